@@ -1,0 +1,227 @@
+#include "arguments.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#define CXXOPTS_NO_REGEX
+#include <cxxopts.hpp>
+
+namespace mote::app {
+namespace {
+
+constexpr std::string_view usage =
+    R"(Mote simulates and draws millions of particles. EFFECT is a preset's name or a file's path.
+
+  mote [run] [EFFECT]                      open a window; the default effect is wells
+  mote run EFFECT --benchmark              time frames, with no vsync and one step a frame
+  mote render EFFECT --time T -o out.png   draw one frame, as .png or .exr
+  mote render EFFECT --duration S -o F     draw a video (.mp4 .mkv .mov .webm .gif) or numbered pictures
+  mote dump EFFECT --time T -o out.csv     write the live particles, as .csv, .npy or .ply
+  mote check EFFECT                        validate, and print capacity and memory
+  mote list | show PRESET | info           presets | a preset's file | backends
+)";
+
+constexpr std::array<std::string_view, 7> commands{"run", "render", "dump", "check", "list", "show", "info"};
+
+struct Flag {
+    const char* names;
+    const char* value;  // empty for a switch
+    const char* help;
+    std::string_view commands;
+};
+
+constexpr std::string_view simulating = "run render dump check";
+constexpr std::array<Flag, 17> flags{{
+    {"n,particles", "N", "Scale the effect to this many particles: 1000, 250k, 1.5M", simulating},
+    {"backend", "NAME", "auto, cuda, gl or cpu", simulating},
+    {"renderer", "NAME", "auto, splat, points or sprites", simulating},
+    {"filter", "NAME", "How splats meet pixels: nearest or bilinear", "run render"},
+    {"size", "WxH", "The picture's size in pixels (1280x720)", simulating},
+    {"seed", "N", "Replace the effect's seed", simulating},
+    {"threads", "N", "Use at most this many threads", "run render dump check info"},
+    {"set", "NAME=VALUE", "Set a parameter to a number or to x,y,z; may be repeated", simulating},
+    {"load", "FILE", "Start from the particles in an NPY dump", "run render dump"},
+    {"time", "T", "The moment in seconds (2 for a picture, else 0)", "run render dump"},
+    {"o,output", "FILE", "Where to write", "run render dump"},
+    {"duration", "S", "Render this many seconds", "render"},
+    {"fps", "N", "Frames per second to render (60)", "render"},
+    {"transparent", "", "Leave out the background", "render"},
+    {"styles", "", "Add each particle's own colour and size to a dump", "dump"},
+    {"frames", "N", "Stop after this many frames", "run"},
+    {"benchmark", "", "Print the median and 99th-percentile frame time", "run"},
+}};
+
+std::string_view long_name(const Flag& flag) {
+    const std::string_view names = flag.names;
+    return names.substr(names.find(',') + 1);
+}
+
+// One flag's value, which it reads or complains about.
+struct Value {
+    std::string flag;
+    std::string text;
+
+    [[noreturn]] void expected(std::string_view what) const {
+        throw InputError(fmt::format("--{} needs {}, not '{}'", flag, what, text));
+    }
+
+    [[nodiscard]] double number(std::string_view part, double low, double high, std::string_view what,
+                                double scale = 1) const {
+        double value = 0;
+        const auto [end, error] = std::from_chars(part.data(), part.data() + part.size(), value);
+        if (error != std::errc() || end != part.data() + part.size() ||
+            !(value * scale >= low && value * scale <= high)) {
+            expected(what);
+        }
+        return value * scale;
+    }
+
+    [[nodiscard]] std::int64_t whole(std::string_view part, double low, double high, std::string_view what,
+                                     double scale = 1) const {
+        const double value = number(part, low, high, what, scale);
+        if (std::abs(value - std::round(value)) > 1e-6) {
+            expected(what);
+        }
+        return std::llround(value);
+    }
+
+    [[nodiscard]] std::int64_t count() const {
+        const std::string_view all = text;
+        const double scale = all.ends_with('k') || all.ends_with('K')   ? 1e3
+                             : all.ends_with('M') || all.ends_with('m') ? 1e6
+                                                                        : 1;
+        return whole(all.substr(0, all.size() - (scale == 1 ? 0 : 1)), 1, 1e9,
+                     "a count from 1 to 1000M, like 1000, 250k or 1.5M", scale);
+    }
+
+    template <class Enum>
+    [[nodiscard]] Enum choice(std::span<const std::string_view> names) const {
+        const auto found = std::ranges::find(names, text);
+        if (found == names.end()) {
+            expected(fmt::format("one of {}", fmt::join(names, ", ")));
+        }
+        return static_cast<Enum>(found - names.begin());
+    }
+
+    [[nodiscard]] std::pair<std::string, Parameter> assignment() const {
+        constexpr std::string_view what = "name=number or name=x,y,z";
+        const std::size_t equals = text.find('=');
+        std::vector<double> numbers;
+        std::string rest = equals == std::string::npos ? "" : text.substr(equals + 1);
+        std::erase_if(rest, [](char c) { return c == '[' || c == ']' || c == ' '; });
+        for (std::size_t at = 0, end = 0; at <= rest.size(); at = end + 1) {
+            end = std::min(rest.find(',', at), rest.size());
+            numbers.push_back(number(std::string_view(rest).substr(at, end - at), -1e9, 1e9, what));
+        }
+        if (numbers.size() != 1 && numbers.size() != 3) {
+            expected(what);
+        }
+        return {text.substr(0, equals),
+                numbers.size() == 1 ? Parameter(numbers[0]) : Parameter(Vec3{numbers[0], numbers[1], numbers[2]})};
+    }
+};
+
+void read_size(const Value& value, Arguments& arguments) {
+    constexpr std::string_view what = "a size like 1280x720, at most 16384 a side";
+    const std::string_view text = value.text;
+    const std::size_t by = std::min(text.find('x'), text.size());
+    arguments.picture.width = static_cast<int>(value.whole(text.substr(0, by), 1, 16384, what));
+    arguments.picture.height =
+        static_cast<int>(value.whole(text.substr(std::min(by + 1, text.size())), 1, 16384, what));
+    arguments.system.aspect = 1.0 * arguments.picture.width / arguments.picture.height;
+}
+
+void apply(const Value& value, Arguments& arguments) {
+    static constexpr std::array<std::string_view, 4> renderers{"auto", "splat", "points", "sprites"};
+    static constexpr std::array<std::string_view, 2> filters{"nearest", "bilinear"};
+    const std::string& flag = value.flag;
+    const std::string& text = value.text;
+    if (flag == "particles") {
+        arguments.particles = value.count();
+    } else if (flag == "backend") {
+        arguments.system.backend = value.choice<BackendKind>(backend_names);
+    } else if (flag == "renderer") {
+        arguments.picture.renderer = value.choice<RendererKind>(renderers);
+    } else if (flag == "filter") {
+        arguments.filter = value.choice<Filter>(filters);
+    } else if (flag == "size") {
+        read_size(value, arguments);
+    } else if (flag == "seed") {
+        arguments.seed = value.whole(text, 0, 4294967295.0, "a whole number from 0 to 4294967295");
+    } else if (flag == "threads") {
+        arguments.picture.threads = arguments.system.threads =
+            static_cast<int>(value.whole(text, 0, 4096, "a number of threads, or 0 for all"));
+    } else if (flag == "set") {
+        arguments.parameters.push_back(value.assignment());
+    } else if (flag == "time") {
+        arguments.time = value.number(text, 0, 1e9, "a time in seconds, from 0 to 1e9");
+    } else if (flag == "duration") {
+        arguments.duration = value.number(text, 1e-3, 1e6, "a time in seconds, from 0.001 to 1e6");
+    } else if (flag == "fps") {
+        arguments.fps = value.number(text, 0.01, 1000, "a rate from 0.01 to 1000");
+    } else if (flag == "frames") {
+        arguments.frames = value.whole(text, 1, 1e9, "a whole number from 1 to 1e9");
+    } else if (flag == "load" || flag == "output") {
+        (flag == "load" ? arguments.load : arguments.output) =
+            text.empty() ? (value.expected("a file's path"), "") : text;
+    } else {
+        (flag == "transparent" ? arguments.picture.transparent
+         : flag == "styles"    ? arguments.styles
+                               : arguments.benchmark) =
+            text == "true" || (text != "false" && (value.expected("no value"), false));
+    }
+}
+
+void read_words(std::vector<std::string> words, Arguments& arguments) {
+    const bool named = !words.empty() && std::ranges::count(commands, words[0]) != 0;
+    if (!named && words.size() > 1) {
+        throw InputError(fmt::format("unknown command '{}': there are {}", words[0], fmt::join(commands, ", ")));
+    }
+    arguments.command = named ? words[0] : "run";
+    words.erase(words.begin(), words.begin() + (named ? 1 : 0));
+    const std::size_t most = arguments.command == "list" || arguments.command == "info" ? 0 : 1;
+    if (words.size() > most) {
+        throw InputError(fmt::format("'{}' does not take '{}'", arguments.command, words.back()));
+    }
+    if (words.size() < most && arguments.command != "run") {
+        throw InputError(fmt::format("'{}' needs an effect; `mote list` shows the presets", arguments.command));
+    }
+    arguments.effect = words.empty() ? "wells" : words[0];
+}
+
+}  // namespace
+
+std::optional<Arguments> parse_arguments(int count, const char* const* words) {
+    cxxopts::Options options("", std::string(usage));
+    options.custom_help("").set_width(110);
+    for (const Flag& flag : flags) {
+        options.add_options()(flag.names, flag.help,
+                              *flag.value != 0 ? cxxopts::value<std::string>() : cxxopts::value<bool>(), flag.value);
+    }
+    options.add_options()("h,help", "Print this")("version", "Print the version");
+    try {
+        const cxxopts::ParseResult result = options.parse(count, words);
+        if (result.count("help") != 0 || result.count("version") != 0) {
+            fmt::print("{}", result.count("help") != 0
+                                 ? std::string(usage) + options.help({}, false).substr(usage.size() + 1)
+                                 : fmt::format("mote {}\n", version()));
+            return std::nullopt;
+        }
+        Arguments arguments;
+        read_words(result.unmatched(), arguments);
+        for (const cxxopts::KeyValue& given : result.arguments()) {
+            const Flag& flag = *std::ranges::find(flags, given.key(), long_name);
+            if (flag.commands.find(arguments.command) == std::string_view::npos) {
+                throw InputError(fmt::format("--{} does not go with '{}'", given.key(), arguments.command));
+            }
+            apply({given.key(), given.value()}, arguments);
+        }
+        return arguments;
+    } catch (const cxxopts::exceptions::exception& error) {
+        throw InputError(fmt::format("{}; `mote --help` lists the flags", error.what()));
+    }
+}
+
+}  // namespace mote::app

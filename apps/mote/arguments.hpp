@@ -1,0 +1,32 @@
+// The command line.
+#pragma once
+
+#include <mote/mote.hpp>
+
+namespace mote::app {
+
+struct Arguments {
+    std::string command;
+    std::string effect;
+    std::optional<std::int64_t> particles;
+    std::optional<std::int64_t> seed;
+    std::vector<std::pair<std::string, Parameter>> parameters;
+    std::optional<Filter> filter;
+    std::string load;
+    SystemOptions system;
+    RendererOptions picture;
+    std::string output;
+    std::optional<double> time;
+    std::optional<double> duration;
+    double fps = 60;
+    std::optional<std::int64_t> frames;
+    bool benchmark = false;
+    bool styles = false;
+};
+
+/// Empty once it has printed help or the version. Throws InputError for bad usage.
+std::optional<Arguments> parse_arguments(int count, const char* const* words);
+
+inline constexpr std::array<std::string_view, 4> backend_names{"auto", "cuda", "gl", "cpu"};
+
+}  // namespace mote::app

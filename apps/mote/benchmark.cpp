@@ -1,0 +1,73 @@
+// `mote run --benchmark`: frame times that compare from one machine to another.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "commands.hpp"
+#include "demo/window.hpp"
+#include "setup.hpp"
+#include "terminal.hpp"
+
+namespace mote::app {
+
+void benchmark_command(const Arguments& arguments) {
+    constexpr std::int64_t warm_up_frames = 10;
+    const Effect effect = prepare_effect(arguments);
+    std::optional<Window> window;
+    try {
+        window.emplace(arguments.picture.width, arguments.picture.height, Window::Purpose::benchmark);
+    } catch (const NoWindow& error) {
+        fmt::print(stderr, "mote: {}, so frames are drawn but not shown\n", error.what());
+    }
+    const std::optional<Context> context =
+        window ? Context::current() : headless_context(arguments, needs_gl(effect, arguments.picture.renderer), true);
+    RendererOptions picture = arguments.picture;
+    picture.exact_order = false;
+    Renderer renderer(picture, context);
+    System system = start_system(effect, arguments, context);
+    // Rings are timed once they have filled.
+    double filling = 0;
+    for (const Emitter& emitter : effect.emitters) {
+        filling =
+            std::max(filling, emitter.rate ? std::min(emitter.start + emitter.lifetime.max, 30.0) - effect.prewarm : 0);
+    }
+    ProgressBar bar("Timing");
+    system.seek(arguments.time.value_or(filling), [](double /*done*/) { throw_if_interrupted(); });
+
+    const std::int64_t frames = arguments.frames.value_or(300);
+    std::vector<double> times;
+    Stopwatch watch;
+    for (std::int64_t frame = -warm_up_frames; frame < frames; ++frame) {
+        system.step();
+        renderer.draw(system);
+        if (window) {
+            renderer.present(window->pixels().x, window->pixels().y);
+            window->swap();
+            window->poll();
+        }
+        renderer.wait();
+        if (const double lap = watch.lap(); frame >= 0) {
+            times.push_back(lap);
+        }
+        bar.update(static_cast<double>(frame) / static_cast<double>(frames));
+    }
+    std::ranges::sort(times);
+
+    std::set<std::string_view> renderers;
+    for (const RendererKind kind : choose_renderers(effect, picture.renderer)) {
+        constexpr std::array<std::string_view, 5> names{"", "splat", "points", "sprites", "none"};
+        renderers.insert(names.at(static_cast<std::size_t>(kind)));
+    }
+    const BackendStatus status = system.backend();
+    fmt::print(
+        "effect    {}\nparticles {}\nbackend   {}: {} ({})\nOpenGL    {}\nrenderer  {}, {} filter, {}x{}\nframes    "
+        "{}\n"
+        "median    {:.3f} ms/frame\np99       {:.3f} ms/frame\n",
+        arguments.effect, grouped(population_of(effect)), status.name, status.device, status.detail,
+        context ? context->info().renderer + ", " + context->info().version : "not used", fmt::join(renderers, " and "),
+        effect.render.filter == Filter::nearest ? "nearest" : "bilinear", picture.width, picture.height, times.size(),
+        times[times.size() / 2], times[(times.size() * 99 - 1) / 100]);
+}
+
+}  // namespace mote::app

@@ -1,0 +1,249 @@
+// `mote run`: the window's loop, and its keys and mouse.
+#define GLFW_INCLUDE_NONE
+#include <GLFW/glfw3.h>
+#include <fmt/core.h>
+#include <imgui.h>
+
+#include "commands.hpp"
+#include "demo/orbit.hpp"
+#include "demo/panel.hpp"
+#include "setup.hpp"
+#include "terminal.hpp"
+
+namespace mote::app {
+namespace {
+
+// A frame slower than this is waited for piece by piece, to learn what a step costs.
+constexpr double slow_frame_ms = 50;
+
+// stem.png, or the first of stem-2.png, stem-3.png and so on that does not exist.
+std::string unused_picture_name(const std::string& effect) {
+    const std::string stem = std::filesystem::path(effect).stem().string();
+    std::string name = stem + ".png";
+    for (int number = 2; std::filesystem::exists(name); ++number) {
+        name = fmt::format("{}-{}.png", stem, number);
+    }
+    return name;
+}
+
+// Keys are queued as they come, so that none is missed however slow a frame is.
+class Keys {
+public:
+    struct Press {
+        int key;
+        int modifiers;
+    };
+
+    explicit Keys(Window& window) {
+        glfwSetWindowUserPointer(window.handle(), this);
+        glfwSetKeyCallback(window.handle(), [](GLFWwindow* handle, int key, int /*code*/, int action, int modifiers) {
+            if (action == GLFW_PRESS || (action == GLFW_REPEAT && key == GLFW_KEY_PERIOD)) {
+                static_cast<Keys*>(glfwGetWindowUserPointer(handle))->presses_.push_back({key, modifiers});
+            }
+        });
+    }
+
+    std::vector<Press> take() { return std::exchange(presses_, {}); }
+
+private:
+    std::vector<Press> presses_;
+};
+
+class Demo {
+public:
+    Demo(Window& window, const Arguments& arguments, Effect effect)
+        : window_(window),
+          context_(Context::current()),
+          picture_(arguments.picture),
+          bench_(arguments, std::move(effect), context_),
+          keys_(window),
+          panel_(window) {
+        picture_.exact_order = false;
+    }
+
+    void run(std::optional<std::int64_t> most_frames) {
+        Stopwatch watch;
+        double frame_ms = 1000 / bench_.system.effect().step_rate;
+        while (!bench_.quitting && frames_ != most_frames && !interrupted()) {
+            const glm::ivec2 pixels = window_.pixels();
+            const bool minimised = pixels.x == 0 || pixels.y == 0;
+            window_.poll(minimised ? 0.1 : 0);
+            if (window_.take_close_request()) {
+                bench_.ask_to_quit();
+            }
+            if (!minimised) {
+                frame(pixels, frame_ms);
+            }
+            frame_ms = watch.lap();
+            if (!minimised) {
+                count(frame_ms);
+            }
+        }
+        fmt::print("backend {} ({}): {} frames, {:.2f} ms/frame\n", bench_.backend.name, bench_.backend.device, frames_,
+                   total_ms_ / static_cast<double>(std::max<std::int64_t>(frames_, 1)));
+    }
+
+    [[nodiscard]] const Image& picture() { return renderer_->image(); }
+    [[nodiscard]] bool has_picture() const { return renderer_.has_value(); }
+
+private:
+    void frame(glm::ivec2 pixels, double last_ms) {
+        const bool typing = ImGui::GetIO().WantTextInput;
+        panel_.update(bench_);
+        for (const Keys::Press& press : keys_.take()) {
+            if (!typing) {
+                on_key(press);
+            }
+        }
+        if (!renderer_ || pixels != glm::ivec2(picture_.width, picture_.height)) {
+            picture_.width = pixels.x;
+            picture_.height = pixels.y;
+            renderer_.emplace(picture_, context_);
+        }
+        const double aspect = 1.0 * pixels.x / pixels.y;
+        bench_.system.set_aspect(aspect);
+        on_mouse(aspect);
+
+        const bool measure = panel_.shows_timing || last_ms > slow_frame_ms;
+        Stopwatch watch;
+        bench_.advance(last_ms / 1000, measure);
+        panel_.step_times.add(watch.lap());
+        try {
+            renderer_->draw(bench_.system, orbit_.apply(bench_.system.view()));
+        } catch (const Error& error) {
+            bench_.report(error);
+        }
+        if (measure) {
+            renderer_->wait();
+        }
+        panel_.draw_times.add(watch.lap());
+        if (std::exchange(panel_.wants_screenshot, false)) {
+            bench_.attempt([&] {
+                const std::string name = unused_picture_name(bench_.document.name());
+                save_png(renderer_->image(), name);
+                bench_.notice = "Saved " + name;
+            });
+        }
+        renderer_->present(pixels.x, pixels.y);
+        panel_.draw();
+        window_.swap();
+    }
+
+    void on_key(const Keys::Press& press) {
+        if (bench_.question) {
+            if (press.key == GLFW_KEY_Y || press.key == GLFW_KEY_N || press.key == GLFW_KEY_ESCAPE) {
+                bench_.answer(press.key == GLFW_KEY_Y);
+            }
+            return;
+        }
+        switch (press.key) {
+            case GLFW_KEY_SPACE: bench_.toggle_pause(); break;
+            case GLFW_KEY_PERIOD: bench_.single_step(); break;
+            case GLFW_KEY_R: bench_.seek(0); break;
+            case GLFW_KEY_C: orbit_ = {}; break;
+            case GLFW_KEY_H: panel_.visible = !panel_.visible; break;
+            case GLFW_KEY_P: panel_.wants_screenshot = true; break;
+            case GLFW_KEY_S:
+                if ((press.modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_SUPER)) != 0) {
+                    bench_.save(panel_.path());
+                }
+                break;
+            case GLFW_KEY_Q:
+            case GLFW_KEY_ESCAPE: bench_.ask_to_quit(); break;
+            default: break;
+        }
+    }
+
+    void on_mouse(double aspect) {
+        const ImGuiIO& io = ImGui::GetIO();
+        const bool free = !io.WantCaptureMouse;
+        const bool orbiting = free && (io.MouseDown[1] || (io.MouseDown[0] && io.KeyShift));
+        const bool acting = free && io.MouseDown[0] && !orbiting;
+        if (orbiting && was_orbiting_) {
+            orbit_.turn(glm::dvec2(io.MouseDelta.x, io.MouseDelta.y) / double{io.DisplaySize.y});
+        }
+        was_orbiting_ = orbiting;
+        orbit_.zoom(free ? panel_.wheel : 0);
+        if (acting && !std::exchange(was_acting_, true)) {
+            bench_.ensure_pointer_acts();
+        }
+        was_acting_ = acting;
+        if (ImGui::IsMousePosValid() && free && !orbiting) {
+            const glm::dvec2 place(2 * io.MousePos.x / io.DisplaySize.x - 1, 1 - 2 * io.MousePos.y / io.DisplaySize.y);
+            pointer_ = point_under(orbit_.apply(bench_.system.view()), place, aspect);
+        }
+        if (pointer_) {
+            bench_.system.set_pointer(*pointer_, acting);
+        }
+    }
+
+    // A few times a second: the title, and a look at the file.
+    void count(double frame_ms) {
+        ++frames_;
+        ++recent_frames_;
+        total_ms_ += frame_ms;
+        recent_ms_ += frame_ms;
+        if (recent_ms_ < 150 && frames_ != 1) {
+            return;
+        }
+        window_.set_title(
+            fmt::format("Mote - {}{} - {} particles - {} - {:.1f} ms/frame{}", bench_.document.name(),
+                        bench_.document.has_edits() ? "*" : "", grouped(bench_.population), bench_.backend.name,
+                        std::exchange(recent_ms_, 0) / std::exchange(recent_frames_, 0),
+                        bench_.system.paused() ? fmt::format(" - paused at {:.3f} s", bench_.system.time()) : ""));
+        bench_.watch_file();
+    }
+
+    Window& window_;
+    Context context_;
+    RendererOptions picture_;
+    Workbench bench_;
+    Keys keys_;  // before the panel, which passes keys on to it
+    Panel panel_;
+    std::optional<Renderer> renderer_;
+    Orbit orbit_;
+    std::optional<Vec3> pointer_;
+    bool was_orbiting_ = false;
+    bool was_acting_ = false;
+    std::int64_t frames_ = 0;
+    int recent_frames_ = 0;
+    double total_ms_ = 0;
+    double recent_ms_ = 0;
+};
+
+void render_instead(const Arguments& arguments, const Effect& effect, const char* reason) {
+    Arguments still = arguments;
+    still.output = arguments.output.empty() ? unused_picture_name(arguments.effect) : arguments.output;
+    if (arguments.frames) {
+        still.time = arguments.time.value_or(0) + static_cast<double>(*arguments.frames) / effect.step_rate;
+    }
+    fmt::print(stderr, "mote: {}, so a picture is rendered instead\n", reason);
+    render_command(still);
+    fmt::print("Wrote {}\n", still.output);
+}
+
+}  // namespace
+
+void run_command(const Arguments& arguments) {
+    Effect effect = with_flags(read_effect(arguments.effect), arguments);
+    if (!arguments.output.empty()) {
+        if (extension_of(arguments.output) != ".png") {
+            throw InputError("'run' saves its last frame as a .png; 'render' writes other formats");
+        }
+        check_writable(arguments.output);
+    }
+    std::optional<Window> window;
+    try {
+        window.emplace(arguments.picture.width, arguments.picture.height, Window::Purpose::demo);
+    } catch (const NoWindow& error) {
+        render_instead(arguments, effect, error.what());
+        return;
+    }
+    Demo demo(*window, arguments, std::move(effect));
+    demo.run(arguments.frames);
+    if (!arguments.output.empty() && demo.has_picture()) {
+        save_png(demo.picture(), arguments.output);
+    }
+}
+
+}  // namespace mote::app

@@ -1,0 +1,75 @@
+#include "demo/document.hpp"
+
+#include "setup.hpp"
+
+namespace mote::app {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A '#' outside quotes. Colours have theirs inside.
+bool has_comments(const fs::path& path) {
+    std::ifstream file(path);
+    char quote = 0;
+    for (char letter = 0; file.get(letter);) {
+        if (quote == 0 && letter == '#') {
+            return true;
+        }
+        if (quote == '"' && letter == '\\') {
+            file.ignore();
+        } else if (letter == quote || (quote == 0 && (letter == '"' || letter == '\''))) {
+            quote = quote == 0 ? letter : '\0';
+        }
+    }
+    return false;
+}
+
+}  // namespace
+
+Document::Document(const std::string& name, Effect opened)
+    : effect(std::move(opened)),
+      name_(name),
+      path_(names_file(name) ? name : ""),
+      saved_(effect),
+      seen_(stamp()),
+      settling_(seen_),
+      saved_stamp_(seen_) {}
+
+Document::Stamp Document::stamp() const {
+    std::error_code missing;
+    return {fs::last_write_time(path_, missing), fs::file_size(path_, missing)};
+}
+
+std::string Document::suggested_path() const { return path_.empty() ? name_ + ".toml" : path_.string(); }
+
+std::string Document::loss_from_saving(const fs::path& path) const {
+    std::error_code ignored;
+    if (!fs::exists(path, ignored)) {
+        return "";
+    }
+    if (!fs::equivalent(path, path_, ignored) || stamp() != saved_stamp_) {
+        return path.string() + " holds something else. Replace it?";
+    }
+    return has_comments(path) ? path.string() + " has comments, which saving removes. Save all the same?" : "";
+}
+
+void Document::save(const fs::path& path) {
+    save_effect(effect, path);
+    path_ = path;
+    name_ = path.string();
+    saved_ = effect;
+    saved_stamp_ = seen_ = settling_ = stamp();
+}
+
+void Document::replace(Effect reloaded) {
+    saved_ = effect = std::move(reloaded);
+    saved_stamp_ = seen_;
+}
+
+// An editor may empty a file before it writes it, so a change counts once it has held still for one look.
+bool Document::take_change() {
+    const Stamp now = stamp();
+    return std::exchange(settling_, now) == now && std::exchange(seen_, now) != now;
+}
+
+}  // namespace mote::app

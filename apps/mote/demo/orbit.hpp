@@ -1,0 +1,27 @@
+#pragma once
+
+#include <glm/vec2.hpp>
+#include <mote/system.hpp>
+
+namespace mote::app {
+
+/// The user's turning and zooming, on top of the effect's own camera.
+class Orbit {
+public:
+    /// By a drag of this share of the window's height.
+    void turn(glm::dvec2 drag);
+    void zoom(double notches);
+    [[nodiscard]] View apply(View view) const;
+
+private:
+    double yaw_ = 0;
+    double pitch_ = 0;
+    double distance_ = 1;
+};
+
+/// Where a place on the screen, from -1 to 1 with y up, meets the plane through the view's target.
+Vec3 point_under(const View& view, glm::dvec2 place, double aspect);
+/// Half the height that the view takes in at its target.
+double view_radius(const View& view);
+
+}  // namespace mote::app

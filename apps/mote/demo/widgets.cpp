@@ -1,0 +1,132 @@
+#include "demo/widgets.hpp"
+
+#include <imgui.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+
+namespace mote::app {
+namespace {
+
+ImVec4 shown(const Color& color) {
+    const auto encode = [](double x) { return static_cast<float>(srgb_from_linear(x)); };
+    return {encode(color.r), encode(color.g), encode(color.b), 1};
+}
+
+// Takes up the rest of the line, and returns a function from shares of that box to the screen.
+auto canvas() {
+    const ImVec2 corner = ImGui::GetCursorScreenPos();
+    const ImVec2 size(ImGui::GetContentRegionAvail().x, ImGui::GetFrameHeight());
+    ImGui::Dummy(size);
+    return [=](double x, double y) {
+        return ImVec2(corner.x + size.x * static_cast<float>(x), corner.y + size.y * static_cast<float>(1 - y));
+    };
+}
+
+// Calls draw(from, to) for each stretch of a curve, with the level ones at either end.
+template <class Value, class Draw>
+void for_each_stretch(const Keyed<Value>& curve, Draw draw) {
+    Key<Value> last{0, curve.keys.front().value};
+    for (const Key<Value>& key : curve.keys) {
+        draw(std::exchange(last, key), key);
+    }
+    draw(last, Key<Value>{1, last.value});
+}
+
+}  // namespace
+
+void begin_row(const std::string& label, const std::string& tooltip) {
+    ImGui::AlignTextToFramePadding();
+    ImGui::TextUnformatted(label.c_str());
+    if (!tooltip.empty() && ImGui::IsItemHovered()) {
+        ImGui::SetTooltip("%s", tooltip.c_str());
+    }
+    ImGui::SameLine();
+    ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), ImGui::GetWindowWidth() * 0.38F));
+    ImGui::BeginGroup();
+    ImGui::SetNextItemWidth(-1);
+}
+
+bool button_before(const char* label, const char* tooltip) {
+    const bool pressed = ImGui::Button(label);
+    if (ImGui::IsItemHovered()) {
+        ImGui::SetTooltip("%s", tooltip);
+    }
+    ImGui::SameLine();
+    ImGui::SetNextItemWidth(-1);
+    return pressed;
+}
+
+// Half-typed text is seldom a valid expression or name, so it waits in a draft.
+bool input_text(const char* id, std::string& text) {
+    static std::map<ImGuiID, std::string> drafts;
+    const ImGuiID key = ImGui::GetID(id);
+    std::string buffer = drafts.contains(key) ? drafts[key] : text;
+    buffer.resize(buffer.size() + 4096);
+    if (ImGui::InputText(id, buffer.data(), buffer.size())) {
+        drafts[key] = buffer.substr(0, buffer.find('\0'));
+    }
+    if (ImGui::IsItemActive() || !drafts.contains(key)) {
+        return false;
+    }
+    text = std::move(drafts.extract(key).mapped());
+    return true;
+}
+
+int choose(const char* id, int current, std::span<const std::string_view> names) {
+    int chosen = -1;
+    if (ImGui::BeginCombo(id, current < 0 ? "" : std::string(names[static_cast<std::size_t>(current)]).c_str(),
+                          ImGuiComboFlags_HeightLarge)) {
+        for (int i = 0; i < std::ssize(names); ++i) {
+            if (ImGui::Selectable(std::string(names[static_cast<std::size_t>(i)]).c_str(), i == current) &&
+                i != current) {
+                chosen = i;
+            }
+        }
+        ImGui::EndCombo();
+    }
+    return chosen;
+}
+
+// Colours are kept to whole 8-bit levels, so that they are saved as "#rrggbb".
+bool edit_color(Color& color) {
+    const ImVec4 before = shown(color);
+    std::array channels{before.x, before.y, before.z};
+    if (!ImGui::ColorEdit3("##color", channels.data(), ImGuiColorEditFlags_DisplayHex)) {
+        return false;
+    }
+    const auto decode = [](float x) { return linear_from_srgb(std::round(x * 255) / 255.0); };
+    color = {decode(channels[0]), decode(channels[1]), decode(channels[2])};
+    return true;
+}
+
+void preview(const Curve& curve) {
+    double low = 0;
+    double high = 1e-12;
+    for (const Key<Range>& key : curve.keys) {
+        low = std::min(low, key.value.min);
+        high = std::max(high, key.value.max);
+    }
+    const auto at = canvas();
+    ImDrawList* list = ImGui::GetWindowDrawList();
+    list->AddRectFilled(at(0, 1), at(1, 0), ImGui::GetColorU32(ImGuiCol_FrameBg));
+    for_each_stretch(curve, [&](const Key<Range>& from, const Key<Range>& to) {
+        for (const auto end : {&Range::min, &Range::max}) {
+            list->AddLine(at(from.at, (from.value.*end - low) / (high - low)),
+                          at(to.at, (to.value.*end - low) / (high - low)), ImGui::GetColorU32(ImGuiCol_PlotHistogram));
+        }
+    });
+}
+
+void preview(const Gradient& gradient) {
+    const auto at = canvas();
+    for_each_stretch(gradient, [&](const Key<Color>& from, const Key<Color>& to) {
+        const ImU32 left = ImGui::GetColorU32(shown(from.value));
+        const ImU32 right = ImGui::GetColorU32(shown(to.value));
+        ImGui::GetWindowDrawList()->AddRectFilledMultiColor(at(from.at, 1), at(to.at, 0), left, right, right, left);
+    });
+}
+
+}  // namespace mote::app

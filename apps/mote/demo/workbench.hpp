@@ -1,0 +1,62 @@
+// What the demo is doing, apart from how it is shown and steered.
+#pragma once
+
+#include "arguments.hpp"
+#include "demo/document.hpp"
+
+namespace mote::app {
+
+/// Something that would lose work, and waits for a yes.
+struct Question {
+    std::string text;
+    std::function<void()> if_yes;
+};
+
+class Workbench {
+public:
+    Workbench(const Arguments& arguments, Effect effect, const Context& context);
+
+    /// Runs an action. If it fails, its error is shown and the last good effect runs on.
+    void attempt(const std::function<void()>& action);
+    void report(const Error& failure);
+    void answer(bool yes);
+    /// Makes the running effect follow the document.
+    void apply_edits();
+    void open_preset(std::string_view name);
+    void set_particles(std::optional<std::int64_t> count);
+    void set_backend(BackendKind kind);
+    void save(const std::string& path);
+    void watch_file();
+    void ask_to_quit();
+    /// Gives the mouse a well, if the effect has no use for the pointer itself.
+    void ensure_pointer_acts();
+
+    void toggle_pause() { system.set_paused(!system.paused()); }
+    void single_step();
+    /// Starts towards a time; advance() gets there over as many frames as it takes.
+    void seek(double seconds);
+    /// Simulates at most as much of this time as leaves the window responsive.
+    void advance(double seconds, bool measure);
+    [[nodiscard]] double shown_time() const { return destination_.value_or(system.time()); }
+
+    Document document;
+    System system;
+    BackendStatus backend = system.backend();
+    std::int64_t population = 0;
+    std::string error;
+    std::string notice;
+    std::optional<Question> question;
+    bool quitting = false;
+
+private:
+    void unless_edited(const std::string& doing, const std::function<void()>& action);
+    void run(const Effect& effect);
+
+    Arguments arguments_;
+    Context context_;
+    bool mouse_well_ = false;
+    std::optional<double> destination_;
+    double step_cost_ = 0;  // in milliseconds
+};
+
+}  // namespace mote::app

@@ -1,0 +1,53 @@
+#include <fmt/core.h>
+
+#include <csignal>
+
+#include "commands.hpp"
+#include "terminal.hpp"
+
+namespace {
+
+void dispatch(const mote::app::Arguments& arguments) {
+    using namespace mote::app;  // NOLINT(google-build-using-namespace)
+    const std::string& command = arguments.command;
+    if (command == "run") {
+        arguments.benchmark ? benchmark_command(arguments) : run_command(arguments);
+    } else if (command == "render") {
+        render_command(arguments);
+    } else if (command == "dump") {
+        dump_command(arguments);
+    } else if (command == "check") {
+        check_command(arguments);
+    } else if (command == "list") {
+        list_command();
+    } else if (command == "show") {
+        fmt::print("{}", mote::find_preset(arguments.effect).text);
+    } else {
+        info_command(arguments);
+    }
+}
+
+int fail(const char* message, int status) {
+    std::fprintf(stderr, "mote: %s\n", message);
+    return status;
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+    try {
+        mote::app::catch_interrupts();
+        if (const auto arguments = mote::app::parse_arguments(count, words)) {
+            dispatch(*arguments);
+        }
+        return std::fflush(stdout) == 0 ? 0 : fail("cannot write to the standard output", 1);
+    } catch (const mote::app::Interrupted& interruption) {
+        return std::raise(interruption.signal);
+    } catch (const mote::InputError& error) {
+        return fail(error.what(), 2);
+    } catch (const std::bad_alloc&) {
+        return fail("out of memory", 1);
+    } catch (const std::exception& error) {
+        return fail(error.what(), 1);
+    }
+}

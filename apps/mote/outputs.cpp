@@ -1,0 +1,138 @@
+// The commands that write files.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <future>
+
+#include "commands.hpp"
+#include "setup.hpp"
+#include "terminal.hpp"
+#include "video.hpp"
+
+namespace mote::app {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The number replaces "%04d" or "####" in the name, or else follows it.
+fs::path numbered(const fs::path& pattern, std::int64_t frame) {
+    std::string name = pattern.stem().string();
+    std::size_t at = name.find('#');
+    std::size_t length = at == std::string::npos ? 0 : std::min(name.find_first_not_of('#', at), name.size()) - at;
+    std::size_t digits = length;
+    if (const std::size_t percent = name.find('%'); percent != std::string::npos) {
+        const std::size_t end = name.find_first_not_of("0123456789", percent + 1);
+        if (end != std::string::npos && name[end] == 'd' && end - percent <= 3) {
+            at = percent;
+            length = end + 1 - percent;
+            digits = std::stoul("0" + name.substr(percent + 1, length - 2));
+        }
+    }
+    name = at == std::string::npos ? fmt::format("{}_{:04}", name, frame)
+                                   : name.replace(at, length, fmt::format("{:0{}}", frame, digits));
+    return pattern.parent_path() / (name + pattern.extension().string());
+}
+
+// Encodes one picture while the next is drawn.
+class Pictures {
+public:
+    void save(Renderer& renderer, const fs::path& path) {
+        finish();
+        saving_ = renderer.options().keep_light ? std::async(std::launch::async, save_exr, renderer.light(), path)
+                                                : std::async(std::launch::async, save_png, renderer.image(), path);
+    }
+
+    void finish() {
+        if (saving_.valid()) {
+            saving_.get();
+        }
+    }
+
+private:
+    std::future<void> saving_;
+};
+
+// Trails and ribbons are drawn at least once a step, as in a window, however few frames are kept.
+void advance_frame(System& system, Renderer& renderer, double seconds) {
+    const Effect& effect = system.effect();
+    const bool remembers = effect.render.trails > 0 ||
+                           std::ranges::any_of(effect.emitters, [](const Emitter& e) { return e.ribbon.duration > 0; });
+    const auto draws = remembers ? static_cast<int>(std::ceil(seconds * effect.step_rate - 1e-6)) : 1;
+    for (int i = 0; i < draws; ++i) {
+        system.advance(seconds / draws);
+        renderer.draw(system);
+    }
+}
+
+const std::string& output_of(const Arguments& arguments, std::string_view example) {
+    if (arguments.output.empty()) {
+        throw InputError(fmt::format("'{}' needs a file to write, such as -o {}", arguments.command, example));
+    }
+    return arguments.output;
+}
+
+}  // namespace
+
+void render_command(const Arguments& arguments) {
+    const fs::path path = output_of(arguments, "out.png");
+    const std::string extension = extension_of(path);
+    const bool is_video = Video::writes(extension);
+    if (!is_video && extension != ".png" && extension != ".exr") {
+        throw InputError(fmt::format(
+            "cannot write {}: a picture ends in .png or .exr, and a video in .mp4, .mkv, .mov, .webm or .gif",
+            arguments.output));
+    }
+    if (is_video && !arguments.duration) {
+        throw InputError("a video needs a --duration");
+    }
+    const Effect effect = prepare_effect(arguments);
+    const auto frame_path = [&](std::int64_t frame) { return arguments.duration ? numbered(path, frame) : path; };
+    std::optional<Video> video;
+    is_video ? static_cast<void>(video.emplace(path, arguments.picture, arguments.fps)) : check_writable(frame_path(0));
+
+    const std::optional<Context> context =
+        headless_context(arguments, needs_gl(effect, arguments.picture.renderer), true);
+    Arguments uncapped = arguments;
+    uncapped.system.max_advance = 1 / arguments.fps;
+    uncapped.picture.keep_light = extension == ".exr";
+    Renderer renderer(uncapped.picture, context);
+    System system = start_system(effect, uncapped, context);
+    {
+        ProgressBar bar("Simulating");
+        renderer.draw_at(system, arguments.time.value_or(arguments.duration || !arguments.load.empty() ? 0 : 2), bar);
+    }
+    const std::int64_t frames = std::max(std::llround(arguments.duration.value_or(0) * arguments.fps), 1LL);
+    ProgressBar bar("Rendering");
+    Pictures pictures;
+    for (std::int64_t frame = 0; frame < frames; ++frame) {
+        if (frame != 0) {
+            advance_frame(system, renderer, 1 / arguments.fps);
+        }
+        bar.update(static_cast<double>(frame) / static_cast<double>(frames));
+        video ? video->add(renderer.image()) : pictures.save(renderer, frame_path(frame));
+    }
+    video ? video->finish() : pictures.finish();
+}
+
+void dump_command(const Arguments& arguments) {
+    const fs::path path = output_of(arguments, "out.csv");
+    const bool ply = dump_format(path) == DumpFormat::ply;
+    const Effect effect = prepare_effect(arguments);
+    check_writable(path);
+    System system = start_system(effect, arguments, headless_context(arguments, false, false));
+    {
+        ProgressBar bar("Simulating");
+        system.seek(arguments.time.value_or(0), bar);
+    }
+    ProgressBar bar("Writing");
+    save_particles(system.read({.styles = arguments.styles, .looks = ply}), path, bar);
+    const std::vector<EmitterStatistics> statistics = system.statistics();
+    for (std::size_t i = 0; i < statistics.size(); ++i) {
+        if (statistics[i].dropped != 0) {
+            fmt::print(stderr, "mote: emitter {} was full, and dropped {} births\n", i, statistics[i].dropped);
+        }
+    }
+}
+
+}  // namespace mote::app

@@ -1,0 +1,60 @@
+// The commands that only print.
+#include <fmt/core.h>
+
+#include "commands.hpp"
+#include "setup.hpp"
+
+namespace mote::app {
+
+void check_command(const Arguments& arguments) {
+    const Effect effect = prepare_effect(arguments);
+    const std::vector<EmitterNeeds> all = check_effect(effect);
+    const auto print = [](std::string_view name, const EmitterNeeds& needs) {
+        fmt::print("{:<20} {:>14} {:>14} {:>10.1f} MB\n", name, grouped(needs.particles), grouped(needs.capacity),
+                   static_cast<double>(needs.bytes) / 1e6);
+    };
+    fmt::print("{} is valid.\n{:<20} {:>14} {:>14} {:>13}\n", arguments.effect, "emitter", "particles", "capacity",
+               "memory");
+    EmitterNeeds total;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        print(effect.emitters[i].name.empty() ? std::to_string(i) : effect.emitters[i].name, all[i]);
+        total = {total.particles + all[i].particles, total.capacity + all[i].capacity, total.bytes + all[i].bytes};
+    }
+    print("total", total);
+    fmt::print("That is {} bytes on cpu and cuda, and {} on gl.\n", grouped(total.bytes), grouped(2 * total.bytes));
+}
+
+void list_command() {
+    for (const Preset& preset : presets()) {
+        fmt::print("{:<14}{}\n", preset.name, preset.summary);
+    }
+}
+
+void info_command(const Arguments& arguments) {
+    std::optional<Context> context;
+    std::string no_gl;
+    try {
+        context = Context::headless();
+    } catch (const Error& error) {
+        no_gl = error.what();
+    }
+    fmt::print("mote {}\n", version());
+    SystemOptions options = arguments.system;
+    for (const BackendKind kind : {BackendKind::cuda, BackendKind::gl, BackendKind::cpu}) {
+        options.backend = kind;
+        const std::string_view name = backend_names.at(static_cast<std::size_t>(kind));
+        try {
+            const BackendStatus status = probe_backend(options, context);
+            fmt::print("{:<5} available: {} ({}){}{}\n", name, status.device, status.detail,
+                       status.note.empty() ? "" : "; ", status.note);
+        } catch (const Error& error) {
+            const std::string_view message = error.what();
+            fmt::print("{:<5} unavailable: {}\n", name,
+                       kind == BackendKind::gl ? no_gl : message.substr(message.find(": ") + 2));
+        }
+    }
+    options.backend = BackendKind::automatic;
+    fmt::print("auto  takes {}\n", probe_backend(options, context).name);
+}
+
+}  // namespace mote::app

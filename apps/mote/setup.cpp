@@ -1,0 +1,86 @@
+#include "setup.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "terminal.hpp"
+
+namespace mote::app {
+
+bool names_file(const std::string& effect) {
+    std::error_code ignored;
+    const bool preset = std::ranges::count(presets(), effect, &Preset::name) != 0;
+    return !preset && (effect.find_first_of("./\\") != std::string::npos || std::filesystem::exists(effect, ignored));
+}
+
+Effect read_effect(const std::string& effect) { return names_file(effect) ? load_effect(effect) : load_preset(effect); }
+
+Effect with_flags(Effect effect, const Arguments& arguments) {
+    effect.seed = arguments.seed.value_or(effect.seed);
+    effect.render.filter = arguments.filter.value_or(effect.render.filter);
+    for (const auto& [name, value] : arguments.parameters) {
+        set_parameter(effect, name, value);
+    }
+    return effect;
+}
+
+Effect prepare_effect(const Arguments& arguments) {
+    const Effect effect = with_flags(read_effect(arguments.effect), arguments);
+    return arguments.particles ? scale_effect(effect, *arguments.particles) : effect;
+}
+
+std::optional<Context> headless_context(const Arguments& arguments, bool draws_with_gl, bool draws) {
+    const BackendKind backend = arguments.system.backend;
+    if (backend == BackendKind::gl || draws_with_gl) {
+        try {
+            return Context::headless();
+        } catch (const Error& error) {
+            throw Error(fmt::format(
+                "{}: {}", draws_with_gl ? "points, sprites and ribbons need OpenGL" : "the gl backend cannot run",
+                error.what()));
+        }
+    }
+    try {
+        const bool useful = backend == BackendKind::automatic || (backend == BackendKind::cuda && draws);
+        return useful ? std::optional(Context::headless(Context::Driver::hardware)) : std::nullopt;
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
+System start_system(Effect effect, const Arguments& arguments, const std::optional<Context>& context) {
+    const Particles particles = arguments.load.empty() ? Particles{} : load_particles(arguments.load);
+    System system = create_system(std::move(effect), arguments.system, context);
+    if (const std::string note = system.backend().note; !note.empty()) {
+        fmt::print(stderr, "mote: {}\n", note);
+    }
+    ProgressBar bar("Prewarming");
+    system.seek(0, bar);
+    if (!arguments.load.empty()) {
+        try {
+            system.load(particles);
+        } catch (const InputError& error) {
+            throw InputError(fmt::format("{}: {}", arguments.load, error.what()));
+        }
+    }
+    return system;
+}
+
+std::string grouped(std::int64_t number) {
+    std::string text = std::to_string(number);
+    for (std::size_t at = text.size(); at > 3; at -= 3) {
+        text.insert(at - 3, ",");
+    }
+    return text;
+}
+
+std::int64_t population_of(const Effect& effect) {
+    std::int64_t particles = 0;
+    for (const EmitterNeeds& needs : check_effect(effect)) {
+        particles += needs.particles;
+    }
+    return particles;
+}
+
+}  // namespace mote::app

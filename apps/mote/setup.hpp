@@ -1,0 +1,27 @@
+// From arguments to a running system.
+#pragma once
+
+#include "arguments.hpp"
+
+namespace mote::app {
+
+/// Whether EFFECT means a file: one that exists, or anything that looks like a path. Otherwise it is a preset.
+bool names_file(const std::string& effect);
+/// As it is written.
+Effect read_effect(const std::string& effect);
+/// With the seed, parameters and filter that the flags give, but at its own size.
+Effect with_flags(Effect effect, const Arguments& arguments);
+Effect prepare_effect(const Arguments& arguments);
+
+/// A context with no display, if the backend or the drawing needs one or would gain by it.
+std::optional<Context> headless_context(const Arguments& arguments, bool draws_with_gl, bool draws);
+
+/// At time 0, with any particles loaded. It tells the user of a slow path.
+System start_system(Effect effect, const Arguments& arguments, const std::optional<Context>& context);
+
+/// How many particles are alive in a steady state.
+std::int64_t population_of(const Effect& effect);
+/// "1,000,000"
+std::string grouped(std::int64_t number);
+
+}  // namespace mote::app

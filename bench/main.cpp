@@ -1,0 +1,274 @@
+// mote-bench. Every timed iteration is followed by an untimed pass of the floor over the same particles, and the
+// counter x_floor is the median ratio of the two: this holds still on a noisy machine, where the times do not.
+#include <benchmark/benchmark.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <mote/mote.hpp>
+#include <random>
+
+#include "picture/depth_sort.hpp"
+#include "simulation/simulation.hpp"
+#include "workloads.hpp"
+
+namespace mote::bench {
+namespace {
+
+constexpr std::array<std::int64_t, 3> counts{1048576, 2097152, 4194304};
+constexpr std::int64_t sprite_count = 65536;
+constexpr double settling_seconds = 4;
+
+struct Named {
+    std::string_view name;
+    BackendKind kind;
+};
+constexpr std::array<Named, 3> backends{
+    {{"cuda", BackendKind::cuda}, {"gl", BackendKind::gl}, {"cpu", BackendKind::cpu}}};
+
+struct Setup {
+    std::string name;
+    BackendKind backend = BackendKind::cpu;
+    std::function<Effect()> effect;
+    std::optional<RendererOptions> picture;
+    bool floor_only = false;
+};
+
+template <class Work>
+double seconds_for(Work work) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+class Suite {
+public:
+    explicit Suite(int threads) : threads_(threads) {
+        try {
+            context_ = Context::headless();
+            benchmark::AddCustomContext("OpenGL", context_->info().renderer + ", " + context_->info().version);
+        } catch (const Error& error) {
+            benchmark::AddCustomContext("OpenGL", error.what());
+        }
+        for (const Named& backend : backends) {
+            std::string description;
+            try {
+                const BackendStatus status = probe_backend({backend.kind, threads}, context_);
+                description = fmt::format("{} ({}){}{}", status.device, status.detail, status.note.empty() ? "" : "; ",
+                                          status.note);
+            } catch (const Error& error) {
+                description = unavailable_[backend.kind] = fmt::format("skipped: {}", error.what());
+            }
+            benchmark::AddCustomContext(fmt::format("backend {}", backend.name), description);
+        }
+    }
+
+    void add(const Setup& setup) {
+        benchmark::RegisterBenchmark(setup.name.c_str(), [this, setup](benchmark::State& state) {
+            run(setup, state);
+        })->Unit(benchmark::kMillisecond);
+    }
+
+private:
+    // The library calls a benchmark several times, so the last one's system is kept.
+    void prepare(const Setup& setup) {
+        if (prepared_ == setup.name) {
+            return;
+        }
+        prepared_.clear();
+        renderer_.reset();
+        system_.reset();
+        const bool slow = setup.backend == BackendKind::gl && context_->info().software;
+        system_ = create_system(setup.effect(), {slow ? BackendKind::cpu : setup.backend, threads_}, context_);
+        system_->seek(setup.floor_only ? 0 : settling_seconds);
+        if (slow) {
+            switch_backend(*system_, {setup.backend}, context_);
+        }
+        if (setup.picture) {
+            RendererOptions options = *setup.picture;
+            options.threads = threads_;
+            options.exact_order = false;
+            renderer_.emplace(options, context_);
+        }
+        iterate(setup);
+        move_state();
+        prepared_ = setup.name;
+    }
+
+    void move_state() {
+        Simulation& simulation = system_->simulation();
+        if (const Pass pass = simulation.still().pass; !pass.jobs.empty()) {
+            simulation.backend().move_state(pass);
+        }
+        system_->wait();
+    }
+
+    void iterate(const Setup& setup) {
+        if (setup.floor_only) {
+            move_state();
+            return;
+        }
+        system_->step();
+        if (renderer_) {
+            renderer_->draw(*system_);
+            renderer_->wait();
+        }
+        system_->wait();
+    }
+
+    void run(const Setup& setup, benchmark::State& state) {
+        try {
+            if (unavailable_.contains(setup.backend)) {
+                state.SkipWithError(unavailable_[setup.backend].c_str());
+                return;
+            }
+            if (!context_ && setup.picture &&
+                (setup.picture->post == PostChain::gl || needs_gl(setup.effect(), setup.picture->renderer))) {
+                state.SkipWithError("skipped: there is no OpenGL context");
+                return;
+            }
+            prepare(setup);
+            // The floor is of one emitter's two base streams.
+            const bool compares = !setup.floor_only && system_->effect().emitters.size() == 1 &&
+                                  system_->statistics()[0].active >= sprite_count;
+            std::vector<double> ratios;
+            while (state.KeepRunning()) {
+                const double seconds = seconds_for([&] { iterate(setup); });
+                if (compares) {
+                    state.PauseTiming();
+                    ratios.push_back(seconds / seconds_for([&] { move_state(); }));
+                    state.ResumeTiming();
+                }
+            }
+            if (compares) {
+                std::ranges::sort(ratios);
+                state.counters["x_floor"] = ratios[ratios.size() / 2];
+            }
+        } catch (const Error& error) {
+            failed = true;
+            state.SkipWithError(error.what());
+        }
+    }
+
+    int threads_;
+    std::optional<Context> context_;
+    std::map<BackendKind, std::string> unavailable_;
+    std::string prepared_;
+    std::optional<System> system_;
+    std::optional<Renderer> renderer_;
+
+public:
+    bool failed = false;
+};
+
+std::function<Effect()> workload(std::string_view name, std::int64_t count,
+                                 const std::function<void(Effect&)>& adjust = {}) {
+    return [=] {
+        Effect effect = load_workload(name, count);
+        if (adjust) {
+            adjust(effect);
+        }
+        return effect;
+    };
+}
+
+void add_steps(Suite& suite, const Named& backend) {
+    for (const std::int64_t count : counts) {
+        suite.add({.name = fmt::format("floor/{}/{}", backend.name, count),
+                   .backend = backend.kind,
+                   .effect = workload("ballistic", count),
+                   .floor_only = true});
+        for (const std::string_view name : main_workloads) {
+            suite.add({fmt::format("step/{}/{}/{}", backend.name, name, count), backend.kind, workload(name, count)});
+        }
+    }
+    for (const std::string_view name : feature_workloads()) {
+        const std::int64_t count = name == "emitters" ? 1'000'000 : counts.back();
+        suite.add({fmt::format("step/{}/{}/{}", backend.name, name, count), backend.kind, workload(name, count)});
+    }
+    for (const std::int64_t count : {1'000, 100'000, 1'000'000}) {
+        suite.add(
+            {fmt::format("step/{}/ballistic/{}", backend.name, count), backend.kind, workload("ballistic", count)});
+    }
+}
+
+void add_frames(Suite& suite, const Named& backend) {
+    const auto add = [&](std::string_view renderer, RendererKind kind, std::string_view name, std::int64_t count,
+                         const std::function<void(Effect&)>& adjust) {
+        suite.add({fmt::format("frame/{}/{}/{}/{}", backend.name, renderer, name, count), backend.kind,
+                   workload(name == "crowd" ? "ballistic" : name, count, adjust), RendererOptions{.renderer = kind}});
+    };
+    const auto nearest = [](Effect& effect) { effect.render.filter = Filter::nearest; };
+    for (const std::int64_t count : counts) {
+        for (const std::string_view name : main_workloads) {
+            add("splat", RendererKind::splat, name, count, nearest);
+            add("splat-filtered", RendererKind::splat, name, count, {});
+            add("points", RendererKind::points, name, count, nearest);
+        }
+    }
+    const auto crowd = [](Effect& effect) {
+        effect.render.filter = Filter::nearest;
+        effect.emitters[0].shape.type = BoxShape{{0.012, 0.012, 0.012}};
+        effect.forces.clear();
+    };
+    add("splat", RendererKind::splat, "crowd", counts.back(), crowd);
+    add("points", RendererKind::points, "crowd", counts.back(), crowd);
+    add("sprites", RendererKind::sprites, "curl", sprite_count, {});
+    add("sprites-sorted", RendererKind::sprites, "curl", sprite_count,
+        [](Effect& effect) { effect.emitters[0].blend = Blend::alpha; });
+    add("ribbons", RendererKind::none, "curl", sprite_count / 16,
+        [](Effect& effect) { effect.emitters[0].ribbon.duration = 0.25; });
+}
+
+// Each is a whole frame of a few particles, so a pass costs its time less that of `develop`.
+void add_post(Suite& suite) {
+    using Pass = std::pair<std::string_view, RenderSettings>;
+    for (const auto& [chain_name, chain] : {std::pair("cpu", PostChain::cpu), std::pair("gl", PostChain::gl)}) {
+        for (const Pass& pass : {Pass{"develop", {}}, Pass{"trails", {.trails = 0.2}}, Pass{"blur", {.blur = 2}},
+                                 Pass{"bloom", {.bloom = 0.2}}}) {
+            suite.add({fmt::format("post/{}/{}", chain_name, pass.first), BackendKind::cpu,
+                       workload("ballistic", 1000, [pass](Effect& effect) { effect.render = pass.second; }),
+                       RendererOptions{.post = chain}});
+        }
+    }
+}
+
+void sort_benchmark(benchmark::State& state) {
+    const auto count = static_cast<std::uint32_t>(state.range());
+    std::vector<std::uint32_t> keys(count);
+    std::ranges::generate(keys,
+                          [random = std::mt19937(count)]() mutable { return static_cast<std::uint32_t>(random()); });
+    const std::array<Job, 1> jobs{{{.window = {{{0, count}}}}}};
+    DepthSort sort;
+    while (state.KeepRunning()) {
+        benchmark::DoNotOptimize(sort.sort(jobs, keys));
+    }
+}
+
+}  // namespace
+}  // namespace mote::bench
+
+int main(int count, char** words) {
+    using namespace mote::bench;  // NOLINT(google-build-using-namespace)
+    benchmark::Initialize(&count, words);
+    int threads = 0;
+    if (count == 2 && std::sscanf(words[1], "--threads=%d", &threads) == 1 && threads >= 0) {  // NOLINT(cert-err34-c)
+        count = 1;
+    }
+    if (benchmark::ReportUnrecognizedArguments(count, words)) {
+        return 2;
+    }
+    Suite suite(threads);
+    for (const Named& backend : backends) {
+        add_steps(suite, backend);
+        add_frames(suite, backend);
+    }
+    add_post(suite);
+    benchmark::RegisterBenchmark("sort/cpu", sort_benchmark)
+        ->Arg(sprite_count)
+        ->Arg(counts[0])
+        ->Unit(benchmark::kMillisecond);
+    benchmark::RunSpecifiedBenchmarks();
+    benchmark::Shutdown();
+    return suite.failed ? 1 : 0;
+}

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <array>
+#include <mote/effect.hpp>
+
+namespace mote::bench {
+
+/// The three that Mote is compared on.
+inline constexpr std::array<std::string_view, 3> main_workloads{"ballistic", "wells", "curl"};
+
+/// One for each feature.
+std::vector<std::string_view> feature_workloads();
+
+/// With this many particles alive once it has settled.
+Effect load_workload(std::string_view name, std::int64_t count);
+
+}  // namespace mote::bench

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <string_view>
+
+namespace mote {
+
+/// A file that appears whole or not at all: it is written beside its path, and renamed by commit().
+class OutputFile {
+public:
+    /// Throws Error, as the other calls do, if the file cannot be written.
+    explicit OutputFile(const std::filesystem::path& path);
+    OutputFile(const OutputFile&) = delete;
+    OutputFile& operator=(const OutputFile&) = delete;
+    ~OutputFile();
+
+    void write(std::string_view bytes);
+    void commit();
+    /// Where the bytes are until commit(), for another program to write.
+    [[nodiscard]] const std::filesystem::path& draft() const { return draft_; }
+
+private:
+    [[noreturn]] void fail(const std::string& reason) const;
+    void check_stream() const;
+
+    std::filesystem::path path_;
+    std::filesystem::path target_;
+    std::filesystem::path draft_;
+    std::ofstream stream_;
+};
+
+/// Throws Error now if a file could not be written at this path later.
+void check_writable(const std::filesystem::path& path);
+
+/// With its dot, in lower case.
+std::string extension_of(const std::filesystem::path& path);
+
+}  // namespace mote

@@ -1,0 +1,312 @@
+// Swept collisions. A flight's chord finds the first surface in its way; the time of impact then comes from
+// its parabola over that surface's tangent plane, so a bounce does not depend on the step.
+
+CONST int MOST_CONTACTS = 4;  // in one step: enough to rest in a corner
+CONST float NEVER = 2.0f;
+
+struct Touch {
+    Real when;  // the fraction of the chord, or NEVER
+    Real3 normal;
+    Real height;  // of the chord's start over the tangent plane; negative inside a solid
+};
+
+struct Flight {
+    Real3 position;
+    Real3 velocity;
+    Real3 end;
+    Real3 end_velocity;
+    Real seconds;
+    Real damping;  // the share of velocity that drag takes, per second
+};
+
+struct Impact {  // a step's first blow, or the one that kills; lying on a surface is none
+    Mask happened;
+    Mask fatal;
+    Mask lost;  // flung beyond the range of the arithmetic
+    Real3 position;
+    Real3 velocity;
+    Real3 normal;
+    Real seconds_left;
+};
+
+// The touch functions take the chord relative to the collider's position.
+FN Touch touch_plane(Real3 normal, Real3 from, Real3 to) {
+    Touch touch;
+    touch.normal = normal;
+    touch.height = dot(from, normal);
+    Real end = dot(to, normal);
+    touch.when = select(end < 0.0f, touch.height / max(touch.height - end, TINY), Real(NEVER));
+    touch.when = select(touch.height < 0.0f, Real(0.0f), touch.when);
+    return touch;
+}
+
+// `side` is 1 for a ball and -1 for a bowl. An end less than `allowance` beyond a bowl does not touch it.
+FN Touch touch_sphere(float radius, float side, Real3 from, Real3 to, Real allowance) {
+    Real3 chord = to - from;
+    Real a = max(dot(chord, chord), TINY);
+    Real b = dot(from, chord);
+    // The root is taken from the closest approach, which keeps its digits on a long chord.
+    Real3 closest = from - chord * (b / a);
+    Real clearance = radius * radius - dot(closest, closest);
+    Real when = -b / a - side * sqrt(max(clearance, 0.0f) / a);
+    Mask crosses = side > 0.0f ? b < 0.0f && clearance > 0.0f && when <= 1.0f : magnitude(to) > radius + allowance;
+    Mask inside = (magnitude(from) - radius) * side < 0.0f;
+    when = select(inside, Real(0.0f), saturate(when));
+    Touch touch;
+    touch.when = select(inside || crosses, when, Real(NEVER));
+    touch.normal = unit_or(from + chord * when, up3()) * side;
+    touch.height = dot(from, touch.normal) - side * radius;
+    return touch;
+}
+
+// When a chord enters one slab of a box: negative by its depth if it starts within.
+FN Real slab_entry(Real from, Real chord, float extent, INOUT(Real) leaves) {
+    Real speed = max(abs(chord), TINY);
+    Real gap = abs(from) - extent;
+    leaves = min(leaves, min(extent - from * sign_of(chord), NEVER * speed) / speed);
+    return select(gap > 0.0f, select(from * chord < 0.0f, min(gap, NEVER * speed) / speed, Real(NEVER)), gap);
+}
+
+FN Touch touch_box(vec3 extent, Real3 from, Real3 to) {
+    Real3 chord = to - from;
+    Real leaves = Real(1.0f);
+    Real x = slab_entry(from.x, chord.x, extent.x, leaves);
+    Real y = slab_entry(from.y, chord.y, extent.y, leaves);
+    Real z = has(IS_PLANAR) ? Real(-LARGEST) : slab_entry(from.z, chord.z, extent.z, leaves);
+    Real enters = max(max(x, y), z);
+    Mask by_x = x >= enters;
+    Mask by_y = !by_x && y >= enters;
+    Real3 axis = Real3(truth(by_x), truth(by_y), truth(!(by_x || by_y)));
+    Touch touch;
+    touch.when = select(enters < leaves, max(enters, 0.0f), Real(NEVER));
+    touch.normal = axis * sign_of(dot(from, axis));
+    touch.height = dot(from, touch.normal) - dot(Real3(extent), axis);
+    return touch;
+}
+
+// How far a point is above the bilinear terrain, and the upward normal there (not a unit vector).
+FN Real terrain_clearance(ColliderRecord terrain, Real3 point, INOUT(Real3) normal) {
+    float columns = float(terrain.grid.columns - 1u);
+    float rows = float(terrain.grid.rows - 1u);
+    Real u = point.x * (1.0f / terrain.extent.x) + 0.5f;
+    Real v = point.z * (1.0f / terrain.extent.z) + 0.5f;
+    GridAxis x = grid_axis(u * columns, terrain.grid.columns, false);
+    GridAxis z = grid_axis(v * rows, terrain.grid.rows, false);
+    Uint near_row = z.low * terrain.grid.columns + terrain.grid.samples_at;
+    Uint far_row = z.high * terrain.grid.columns + terrain.grid.samples_at;
+    Real near_left = gather_real(ASSET_SPACE, near_row + x.low);
+    Real far_left = gather_real(ASSET_SPACE, far_row + x.low);
+    Real near_rise = gather_real(ASSET_SPACE, near_row + x.high) - near_left;
+    Real far_rise = gather_real(ASSET_SPACE, far_row + x.high) - far_left;
+    Real near_height = near_left + near_rise * x.fraction;
+    Real far_height = far_left + far_rise * x.fraction;
+    normal = Real3(blend(near_rise, far_rise, z.fraction) * (-terrain.extent.y * columns / terrain.extent.x), 1.0f,
+                   (far_height - near_height) * (-terrain.extent.y * rows / terrain.extent.z));
+    Mask over = abs(u - 0.5f) <= 0.5f && abs(v - 0.5f) <= 0.5f;
+    return select(over, point.y - blend(near_height, far_height, z.fraction) * terrain.extent.y, Real(LARGEST));
+}
+
+CONST int MOST_TERRAIN_SAMPLES = 1024;
+CONST int TERRAIN_BISECTIONS = 6;
+
+// Marches the chord half a cell at a time, then bisects the first stretch that goes under. Chords above
+// the highest point read nothing.
+FN Touch touch_terrain(ColliderRecord terrain, Real3 from, Real3 to, Real allowance) {
+    Touch touch;
+    touch.when = Real(NEVER);
+    touch.normal = up3();
+    touch.height = Real(0.0f);
+    Mask marching = min(from.y, to.y) < terrain.top;
+    Real3 chord = to - from;
+    Real cells = max(abs(chord.x) * (float(terrain.grid.columns) / terrain.extent.x),
+                     abs(chord.z) * (float(terrain.grid.rows) / terrain.extent.z));
+    Real stride = 1.0f / bound(floor(cells * 2.0f) + 1.0f, 1.0f, float(MOST_TERRAIN_SAMPLES));
+    Real above = Real(0.0f);
+    Real3 normal = up3();
+    for (int i = 0; i <= MOST_TERRAIN_SAMPLES && any_lane(marching); ++i) {
+        Real at = min(stride * float(i), 1.0f);
+        Mask under = marching && terrain_clearance(terrain, from + chord * at, normal) < -allowance;
+        touch.when = select(under, at, touch.when);
+        above = select(marching && !under, at, above);
+        marching = marching && !under && at < 1.0f;
+    }
+    Mask hit = touch.when <= 1.0f;
+    for (int i = 0; i <= TERRAIN_BISECTIONS && any_lane(hit); ++i) {
+        Real at = i == TERRAIN_BISECTIONS ? touch.when : 0.5f * (above + touch.when);
+        Real clearance = terrain_clearance(terrain, from + chord * at, normal);
+        touch.when = select(hit && clearance < 0.0f, at, touch.when);
+        above = select(clearance < 0.0f, above, at);
+        touch.normal = unit_or(normal, up3());
+        touch.height = min(clearance, 0.0f) * touch.normal.y - dot(chord, touch.normal) * at;
+    }
+    return touch;
+}
+
+FN Touch touch_collider(ColliderRecord collider, int type, Real3 from, Real3 to, Real allowance) {
+    if (type == COLLIDER_PLANE || !has(HAS_SOLID_COLLIDERS)) {
+        return touch_plane(Real3(collider.extent), from, to);
+    }
+    if (type == COLLIDER_BALL || type == COLLIDER_BOWL) {
+        return touch_sphere(collider.extent.x, type == COLLIDER_BALL ? 1.0f : -1.0f, from, to, allowance);
+    }
+    Real3 local_from = rotate(reverse_of(collider.rotation), from);
+    Real3 local_to = rotate(reverse_of(collider.rotation), to);
+    Touch touch = type == COLLIDER_BOX ? touch_box(collider.extent, local_from, local_to)
+                                       : touch_terrain(collider, local_from, local_to, allowance);
+    touch.normal = rotate(turn_of(collider.rotation), touch.normal);
+    return touch;
+}
+
+struct Contact {
+    Touch touch;
+    Real3 velocity;  // the surface's
+    Real restitution;
+    Real friction;
+    Real reach;
+};
+
+FN Contact first_contact(Flight flight, Mask moving, Real allowance) {
+    Contact contact;
+    contact.touch.when = Real(NEVER);
+    contact.touch.normal = up3();
+    contact.touch.height = Real(0.0f);
+    contact.velocity = zero3();
+    contact.restitution = Real(0.0f);
+    contact.friction = Real(0.0f);
+    contact.reach = Real(0.0f);
+    for (int i = 0; i < collider_count(); ++i) {
+        RECORD(ColliderRecord, collider, SCENE_BLOCK, scene.colliders_at + i * COLLIDER_WORDS);
+        Real3 centre = Real3(collider.position);
+        Real3 from = flight.position - centre + Real3(collider.velocity) * flight.seconds;
+        Touch touch = touch_collider(collider, collider_type(i), from, flight.end - centre, allowance);
+        Mask sooner = moving && touch.when < contact.touch.when;
+        if (any_lane(sooner)) {
+            contact.touch.when = select(sooner, touch.when, contact.touch.when);
+            contact.touch.normal = select(sooner, touch.normal, contact.touch.normal);
+            contact.touch.height = select(sooner, touch.height, contact.touch.height);
+            contact.velocity = select(sooner, Real3(collider.velocity), contact.velocity);
+            contact.restitution = select(sooner, Real(collider.restitution), contact.restitution);
+            contact.friction = select(sooner, Real(collider.friction), contact.friction);
+            contact.reach = select(sooner, Real(collider.reach), contact.reach);
+        }
+    }
+    return contact;
+}
+
+// The gap kept from a surface: a few roundings of the coordinates, so that resting on it never tests as inside.
+FN Real skin_at(Real3 point, Real reach) { return (abs(point.x) + abs(point.y) + abs(point.z) + reach) * 1e-6f; }
+
+// Coulomb friction: takes up to `impulse` from a sliding velocity.
+FN Real3 rub(Real3 sliding, Real impulse) {
+    return sliding * max(1.0f - impulse * reciprocal_sqrt(dot(sliding, sliding) + TINY), 0.0f);
+}
+
+// Flies to the contact and replans the rest of the step from there. Returns who now slides on the surface.
+FN Mask rebound(INOUT(Flight) flight, Contact contact, Mask hit, INOUT(Impact) impact) {
+    Real3 normal = contact.touch.normal;
+    Real3 acceleration = (flight.end_velocity - flight.velocity) * (1.0f / max(flight.seconds, 1e-12f));
+    Real skin = skin_at(flight.position, contact.reach);
+    Real rising = dot(flight.velocity - contact.velocity, normal);
+    Real lift = dot(acceleration, normal);
+    Real drop = max(contact.touch.height - 2.0f * skin, 0.0f);
+    Real arrival = sqrt(max(rising * rising - 2.0f * lift * drop, 0.0f));
+    Real t = select(rising < 0.0f, 2.0f * drop, rising + arrival) /
+             max(select(rising < 0.0f, arrival - rising, -lift), 1e-12f);
+    // Without a fall to the surface, the contact is at once: from within a solid, or with none to speak of.
+    t = select(contact.touch.height < 0.0f || (rising >= 0.0f && lift >= 0.0f), Real(0.0f), min(t, flight.seconds));
+    Real height = contact.touch.height + (rising + 0.5f * lift * t) * t;
+    Real3 point = flight.position + (flight.velocity + acceleration * (0.5f * t)) * t +
+                  normal * select(height < 0.5f * skin, skin - height, Real(0.0f));
+    Real3 incoming = flight.velocity + acceleration * t;
+
+    Real outward = rising + lift * t;
+    Real approach = max(-outward, 0.0f);
+    Real step_gain = max(-lift, 0.0f) * (float(scene.ticks) * scene.tick_seconds);
+    Real leaving = max(outward, contact.restitution * approach);
+    // A hop that would land again within the step is no hop.
+    Mask sliding = leaving <= 0.5f * step_gain;
+    leaving = select(sliding, Real(0.0f), leaving);
+    Real3 along = rub(incoming - contact.velocity - normal * outward, contact.friction * max(leaving - outward, 0.0f));
+    Real3 velocity = contact.velocity + along + normal * leaving;
+
+    Real left = flight.seconds - t;
+    Real3 change = (acceleration - (velocity - incoming) * flight.damping) * left;
+    Real pressed = select(sliding, max(-dot(change, normal), 0.0f), Real(0.0f));
+    change = change + normal * pressed;
+    change = select(sliding, rub(along + change, contact.friction * pressed) - along, change);
+
+    Mask fatal = hit && contact.restitution < 0.0f;
+    if (has(RECORDS_EVENTS)) {
+        Mask blow = fatal || (hit && !impact.happened && approach > step_gain);
+        impact.happened = impact.happened || blow;
+        impact.position = select(blow, point, impact.position);
+        impact.velocity = select(blow, select(fatal, incoming, velocity), impact.velocity);
+        impact.normal = select(blow, normal, impact.normal);
+        impact.seconds_left = select(blow, left, impact.seconds_left);
+    }
+    impact.fatal = impact.fatal || fatal;
+    flight.position = select(hit, point, flight.position);
+    flight.velocity = select(hit, velocity, flight.velocity);
+    flight.end = select(hit, point + (velocity + change * 0.5f) * left, flight.end);
+    flight.end_velocity = select(hit, velocity + change, flight.end_velocity);
+    flight.seconds = select(hit, left, flight.seconds);
+    return hit && sliding;
+}
+
+// A particle that slides on a hollow surface leaves along its tangent; this lifts it back on to the surface.
+FN void settle(INOUT(Flight) flight, Mask touched) {
+    for (int i = 0; i < collider_count(); ++i) {
+        int type = collider_type(i);
+        if (type != COLLIDER_BOWL && type != COLLIDER_TERRAIN) {
+            continue;
+        }
+        RECORD(ColliderRecord, collider, SCENE_BLOCK, scene.colliders_at + i * COLLIDER_WORDS);
+        Real3 point = flight.end - Real3(collider.position);
+        Touch touch = touch_collider(collider, type, point, point, 0.0f);
+        Mask sunk = touched && touch.when <= 1.0f;
+        Real sinking = min(dot(flight.end_velocity - Real3(collider.velocity), touch.normal), 0.0f);
+        Real depth = skin_at(flight.end, collider.reach) - touch.height;
+        flight.end = select(sunk, flight.end + touch.normal * depth, flight.end);
+        flight.end_velocity = select(sunk, flight.end_velocity - touch.normal * sinking, flight.end_velocity);
+    }
+}
+
+FN Impact no_impact() {
+    Impact impact;
+    impact.happened = no_one();
+    impact.fatal = no_one();
+    impact.lost = no_one();
+    impact.position = zero3();
+    impact.velocity = zero3();
+    impact.normal = up3();
+    impact.seconds_left = Real(0.0f);
+    return impact;
+}
+
+// Changes the flight's end to where the colliders let it go.
+FN Impact collide(INOUT(Flight) flight, Mask flying) {
+    Impact impact = no_impact();
+    Mask moving = flying;
+    Mask touched = no_one();
+    Real allowance = Real(0.0f);
+    for (int i = 0; i < MOST_CONTACTS; ++i) {
+        Contact contact = first_contact(flight, moving, allowance);
+        moving = contact.touch.when <= 1.0f;
+        if (!any_lane(moving)) {
+            break;
+        }
+        Mask sliding = rebound(flight, contact, moving, impact);
+        if (has(HAS_SOLID_COLLIDERS)) {
+            touched = touched || moving;
+            allowance = select(sliding, 0.25f * magnitude(flight.end - flight.position), Real(0.0f));
+        }
+        moving = moving && !impact.fatal;
+    }
+    // Whoever used up the contacts waits at the last of them.
+    flight.end = select(moving || impact.fatal, flight.position, flight.end);
+    flight.end_velocity = select(moving, flight.velocity, flight.end_velocity);
+    if (has(HAS_SOLID_COLLIDERS) && any_lane(touched)) {
+        settle(flight, touched && !impact.fatal);
+    }
+    return impact;
+}

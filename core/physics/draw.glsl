@@ -1,0 +1,104 @@
+// A particle as it is seen: where, how large and how bright.
+
+struct Sight {
+    Mask visible;
+    Real3 position;
+    Real3 color;  // with intensity and exposure, but not alpha
+    Real alpha;
+    Real size;
+    Real age;
+    Real life;
+    Real3 clip;
+    Real w;
+};
+
+FN Real3 clip_of(LensRecord lens, Real3 point, INOUT(Real) w) {
+    w = dot(point, Real3(lens.row_w)) + lens.shift_w;
+    return Real3(dot(point, Real3(lens.row_x)) + lens.shift_x, dot(point, Real3(lens.row_y)) + lens.shift_y,
+                 dot(point, Real3(lens.row_z)) + lens.shift_z);
+}
+
+// Carried on in a straight line from the last step to the moment drawn.
+FN Real3 position_now(LensRecord lens, Particle p) {
+    Real3 position = p.position + p.velocity * lens.lead;
+    if (has(IS_LOCAL)) {
+        position = rotate(turn_of(emitter.ride_turn), position) + Real3(emitter.ride_shift);
+    }
+    return position;
+}
+
+FN Sight sight_of(LensRecord lens, Particle p) {
+    Sight sight;
+    sight.age = age_at(p, end_tick()) + lens.lead;
+    sight.life = life_of(p, sight.age);
+    sight.visible = is_alive(p) && sight.life < 1.0f;
+    sight.position = position_now(lens, p);
+    sight.w = Real(1.0f);
+    sight.clip = clip_of(lens, sight.position, sight.w);
+    sight.color = color_of(p, sight.life) * (intensity_of(p, sight.life) * lens.exposure);
+    sight.alpha = alpha_of(p, sight.life);
+    sight.size = size_of(p, sight.life);
+    return sight;
+}
+
+struct Splat {
+    Mask visible;
+    Real x;  // in pixels from the top left corner
+    Real y;
+    Real diameter;
+    Real area;  // the pixels that a dot of its size covers
+};
+
+// A dot gives the same light however few pixels take it, so brightness does not depend on resolution.
+FN Splat splat_of(LensRecord lens, Sight sight) {
+    Real inverse = 1.0f / sight.w;
+    Real pixels = sight.size * inverse * lens.pixels_per_unit;
+    Splat splat;
+    splat.x = (sight.clip.x * inverse + 1.0f) * (0.5f * float(lens.width));
+    splat.y = (1.0f - sight.clip.y * inverse) * (0.5f * float(lens.height));
+    splat.diameter = pixels;
+    splat.area = pixels * pixels * DOT_COVERAGE;
+    splat.visible = sight.visible && abs(sight.clip.z) < sight.w;
+    return splat;
+}
+
+struct Deposit {  // what one particle adds to a splat image, whose pixels have a border one wide
+    Mask visible;
+    Mask round;  // instead: it is large enough to be drawn as a dot, at `splat`
+    Splat splat;
+    Uint pixel;  // when filtered, the top left of four
+    Real right;  // the filter's weights for the other column and row
+    Real down;
+    Real3 light;  // in the image's units
+    Real dither;  // rounds it up or down without bias, however dim it is
+};
+
+FN Deposit deposit_of(LensRecord lens, Particle p) {
+    Sight sight = sight_of(lens, p);
+    Splat splat = splat_of(lens, sight);
+    float shift = lens.filtered != 0u ? 0.5f : 1.0f;
+    Real column = floor(splat.x + shift);
+    Real row = floor(splat.y + shift);
+    Deposit deposit;
+    deposit.splat = splat;
+    deposit.round = splat.visible && splat.diameter > lens.round_from;
+    deposit.visible = splat.visible && !deposit.round && min(column, row) >= 0.0f && column <= float(lens.width) &&
+                      row <= float(lens.height);
+    deposit.pixel = to_uint(row) * splat_stride(lens.width) + to_uint(column);
+    deposit.right = splat.x + shift - column;
+    deposit.down = splat.y + shift - row;
+    deposit.light = sight.color * (sight.alpha * splat.area * SPLAT_WHITE);
+    deposit.dither = to_real(p.key & 0xffffu) * (1.0f / 65536.0f);
+    return deposit;
+}
+
+// `tap` counts the filter's four pixels in reading order.
+FN Real tap_weight(Deposit deposit, int tap) {
+    return (tap % 2 == 0 ? 1.0f - deposit.right : deposit.right) * (tap < 2 ? 1.0f - deposit.down : deposit.down);
+}
+
+// Ascending keys run from far to near.
+FN Uint depth_key(LensRecord lens, Particle p) {
+    Uint depth = bits_of(dot(position_now(lens, p) - Real3(lens.eye), Real3(lens.forward)));
+    return select(is_negative(depth), depth, depth ^ 0x7fffffffu);
+}

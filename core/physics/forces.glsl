@@ -1,0 +1,149 @@
+// The forces. Each gives an acceleration; easing towards a flow adds drag as well.
+
+struct Push {
+    Real3 acceleration;
+    Real drag;
+    Real quadratic_drag;
+};
+
+// Plummer's softened point mass. `offset` is the particle's position relative to the force, here and below.
+FN Real3 well_force(WellTerms well, Real3 offset) {
+    Real inverse = reciprocal_sqrt(dot(offset, offset) + well.softening_squared);
+    return offset * ((inverse * inverse) * (inverse * -well.strength));
+}
+
+// Constant in magnitude outside the radius, and proportional to distance within it.
+FN Real3 attractor_force(AttractorTerms attractor, Real3 offset) {
+    return offset * (-attractor.strength / max(magnitude(offset), attractor.radius));
+}
+
+// A smooth Rankine vortex (Scully's profile): strongest at the radius, and falling as 1 / distance beyond it.
+FN Real3 vortex_force(VortexTerms vortex, Real3 offset) {
+    Real3 axis = Real3(vortex.axis);
+    Real3 outward = offset - axis * dot(offset, axis);
+    Real profile = (2.0f * vortex.radius) / (dot(outward, outward) + vortex.radius * vortex.radius);
+    return (cross(axis, outward) * vortex.strength - outward * vortex.pull) * profile;
+}
+
+FN Real3 curl_force(CurlTerms curl, Real3 offset) {
+    return curl_noise(offset * curl.frequency, Real3(curl.offset), curl.cell, curl.strength, has(IS_PLANAR));
+}
+
+struct GridAxis {  // the two samples around a coordinate
+    Uint low;
+    Uint high;
+    Real fraction;
+};
+
+FN GridAxis grid_axis(Real coordinate, uint samples, bool tile) {
+    float last = float(samples - 1u);
+    Real x = coordinate;
+    if (tile) {
+        x = x - floor(x * (1.0f / float(samples))) * float(samples);
+    }
+    x = select(x > 0.0f, min(x, tile ? float(samples) : last), Real(0.0f));
+    Real whole = min(floor(x), last);
+    GridAxis axis;
+    axis.low = to_uint(whole);
+    axis.high = select(whole < last, axis.low + 1u, tile ? Uint(0u) : axis.low);
+    axis.fraction = x - whole;
+    return axis;
+}
+
+FN Real3 field_row(GridRecord grid, GridAxis x, Uint y, Uint z) {
+    Uint row = (z * grid.rows + y) * grid.columns;
+    return blend(gather_vector(ASSET_SPACE, (row + x.low) * 3u + grid.samples_at),
+                 gather_vector(ASSET_SPACE, (row + x.high) * 3u + grid.samples_at), x.fraction);
+}
+
+FN Mask within_cells(Real coordinate, uint samples) {
+    return coordinate >= -0.5f && coordinate <= float(samples) - 0.5f;
+}
+
+// Trilinear between samples at the centres of cells. Outside its box a field that does not tile is zero.
+FN Real3 field_force(FieldTerms field, Real3 offset, INOUT(Real) weight) {
+    Real3 at = rotate(reverse_of(field.rotation), offset) * Real3(field.scale) + Real3(field.origin);
+    bool tile = field.tile != 0u;
+    if (!tile) {
+        weight = select(within_cells(at.x, field.grid.columns) && within_cells(at.y, field.grid.rows) &&
+                            within_cells(at.z, field.grid.layers),
+                        weight, Real(0.0f));
+    }
+    GridAxis x = grid_axis(at.x, field.grid.columns, tile);
+    GridAxis y = grid_axis(at.y, field.grid.rows, tile);
+    GridAxis z = grid_axis(at.z, field.grid.layers, tile);
+    Real3 value = blend(field_row(field.grid, x, y.low, z.low), field_row(field.grid, x, y.high, z.low), y.fraction);
+    if (field.grid.layers > 1u) {
+        Real3 back =
+            blend(field_row(field.grid, x, y.low, z.high), field_row(field.grid, x, y.high, z.high), y.fraction);
+        value = blend(value, back, z.fraction);
+    }
+    return rotate(turn_of(field.rotation), value * field.strength);
+}
+
+// The expression works in the force's own axes, about its position.
+FN Real3 custom_force(CustomTerms custom, Real3 offset, Variables world) {
+    Variables variables = world;
+    variables.position = offset;
+    if (has(HAS_ORIGIN)) {
+        variables.birth_position = read_stream(STREAM_ORIGIN).xyz + (offset - world.position);
+    }
+    bool turned = custom.rotation.w != 1.0f;
+    if (turned) {
+        variables.position = rotate(reverse_of(custom.rotation), variables.position);
+        variables.velocity = rotate(reverse_of(custom.rotation), variables.velocity);
+        variables.birth_position = rotate(reverse_of(custom.rotation), variables.birth_position);
+    }
+    Real3 value = evaluate(SCENE_BLOCK, custom.program, variables) * custom.strength;
+    return turned ? rotate(turn_of(custom.rotation), value) : value;
+}
+
+// The sum of the forces on p, which has been drifted `elapsed` seconds on from the tick `since`.
+FN Push push_on(Particle p, Uint since, Real elapsed) {
+    Push push;
+    push.acceleration = Real3(scene.acceleration);
+    push.drag = Real(scene.drag);
+    push.quadratic_drag = Real(0.0f);
+    for (int i = 0; i < force_count(); ++i) {
+        RECORD(ForceRecord, force, SCENE_BLOCK, FORCES_AT + i * FORCE_WORDS);
+        int at = FORCES_AT + i * FORCE_WORDS + FORCE_TERMS_AT;
+        int type = force_type(i);
+        Real3 offset = p.position - Real3(force.position);
+        Real3 value = zero3();
+        Real weight = Real(1.0f);
+        if (type == FORCE_WELL) {
+            RECORD(WellTerms, well, SCENE_BLOCK, at);
+            value = well_force(well, offset);
+        } else if (type == FORCE_CURL || !has(HAS_RICH_FORCES)) {
+            RECORD(CurlTerms, curl, SCENE_BLOCK, at);
+            value = curl_force(curl, offset);
+        } else if (type == FORCE_UNIFORM) {
+            RECORD(UniformTerms, constant, SCENE_BLOCK, at);
+            value = Real3(constant.acceleration);
+        } else if (type == FORCE_ATTRACTOR) {
+            RECORD(AttractorTerms, attractor, SCENE_BLOCK, at);
+            value = attractor_force(attractor, offset);
+        } else if (type == FORCE_VORTEX) {
+            RECORD(VortexTerms, vortex, SCENE_BLOCK, at);
+            value = vortex_force(vortex, offset);
+        } else if (type == FORCE_FIELD) {
+            RECORD(FieldTerms, field, SCENE_BLOCK, at);
+            value = field_force(field, offset, weight);
+        } else if (has(HAS_EXPRESSIONS)) {
+            RECORD(CustomTerms, custom, SCENE_BLOCK, at);
+            value = custom_force(custom, offset, variables_of(p, since, elapsed));
+        }
+        if (has(HAS_RICH_FORCES)) {
+            if (force.falloff_scale != 0.0f) {
+                weight = weight * smooth_ramp((force.falloff_end - magnitude(offset)) * force.falloff_scale);
+            }
+            value = value * weight;
+            if (has(HAS_VARYING_DRAG)) {
+                push.drag = push.drag + weight * force.drag;
+                push.quadratic_drag = push.quadratic_drag + weight * force.quadratic_drag;
+            }
+        }
+        push.acceleration = push.acceleration + value;
+    }
+    return push;
+}

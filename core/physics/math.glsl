@@ -1,0 +1,154 @@
+// Arithmetic that gives the same bits on every instruction set: only +, -, *, /, sqrt and integer work.
+
+CONST float PI = 3.14159265359f;
+CONST float TINY = 1e-30f;
+
+struct Quad {  // one stream's entry
+    Real3 xyz;
+    Uint w;
+};
+
+struct Turn {  // a unit quaternion per particle
+    Real3 axis;
+    Real w;
+};
+
+FN Quad make_quad(Real3 xyz, Uint w) {
+    Quad quad;
+    quad.xyz = xyz;
+    quad.w = w;
+    return quad;
+}
+
+FN Mask everyone() { return Uint(0u) == Uint(0u); }
+FN Mask no_one() { return Uint(0u) != Uint(0u); }
+FN Real3 zero3() { return Real3(0.0f, 0.0f, 0.0f); }
+FN Real3 one3() { return Real3(1.0f, 1.0f, 1.0f); }
+FN Real3 up3() { return Real3(0.0f, 1.0f, 0.0f); }
+
+FN Real bound(Real x, Real low, Real high) { return min(max(x, low), high); }
+FN Real saturate(Real x) { return bound(x, 0.0f, 1.0f); }
+FN Real blend(Real a, Real b, Real t) { return a + (b - a) * t; }
+FN Real3 blend(Real3 a, Real3 b, Real t) { return a + (b - a) * t; }
+FN Real sign_of(Real x) { return select(x < 0.0f, Real(-1.0f), Real(1.0f)); }
+FN Real magnitude(Real3 v) { return sqrt(dot(v, v)); }
+FN Mask is_negative(Uint x) { return x > Uint(0x7fffffffu); }
+FN Uint lesser(Uint a, Uint b) { return select(a < b, a, b); }
+
+FN Real smooth_ramp(Real x) {
+    Real t = saturate(x);
+    return t * t * (3.0f - 2.0f * t);
+}
+
+// The direction of v, or `fallback` where v has none.
+FN Real3 unit_or(Real3 v, Real3 fallback) {
+    Real squared = dot(v, v);
+    return select(squared > TINY, v * reciprocal_sqrt(max(squared, TINY)), fallback);
+}
+
+// floor(fraction * range / 65536), for a fraction below 65536.
+FN Uint scale_fraction(Uint fraction, uint range) {
+    return fraction * Uint(range >> 16u) + ((fraction * Uint(range & 0xffffu)) >> 16u);
+}
+
+// Exact x / divisor for x below 2^31 - 2^8: a float estimate, corrected twice from the remainder.
+FN Uint divide(Uint x, uint divisor) {
+    Real inverse = Real(1.0f / float(divisor));
+    Uint quotient = to_uint(to_real(x) * inverse);
+    quotient = quotient + to_uint(floor(to_real(x - quotient * divisor) * inverse));
+    Uint remainder = x - quotient * divisor;
+    return select(is_negative(remainder), quotient - 1u, select(remainder < Uint(divisor), quotient, quotient + 1u));
+}
+
+// sin(2 pi turns): folded into a quarter turn, then Taylor's series.
+FN Real sin_turns(Real turns) {
+    Real t = turns - floor(turns + 0.5f);
+    Real x = select(abs(t) > 0.25f, sign_of(t) * 0.5f - t, t) * (2.0f * PI);
+    Real s = x * x;
+    Real tail = (1.0f / 362880.0f) - s * (1.0f / 39916800.0f);
+    return x + x * s * (s * ((1.0f / 120.0f) + s * (s * tail - (1.0f / 5040.0f))) - (1.0f / 6.0f));
+}
+
+FN Real cos_turns(Real turns) { return sin_turns(0.25f - abs(turns - floor(turns + 0.5f))); }
+
+// 2^x, held within the normal floats: the nearest power of two times Taylor's series for the rest.
+FN Real power_of_two(Real exponent) {
+    Real x = bound(exponent, -125.0f, 127.0f);
+    Real whole = floor(x + 0.5f);
+    Real f = (x - whole) * 0.69314718056f;
+    Real tail = (1.0f / 24.0f) + f * ((1.0f / 120.0f) + f * (1.0f / 720.0f));
+    Real series = 1.0f + f * (1.0f + f * (0.5f + f * ((1.0f / 6.0f) + f * tail)));
+    return series * from_bits((to_uint(whole) + 127u) << 23u);
+}
+
+// log2 of a positive number: its exponent, plus the series of 2 artanh((m - 1) / (m + 1)) for m near 1.
+FN Real log_two(Real x) {
+    Uint shifted = bits_of(max(x, TINY)) + (0x3f800000u - 0x3f3504f3u);
+    Real mantissa = from_bits((shifted & 0x007fffffu) + 0x3f3504f3u);
+    Real r = (mantissa - 1.0f) / (mantissa + 1.0f);
+    Real s = r * r;
+    Real series = 1.0f + s * ((1.0f / 3.0f) + s * (0.2f + s * (1.0f / 7.0f)));
+    return to_real((shifted >> 23u) - 127u) + r * series * 2.88539008178f;
+}
+
+FN Real exponential(Real x) { return power_of_two(x * 1.44269504089f); }
+
+// atan2(y, x): an odd polynomial on the first octant, then reflections. 0 at the origin.
+FN Real arc_tangent(Real y, Real x) {
+    Real r = min(abs(x), abs(y)) / max(max(abs(x), abs(y)), TINY);
+    Real s = r * r;
+    Real tail = 0.1065626393f + s * (s * (0.0429096138f + s * (s * 0.0028662257f - 0.0161657367f)) - 0.07528964f);
+    Real angle = r + r * s * (s * (0.1999355085f + s * (s * tail - 0.1420889944f)) - 0.3333314528f);
+    angle = select(abs(y) > abs(x), 0.5f * PI - angle, angle);
+    return select(x < 0.0f, PI - angle, angle) * sign_of(y);
+}
+
+FN Turn make_turn(Real3 axis, Real w) {
+    Turn turn;
+    turn.axis = axis;
+    turn.w = w;
+    return turn;
+}
+
+FN Turn turn_of(Rotation rotation) { return make_turn(Real3(rotation.axis), Real(rotation.w)); }
+FN Turn reverse_of(Rotation rotation) { return make_turn(Real3(rotation.axis), Real(-rotation.w)); }
+
+FN Real3 rotate(Turn turn, Real3 v) {
+    Real3 twice = cross(turn.axis, v) * 2.0f;
+    return v + twice * turn.w + cross(turn.axis, twice);
+}
+
+// Two unit vectors across a unit axis, with no special direction (Frisvad's method with Duff's sign).
+FN void basis_around(Real3 axis, INOUT(Real3) across, INOUT(Real3) along) {
+    Real side = sign_of(axis.z);
+    Real a = -1.0f / (side + axis.z);
+    Real b = axis.x * axis.y * a;
+    across = Real3(1.0f + side * axis.x * axis.x * a, side * b, -side * axis.x);
+    along = Real3(b, side + axis.y * axis.y * a, -axis.y);
+}
+
+struct Weights {  // StepWeights per particle
+    Real decay;
+    Real gain;
+    Real lead;
+    Real trail;
+};
+
+// Drift-kick-drift with exponential drag. The drifts are weighted so that a constant force with linear drag
+// is integrated exactly; without drag they are equal halves, and the method is symplectic.
+FN Weights step_weights(Real drag, Real seconds) {
+    Real x = drag * seconds;
+    Mask gentle = x < 0.5f;
+    Real tail = (1.0f / 120.0f) - x * ((1.0f / 720.0f) - x * ((1.0f / 5040.0f) - x * (1.0f / 40320.0f)));
+    Real series = 0.5f - x * ((1.0f / 6.0f) - x * ((1.0f / 24.0f) - x * tail));
+    Real inverse = 1.0f / max(x, 0.5f);
+    Real decay = exponential(-x);
+    Real first = select(gentle, 1.0f - x * series, (1.0f - decay) * inverse);
+    Real second = select(gentle, series, (1.0f - first) * inverse);
+    Weights weights;
+    weights.decay = select(gentle, 1.0f - x * first, decay);
+    weights.gain = first * seconds;
+    weights.trail = seconds * second / first;
+    weights.lead = weights.gain - weights.trail * weights.decay;
+    return weights;
+}

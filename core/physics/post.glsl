@@ -1,0 +1,75 @@
+// From light to pixels. Light is linear and premultiplied, and has the exposure in it.
+
+// Every particle is a soft dot unless it has a texture. This is its profile, and the mean over the square it fills.
+FN Real dot_profile(Real radius_squared) {
+    Real t = max(1.0f - radius_squared, 0.0f);
+    return t * t * t;
+}
+CONST float DOT_COVERAGE = PI / 16.0f;
+
+struct Packed {  // a splatted pixel's two words
+    Uint low;
+    Uint high;
+};
+
+// Pixels from one row of a splat image to the next: room for the border, and for whole vectors.
+FN uint splat_stride(uint width) { return (width + 2u + 31u) & ~31u; }
+
+FN Uint splat_level(Real light, Real dither) { return to_uint(min(light + dither, float(SPLAT_FULL))); }
+
+FN Packed pack_light(Real3 light, Real dither) {
+    Uint green = splat_level(light.y, dither);
+    Packed words;
+    words.low = splat_level(light.x, dither) | (green << SPLAT_BITS);
+    words.high = (green >> (32u - SPLAT_BITS)) | (splat_level(light.z, dither) << (2u * SPLAT_BITS - 32u));
+    return words;
+}
+
+// In levels, of which SPLAT_WHITE make white.
+FN Real3 unpack_levels(Uint low, Uint high) {
+    return Real3(to_real(low & SPLAT_FULL), to_real(((low >> SPLAT_BITS) | (high << (32u - SPLAT_BITS))) & SPLAT_FULL),
+                 to_real(high >> (2u * SPLAT_BITS - 32u)));
+}
+
+// The share of a channel that `alpha` can account for is a surface's colour, and passes unchanged. The rest is
+// glow, which closes in on white as film does.
+FN Real tone_channel(Real light, Real spill, Real alpha, Real behind) {
+    Real surface = min(light, alpha);
+    return 1.0f - (1.0f - surface - behind * (1.0f - alpha)) * exponential(surface - light - spill);
+}
+
+// Very bright light spills into the other channels, so that even a pure hue has a white core.
+FN Real3 tone_map(Real3 light, Real alpha, Real3 behind, bool soft) {
+    if (!soft) {
+        return light + behind * (1.0f - alpha);
+    }
+    Real spill = max(max(max(light.x, light.y), light.z) - 1.0f, 0.0f) * 0.04f;
+    return Real3(tone_channel(light.x, spill, alpha, behind.x), tone_channel(light.y, spill, alpha, behind.y),
+                 tone_channel(light.z, spill, alpha, behind.z));
+}
+
+// The sRGB curve, with x^(1/2.4) as a polynomial in the fourth root: within 0.03 of an 8-bit level.
+FN Real encode_srgb(Real linear) {
+    Real x = saturate(linear);
+    Real r = sqrt(sqrt(x));
+    return select(x < 0.0031308f, x * 12.92f,
+                  -0.06522908f + r * (0.20050893f + r * (1.11204278f + r * (-0.32482352f + r * 0.07755556f))));
+}
+
+// Each channel as an 8-bit level, red lowest. `pixel` seeds the dither.
+FN Uint develop(DevelopRecord film, Real3 light, Real coverage, Uint pixel) {
+    Real alpha = saturate(coverage);
+    Real3 color = tone_map(light, alpha, Real3(film.background), film.soft != 0u);
+    Real opacity = Real(1.0f);
+    if (film.transparent != 0u) {
+        // Straight alpha cannot add light, so glow is given the least opacity that can show it.
+        opacity = saturate(max(max(color.x, color.y), max(color.z, alpha)));
+        color = color * (1.0f / max(opacity, 1e-6f));
+    }
+    Real offset = Real(0.5f);
+    if (film.dither != 0u) {
+        offset = to_real(scramble(pixel) >> 8u) * (0.9f / 16777216.0f) + 0.05f;
+    }
+    return to_uint(encode_srgb(color.x) * 255.0f + offset) | (to_uint(encode_srgb(color.y) * 255.0f + offset) << 8u) |
+           (to_uint(encode_srgb(color.z) * 255.0f + offset) << 16u) | (to_uint(opacity * 255.0f + offset) << 24u);
+}

@@ -1,0 +1,33 @@
+// Every random draw is a hash of a particle's identity and a channel. There is no generator state.
+
+CONST uint CHANNEL_AGE = 1u;
+CONST uint CHANNEL_SHAPE = 2u;  // and the next three
+CONST uint CHANNEL_CONE = 6u;   // and the next one
+CONST uint CHANNEL_SPEED = 8u;
+CONST uint CHANNEL_PALETTE = 9u;
+CONST uint CHANNEL_ALPHA = 10u;
+CONST uint CHANNEL_INTENSITY = 11u;
+CONST uint CHANNEL_SIZE = 12u;
+CONST uint CHANNEL_SPIN = 13u;
+CONST uint CHANNEL_ANGLE = 14u;
+CONST uint CHANNEL_FRAME = 15u;
+CONST uint CHANNEL_EVENT = 16u;
+CONST uint CHANNEL_EXPRESSION = 1024u;  // and up
+
+// A bijection with full avalanche: xorshift-multiply, with the constants of Wellons's public-domain lowbias32.
+FN Uint scramble(Uint value) {
+    Uint x = (value ^ (value >> 16u)) * 0x7feb352du;
+    x = (x ^ (x >> 15u)) * 0x846ca68bu;
+    return x ^ (x >> 16u);
+}
+
+// The key of the particle numbered (low, high) in the emitter that has this salt and pepper.
+FN Uint identity_key(Uint low, Uint high, uint salt, uint pepper) {
+    Uint x = (low ^ salt) * 0x9e3779b1u;
+    return scramble((x ^ (x >> 15u)) + (high ^ pepper) * 0x85ebca6bu);
+}
+
+FN Uint random_word(Uint key, uint channel) { return scramble(key + channel * 0x9e3779b9u); }
+
+// Uniform in [0, 1).
+FN Real random_unit(Uint key, uint channel) { return to_real(random_word(key, channel) >> 8u) * (1.0f / 16777216.0f); }

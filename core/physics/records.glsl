@@ -1,0 +1,373 @@
+// What the host tells the physics: plain structs of 32-bit words, laid out without padding.
+// The host fills them in C++, and render/ derives their GLSL loaders from this text, so every field is
+// written as `type name;` on a line of its own. Offsets named `_at` count words.
+
+// An emitter's features. Code for a feature that a kernel variant or shader lacks is compiled out.
+CONST uint IS_COUNT = 1u << 0u;
+CONST uint IS_RING = 1u << 1u;
+CONST uint IS_CHILD = 1u << 2u;
+CONST uint IS_IMMORTAL = 1u << 3u;
+CONST uint IS_LOCAL = 1u << 4u;
+CONST uint IS_PLANAR = 1u << 5u;
+CONST uint HAS_STYLE = 1u << 6u;
+CONST uint HAS_ORIGIN = 1u << 7u;
+CONST uint HAS_SAMPLED_SHAPE = 1u << 8u;
+CONST uint HAS_RICH_FORCES = 1u << 9u;
+CONST uint HAS_VARYING_DRAG = 1u << 10u;
+CONST uint HAS_SPEED_LIMIT = 1u << 11u;
+CONST uint HAS_COLLIDERS = 1u << 12u;
+CONST uint HAS_SOLID_COLLIDERS = 1u << 13u;  // any but planes
+CONST uint HAS_EXPRESSIONS = 1u << 14u;
+CONST uint RECORDS_DEATHS = 1u << 15u;
+CONST uint RECORDS_HITS = 1u << 16u;
+CONST uint RECORDS_PATH = 1u << 17u;
+CONST uint RECORDS_EVENTS = RECORDS_DEATHS | RECORDS_HITS | RECORDS_PATH;
+CONST uint LEAN_FEATURES = IS_COUNT | IS_RING | IS_IMMORTAL | IS_PLANAR;
+CONST uint ALL_FEATURES = (1u << 18u) - 1u;
+
+// Streams hold three reals and one word per particle. An event takes three streams.
+CONST int STREAM_POSITION = 0;  // position, tick of birth
+CONST int STREAM_VELOCITY = 1;  // velocity, tag (twice the generation or serial, plus 1 while alive)
+CONST int STREAM_STYLE = 2;     // tint, size (absolute, or minus a multiplier)
+CONST int STREAM_ORIGIN = 3;    // position at birth, own lifetime in ticks (0: drawn from the emitter's)
+CONST int STREAM_DEATH = 4;
+CONST int STREAM_HIT = 7;
+CONST int STREAM_PATH = 10;
+CONST int STREAM_COUNT = 13;
+
+CONST int EMITTER_BLOCK = 0;
+CONST int SCENE_BLOCK = 1;
+CONST int ASSET_SPACE = 0;  // meshes, images, fields: uploaded when they change
+CONST int TABLE_SPACE = 1;  // this pass's records
+
+CONST uint ENDLESS_TICKS = 1u << 31u;  // the lifetime of an immortal particle
+CONST uint OLDEST_TICKS = 1u << 30u;   // an immortal particle's age stops here
+CONST uint AGE_CUT_TICKS = 3u << 29u;  // its stored age is cut back to that on reaching this
+
+struct Rotation {  // a unit quaternion
+    vec3 axis;
+    float w;
+};
+
+// The exact solution of dv/dt = a - k v over one step: v' = decay v + gain a, p' = p + lead v + trail v'.
+struct StepWeights {
+    float decay;
+    float gain;
+    float lead;
+    float trail;
+};
+
+// Starts a scene block: the clock, and the forces and colliders that act on an emitter.
+struct SceneRecord {
+    uint start;       // tick at which the pass begins
+    uint ticks;       // its length; 0 for a pass that only gives birth
+    uint time_shift;  // fractional bits in a BirthRecord's times
+    float tick_seconds;
+    float time;  // what expressions see at `start`
+    vec3 acceleration;
+    float drag;
+    float speed_limit;
+    StepWeights weights;
+    int force_count;
+    int collider_count;
+    int colliders_at;
+};
+CONST int FORCES_AT = 20;
+
+CONST int FORCE_WELL = 0;
+CONST int FORCE_CURL = 1;
+CONST int FORCE_UNIFORM = 2;
+CONST int FORCE_ATTRACTOR = 3;
+CONST int FORCE_VORTEX = 4;
+CONST int FORCE_FIELD = 5;
+CONST int FORCE_CUSTOM = 6;
+
+// Every force has this header, followed at FORCE_TERMS_AT by the terms of its type.
+struct ForceRecord {
+    int type;
+    vec3 position;
+    float falloff_end;
+    float falloff_scale;  // 1 / (end - start); 0 without falloff
+    float drag;
+    float quadratic_drag;
+};
+CONST int FORCE_TERMS_AT = 8;
+CONST int FORCE_WORDS = 28;
+
+struct UniformTerms {
+    vec3 acceleration;
+};
+
+struct WellTerms {
+    float strength;
+    float softening_squared;
+};
+
+struct AttractorTerms {
+    float strength;
+    float radius;
+};
+
+struct VortexTerms {
+    vec3 axis;
+    float strength;
+    float radius;
+    float pull;
+};
+
+struct CurlTerms {
+    float strength;
+    float frequency;
+    vec3 offset;  // in skewed lattice cells, below 1
+    uint cell;    // the whole cells of the offset, as they enter the lattice hash
+};
+
+struct GridRecord {  // samples in the asset space, x fastest
+    uint samples_at;
+    uint columns;
+    uint rows;
+    uint layers;
+};
+
+struct FieldTerms {
+    float strength;
+    Rotation rotation;
+    vec3 origin;  // the grid coordinate of the force's position
+    vec3 scale;   // samples per unit
+    uint tile;
+    GridRecord grid;
+};
+
+struct ProgramRecord {
+    int code_at;      // in the asset space; negative when there is no program
+    int uniforms_at;  // in the block that holds this record
+};
+
+struct CustomTerms {
+    float strength;
+    Rotation rotation;
+    ProgramRecord program;
+};
+
+CONST int COLLIDER_PLANE = 0;
+CONST int COLLIDER_BALL = 1;
+CONST int COLLIDER_BOWL = 2;  // a sphere that keeps particles in
+CONST int COLLIDER_BOX = 3;
+CONST int COLLIDER_TERRAIN = 4;
+
+struct ColliderRecord {
+    int type;
+    float restitution;  // negative kills
+    float friction;
+    float reach;    // the magnitude of its coordinates, which sets their rounding error
+    float top;      // the highest point of a terrain
+    vec3 position;  // at the end of the step
+    vec3 velocity;
+    vec3 extent;  // a plane's normal, a sphere's radius, a box's half size, or a terrain's size
+    Rotation rotation;
+    GridRecord grid;
+};
+CONST int COLLIDER_WORDS = 24;
+
+// Where the emitter is at fraction f of the step: from + f delta + 4 f (1 - f) bend, plus jump from jump_at on.
+struct PathRecord {
+    vec3 from;
+    vec3 delta;
+    vec3 bend;
+    vec3 jump;
+    float jump_at;
+    uint turned;
+    Rotation rotation_from;
+    Rotation rotation_to;
+};
+
+CONST int SHAPE_POINT = 0;
+CONST int SHAPE_BOX = 1;
+CONST int SHAPE_SPHERE = 2;
+CONST int SHAPE_DISC = 3;
+CONST int SHAPE_LINE = 4;
+CONST int SHAPE_CONE = 5;
+CONST int SHAPE_MESH = 6;
+CONST int SHAPE_IMAGE = 7;
+
+struct ShapeRecord {
+    int type;
+    uint surface;
+    vec3 size;
+    vec3 base;  // a line's start; a box's cumulative face areas; x is the hollow share of a disc or sphere
+    uint turned;
+    Rotation rotation;
+    uint thresholds_at;  // in the asset space: the first random word that picks each element
+    uint elements_at;
+    uint element_count;
+};
+CONST uint TRIANGLE_WORDS = 9u;
+CONST uint PIXEL_WORDS = 5u;
+
+CONST int AIM_FIXED = 0;
+CONST int AIM_RADIAL = 1;
+CONST int AIM_HIT_NORMAL = 2;
+
+struct LaunchRecord {
+    vec3 velocity;
+    int aim;
+    vec3 direction;
+    float cone;  // 1 - cos(spread)
+    float speed;
+    float speed_range;
+    float inherit_velocity;
+    uint inherit_color;
+};
+
+// A child emitter owns `lanes` consecutive slots for each slot of its parent.
+struct LinkRecord {
+    int stream;  // the parent's event
+    uint lanes;
+    uint burst;
+    uint groups;  // lanes / burst: the events of one parent slot that can have live children
+    // Along the path, time is counted in births, with 16 fractional bits.
+    uint next_lane;
+    uint next_serial;
+    uint phase;
+    uint span;
+    uint span_shift;
+    uint span_per_tick;  // shifted left by span_shift
+};
+
+struct CurveRecord {
+    int keys_at;
+    int key_count;
+    uint random;
+};
+
+// The first key of a curve holds its starting value; later ones hold the change since the key before.
+struct CurveKey {
+    float start;
+    float inverse_length;
+    vec3 value;  // a colour, or a number's minimum and range
+};
+CONST int KEY_WORDS = 5;
+
+CONST int COLOR_BY_AGE = 0;
+CONST int COLOR_BY_SPEED = 1;
+CONST int COLOR_BY_DIRECTION = 2;
+
+struct LookRecord {
+    CurveRecord color;
+    CurveRecord palette;
+    CurveRecord alpha;
+    CurveRecord intensity;
+    CurveRecord size;
+    CurveRecord spin;
+    int color_by;
+    float slowest;
+    float speed_scale;
+    float angle;
+    float angle_range;
+    float size_scale;
+    float inverse_peak_size;
+};
+
+CONST int ALIGN_CAMERA = 0;
+CONST int ALIGN_VELOCITY = 1;
+CONST int ALIGN_FIXED = 2;
+
+struct SpriteRecord {
+    uint covers;  // it is blended by alpha, not added
+    int align;
+    vec3 normal;
+    float stretch;
+    float softness;
+    float frames;
+    float fps;
+    uint random_frame;
+    float ribbon_width;
+};
+
+// Starts an emitter block.
+struct EmitterRecord {
+    uint features;
+    uint capacity;
+    uint salt;
+    uint pepper;
+    uint lifetime;  // the shortest, in ticks
+    uint lifetime_range;
+    uint next_serial;  // a ring's next id: its low 31 bits, and the rest
+    uint next_epoch;
+    uint fresh_first;  // slots that this pass takes over, wrapping at the capacity
+    uint fresh_count;
+    uint fresh_serial;
+    uint births_at;  // in the table space: the first birth of each batch, then the batches
+    uint batch_count;
+    uint posed;          // the batches were fired by the host, and carry a pose
+    Rotation ride_turn;  // how a local emitter has moved since the last step, for drawing
+    vec3 ride_shift;
+    PathRecord path;
+    ShapeRecord shape;
+    LaunchRecord launch;
+    LinkRecord link;
+    LookRecord look;
+    SpriteRecord sprite;
+    ProgramRecord birth_position;
+    ProgramRecord birth_velocity;
+    ProgramRecord birth_color;
+    ProgramRecord birth_size;
+};
+
+// A run of births at even times. It is gathered word by word, at the offsets below.
+struct BirthRecord {
+    uint time;
+    uint spacing;
+    vec3 position;
+    vec3 velocity;
+    vec3 tint;
+    Rotation rotation;
+    float scale;
+};
+CONST uint BIRTH_WORDS = 16u;
+CONST uint BIRTH_SPACING = 1u;
+CONST uint BIRTH_POSITION = 2u;
+CONST uint BIRTH_VELOCITY = 5u;
+CONST uint BIRTH_TINT = 8u;
+CONST uint BIRTH_ROTATION = 11u;
+CONST uint BIRTH_SCALE = 15u;
+
+// An event's first word: 1 + its tick within the step (0: none), below a running count of events.
+CONST uint EVENT_TIME_BITS = 17u;
+CONST uint EVENT_TIME_MASK = (1u << EVENT_TIME_BITS) - 1u;
+
+// A camera and a moment to draw. The rows take a point to clip space.
+struct LensRecord {
+    vec3 row_x;
+    float shift_x;
+    vec3 row_y;
+    float shift_y;
+    vec3 row_z;
+    float shift_z;
+    vec3 row_w;
+    float shift_w;
+    vec3 right;             // the screen's axes in the world
+    float pixels_per_unit;  // where w is 1
+    vec3 up;
+    float exposure;
+    vec3 forward;
+    float lead;  // seconds since the last step
+    vec3 eye;
+    uint filtered;
+    uint width;
+    uint height;
+    float round_from;  // the diameters in pixels between which a splat is drawn at its size
+    float round_to;
+};
+
+// A splatted pixel is three channels of SPLAT_BITS in 64 bits, counting SPLAT_WHITE to white.
+CONST uint SPLAT_BITS = 21u;
+CONST uint SPLAT_FULL = (1u << SPLAT_BITS) - 1u;
+CONST float SPLAT_WHITE = 2048.0f;
+
+struct DevelopRecord {
+    vec3 background;
+    uint soft;
+    uint dither;
+    uint transparent;
+};

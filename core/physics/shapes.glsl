@@ -1,0 +1,91 @@
+// Uniform samples of the emitter's shape, in the emitter's own axes.
+
+struct Spot {
+    Real3 position;
+    Real3 outward;  // where a radial launch heads; need not be a unit vector
+    Real3 color;
+};
+
+FN Real3 on_circle(Real turns, Real radius, Real height) {
+    return Real3(cos_turns(turns) * radius, height, sin_turns(turns) * radius);
+}
+
+// Uniform over the cap of the unit sphere about +y whose height is `cap` (Archimedes); 2 is the whole sphere.
+FN Real3 on_cap(Real cap, Real u, Real v) {
+    Real drop = cap * u;
+    return on_circle(v, sqrt(max(drop * (2.0f - drop), 0.0f)), 1.0f - drop);
+}
+
+FN Real cube_root(Real x) { return power_of_two(log_two(x) * (1.0f / 3.0f)); }
+
+FN Real3 in_box(Real3 u, Uint key) {
+    Real3 point = u - Real3(0.5f, 0.5f, 0.5f);
+    if (emitter.shape.surface != 0u) {
+        Real face = random_unit(key, CHANNEL_SHAPE + 3u);
+        Mask x = face < emitter.shape.base.x;
+        Mask z = face >= emitter.shape.base.y;
+        point = Real3(select(x, sign_of(point.x) * 0.5f, point.x), select(x || z, point.y, sign_of(point.y) * 0.5f),
+                      select(z, sign_of(point.z) * 0.5f, point.z));
+    }
+    return point * Real3(emitter.shape.size);
+}
+
+// The apex is at the origin, and the cone opens along +y.
+FN Real3 in_cone(Real3 u) {
+    bool surface = emitter.shape.surface != 0u;
+    Real depth = surface ? sqrt(u.x) : cube_root(u.x);
+    Real radius = surface ? depth : depth * sqrt(u.z);
+    return on_circle(u.y, radius * emitter.shape.size.x, depth * emitter.shape.size.y);
+}
+
+// A triangle or a pixel, picked in proportion to its area or alpha.
+FN Uint pick_element(Uint key, uint words) {
+    Uint word = random_word(key, CHANNEL_SHAPE + 3u);
+    return search(ASSET_SPACE, emitter.shape.thresholds_at, emitter.shape.element_count, word) * words +
+           emitter.shape.elements_at;
+}
+
+FN Spot sample_shape(Uint key) {
+    Spot spot;
+    spot.position = zero3();
+    spot.outward = zero3();
+    spot.color = one3();
+    int type = shape_type();
+    if (type == SHAPE_POINT) {
+        return spot;
+    }
+    Real3 size = Real3(emitter.shape.size);
+    Real3 u = Real3(random_unit(key, CHANNEL_SHAPE), random_unit(key, CHANNEL_SHAPE + 1u),
+                    random_unit(key, CHANNEL_SHAPE + 2u));
+    if (type == SHAPE_BOX) {
+        spot.position = in_box(u, key);
+    } else if (type == SHAPE_SPHERE) {
+        spot.position =
+            on_cap(2.0f, u.x, u.y) * (size.x * cube_root(blend(Real(emitter.shape.base.x), Real(1.0f), u.z)));
+    } else if (type == SHAPE_DISC) {
+        spot.position = on_circle(u.x, size.x * sqrt(blend(Real(emitter.shape.base.x), Real(1.0f), u.y)), 0.0f);
+    } else if (type == SHAPE_LINE) {
+        spot.position = Real3(emitter.shape.base) + size * u.x;
+    } else if (type == SHAPE_CONE) {
+        spot.position = in_cone(u);
+    }
+    spot.outward = spot.position;
+    if (has(HAS_SAMPLED_SHAPE) && type == SHAPE_MESH) {
+        Uint at = pick_element(key, TRIANGLE_WORDS);
+        Real3 first = gather_vector(ASSET_SPACE, at + 3u) * size;
+        Real3 second = gather_vector(ASSET_SPACE, at + 6u) * size;
+        spot.position = gather_vector(ASSET_SPACE, at) * size + blend(first, second, u.y) * sqrt(u.x);
+        spot.outward = cross(unit_or(first, zero3()), unit_or(second, zero3()));
+    } else if (has(HAS_SAMPLED_SHAPE) && type == SHAPE_IMAGE) {
+        Uint at = pick_element(key, PIXEL_WORDS);
+        Real3 corner = Real3(gather_real(ASSET_SPACE, at), gather_real(ASSET_SPACE, at + 1u), 0.0f);
+        spot.position = (corner + u) * size + Real3(emitter.shape.base);
+        spot.outward = spot.position;
+        spot.color = gather_vector(ASSET_SPACE, at + 2u);
+    }
+    if (emitter.shape.turned != 0u) {
+        spot.position = rotate(turn_of(emitter.shape.rotation), spot.position);
+        spot.outward = rotate(turn_of(emitter.shape.rotation), spot.outward);
+    }
+    return spot;
+}

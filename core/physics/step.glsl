@@ -1,0 +1,221 @@
+// One particle through one pass.
+
+// Carries a local-space particle along with its emitter, for the share of the step that it flies.
+FN void carry(INOUT(Flight) flight, Mask older) {
+    Real3 from = Real3(emitter.path.from);
+    Real3 jump = select(older, Real3(emitter.path.jump), zero3());
+    flight.position = flight.position + jump;
+    flight.end = flight.end + jump;
+    Real share = flight.seconds * (1.0f / (float(scene.ticks) * scene.tick_seconds));
+    Real3 shift = Real3(emitter.path.delta);
+    if (emitter.path.turned != 0u) {
+        Turn back = reverse_of(emitter.path.rotation_from);
+        Turn on = turn_of(emitter.path.rotation_to);
+        Real3 arm = flight.end - from - Real3(emitter.path.jump) - shift * (1.0f - share);
+        shift = shift + rotate(on, rotate(back, arm)) - arm;
+        flight.end_velocity = blend(flight.end_velocity, rotate(on, rotate(back, flight.end_velocity)), share);
+    }
+    flight.end = flight.end + shift * share;
+}
+
+// Moves p for `seconds` from the tick `since`. `weights` are for that time and the scene's constant drag, and
+// `older` particles were born before this pass. The result counts only where p is flying and not lost.
+FN Impact fly(INOUT(Particle) p, Mask flying, Mask older, Uint since, Real seconds, Weights weights) {
+    Particle midway = p;
+    midway.position = p.position + p.velocity * weights.lead;
+    Push push = push_on(midway, since, weights.lead);
+    Weights used = weights;
+    if (has(HAS_VARYING_DRAG)) {
+        // Quadratic drag is linear drag at the speed of mid-step, which is estimated implicitly.
+        Real half_step = 0.5f * seconds;
+        Real slowing = 1.0f + (push.drag + push.quadratic_drag * magnitude(p.velocity)) * half_step;
+        Real speed = magnitude(p.velocity + push.acceleration * half_step) / slowing;
+        used = step_weights(push.drag + push.quadratic_drag * speed, seconds);
+        midway.position = p.position + p.velocity * used.lead;
+    }
+    Flight flight;
+    flight.position = p.position;
+    flight.velocity = p.velocity;
+    flight.seconds = seconds;
+    flight.end_velocity = flatten(p.velocity * used.decay + push.acceleration * used.gain);
+    if (has(HAS_SPEED_LIMIT)) {
+        Real speed = max(magnitude(flight.end_velocity), TINY);
+        flight.end_velocity = flight.end_velocity * (min(speed, scene.speed_limit) / speed);
+    }
+    flight.end = midway.position + flight.end_velocity * used.trail;
+    Real3 ride = zero3();
+    if (has(IS_LOCAL)) {
+        Real3 travel = flight.end - flight.position;
+        carry(flight, older);
+        ride = (flight.end - flight.position - travel) * (1.0f / max(seconds, 1e-12f));
+    }
+    Impact impact = no_impact();
+    if (has(HAS_COLLIDERS)) {
+        flight.damping = (1.0f - used.decay) / max(seconds, 1e-12f);
+        if (has(IS_LOCAL)) {
+            flight.velocity = flight.velocity + ride;
+            flight.end_velocity = flight.end_velocity + ride;
+        }
+        impact = collide(flight, flying);
+        if (has(IS_LOCAL)) {
+            flight.end_velocity = flight.end_velocity - ride;
+        }
+    }
+    // A particle flung beyond all reason dies where it was, before it can overflow.
+    Mask sane = dot(flight.end, flight.end) + dot(flight.end_velocity, flight.end_velocity) < LARGEST * LARGEST;
+    impact.lost = flying && !sane;
+    p.position = has(HAS_COLLIDERS | IS_LOCAL) ? flatten(flight.end) : flight.end;
+    p.velocity = has(HAS_COLLIDERS) ? flatten(flight.end_velocity) : flight.end_velocity;
+    return impact;
+}
+
+FN Weights whole_step_weights() {
+    Weights weights;
+    weights.decay = Real(scene.weights.decay);
+    weights.gain = Real(scene.weights.gain);
+    weights.lead = Real(scene.weights.lead);
+    weights.trail = Real(scene.weights.trail);
+    return weights;
+}
+
+FN Mask has_event(int stream) { return (read_stream(stream).w & EVENT_TIME_MASK) != Uint(0u); }
+
+// Events last for one pass. A slot that is taken over starts counting them again.
+FN void clear_event(int stream, Mask fresh) {
+    Quad place = read_stream(stream);
+    Uint cleared = select(fresh, Uint(0u), place.w & ~EVENT_TIME_MASK);
+    write_stream(stream, cleared != place.w, make_quad(place.xyz, cleared));
+}
+
+// Leaves p, as it is at `tick`, for child emitters to read. A slot keeps one event of each kind a step.
+FN void record_event(int stream, Mask where, Particle p, Uint tick, Uint detail) {
+    if (!any_lane(where)) {
+        return;
+    }
+    Mask first = where && !has_event(stream);
+    Uint count = (read_stream(stream).w >> EVENT_TIME_BITS) + 1u;
+    Uint key = random_word(stream == STREAM_HIT ? p.key + count : p.key, CHANNEL_EVENT + uint(stream));
+    Real3 color = color_of(p, life_of(p, seconds_of(tick - p.birth)));
+    write_stream(stream, first, make_quad(p.position, (count << EVENT_TIME_BITS) | (tick - scene.start + 1u)));
+    write_stream(stream + 1, first, make_quad(p.velocity, key));
+    write_stream(stream + 2, first, make_quad(color, detail));
+}
+
+FN void record_events(Particle p, Mask living, Mask dies, Uint since, Uint until, Impact impact) {
+    Particle struck = p;
+    struck.position = impact.position;
+    struck.velocity = impact.velocity;
+    Uint early = lesser(to_uint(impact.seconds_left * (1.0f / scene.tick_seconds) + 0.5f), until - since);
+    if (has(RECORDS_HITS)) {
+        record_event(STREAM_HIT, impact.happened, struck, until - early, pack_normal(impact.normal));
+    }
+    struck.position = select(impact.fatal, impact.position, p.position);
+    struck.velocity = select(impact.fatal, impact.velocity, p.velocity);
+    Uint last = select(impact.fatal, until - early, until);
+    if (has(RECORDS_DEATHS)) {
+        Real3 normal = select(impact.fatal, impact.normal, unit_or(p.velocity, up3()));
+        record_event(STREAM_DEATH, dies, struck, last, pack_normal(normal));
+    }
+    if (has(RECORDS_PATH)) {
+        record_event(STREAM_PATH, living, struck, last, since - scene.start);
+    }
+}
+
+// Takes p from its birth or the start of the pass to its death or the end of the pass.
+FN void live(INOUT(Particle) p, Mask living, Mask newborn) {
+    Mask survives = outlives_pass(p);
+    Uint since = select(newborn, p.birth, Uint(scene.start));
+    Uint until = select(survives, end_tick(), death_tick(p));
+    // Only children care where a particle is when it dies.
+    Mask flying = has(RECORDS_EVENTS) ? living : living && survives;
+    Impact impact = no_impact();
+    if (scene.ticks != 0u && any_lane(flying)) {
+        Real seconds = seconds_of(until - since);
+        Weights weights = whole_step_weights();
+        if (any_lane(flying && until - since != Uint(scene.ticks))) {
+            weights = step_weights(scene.drag, seconds);
+        }
+        Particle moved = p;
+        impact = fly(moved, flying, !newborn, since, seconds, weights);
+        p.position = select(flying && !impact.lost, moved.position, p.position);
+        p.velocity = select(flying && !impact.lost, moved.velocity, p.velocity);
+    }
+    Mask dies = living && (!survives || impact.fatal);
+    if (has(RECORDS_EVENTS) && scene.ticks != 0u) {
+        record_events(p, living, dies, since, until, impact);
+    }
+    p.tag = select(dies || impact.lost, p.tag & ~1u, p.tag);
+}
+
+// The whole of a pass, for any particle.
+FN void step_slot(Uint slot) {
+    Particle p = load_particle(slot);
+    Mask fresh = no_one();
+    if (emitter.fresh_count != 0u) {
+        fresh = is_fresh(slot);
+        p.tag = select(fresh, Uint(0u), p.tag);
+    }
+    if (has(RECORDS_DEATHS)) {
+        clear_event(STREAM_DEATH, fresh);
+    }
+    if (has(RECORDS_HITS)) {
+        clear_event(STREAM_HIT, fresh);
+    }
+    if (has(RECORDS_PATH)) {
+        clear_event(STREAM_PATH, fresh);
+    }
+    // The first round ends the lives that are about to be replaced, where children need to see that.
+    Mask candidate = may_be_due(p);
+    for (int turn = has(RECORDS_EVENTS) ? 0 : 1; turn < 2; ++turn) {
+        Mask newborn = no_one();
+        if (turn == 1 && any_lane(candidate)) {
+            Cradle cradle = cradle_of(p);
+            newborn = cradle.due;
+            if (any_lane(newborn)) {
+                give_birth(p, cradle);
+            }
+        }
+        live(p, turn == 0 ? is_alive(p) && !outlives_pass(p) : is_alive(p), newborn);
+    }
+    if (has(IS_IMMORTAL)) {
+        p.birth = select(end_tick() - p.birth > Uint(AGE_CUT_TICKS), end_tick() - OLDEST_TICKS, p.birth);
+    }
+    write_stream(STREAM_POSITION, everyone(), make_quad(p.position, p.birth));
+    write_stream(STREAM_VELOCITY, everyone(), make_quad(p.velocity, p.tag));
+}
+
+// The common case of step_slot, for SIMD: moves the particles that only fly through the whole step, and returns
+// those that it left untouched because more happens to them. Only position and velocity change.
+FN Mask coast(INOUT(Particle) p) {
+    Mask alive = is_alive(p);
+    Mask eventful = may_be_due(p) || (alive && !outlives_pass(p));
+    if (has(IS_IMMORTAL)) {
+        eventful = eventful || (alive && end_tick() - p.birth > Uint(AGE_CUT_TICKS));
+    }
+    if (has(RECORDS_DEATHS)) {
+        eventful = eventful || has_event(STREAM_DEATH);
+    }
+    if (has(RECORDS_HITS)) {
+        eventful = eventful || has_event(STREAM_HIT);
+    }
+    if (has(RECORDS_PATH)) {
+        return eventful || alive || has_event(STREAM_PATH);
+    }
+    Mask flying = alive && !eventful;
+    if (!has(IS_COUNT) && !any_lane(flying)) {
+        return eventful;
+    }
+    Particle moved = p;
+    Impact impact =
+        fly(moved, flying, everyone(), Uint(scene.start), seconds_of(Uint(scene.ticks)), whole_step_weights());
+    eventful = eventful || impact.lost;
+    if (has(HAS_COLLIDERS)) {
+        eventful = eventful || impact.fatal;
+    }
+    if (has(RECORDS_HITS)) {
+        eventful = eventful || impact.happened;
+    }
+    p.position = select(flying && !eventful, moved.position, p.position);
+    p.velocity = select(flying && !eventful, moved.velocity, p.velocity);
+    return eventful;
+}

@@ -1,0 +1,125 @@
+#include "cpu/cpu_backend.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cpu/machine.hpp"
+
+namespace mote {
+namespace {
+
+// Long enough to stream through memory; short enough that a queued particle is still in the cache.
+constexpr std::uint32_t task_slots = 16384;
+
+}  // namespace
+
+BackendStatus CpuBackend::status() const {
+    return {BackendKind::cpu, "cpu", processor_name(),
+            fmt::format("{} thread{}, {}", workers_.size(), workers_.size() == 1 ? "" : "s", instruction_set()), ""};
+}
+
+void CpuBackend::allocate(const Layout& layout) {
+    Pages memory(layout.entries * sizeof(Entry));
+    std::vector<Arrays> arrays;
+    std::vector<std::size_t> parents;
+    for (const EmitterLayout& emitter : layout.emitters) {
+        arrays.push_back({{}, emitter.stride});
+        parents.push_back(emitter.parent);
+        for (int stream = 0; stream < records::STREAM_COUNT; ++stream) {
+            arrays.back().streams.at(static_cast<std::size_t>(stream)) =
+                memory.as<std::uint32_t>() + 4 * emitter.stream_offset(stream);
+        }
+    }
+    memory_ = std::move(memory);
+    arrays_ = std::move(arrays);
+    parents_ = std::move(parents);
+}
+
+std::size_t CpuBackend::divide(const Pass& pass, std::span<const Job> jobs, Window Job::*window) {
+    pieces_.clear();
+    task_starts_.clear();
+    std::size_t slots = 0;
+    std::size_t in_task = task_slots;
+    for (const Job& job : jobs) {
+        const records::Bindings bindings{&pass.table[job.emitter_at], &pass.table[job.scene_at], pass.table.data(),
+                                         assets_};
+        for (const SlotRange& range : job.*window) {
+            for (std::uint32_t first = range.first, end = 0; first < range.first + range.count; first = end) {
+                end = std::min((first / task_slots + 1) * task_slots, range.first + range.count);
+                if (in_task >= task_slots) {
+                    task_starts_.push_back(pieces_.size());
+                    in_task = 0;
+                }
+                pieces_.push_back({bindings,
+                                   &arrays_[job.emitter],
+                                   &arrays_[parents_[job.emitter]],
+                                   job.features,
+                                   job.base,
+                                   {first, end - first}});
+                in_task += end - first;
+            }
+            slots += range.count;
+        }
+    }
+    task_starts_.push_back(pieces_.size());
+    return slots;
+}
+
+template <class Work>
+void CpuBackend::for_each_piece(std::size_t most_workers, const Work& work) {
+    workers_.run(task_starts_.size() - 1, most_workers, [&](std::size_t task, std::size_t worker) {
+        for (std::size_t i = task_starts_[task]; i < task_starts_[task + 1]; ++i) {
+            work(pieces_[i], worker);
+        }
+    });
+}
+
+void CpuBackend::run(const Pass& pass) {
+    for (auto first = pass.jobs.begin(); first != pass.jobs.end();) {
+        const auto end =
+            std::find_if(first, pass.jobs.end(), [&](const Job& job) { return job.depth != first->depth; });
+        const std::size_t slots = divide(pass, {first, end}, &Job::changing);
+        for_each_piece(slots / task_slots, [](const Piece& piece, std::size_t /*worker*/) { step_piece(piece); });
+        first = end;
+    }
+}
+
+void CpuBackend::move_state(const Pass& pass) {
+    for_each_piece(divide(pass, pass.jobs, &Job::window) / task_slots,
+                   [](const Piece& piece, std::size_t /*worker*/) { move_piece(piece); });
+}
+
+void CpuBackend::splat(const Pass& pass, const records::LensRecord& lens, SplatImage& image) {
+    // Each layer must be read again, so a thread gets one only if it has enough particles to pay for that.
+    const std::size_t layers = std::clamp<std::size_t>(divide(pass, pass.jobs, &Job::window) * 8 / image.pixels(), 1,
+                                                       std::min(workers_.size(), SplatImage::most_layers));
+    image.use_layers(layers);
+    for_each_piece(layers,
+                   [&](const Piece& piece, std::size_t worker) { splat_piece(piece, lens, image.layer(worker)); });
+}
+
+void CpuBackend::depth_keys(const Pass& pass, const records::LensRecord& lens, std::uint32_t* keys) {
+    for_each_piece(divide(pass, pass.jobs, &Job::window) / task_slots,
+                   [&](const Piece& piece, std::size_t /*worker*/) { depth_piece(piece, lens, keys + piece.base); });
+}
+
+void CpuBackend::read(std::size_t emitter, int stream, std::uint32_t first, std::span<Entry> entries) {
+    const std::uint32_t* x = arrays_[emitter].words(stream, 0) + first;
+    const std::size_t stride = arrays_[emitter].stride;
+    for (Entry& entry : entries) {
+        entry = std::bit_cast<Entry>(std::array{x[0], x[stride], x[2 * stride], x[3 * stride]});
+        ++x;
+    }
+}
+
+void CpuBackend::write(std::size_t emitter, int stream, std::uint32_t first, std::span<const Entry> entries) {
+    for (std::size_t i = 0; i < entries.size(); ++i) {
+        const auto words = std::bit_cast<std::array<std::uint32_t, 4>>(entries[i]);
+        for (std::size_t component = 0; component < 4; ++component) {
+            arrays_[emitter].words(stream, component)[first + i] = words.at(component);
+        }
+    }
+}
+
+}  // namespace mote

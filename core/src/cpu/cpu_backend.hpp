@@ -1,0 +1,41 @@
+#pragma once
+
+#include "cpu/kernels.hpp"
+#include "cpu/splat_image.hpp"
+#include "cpu/workers.hpp"
+
+namespace mote {
+
+class CpuBackend final : public Backend {
+public:
+    explicit CpuBackend(int threads) : workers_(threads) {}
+
+    [[nodiscard]] BackendStatus status() const override;
+    void allocate(const Layout& layout) override;
+    void configure(std::span<const std::uint32_t> assets, int /*registers*/) override { assets_ = assets.data(); }
+    void run(const Pass& pass) override;
+    void move_state(const Pass& pass) override;
+    void read(std::size_t emitter, int stream, std::uint32_t first, std::span<Entry> entries) override;
+    void write(std::size_t emitter, int stream, std::uint32_t first, std::span<const Entry> entries) override;
+    void wait() override {}
+
+    void splat(const Pass& pass, const records::LensRecord& lens, SplatImage& image);
+    /// Writes a key for each slot in the jobs' windows, at its number across all emitters.
+    void depth_keys(const Pass& pass, const records::LensRecord& lens, std::uint32_t* keys);
+
+private:
+    /// Cuts the jobs' windows into pieces, and groups those into tasks. Returns the number of slots.
+    std::size_t divide(const Pass& pass, std::span<const Job> jobs, Window Job::*window);
+    template <class Work>
+    void for_each_piece(std::size_t most_workers, const Work& work);
+
+    Workers workers_;
+    Pages memory_;
+    std::vector<Arrays> arrays_;
+    std::vector<std::size_t> parents_;
+    const std::uint32_t* assets_ = nullptr;
+    std::vector<Piece> pieces_;
+    std::vector<std::size_t> task_starts_;
+};
+
+}  // namespace mote

@@ -1,0 +1,13 @@
+// What the operating system can tell about this computer.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+namespace mote {
+
+std::string processor_name();
+/// Bytes that this process can still take without swapping or being killed.
+std::size_t available_memory();
+
+}  // namespace mote

@@ -1,0 +1,189 @@
+// A step is two loops. The first streams through every slot and moves the particles that merely fly. The few that
+// are born, die or have anything else to do are queued, and the second runs the whole physics on full vectors of them.
+#include <bit>
+
+#include "cpu/kernels.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/step_kernel.cpp"
+#include <hwy/foreach_target.h>
+
+#include "cpu/storage.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace mote::HWY_NAMESPACE {
+namespace {
+
+// Any slots. Lanes past `count` repeat the first, and are never written.
+struct Scattered : Consecutive {
+    const uint* slots;
+    uint count;
+
+    HWY_NOINLINE void fetch(int stream, uint* words) const {
+        for (std::size_t component = 0; component < 4; ++component, words += lanes) {
+            const uint* array = piece->arrays->words(stream, component);
+            store_words(words, Uint(array[slots[0]]));
+            for (uint lane = 1; lane < count; ++lane) {
+                words[lane] = array[slots[lane]];
+            }
+        }
+    }
+
+    HWY_NOINLINE void scatter(int stream, uint chosen, const uint* words) const {
+        uint* x = piece->arrays->words(stream, 0);
+        const std::size_t stride = piece->arrays->stride;
+        for (uint left = chosen & (~0U >> (32 - count)); left != 0; left &= left - 1) {
+            const int lane = std::countr_zero(left);
+            for (std::size_t component = 0; component < 4; ++component) {
+                x[component * stride + slots[lane]] = words[component * lanes + static_cast<std::size_t>(lane)];
+            }
+        }
+    }
+
+    [[nodiscard]] HWY_INLINE Quad read(int stream) const {
+        HWY_ALIGN uint words[4][lanes];
+        fetch(stream, words[0]);
+        return make_quad(
+            Real3(from_bits(load_words(words[0])), from_bits(load_words(words[1])), from_bits(load_words(words[2]))),
+            load_words(words[3]));
+    }
+
+    HWY_INLINE void write(int stream, const Mask& where, const Quad& quad) const {
+        HWY_ALIGN uint words[4][lanes];
+        store_words(words[0], bits_of(quad.xyz.x));
+        store_words(words[1], bits_of(quad.xyz.y));
+        store_words(words[2], bits_of(quad.xyz.z));
+        store_words(words[3], quad.w);
+        scatter(stream, lane_bits(where), words[0]);
+    }
+};
+
+class Queue {
+public:
+    HWY_INLINE Queue(const Piece& piece, Real* registers) : piece_(piece), registers_(registers) {}
+
+    HWY_INLINE void push(uint slot) {
+        slots_[count_++] = slot;
+        if (count_ == lanes) {
+            flush();
+        }
+    }
+
+    HWY_NOINLINE void flush() {
+        if (count_ != 0) {
+            std::fill(slots_ + count_, slots_ + lanes, slots_[0]);
+            Physics<ALL_FEATURES, Scattered> physics(piece_.bindings, {{&piece_, registers_, 0}, slots_, count_});
+            physics.step_slot(load_words(slots_));
+            count_ = 0;
+        }
+    }
+
+    [[nodiscard]] HWY_INLINE Real* registers() const { return registers_; }
+
+private:
+    const Piece& piece_;
+    Real* registers_;
+    HWY_ALIGN uint slots_[lanes];
+    uint count_ = 0;
+};
+
+HWY_INLINE void store_vector(uint* x, std::size_t stride, const Real3& v) {
+    store_words(x, bits_of(v.x));
+    store_words(x + stride, bits_of(v.y));
+    store_words(x + 2 * stride, bits_of(v.z));
+}
+
+// Eight arrays at once are more than a hardware prefetcher keeps ahead of while the arithmetic is heavy.
+HWY_INLINE void prefetch(const uint* position, const uint* velocity, std::size_t stride) {
+    constexpr std::size_t ahead = 256;
+    for (std::size_t line = 0; line < lanes; line += 16) {
+        for (std::size_t component = 0; component < 4; ++component) {
+            hwy::Prefetch(position + component * stride + ahead + line);
+            hwy::Prefetch(velocity + component * stride + ahead + line);
+        }
+    }
+}
+
+template <uint Allowed>
+HWY_NOINLINE void coast(const Piece& piece, uint first, uint end, Queue& queue) {
+    Physics<Allowed, Consecutive> physics(piece.bindings, {&piece, queue.registers(), first});
+    uint* const position = piece.arrays->words(STREAM_POSITION, 0);
+    uint* const velocity = piece.arrays->words(STREAM_VELOCITY, 0);
+    const std::size_t stride = piece.arrays->stride;
+    for (uint slot = first; slot < end; slot += lanes) {
+        prefetch(position + slot, velocity + slot, stride);
+        physics.storage.first = slot;
+        auto particle = physics.load_particle(lane_numbers() + slot);
+        const Mask eventful = physics.coast(particle);
+        store_vector(position + slot, stride, particle.position);
+        store_vector(velocity + slot, stride, particle.velocity);
+        for (uint left = lane_bits(eventful); left != 0; left &= left - 1) {
+            queue.push(slot + static_cast<uint>(std::countr_zero(left)));
+        }
+    }
+}
+
+}  // namespace
+
+void step_piece(const Piece& piece) {
+    constexpr uint plain = IS_COUNT;
+    constexpr uint common = LEAN_FEATURES | HAS_STYLE | HAS_SAMPLED_SHAPE | HAS_COLLIDERS;
+    Real registers[most_registers];
+    Queue queue(piece, registers);
+    const uint first = piece.slots.first;
+    const uint end = first + piece.slots.count;
+    const bool steps = reinterpret_cast<const SceneRecord*>(piece.bindings.scene_block)->ticks != 0;
+    // Only whole vectors coast, so no slot outside the piece is touched.
+    const uint first_whole = steps ? std::min((first + lanes - 1) / lanes * lanes, end) : end;
+    const uint end_whole = std::max(end / lanes * lanes, first_whole);
+    for (uint slot = first; slot < first_whole; ++slot) {
+        queue.push(slot);
+    }
+    if ((piece.features & ~plain) == 0) {
+        coast<plain>(piece, first_whole, end_whole, queue);
+    } else if ((piece.features & ~common) == 0) {
+        coast<common>(piece, first_whole, end_whole, queue);
+    } else {
+        coast<ALL_FEATURES>(piece, first_whole, end_whole, queue);
+    }
+    for (uint slot = end_whole; slot < end; ++slot) {
+        queue.push(slot);
+    }
+    queue.flush();
+}
+
+// Reads all eight arrays and writes the six that a step changes. `zero` hides that nothing changes.
+void move_piece(const Piece& piece) {
+    uint* const position = piece.arrays->words(STREAM_POSITION, 0);
+    uint* const velocity = piece.arrays->words(STREAM_VELOCITY, 0);
+    const std::size_t stride = piece.arrays->stride;
+    const Uint zero(piece.features & ~ALL_FEATURES);
+    for (uint slot = piece.slots.first; slot + lanes <= piece.slots.first + piece.slots.count; slot += lanes) {
+        prefetch(position + slot, velocity + slot, stride);
+        const Uint nothing =
+            (load_words(position + 3 * stride + slot) ^ load_words(velocity + 3 * stride + slot)) & zero;
+        for (std::size_t at = slot; at < slot + 3 * stride; at += stride) {
+            store_words(position + at, load_words(position + at) ^ nothing);
+            store_words(velocity + at, load_words(velocity + at) ^ nothing);
+        }
+    }
+}
+
+const char* target_name() { return HWY_TARGET == HWY_AVX3 ? "AVX-512" : hwy::TargetName(HWY_TARGET); }
+
+}  // namespace mote::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace mote {
+
+HWY_EXPORT(step_piece);
+HWY_EXPORT(move_piece);
+HWY_EXPORT(target_name);
+
+void step_piece(const Piece& piece) { HWY_DYNAMIC_DISPATCH(step_piece)(piece); }
+void move_piece(const Piece& piece) { HWY_DYNAMIC_DISPATCH(move_piece)(piece); }
+std::string instruction_set() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
+
+}  // namespace mote
+#endif

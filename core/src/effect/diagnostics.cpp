@@ -1,0 +1,60 @@
+#include "effect/diagnostics.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace mote {
+namespace {
+
+// Levenshtein's distance.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+    std::vector<std::size_t> row(b.size() + 1);
+    std::iota(row.begin(), row.end(), std::size_t{0});
+    for (const char letter : a) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t j = 1; j <= b.size(); ++j) {
+            const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
+            diagonal = std::exchange(row[j], std::min({replaced, row[j] + 1, row[j - 1] + 1}));
+        }
+    }
+    return row.back();
+}
+
+// A key that the file leaves out is reported at the table that would hold it.
+int line_of(const Origin& origin, std::string key) {
+    while (origin.lines && !key.empty()) {
+        if (const auto found = origin.lines->find(key); found != origin.lines->end()) {
+            return found->second;
+        }
+        const std::size_t dot = key.rfind('.');
+        key.resize(dot == std::string::npos ? 0 : dot);
+    }
+    return 0;
+}
+
+}  // namespace
+
+void fail_at(const Effect& effect, const std::string& key, const std::string& message) {
+    std::string place = effect.origin.name;
+    if (const int line = line_of(effect.origin, key); line != 0) {
+        place += fmt::format(":{}", line);
+    }
+    throw InputError(
+        fmt::format("{}{}{}{}{}", place, place.empty() ? "" : ": ", key, key.empty() ? "" : ": ", message));
+}
+
+std::string suggestion(std::string_view word, std::span<const std::string_view> candidates) {
+    const auto nearest = std::ranges::min_element(
+        candidates, {}, [&](std::string_view candidate) { return edit_distance(word.substr(0, 100), candidate); });
+    return nearest == candidates.end() ? "" : fmt::format("; did you mean '{}'?", *nearest);
+}
+
+std::string item_key(std::string_view list, std::size_t index) { return fmt::format("{}[{}]", list, index); }
+
+std::string join_key(const std::string& table, std::string_view key) {
+    return table.empty() ? std::string(key) : fmt::format("{}.{}", table, key);
+}
+
+}  // namespace mote

@@ -1,0 +1,38 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "effect/diagnostics.hpp"
+#include "io/embedded.hpp"
+
+namespace mote {
+
+const std::vector<Preset>& presets() {
+    static const std::vector<Preset> all = [] {
+        constexpr std::string_view extension = ".toml";
+        std::vector<Preset> list;
+        for (const EmbeddedFile& file : preset_files()) {
+            if (file.name.ends_with(extension)) {
+                // A preset's first line is a comment that sums it up.
+                list.push_back({file.name.substr(0, file.name.size() - extension.size()),
+                                file.bytes.substr(2, file.bytes.find('\n') - 2), file.bytes});
+            }
+        }
+        return list;
+    }();
+    return all;
+}
+
+const Preset& find_preset(std::string_view name) {
+    const auto found = std::ranges::find(presets(), name, &Preset::name);
+    if (found == presets().end()) {
+        std::vector<std::string_view> names;
+        std::ranges::transform(presets(), std::back_inserter(names), &Preset::name);
+        throw InputError(fmt::format("there is no preset named '{}'{}", name, suggestion(name, names)));
+    }
+    return *found;
+}
+
+Effect load_preset(std::string_view name) { return parse_effect(find_preset(name).text, std::string(name)); }
+
+}  // namespace mote

@@ -1,0 +1,293 @@
+// Effects from TOML. This checks keys and types; validate.cpp checks values.
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <mote/fields.hpp>
+
+#include "effect/color.hpp"
+#include "effect/diagnostics.hpp"
+#include "effect/limits.hpp"
+#include "effect/validate.hpp"
+#include "io/file.hpp"
+
+namespace mote {
+namespace {
+
+class Reader {
+public:
+    explicit Reader(Effect& effect) : effect_(effect) { effect.origin.lines = lines_; }
+
+    void read_effect(const toml::table& root) {
+        if (const toml::node* version = root.get("version")) {
+            enter("version", *version);
+            if (version->value<std::int64_t>() != format_version) {
+                fail(fmt::format("this release reads version {} only", format_version));
+            }
+        }
+        read_table(root, "", [&] { return fields_of(effect_); },
+                   {"version", "parameters", "emitter", "force", "collider"});
+        read_parameters(root.get("parameters"));
+        read_list(root, "emitter", limits::emitters, effect_.emitters);
+        read_list(root, "force", limits::forces, effect_.forces);
+        read_list(root, "collider", limits::colliders, effect_.colliders);
+    }
+
+private:
+    void enter(std::string key, const toml::node& node) {
+        key_ = std::move(key);
+        (*lines_)[key_] = static_cast<int>(node.source().begin.line);
+    }
+
+    [[noreturn]] void fail(const std::string& message) const { fail_at(effect_, key_, message); }
+
+    [[noreturn]] void expected(std::string_view what, const toml::node& node) const {
+        static constexpr std::array kinds{"nothing",       "a table",   "an array", "a string", "an integer",
+                                          "a real number", "a boolean", "a date",   "a time",   "a date"};
+        const toml::array* array = node.as_array();
+        fail(fmt::format("expected {}, but found {}{}", what, kinds.at(static_cast<std::size_t>(node.type())),
+                         array != nullptr ? fmt::format(" of {}", array->size()) : ""));
+    }
+
+    const toml::array& array(const toml::node& node, std::string_view what, std::size_t size = 0) const {
+        const toml::array* array = node.as_array();
+        if (array == nullptr || (size != 0 && array->size() != size)) {
+            expected(what, node);
+        }
+        return *array;
+    }
+
+    void read_table(const toml::table& table, const std::string& path, const std::function<std::vector<Field>()>& list,
+                    std::vector<std::string_view> keys = {}) {
+        std::vector<Field> fields = list();
+        if (const toml::node* type = table.get("type"); type != nullptr && fields.front().key == "type") {
+            enter(join_key(path, "type"), *type);
+            read(*type, std::get<Choice>(fields.front().target));
+            fields = list();
+        }
+        const auto others = keys;
+        std::ranges::transform(fields, std::back_inserter(keys), &Field::key);
+        for (const auto& [name, node] : table) {
+            const std::string_view key = name.str();
+            const toml::node& value = node;
+            enter(join_key(path, key), value);
+            const auto field = std::ranges::find(fields, key, &Field::key);
+            if (field == fields.end() && std::ranges::find(others, key) == others.end()) {
+                fail("unknown key" + suggestion(key, keys));
+            }
+            if (field != fields.end() && key != "type") {
+                std::visit(Overloaded{[&](auto* target) { this->read(value, *target); },
+                                      [&](const auto& target) { this->read(value, target); }},
+                           std::as_const(field->target));
+            }
+        }
+    }
+
+    template <class Item>
+    void read_list(const toml::table& root, std::string_view name, std::size_t limit, std::vector<Item>& items) {
+        const toml::node* node = root.get(name);
+        if (node == nullptr) {
+            return;
+        }
+        enter(std::string(name), *node);
+        const std::string tables = fmt::format("tables written [[{}]]", name);
+        const toml::array& list = array(*node, tables);
+        if (list.size() > limit) {
+            fail(fmt::format("there are {}, and the limit is {}", list.size(), limit));
+        }
+        items.resize(list.size());
+        for (std::size_t i = 0; i < list.size(); ++i) {
+            const std::string path = item_key(name, i);
+            enter(path, list[i]);
+            const toml::table* table = list[i].as_table();
+            if (table == nullptr) {
+                expected(tables, list[i]);
+            }
+            if constexpr (!std::is_same_v<Item, Emitter>) {
+                if (!table->contains("type")) {
+                    fail(fmt::format("needs a type: {}",
+                                     fmt::join(std::get<Choice>(fields_of(items[i])[0].target).names, ", ")));
+                }
+            }
+            read_table(*table, path, [&] { return fields_of(items[i]); });
+        }
+    }
+
+    void read_parameters(const toml::node* node) {
+        if (node == nullptr) {
+            return;
+        }
+        enter("parameters", *node);
+        if (!node->is_table()) {
+            expected("a table", *node);
+        }
+        for (const auto& [name, value] : *node->as_table()) {
+            enter(join_key("parameters", name.str()), value);
+            Parameter& parameter = effect_.parameters[std::string(name.str())];
+            if (value.is_array()) {
+                read(value, parameter.emplace<Vec3>());
+            } else {
+                read(value, parameter.emplace<double>());
+            }
+        }
+    }
+
+    void read(const toml::node& node, bool& value) const {
+        value = node.is_boolean() ? node.as_boolean()->get() : (expected("true or false", node), false);
+    }
+
+    void read(const toml::node& node, double& value) const {
+        if (!node.is_number()) {
+            expected("a number", node);
+        }
+        value = node.is_integer() ? static_cast<double>(node.as_integer()->get()) : node.as_floating_point()->get();
+    }
+
+    // 1e6 is a fair way to write a million.
+    void read(const toml::node& node, std::int64_t& value) const {
+        const double real = node.is_floating_point() ? node.as_floating_point()->get() : 0;
+        if (!node.is_number() || real != std::floor(real) || std::abs(real) > 1e18) {
+            expected("a whole number", node);
+        }
+        value = node.is_integer() ? node.as_integer()->get() : static_cast<std::int64_t>(real);
+    }
+
+    void read(const toml::node& node, std::string& value) const {
+        if (!node.is_string()) {
+            expected("a string", node);
+        }
+        value = node.as_string()->get();
+    }
+
+    void read(const toml::node& node, Vec3& value) const {
+        const toml::array& parts = array(node, "[x, y, z]", 3);
+        read(parts[0], value.x);
+        read(parts[1], value.y);
+        read(parts[2], value.z);
+    }
+
+    void read(const toml::node& node, Color& value) const {
+        if (node.is_string()) {
+            const std::string& text = node.as_string()->get();
+            const auto color = parse_hex_color(text);
+            if (!color) {
+                fail(fmt::format(R"(expected a colour like "#ff8040", but found "{}")", text));
+            }
+            value = *color;
+            return;
+        }
+        Vec3 linear;
+        read(array(node, R"(a colour like "#ff8040" or [r, g, b])", 3), linear);
+        value = {linear.x, linear.y, linear.z};
+    }
+
+    void read(const toml::node& node, Range& value) const {
+        const toml::array* ends = node.is_number() ? nullptr : &array(node, "a number or [min, max]", 2);
+        read(ends != nullptr ? (*ends)[0] : node, value.min);
+        read(ends != nullptr ? (*ends)[1] : node, value.max);
+    }
+
+    template <class Animated>
+    requires requires(Animated animated) { animated.expression; }
+    void read(const toml::node& node, Animated& value) const {
+        value = {};
+        if (!node.is_string()) {
+            read(node, value.value);
+            return;
+        }
+        read(node, value.expression);
+        if (value.expression.empty()) {
+            fail("the expression is empty");
+        }
+    }
+
+    template <class Value>
+    void read(const toml::node& node, Keyed<Value>& value) const {
+        const toml::array* keys = node.as_array();
+        const bool keyed = keys != nullptr && !keys->empty() && keys->front().is_array();
+        value.keys.assign(keyed ? keys->size() : 1, {});
+        for (std::size_t i = 0; keyed && i < keys->size(); ++i) {
+            const toml::array& key = array((*keys)[i], "a key written [position, value]", 2);
+            read(key[0], value.keys[i].at);
+            read(key[1], value.keys[i].value);
+        }
+        if (!keyed) {
+            read(node, value.keys[0].value);
+        }
+    }
+
+    template <class Item>
+    void read(const toml::node& node, std::vector<Item>& value) const {
+        for (const toml::node& item : array(node, "an array")) {
+            read(item, value.emplace_back());
+        }
+    }
+
+    template <class Value>
+    void read(const toml::node& node, std::optional<Value>& value) const {
+        read(node, value.emplace(Value()));
+    }
+
+    void read(const toml::node& node, const Choice& choice) const {
+        std::string name;
+        read(node, name);
+        const auto found = std::ranges::find(choice.names, name);
+        if (found == choice.names.end()) {
+            fail(fmt::format("'{}' is not one of {}{}", name, fmt::join(choice.names, ", "),
+                             suggestion(name, choice.names)));
+        }
+        choice.set(static_cast<int>(found - choice.names.begin()));
+    }
+
+    void read(const toml::node& node, const Group& group) {
+        if (!node.is_table()) {
+            expected("a table", node);
+        }
+        read_table(*node.as_table(), std::string(key_), group.fields);
+    }
+
+    Effect& effect_;
+    std::shared_ptr<std::map<std::string, int>> lines_ = std::make_shared<std::map<std::string, int>>();
+    std::string key_;
+};
+
+// toml++ limits the nesting of values but not of dotted keys, whose tables it frees by recursion.
+void check_key_depth(std::string_view text, const std::string& name) {
+    constexpr int deepest = 1000;
+    int line = 1;
+    int dots = 0;
+    for (const char letter : text) {
+        line += letter == '\n' ? 1 : 0;
+        dots = letter == '\n' || letter == ',' || letter == '(' ? 0 : dots + (letter == '.' ? 1 : 0);
+        if (dots > deepest) {
+            throw InputError(fmt::format("{}:{}: a key is nested more than {} deep", name, line, deepest));
+        }
+    }
+}
+
+}  // namespace
+
+Effect parse_effect(std::string_view text, const std::string& name, const std::filesystem::path& directory) {
+    if (text.size() > limits::effect_bytes) {
+        throw InputError(fmt::format("{}: an effect can be at most {} MiB", name, limits::effect_bytes >> 20U));
+    }
+    check_key_depth(text, name);
+    Effect effect;
+    effect.origin.name = name;
+    effect.origin.directory = directory;
+    try {
+        Reader(effect).read_effect(toml::parse(text));
+    } catch (const toml::parse_error& error) {
+        const toml::source_position& at = error.source().begin;
+        throw InputError(fmt::format("{}:{}:{}: {}", name, at.line, at.column, error.description()));
+    }
+    validate(effect);
+    return effect;
+}
+
+Effect load_effect(const std::filesystem::path& path) {
+    return parse_effect(read_file(path, limits::effect_bytes), path_text(path),
+                        std::filesystem::absolute(path).parent_path());
+}
+
+}  // namespace mote

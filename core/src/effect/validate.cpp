@@ -1,0 +1,311 @@
+#include "effect/validate.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <mote/fields.hpp>
+
+#include "effect/diagnostics.hpp"
+#include "effect/limits.hpp"
+#include "expression/expression.hpp"
+
+namespace mote {
+namespace {
+
+// Each overload says what is wrong with a value, or nothing.
+struct Faults {
+    Bounds bounds;
+
+    std::string operator()(double x) const {
+        if ((x >= bounds.min && x <= bounds.max) || (bounds.endless && x == forever)) {
+            return "";
+        }
+        return fmt::format("{} is out of range: it must be from {} to {}{}", x, bounds.min, bounds.max,
+                           bounds.endless ? ", or inf" : "");
+    }
+    std::string operator()(std::int64_t x) const { return (*this)(static_cast<double>(x)); }
+    std::string operator()(bool /*value*/) const { return ""; }
+    std::string operator()(const std::string& /*value*/) const { return ""; }
+    std::string operator()(const Vec3& v) const { return (*this)(std::vector{v.x, v.y, v.z}); }
+    std::string operator()(const Color& c) const { return (*this)(Vec3{c.r, c.g, c.b}); }
+    std::string operator()(const Scalar& x) const { return x.expression.empty() ? (*this)(x.value) : ""; }
+    std::string operator()(const Vector& v) const { return v.expression.empty() ? (*this)(v.value) : ""; }
+
+    std::string operator()(const Range& range) const {
+        if (std::string fault = (*this)(std::vector{range.min, range.max}); !fault.empty()) {
+            return fault;
+        }
+        if (range.max == forever && range.min != forever) {
+            return "inf cannot be one end of a range";
+        }
+        return range.min > range.max ? fmt::format("[{}, {}] runs backwards", range.min, range.max) : "";
+    }
+
+    template <class Value>
+    std::string operator()(const Key<Value>& key) const {
+        return key.at >= 0 && key.at <= 1 ? (*this)(key.value) : fmt::format("a key at {} is outside 0 to 1", key.at);
+    }
+
+    template <class Value>
+    std::string operator()(const Keyed<Value>& curve) const {
+        if (curve.keys.empty() || curve.keys.size() > limits::keys) {
+            return fmt::format("there must be from 1 to {} keys", limits::keys);
+        }
+        const std::string fault = (*this)(curve.keys);
+        return !fault.empty() || std::ranges::is_sorted(curve.keys, {}, &Key<Value>::at) ? fault
+                                                                                         : "the keys are out of order";
+    }
+
+    template <class Item>
+    std::string operator()(const std::vector<Item>& items) const {
+        for (const Item& item : items) {
+            if (std::string fault = (*this)(item); !fault.empty()) {
+                return fault;
+            }
+        }
+        return "";
+    }
+
+    template <class Value>
+    std::string operator()(const std::optional<Value>& value) const {
+        return value ? (*this)(*value) : "";
+    }
+};
+
+template <class Map>
+std::vector<std::string_view> keys_of(const Map& map) {
+    std::vector<std::string_view> keys;
+    std::ranges::transform(map, std::back_inserter(keys),
+                           [](const auto& entry) { return std::string_view(entry.first); });
+    return keys;
+}
+
+class Validator {
+public:
+    explicit Validator(Effect& effect) : effect_(effect) {}
+
+    void run() {
+        check_fields(fields_of(effect_));
+        require(!effect_.emitters.empty(), "", "an effect needs at least one [[emitter]]");
+        check_parameters();
+        check_camera();
+        for (std::size_t i = 0; i < effect_.emitters.size(); ++i) {
+            const std::string& name = effect_.emitters[i].name;
+            if (!name.empty() && !named_.emplace(name, i).second) {
+                fail_at(effect_, item_key("emitter", i) + ".name", fmt::format("another emitter is named '{}'", name));
+            }
+        }
+        check_list("emitter", limits::emitters, effect_.emitters);
+        check_list("force", limits::forces, effect_.forces);
+        check_list("collider", limits::colliders, effect_.colliders);
+    }
+
+private:
+    void require(bool holds, std::string_view key, std::string_view message) const {
+        if (!holds) {
+            fail_at(effect_, key.empty() ? table_ : join_key(table_, key), std::string(message));
+        }
+    }
+
+    void check_fields(const std::vector<Field>& fields, const std::string& prefix = "") const {
+        for (const Field& field : fields) {
+            const std::string fault = std::visit(
+                Overloaded{[&](const auto* value) { return Faults{field.bounds}(*value); },
+                           [](const Choice& choice) {
+                               return std::string(choice.get() < std::ssize(choice.names) ? "" : "not a valid choice");
+                           },
+                           [&](const Group& group) {
+                               check_fields(group.fields(), join_key(prefix, field.key));
+                               return std::string();
+                           }},
+                field.target);
+            if (!fault.empty()) {
+                require(false, join_key(prefix, field.key), fault);
+            }
+        }
+    }
+
+    template <class Item>
+    void check_list(std::string_view name, std::size_t limit, std::vector<Item>& items) {
+        table_ = name;
+        require(items.size() <= limit, "", fmt::format("there are {}, and the limit is {}", items.size(), limit));
+        for (std::size_t i = 0; i < items.size(); ++i) {
+            table_ = item_key(name, i);
+            check_fields(fields_of(items[i]));
+            check(items[i]);
+        }
+    }
+
+    void check_parameters() const {
+        require(effect_.parameters.size() <= limits::parameters, "parameters",
+                fmt::format("the limit is {}", limits::parameters));
+        for (const auto& [name, value] : effect_.parameters) {
+            const std::string key = join_key("parameters", name);
+            require(is_free_name(name), key,
+                    "a name is letters, digits and '_', starts with no digit, and is not one that expressions have");
+            const std::string fault = std::visit(Faults{}, value);
+            require(fault.empty(), key, fault);
+        }
+    }
+
+    void check_direction(const Vector& direction, std::string_view key) const {
+        require(!direction.expression.empty() || direction.value != Vec3{}, key, "must not be zero");
+    }
+
+    void check_camera() const {
+        const Camera& camera = effect_.camera;
+        check_direction(camera.up, "camera.up");
+        require(camera.position != camera.target, "camera.position", "must differ from the target");
+    }
+
+    std::size_t find_emitter(const std::string& name, std::string_view key) const {
+        if (const auto found = named_.find(name); found != named_.end()) {
+            return found->second;
+        }
+        fail_at(effect_, join_key(table_, key),
+                fmt::format("no emitter is named '{}'{}", name, suggestion(name, keys_of(named_))));
+    }
+
+    void check_unscheduled(const Emitter& e, std::string_view why) const {
+        require(!e.per_distance, "per_distance", why);
+        require(!e.capacity, "capacity", why);
+        require(!e.interval, "interval", why);
+        require(!e.repeats, "repeats", why);
+        require(e.start == 0, "start", why);
+        require(e.duration == forever, "duration", why);
+    }
+
+    void check_child(const Emitter& e) const {
+        const bool path = e.on == Trigger::path;
+        require(!e.count, "count", "a sub-emitter has a burst or a rate instead");
+        require(path ? e.rate && !e.burst : e.burst && !e.rate, "",
+                path ? "a sub-emitter along the path needs a rate, and no burst"
+                     : "a sub-emitter on death or collision needs a burst, and no rate");
+        check_unscheduled(e, "does not apply to a sub-emitter, which follows its parent");
+        require(e.lifetime.max != forever, "lifetime", "a sub-emitter's particles cannot live for ever");
+        require(e.space == Space::world, "space", "a sub-emitter's particles are in world space");
+        require(!path || e.aim != Aim::normal, "aim", "there is no hit normal along a path");
+        if (path) {
+            require(e.rate->expression.empty(), "rate", "a sub-emitter's rate must be a number");
+            require(e.rate->value <= limits::path_births_per_step * effect_.step_rate, "rate",
+                    fmt::format("the limit is {} births a step for each parent", limits::path_births_per_step));
+        }
+        const Emitter* ancestor = &e;
+        for (int depth = 0; !ancestor->parent.empty(); ++depth) {
+            require(depth < limits::generations, "parent",
+                    fmt::format("sub-emitters form a loop, or nest more than {} deep", limits::generations));
+            ancestor = &effect_.emitters[find_emitter(ancestor->parent, "parent")];
+        }
+    }
+
+    void check_population(const Emitter& e) const {
+        require(e.count || e.rate || e.burst || e.per_distance || e.capacity, "",
+                "needs a count, rate, burst, per_distance or capacity");
+        constexpr std::string_view needs_parent = "applies to a sub-emitter only: give it a parent";
+        require(e.on == Trigger::death, "on", needs_parent);
+        require(!e.inherit_color, "inherit_color", needs_parent);
+        require(e.aim != Aim::normal, "aim", needs_parent);
+        if (e.count) {
+            constexpr std::string_view constant = "does not go with count, which is a constant population";
+            require(!e.rate, "rate", constant);
+            require(!e.burst, "burst", constant);
+            check_unscheduled(e, constant);
+            return;
+        }
+        require(e.burst || !e.interval, "interval", "needs a burst");
+        require(e.interval || e.repeats.value_or(1) <= 1, "repeats", "needs an interval");
+        const bool ends = e.duration != forever || (!e.rate && (!e.interval || e.repeats));
+        require(e.lifetime.max != forever || e.capacity || ends, "lifetime",
+                "endless particles from endless emission need a capacity");
+    }
+
+    void check(const Emitter& e) const {
+        if (e.parent.empty()) {
+            check_population(e);
+        } else {
+            check_child(e);
+        }
+        check_direction(e.direction, "direction");
+        check_direction(e.sprite.normal, "sprite.normal");
+        require(e.sprite.stretch == 0 || e.sprite.align == Align::velocity, "sprite.stretch",
+                R"(needs align = "velocity")");
+        require(e.palette.size() <= limits::keys, "palette", fmt::format("the limit is {} colours", limits::keys));
+        require(e.color_speeds.min < e.color_speeds.max, "color_speeds", "must be two different speeds");
+        std::visit(Overloaded{[&](const SphereShape& s) {
+                                  require(s.inner_radius <= s.radius, "shape.inner_radius", "exceeds the radius");
+                              },
+                              [&](const RingShape& s) {
+                                  require(s.width <= 2 * s.radius, "shape.width", "exceeds the diameter");
+                              },
+                              [&](const MeshShape& s) { require(!s.file.empty(), "shape", "needs a file"); },
+                              [&](const ImageShape& s) { require(!s.file.empty(), "shape", "needs a file"); },
+                              [](const auto& /*shape*/) {}},
+                   e.shape.type);
+    }
+
+    void check(const Force& force) const {
+        for (const std::string& name : force.emitters) {
+            find_emitter(name, "emitters");
+        }
+        if (const auto* vortex = std::get_if<Vortex>(&force.type)) {
+            check_direction(vortex->axis, "axis");
+        } else if (const auto* field = std::get_if<VectorField>(&force.type)) {
+            require(!field->file.empty(), "", "needs a file");
+        }
+    }
+
+    void check(const Collider& collider) const {
+        for (const std::string& name : collider.emitters) {
+            find_emitter(name, "emitters");
+        }
+        require(collider.name.empty() || std::ranges::count(effect_.colliders, collider.name, &Collider::name) == 1,
+                "name", "another collider has this name");
+        if (const auto* plane = std::get_if<PlaneCollider>(&collider.type)) {
+            check_direction(plane->normal, "normal");
+        } else if (const auto* field = std::get_if<HeightField>(&collider.type)) {
+            require(!field->file.empty() || !collider.name.empty(), "",
+                    "needs a file, or a name for the host to set it by");
+        }
+    }
+
+    Effect& effect_;
+    std::map<std::string_view, std::size_t> named_;
+    std::string table_;
+};
+
+}  // namespace
+
+void validate(Effect& effect) { Validator(effect).run(); }
+
+void check_parameter(const Effect& effect, const std::string& name, const Parameter& value) {
+    const auto found = effect.parameters.find(name);
+    if (found == effect.parameters.end()) {
+        throw InputError(
+            fmt::format("the effect has no parameter '{}'{}", name, suggestion(name, keys_of(effect.parameters))));
+    }
+    if (found->second.index() != value.index()) {
+        throw InputError(fmt::format("the parameter '{}' is {}", name,
+                                     value.index() == 0 ? "a vector of three numbers" : "one number"));
+    }
+    std::visit([&](const auto& v) { check_argument(name, v); }, value);
+}
+
+void set_parameter(Effect& effect, const std::string& name, const Parameter& value) {
+    check_parameter(effect, name, value);
+    effect.parameters[name] = value;
+}
+
+void check_argument(std::string_view what, double value) {
+    if (const std::string fault = Faults{}(value); !fault.empty()) {
+        throw InputError(fmt::format("{}: {}", what, fault));
+    }
+}
+
+void check_argument(std::string_view what, const Vec3& value) {
+    for (const double component : {value.x, value.y, value.z}) {
+        check_argument(what, component);
+    }
+}
+
+}  // namespace mote

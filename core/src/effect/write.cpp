@@ -1,0 +1,176 @@
+// Effects to TOML.
+#include <fmt/format.h>
+
+#include <mote/fields.hpp>
+
+#include "effect/color.hpp"
+#include "effect/diagnostics.hpp"
+#include "effect/validate.hpp"
+#include "io/file.hpp"
+
+namespace mote {
+namespace {
+
+std::string text_of(bool value) { return value ? "true" : "false"; }
+std::string text_of(std::int64_t value) { return fmt::format("{}", value); }
+std::string text_of(double value) { return fmt::format("{}", value); }
+std::string text_of(const Vec3& v) { return fmt::format("[{}, {}, {}]", v.x, v.y, v.z); }
+
+std::string text_of(const std::string& value) {
+    std::string text = "\"";
+    for (const char letter : value) {
+        const auto code = static_cast<unsigned char>(letter);
+        if (letter == '"' || letter == '\\') {
+            text += '\\';
+        }
+        text += code < 0x20 || code == 0x7f ? fmt::format("\\u{:04x}", code) : std::string(1, letter);
+    }
+    return text + '"';
+}
+
+std::string text_of(const Color& color) {
+    const auto hex = format_hex_color(color);
+    return hex ? text_of(*hex) : text_of(Vec3{color.r, color.g, color.b});
+}
+
+std::string text_of(const Range& range) {
+    return range.min == range.max ? text_of(range.min) : fmt::format("[{}, {}]", range.min, range.max);
+}
+
+std::string text_of(const Scalar& value) {
+    return value.expression.empty() ? text_of(value.value) : text_of(value.expression);
+}
+std::string text_of(const Vector& value) {
+    return value.expression.empty() ? text_of(value.value) : text_of(value.expression);
+}
+
+template <class Value>
+std::string text_of(const Key<Value>& key) {
+    return fmt::format("[{}, {}]", key.at, text_of(key.value));
+}
+
+template <class Item>
+std::string text_of(const std::vector<Item>& items) {
+    std::string text;
+    for (const Item& item : items) {
+        text += (text.empty() ? "" : ", ") + text_of(item);
+    }
+    return '[' + text + ']';
+}
+
+template <class Value>
+std::string text_of(const Keyed<Value>& value) {
+    return value.keys.size() == 1 && value.keys[0].at == 0 ? text_of(value.keys[0].value) : text_of(value.keys);
+}
+
+template <class Value>
+std::string text_of(const std::optional<Value>& value) {
+    return value ? text_of(*value) : "";
+}
+
+// "key = value" for each field that differs from the same field of a fresh object. Groups become inline tables.
+std::vector<std::string> assignments(const Group& actual, const Group& fresh, bool always_type) {
+    const std::vector<Field> fields = actual.fields();
+    std::vector<std::string> lines;
+    if (const Field type = fresh.fields().front(); type.key == "type") {
+        if (always_type || format_value(type) != format_value(fields.front())) {
+            lines.push_back("type = " + format_value(fields.front()));
+        }
+        std::get<Choice>(type.target).set(std::get<Choice>(fields.front().target).get());
+    }
+    const std::vector<Field> defaults = fresh.fields();
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+        if (const auto* group = std::get_if<Group>(&fields[i].target)) {
+            if (const auto inner = assignments(*group, std::get<Group>(defaults[i].target), false); !inner.empty()) {
+                lines.push_back(fmt::format("{} = {{ {} }}", fields[i].key, fmt::join(inner, ", ")));
+            }
+        } else if (const std::string text = format_value(fields[i]); text != format_value(defaults[i])) {
+            lines.push_back(fmt::format("{} = {}", fields[i].key, text));
+        }
+    }
+    return lines;
+}
+
+std::string section(std::string_view header, const std::vector<std::string>& lines) {
+    return fmt::format("\n{}\n{}{}", header, fmt::join(lines, "\n"), lines.empty() ? "" : "\n");
+}
+
+template <class Item>
+std::string sections(std::string_view header, std::vector<Item>& items) {
+    std::string text;
+    for (Item& item : items) {
+        Item fresh;
+        text +=
+            section(header, assignments({[&] { return fields_of(item); }}, {[&] { return fields_of(fresh); }}, true));
+    }
+    return text;
+}
+
+void rebase_files(const std::vector<Field>& fields, const std::filesystem::path& from,
+                  const std::filesystem::path& to) {
+    for (const Field& field : fields) {
+        if (const auto* group = std::get_if<Group>(&field.target)) {
+            rebase_files(group->fields(), from, to);
+        } else if (field.key == "file" || field.key == "texture") {
+            std::string& file = *std::get<std::string*>(field.target);
+            if (!file.empty() && !is_built_in(file) && text_path(file).is_relative()) {
+                file = path_text(std::filesystem::proximate(from / text_path(file), to));
+            }
+        }
+    }
+}
+
+}  // namespace
+
+std::string format_value(const Field& field) {
+    return std::visit(Overloaded{[](const auto* value) { return text_of(*value); },
+                                 [](const Choice& choice) {
+                                     const int i = choice.get();
+                                     return i < 0 ? ""
+                                                  : text_of(std::string(choice.names[static_cast<std::size_t>(i)]));
+                                 },
+                                 [](const Group& /*group*/) { return std::string(); }},
+                      field.target);
+}
+
+std::string format_effect(const Effect& effect) {
+    Effect copy = effect;
+    validate(copy);
+    Effect fresh;
+    const std::vector<Field> fields = fields_of(copy);
+    const std::vector<Field> defaults = fields_of(fresh);
+    std::string text = fmt::format("version = {}\n", format_version);
+    std::string tables;
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+        if (const auto* group = std::get_if<Group>(&fields[i].target)) {
+            const auto lines = assignments(*group, std::get<Group>(defaults[i].target), false);
+            tables += lines.empty() ? "" : section(fmt::format("[{}]", fields[i].key), lines);
+        } else if (format_value(fields[i]) != format_value(defaults[i])) {
+            text += fmt::format("{} = {}\n", fields[i].key, format_value(fields[i]));
+        }
+    }
+    text += copy.parameters.empty() ? "" : "\n[parameters]\n";
+    for (const auto& [name, value] : copy.parameters) {
+        text += fmt::format("{} = {}\n", name, std::visit([](const auto& v) { return text_of(v); }, value));
+    }
+    return text + sections("[[emitter]]", copy.emitters) + sections("[[force]]", copy.forces) +
+           sections("[[collider]]", copy.colliders) + tables;
+}
+
+void save_effect(const Effect& effect, const std::filesystem::path& path) {
+    Effect moved = effect;
+    const auto rebase = [&](auto& items) {
+        for (auto& item : items) {
+            rebase_files(fields_of(item), effect.origin.directory, std::filesystem::absolute(path).parent_path());
+        }
+    };
+    rebase(moved.emitters);
+    rebase(moved.forces);
+    rebase(moved.colliders);
+    const std::string text = format_effect(moved);
+    OutputFile file(path);
+    file.write(text);
+    file.commit();
+}
+
+}  // namespace mote

@@ -1,0 +1,135 @@
+// From a graph to bytecode: what is the same for all particles is hoisted, and the rest is given registers.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bitset>
+#include <cstring>
+
+#include "expression/expression.hpp"
+
+namespace mote {
+namespace {
+
+using records::Instruction;
+
+constexpr std::size_t most_instructions = 2000;
+constexpr std::size_t usable_registers = records::most_registers - 2;
+
+class Compiler {
+public:
+    explicit Compiler(const ParsedExpression& expression) : graph_(expression.graph), results_(expression.results) {}
+
+    Program compile() {
+        const std::vector<bool> needed = graph_.needed_by(results_);
+        std::vector<int> order;
+        for (int i = 0; i < std::ssize(needed); ++i) {
+            if (needed[static_cast<std::size_t>(i)] && graph_[i].varying) {
+                order.push_back(i);
+                for (const int operand : graph_[i].operands) {
+                    ++uses_[operand];
+                }
+            }
+        }
+        for (const int result : results_) {
+            ++uses_[result];
+        }
+        for (const int node : order) {
+            if (graph_[node].kind == Node::Kind::variable) {
+                const auto index = static_cast<std::uint8_t>(graph_[node].value);
+                header_.variables |= 1U << index;
+                occupy(node, index);
+            }
+        }
+        for (const int node : order) {
+            if (graph_[node].kind == Node::Kind::operation) {
+                emit(node);
+            }
+        }
+        for (std::size_t i = 0; i < 3; ++i) {
+            header_.results[i] = register_of(results_[i % results_.size()]);
+        }
+        return finish();
+    }
+
+private:
+    std::uint8_t occupy(int node, std::uint8_t index) {
+        busy_.set(index);
+        header_.register_count = std::max(header_.register_count, static_cast<std::uint8_t>(index + 1));
+        return registers_[node] = index;
+    }
+
+    std::uint8_t allocate(int node) {
+        for (std::uint8_t index = 0; index < usable_registers; ++index) {
+            if (!busy_[index]) {
+                return occupy(node, index);
+            }
+        }
+        throw InputError(
+            fmt::format("the expression holds more than {} values at once; simplify it", usable_registers));
+    }
+
+    std::uint8_t register_of(int node) {
+        if (const auto found = registers_.find(node); found != registers_.end()) {
+            return found->second;
+        }
+        instructions_.push_back({Op::uniform, allocate(node), static_cast<std::uint16_t>(uniforms_.size()), 0, 0});
+        uniforms_.push_back(node);
+        return instructions_.back().result;
+    }
+
+    void release(int node) {
+        if (uses_[node] == 0) {
+            busy_.reset(registers_[node]);
+        }
+    }
+
+    void emit(int index) {
+        const Node& node = graph_[index];
+        std::array<std::uint16_t, 3> operands{static_cast<std::uint16_t>(node.value)};
+        for (std::size_t i = 0; i < 3; ++i) {
+            // An operand that is not used repeats the first, which is sure to be set.
+            operands.at(i) = node.operands.at(i) >= 0 ? register_of(node.operands.at(i)) : operands[0];
+        }
+        for (const int operand : node.operands) {
+            if (operand >= 0) {
+                --uses_[operand];
+                release(operand);
+            }
+        }
+        instructions_.push_back({node.op, allocate(index), operands[0], operands[1], operands[2]});
+        release(index);
+    }
+
+    Program finish() {
+        if (instructions_.size() > most_instructions) {
+            throw InputError(
+                fmt::format("the expression takes more than {} operations; simplify it", most_instructions));
+        }
+        header_.instruction_count = static_cast<std::uint32_t>(instructions_.size());
+        Program program;
+        constexpr std::size_t header_words = records::word_count<records::ProgramHeader>;
+        program.code.resize(header_words + instructions_.size() * records::word_count<Instruction>);
+        std::memcpy(program.code.data(), &header_, sizeof header_);
+        std::ranges::copy(std::as_bytes(std::span(instructions_)),
+                          std::as_writable_bytes(std::span(program.code).subspan(header_words)).begin());
+        program.uniforms = Formula(graph_, uniforms_);
+        program.registers = header_.register_count + 2;
+        program.reads_birth_position = (header_.variables & (7U << 6U)) != 0;
+        return program;
+    }
+
+    const Graph& graph_;
+    const std::vector<int>& results_;
+    std::map<int, int> uses_;
+    std::map<int, std::uint8_t> registers_;
+    std::bitset<usable_registers> busy_;
+    records::ProgramHeader header_{};
+    std::vector<Instruction> instructions_;
+    std::vector<int> uniforms_;
+};
+
+}  // namespace
+
+Program compile_program(const ParsedExpression& expression) { return Compiler(expression).compile(); }
+
+}  // namespace mote

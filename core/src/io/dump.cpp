@@ -1,0 +1,192 @@
+// Particles to CSV, NPY and PLY, and back from NPY.
+#include <fmt/compile.h>
+#include <fmt/format.h>
+#include <oneapi/tbb/parallel_for.h>
+
+#include <algorithm>
+#include <mote/particles.hpp>
+
+#include "effect/diagnostics.hpp"
+#include "io/file.hpp"
+#include "io/npy.hpp"
+
+namespace mote {
+namespace {
+
+using Column = NpyArray::Column;
+
+constexpr std::array<std::string_view, 14> names{"emitter", "id",  "x",        "y", "z", "vx", "vy",
+                                                 "vz",      "age", "lifetime", "r", "g", "b",  "size"};
+constexpr std::size_t first_real = 2;
+constexpr std::size_t first_style = 10;
+
+template <class ParticleType>
+auto reals_of(ParticleType& p) {
+    return std::array{&p.position[0], &p.position[1], &p.position[2], &p.velocity[0],
+                      &p.velocity[1], &p.velocity[2], &p.age,         &p.lifetime};
+}
+
+template <class StyleType>
+auto style_reals_of(StyleType& style) {
+    return std::array{&style.color[0], &style.color[1], &style.color[2], &style.size};
+}
+
+template <class Value>
+void append_bytes(fmt::memory_buffer& out, const Value& value) {
+    const auto* bytes = reinterpret_cast<const char*>(&value);
+    out.append(bytes, bytes + sizeof value);
+}
+
+std::string header_of(const Particles& all, DumpFormat format) {
+    const std::span columns(names.data(), all.styles.empty() ? first_style : names.size());
+    if (format == DumpFormat::csv) {
+        return fmt::format("{}\n", fmt::join(columns, ","));
+    }
+    if (format == DumpFormat::npy) {
+        std::vector<Column> types{{"emitter", 'u', 4}, {"id", 'u', 8}};
+        for (const std::string_view name : columns.subspan(first_real)) {
+            types.push_back({std::string(name), 'f', 4});
+        }
+        return npy_header(types, all.particles.size());
+    }
+    // PLY has no 64-bit integers, so the id comes in halves.
+    return fmt::format(
+        "ply\nformat binary_little_endian 1.0\nelement vertex {}\nproperty float {}\n"
+        "property uint emitter\nproperty uint id\nproperty uint id_high\n{}end_header\n",
+        all.particles.size(), fmt::join(columns.subspan(first_real, first_style - first_real), "\nproperty float "),
+        all.looks.empty() ? ""
+                          : "property uchar red\nproperty uchar green\nproperty uchar blue\n"
+                            "property uchar alpha\nproperty float size\n");
+}
+
+void append_ply_row(fmt::memory_buffer& out, const Particles& all, std::size_t i) {
+    for (const float* real : reals_of(all.particles[i])) {
+        append_bytes(out, *real);
+    }
+    append_bytes(out, all.particles[i].emitter);
+    append_bytes(out, all.particles[i].id);
+    if (!all.looks.empty()) {
+        const Look& look = all.looks[i];
+        for (const double channel : {srgb_from_linear(look.color[0]), srgb_from_linear(look.color[1]),
+                                     srgb_from_linear(look.color[2]), double{look.alpha}}) {
+            append_bytes(out, static_cast<std::uint8_t>(std::lround(std::clamp(channel, 0.0, 1.0) * 255)));
+        }
+        append_bytes(out, look.size);
+    }
+}
+
+void append_row(fmt::memory_buffer& out, const Particles& all, std::size_t i, DumpFormat format) {
+    const Particle& p = all.particles[i];
+    const bool csv = format == DumpFormat::csv;
+    const auto append_reals = [&](const auto& reals) {
+        for (const float* real : reals) {
+            csv ? static_cast<void>(fmt::format_to(fmt::appender(out), FMT_COMPILE(",{}"), *real))
+                : append_bytes(out, *real);
+        }
+    };
+    if (csv) {
+        fmt::format_to(fmt::appender(out), FMT_COMPILE("{},{}"), p.emitter, p.id);
+    } else {
+        append_bytes(out, p.emitter);
+        append_bytes(out, p.id);
+    }
+    append_reals(reals_of(p));
+    if (!all.styles.empty()) {
+        append_reals(style_reals_of(all.styles[i]));
+    }
+    if (csv) {
+        out.push_back('\n');
+    }
+}
+
+Particles particles_of(const NpyArray& array) {
+    if (array.shape.size() != 1 || array.columns.front().name.empty()) {
+        throw InputError("particles are a one-dimensional array with named columns, as `mote dump` writes");
+    }
+    std::array<const Column*, names.size()> columns{};
+    for (const Column& column : array.columns) {
+        const auto* const name = std::ranges::find(names, column.name);
+        if (name == names.end()) {
+            throw InputError(
+                fmt::format("it has an unknown column '{}'{}", column.name, suggestion(column.name, names)));
+        }
+        columns.at(static_cast<std::size_t>(name - names.begin())) = &column;
+    }
+    const auto has = [](const Column* column) { return column != nullptr; };
+    if (!std::all_of(&columns[first_real], &columns[first_real + 3], has)) {
+        throw InputError("it needs the columns x, y and z");
+    }
+    Particles all;
+    all.particles.resize(array.count);
+    all.styles.resize(std::any_of(&columns[first_style], columns.end(), has) ? array.count : 0);
+    for (std::size_t i = 0; i < array.count; ++i) {
+        const auto fill = [&](const auto& reals, std::size_t first) {
+            for (std::size_t k = 0; k < reals.size(); ++k) {
+                if (const Column* column = columns.at(first + k)) {
+                    const double value = array.real(i, *column);
+                    *reals.at(k) = static_cast<float>(std::abs(value) > 1e30 ? value * forever : value);
+                }
+            }
+        };
+        Particle& p = all.particles[i];
+        p.emitter =
+            has(columns[0]) ? static_cast<std::uint32_t>(std::min<std::uint64_t>(array.whole(i, *columns[0]), ~0U)) : 0;
+        p.id = has(columns[1]) ? array.whole(i, *columns[1]) : 0;
+        fill(reals_of(p), first_real);
+        if (!all.styles.empty()) {
+            fill(style_reals_of(all.styles[i]), first_style);
+        }
+    }
+    return all;
+}
+
+}  // namespace
+
+DumpFormat dump_format(const std::filesystem::path& path) {
+    const std::string extension = extension_of(path);
+    if (extension != ".csv" && extension != ".npy" && extension != ".ply") {
+        throw InputError(fmt::format("cannot write {}: a dump ends in .csv, .npy or .ply", path_text(path)));
+    }
+    return extension == ".csv" ? DumpFormat::csv : extension == ".npy" ? DumpFormat::npy : DumpFormat::ply;
+}
+
+void save_particles(const Particles& particles, const std::filesystem::path& path, const Progress& progress) {
+    const DumpFormat format = dump_format(path);
+    const std::size_t count = particles.particles.size();
+    if ((!particles.styles.empty() && particles.styles.size() != count) ||
+        (!particles.looks.empty() && particles.looks.size() != count)) {
+        throw InputError("styles and looks must be empty or as many as the particles");
+    }
+    OutputFile file(path);
+    file.write(header_of(particles, format));
+    constexpr std::size_t rows = 8192;
+    std::vector<fmt::memory_buffer> pieces(16);
+    for (std::size_t first = 0; first < count; first += rows * pieces.size()) {
+        tbb::parallel_for(std::size_t{0}, pieces.size(), [&](std::size_t k) {
+            pieces[k].clear();
+            for (std::size_t i = first + k * rows; i < std::min(first + (k + 1) * rows, count); ++i) {
+                format == DumpFormat::ply ? append_ply_row(pieces[k], particles, i)
+                                          : append_row(pieces[k], particles, i, format);
+            }
+        });
+        for (const fmt::memory_buffer& piece : pieces) {
+            file.write({piece.data(), piece.size()});
+        }
+        if (progress) {
+            progress(static_cast<double>(first) / static_cast<double>(count));
+        }
+    }
+    file.commit();
+}
+
+Particles load_particles(const std::filesystem::path& path) {
+    constexpr std::size_t largest = std::size_t{16} << 30U;
+    const std::string bytes = read_file(path, largest);
+    try {
+        return particles_of(parse_npy(bytes));
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("{}: {}", path_text(path), error.what()));
+    }
+}
+
+}  // namespace mote

@@ -1,0 +1,60 @@
+#include <fmt/core.h>
+#include <tinyexr.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <memory>
+#include <mote/error.hpp>
+#include <mote/image.hpp>
+
+#include "io/file.hpp"
+
+namespace mote {
+
+void save_exr(const LinearImage& image, const std::filesystem::path& path) {
+    if (image.width < 1 || image.height < 1 || std::ssize(image.rgba) != std::int64_t{4} * image.width * image.height) {
+        throw InputError("an image must hold four samples for each of its pixels");
+    }
+    // EXR keeps its channels apart, in alphabetical order.
+    constexpr std::string_view names = "ABGR";
+    constexpr float largest_half = 65504;
+    std::array<std::vector<float>, 4> planes;
+    std::array<unsigned char*, 4> pointers{};
+    std::array<EXRChannelInfo, 4> channels{};
+    for (std::size_t c = 0; c < 4; ++c) {
+        for (std::size_t i = 3 - c; i < image.rgba.size(); i += 4) {
+            planes.at(c).push_back(std::min(image.rgba[i], largest_half));
+        }
+        pointers.at(c) = reinterpret_cast<unsigned char*>(planes.at(c).data());
+        channels.at(c).name[0] = names[c];
+    }
+    std::array<int, 4> given{TINYEXR_PIXELTYPE_FLOAT, TINYEXR_PIXELTYPE_FLOAT, TINYEXR_PIXELTYPE_FLOAT,
+                             TINYEXR_PIXELTYPE_FLOAT};
+    std::array<int, 4> stored{TINYEXR_PIXELTYPE_HALF, TINYEXR_PIXELTYPE_HALF, TINYEXR_PIXELTYPE_HALF,
+                              TINYEXR_PIXELTYPE_HALF};
+    EXRHeader header;
+    InitEXRHeader(&header);
+    header.num_channels = 4;
+    header.channels = channels.data();
+    header.pixel_types = given.data();
+    header.requested_pixel_types = stored.data();
+    header.compression_type = TINYEXR_COMPRESSIONTYPE_ZIP;
+    EXRImage picture;
+    InitEXRImage(&picture);
+    picture.num_channels = 4;
+    picture.images = pointers.data();
+    picture.width = image.width;
+    picture.height = image.height;
+    unsigned char* memory = nullptr;
+    const std::size_t size = SaveEXRImageToMemory(&picture, &header, &memory, nullptr);
+    const std::unique_ptr<void, decltype(&std::free)> bytes(memory, std::free);
+    if (size == 0) {
+        throw Error(fmt::format("cannot write {}: the EXR encoder failed", path_text(path)));
+    }
+    OutputFile file(path);
+    file.write({static_cast<const char*>(bytes.get()), size});
+    file.commit();
+}
+
+}  // namespace mote

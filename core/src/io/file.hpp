@@ -1,0 +1,20 @@
+#pragma once
+
+#include <mote/files.hpp>
+#include <string>
+#include <string_view>
+
+namespace mote {
+
+/// Paths to and from UTF-8, as effects and messages hold them.
+std::string path_text(const std::filesystem::path& path);
+std::filesystem::path text_path(std::string_view text);
+
+/// An effect names a file that is built into the library as "mote:name".
+inline constexpr std::string_view built_in_prefix = "mote:";
+inline bool is_built_in(std::string_view file) { return file.starts_with(built_in_prefix); }
+
+/// Throws InputError if the file cannot be read or is longer than `limit` bytes.
+std::string read_file(const std::filesystem::path& path, std::size_t limit);
+
+}  // namespace mote

@@ -1,0 +1,146 @@
+#include "io/grids.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <mote/error.hpp>
+
+#include "effect/limits.hpp"
+#include "io/npy.hpp"
+#include "io/png.hpp"
+
+namespace mote {
+namespace {
+
+void check_size(double columns, double rows, double layers, double least) {
+    if (std::min(columns, rows) < least || layers < 1 ||
+        columns * rows * layers > static_cast<double>(limits::asset_samples)) {
+        throw InputError(fmt::format("its grid is {} x {} x {}; it needs at least {} a side, and at most {} samples",
+                                     columns, rows, layers, least, limits::asset_samples));
+    }
+}
+
+Grid sized_grid(std::size_t columns, std::size_t rows, std::size_t layers, double least) {
+    check_size(static_cast<double>(columns), static_cast<double>(rows), static_cast<double>(layers), least);
+    Grid grid;
+    grid.columns = columns;
+    grid.rows = rows;
+    grid.layers = layers;
+    return grid;
+}
+
+class FgaNumbers {
+public:
+    explicit FgaNumbers(std::string_view text) : text_(text), at_(text.starts_with("\xef\xbb\xbf") ? 3 : 0) {}
+
+    bool more() {
+        at_ = std::min(text_.find_first_not_of(separators, at_), text_.size());
+        return at_ < text_.size();
+    }
+
+    float next() {
+        if (!more()) {
+            fail("it ends before its grid is full");
+        }
+        const std::size_t end = std::min(text_.find_first_of(separators, at_), text_.size());
+        double value = 0;
+        const auto result =
+            std::from_chars(text_.data() + at_ + (text_[at_] == '+' ? 1 : 0), text_.data() + end, value);
+        if (result.ec != std::errc() || result.ptr != text_.data() + end || !(std::abs(value) <= 1e9)) {
+            fail(fmt::format("'{}' is not a number from -1e9 to 1e9",
+                             text_.substr(at_, std::min<std::size_t>(end - at_, 40))));
+        }
+        at_ = end;
+        return static_cast<float>(value);
+    }
+
+    Vec3 triple() { return {next(), next(), next()}; }
+
+    [[noreturn]] void fail(const std::string& message) const {
+        throw InputError(fmt::format("line {}: {}", std::ranges::count(text_.substr(0, at_), '\n') + 1, message));
+    }
+
+private:
+    static constexpr std::string_view separators = ", \t\r\n";
+    std::string_view text_;
+    std::size_t at_;
+};
+
+}  // namespace
+
+float checked_sample(double value) {
+    if (!(std::abs(value) <= 1e9)) {
+        throw InputError(fmt::format("it holds {}; values must be from -1e9 to 1e9", value));
+    }
+    return static_cast<float>(value);
+}
+
+Grid parse_fga(std::string_view text) {
+    FgaNumbers numbers(text);
+    const Vec3 size = numbers.triple();
+    if (size != Vec3{std::floor(size.x), std::floor(size.y), std::floor(size.z)}) {
+        numbers.fail("the grid's size must be whole numbers");
+    }
+    check_size(size.x, size.y, size.z, 1);
+    Grid grid = sized_grid(static_cast<std::size_t>(size.x), static_cast<std::size_t>(size.y),
+                           static_cast<std::size_t>(size.z), 1);
+    grid.low = numbers.triple();
+    grid.high = numbers.triple();
+    const auto spans = [](double low, double high, double samples) {
+        return high - low > 1e-6 || (high == low && samples == 1);
+    };
+    if (!spans(grid.low.x, grid.high.x, size.x) || !spans(grid.low.y, grid.high.y, size.y) ||
+        !spans(grid.low.z, grid.high.z, size.z)) {
+        numbers.fail("the maximum corner must lie beyond the minimum corner");
+    }
+    const std::size_t count = 3 * grid.columns * grid.rows * grid.layers;
+    grid.samples.reserve(std::min(count, text.size() / 2));
+    std::generate_n(std::back_inserter(grid.samples), count, [&] { return numbers.next(); });
+    if (numbers.more()) {
+        numbers.fail("it has more vectors than its grid");
+    }
+    return grid;
+}
+
+Grid parse_npy_vectors(std::string_view bytes) {
+    const NpyArray array = parse_npy(bytes);
+    const std::size_t rank = array.shape.size();
+    if (array.columns.size() != 1 || (rank != 3 && rank != 4) || (array.shape.back() != 2 && array.shape.back() != 3)) {
+        throw InputError(
+            fmt::format("its shape is ({}); a vector field is (nz, ny, nx, 3) or (ny, nx, 2), of plain numbers",
+                        fmt::join(array.shape, ", ")));
+    }
+    Grid grid = sized_grid(array.shape[rank - 2], array.shape[rank - 3], rank == 4 ? array.shape[0] : 1, 1);
+    const std::size_t components = array.shape.back();
+    grid.samples.resize(array.count / components * 3);
+    for (std::size_t i = 0; i < array.count; ++i) {
+        grid.samples[i / components * 3 + i % components] = checked_sample(array.real(i, array.columns[0]));
+    }
+    return grid;
+}
+
+Grid parse_npy_heights(std::string_view bytes) {
+    const NpyArray array = parse_npy(bytes);
+    if (array.columns.size() != 1 || array.shape.size() != 2) {
+        throw InputError(fmt::format("its shape is ({}); a height field is (rows, columns), of plain numbers",
+                                     fmt::join(array.shape, ", ")));
+    }
+    Grid grid = sized_grid(array.shape[1], array.shape[0], 1, 2);
+    for (std::size_t i = 0; i < array.count; ++i) {
+        grid.samples.push_back(checked_sample(array.real(i, array.columns[0])));
+    }
+    return grid;
+}
+
+Grid parse_png_heights(std::string_view bytes) {
+    const DeepImage image = decode_png(bytes);
+    Grid grid = sized_grid(image.width, image.height, 1, 2);
+    for (std::size_t i = 0; i < image.rgba.size(); i += 4) {
+        grid.samples.push_back(static_cast<float>(image.rgba[i]) / 65535);
+    }
+    return grid;
+}
+
+}  // namespace mote

@@ -1,0 +1,82 @@
+#include "io/png.hpp"
+
+#include <fmt/core.h>
+#include <spng.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <mote/error.hpp>
+#include <mote/image.hpp>
+
+#include "effect/limits.hpp"
+#include "io/file.hpp"
+
+namespace mote {
+namespace {
+
+using Codec = std::unique_ptr<spng_ctx, decltype(&spng_ctx_free)>;
+
+void check_decoding(int status) {
+    if (status != 0) {
+        throw InputError(fmt::format("it is not a readable PNG ({})", spng_strerror(status)));
+    }
+}
+
+}  // namespace
+
+DeepImage decode_png(std::string_view bytes) {
+    const Codec codec(spng_ctx_new(0), spng_ctx_free);
+    check_decoding(spng_set_png_buffer(codec.get(), bytes.data(), bytes.size()));
+    spng_ihdr header{};
+    check_decoding(spng_get_ihdr(codec.get(), &header));
+    DeepImage image{header.width, header.height, {}};
+    if (image.width * image.height > limits::asset_samples) {
+        throw InputError(
+            fmt::format("it is {} x {}, and the limit is {} pixels", image.width, image.height, limits::asset_samples));
+    }
+    image.rgba.resize(4 * image.width * image.height);
+    check_decoding(
+        spng_decode_image(codec.get(), image.rgba.data(), 2 * image.rgba.size(), SPNG_FMT_RGBA16, SPNG_DECODE_TRNS));
+    return image;
+}
+
+Image load_png(const std::filesystem::path& path) {
+    const DeepImage deep = decode_png(read_file(path, limits::asset_bytes));
+    Image image{static_cast<int>(deep.width), static_cast<int>(deep.height),
+                std::vector<std::uint8_t>(deep.rgba.size())};
+    std::ranges::transform(deep.rgba, image.rgba.begin(),
+                           [](std::uint16_t x) { return static_cast<std::uint8_t>((x + 128) / 257); });
+    return image;
+}
+
+void save_png(const Image& image, const std::filesystem::path& path) {
+    const Codec codec(spng_ctx_new(SPNG_CTX_ENCODER), spng_ctx_free);
+    spng_ihdr header{};
+    header.width = static_cast<std::uint32_t>(image.width);
+    header.height = static_cast<std::uint32_t>(image.height);
+    header.bit_depth = 8;
+    header.color_type = SPNG_COLOR_TYPE_TRUECOLOR_ALPHA;
+    spng_set_option(codec.get(), SPNG_ENCODE_TO_BUFFER, 1);
+    // Particles are noise to a compressor: searching for matches takes ten times as long and gains little.
+    constexpr int run_length_strategy = 3;
+    spng_set_option(codec.get(), SPNG_IMG_COMPRESSION_STRATEGY, run_length_strategy);
+    spng_set_option(codec.get(), SPNG_FILTER_CHOICE, SPNG_FILTER_CHOICE_SUB);
+    int status = spng_set_ihdr(codec.get(), &header);
+    if (status == 0) {
+        spng_set_srgb(codec.get(), 0);
+        status =
+            spng_encode_image(codec.get(), image.rgba.data(), image.rgba.size(), SPNG_FMT_PNG, SPNG_ENCODE_FINALIZE);
+    }
+    std::size_t size = 0;
+    const std::unique_ptr<void, decltype(&std::free)> bytes(
+        status == 0 ? spng_get_png_buffer(codec.get(), &size, &status) : nullptr, std::free);
+    if (status != 0) {
+        throw Error(fmt::format("cannot write {}: {}", path_text(path), spng_strerror(status)));
+    }
+    OutputFile file(path);
+    file.write({static_cast<const char*>(bytes.get()), size});
+    file.commit();
+}
+
+}  // namespace mote

@@ -1,0 +1,40 @@
+// The numbers of the post chain, worked out once for its CPU and GL forms.
+#pragma once
+
+#include <mote/system.hpp>
+
+#include "portable/records.hpp"
+
+namespace mote {
+
+struct Recipe {
+    static constexpr std::size_t most_levels = 16;
+    static constexpr std::size_t most_taps = 256;
+
+    Recipe(const RenderSettings& settings, std::size_t height, bool transparent, double seconds_since_last);
+
+    [[nodiscard]] bool blurs() const { return taps > 1; }
+    [[nodiscard]] bool blooms() const { return levels > 0; }
+    /// What a level still needs multiplying by once the levels below it have been added in.
+    [[nodiscard]] float weight_below(std::size_t level) const { return level + 1 == levels ? bloom.at(level) : 1; }
+
+    bool trails;
+    float persistence;  // the share of the last picture's light that stays
+    /// A Gaussian's weights, from its centre out.
+    std::array<float, most_taps> blur{1};
+    std::size_t taps = 1;
+    /// Bloom is a weighted sum of ever smaller copies of the picture; level i is 2^(i + 1) times smaller.
+    std::array<float, most_levels> bloom{};
+    std::size_t levels = 0;
+    float sharp_share = 1;
+    records::DevelopRecord film;
+};
+
+inline std::size_t halved(std::size_t extent) { return (extent + 1) / 2; }
+
+/// Throws InputError for a view that cannot be drawn from.
+void check_view(const View& view);
+records::LensRecord make_lens(const View& view, std::size_t width, std::size_t height, const RenderSettings& settings,
+                              float lead);
+
+}  // namespace mote

@@ -1,0 +1,153 @@
+// The prelude that binds the physics to SIMD vectors. Highway includes it once per instruction set.
+#if defined(MOTE_SIMD_TOGGLE) == defined(HWY_TARGET_TOGGLE)
+#ifdef MOTE_SIMD_TOGGLE
+#undef MOTE_SIMD_TOGGLE
+#else
+#define MOTE_SIMD_TOGGLE
+#endif
+
+#include <hwy/cache_control.h>
+#include <hwy/highway.h>
+
+#include "portable/bytecode.hpp"
+
+#define FN HWY_INLINE
+
+HWY_BEFORE_NAMESPACE();
+namespace mote::HWY_NAMESPACE {
+
+using namespace records;  // NOLINT(google-build-using-namespace): the physics names them bare, as GLSL must
+namespace hn = hwy::HWY_NAMESPACE;
+
+using RealTag = hn::ScalableTag<float>;
+using UintTag = hn::RebindToUnsigned<RealTag>;
+using IntTag = hn::RebindToSigned<RealTag>;
+
+// Every value is two vectors. One particle's arithmetic is a long chain, and two chains keep the processor busy.
+inline constexpr uint half_lanes = hn::MaxLanes(RealTag());
+inline constexpr uint lanes = 2 * half_lanes;
+
+struct Mask {
+    hn::Mask<RealTag> low, high;
+};
+
+struct Real {
+    hn::Vec<RealTag> low, high;
+    Real() = default;
+    FN Real(float x) : low(hn::Set(RealTag(), x)), high(low) {}
+    FN Real(hn::Vec<RealTag> first, hn::Vec<RealTag> second) : low(first), high(second) {}
+};
+
+struct Uint {
+    hn::Vec<UintTag> low, high;
+    Uint() = default;
+    FN Uint(uint x) : low(hn::Set(UintTag(), x)), high(low) {}
+    FN Uint(hn::Vec<UintTag> first, hn::Vec<UintTag> second) : low(first), high(second) {}
+};
+
+struct Real3 {
+    Real x, y, z;
+    Real3() = default;
+    FN Real3(const Real& first, const Real& second, const Real& third) : x(first), y(second), z(third) {}
+    FN explicit Real3(const vec3& v) : x(v.x), y(v.y), z(v.z) {}
+};
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define MOTE_UNARY(Result, name, Type, function) \
+    FN Result name(const Type& a) { return {function(a.low), function(a.high)}; }
+#define MOTE_BINARY(Result, name, Type, function) \
+    FN Result name(const Type& a, const Type& b) { return {function(a.low, b.low), function(a.high, b.high)}; }
+// NOLINTEND(bugprone-macro-parentheses)
+#define MOTE_UINT_LESS(a, b) hn::RebindMask(RealTag(), hn::Lt(a, b))
+#define MOTE_UINT_EQUAL(a, b) hn::RebindMask(RealTag(), hn::Eq(a, b))
+#define MOTE_TO_REAL(a) hn::ConvertTo(RealTag(), hn::BitCast(IntTag(), a))
+#define MOTE_TO_UINT(a) hn::BitCast(UintTag(), hn::ConvertTo(IntTag(), a))
+#define MOTE_AS_UINT(a) hn::BitCast(UintTag(), a)
+#define MOTE_AS_REAL(a) hn::BitCast(RealTag(), a)
+
+MOTE_BINARY(Mask, operator&&, Mask, hn::And)
+MOTE_BINARY(Mask, operator||, Mask, hn::Or)
+MOTE_UNARY(Mask, operator!, Mask, hn::Not)
+MOTE_BINARY(Real, operator+, Real, hn::Add)
+MOTE_BINARY(Real, operator-, Real, hn::Sub)
+MOTE_BINARY(Real, operator*, Real, hn::Mul)
+MOTE_BINARY(Real, operator/, Real, hn::Div)
+MOTE_BINARY(Mask, operator<, Real, hn::Lt)
+MOTE_BINARY(Mask, operator<=, Real, hn::Le)
+MOTE_BINARY(Mask, operator>, Real, hn::Gt)
+MOTE_BINARY(Mask, operator>=, Real, hn::Ge)
+MOTE_BINARY(Real, min, Real, hn::Min)
+MOTE_BINARY(Real, max, Real, hn::Max)
+MOTE_UNARY(Real, operator-, Real, hn::Neg)
+MOTE_UNARY(Real, abs, Real, hn::Abs)
+MOTE_UNARY(Real, floor, Real, hn::Floor)
+MOTE_UNARY(Real, sqrt, Real, hn::Sqrt)
+MOTE_BINARY(Uint, operator+, Uint, hn::Add)
+MOTE_BINARY(Uint, operator-, Uint, hn::Sub)
+MOTE_BINARY(Uint, operator*, Uint, hn::Mul)
+MOTE_BINARY(Uint, operator&, Uint, hn::And)
+MOTE_BINARY(Uint, operator|, Uint, hn::Or)
+MOTE_BINARY(Uint, operator^, Uint, hn::Xor)
+MOTE_BINARY(Mask, operator<, Uint, MOTE_UINT_LESS)
+MOTE_BINARY(Mask, operator==, Uint, MOTE_UINT_EQUAL)
+MOTE_UNARY(Real, to_real, Uint, MOTE_TO_REAL)
+MOTE_UNARY(Uint, to_uint, Real, MOTE_TO_UINT)
+MOTE_UNARY(Uint, bits_of, Real, MOTE_AS_UINT)
+MOTE_UNARY(Real, from_bits, Uint, MOTE_AS_REAL)
+
+FN Mask operator>(const Uint& a, const Uint& b) { return b < a; }
+FN Mask operator!=(const Uint& a, const Uint& b) { return !(a == b); }
+FN Uint operator<<(const Uint& a, uint bits) {
+    return {hn::ShiftLeftSame(a.low, static_cast<int>(bits)), hn::ShiftLeftSame(a.high, static_cast<int>(bits))};
+}
+FN Uint operator>>(const Uint& a, uint bits) {
+    return {hn::ShiftRightSame(a.low, static_cast<int>(bits)), hn::ShiftRightSame(a.high, static_cast<int>(bits))};
+}
+FN Real select(const Mask& where, const Real& a, const Real& b) {
+    return {hn::IfThenElse(where.low, a.low, b.low), hn::IfThenElse(where.high, a.high, b.high)};
+}
+FN Uint select(const Mask& where, const Uint& a, const Uint& b) {
+    return {hn::IfThenElse(hn::RebindMask(UintTag(), where.low), a.low, b.low),
+            hn::IfThenElse(hn::RebindMask(UintTag(), where.high), a.high, b.high)};
+}
+FN bool any_lane(const Mask& mask) { return !hn::AllFalse(RealTag(), hn::Or(mask.low, mask.high)); }
+FN Real reciprocal_sqrt(const Real& x) { return 1.0F / sqrt(x); }
+
+/// A bit for each lane.
+FN uint lane_bits(const Mask& mask) {
+    std::uint8_t low[8] = {};
+    std::uint8_t high[8] = {};
+    hn::StoreMaskBits(RealTag(), mask.low, low);
+    hn::StoreMaskBits(RealTag(), mask.high, high);
+    return (low[0] | (uint{low[1]} << 8U)) | ((high[0] | (uint{high[1]} << 8U)) << half_lanes);
+}
+
+FN Uint load_words(const uint* words) {
+    return {hn::LoadU(UintTag(), words), hn::LoadU(UintTag(), words + half_lanes)};
+}
+FN void store_words(uint* words, const Uint& x) {
+    hn::StoreU(x.low, UintTag(), words);
+    hn::StoreU(x.high, UintTag(), words + half_lanes);
+}
+FN Real load_reals(const float* reals) {
+    return {hn::LoadU(RealTag(), reals), hn::LoadU(RealTag(), reals + half_lanes)};
+}
+FN void store_reals(float* reals, const Real& x) {
+    hn::StoreU(x.low, RealTag(), reals);
+    hn::StoreU(x.high, RealTag(), reals + half_lanes);
+}
+FN Uint gather_words(const uint* words, const Uint& at) {
+    return {hn::GatherIndex(UintTag(), words, hn::BitCast(IntTag(), at.low)),
+            hn::GatherIndex(UintTag(), words, hn::BitCast(IntTag(), at.high))};
+}
+FN Uint lane_numbers() { return {hn::Iota(UintTag(), 0), hn::Iota(UintTag(), half_lanes)}; }
+
+#include "portable/free.inc"
+// This order matters.
+#include "portable/bound.inc"
+
+}  // namespace mote::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#undef FN
+#endif

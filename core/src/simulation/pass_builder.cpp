@@ -1,0 +1,219 @@
+#include "simulation/pass_builder.hpp"
+
+#include <algorithm>
+
+#include "portable/scalar.hpp"
+#include "simulation/emitter_block.hpp"
+
+namespace mote {
+namespace {
+
+using namespace records;  // NOLINT(google-build-using-namespace)
+
+std::size_t aligned(std::size_t words) { return (words + block_alignment - 1) / block_alignment * block_alignment; }
+
+double length_of(const vec3& v) { return glm::length(dvec3(v.x, v.y, v.z)); }
+
+// Progress is counted in births per parent. The physics sees it to 16 fractional bits.
+void advance_path_link(const Emitter& emitter, const Timebase& time, std::int64_t ticks, std::uint64_t& progress,
+                       LinkRecord& link) {
+    const std::uint64_t before = progress >> 16U;
+    progress += static_cast<std::uint64_t>(std::llround(std::ldexp(emitter.rate->value * time.seconds(ticks), 32)));
+    link.next_lane = static_cast<uint>((before >> 16U) % link.lanes);
+    link.next_serial = static_cast<uint>(before >> 16U);
+    link.phase = static_cast<uint>(before & 0xffffU);
+    link.span = static_cast<uint>((progress >> 16U) - before);
+    link.span_shift = static_cast<uint>(std::max(std::countl_zero(link.span | 1U) - 2, 0));
+    link.span_per_tick = ticks == 0 ? 1 : (link.span << link.span_shift) / static_cast<uint>(ticks) + 1;
+}
+
+}  // namespace
+
+void PassBuilder::configure(const Population& population) {
+    const Plan& plan = *population.plan;
+    table_.clear();
+    scenes_.clear();
+    emitters_.assign(plan.emitters.size(), {});
+    for (const ScenePlan& scene : plan.scenes) {
+        scenes_.push_back({static_cast<uint>(table_.size()), scene_needs(plan, scene)});
+        table_.resize(aligned(table_.size() + scenes_.back().needs.words()));
+    }
+    for (std::size_t i = 0; i < emitters_.size(); ++i) {
+        const std::vector<uint> block = make_emitter_block(plan, i, emitters_[i].uniforms_at);
+        emitters_[i].at = static_cast<uint>(table_.size());
+        emitters_[i].animated = is_animated(plan.effect.emitters[i]);
+        table_.insert(table_.end(), block.begin(), block.end());
+        table_.resize(aligned(table_.size()));
+        const uint key = scalar::identity_key(population.states[i].identity, static_cast<uint>(plan.effect.seed), 0, 0);
+        record(i).salt = scalar::random_word(key, 1);
+        record(i).pepper = scalar::random_word(key, 2);
+    }
+    fixed_words_ = table_.size();
+    refresh(population);
+}
+
+void PassBuilder::refresh(const Population& population) {
+    for (std::size_t i = 0; i < emitters_.size(); ++i) {
+        record(i).features = population.features(i);
+        record(i).capacity = population.layout.emitters[i].capacity;
+    }
+}
+
+bool PassBuilder::gather(Population& population, Inputs& inputs) {
+    const Plan& plan = *population.plan;
+    const bool steered = inputs.teleported || inputs.from.pose != inputs.to.pose;
+    bool cramped = false;
+    batches_.clear();
+    for (std::size_t i = 0; i < emitters_.size(); ++i) {
+        const Emitter& emitter = plan.effect.emitters[i];
+        EmitterState& state = population.states[i];
+        EmitterBlock& block = emitters_[i];
+        if (block.animated || block.moving || steered) {
+            if (!std::exchange(state.placed, true)) {
+                state.pose = emitter_pose(emitter, inputs.at(plan, 0));
+            }
+            record(i).path = trace_path(plan, emitter, inputs, state.pose);
+            pack_launch(emitter, inputs.at(plan, 0.5).value, &table_[block.at], block.uniforms_at);
+            block.moving = steered || inputs.ticks == 0;
+        }
+        block.first_batch = batches_.size();
+        if (population.is_ring(i)) {
+            record(i).posed = state.fired.empty() ? 0 : 1;
+            batches_.insert(batches_.end(), state.fired.begin(), state.fired.end());
+            if (state.fired.empty()) {
+                const double rate = !emitter.rate                      ? 0
+                                    : emitter.rate->expression.empty() ? emitter.rate->value
+                                                                       : inputs.at(plan, 0.5).value(*emitter.rate);
+                state.schedule.collect(emitter, plan.time, inputs.start, inputs.ticks, rate,
+                                       length_of(record(i).path.delta), batches_);
+            }
+            state.fired.clear();
+        }
+        block.end_batch = batches_.size();
+        cramped = cramped || (block.end_batch != block.first_batch && wanted_capacity(population, i) > state.capacity);
+    }
+    return cramped;
+}
+
+std::int64_t PassBuilder::wanted_capacity(const Population& population, std::size_t i) const {
+    const EmitterState& state = population.states[i];
+    if (!population.is_ring(i) || population.plan->effect.emitters[i].capacity) {
+        return state.capacity;
+    }
+    auto wanted = static_cast<std::int64_t>(state.ring.head - state.ring.tail);
+    for (std::size_t k = emitters_[i].first_batch; k < emitters_[i].end_batch; ++k) {
+        wanted = std::min(wanted + batches_[k].count, Timebase::never);
+    }
+    return wanted;
+}
+
+void PassBuilder::admit(Population& population, const Inputs& inputs, std::size_t i) {
+    const Plan& plan = *population.plan;
+    Ring& ring = population.states[i].ring;
+    const std::int64_t span = plan.emitters[i].span;
+    const auto tick_of = [&](std::uint64_t time) {
+        return inputs.start + std::min(static_cast<std::int64_t>(time >> plan.time.time_shift), inputs.ticks);
+    };
+    const std::span batches =
+        std::span(batches_).subspan(emitters_[i].first_batch, emitters_[i].end_batch - emitters_[i].first_batch);
+    const std::size_t firsts = table_.size();
+    table_.resize(firsts + batches.size() * (1 + BIRTH_WORDS));
+    std::int64_t last_birth = inputs.start;
+    for (std::size_t k = 0; k < batches.size(); ++k) {
+        const BirthRecord& births = batches[k].record;
+        ring.expire(tick_of(births.time), span);
+        const auto wanted = static_cast<std::uint64_t>(batches[k].count);
+        const std::uint64_t count =
+            std::min(wanted, static_cast<std::uint64_t>(population.states[i].capacity) - (ring.head - ring.tail));
+        table_[firsts + k] = static_cast<uint>(ring.head - emitters_[i].fresh_serial);
+        put_record(&table_[firsts + batches.size() + k * BIRTH_WORDS], births);
+        ring.head += count;
+        ring.born += count;
+        ring.dropped += wanted - count;
+        if (count != 0) {
+            last_birth = tick_of(births.time + (count - 1) * births.spacing + (1U << (plan.time.time_shift - 1)));
+        }
+    }
+    if (ring.head != emitters_[i].fresh_serial) {
+        ring.close_cohort(last_birth, span == Timebase::never);
+    }
+    EmitterRecord& emitter = record(i);
+    emitter.births_at = batches.empty() ? 0 : static_cast<uint>(firsts);
+    emitter.batch_count = static_cast<uint>(batches.size());
+    emitter.fresh_serial = static_cast<uint>(emitters_[i].fresh_serial);
+    emitter.next_serial = static_cast<uint>(ring.head & 0x7fffffffU);
+    emitter.next_epoch = static_cast<uint>(ring.head >> 31U);
+}
+
+void PassBuilder::add_job(const Population& population, std::size_t i, const Window& window, const Window& changing) {
+    const EmitterPlan& planned = population.plan->emitters[i];
+    jobs_.push_back({i, emitters_[i].at, scenes_[planned.scene].at, population.features(i), planned.depth, window,
+                     changing, population.layout.emitters[i].base});
+}
+
+Pass PassBuilder::finish(Population& population, Inputs& inputs) {
+    const Plan& plan = *population.plan;
+    table_.resize(fixed_words_);
+    jobs_.clear();
+    for (const std::size_t i : plan.order) {
+        const EmitterPlan& planned = plan.emitters[i];
+        EmitterState& state = population.states[i];
+        if (planned.depth == 0) {
+            std::tie(emitters_[i].first_serial, emitters_[i].fresh_serial) = population.serials(i);
+            if (population.is_ring(i)) {
+                admit(population, inputs, i);
+            } else {
+                state.filled = state.capacity;
+            }
+        } else if (plan.effect.emitters[i].on == Trigger::path) {
+            advance_path_link(plan.effect.emitters[i], plan.time, inputs.ticks, state.path_progress, record(i).link);
+        }
+        const std::uint64_t end = population.serials(i).second;
+        const Window window = population.slots(i, emitters_[planned.root].first_serial, end);
+        const Window fresh = population.slots(i, emitters_[planned.root].fresh_serial, end);
+        record(i).fresh_first = fresh[0].first;
+        record(i).fresh_count = static_cast<uint>(slot_count(fresh));
+        const Window& changing = inputs.ticks != 0 ? window : fresh;
+        if (slot_count(changing) != 0) {
+            add_job(population, i, window, changing);
+        }
+        scenes_[planned.scene].used = scenes_[planned.scene].used || slot_count(window) != 0;
+    }
+    for (std::size_t i = 0; i < emitters_.size() && inputs.ticks != 0; ++i) {
+        if (population.is_ring(i)) {
+            population.states[i].ring.expire(inputs.start + inputs.ticks, plan.emitters[i].span);
+        }
+    }
+    for (std::size_t i = 0; i < scenes_.size(); ++i) {
+        if (std::exchange(scenes_[i].used, false)) {
+            pack_scene(plan, plan.scenes[i], scenes_[i].needs, inputs, &table_[scenes_[i].at]);
+        }
+    }
+    return {table_, jobs_};
+}
+
+Pass PassBuilder::still(const Population& population, Inputs& now) {
+    const Plan& plan = *population.plan;
+    jobs_.clear();
+    for (std::size_t i = 0; i < emitters_.size(); ++i) {
+        const Window window = population.window(i);
+        if (slot_count(window) == 0) {
+            continue;
+        }
+        add_job(population, i, window, window);
+        if (plan.effect.emitters[i].space == Space::local) {
+            const Pose pose = emitter_pose(plan.effect.emitters[i], now.at(plan, 1));
+            const dquat turn = pose.rotation * glm::conjugate(population.states[i].pose.rotation);
+            record(i).ride_turn = narrow(turn);
+            record(i).ride_shift = narrow(pose.position - turn * population.states[i].pose.position);
+        }
+    }
+    return {table_, jobs_};
+}
+
+Bindings PassBuilder::bindings(const Population& population, std::size_t i) const {
+    const Plan& plan = *population.plan;
+    return {&table_[emitters_[i].at], &table_[scenes_[plan.emitters[i].scene].at], table_.data(), plan.assets.data()};
+}
+
+}  // namespace mote

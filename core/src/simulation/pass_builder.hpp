@@ -1,0 +1,59 @@
+// Writes the table and the jobs of each pass. It allocates nothing in a steady state.
+#pragma once
+
+#include "simulation/population.hpp"
+#include "simulation/scene.hpp"
+
+namespace mote {
+
+class PassBuilder {
+public:
+    /// Lays the table out for a new plan or layout.
+    void configure(const Population& population);
+
+    /// First half of a pass: moves the emitters and gathers their births. Returns whether a ring that sizes
+    /// itself needs more room, which wanted_capacity() then tells.
+    bool gather(Population& population, Inputs& inputs);
+    [[nodiscard]] std::int64_t wanted_capacity(const Population& population, std::size_t i) const;
+    /// Second half: admits the births that fit, and lists the work.
+    Pass finish(Population& population, Inputs& inputs);
+
+    /// Every emitter's live window, to be drawn at the end of `now`.
+    Pass still(const Population& population, Inputs& now);
+
+    [[nodiscard]] records::Bindings bindings(const Population& population, std::size_t i) const;
+    /// Takes a new layout's capacities and features, keeping what gather() has found.
+    void refresh(const Population& population);
+
+private:
+    struct EmitterBlock {
+        std::uint32_t at = 0;
+        std::size_t uniforms_at = 0;
+        bool animated = false;
+        bool moving = true;  // the path in the block is not a standstill
+        std::size_t first_batch = 0;
+        std::size_t end_batch = 0;
+        std::uint64_t first_serial = 0;  // of the pass's window, and of its births
+        std::uint64_t fresh_serial = 0;
+    };
+    struct SceneBlock {
+        std::uint32_t at = 0;
+        SceneNeeds needs;
+        bool used = false;
+    };
+
+    records::EmitterRecord& record(std::size_t i) {
+        return *reinterpret_cast<records::EmitterRecord*>(&table_[emitters_[i].at]);
+    }
+    void admit(Population& population, const Inputs& inputs, std::size_t i);
+    void add_job(const Population& population, std::size_t i, const Window& window, const Window& changing);
+
+    std::vector<std::uint32_t> table_;
+    std::size_t fixed_words_ = 0;
+    std::vector<EmitterBlock> emitters_;
+    std::vector<SceneBlock> scenes_;
+    std::vector<Batch> batches_;
+    std::vector<Job> jobs_;
+};
+
+}  // namespace mote

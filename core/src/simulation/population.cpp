@@ -1,0 +1,194 @@
+#include "simulation/population.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "effect/diagnostics.hpp"
+#include "effect/limits.hpp"
+
+namespace mote {
+namespace {
+
+using namespace records;  // NOLINT(google-build-using-namespace)
+
+// One stream of one emitter's window, in order of serial.
+struct Cargo {
+    std::size_t emitter;
+    int stream;
+    std::vector<Entry> entries;
+};
+
+template <class Visit>
+void for_each_part(const Window& window, std::span<Entry> entries, Visit visit) {
+    for (const SlotRange& range : window) {
+        if (range.count != 0) {
+            visit(range.first, entries.first(range.count));
+            entries = entries.subspan(range.count);
+        }
+    }
+}
+
+// A stream that the old layout lacks starts out as if the particles had been born with it.
+std::vector<Entry> unload(Backend& source, const Population& from, std::size_t emitter, int stream,
+                          const Window& window) {
+    const bool exists = from.layout.emitters[emitter].has(stream);
+    const Entry plain = stream == STREAM_STYLE ? Entry{{1, 1, 1}, std::bit_cast<uint>(-1.0F)} : Entry{};
+    std::vector<Entry> entries(slot_count(window), plain);
+    if (exists || stream == STREAM_ORIGIN) {
+        for_each_part(window, entries, [&](uint first, std::span<Entry> part) {
+            source.read(emitter, exists ? stream : STREAM_POSITION, first, part);
+        });
+    }
+    if (!exists && stream == STREAM_ORIGIN) {
+        std::ranges::for_each(entries, [](Entry& entry) { entry.w = 0; });
+    }
+    return entries;
+}
+
+}  // namespace
+
+Population::Population(std::shared_ptr<const Plan> planned, std::span<const double> globals)
+    : plan(std::move(planned)), states(plan->emitters.size()) {
+    const Evaluator value(*plan, globals);
+    for (std::size_t i = 0; i < states.size(); ++i) {
+        const Emitter& e = plan->effect.emitters[i];
+        states[i].identity = static_cast<uint>(i);
+        if (e.parent.empty()) {
+            const double capacity =
+                default_capacity(e, plan->time, plan->emitters[i].span, e.rate ? value(*e.rate) : 0);
+            states[i].capacity = static_cast<std::int64_t>(std::min(capacity, 1e18));
+        }
+    }
+    lay_out();
+}
+
+void Population::lay_out() {
+    Layout fresh;
+    double total = 0;
+    for (std::size_t i = 0; i < states.size(); ++i) {
+        const EmitterPlan& planned = plan->emitters[i];
+        const double capacity =
+            static_cast<double>(states[planned.root].capacity) * static_cast<double>(planned.factor);
+        total += capacity;
+        if (total > limits::particles) {
+            fail_at(plan->effect, item_key("emitter", i),
+                    fmt::format("the effect needs room for {:.0f} particles, and the limit is {}", total,
+                                limits::particles));
+        }
+        fresh.add(static_cast<uint>(capacity), features(i), planned.parent);
+    }
+    layout = std::move(fresh);
+}
+
+Window Population::slots(std::size_t i, std::uint64_t first, std::uint64_t end) const {
+    const auto capacity = static_cast<std::uint64_t>(states[plan->emitters[i].root].capacity);
+    const auto factor = static_cast<std::uint64_t>(plan->emitters[i].factor);
+    if (first >= end || capacity == 0) {
+        return {};
+    }
+    const std::uint64_t count = std::min(end - first, capacity);
+    const std::uint64_t slot = (end - count) % capacity;
+    const std::uint64_t before_wrap = std::min(count, capacity - slot);
+    return {{{static_cast<uint>(slot * factor), static_cast<uint>(before_wrap * factor)},
+             {0, static_cast<uint>((count - before_wrap) * factor)}}};
+}
+
+std::pair<std::uint64_t, std::uint64_t> Population::serials(std::size_t i) const {
+    const std::size_t root = plan->emitters[i].root;
+    return is_ring(root) ? std::pair(states[root].ring.tail, states[root].ring.head)
+                         : std::pair(std::uint64_t{0}, static_cast<std::uint64_t>(states[root].filled));
+}
+
+Window Population::window(std::size_t i) const {
+    const auto [first, end] = serials(i);
+    return slots(i, first, end);
+}
+
+Heritage same_emitters(const Population& population) {
+    Heritage heritage;
+    for (std::size_t i = 0; i < population.states.size(); ++i) {
+        heritage.emplace_back(i);
+    }
+    return heritage;
+}
+
+Heritage inherit_states(const Population& from, Population& to) {
+    const std::vector<Emitter>& before = from.plan->effect.emitters;
+    const std::vector<Emitter>& after = to.plan->effect.emitters;
+    std::map<std::string_view, std::size_t> old_names;
+    std::map<std::string_view, std::size_t> new_names;
+    uint next_identity = 0;
+    for (std::size_t i = 0; i < before.size(); ++i) {
+        old_names[before[i].name] = i;
+        next_identity = std::max(next_identity, from.states[i].identity + 1);
+    }
+    for (std::size_t i = 0; i < after.size(); ++i) {
+        new_names[after[i].name] = i;
+    }
+    Heritage heritage(after.size());
+    for (const std::size_t i : to.plan->order) {
+        const bool named = !after[i].name.empty() && old_names.contains(after[i].name);
+        const std::size_t old = named ? old_names[after[i].name] : i;
+        const EmitterPlan& planned = to.plan->emitters[i];
+        EmitterState& state = to.states[i];
+        const bool matched =
+            named || (i < before.size() && (before[i].name.empty() || !new_names.contains(before[i].name)));
+        if (!matched || ((planned.features ^ from.features(old)) & (IS_COUNT | IS_RING | IS_CHILD)) != 0 ||
+            (planned.depth > 0 && heritage[planned.parent] != from.plan->emitters[old].parent)) {
+            state.identity = next_identity++;
+            continue;
+        }
+        heritage[i] = old;
+        const std::int64_t needed = state.capacity;
+        state = from.states[old];
+        // A ring that sizes itself never shrinks. One with a fixed size keeps its newest particles.
+        state.capacity = to.is_ring(i) && !after[i].capacity && needed > state.capacity ? needed + needed / 4
+                         : to.is_ring(i) && !after[i].capacity                          ? state.capacity
+                                                                                        : needed;
+        state.filled = std::min(state.filled, state.capacity);
+        state.ring.tail =
+            state.ring.head - std::min(state.ring.head - state.ring.tail, static_cast<std::uint64_t>(state.capacity));
+    }
+    to.lay_out();
+    return heritage;
+}
+
+void migrate(Backend& source, const Population& from, Backend& target, const Population& to, const Heritage& heritage) {
+    std::vector<Cargo> cargo;
+    for (std::size_t i = 0; i < heritage.size(); ++i) {
+        const auto [first, end] = to.serials(i);
+        for (int stream = 0; stream < STREAM_COUNT && heritage[i]; ++stream) {
+            if (!to.layout.emitters[i].has(stream)) {
+                continue;
+            }
+            const std::vector<Entry> old =
+                unload(source, from, *heritage[i], stream, from.slots(*heritage[i], first, end));
+            // An edit can change how many lanes a child, or any of its ancestors, has: each slot keeps its lane.
+            std::vector<Entry>& entries =
+                cargo.emplace_back(Cargo{i, stream, std::vector<Entry>(slot_count(to.window(i)))}).entries;
+            for (std::size_t slot = 0; slot < entries.size(); ++slot) {
+                std::size_t rest = slot;
+                std::size_t found = 0;
+                std::size_t scale = 1;
+                for (std::size_t e = i; to.plan->emitters[e].depth > 0 && found < old.size();
+                     e = to.plan->emitters[e].parent) {
+                    const auto lanes = static_cast<std::size_t>(to.plan->emitters[e].lanes);
+                    const auto old_lanes = static_cast<std::size_t>(from.plan->emitters[*heritage[e]].lanes);
+                    found += rest % lanes < old_lanes ? rest % lanes * scale : old.size();
+                    rest /= lanes;
+                    scale *= old_lanes;
+                }
+                found += rest * scale;
+                entries[slot] = found < old.size() ? old[found] : Entry{};
+            }
+        }
+    }
+    target.allocate(to.layout);
+    for (Cargo& item : cargo) {
+        for_each_part(to.window(item.emitter), item.entries,
+                      [&](uint first, std::span<Entry> part) { target.write(item.emitter, item.stream, first, part); });
+    }
+}
+
+}  // namespace mote

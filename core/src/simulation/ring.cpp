@@ -1,0 +1,141 @@
+#include "simulation/ring.hpp"
+
+#include <algorithm>
+
+namespace mote {
+namespace {
+
+// Births that rounding has put this close to the end of a stretch belong to the next.
+constexpr double slack = 1e-6;
+
+class Bursts {
+public:
+    Bursts(const Emitter& emitter, const Timebase& time)
+        : emitter_(emitter), time_(time), interval_(emitter.interval.value_or(1)) {
+        const double repeats = emitter.repeats ? static_cast<double>(*emitter.repeats) : emitter.interval ? forever : 1;
+        const double fitting =
+            emitter.duration == 0 ? 0 : std::max(std::ceil(emitter.duration / interval_ - 1e-9), 1.0);
+        total = emitter.burst.value_or(0) == 0 ? 0 : std::min(repeats, fitting);
+    }
+
+    [[nodiscard]] std::int64_t tick_of(double index) const {
+        return index < total ? time_.ticks(emitter_.start + index * interval_) : Timebase::never;
+    }
+
+    [[nodiscard]] double first_after(std::int64_t tick) const {
+        double index = std::max(std::floor((time_.seconds(tick) - emitter_.start) / interval_) - 1, 0.0);
+        while (tick_of(index) <= tick) {
+            ++index;
+        }
+        return index;
+    }
+
+    double total;
+
+private:
+    const Emitter& emitter_;
+    const Timebase& time_;
+    double interval_;
+};
+
+std::uint32_t fixed_point(double ticks, const Timebase& time) {
+    return static_cast<std::uint32_t>(
+        std::ldexp(std::clamp(ticks, 0.0, static_cast<double>(time.step_ticks)), static_cast<int>(time.time_shift)));
+}
+
+Batch make_batch(double count, double first, double spacing, const Timebase& time) {
+    Batch batch{static_cast<std::int64_t>(std::min(count, 1e15))};
+    batch.record.time = fixed_point(first, time);
+    batch.record.spacing = fixed_point(spacing, time);
+    return batch;
+}
+
+}  // namespace
+
+void Schedule::collect(const Emitter& emitter, const Timebase& time, std::int64_t start, std::int64_t ticks,
+                       double rate, double distance, std::vector<Batch>& batches) {
+    const double per_tick =
+        ticks == 0 ? 0
+                   : rate / time.tick_rate + emitter.per_distance.value_or(0) * distance / static_cast<double>(ticks);
+    const double opens = emitter.start * time.tick_rate - static_cast<double>(start);
+    const double closes = opens + emitter.duration * time.tick_rate;
+    double reached = 0;
+    const auto flow_until = [&](double until) {
+        const double from = std::max(std::exchange(reached, until), opens);
+        const double accrued = (std::min(until, closes) - from) * per_tick;
+        if (accrued > 0) {
+            const double count = std::max(std::ceil(accrued - wait_ - slack), 0.0);
+            if (count > 0) {
+                batches.push_back(make_batch(count, from + wait_ / per_tick, 1 / per_tick, time));
+            }
+            wait_ = std::clamp(wait_ + count - accrued, -slack, 1.0);
+        }
+    };
+    if (emitter.burst) {
+        const Bursts bursts(emitter, time);
+        for (double index = bursts.first_after(covered_); bursts.tick_of(index) <= start + ticks; ++index) {
+            const auto at = static_cast<double>(bursts.tick_of(index) - start);
+            flow_until(at);
+            batches.push_back(make_batch(static_cast<double>(*emitter.burst), at, 0, time));
+        }
+    }
+    flow_until(static_cast<double>(ticks));
+    covered_ = start + ticks;
+}
+
+bool Schedule::has_more(const Emitter& emitter, const Timebase& time, std::int64_t tick) {
+    const bool flows = (emitter.rate && is_set(*emitter.rate)) || emitter.per_distance.value_or(0) > 0;
+    const Bursts bursts(emitter, time);
+    return (flows && emitter.duration > 0 && tick < time.ticks(emitter.start + emitter.duration)) ||
+           bursts.first_after(tick) < bursts.total;
+}
+
+void Ring::expire(std::int64_t tick, std::int64_t span) {
+    while (oldest_ < cohorts_.size() && cohorts_[oldest_].last_birth + span <= tick) {
+        tail = std::max(tail, cohorts_[oldest_++].end);
+    }
+}
+
+void Ring::close_cohort(std::int64_t last_birth, bool endless) {
+    if (2 * oldest_ >= cohorts_.size()) {
+        cohorts_.erase(cohorts_.begin(), cohorts_.begin() + static_cast<std::ptrdiff_t>(std::exchange(oldest_, 0)));
+    }
+    if (oldest_ < cohorts_.size() && (endless || cohorts_.back().last_birth >= last_birth)) {
+        cohorts_.back() = {head, std::max(cohorts_.back().last_birth, last_birth)};
+    } else {
+        cohorts_.push_back({head, last_birth});
+    }
+}
+
+void Ring::restart(std::uint64_t first, std::uint64_t end) {
+    tail = first;
+    head = end;
+    cohorts_.clear();
+    oldest_ = 0;
+}
+
+double default_capacity(const Emitter& emitter, const Timebase& time, std::int64_t span, double rate) {
+    if (emitter.count || emitter.capacity) {
+        return static_cast<double>(emitter.count ? *emitter.count : *emitter.capacity);
+    }
+    // A slot is freed at the end of the step in which the last of its cohort dies.
+    const double held = time.seconds(span + 2 * time.step_ticks);
+    const double bursts = std::min(Bursts(emitter, time).total, std::ceil(held / emitter.interval.value_or(1)));
+    constexpr double travel_guess = 1024;
+    return (rate > 0 ? std::ceil(rate * std::min(held, emitter.duration)) + 1 : 0) +
+           bursts * static_cast<double>(emitter.burst.value_or(0)) + (emitter.per_distance ? travel_guess : 0);
+}
+
+double typical_population(const Emitter& emitter, double rate) {
+    if (emitter.count) {
+        return static_cast<double>(*emitter.count);
+    }
+    const double life = std::min((emitter.lifetime.min + emitter.lifetime.max) / 2, emitter.duration);
+    const double overlap = emitter.interval ? std::min(std::max(life / *emitter.interval, 1.0),
+                                                       static_cast<double>(emitter.repeats.value_or(1LL << 60U)))
+                                            : 1;
+    const double population = (rate > 0 ? rate * life : 0) + static_cast<double>(emitter.burst.value_or(0)) * overlap;
+    return emitter.capacity ? std::min(population, static_cast<double>(*emitter.capacity)) : population;
+}
+
+}  // namespace mote

@@ -1,0 +1,393 @@
+#include "simulation/simulation.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "effect/diagnostics.hpp"
+#include "effect/limits.hpp"
+#include "effect/validate.hpp"
+#include "simulation/snapshot.hpp"
+
+namespace mote {
+namespace {
+
+using records::HAS_STYLE;
+
+// A step that is this nearly due runs now, so that frame times which sum to a whole step do so in floats too.
+constexpr double step_tolerance = 1e-4;
+
+void check_time(std::string_view what, double seconds) {
+    if (!(seconds >= 0 && seconds <= 1e9)) {
+        throw InputError(fmt::format("{}: the time must be from 0 to 1e9 seconds, not {}", what, seconds));
+    }
+}
+
+Pose checked_pose(std::string_view what, const Vec3& position, const Quaternion& q) {
+    check_argument(what, position);
+    const dquat rotation(q.w, q.x, q.y, q.z);
+    if (const double length = glm::length(rotation); !(length > 1e-9 && length < 1e9)) {
+        throw InputError(fmt::format("{}: the rotation must be finite and not zero", what));
+    }
+    return {to_glm(position), glm::normalize(rotation)};
+}
+
+template <class Item>
+std::size_t find_named(const std::vector<Item>& items, const std::string& name, std::string_view kind) {
+    const auto found = std::ranges::find(items, name, &Item::name);
+    if (found == items.end()) {
+        std::vector<std::string_view> names;
+        std::ranges::transform(items, std::back_inserter(names),
+                               [](const Item& item) { return std::string_view(item.name); });
+        std::erase(names, "");
+        throw InputError(fmt::format("no {} is named '{}'{}", kind, name, suggestion(name, names)));
+    }
+    return static_cast<std::size_t>(found - items.begin());
+}
+
+std::uint64_t unique_number() {
+    static std::atomic<std::uint64_t> last = 0;
+    return ++last;
+}
+
+Population first_population(const std::shared_ptr<const Plan>& plan) { return {plan, plan->initial_globals()}; }
+
+}  // namespace
+
+Simulation::Simulation(Effect effect, const SystemOptions& options, std::unique_ptr<Backend> backend)
+    : max_advance_(options.max_advance),
+      population_(first_population(std::make_shared<Plan>(std::move(effect), cache_))),
+      backend_(std::move(backend)),
+      run_(unique_number()) {
+    check_time("max_advance", options.max_advance);
+    set_aspect(options.aspect);
+    inputs_.globals = plan().initial_globals();
+    backend_->allocate(population_.layout);
+    announce();
+}
+
+void Simulation::announce() {
+    revision_ = unique_number();
+    builder_.configure(population_);
+    backend_->configure(plan().assets, plan().registers);
+    unsettled_ = true;
+}
+
+void Simulation::resize(Population resized) {
+    resized.lay_out();
+    migrate(*backend_, population_, *backend_, resized, same_emitters(resized));
+    population_ = std::move(resized);
+    builder_.refresh(population_);
+}
+
+// A ring that cannot grow drops its births, as a full one does.
+void Simulation::grow() {
+    Population grown = population_;
+    for (std::size_t i = 0; i < grown.states.size(); ++i) {
+        std::int64_t& capacity = grown.states[i].capacity;
+        if (const std::int64_t wanted = builder_.wanted_capacity(population_, i);
+            wanted > capacity && wanted <= limits::particles) {
+            capacity = std::max(wanted, capacity + capacity / 2);
+        }
+    }
+    try {
+        grown.lay_out();
+        if (grown.layout != population_.layout) {
+            resize(std::move(grown));
+        }
+    } catch (const InputError&) {   // NOLINT(bugprone-empty-catch)
+    } catch (const OutOfMemory&) {  // NOLINT(bugprone-empty-catch)
+    }
+}
+
+// `share` is how much of the way to the host's target this pass covers.
+void Simulation::run_pass(std::int64_t ticks, double share) {
+    inputs_.start = now_;
+    inputs_.ticks = ticks;
+    inputs_.from = inputs_.to;
+    inputs_.to = share >= 1 ? target_
+                            : Steering{interpolate(inputs_.from.pose, target_.pose, share),
+                                       glm::mix(inputs_.from.pointer, target_.pointer, share)};
+    if (builder_.gather(population_, inputs_)) {
+        grow();
+    }
+    const Pass pass = builder_.finish(population_, inputs_);
+    now_ += ticks;
+    inputs_.teleported = inputs_.teleported && ticks == 0;
+    if (!pass.jobs.empty()) {
+        backend_->run(pass);
+    }
+}
+
+void Simulation::run_until(std::int64_t tick, const Progress& progress) {
+    const std::int64_t first = now_;
+    const std::int64_t step_ticks = plan().time.step_ticks;
+    while (now_ < tick) {
+        run_pass(step_ticks, static_cast<double>(step_ticks) / static_cast<double>(tick - now_));
+        if (progress) {
+            // A device queues its work: without waiting now and then, progress would race ahead of it.
+            if (now_ / step_ticks % 64 == 0) {
+                backend_->wait();
+            }
+            progress(static_cast<double>(now_ - first) / static_cast<double>(tick - first));
+        }
+    }
+}
+
+void Simulation::settle(const Progress& progress) {
+    if (!started_) {
+        // The host's bursts wait for the end of the prewarm.
+        std::vector<std::vector<Batch>> fired;
+        for (EmitterState& state : population_.states) {
+            fired.push_back(std::exchange(state.fired, {}));
+        }
+        inputs_.to = target_;
+        run_pass(0, 1);
+        started_ = true;
+        run_until(plan().time.prewarm_ticks, progress);
+        for (std::size_t i = 0; i < fired.size(); ++i) {
+            population_.states[i].fired = std::move(fired[i]);
+        }
+    }
+    if (std::exchange(unsettled_, false)) {
+        run_pass(0, 0);
+    }
+}
+
+void Simulation::advance(double seconds) {
+    check_time("advance", std::min(seconds, 1e9));
+    if (paused || seconds == 0) {
+        return;
+    }
+    settle();
+    const double rate = plan().effect.step_rate;
+    double due = remainder_ + std::min(seconds * rate, std::max(max_advance_ * rate, 1.0));
+    for (; due >= 1 - step_tolerance; --due) {
+        run_pass(plan().time.step_ticks, due < 1 + step_tolerance ? 1 : 1 / due);
+    }
+    remainder_ = due;
+}
+
+void Simulation::step(std::int64_t steps) {
+    check_time("step", static_cast<double>(steps) / plan().effect.step_rate);
+    settle();
+    run_until(now_ + steps * plan().time.step_ticks, {});
+}
+
+void Simulation::seek(double seconds, const Progress& progress) {
+    check_time("seek", seconds);
+    const std::int64_t prewarm = plan().time.prewarm_ticks;
+    const std::int64_t tick = prewarm + std::llround(seconds * plan().effect.step_rate) * plan().time.step_ticks;
+    if (tick < now_) {
+        reset();
+    }
+    const double warming = started_ || tick == 0 ? 0 : static_cast<double>(prewarm) / static_cast<double>(tick);
+    const auto part = [&](double from, double share) {
+        return progress ? Progress([=](double done) { progress(from + share * done); }) : Progress();
+    };
+    remainder_ = 0;
+    settle(part(0, warming));
+    run_until(tick, part(warming, 1 - warming));
+}
+
+void Simulation::reset() {
+    for (std::size_t i = 0; i < population_.states.size(); ++i) {
+        EmitterState& state = population_.states[i];
+        state = {.identity = static_cast<std::uint32_t>(i),
+                 .extra_features = state.extra_features,
+                 .capacity = state.capacity};
+    }
+    now_ = 0;
+    remainder_ = 0;
+    started_ = false;
+    run_ = unique_number();
+    inputs_.teleported = true;
+    announce();
+}
+
+double Simulation::time() const {
+    const std::int64_t steps = std::max<std::int64_t>(now_ - plan().time.prewarm_ticks, 0) / plan().time.step_ticks;
+    return (static_cast<double>(steps) + (remainder_ > step_tolerance ? remainder_ : 0)) / plan().effect.step_rate;
+}
+
+bool Simulation::finished() const {
+    for (std::size_t i = 0; i < population_.states.size(); ++i) {
+        const EmitterState& state = population_.states[i];
+        const Emitter& emitter = plan().effect.emitters[i];
+        if (emitter.count.value_or(0) > 0 ||
+            (population_.is_ring(i) && (state.ring.head != state.ring.tail || !state.fired.empty() ||
+                                        Schedule::has_more(emitter, plan().time, started_ ? now_ : -1)))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void Simulation::adopt(std::shared_ptr<const Plan> edited) {
+    const Effect& before = plan().effect;
+    const Effect& after = edited->effect;
+    // A parameter that the host has set keeps its value, unless the edit is to that parameter.
+    std::vector<double> globals = edited->initial_globals();
+    for (const auto& [name, value] : after.parameters) {
+        if (const auto old = before.parameters.find(name); old != before.parameters.end() && old->second == value) {
+            std::copy_n(&inputs_.globals[plan().global_of(name)], value.index() == 0 ? 1 : 3,
+                        &globals[edited->global_of(name)]);
+        }
+    }
+    std::copy_n(inputs_.globals.begin(), globals::parameters, globals.begin());
+    const bool restart =
+        before.seed != after.seed || before.step_rate != after.step_rate || before.prewarm != after.prewarm;
+    Population next(std::move(edited), globals);
+    const Heritage heritage = restart ? Heritage(next.states.size()) : inherit_states(population_, next);
+    if (next.layout != population_.layout || heritage != same_emitters(next)) {
+        migrate(*backend_, population_, *backend_, next, heritage);
+    }
+    for (std::size_t i = 0; i < heritage.size() && !restart && started_; ++i) {
+        next.states[i].schedule.skip_to(now_);
+    }
+    population_ = std::move(next);
+    inputs_.globals = std::move(globals);
+    if (restart) {
+        reset();
+    } else {
+        announce();
+    }
+}
+
+void Simulation::set_effect(Effect effect) {
+    adopt(std::make_shared<Plan>(std::move(effect), cache_, heights_));
+    inputs_.teleported = true;
+}
+
+void Simulation::set_backend(std::unique_ptr<Backend> backend) {
+    migrate(*backend_, population_, *backend, population_, same_emitters(population_));
+    backend_ = std::move(backend);
+    announce();
+}
+
+void Simulation::set_parameter(const std::string& name, const Parameter& value) {
+    check_parameter(plan().effect, name, value);
+    const std::size_t at = plan().global_of(name);
+    std::visit(Overloaded{[&](double x) { inputs_.globals[at] = x; },
+                          [&](const Vec3& v) {
+                              std::ranges::copy(std::array{v.x, v.y, v.z}, &inputs_.globals[at]);
+                          }},
+               value);
+}
+
+void Simulation::set_pointer(const Vec3& position, bool down) {
+    check_argument("pointer", position);
+    target_.pointer = to_glm(position);
+    inputs_.pointer_down = down;
+    if (!std::exchange(pointer_known_, true)) {
+        inputs_.to.pointer = target_.pointer;
+        inputs_.teleported = true;
+    }
+}
+
+void Simulation::set_transform(const Transform& transform, bool teleport) {
+    target_.pose = checked_pose("transform", transform.position, transform.rotation);
+    if (teleport) {
+        inputs_.to.pose = target_.pose;
+        inputs_.teleported = true;
+    }
+}
+
+void Simulation::set_aspect(double aspect) {
+    if (!(aspect >= 1e-6 && aspect <= 1e6)) {
+        throw InputError(fmt::format("the aspect must be from 1e-6 to 1e6, not {}", aspect));
+    }
+    inputs_.aspect = aspect;
+}
+
+void Simulation::set_heights(const std::string& collider, int columns, int rows, std::span<const float> heights) {
+    const std::vector<Collider>& colliders = plan().effect.colliders;
+    if (collider.empty() ||
+        !std::holds_alternative<HeightField>(colliders[find_named(colliders, collider, "collider")].type)) {
+        throw InputError(fmt::format("the collider '{}' is not a height field", collider));
+    }
+    if (columns < 2 || rows < 2 || std::int64_t{columns} * rows != std::ssize(heights) ||
+        heights.size() > limits::asset_samples) {
+        throw InputError(
+            fmt::format("{} heights for {} x {}: there must be columns x rows of them, at least 2 x 2 and at most {}",
+                        heights.size(), columns, rows, limits::asset_samples));
+    }
+    Grid grid{.columns = static_cast<std::size_t>(columns), .rows = static_cast<std::size_t>(rows)};
+    std::ranges::transform(heights, std::back_inserter(grid.samples), checked_sample);
+    heights_[collider] = std::make_shared<const Asset>(grid_asset(std::move(grid)));
+    adopt(std::make_shared<Plan>(plan().effect, cache_, heights_));
+}
+
+void Simulation::emit(const std::string& emitter, const Burst& burst) {
+    const std::size_t i = find_named(plan().effect.emitters, emitter, "emitter");
+    if (!population_.is_ring(i)) {
+        throw InputError(fmt::format("'{}' has a count or a parent, so the host cannot fire it", emitter));
+    }
+    const Pose frame = checked_pose("burst", burst.position, burst.rotation);
+    const dvec3 tint = to_glm(burst.tint);
+    check_argument("burst velocity", burst.velocity);
+    check_argument("burst tint", to_vec3(tint));
+    if (burst.count < 0 || burst.count > limits::particles || !(burst.scale > 0 && burst.scale <= 1e6) ||
+        std::min({tint.x, tint.y, tint.z}) < 0) {
+        throw InputError(
+            "a burst needs a count from 0 to 1e9, a scale above 0 and up to 1e6, and a tint that is not negative");
+    }
+    if ((burst.scale != 1 || burst.tint != Color{}) && (population_.features(i) & HAS_STYLE) == 0) {
+        Population styled = population_;
+        styled.states[i].extra_features |= HAS_STYLE;
+        resize(std::move(styled));
+    }
+    const Emitter& description = plan().effect.emitters[i];
+    const Evaluator value(plan(), inputs_.globals);
+    const Pose pose =
+        frame * Pose{value(description.position) * burst.scale, from_degrees(value(description.rotation))};
+    population_.states[i].fired.push_back({burst.count,
+                                           {0, 0, narrow(pose.position), narrow(to_glm(burst.velocity)), narrow(tint),
+                                            narrow(pose.rotation), narrow(burst.scale)}});
+    unsettled_ = true;
+}
+
+Particles Simulation::read(const ReadOptions& options) {
+    settle();
+    return read_particles(*backend_, population_, builder_, options);
+}
+
+void Simulation::load(const Particles& particles) {
+    settle();
+    population_ = load_particles(*backend_, population_, builder_, now_, particles);
+    run_ = unique_number();
+    builder_.refresh(population_);
+    unsettled_ = true;
+}
+
+// From the last step to now, when the host is where it has asked to be.
+Inputs& Simulation::present() const {
+    present_ = inputs_;
+    present_.from = inputs_.to;
+    present_.to = target_;
+    present_.start = std::max(now_, plan().time.prewarm_ticks);
+    present_.ticks = std::llround(std::max(remainder_, 0.0) * static_cast<double>(plan().time.step_ticks));
+    return present_;
+}
+
+View Simulation::view() const { return view_of(plan().effect.camera, present().at(plan(), 1).value); }
+
+std::vector<EmitterStatistics> Simulation::statistics() {
+    settle();
+    std::vector<EmitterStatistics> all;
+    for (std::size_t i = 0; i < population_.states.size(); ++i) {
+        const Ring& ring = population_.states[i].ring;
+        all.push_back({layout().emitters[i].capacity, static_cast<std::int64_t>(slot_count(population_.window(i))),
+                       ring.born, ring.dropped});
+    }
+    return all;
+}
+
+Still Simulation::still() {
+    settle();
+    Inputs& now = present();
+    return {builder_.still(population_, now), narrow(plan().time.seconds(now.ticks))};
+}
+
+}  // namespace mote

@@ -1,0 +1,84 @@
+// A running effect: its clock, its population and the backend that holds its particles.
+#pragma once
+
+#include "simulation/pass_builder.hpp"
+
+namespace mote {
+
+/// What a renderer draws.
+struct Still {
+    Pass pass;
+    float lead;  // seconds from the last step to now
+};
+
+/// System forwards to this; its declarations say what each call means.
+class Simulation {
+public:
+    Simulation(Effect effect, const SystemOptions& options, std::unique_ptr<Backend> backend);
+
+    void advance(double seconds);
+    void step(std::int64_t steps);
+    void seek(double seconds, const Progress& progress);
+    void reset();
+    [[nodiscard]] double time() const;
+    [[nodiscard]] bool finished() const;
+
+    void set_effect(Effect effect);
+    void set_parameter(const std::string& name, const Parameter& value);
+    void set_pointer(const Vec3& position, bool down);
+    void set_transform(const Transform& transform, bool teleport);
+    void set_aspect(double aspect);
+    void set_heights(const std::string& collider, int columns, int rows, std::span<const float> heights);
+    void emit(const std::string& emitter, const Burst& burst);
+    /// Moves the particles to another backend.
+    void set_backend(std::unique_ptr<Backend> backend);
+
+    [[nodiscard]] Particles read(const ReadOptions& options);
+    void load(const Particles& particles);
+    [[nodiscard]] View view() const;
+    [[nodiscard]] std::vector<EmitterStatistics> statistics();
+
+    /// Runs any prewarm and births that are waiting. The result is valid until the next call of any kind.
+    [[nodiscard]] Still still();
+
+    [[nodiscard]] const Plan& plan() const { return *population_.plan; }
+    [[nodiscard]] const Layout& layout() const { return population_.layout; }
+    [[nodiscard]] Backend& backend() const { return *backend_; }
+    /// Differs after anything that a renderer may have cached has changed, and between simulations.
+    [[nodiscard]] std::uint64_t revision() const { return revision_; }
+    /// Differs after a reset or a load, when the particles no longer follow from those before.
+    [[nodiscard]] std::uint64_t run() const { return run_; }
+    /// Seconds from the start of any prewarm to the last step.
+    [[nodiscard]] double elapsed() const { return plan().time.seconds(now_); }
+
+    bool paused = false;
+
+private:
+    void settle(const Progress& progress = {});
+    void run_until(std::int64_t tick, const Progress& progress);
+    void run_pass(std::int64_t ticks, double share);
+    void grow();
+    void resize(Population resized);
+    void adopt(std::shared_ptr<const Plan> plan);
+    void announce();
+    [[nodiscard]] Inputs& present() const;
+
+    double max_advance_;
+    AssetCache cache_;
+    HostHeights heights_;
+    Population population_;
+    std::unique_ptr<Backend> backend_;
+    PassBuilder builder_;
+    Inputs inputs_;
+    mutable Inputs present_;
+    Steering target_;  // where the host has asked to be
+    bool pointer_known_ = false;
+    std::int64_t now_ = 0;  // ticks since the start of the prewarm
+    double remainder_ = 0;  // of a step
+    bool started_ = false;
+    bool unsettled_ = true;  // a pass must run before the particles are looked at
+    std::uint64_t revision_ = 0;
+    std::uint64_t run_;
+};
+
+}  // namespace mote

@@ -1,0 +1,303 @@
+#include "simulation/snapshot.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "effect/limits.hpp"
+#include "portable/scalar.hpp"
+#include "simulation/emitter_block.hpp"
+
+namespace mote {
+namespace {
+
+using namespace records;  // NOLINT(google-build-using-namespace)
+
+constexpr int particle_streams = STREAM_ORIGIN + 1;
+constexpr std::uint64_t number_mask = 0x7fffffffU;
+using Streams = std::array<std::vector<Entry>, particle_streams>;
+
+// Lets the physics look at one slot of streams on the host.
+struct HostStorage {
+    const Streams* streams;
+    std::size_t index;
+
+    [[nodiscard]] scalar::Quad read(int stream) const {
+        const Entry& entry = (*streams)[static_cast<std::size_t>(stream)][index];
+        return scalar::make_quad({entry.xyz[0], entry.xyz[1], entry.xyz[2]}, entry.w);
+    }
+};
+
+using HostPhysics = scalar::Physics<ALL_FEATURES, HostStorage>;
+
+std::uint64_t id_of(const Population& population, std::size_t i, uint slot, std::uint64_t number) {
+    if (population.is_ring(i)) {
+        const std::uint64_t newest = population.states[i].ring.head - 1;
+        return newest - ((newest - number) & number_mask);
+    }
+    return (population.features(i) & IS_COUNT) != 0 ? number * population.layout.emitters[i].capacity + slot
+                                                    : std::uint64_t{slot} << 31U | number;
+}
+
+class Reader {
+public:
+    Reader(Backend& backend, const Population& population, const PassBuilder& builder, const ReadOptions& options)
+        : backend_(backend), population_(population), builder_(builder), options_(options) {}
+
+    Particles read() {
+        std::size_t slots = 0;
+        for (std::size_t i = 0; i < population_.states.size(); ++i) {
+            slots += slot_count(population_.window(i));
+        }
+        check_host_memory(slots * (sizeof(Particle) + sizeof(Streams::value_type::value_type) * particle_streams));
+        all_.particles.reserve(slots);
+        for (std::size_t i = 0; i < population_.states.size(); ++i) {
+            read_emitter(i);
+        }
+        return std::move(all_);
+    }
+
+private:
+    void read_emitter(std::size_t i) {
+        for (const SlotRange& range : population_.window(i)) {
+            if (range.count == 0) {
+                continue;
+            }
+            for (int stream = 0; stream < particle_streams; ++stream) {
+                std::vector<Entry>& entries = streams_.at(static_cast<std::size_t>(stream));
+                if (population_.layout.emitters[i].has(stream)) {
+                    entries.resize(range.count);
+                    backend_.read(i, stream, range.first, entries);
+                }
+            }
+            HostPhysics physics(builder_.bindings(population_, i), {&streams_, 0});
+            for (const uint index : live_in_order(i)) {
+                physics.storage.index = index;
+                append(physics, i, range.first + index);
+            }
+        }
+    }
+
+    // Rings and children lie in order of id already; a count emitter's slots go by generation first.
+    [[nodiscard]] std::vector<uint> live_in_order(std::size_t i) const {
+        const std::vector<Entry>& tags = streams_[STREAM_VELOCITY];
+        const bool by_generation = (population_.features(i) & IS_COUNT) != 0;
+        std::map<uint, std::vector<uint>> generations;
+        for (uint index = 0; index < tags.size(); ++index) {
+            if (tags[index].w % 2 != 0) {
+                generations[by_generation ? tags[index].w : 0].push_back(index);
+            }
+        }
+        std::vector<uint> order;
+        for (const auto& entry : generations) {
+            order.insert(order.end(), entry.second.begin(), entry.second.end());
+        }
+        return order;
+    }
+
+    void append(HostPhysics& physics, std::size_t i, uint slot) {
+        const Plan& plan = *population_.plan;
+        const HostPhysics::Particle p = physics.load_particle(slot);
+        const float age = narrow(plan.time.seconds(std::min(physics.end_tick() - p.birth, OLDEST_TICKS)));
+        all_.particles.push_back({id_of(population_, i, slot, p.tag >> 1U), static_cast<uint>(i),
+                                  streams_[STREAM_POSITION][physics.storage.index].xyz,
+                                  streams_[STREAM_VELOCITY][physics.storage.index].xyz, age,
+                                  narrow(p.lifetime == ENDLESS_TICKS ? forever : plan.time.seconds(p.lifetime))});
+        if (options_.styles) {
+            const Entry own = physics.has(HAS_STYLE) ? streams_[STREAM_STYLE][physics.storage.index]
+                                                     : Entry{{1, 1, 1}, std::bit_cast<uint>(-1.0F)};
+            const auto size = std::bit_cast<float>(own.w);
+            all_.styles.push_back({own.xyz, size < 0 ? -size * narrow(peak_size(plan.effect.emitters[i])) : size});
+        }
+        if (options_.looks) {
+            const float life = physics.life_of(p, age);
+            const scalar::Real3 color = physics.color_of(p, life);
+            all_.looks.push_back({{color.x, color.y, color.z},
+                                  physics.alpha_of(p, life),
+                                  physics.intensity_of(p, life),
+                                  physics.size_of(p, life),
+                                  physics.angle_of(p, life, age)});
+        }
+    }
+
+    Backend& backend_;
+    const Population& population_;
+    const PassBuilder& builder_;
+    ReadOptions options_;
+    Streams streams_;
+    Particles all_;
+};
+
+class Loader {
+public:
+    Loader(Population population, std::int64_t now, const Particles& all)
+        : next_(std::move(population)),
+          plan_(*next_.plan),
+          now_(now),
+          all_(all),
+          members_(next_.states.size()),
+          ids_(next_.states.size()) {}
+
+    Population load(Backend& backend, const PassBuilder& builder) {
+        if (!all_.styles.empty() && all_.styles.size() != all_.particles.size()) {
+            throw InputError("styles must be empty or as many as the particles");
+        }
+        for (std::size_t k = 0; k < all_.particles.size(); ++k) {
+            check(k);
+            members_[all_.particles[k].emitter].push_back(k);
+        }
+        for (const std::size_t i : plan_.order) {
+            number(i);
+        }
+        next_.lay_out();
+        check_host_memory(next_.layout.entries * sizeof(Entry));
+        std::vector<Streams> streams;
+        for (std::size_t i = 0; i < members_.size(); ++i) {
+            streams.push_back(fill(i, builder.bindings(next_, i)));
+        }
+        next_.lay_out();
+        backend.allocate(next_.layout);
+        for (std::size_t i = 0; i < members_.size(); ++i) {
+            for (int stream = 0; stream < particle_streams && next_.layout.emitters[i].capacity != 0; ++stream) {
+                if (next_.layout.emitters[i].has(stream)) {
+                    backend.write(i, stream, 0, streams[i].at(static_cast<std::size_t>(stream)));
+                }
+            }
+        }
+        return std::move(next_);
+    }
+
+private:
+    static void require(bool holds, std::size_t k, std::string_view message) {
+        if (!holds) {
+            throw InputError(fmt::format("particle {}: {}", k, message));
+        }
+    }
+
+    void check(std::size_t k) const {
+        const Particle& p = all_.particles[k];
+        const auto finite = [](float x) { return std::abs(x) <= scalar::LARGEST; };
+        require(p.emitter < members_.size(), k, "the effect has no emitter of that index");
+        require(std::ranges::all_of(p.position, finite) && std::ranges::all_of(p.velocity, finite), k,
+                "its position and velocity must be finite, and at most 1e12");
+        const bool endless = plan_.effect.emitters[p.emitter].lifetime.max == forever;
+        require(p.lifetime == 0 || (p.lifetime >= 0.001F && p.lifetime <= limits::lifetime) ||
+                    (endless && p.lifetime == forever),
+                k, "its lifetime must be 0 for the emitter's, from 0.001 to 10000, or inf if the emitter's is");
+        require(p.age >= 0 && p.age < 15000 && (p.lifetime == 0 || p.age <= p.lifetime), k,
+                "its age must be from 0 to its lifetime");
+        if (!all_.styles.empty()) {
+            const Style& style = all_.styles[k];
+            require(
+                finite(style.size) && std::ranges::all_of(style.color, [&](float x) { return x >= 0 && finite(x); }), k,
+                "its colour and size must be finite, and its colour not negative");
+        }
+    }
+
+    // Settles the emitter's ids, and makes its root's window reach them.
+    void number(std::size_t i) {
+        std::vector<std::uint64_t>& ids = ids_[i];
+        std::ranges::transform(members_[i], std::back_inserter(ids),
+                               [&](std::size_t k) { return all_.particles[k].id; });
+        const EmitterPlan& planned = plan_.emitters[i];
+        if (std::ranges::all_of(ids, [](std::uint64_t id) { return id == 0; })) {
+            for (std::uint64_t k = 0; k < ids.size(); ++k) {
+                ids[k] = planned.depth > 0 ? k << 31U | k : k;
+            }
+        }
+        EmitterState& root = next_.states[planned.root];
+        if (next_.is_ring(i)) {
+            root.ring.restart(ids.empty() ? root.ring.head : std::ranges::min(ids),
+                              ids.empty() ? root.ring.head : std::ranges::max(ids) + 1);
+            const std::uint64_t needed = root.ring.head - root.ring.tail;
+            if (!plan_.effect.emitters[i].capacity && needed <= limits::particles) {
+                root.capacity = std::max(root.capacity, static_cast<std::int64_t>(needed));
+            }
+            if (needed > static_cast<std::uint64_t>(root.capacity)) {
+                throw InputError(fmt::format("emitter {}: the particles' ids span {}, and its ring holds {}", i, needed,
+                                             root.capacity));
+            }
+        }
+        const std::int64_t capacity = root.capacity * planned.factor;
+        if (std::ssize(ids) > capacity) {
+            throw InputError(
+                fmt::format("emitter {}: there are {} particles, and it has room for {}", i, ids.size(), capacity));
+        }
+        for (std::size_t k = 0; k < ids.size() && planned.depth > 0; ++k) {
+            require(ids[k] >> 31U < static_cast<std::uint64_t>(capacity), members_[i][k],
+                    "its id is not one of this sub-emitter's");
+            // Its ancestor may be dead, but must hold its slot.
+            const auto slots = static_cast<std::uint64_t>(root.capacity);
+            const std::uint64_t slot = (ids[k] >> 31U) / static_cast<std::uint64_t>(planned.factor);
+            root.ring.head = std::max(root.ring.head, slot + 1);
+            root.ring.tail = std::min(root.ring.tail, root.ring.head - 1 - (root.ring.head - 1 - slot) % slots);
+        }
+    }
+
+    Streams fill(std::size_t i, const Bindings& bindings) {
+        const std::uint64_t capacity = next_.layout.emitters[i].capacity;
+        const uint features = next_.features(i);
+        const auto& record = *reinterpret_cast<const EmitterRecord*>(bindings.emitter_block);
+        Streams streams;
+        streams.fill(std::vector<Entry>(capacity, {{}, 0}));
+        std::ranges::fill(streams[STREAM_POSITION], Entry{{}, static_cast<uint>(now_)});
+        std::int64_t longest_left = 0;
+        for (std::size_t m = 0; m < members_[i].size(); ++m) {
+            const std::size_t k = members_[i][m];
+            const Particle& p = all_.particles[k];
+            const std::uint64_t id = ids_[i][m];
+            const auto slot = static_cast<uint>((features & IS_CHILD) != 0 ? id >> 31U : id % capacity);
+            const std::uint64_t number = (features & IS_COUNT) != 0 ? id / capacity : id & number_mask;
+            require(number <= number_mask && id >> 63U == 0, k, "its id is too large");
+            require(streams[STREAM_VELOCITY][slot].w == 0, k, "its id needs the same slot as another particle's");
+            const uint key = (features & IS_COUNT) != 0
+                                 ? scalar::identity_key(slot, static_cast<uint>(number), record.salt, record.pepper)
+                                 : scalar::identity_key(static_cast<uint>(number),
+                                                        (features & IS_RING) != 0 ? static_cast<uint>(id >> 31U) : 0,
+                                                        record.salt, record.pepper);
+            const uint drawn = HostPhysics(bindings, {}).drawn_lifetime(key);
+            const bool as_drawn =
+                p.lifetime == 0 || p.lifetime == forever || p.lifetime == narrow(plan_.time.seconds(drawn));
+            const std::int64_t lifetime = as_drawn ? drawn : plan_.time.ticks(p.lifetime);
+            const std::int64_t age = std::min(plan_.time.ticks(p.age), lifetime - 1);
+            streams[STREAM_POSITION][slot] = {p.position, static_cast<uint>(now_ - age)};
+            streams[STREAM_VELOCITY][slot] = {p.velocity, static_cast<uint>(number * 2 + 1)};
+            const Style style = all_.styles.empty() ? Style{} : all_.styles[k];
+            streams[STREAM_STYLE][slot] = {style.color, std::bit_cast<uint>(style.size < 0 ? -1.0F : style.size)};
+            streams[STREAM_ORIGIN][slot] = {p.position, as_drawn ? 0 : static_cast<uint>(lifetime)};
+            next_.states[i].extra_features |= (all_.styles.empty() ? 0 : HAS_STYLE) | (as_drawn ? 0 : HAS_ORIGIN);
+            longest_left = std::max(longest_left, lifetime - age);
+        }
+        const EmitterPlan& planned = plan_.emitters[i];
+        if (next_.is_ring(planned.root) && !members_[i].empty()) {
+            // As if all had been born at the tick that frees their slots after the last of their descendants.
+            const std::int64_t span = plan_.emitters[planned.root].span;
+            const bool endless = span == Timebase::never;
+            next_.states[planned.root].ring.close_cohort(
+                endless ? now_ : now_ + longest_left + (planned.span - planned.longest_life) - span, true);
+        }
+        return streams;
+    }
+
+    Population next_;
+    const Plan& plan_;
+    std::int64_t now_;
+    const Particles& all_;
+    std::vector<std::vector<std::size_t>> members_;
+    std::vector<std::vector<std::uint64_t>> ids_;
+};
+
+}  // namespace
+
+Particles read_particles(Backend& backend, const Population& population, const PassBuilder& builder,
+                         const ReadOptions& options) {
+    return Reader(backend, population, builder, options).read();
+}
+
+Population load_particles(Backend& backend, const Population& population, const PassBuilder& builder, std::int64_t now,
+                          const Particles& particles) {
+    return Loader(population, now, particles).load(backend, builder);
+}
+
+}  // namespace mote

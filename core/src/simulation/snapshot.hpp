@@ -1,0 +1,16 @@
+// Particles as users hold them, to and from a backend's streams.
+#pragma once
+
+#include "simulation/pass_builder.hpp"
+
+namespace mote {
+
+Particles read_particles(Backend& backend, const Population& population, const PassBuilder& builder,
+                         const ReadOptions& options);
+
+/// Replaces the backend's particles at tick `now`, and returns the population that describes them. If it throws,
+/// nothing has changed.
+Population load_particles(Backend& backend, const Population& population, const PassBuilder& builder, std::int64_t now,
+                          const Particles& particles);
+
+}  // namespace mote

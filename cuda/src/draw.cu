@@ -1,0 +1,95 @@
+// Splatting, and the keys that sprites are sorted by.
+#include "portable/round_splat.hpp"
+#include "thread.cuh"
+
+namespace mote::cuda {
+namespace {
+
+using records::ALL_FEATURES;
+using records::LensRecord;
+using records::SPLAT_BITS;
+
+// One atomic adds all three channels. The total, and so which channels ever carry, is the same in any order. A
+// carry leaks one level into the next channel, out of the two million that it took to make it.
+struct AtomicSink {
+    SplatTarget target;
+
+    __device__ void operator()(uint pixel, unsigned long long light) const {
+        if (light == 0) {
+            return;
+        }
+        const unsigned long long before = atomicAdd(target.sums + pixel, light);
+        const unsigned long long carried = (before ^ light ^ (before + light)) & scalar::splat_carries;
+        if (carried != 0) {
+            atomicOr(
+                target.overflows + pixel,
+                static_cast<uint>(
+                    (carried >> SPLAT_BITS | carried >> (2 * SPLAT_BITS - 1) | carried >> (3 * SPLAT_BITS - 2)) & 7U));
+        }
+    }
+};
+
+__global__ void __launch_bounds__(block_threads)
+    splat(const Launch launch, const __grid_constant__ LensRecord lens, const SplatTarget target) {
+    with_slot<ALL_FEATURES>(launch, launch.table, [&](auto& physics) {
+        const auto deposit = physics.deposit_of(lens, physics.load_particle(physics.storage.slot));
+        const AtomicSink add{target};
+        if (deposit.round) {
+            scalar::splat_round(lens, deposit.splat.x, deposit.splat.y, deposit.splat.diameter, deposit.light,
+                                deposit.dither, add);
+        } else if (deposit.visible && lens.filtered == 0) {
+            add(deposit.pixel, scalar::splat_word(deposit.light, deposit.dither));
+        } else if (deposit.visible) {
+            for (uint tap = 0; tap < 4; ++tap) {
+                add(deposit.pixel + tap / 2 * scalar::splat_stride(lens.width) + tap % 2,
+                    scalar::splat_word(deposit.light * physics.tap_weight(deposit, static_cast<int>(tap)),
+                                       deposit.dither));
+            }
+        }
+    });
+}
+
+__global__ void resolve(const SplatTarget target, uint count, unsigned long long* pixels) {
+    const uint i = blockIdx.x * block_threads + threadIdx.x;
+    if (i >= count) {
+        return;
+    }
+    unsigned long long sum = target.sums[i] & ~(1ULL << 3 * SPLAT_BITS);
+    target.sums[i] = 0;
+    if (const uint overflows = target.overflows[i]; overflows != 0) {
+        for (uint channel = 0; channel < 3; ++channel) {
+            sum |= static_cast<unsigned long long>((overflows >> channel) % 2 * records::SPLAT_FULL)
+                   << channel * SPLAT_BITS;
+        }
+        target.overflows[i] = 0;
+    }
+    pixels[i] = sum;
+}
+
+__global__ void __launch_bounds__(block_threads)
+    depths(const Launch launch, const __grid_constant__ LensRecord lens, uint* keys, uint* numbers) {
+    with_slot<ALL_FEATURES>(launch, launch.table, [&](auto& physics) {
+        const uint slot = physics.storage.slot;
+        const Range& range = *physics.storage.range;
+        const uint at = range.before + (slot - range.first_slot);
+        keys[at] = physics.depth_key(lens, physics.load_particle(slot));
+        numbers[at] = range.base + slot;
+    });
+}
+
+}  // namespace
+
+cudaError_t launch_splat(const Launch& launch, const LensRecord& lens, SplatTarget target, cudaStream_t stream) {
+    return enqueue(splat, launch.blocks, 0, stream, launch, lens, target);
+}
+
+cudaError_t launch_resolve(SplatTarget target, uint count, unsigned long long* pixels, cudaStream_t stream) {
+    return enqueue(resolve, blocks_for(count), 0, stream, target, count, pixels);
+}
+
+cudaError_t launch_depths(const Launch& launch, const LensRecord& lens, uint* keys, uint* numbers,
+                          cudaStream_t stream) {
+    return enqueue(depths, launch.blocks, 0, stream, launch, lens, keys, numbers);
+}
+
+}  // namespace mote::cuda

@@ -1,0 +1,24 @@
+// All of Mote.
+#pragma once
+
+#include <mote/context.hpp>
+#include <mote/fields.hpp>
+#include <mote/files.hpp>
+#include <mote/renderer.hpp>
+#include <mote/system.hpp>
+
+namespace mote {
+
+/// `automatic` takes CUDA if it works, else `gl` if the context runs on a GPU, else `cpu`. A backend that is
+/// named and cannot run is an Error. `gl` needs a context, and `cuda` shares its buffers with one.
+System create_system(Effect effect, const SystemOptions& options = {}, const std::optional<Context>& context = {});
+
+/// Moves a running system, with its particles, to another backend. If that fails it stays where it was.
+void switch_backend(System& system, const SystemOptions& options, const std::optional<Context>& context = {});
+
+/// What a backend would run on. Throws Error with the reason if it cannot run.
+BackendStatus probe_backend(const SystemOptions& options, const std::optional<Context>& context = {});
+
+const char* version();
+
+}  // namespace mote

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <array>
+#include <mote/context.hpp>
+#include <mote/image.hpp>
+#include <mote/system.hpp>
+#include <optional>
+
+namespace mote {
+
+enum class PostChain { automatic, cpu, gl };
+
+struct RendererOptions {
+    int width = 1280;
+    int height = 720;
+    RendererKind renderer = RendererKind::automatic;  ///< overrides every emitter's own, but for `none`
+    bool transparent = false;                         ///< leave out the background
+    bool keep_light = false;                          ///< for Renderer::light()
+    bool exact_order = true;  ///< on `gl`, wait for this frame's depths rather than sort by the last frame's
+    int threads = 0;
+    PostChain post = PostChain::automatic;  ///< automatic is GL on a GPU, else the CPU
+};
+
+/// Makes finished pictures: particles, trails, blur, bloom and tone mapping. It changes the context's state.
+class Renderer {
+public:
+    /// Without a context it can only splat.
+    explicit Renderer(const RendererOptions& options, const std::optional<Context>& context = {});
+    Renderer(Renderer&& other) noexcept;
+    Renderer& operator=(Renderer&& other) noexcept;
+    ~Renderer();
+
+    /// Draws the system as it is now, from its effect's camera or another. Trails and ribbons carry on from the
+    /// last draw, unless time has gone back.
+    void draw(System& system, const std::optional<View>& view = {});
+    /// Seeks, and draws. Trails and ribbons are first built up, a step at a time, as if it had drawn all along.
+    void draw_at(System& system, double seconds, const Progress& progress = {});
+    /// Waits until the picture is finished.
+    void wait();
+
+    [[nodiscard]] const Image& image();
+    /// The light before tone mapping, with the background under it unless transparent. It needs `keep_light`.
+    [[nodiscard]] const LinearImage& light();
+    /// Copies the picture to the context's default framebuffer, fitted into this size.
+    void present(int width, int height);
+
+    [[nodiscard]] const RendererOptions& options() const;
+
+private:
+    class Implementation;
+    std::unique_ptr<Implementation> implementation_;
+};
+
+/// How each emitter is drawn, with nothing left automatic.
+std::vector<RendererKind> choose_renderers(const Effect& effect, RendererKind override_with = RendererKind::automatic);
+/// Whether drawing it takes an OpenGL context.
+bool needs_gl(const Effect& effect, RendererKind override_with = RendererKind::automatic);
+
+/// A camera in a host's scene. Matrices are column-major, as OpenGL takes them.
+struct SceneView {
+    std::array<float, 16> view{};
+    std::array<float, 16> projection{};
+    /// A 2D depth texture of the scene, the size of the framebuffer, for sprites to fade into; or 0.
+    unsigned depth_texture = 0;
+};
+
+/// Draws particles as linear light into the bound framebuffer and viewport, under the depth test that is set,
+/// with no post-processing. It changes blending, the depth mask and the bindings that it uses.
+class ScenePainter {
+public:
+    explicit ScenePainter(const Context& context);
+    ScenePainter(ScenePainter&& other) noexcept;
+    ScenePainter& operator=(ScenePainter&& other) noexcept;
+    ~ScenePainter();
+
+    void draw(System& system, const SceneView& scene);
+
+private:
+    class Implementation;
+    std::unique_ptr<Implementation> implementation_;
+};
+
+}  // namespace mote

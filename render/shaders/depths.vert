@@ -1,0 +1,7 @@
+flat out uint key;
+
+void main() {
+    Particle p = begin_particle(gl_VertexID);
+    key = depth_key(lens, p);
+    gl_Position = vec4(0.0);
+}

@@ -1,0 +1,46 @@
+uniform vec4 sheet;  // a cell's size in the layer, the columns, and the layer
+
+float frame_of(Particle p, Sight sight) {
+    float frames = emitter.sprite.frames;
+    if (emitter.sprite.fps == 0.0 && emitter.sprite.random_frame == 0u) {
+        return sight.life * (frames - 1.0);
+    }
+    float turns = emitter.sprite.fps == 0.0 ? sight.life : sight.age * emitter.sprite.fps / frames;
+    return frames * fract(turns + (emitter.sprite.random_frame != 0u ? random_unit(p.key, CHANNEL_FRAME) : 0.0));
+}
+
+Card make_card(Particle p) {
+    Sight sight = sight_of(lens, p);
+    vec3 across = lens.right;
+    vec3 along = lens.up;
+    float width = sight.size;
+    float height = sight.size;
+    float share = 1.0;
+    if (emitter.sprite.align == ALIGN_VELOCITY) {
+        // At rest, or heading straight for the eye, it stands upright.
+        vec3 facing = towards_eye(sight.position);
+        vec3 seen = p.velocity - facing * dot(p.velocity, facing);
+        along = unit_or(seen, lens.up);
+        across = cross(along, facing);
+        height += length(seen) * emitter.sprite.stretch;
+    } else {
+        if (emitter.sprite.align == ALIGN_FIXED) {
+            across = unit_or(cross(up3(), emitter.sprite.normal), vec3(1.0, 0.0, 0.0));
+            along = cross(emitter.sprite.normal, across);
+        }
+        float turns = angle_of(p, sight.life, sight.age) / 360.0;
+        vec3 turned = across * cos_turns(turns) + along * sin_turns(turns);
+        along = along * cos_turns(turns) - across * sin_turns(turns);
+        across = turned;
+    }
+    share *= widen(width, sight.w);
+    share *= widen(height, sight.w);
+    float half_size = sight.visible && share > 0.0 ? 0.5 : 0.0;
+    Card card;
+    card.centre = vec4(sight.position, emitter.sprite.softness);
+    card.across = vec4(across * (width * half_size), frame_of(p, sight));
+    card.along = vec4(along * (height * half_size), sheet.w);
+    card.paint = paint_of(sight) * share;
+    card.cells = vec4(sheet.xyz, emitter.sprite.frames);
+    return card;
+}

@@ -1,0 +1,9 @@
+layout(location = 15) in uint number;
+uniform samplerBuffer cards;
+
+void main() {
+    int at = 5 * int(number);
+    Card card = Card(texelFetch(cards, at), texelFetch(cards, at + 1), texelFetch(cards, at + 2),
+                     texelFetch(cards, at + 3), texelFetch(cards, at + 4));
+    emit_corner(card, load_LensRecord(CALL_BLOCK, 0), gl_VertexID);
+}

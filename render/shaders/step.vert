@@ -1,0 +1,10 @@
+// One vertex is one slot; transform feedback captures its streams.
+void main() {
+    load_records();
+    load_state();
+#ifndef PASS_THROUGH
+    step_slot(uint(gl_VertexID));
+#endif
+    store_state();
+    gl_Position = vec4(0.0);
+}

@@ -1,0 +1,69 @@
+// Choosing a backend.
+#include <fmt/core.h>
+
+#include <mote/mote.hpp>
+
+#include "cpu/cpu_backend.hpp"
+#include "cuda/device.hpp"
+#include "gl/feedback_backend.hpp"
+#include "simulation/simulation.hpp"
+
+namespace mote {
+namespace {
+
+BufferMaker buffer_maker(const std::optional<Context>& context) {
+    if (!context) {
+        return nullptr;
+    }
+    return [gl = context->gl()](std::size_t bytes) {
+        struct Shared {
+            std::shared_ptr<Gl> context;
+            gl::Buffer buffer;
+            unsigned name = buffer;
+        };
+        const auto shared = std::make_shared<Shared>(gl);
+        shared->buffer.allocate(bytes, GL_DYNAMIC_COPY);
+        return std::shared_ptr<const unsigned>(shared, &shared->name);
+    };
+}
+
+std::unique_ptr<Backend> make_backend(const SystemOptions& options, const std::optional<Context>& context) {
+    const BackendKind kind = options.backend;
+    if (kind == BackendKind::automatic || kind == BackendKind::cuda) {
+        try {
+            return make_cuda_backend(buffer_maker(context));
+        } catch (const Error& error) {
+            if (kind == BackendKind::cuda) {
+                throw Error(fmt::format("the cuda backend cannot run: {}", error.what()));
+            }
+        }
+    }
+    if (kind == BackendKind::gl && !context) {
+        throw Error("the gl backend cannot run: there is no OpenGL context");
+    }
+    // Software GL is many times slower than the cpu backend.
+    if (kind == BackendKind::gl || (kind == BackendKind::automatic && context && !context->info().software)) {
+        return std::make_unique<FeedbackBackend>(context->gl());
+    }
+    return std::make_unique<CpuBackend>(options.threads);
+}
+
+}  // namespace
+
+System create_system(Effect effect, const SystemOptions& options, const std::optional<Context>& context) {
+    return System(std::make_unique<Simulation>(std::move(effect), options, make_backend(options, context)));
+}
+
+void switch_backend(System& system, const SystemOptions& options, const std::optional<Context>& context) {
+    system.simulation().set_backend(make_backend(options, context));
+}
+
+BackendStatus probe_backend(const SystemOptions& options, const std::optional<Context>& context) {
+    const std::unique_ptr<Backend> backend = make_backend(options, context);
+    backend->allocate({});
+    return backend->status();
+}
+
+const char* version() { return MOTE_VERSION; }
+
+}  // namespace mote

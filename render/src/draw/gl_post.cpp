@@ -1,0 +1,143 @@
+#include "draw/gl_post.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "portable/scalar.hpp"
+
+namespace mote {
+namespace {
+
+using gl::Unit;
+
+// target = what is drawn * fresh + target * kept
+void draw(float fresh = 1, float kept = 0) {
+    fresh == 1 && kept == 0 ? glDisable(GL_BLEND) : glEnable(GL_BLEND);
+    glBlendEquation(GL_FUNC_ADD);
+    glBlendColor(0, 0, 0, kept);
+    glBlendFunc(fresh == 1 ? GL_ONE : GL_ONE_MINUS_CONSTANT_ALPHA, GL_CONSTANT_ALPHA);
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+    // The next pass may draw into what this one read.
+    gl::bind_texture(Unit::source, GL_TEXTURE_2D, 0);
+    gl::bind_texture(Unit::glow, GL_TEXTURE_2D, 0);
+}
+
+}  // namespace
+
+GlPost::GlPost(std::shared_ptr<Gl> gl, std::size_t width, std::size_t height)
+    : gl_(std::move(gl)), width_(width), height_(height) {}
+
+const gl::Program& GlPost::begin(Step step, const gl::Surface& target) {
+    static constexpr std::array names{"RESOLVE", "BLUR", "SHRINK", "ENLARGE", "COMPOSE", "DEVELOP"};
+    const gl::Program*& program = programs_.at(static_cast<std::size_t>(step));
+    if (program == nullptr) {
+        program = &gl_->program(
+            {gl::include({"screen.vert"}),
+             fmt::format("#define {}\n", names.at(static_cast<std::size_t>(step))) + gl::include({"post.frag"})});
+    }
+    program->use();
+    target.bind();
+    glUniform2i(program->uniform("size"), target.width, target.height);
+    glBindVertexArray(gl_->empty_vertex_array);
+    return *program;
+}
+
+void GlPost::resolve(const gl::Surface& light, const void* pixels) {
+    glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0,
+                    static_cast<GLsizei>(scalar::splat_stride(static_cast<std::uint32_t>(width_))), light.height + 2,
+                    GL_RG_INTEGER, GL_UNSIGNED_INT, pixels);
+    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+    gl_->set_call_block(nullptr, 0);
+    begin(Step::resolve, light);
+    draw(1, 1);
+}
+
+void GlPost::bind_splats() {
+    const bool fresh = !splats_;
+    gl::bind_texture(Unit::splats, GL_TEXTURE_2D, fresh ? splats_.emplace() : *splats_);
+    if (fresh) {
+        gl::allocate_texture(*splats_, static_cast<GLsizei>(scalar::splat_stride(static_cast<std::uint32_t>(width_))),
+                             static_cast<GLsizei>(height_ + 2), GL_RG32UI);
+    }
+}
+
+void GlPost::add_splats(const gl::Surface& light, GLuint buffer) {
+    bind_splats();
+    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, buffer);
+    resolve(light, nullptr);
+}
+
+void GlPost::add_splats(const gl::Surface& light, SplatImage& image) {
+    for (std::size_t layer = 0; layer < image.used; ++layer) {
+        bind_splats();
+        resolve(light, image.layer(layer));
+        std::fill_n(image.layer(layer), image.pixels(), 0);
+    }
+    image.used = 0;
+}
+
+void GlPost::blur(const Recipe& recipe, const gl::Surface& light) {
+    if (!spare_) {
+        spare_.emplace(width_, height_, GL_RGBA32F);
+    }
+    gl_->set_call_block(recipe.blur.data(), sizeof recipe.blur);
+    for (const bool across : {true, false}) {
+        const gl::Program& program = begin(Step::blur, across ? *spare_ : light);
+        gl::bind_texture(Unit::source, GL_TEXTURE_2D, (across ? light : *spare_).texture);
+        glUniform2i(program.uniform("heading"), across ? 1 : 0, across ? 0 : 1);
+        glUniform1i(program.uniform("taps"), static_cast<GLint>(recipe.taps));
+        draw();
+    }
+}
+
+// Leaves the weighted sum of all levels in the first.
+void GlPost::bloom(const Recipe& recipe, const gl::Surface& light) {
+    for (std::size_t level = 0; level < recipe.levels; ++level) {
+        if (levels_.size() == level) {
+            const gl::Surface& last = level == 0 ? light : levels_.back();
+            levels_.push_back(gl::Surface(halved(static_cast<std::size_t>(last.width)),
+                                          halved(static_cast<std::size_t>(last.height)), GL_RGBA32F));
+        }
+        begin(Step::shrink, levels_[level]);
+        gl::bind_texture(Unit::source, GL_TEXTURE_2D, (level == 0 ? light : levels_[level - 1]).texture);
+        draw();
+    }
+    for (std::size_t level = recipe.levels - 1; level-- > 0;) {
+        const gl::Program& program = begin(Step::enlarge, levels_[level]);
+        gl::bind_texture(Unit::glow, GL_TEXTURE_2D, levels_[level + 1].texture);
+        glUniform2f(program.uniform("shares"), 0, recipe.weight_below(level + 1));
+        draw(1, recipe.bloom.at(level));
+    }
+}
+
+void GlPost::run(const Recipe& recipe, const gl::Surface& light, const gl::Surface& picture,
+                 const gl::Surface* linear) {
+    const gl::Surface* sharp = &light;
+    gl_->set_call_block(nullptr, 0);
+    if (recipe.blurs()) {
+        blur(recipe, light);
+    }
+    if (recipe.trails) {
+        sharp = history_ ? &*history_ : &history_.emplace(width_, height_, GL_RGBA32F);
+        glUniform2f(begin(Step::compose, *sharp).uniform("shares"), 1, 0);
+        gl::bind_texture(Unit::source, GL_TEXTURE_2D, light.texture);
+        draw(1 - recipe.persistence, recipe.persistence);
+    }
+    if (recipe.blooms()) {
+        bloom(recipe, *sharp);
+    }
+    gl_->set_call_block(&recipe.film, sizeof recipe.film);
+    for (const gl::Surface* target : {&picture, linear}) {
+        if (target != nullptr) {
+            const gl::Program& program = begin(target == linear ? Step::compose : Step::develop, *target);
+            gl::bind_texture(Unit::source, GL_TEXTURE_2D, sharp->texture);
+            gl::bind_texture(Unit::glow, GL_TEXTURE_2D, (recipe.blooms() ? levels_[0] : *sharp).texture);
+            glUniform2f(program.uniform("shares"), recipe.sharp_share, recipe.blooms() ? recipe.weight_below(0) : 0);
+            draw();
+        }
+    }
+    glBindVertexArray(0);
+}
+
+}  // namespace mote

@@ -1,0 +1,108 @@
+#include "draw/painter.hpp"
+
+#include <algorithm>
+#include <mote/renderer.hpp>
+
+namespace mote {
+
+// Splats cannot be ordered by depth, so where anything covers, everything automatic becomes a sprite.
+std::vector<RendererKind> choose_renderers(const Effect& effect, RendererKind override_with) {
+    const bool covering = std::ranges::any_of(
+        effect.emitters, [](const Emitter& e) { return e.blend == Blend::alpha && e.renderer != RendererKind::none; });
+    std::vector<RendererKind> kinds;
+    for (const Emitter& e : effect.emitters) {
+        const RendererKind asked =
+            override_with == RendererKind::automatic || e.renderer == RendererKind::none ? e.renderer : override_with;
+        kinds.push_back(asked != RendererKind::automatic   ? asked
+                        : covering || e.sprite != Sprite{} ? RendererKind::sprites
+                                                           : RendererKind::splat);
+    }
+    return kinds;
+}
+
+bool needs_gl(const Effect& effect, RendererKind override_with) {
+    return std::ranges::any_of(
+               choose_renderers(effect, override_with),
+               [](RendererKind kind) { return kind == RendererKind::points || kind == RendererKind::sprites; }) ||
+           (override_with != RendererKind::splat &&
+            std::ranges::any_of(effect.emitters, [](const Emitter& e) { return e.ribbon.duration > 0; }));
+}
+
+void Cast::sort_out(const Simulation& simulation, const Pass& pass, RendererKind override_with) {
+    const Effect& effect = simulation.plan().effect;
+    if (std::exchange(revision_, simulation.revision()) != simulation.revision()) {
+        kinds_ = choose_renderers(effect, override_with);
+    }
+    table = pass.table;
+    for (std::vector<Job>* jobs : {&splats, &points, &sprites, &ribbons}) {
+        jobs->clear();
+    }
+    for (const Job& job : pass.jobs) {
+        const RendererKind kind = kinds_[job.emitter];
+        if (kind != RendererKind::none) {
+            (kind == RendererKind::splat ? splats : kind == RendererKind::points ? points : sprites).push_back(job);
+        }
+        if (effect.emitters[job.emitter].ribbon.duration > 0 && override_with != RendererKind::splat) {
+            ribbons.push_back(job);
+        }
+    }
+}
+
+void Painter::draw_points(const std::vector<Job>& jobs, records::LensRecord lens) {
+    static const gl::ProgramSource shading{.fragment = gl::include({"points.frag"})};
+    if (jobs.empty()) {
+        return;
+    }
+    // A driver need offer no point larger than one pixel.
+    const float largest = stage_.gl->largest_point;
+    lens.filtered = largest >= 2 ? lens.filtered : 0;
+    lens.round_from = largest >= 3 ? lens.round_from : 1e30F;
+    lens.round_to = std::min(lens.round_to, std::floor(largest));
+    stage_.gl->set_call_block(&lens, sizeof lens);
+    std::array<float, 4> viewport{};
+    glGetFloatv(GL_VIEWPORT, viewport.data());
+    glEnable(GL_PROGRAM_POINT_SIZE);
+    for (const Job& job : jobs) {
+        const gl::Program& program = stage_.use(job, {"points.vert"}, shading);
+        glUniform2f(program.uniform("viewport_corner"), viewport[0], viewport[1]);
+        stage_.for_each_range(job, program, 0, [](const SlotRange& range) {
+            glDrawArrays(GL_POINTS, 0, static_cast<GLsizei>(range.count));
+        });
+    }
+}
+
+void Painter::draw(Simulation& simulation, const Cast& cast, const records::LensRecord& lens, bool splats_too,
+                   GLuint scene_depth) {
+    drawn_.assign(cast.points.begin(), cast.points.end());
+    drawn_.insert(drawn_.end(), cast.sprites.begin(), cast.sprites.end());
+    drawn_.insert(drawn_.end(), cast.splats.begin(), splats_too ? cast.splats.end() : cast.splats.begin());
+    std::ranges::copy_if(cast.ribbons, std::back_inserter(drawn_),
+                         [&](const Job& job) { return std::ranges::count(drawn_, job.emitter, &Job::emitter) == 0; });
+    if (drawn_.empty()) {
+        return;
+    }
+    sprites_.prepare(simulation, cast.pass(cast.sprites), lens);
+    stage_.open(simulation, cast.pass(drawn_));
+    glBindVertexArray(stage_.gl->vertex_array);
+    glEnable(GL_BLEND);
+    glBlendEquation(GL_FUNC_ADD);
+    glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+    glDepthMask(GL_FALSE);
+    glDisable(GL_CULL_FACE);
+    records::LensRecord point_lens = lens;
+    point_lens.round_from = 3;
+    point_lens.round_to = static_cast<float>(lens.height);
+    draw_points(cast.points, point_lens);
+    stage_.gl->set_call_block(&lens, sizeof lens);
+    ribbons_.draw(stage_, simulation, cast.pass(cast.ribbons), lens.lead);
+    if (!cast.sprites.empty()) {
+        sprites_.draw(stage_, simulation, cast.pass(cast.sprites), scene_depth);
+    }
+    if (splats_too) {
+        glBlendFuncSeparate(GL_ONE, GL_ONE, GL_ZERO, GL_ONE);
+        draw_points(cast.splats, lens);
+    }
+    glBindVertexArray(0);
+}
+
+}  // namespace mote

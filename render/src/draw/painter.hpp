@@ -1,0 +1,42 @@
+#pragma once
+
+#include "draw/ribbons.hpp"
+#include "draw/sprites.hpp"
+
+namespace mote {
+
+/// A still's jobs, by how they are drawn.
+struct Cast {
+    void sort_out(const Simulation& simulation, const Pass& pass, RendererKind override_with);
+    [[nodiscard]] Pass pass(const std::vector<Job>& jobs) const { return {table, jobs}; }
+
+    std::span<const std::uint32_t> table;
+    std::vector<Job> splats;
+    std::vector<Job> points;
+    std::vector<Job> sprites;
+    std::vector<Job> ribbons;
+
+private:
+    std::vector<RendererKind> kinds_;
+    std::uint64_t revision_ = 0;
+};
+
+/// Draws particles with GL into the bound framebuffer, as premultiplied linear light.
+class Painter {
+public:
+    Painter(std::shared_ptr<Gl> gl, bool exact_order) : stage_(std::move(gl)), sprites_(exact_order) {}
+
+    /// With `splats_too`, splats are drawn as points that give the same picture.
+    void draw(Simulation& simulation, const Cast& cast, const records::LensRecord& lens, bool splats_too,
+              GLuint scene_depth);
+
+private:
+    void draw_points(const std::vector<Job>& jobs, records::LensRecord lens);
+
+    Stage stage_;
+    Sprites sprites_;
+    Ribbons ribbons_;
+    std::vector<Job> drawn_;
+};
+
+}  // namespace mote

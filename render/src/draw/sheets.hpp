@@ -1,0 +1,26 @@
+#pragma once
+
+#include "gl/gl.hpp"
+#include "simulation/plan.hpp"
+
+namespace mote {
+
+/// An effect's sprite textures as the layers of one array, so that one draw can use them all.
+class Sheets {
+public:
+    /// Uploads them if they have changed, and binds the array.
+    void bind(const Plan& plan);
+    /// A cell's size in its layer, the columns, and the layer.
+    [[nodiscard]] std::array<float, 4> sheet_of(const EmitterPlan& emitter) const;
+
+private:
+    void upload();
+
+    std::vector<std::shared_ptr<const Texture>> layers_;
+    std::vector<std::shared_ptr<const Texture>> wanted_;
+    std::size_t width_ = 0;
+    std::size_t height_ = 0;
+    gl::Texture array_;
+};
+
+}  // namespace mote

@@ -1,0 +1,157 @@
+#include "draw/sprites.hpp"
+
+#include <algorithm>
+
+#include "cpu/cpu_backend.hpp"
+#include "cuda/device.hpp"
+
+namespace mote {
+namespace {
+
+constexpr GLuint number_attribute = 15;
+constexpr std::size_t card_texels = 5;
+constexpr std::size_t card_bytes = card_texels * 4 * sizeof(float);
+
+// The fragment shader leaves out what no sprite in the draw needs.
+const gl::ProgramSource& sprite_shading(bool flipbooks, bool soft) {
+    static const std::array<gl::ProgramSource, 4> variants = [] {
+        std::array<gl::ProgramSource, 4> all;
+        for (std::size_t i = 0; i < all.size(); ++i) {
+            all.at(i).vertex =
+                gl::sight_source(0) + gl::include({"card.glsl", "card_corner.glsl", "sorted_sprites.vert"});
+            all.at(i).fragment = std::string(i % 2 != 0 ? "#define FLIPBOOKS\n" : "") +
+                                 (i / 2 != 0 ? "#define SOFT\n" : "") + gl::include({"sprites.frag"});
+        }
+        return all;
+    }();
+    return variants.at((flipbooks ? 1U : 0U) + (soft ? 2U : 0U));
+}
+
+void capture_into(GLuint buffer, std::size_t first, const SlotRange& range, std::size_t bytes_each) {
+    glBindBufferRange(GL_TRANSFORM_FEEDBACK_BUFFER, 0, buffer,
+                      static_cast<GLintptr>((first + range.first) * bytes_each),
+                      static_cast<GLsizeiptr>(range.count * bytes_each));
+    gl::capture(0, static_cast<GLsizei>(range.count));
+}
+
+}  // namespace
+
+void Sprites::prepare(Simulation& simulation, const Pass& pass, const records::LensRecord& lens) {
+    sorted_ = std::ranges::any_of(pass.jobs, [&](const Job& job) {
+        return simulation.plan().effect.emitters[job.emitter].blend == Blend::alpha;
+    });
+    device_order_ = 0;
+    has_keys_ = false;
+    if (!sorted_) {
+        return;
+    }
+    if (auto* cuda = dynamic_cast<CudaBackend*>(&simulation.backend()); cuda != nullptr && cuda->state_buffer() != 0) {
+        device_order_ = cuda->sort(pass, lens);
+    }
+    if (device_order_ == 0 && keys_.size() != simulation.layout().slots) {
+        keys_.assign(simulation.layout().slots, 0);
+        fence_.reset();
+    }
+    if (auto* cpu = dynamic_cast<CpuBackend*>(&simulation.backend())) {
+        cpu->depth_keys(pass, lens, keys_.data());
+        has_keys_ = true;
+    }
+}
+
+void Sprites::stage_cards(Stage& stage, const Simulation& simulation, const Pass& pass) {
+    static const gl::ProgramSource staging{
+        .captured = {"card_centre", "card_across", "card_along", "card_paint", "card_cells"}, .interleaved = true};
+    cards_.reserve(simulation.layout().slots * card_bytes, GL_DYNAMIC_COPY);
+    for (const Job& job : pass.jobs) {
+        const gl::Program& program = stage.use(job, {"card.glsl", "make_card.glsl", "stage_cards.vert"}, staging);
+        glUniform4fv(program.uniform("sheet"), 1, sheets_.sheet_of(simulation.plan().emitters[job.emitter]).data());
+        stage.for_each_range(job, program, 0,
+                             [&](const SlotRange& range) { capture_into(cards_, job.base, range, card_bytes); });
+    }
+}
+
+void Sprites::collect_keys() {
+    for (const SlotRange& range : pending_) {
+        key_buffer_.read(range.first * sizeof(std::uint32_t), &keys_[range.first], range.count * sizeof(std::uint32_t));
+    }
+    fence_.reset();
+}
+
+// Unless the order must be exact, it comes from the last keys that GL has finished, and nothing waits.
+void Sprites::read_back_keys(Stage& stage, const Simulation& simulation, const Pass& pass) {
+    static const gl::ProgramSource depths{.captured = {"key"}};
+    const bool first = !fence_;
+    if (fence_ && glClientWaitSync(fence_.get(), GL_SYNC_FLUSH_COMMANDS_BIT, 0) == GL_TIMEOUT_EXPIRED) {
+        return;
+    }
+    if (fence_) {
+        collect_keys();
+    }
+    key_buffer_.reserve(simulation.layout().slots * sizeof(std::uint32_t), GL_STREAM_READ);
+    pending_.clear();
+    for (const Job& job : pass.jobs) {
+        stage.for_each_range(job, stage.use(job, {"depths.vert"}, depths), 0, [&](const SlotRange& range) {
+            capture_into(key_buffer_, job.base, range, sizeof(std::uint32_t));
+            pending_.push_back({job.base + range.first, range.count});
+        });
+    }
+    glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, 0, 0);
+    if (first) {
+        collect_keys();
+    }
+    if (!exact_order_) {
+        fence_.reset(glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0));
+    }
+}
+
+void Sprites::draw(Stage& stage, Simulation& simulation, const Pass& pass, GLuint scene_depth) {
+    const Plan& plan = simulation.plan();
+    sheets_.bind(plan);
+    gl::bind_texture(gl::Unit::scene_depth, GL_TEXTURE_2D, scene_depth);
+    const bool flipbooks = std::ranges::any_of(pass.jobs, [&](const Job& job) {
+        return plan.emitters[job.emitter].columns * plan.emitters[job.emitter].rows > 1;
+    });
+    const gl::ProgramSource& shading = sprite_shading(flipbooks, scene_depth != 0);
+    if (!sorted_) {
+        for (const Job& job : pass.jobs) {
+            const gl::Program& program =
+                stage.use(job, {"card.glsl", "make_card.glsl", "card_corner.glsl", "sprites.vert"}, shading);
+            glUniform4fv(program.uniform("sheet"), 1, sheets_.sheet_of(plan.emitters[job.emitter]).data());
+            stage.for_each_range(job, program, 1, [](const SlotRange& range) {
+                glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, static_cast<GLsizei>(range.count));
+            });
+        }
+        return;
+    }
+    {
+        const Gl::Discarding discarding(*stage.gl);
+        if (device_order_ == 0 && !has_keys_) {
+            read_back_keys(stage, simulation, pass);
+        }
+        stage_cards(stage, simulation, pass);
+    }
+    if (device_order_ == 0) {
+        const std::span<const std::uint32_t> order = sort_.sort(pass.jobs, keys_);
+        order_.replace(order.data(), order.size_bytes());
+    }
+    std::size_t count = 0;
+    for (const Job& job : pass.jobs) {
+        count += slot_count(job.window);
+    }
+    stage.gl->program(shading).use();
+    stage.gl->bind_buffer_texture(gl::Unit::cards, GL_RGBA32F, cards_, simulation.layout().slots * card_texels,
+                                  "the sorted sprites");
+    for (int stream = 0; stream < gl::drawn_streams; ++stream) {
+        gl::bind_stream(stream, {}, 0, 0);
+    }
+    glBindBuffer(GL_ARRAY_BUFFER, device_order_ != 0 ? device_order_ : GLuint{order_});
+    glVertexAttribIPointer(number_attribute, 1, GL_UNSIGNED_INT, 0, nullptr);
+    glVertexAttribDivisor(number_attribute, 1);
+    glEnableVertexAttribArray(number_attribute);
+    glBindBuffer(GL_ARRAY_BUFFER, 0);
+    glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, static_cast<GLsizei>(count));
+    glDisableVertexAttribArray(number_attribute);
+    stage.gl->unbind_buffer_texture(gl::Unit::cards);
+}
+
+}  // namespace mote

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "draw/sheets.hpp"
+#include "draw/stage.hpp"
+#include "picture/depth_sort.hpp"
+
+namespace mote {
+
+/// Textured quads. If any are blended by alpha, all are drawn together from far to near.
+class Sprites {
+public:
+    explicit Sprites(bool exact_order) : exact_order_(exact_order) {}
+
+    /// Whatever the backend can do before its streams go to GL.
+    void prepare(Simulation& simulation, const Pass& pass, const records::LensRecord& lens);
+    void draw(Stage& stage, Simulation& simulation, const Pass& pass, GLuint scene_depth);
+
+private:
+    void stage_cards(Stage& stage, const Simulation& simulation, const Pass& pass);
+    void read_back_keys(Stage& stage, const Simulation& simulation, const Pass& pass);
+    void collect_keys();
+
+    bool exact_order_;
+    bool sorted_ = false;
+    bool has_keys_ = false;
+    Sheets sheets_;
+    gl::Buffer cards_;
+    gl::Buffer order_;
+    GLuint device_order_ = 0;
+    DepthSort sort_;
+    std::vector<std::uint32_t> keys_;  // by slot number
+
+    // Keys on their way back from GL.
+    gl::Buffer key_buffer_;
+    std::vector<SlotRange> pending_;
+    std::unique_ptr<std::remove_pointer_t<GLsync>, void (*)(GLsync)> fence_{nullptr,
+                                                                            [](GLsync fence) { glDeleteSync(fence); }};
+};
+
+}  // namespace mote

@@ -1,0 +1,71 @@
+#include "draw/stage.hpp"
+
+#include "cuda/device.hpp"
+#include "gl/feedback_backend.hpp"
+
+namespace mote {
+
+void Stage::open(Simulation& simulation, const Pass& pass) {
+    simulation_ = &simulation;
+    feedback_ = dynamic_cast<FeedbackBackend*>(&simulation.backend());
+    if (feedback_ != nullptr && &feedback_->gl() != gl.get()) {
+        throw InputError("a gl system must be drawn with the Context that it was made with");
+    }
+    auto* cuda = dynamic_cast<CudaBackend*>(&simulation.backend());
+    pool_ = cuda != nullptr ? cuda->state_buffer() : 0;
+    if (pool_ != 0) {
+        cuda->release();
+    } else if (feedback_ == nullptr) {
+        copy(pass);
+    }
+    table_.upload(pass.table);
+}
+
+// The backend writes straight into the mapped buffer.
+void Stage::copy(const Pass& pass) {
+    const Layout& layout = simulation_->layout();
+    mirror_.reserve(layout.entries * sizeof(Entry), GL_STREAM_DRAW);
+    glBindBuffer(GL_COPY_WRITE_BUFFER, mirror_);
+    const auto unmap = [](Entry* /*mapped*/) { glUnmapBuffer(GL_COPY_WRITE_BUFFER); };
+    const std::unique_ptr<Entry, decltype(unmap)> entries(
+        static_cast<Entry*>(glMapBufferRange(GL_COPY_WRITE_BUFFER, 0, static_cast<GLsizeiptr>(mirror_.size()),
+                                             GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT)));
+    if (!entries) {
+        throw OutOfMemory(mirror_.size(), "a mapped OpenGL buffer");
+    }
+    for (const Job& job : pass.jobs) {
+        for (int stream = 0; stream < gl::drawn_streams; ++stream) {
+            for (const SlotRange& range : job.window) {
+                if (const EmitterLayout& emitter = layout.emitters[job.emitter]; emitter.has(stream)) {
+                    simulation_->backend().read(
+                        job.emitter, stream, range.first,
+                        {entries.get() + emitter.stream_offset(stream) + range.first, range.count});
+                }
+            }
+        }
+    }
+    pool_ = mirror_;
+}
+
+gl::StreamPlace Stage::place(std::size_t emitter, int stream) const {
+    const EmitterLayout& layout = simulation_->layout().emitters[emitter];
+    if (feedback_ != nullptr) {
+        return feedback_->place(emitter, stream);
+    }
+    return {layout.has(stream) ? pool_ : 0, layout.stream_offset(stream) * sizeof(Entry)};
+}
+
+const gl::Program& Stage::use(const Job& job, std::initializer_list<std::string_view> vertex_files,
+                              const gl::ProgramSource& rest) {
+    const gl::Program*& program = programs_[{job.features & gl::drawn_features, *std::rbegin(vertex_files), &rest}];
+    if (program == nullptr) {
+        gl::ProgramSource source = rest;
+        source.vertex = gl::sight_source(job.features) + gl::include(vertex_files);
+        program = &gl->program(source);
+    }
+    program->use();
+    table_.bind(job);
+    return *program;
+}
+
+}  // namespace mote

@@ -1,0 +1,50 @@
+// A simulation's particles as GL can draw them, whichever backend holds them.
+#pragma once
+
+#include "gl/gl.hpp"
+#include "simulation/simulation.hpp"
+
+namespace mote {
+
+class Stage {
+public:
+    explicit Stage(std::shared_ptr<Gl> context) : gl(std::move(context)) {}
+
+    /// Makes the jobs' streams readable by GL: where they are, or else in a copy.
+    void open(Simulation& simulation, const Pass& pass);
+    [[nodiscard]] gl::StreamPlace place(std::size_t emitter, int stream) const;
+
+    /// The program made of the emitter's sight and these files, in use and with the job's records bound.
+    /// `rest` gives its other parts, and must be static.
+    const gl::Program& use(const Job& job, std::initializer_list<std::string_view> vertex_files,
+                           const gl::ProgramSource& rest);
+
+    /// Calls draw(range) for each part of the job's window, with the streams starting at its first slot.
+    template <class Draw>
+    void for_each_range(const Job& job, const gl::Program& program, GLuint divisor, Draw draw) {
+        for (const SlotRange& range : job.window) {
+            if (range.count != 0) {
+                for (int stream = 0; stream < records::STREAM_COUNT; ++stream) {
+                    gl::bind_stream(stream, stream < gl::drawn_streams ? place(job.emitter, stream) : gl::StreamPlace{},
+                                    range.first, divisor);
+                }
+                glUniform1i(program.uniform("first_slot"), static_cast<GLint>(range.first));
+                draw(range);
+            }
+        }
+    }
+
+    const std::shared_ptr<Gl> gl;
+
+private:
+    void copy(const Pass& pass);
+
+    Simulation* simulation_ = nullptr;
+    const class FeedbackBackend* feedback_ = nullptr;
+    GLuint pool_ = 0;  // holds the streams as the layout says, unless `feedback_` does
+    gl::Buffer mirror_;
+    gl::Table table_;
+    std::map<std::tuple<std::uint32_t, std::string_view, const gl::ProgramSource*>, const gl::Program*> programs_;
+};
+
+}  // namespace mote

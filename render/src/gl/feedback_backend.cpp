@@ -1,0 +1,134 @@
+#include "gl/feedback_backend.hpp"
+
+#include <algorithm>
+
+namespace mote {
+namespace {
+
+using gl::Unit;
+
+// All that OpenGL 3.3 promises. An emitter with more streams is stepped once for each four of them.
+constexpr std::size_t outputs_at_once = 4;
+constexpr std::array parent_units{Unit::parent_place, Unit::parent_motion, Unit::parent_paint};
+
+}  // namespace
+
+BackendStatus FeedbackBackend::status() const {
+    return {BackendKind::gl, "gl", gl_->info.renderer, "OpenGL " + gl_->info.version, ""};
+}
+
+void FeedbackBackend::allocate(const Layout& layout) {
+    if (gl_->info.software) {
+        check_host_memory(2 * layout.entries * sizeof(Entry));
+    }
+    std::vector<Emitter> emitters(layout.emitters.size());
+    for (std::size_t i = 0; i < emitters.size(); ++i) {
+        emitters[i].layout = layout.emitters[i];
+        for (int stream = 0; stream < records::STREAM_COUNT && layout.emitters[i].capacity != 0; ++stream) {
+            if (layout.emitters[i].has(stream)) {
+                emitters[i].streams.push_back(stream);
+                for (gl::Buffer& buffer : emitters[i].buffers[stream]) {
+                    buffer.allocate(layout.emitters[i].capacity * sizeof(Entry), GL_DYNAMIC_COPY);
+                }
+            }
+        }
+    }
+    // Each pass writes all that it later reads of the other side, so only this one needs clearing.
+    const std::vector<Entry> zeros(std::min<std::size_t>(layout.entries, 65536));
+    for (Emitter& emitter : emitters) {
+        for (auto& entry : emitter.buffers) {
+            const gl::Buffer& buffer = entry.second[0];
+            for (std::size_t at = 0; at < buffer.size(); at += std::span(zeros).size_bytes()) {
+                buffer.write(at, zeros.data(), std::min(std::span(zeros).size_bytes(), buffer.size() - at));
+            }
+        }
+    }
+    emitters_ = std::move(emitters);
+}
+
+void FeedbackBackend::configure(std::span<const std::uint32_t> assets, int /*registers*/) {
+    assets_ = assets;
+    asset_buffer_.allocate(assets.size_bytes() + sizeof(std::uint32_t), GL_STATIC_DRAW);
+    asset_buffer_.write(0, assets.data(), assets.size_bytes());
+    for (Emitter& emitter : emitters_) {
+        emitter.programs = {};
+    }
+}
+
+gl::StreamPlace FeedbackBackend::place(std::size_t emitter, int stream) const {
+    const auto found = emitters_[emitter].buffers.find(stream);
+    return {found == emitters_[emitter].buffers.end() ? 0 : GLuint{found->second.at(emitters_[emitter].side)}, 0};
+}
+
+void FeedbackBackend::run(const Pass& pass, bool pass_through) {
+    const Gl::Discarding discarding(*gl_);
+    gl_->set_call_block(nullptr, 0);
+    table_.upload(pass.table);
+    gl_->bind_buffer_texture(Unit::table, GL_R32UI, table_.buffer(), pass.table.size(),
+                             "the emitters and their bursts");
+    gl_->bind_buffer_texture(Unit::assets, GL_R32UI, asset_buffer_, assets_.size(), "the effect's files");
+    glBindVertexArray(gl_->vertex_array);
+    for (const Job& job : pass.jobs) {
+        step(pass, job, pass_through);
+    }
+    glBindVertexArray(0);
+}
+
+void FeedbackBackend::step(const Pass& pass, const Job& job, bool pass_through) {
+    Emitter& emitter = emitters_[job.emitter];
+    table_.bind(job);
+    for (int stream = 0; stream < records::STREAM_COUNT; ++stream) {
+        gl::bind_stream(stream, place(job.emitter, stream), 0, 0);
+    }
+    const bool child = (job.features & records::IS_CHILD) != 0;
+    for (int part = 0; part < 3 && child; ++part) {
+        const int event = reinterpret_cast<const records::EmitterRecord*>(&pass.table[job.emitter_at])->link.stream;
+        gl_->bind_buffer_texture(parent_units.at(static_cast<std::size_t>(part)), GL_RGBA32UI,
+                                 place(emitter.layout.parent, event + part).buffer,
+                                 emitters_[emitter.layout.parent].layout.capacity, "a sub-emitter's parents");
+    }
+    std::vector<const gl::Program*>& programs = emitter.programs.at(pass_through ? 1 : 0);
+    for (std::size_t round = 0; round * outputs_at_once < emitter.streams.size(); ++round) {
+        const std::span rest = std::span(emitter.streams).subspan(round * outputs_at_once);
+        const std::span outputs = rest.first(std::min(rest.size(), outputs_at_once));
+        if (programs.size() == round) {
+            programs.push_back(
+                &gl_->program(gl::step_source(pass, job, emitter.layout, assets_, outputs, pass_through)));
+        }
+        programs[round]->use();
+        for (const SlotRange& range : job.window) {
+            for (GLuint i = 0; i < outputs.size() && range.count != 0; ++i) {
+                glBindBufferRange(GL_TRANSFORM_FEEDBACK_BUFFER, i, emitter.buffers[outputs[i]].at(1 - emitter.side),
+                                  static_cast<GLintptr>(range.first * sizeof(Entry)),
+                                  static_cast<GLsizeiptr>(range.count * sizeof(Entry)));
+            }
+            if (range.count != 0) {
+                gl::capture(static_cast<GLint>(range.first), static_cast<GLsizei>(range.count));
+            }
+        }
+        // A later round with fewer outputs, or a child, must not find these still bound.
+        for (GLuint i = 0; i < outputs.size(); ++i) {
+            glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, i, 0);
+        }
+    }
+    for (std::size_t part = 0; part < 3 && child; ++part) {
+        gl_->unbind_buffer_texture(parent_units.at(part));
+    }
+    emitter.side = 1 - emitter.side;
+}
+
+void FeedbackBackend::read(std::size_t emitter, int stream, std::uint32_t first, std::span<Entry> entries) {
+    emitters_[emitter]
+        .buffers.at(stream)
+        .at(emitters_[emitter].side)
+        .read(first * sizeof(Entry), entries.data(), entries.size_bytes());
+}
+
+void FeedbackBackend::write(std::size_t emitter, int stream, std::uint32_t first, std::span<const Entry> entries) {
+    emitters_[emitter]
+        .buffers.at(stream)
+        .at(emitters_[emitter].side)
+        .write(first * sizeof(Entry), entries.data(), entries.size_bytes());
+}
+
+}  // namespace mote

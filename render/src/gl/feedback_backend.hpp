@@ -1,0 +1,44 @@
+#pragma once
+
+#include "gl/gl.hpp"
+
+namespace mote {
+
+/// The `gl` backend: each stream has two buffers, and transform feedback steps from one into the other.
+class FeedbackBackend final : public Backend {
+public:
+    explicit FeedbackBackend(std::shared_ptr<Gl> gl) : gl_(std::move(gl)) {}
+
+    [[nodiscard]] BackendStatus status() const override;
+    void allocate(const Layout& layout) override;
+    void configure(std::span<const std::uint32_t> assets, int registers) override;
+    void run(const Pass& pass) override { run(pass, false); }
+    void move_state(const Pass& pass) override { run(pass, true); }
+    void read(std::size_t emitter, int stream, std::uint32_t first, std::span<Entry> entries) override;
+    void write(std::size_t emitter, int stream, std::uint32_t first, std::span<const Entry> entries) override;
+    void wait() override { glFinish(); }
+
+    /// The side that was last written; no buffer if the emitter lacks the stream.
+    [[nodiscard]] gl::StreamPlace place(std::size_t emitter, int stream) const;
+    [[nodiscard]] const Gl& gl() const { return *gl_; }
+
+private:
+    struct Emitter {
+        EmitterLayout layout;
+        std::vector<int> streams;
+        std::map<int, std::array<gl::Buffer, 2>> buffers;
+        std::size_t side = 0;
+        std::array<std::vector<const gl::Program*>, 2> programs;  // for the step and for the floor
+    };
+
+    void run(const Pass& pass, bool pass_through);
+    void step(const Pass& pass, const Job& job, bool pass_through);
+
+    std::shared_ptr<Gl> gl_;
+    std::vector<Emitter> emitters_;
+    std::span<const std::uint32_t> assets_;
+    gl::Buffer asset_buffer_;
+    gl::Table table_;
+};
+
+}  // namespace mote

@@ -1,0 +1,175 @@
+#include "gl/gl.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace mote {
+namespace gl {
+namespace {
+
+constexpr std::array sampler_names{"assets", "table",       "parent_place", "parent_motion", "parent_paint", "cards",
+                                   "sheets", "scene_depth", "history",      "source",        "glow",         "splats"};
+constexpr std::array block_names{"EmitterBlock", "SceneBlock", "CallBlock"};
+// The largest that prelude.glsl declares.
+constexpr std::size_t block_bytes = 16384;
+
+void attach(GLuint program, GLenum type, const std::string& text) {
+    const GLuint shader = glCreateShader(type);
+    const std::string full = expand(text);
+    const char* characters = full.c_str();
+    glShaderSource(shader, 1, &characters, nullptr);
+    glCompileShader(shader);
+    glAttachShader(program, shader);
+    glDeleteShader(shader);
+    GLint compiled = 0;
+    glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
+    if (compiled == 0) {
+        std::array<char, 2048> log{};
+        glGetShaderInfoLog(shader, log.size(), nullptr, log.data());
+        throw Error(fmt::format("OpenGL cannot compile a shader: {}", log.data()));
+    }
+}
+
+}  // namespace
+
+Program::Program(const ProgramSource& source) {
+    attach(name_, GL_VERTEX_SHADER, source.vertex);
+    if (!source.fragment.empty()) {
+        attach(name_, GL_FRAGMENT_SHADER, source.fragment);
+    }
+    std::vector<const char*> captured;
+    std::ranges::transform(source.captured, std::back_inserter(captured), &std::string::c_str);
+    glTransformFeedbackVaryings(name_, static_cast<GLsizei>(captured.size()), captured.data(),
+                                source.interleaved ? GL_INTERLEAVED_ATTRIBS : GL_SEPARATE_ATTRIBS);
+    glLinkProgram(name_);
+    GLint linked = 0;
+    glGetProgramiv(name_, GL_LINK_STATUS, &linked);
+    if (linked == 0) {
+        std::array<char, 2048> log{};
+        glGetProgramInfoLog(name_, log.size(), nullptr, log.data());
+        throw Error(fmt::format("OpenGL cannot link a program: {}", log.data()));
+    }
+    use();
+    for (std::size_t unit = 0; unit < sampler_names.size(); ++unit) {
+        glUniform1i(uniform(sampler_names.at(unit)), static_cast<GLint>(unit));
+    }
+    for (GLuint binding = 0; binding < block_names.size(); ++binding) {
+        if (const GLuint index = glGetUniformBlockIndex(name_, block_names.at(binding)); index != GL_INVALID_INDEX) {
+            glUniformBlockBinding(name_, index, binding);
+        }
+    }
+}
+
+void bind_texture(Unit unit, GLenum target, GLuint texture) {
+    glActiveTexture(GL_TEXTURE0 + static_cast<GLenum>(unit));
+    glBindTexture(target, texture);
+}
+
+// A bound range must be as long as the block is declared, even the last.
+void Table::upload(std::span<const std::uint32_t> words) {
+    buffer_.replace(words.data(), words.size_bytes(), block_bytes);
+}
+
+void Table::bind(const Job& job) const {
+    glBindBufferRange(GL_UNIFORM_BUFFER, records::EMITTER_BLOCK, buffer_, GLintptr{4} * job.emitter_at, block_bytes);
+    glBindBufferRange(GL_UNIFORM_BUFFER, records::SCENE_BLOCK, buffer_, GLintptr{4} * job.scene_at, block_bytes);
+}
+
+void bind_stream(int stream, const StreamPlace& place, std::size_t first_slot, GLuint divisor) {
+    const auto attribute = static_cast<GLuint>(stream);
+    if (place.buffer == 0) {
+        glDisableVertexAttribArray(attribute);
+        return;
+    }
+    glBindBuffer(GL_ARRAY_BUFFER, place.buffer);
+    glVertexAttribIPointer(attribute, 4, GL_UNSIGNED_INT, 0, offset_pointer(place.offset + first_slot * sizeof(Entry)));
+    glVertexAttribDivisor(attribute, divisor);
+    glEnableVertexAttribArray(attribute);
+    glBindBuffer(GL_ARRAY_BUFFER, 0);
+}
+
+void capture(GLint first, GLsizei count) {
+    glBeginTransformFeedback(GL_POINTS);
+    glDrawArrays(GL_POINTS, first, count);
+    glEndTransformFeedback();
+}
+
+}  // namespace gl
+
+namespace {
+
+GlInfo load_functions() {
+    const auto text = [](GLenum name) { return std::string(reinterpret_cast<const char*>(glGetString(name))); };
+    if (glGetString(GL_VERSION) == nullptr) {
+        throw Error("no OpenGL context is current on this thread");
+    }
+    // Under EGL, GLEW misses GLX only after it has loaded GL's own functions.
+    const GLenum status = glewInit();
+    if ((status != GLEW_OK && status != GLEW_ERROR_NO_GLX_DISPLAY) || GLEW_VERSION_3_3 == 0) {
+        throw Error(fmt::format("Mote needs OpenGL 3.3, and this is {}", text(GL_VERSION)));
+    }
+    GlInfo info{text(GL_RENDERER), text(GL_VERSION)};
+    info.software = std::ranges::any_of(
+        std::array{"llvmpipe", "softpipe", "SWR", "SwiftShader", "Software Renderer", "Basic Render"},
+        [&](const char* name) { return info.renderer.find(name) != std::string::npos; });
+    return info;
+}
+
+}  // namespace
+
+Gl::Gl(std::shared_ptr<void> owner) : owner_(std::move(owner)), info(load_functions()) {
+    GLint texels = 0;
+    glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &texels);
+    most_texels = static_cast<std::size_t>(texels);
+    std::array<float, 2> point_sizes{};
+    glGetFloatv(GL_POINT_SIZE_RANGE, point_sizes.data());
+    largest_point = point_sizes[1];
+    call_block_.allocate(gl::block_bytes, GL_STREAM_DRAW);
+}
+
+const gl::Program& Gl::program(const gl::ProgramSource& source) {
+    return programs_.try_emplace(source, source).first->second;
+}
+
+void Gl::bind_buffer_texture(gl::Unit unit, GLenum format, GLuint buffer, std::size_t texels, std::string_view what) {
+    if (texels > most_texels) {
+        throw Error(fmt::format("{} take {} texels, and this GL driver's limit is {}", what, texels, most_texels));
+    }
+    gl::bind_texture(unit, GL_TEXTURE_BUFFER, buffer_textures_[unit]);
+    glTexBuffer(GL_TEXTURE_BUFFER, format, buffer);
+}
+
+void Gl::unbind_buffer_texture(gl::Unit unit) { bind_buffer_texture(unit, GL_R32UI, 0, 0, ""); }
+
+// A driver may count all three blocks as in use, so each has a buffer from the start.
+void Gl::set_call_block(const void* record, std::size_t bytes) {
+    call_block_.replace(record, bytes);
+    for (GLuint binding = 0; binding < gl::block_names.size(); ++binding) {
+        glBindBufferBase(GL_UNIFORM_BUFFER, binding, call_block_);
+    }
+}
+
+Gl::Discarding::Discarding(Gl& gl) {
+    glGetIntegerv(GL_DRAW_FRAMEBUFFER_BINDING, &draw_);
+    glGetIntegerv(GL_READ_FRAMEBUFFER_BINDING, &read_);
+    if (!gl.speck_) {
+        gl.speck_ = std::make_unique<gl::Surface>(1, 1, GL_RGBA8);
+    }
+    glBindFramebuffer(GL_FRAMEBUFFER, gl.speck_->framebuffer);
+    glEnable(GL_RASTERIZER_DISCARD);
+}
+
+Gl::Discarding::~Discarding() {
+    for (GLuint binding = 0; binding < 4; ++binding) {
+        glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, binding, 0);
+    }
+    glDisable(GL_RASTERIZER_DISCARD);
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, static_cast<GLuint>(draw_));
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, static_cast<GLuint>(read_));
+}
+
+Context Context::current() { return Context(std::make_shared<Gl>(nullptr)); }
+const GlInfo& Context::info() const { return gl_->info; }
+
+}  // namespace mote

@@ -1,0 +1,100 @@
+#include "gl/objects.hpp"
+
+#include <fmt/core.h>
+
+#include "simulation/backend.hpp"
+
+namespace mote::gl {
+
+GLuint create_object(Kind kind) {
+    GLuint name = 0;
+    switch (kind) {
+        case Kind::buffer: glGenBuffers(1, &name); break;
+        case Kind::texture: glGenTextures(1, &name); break;
+        case Kind::vertex_array: glGenVertexArrays(1, &name); break;
+        case Kind::framebuffer: glGenFramebuffers(1, &name); break;
+        case Kind::program: name = glCreateProgram(); break;
+    }
+    return name;
+}
+
+void delete_object(Kind kind, GLuint name) {
+    switch (kind) {
+        case Kind::buffer: glDeleteBuffers(1, &name); break;
+        case Kind::texture: glDeleteTextures(1, &name); break;
+        case Kind::vertex_array: glDeleteVertexArrays(1, &name); break;
+        case Kind::framebuffer: glDeleteFramebuffers(1, &name); break;
+        case Kind::program: glDeleteProgram(name); break;
+    }
+}
+
+void Buffer::allocate(std::size_t bytes, GLenum usage) {
+    glBindBuffer(GL_COPY_WRITE_BUFFER, *this);
+    glBufferData(GL_COPY_WRITE_BUFFER, static_cast<GLsizeiptr>(bytes), nullptr, usage);
+    GLint64 granted = 0;
+    glGetBufferParameteri64v(GL_COPY_WRITE_BUFFER, GL_BUFFER_SIZE, &granted);
+    size_ = glGetError() == GL_OUT_OF_MEMORY ? 0 : static_cast<std::size_t>(granted);
+    if (size_ != bytes) {
+        throw OutOfMemory(bytes, "an OpenGL buffer");
+    }
+}
+
+void Buffer::reserve(std::size_t bytes, GLenum usage) {
+    if (bytes > size_) {
+        allocate(size_ == 0 ? bytes : bytes + bytes / 2, usage);
+    }
+}
+
+void Buffer::write(std::size_t offset, const void* data, std::size_t bytes) const {
+    glBindBuffer(GL_COPY_WRITE_BUFFER, *this);
+    glBufferSubData(GL_COPY_WRITE_BUFFER, static_cast<GLintptr>(offset), static_cast<GLsizeiptr>(bytes), data);
+}
+
+void Buffer::read(std::size_t offset, void* data, std::size_t bytes) const {
+    glBindBuffer(GL_COPY_WRITE_BUFFER, *this);
+    glGetBufferSubData(GL_COPY_WRITE_BUFFER, static_cast<GLintptr>(offset), static_cast<GLsizeiptr>(bytes), data);
+}
+
+void Buffer::replace(const void* data, std::size_t bytes, std::size_t spare) {
+    reserve(bytes + spare, GL_STREAM_DRAW);
+    glBindBuffer(GL_COPY_WRITE_BUFFER, *this);
+    glBufferData(GL_COPY_WRITE_BUFFER, static_cast<GLsizeiptr>(size_), nullptr, GL_STREAM_DRAW);
+    write(0, data, bytes);
+}
+
+void allocate_texture(GLuint texture, GLsizei width, GLsizei height, GLenum format) {
+    GLint largest = 0;
+    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &largest);
+    if (width > largest || height > largest) {
+        throw Error(fmt::format("a picture of {} x {} is beyond this GL driver's {} a side", width, height, largest));
+    }
+    const bool integer = format == GL_RG32UI;
+    glBindTexture(GL_TEXTURE_2D, texture);
+    glTexImage2D(GL_TEXTURE_2D, 0, static_cast<GLint>(format), width, height, 0, integer ? GL_RG_INTEGER : GL_RGBA,
+                 integer ? GL_UNSIGNED_INT : GL_UNSIGNED_BYTE, nullptr);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
+    if (glGetError() == GL_OUT_OF_MEMORY) {
+        throw Error(fmt::format("a picture of {} x {} does not fit in the GPU's memory", width, height));
+    }
+}
+
+Surface::Surface(std::size_t columns, std::size_t rows, GLenum format)
+    : width(static_cast<GLsizei>(columns)), height(static_cast<GLsizei>(rows)) {
+    allocate_texture(texture, width, height, format);
+    glBindTexture(GL_TEXTURE_2D, 0);
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
+    if (glCheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
+        throw Error(fmt::format("OpenGL cannot draw into a picture of {} x {}", width, height));
+    }
+    constexpr std::array<float, 4> black{};
+    glClearBufferfv(GL_COLOR, 0, black.data());
+}
+
+void Surface::bind() const {
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    glViewport(0, 0, width, height);
+}
+
+}  // namespace mote::gl

@@ -1,0 +1,75 @@
+// Owners of GL objects.
+#pragma once
+
+#include <GL/glew.h>
+
+#include <cstddef>
+#include <utility>
+
+namespace mote::gl {
+
+enum class Kind { buffer, texture, vertex_array, framebuffer, program };
+
+GLuint create_object(Kind kind);
+void delete_object(Kind kind, GLuint name);
+
+template <Kind Of>
+class Object {
+public:
+    Object() : name_(create_object(Of)) {}
+    Object(Object&& other) noexcept : name_(std::exchange(other.name_, 0)) {}
+    Object& operator=(Object&& other) noexcept {
+        std::swap(name_, other.name_);
+        return *this;
+    }
+    ~Object() { delete_object(Of, name_); }
+
+    operator GLuint() const { return name_; }
+
+private:
+    GLuint name_;
+};
+
+using Texture = Object<Kind::texture>;
+using VertexArray = Object<Kind::vertex_array>;
+using Framebuffer = Object<Kind::framebuffer>;
+
+/// Its calls use the copy-write binding, which drawing never looks at.
+class Buffer : public Object<Kind::buffer> {
+public:
+    /// Throws OutOfMemory.
+    void allocate(std::size_t bytes, GLenum usage);
+    /// Grows, losing the contents, unless it is large enough.
+    void reserve(std::size_t bytes, GLenum usage);
+    void write(std::size_t offset, const void* data, std::size_t bytes) const;
+    void read(std::size_t offset, void* data, std::size_t bytes) const;
+    /// Replaces the contents without waiting for draws that use the old ones. `spare` bytes follow them.
+    void replace(const void* data, std::size_t bytes, std::size_t spare = 0);
+
+    [[nodiscard]] std::size_t size() const { return size_; }
+
+private:
+    std::size_t size_ = 0;
+};
+
+/// A texture and the framebuffer that draws into it.
+struct Surface {
+    Surface(std::size_t columns, std::size_t rows, GLenum format);
+    /// Binds it for drawing and reading, with its viewport.
+    void bind() const;
+
+    GLsizei width;
+    GLsizei height;
+    Texture texture;
+    Framebuffer framebuffer;
+};
+
+/// Binds a 2D texture to the active unit and gives it unfiltered storage. Throws OutOfMemory.
+void allocate_texture(GLuint texture, GLsizei width, GLsizei height, GLenum format);
+
+/// A byte offset as the pointer that older GL calls take.
+inline const void* offset_pointer(std::size_t bytes) {
+    return reinterpret_cast<const void*>(bytes);  // NOLINT(performance-no-int-to-ptr)
+}
+
+}  // namespace mote::gl

@@ -1,0 +1,201 @@
+#include "gl/source.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <sstream>
+
+#include "io/embedded.hpp"
+#include "portable/bytecode.hpp"
+
+namespace mote {
+std::span<const EmbeddedFile> shader_files();
+}
+
+namespace mote::gl {
+namespace {
+
+using namespace records;  // NOLINT(google-build-using-namespace)
+
+std::string_view file_text(std::string_view name) {
+    return std::ranges::find(shader_files(), name, &EmbeddedFile::name)->bytes;
+}
+
+// A function load_<Record>(block, at) for each struct in records.glsl.
+std::string record_loaders() {
+    std::map<std::string, int> sizes{{"int", 1}, {"uint", 1}, {"float", 1}, {"vec3", 3}};
+    std::string text = R"(
+#define load_uint(block, at) word_of(block, at)
+#define load_int(block, at) int(word_of(block, at))
+#define load_float(block, at) from_bits(word_of(block, at))
+#define load_vec3(block, at) from_bits(uvec3(word_of(block, at), word_of(block, at + 1), word_of(block, at + 2)))
+)";
+    std::istringstream lines{std::string(file_text("records.glsl"))};
+    std::string record;
+    std::vector<std::string> fields;
+    for (std::string line; std::getline(lines, line);) {
+        std::string first;
+        std::string second;
+        std::istringstream(line) >> first >> second;
+        if (first == "struct") {
+            record = second;
+        } else if (first == "};") {
+            text += fmt::format("{0} load_{0}(int block, int at) {{ return {0}({1}); }}\n", record,
+                                fmt::join(std::exchange(fields, {}), ", "));
+        } else if (sizes.contains(first)) {
+            fields.push_back(fmt::format("load_{}(block, at + {})", first, sizes[record]));
+            sizes[record] += sizes[first];
+        }
+    }
+    return text;
+}
+
+template <class Record>
+const Record& record_at(std::span<const uint> words, std::size_t at) {
+    return *reinterpret_cast<const Record*>(&words[at]);
+}
+
+std::string instruction_text(const Instruction& i) {
+    const int result = i.result;
+    switch (i.op) {
+#define MOTE_PRINT(name) \
+    case Op::name: return fmt::format("r{} = op_" #name "(r{}, r{}, r{});", result, i.a, i.b, i.c);
+        MOTE_OPERATIONS(MOTE_PRINT)
+#undef MOTE_PRINT
+        case Op::random: return fmt::format("r{} = random_unit(v.key, CHANNEL_EXPRESSION + {}u);", result, i.a);
+        case Op::curl_x: return fmt::format("flow = op_curl(r{}, r{}, r{}); r{} = flow.x;", i.a, i.b, i.c, result);
+        case Op::curl_y: return fmt::format("r{} = flow.y;", result);
+        case Op::curl_z: return fmt::format("r{} = flow.z;", result);
+        case Op::uniform: break;
+    }
+    return fmt::format("r{} = load_float(block, program.uniforms_at + {});", result, i.a);
+}
+
+// The bytecode is printed, never the user's text.
+std::string program_text(std::span<const uint> assets, std::size_t at) {
+    const auto& header = record_at<ProgramHeader>(assets, at);
+    std::string text = "vec3 flow;";
+    for (int i = 0; i < header.register_count; ++i) {
+        text += fmt::format(" float r{} = 0.0;", i);
+    }
+#define MOTE_LOAD(index, member) text += (header.variables >> (index)) % 2 != 0 ? " r" #index " = v." #member ";" : "";
+    MOTE_VARIABLES(MOTE_LOAD)
+#undef MOTE_LOAD
+    for (std::size_t i = 0; i < header.instruction_count; ++i) {
+        text += "\n    " + instruction_text(record_at<Instruction>(
+                               assets, at + word_count<ProgramHeader> + i * word_count<Instruction>));
+    }
+    return text + fmt::format("\n    return sanitize(vec3(r{}, r{}, r{}));", int{header.results[0]},
+                              int{header.results[1]}, int{header.results[2]});
+}
+
+std::string evaluate_text(std::span<const uint> assets, const std::set<std::pair<int, int>>& programs) {
+    std::string text = "vec3 evaluate(int block, ProgramRecord program, Variables v) {\n";
+    for (const auto& [block, at] : programs) {
+        text += fmt::format("if (block == {} && program.code_at == {}) {{ {} }}\n", block, at,
+                            program_text(assets, static_cast<std::size_t>(at)));
+    }
+    return text + "return vec3(0.0);\n}\n";
+}
+
+std::string type_list(std::string_view name, std::vector<int> types) {
+    const std::size_t count = types.size();
+    types.push_back(0);  // an array cannot be empty
+    return fmt::format("const int {0}_COUNT = {1};\nconst int {0}_TYPES[{2}] = int[]({3});\n", name, count,
+                       types.size(), fmt::join(types, ", "));
+}
+
+std::string input_text(uint streams) {
+    std::string declarations;
+    std::string loads;
+    for (int stream = 0; stream < STREAM_COUNT; ++stream) {
+        if ((streams >> stream) % 2 != 0) {
+            declarations += fmt::format("layout(location = {0}) in uvec4 in{0};\n", stream);
+            loads += fmt::format(" state[{0}] = in{0};", stream);
+        }
+    }
+    return declarations + "void load_state() {" + loads + " }\n";
+}
+
+}  // namespace
+
+std::string include(std::initializer_list<std::string_view> files) {
+    std::string text;
+    for (const std::string_view file : files) {
+        text += fmt::format("#include \"{}\"\n", file);
+    }
+    return text;
+}
+
+std::string expand(const std::string& text) {
+    static const std::string loaders = record_loaders();
+    std::istringstream lines(
+        include({"prelude.glsl", "records.glsl", "loaders", "math.glsl", "random.glsl", "post.glsl"}) + text);
+    constexpr std::string_view directive = "#include \"";
+    std::string full = "#version 330 core\n";
+    for (std::string line; std::getline(lines, line);) {
+        if (line.starts_with(directive)) {
+            const std::string name = line.substr(directive.size(), line.size() - directive.size() - 1);
+            full += name == "loaders" ? loaders : file_text(name);
+        } else {
+            full += line + '\n';
+        }
+    }
+    return full;
+}
+
+ProgramSource step_source(const Pass& pass, const Job& job, const EmitterLayout& layout, std::span<const uint> assets,
+                          std::span<const int> outputs, bool pass_through) {
+    const auto& emitter = record_at<EmitterRecord>(pass.table, job.emitter_at);
+    const auto& scene = record_at<SceneRecord>(pass.table, job.scene_at);
+    std::set<std::pair<int, int>> programs;
+    for (const ProgramRecord& program :
+         {emitter.birth_position, emitter.birth_velocity, emitter.birth_color, emitter.birth_size}) {
+        if (program.code_at >= 0) {
+            programs.emplace(EMITTER_BLOCK, program.code_at);
+        }
+    }
+    std::vector<int> forces;
+    for (int i = 0; i < scene.force_count; ++i) {
+        const std::size_t at = job.scene_at + static_cast<std::size_t>(FORCES_AT + i * FORCE_WORDS);
+        forces.push_back(record_at<ForceRecord>(pass.table, at).type);
+        if (forces.back() == FORCE_CUSTOM) {
+            programs.emplace(SCENE_BLOCK, record_at<CustomTerms>(pass.table, at + FORCE_TERMS_AT).program.code_at);
+        }
+    }
+    std::vector<int> colliders;
+    for (int i = 0; i < scene.collider_count; ++i) {
+        colliders.push_back(
+            record_at<ColliderRecord>(pass.table,
+                                      job.scene_at + static_cast<std::size_t>(scene.colliders_at + i * COLLIDER_WORDS))
+                .type);
+    }
+    ProgramSource source;
+    std::string stores;
+    source.vertex = fmt::format("{}const uint FEATURES = {}u;\nconst int SHAPE_TYPE = {};\n",
+                                pass_through ? "#define PASS_THROUGH\n" : "", job.features, emitter.shape.type) +
+                    type_list("FORCE", forces) + type_list("COLLIDER", colliders) +
+                    include({"noise.glsl", "operations.glsl", "bindings.glsl"}) + evaluate_text(assets, programs) +
+                    input_text(layout.streams);
+    for (const int stream : outputs) {
+        source.captured.push_back(fmt::format("out{}", stream));
+        source.vertex += fmt::format("flat out uvec4 out{};\n", stream);
+        stores += fmt::format(" out{0} = state[{0}];", stream);
+    }
+    source.vertex += "void store_state() {" + stores + " }\n" +
+                     include({"particle.glsl", "look.glsl", "shapes.glsl", "births.glsl", "forces.glsl",
+                              "colliders.glsl", "step.glsl", "step.vert"});
+    return source;
+}
+
+std::string sight_source(uint features) {
+    Layout layout;
+    layout.add(0, features & drawn_features, 0);
+    return fmt::format("const uint FEATURES = {}u;\n", features & drawn_features) +
+           include({"noise.glsl", "operations.glsl", "bindings.glsl"}) + input_text(layout.emitters[0].streams) +
+           include({"particle.glsl", "look.glsl", "draw.glsl", "sight.glsl"});
+}
+
+}  // namespace mote::gl

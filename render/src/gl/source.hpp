@@ -1,0 +1,36 @@
+// GLSL text: the physics files, the shaders around them, and what is generated for one emitter.
+#pragma once
+
+#include <string>
+
+#include "simulation/backend.hpp"
+
+namespace mote::gl {
+
+/// A program's text. `#include "name"` lines stand for files of core/physics and render/shaders.
+struct ProgramSource {
+    std::string vertex;
+    std::string fragment;
+    std::vector<std::string> captured;  // by transform feedback
+    bool interleaved = false;
+    auto operator<=>(const ProgramSource&) const = default;
+};
+
+std::string include(std::initializer_list<std::string_view> files);
+/// Complete GLSL: the version, the prelude and the free physics, then the text with its files filled in.
+std::string expand(const std::string& text);
+
+/// Specialised for the emitter's features, shape, forces, colliders and expressions, but not for their values.
+/// It captures `outputs`, which are at most four streams.
+ProgramSource step_source(const Pass& pass, const Job& job, const EmitterLayout& layout,
+                          std::span<const std::uint32_t> assets, std::span<const int> outputs, bool pass_through);
+
+/// The features that drawing depends on, and the streams that it reads.
+inline constexpr std::uint32_t drawn_features =
+    records::IS_COUNT | records::IS_RING | records::IS_LOCAL | records::HAS_STYLE | records::HAS_ORIGIN;
+inline constexpr int drawn_streams = records::STREAM_ORIGIN + 1;
+
+/// The start of a vertex shader that looks at the particles of an emitter with these features.
+std::string sight_source(std::uint32_t features);
+
+}  // namespace mote::gl
