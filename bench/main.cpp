@@ -112,8 +112,9 @@ private:
         if (renderer_) {
             renderer_->draw(*system_);
             renderer_->wait();
+        } else {
+            system_->wait();
         }
-        system_->wait();
     }
 
     void run(const Setup& setup, benchmark::State& state) {

@@ -22,9 +22,19 @@ target_link_libraries(mote_internal INTERFACE fmt::fmt glm::glm)
 
 target_link_libraries(mote_core PRIVATE mote_internal hwy::hwy TBB::tbb tinyobjloader::tinyobjloader
                       tinyexr::tinyexr tomlplusplus::tomlplusplus PkgConfig::spng)
+
+set(simd_sources src/cpu/step_kernel.cpp src/cpu/splat_kernel.cpp src/picture/rows.cpp)
 # The physics keeps vectors in structs, which rules out the sizeless ones of SVE and RVV.
-target_compile_definitions(mote_core PRIVATE
+set_property(SOURCE ${simd_sources} PROPERTY COMPILE_DEFINITIONS
   "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR)")
+set_property(SOURCE ${simd_sources} PROPERTY COMPILE_OPTIONS
+  # The splatter reads words at another width than it wrote them.
+  $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-fno-strict-aliasing>
+  # GCC must break those large structs up into registers, and spills less if it schedules first.
+  $<$<CXX_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=8192>
+  $<$<CXX_COMPILER_ID:GNU>:--param=sra-max-propagations=512>
+  $<$<CXX_COMPILER_ID:GNU>:-fschedule-insns>
+  $<$<CXX_COMPILER_ID:GNU>:-fsched-pressure>)
 
 file(GLOB presets CONFIGURE_DEPENDS presets/*)
 mote_embed(mote_core preset_files ${presets})

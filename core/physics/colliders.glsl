@@ -16,7 +16,7 @@ struct Flight {
     Real3 end;
     Real3 end_velocity;
     Real seconds;
-    Real damping;  // the share of velocity that drag takes, per second
+    Real loss;  // the share of velocity that drag takes in that time
 };
 
 struct Impact {  // a step's first blow, or the one that kills; lying on a surface is none
@@ -35,7 +35,9 @@ FN Touch touch_plane(Real3 normal, Real3 from, Real3 to) {
     touch.normal = normal;
     touch.height = dot(from, normal);
     Real end = dot(to, normal);
-    touch.when = select(end < 0.0f, touch.height / max(touch.height - end, TINY), Real(NEVER));
+    // A plane that is alone need not say how soon.
+    Real when = collider_count() == 1 ? Real(1.0f) : touch.height / max(touch.height - end, TINY);
+    touch.when = select(end < 0.0f, when, Real(NEVER));
     touch.when = select(touch.height < 0.0f, Real(0.0f), touch.when);
     return touch;
 }
@@ -142,7 +144,7 @@ FN Touch touch_terrain(ColliderRecord terrain, Real3 from, Real3 to, Real allowa
     return touch;
 }
 
-FN Touch touch_collider(ColliderRecord collider, int type, Real3 from, Real3 to, Real allowance) {
+FN Touch touch_surface(ColliderRecord collider, int type, Real3 from, Real3 to, Real allowance) {
     if (type == COLLIDER_PLANE || !has(HAS_SOLID_COLLIDERS)) {
         return touch_plane(Real3(collider.extent), from, to);
     }
@@ -154,6 +156,19 @@ FN Touch touch_collider(ColliderRecord collider, int type, Real3 from, Real3 to,
     Touch touch = type == COLLIDER_BOX ? touch_box(collider.extent, local_from, local_to)
                                        : touch_terrain(collider, local_from, local_to, allowance);
     touch.normal = rotate(turn_of(collider.rotation), touch.normal);
+    return touch;
+}
+
+// In the plane, a surface counts as the line in which it cuts the plane.
+FN Touch touch_collider(ColliderRecord collider, int type, Real3 from, Real3 to, Real allowance) {
+    Touch touch = touch_surface(collider, type, from, to, allowance);
+    if (has(IS_PLANAR)) {
+        Real squared = touch.normal.x * touch.normal.x + touch.normal.y * touch.normal.y;
+        Real stretch = reciprocal_sqrt(max(squared, 1e-12f));
+        touch.when = select(squared > 1e-12f, touch.when, Real(NEVER));
+        touch.normal = flatten(touch.normal) * stretch;
+        touch.height = touch.height * stretch;
+    }
     return touch;
 }
 
@@ -198,21 +213,37 @@ FN Real skin_at(Real3 point, Real reach) { return (abs(point.x) + abs(point.y) +
 
 // Coulomb friction: takes up to `impulse` from a sliding velocity.
 FN Real3 rub(Real3 sliding, Real impulse) {
-    return sliding * max(1.0f - impulse * reciprocal_sqrt(dot(sliding, sliding) + TINY), 0.0f);
+    Real squared = dot(sliding, sliding);
+    Mask slips = squared > impulse * impulse;
+    if (!any_lane(slips)) {
+        return zero3();
+    }
+    return select(slips, sliding * (1.0f - impulse * reciprocal_sqrt(max(squared, TINY))), zero3());
 }
 
-// Flies to the contact and replans the rest of the step from there. Returns who now slides on the surface.
-FN Mask rebound(INOUT(Flight) flight, Contact contact, Mask hit, INOUT(Impact) impact) {
+// What is left of a step once a particle has met a surface.
+struct Rest {
+    Real3 point;
+    Real3 along;   // its velocity over the surface
+    Real leaving;  // and away from it
+    Real3 change;  // what the forces add to its velocity in the time left
+    Real seconds;
+    Real loss;
+    Mask sliding;
+};
+
+// Flies to the surface and bounces, for those who are `striking`.
+FN void strike(Flight flight, Contact contact, Mask striking, Real skin, INOUT(Rest) rest, INOUT(Impact) impact) {
     Real3 normal = contact.touch.normal;
-    Real3 acceleration = (flight.end_velocity - flight.velocity) * (1.0f / max(flight.seconds, 1e-12f));
-    Real skin = skin_at(flight.position, contact.reach);
+    Real inverse = 1.0f / max(flight.seconds, 1e-12f);
+    Real3 acceleration = (flight.end_velocity - flight.velocity) * inverse;
     Real rising = dot(flight.velocity - contact.velocity, normal);
     Real lift = dot(acceleration, normal);
     Real drop = max(contact.touch.height - 2.0f * skin, 0.0f);
     Real arrival = sqrt(max(rising * rising - 2.0f * lift * drop, 0.0f));
     Real t = select(rising < 0.0f, 2.0f * drop, rising + arrival) /
              max(select(rising < 0.0f, arrival - rising, -lift), 1e-12f);
-    // Without a fall to the surface, the contact is at once: from within a solid, or with none to speak of.
+    // From within a solid, or with no fall to speak of, the contact is at once.
     t = select(contact.touch.height < 0.0f || (rising >= 0.0f && lift >= 0.0f), Real(0.0f), min(t, flight.seconds));
     Real height = contact.touch.height + (rising + 0.5f * lift * t) * t;
     Real3 point = flight.position + (flight.velocity + acceleration * (0.5f * t)) * t +
@@ -228,16 +259,19 @@ FN Mask rebound(INOUT(Flight) flight, Contact contact, Mask hit, INOUT(Impact) i
     leaving = select(sliding, Real(0.0f), leaving);
     Real3 along = rub(incoming - contact.velocity - normal * outward, contact.friction * max(leaving - outward, 0.0f));
     Real3 velocity = contact.velocity + along + normal * leaving;
-
     Real left = flight.seconds - t;
-    Real3 change = (acceleration - (velocity - incoming) * flight.damping) * left;
-    Real pressed = select(sliding, max(-dot(change, normal), 0.0f), Real(0.0f));
-    change = change + normal * pressed;
-    change = select(sliding, rub(along + change, contact.friction * pressed) - along, change);
+    rest.point = select(striking, point, rest.point);
+    rest.along = select(striking, along, rest.along);
+    rest.leaving = select(striking, leaving, rest.leaving);
+    rest.change =
+        select(striking, (acceleration - (velocity - incoming) * (flight.loss * inverse)) * left, rest.change);
+    rest.seconds = select(striking, left, rest.seconds);
+    rest.loss = select(striking, flight.loss * inverse * left, rest.loss);
+    rest.sliding = !striking || sliding;
 
-    Mask fatal = hit && contact.restitution < 0.0f;
+    Mask fatal = striking && contact.restitution < 0.0f;
     if (has(RECORDS_EVENTS)) {
-        Mask blow = fatal || (hit && !impact.happened && approach > step_gain);
+        Mask blow = fatal || (striking && !impact.happened && approach > step_gain);
         impact.happened = impact.happened || blow;
         impact.position = select(blow, point, impact.position);
         impact.velocity = select(blow, select(fatal, incoming, velocity), impact.velocity);
@@ -245,12 +279,38 @@ FN Mask rebound(INOUT(Flight) flight, Contact contact, Mask hit, INOUT(Impact) i
         impact.seconds_left = select(blow, left, impact.seconds_left);
     }
     impact.fatal = impact.fatal || fatal;
-    flight.position = select(hit, point, flight.position);
+}
+
+// Replans the step from the contact on, and returns who now slides. Most contacts are of particles that already lie
+// on the surface, and they have no flight to it to work out.
+FN Mask rebound(INOUT(Flight) flight, Contact contact, Mask hit, INOUT(Impact) impact) {
+    Real3 normal = contact.touch.normal;
+    Real skin = skin_at(flight.position, contact.reach);
+    Real rising = dot(flight.velocity - contact.velocity, normal);
+    Rest rest;
+    rest.point = flight.position;
+    rest.along = flight.velocity - contact.velocity - normal * rising;
+    rest.leaving = Real(0.0f);
+    rest.change = flight.end_velocity - flight.velocity;
+    rest.seconds = flight.seconds;
+    rest.loss = flight.loss;
+    rest.sliding = everyone();
+    Mask lying = abs(contact.touch.height - 1.75f * skin) <= 1.25f * skin &&
+                 abs(rising) <= -0.01f * dot(rest.change, normal) && contact.restitution >= 0.0f;
+    if (any_lane(hit && !lying)) {
+        strike(flight, contact, hit && !lying, skin, rest, impact);
+    }
+    Real pressed = select(rest.sliding, max(-dot(rest.change, normal), 0.0f), Real(0.0f));
+    Real3 velocity = contact.velocity + rest.along + normal * rest.leaving;
+    Real3 end_velocity = contact.velocity + normal * rest.leaving +
+                         rub(rest.along + rest.change + normal * pressed, contact.friction * pressed);
+    flight.position = select(hit, rest.point, flight.position);
     flight.velocity = select(hit, velocity, flight.velocity);
-    flight.end = select(hit, point + (velocity + change * 0.5f) * left, flight.end);
-    flight.end_velocity = select(hit, velocity + change, flight.end_velocity);
-    flight.seconds = select(hit, left, flight.seconds);
-    return hit && sliding;
+    flight.end = select(hit, rest.point + (velocity + end_velocity) * (0.5f * rest.seconds), flight.end);
+    flight.end_velocity = select(hit, end_velocity, flight.end_velocity);
+    flight.seconds = rest.seconds;
+    flight.loss = rest.loss;
+    return hit && rest.sliding;
 }
 
 // A particle that slides on a hollow surface leaves along its tangent; this lifts it back on to the surface.
@@ -301,10 +361,17 @@ FN Impact collide(INOUT(Flight) flight, Mask flying) {
             allowance = select(sliding, 0.25f * magnitude(flight.end - flight.position), Real(0.0f));
         }
         moving = moving && !impact.fatal;
+        // Whoever has left a lone plane does not meet it again within the step.
+        if (!has(HAS_SOLID_COLLIDERS) && collider_count() == 1) {
+            moving = no_one();
+            break;
+        }
     }
     // Whoever used up the contacts waits at the last of them.
-    flight.end = select(moving || impact.fatal, flight.position, flight.end);
-    flight.end_velocity = select(moving, flight.velocity, flight.end_velocity);
+    if (any_lane(moving || impact.fatal)) {
+        flight.end = select(moving || impact.fatal, flight.position, flight.end);
+        flight.end_velocity = select(moving, flight.velocity, flight.end_velocity);
+    }
     if (has(HAS_SOLID_COLLIDERS) && any_lane(touched)) {
         settle(flight, touched && !impact.fatal);
     }

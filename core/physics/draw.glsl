@@ -88,7 +88,7 @@ FN Deposit deposit_of(LensRecord lens, Particle p) {
     deposit.right = splat.x + shift - column;
     deposit.down = splat.y + shift - row;
     deposit.light = sight.color * (sight.alpha * splat.area * SPLAT_WHITE);
-    deposit.dither = to_real(p.key & 0xffffu) * (1.0f / 65536.0f);
+    deposit.dither = to_real(p.key & 0xffffu) * (1.0f / 65536.0f) - 0.5f;
     return deposit;
 }
 

@@ -82,20 +82,23 @@ FN Real3 field_force(FieldTerms field, Real3 offset, INOUT(Real) weight) {
 }
 
 // The expression works in the force's own axes, about its position.
-FN Real3 custom_force(CustomTerms custom, Real3 offset, Variables world) {
+FN Variables custom_variables(CustomTerms custom, Real3 offset, Variables world) {
     Variables variables = world;
     variables.position = offset;
     if (has(HAS_ORIGIN)) {
         variables.birth_position = read_stream(STREAM_ORIGIN).xyz + (offset - world.position);
     }
-    bool turned = custom.rotation.w != 1.0f;
-    if (turned) {
+    if (custom.rotation.w != 1.0f) {
         variables.position = rotate(reverse_of(custom.rotation), variables.position);
         variables.velocity = rotate(reverse_of(custom.rotation), variables.velocity);
         variables.birth_position = rotate(reverse_of(custom.rotation), variables.birth_position);
     }
-    Real3 value = evaluate(SCENE_BLOCK, custom.program, variables) * custom.strength;
-    return turned ? rotate(turn_of(custom.rotation), value) : value;
+    return variables;
+}
+
+FN Real3 custom_force(CustomTerms custom, Real3 offset, Variables world) {
+    Real3 value = evaluate(SCENE_BLOCK, custom.program, custom_variables(custom, offset, world)) * custom.strength;
+    return custom.rotation.w != 1.0f ? rotate(turn_of(custom.rotation), value) : value;
 }
 
 // The sum of the forces on p, which has been drifted `elapsed` seconds on from the tick `since`.

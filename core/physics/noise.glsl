@@ -8,10 +8,10 @@ CONST uint LATTICE_Z = 0xcb1ab31fu;
 
 // Hash components are signed words. This brings them into [-1, 1).
 CONST float WORD_SCALE = 1.0f / 2147483648.0f;
-// The reciprocal RMS of the curl, from the integral of its kernel, and the reciprocal of the scalar sum's bound.
+// The reciprocal RMS of the curl, from the integral of its kernel, and what makes the scalar sum fill [-1, 1].
 CONST float CURL_SCALE = 43.8044f * WORD_SCALE * WORD_SCALE;
 CONST float PLANAR_CURL_SCALE = 43.8044f * WORD_SCALE;
-CONST float NOISE_SCALE = 44.0f * WORD_SCALE;
+CONST float NOISE_SCALE = 70.0f * WORD_SCALE;
 
 struct Corner {
     Real3 offset;
@@ -57,22 +57,17 @@ FN Simplex simplex_around(Real3 point, Real3 shift, uint cell) {
     return simplex;
 }
 
-FN Uint corner_hash(Corner corner) {
-    Uint x = (corner.index ^ (corner.index >> 16u)) * 0x7feb352du;
-    return (x ^ (x >> 15u)) * 0x846ca68bu;
-}
-
 FN Real3 corner_gradient(Uint hash) { return Real3(to_real(hash), to_real(hash << 5u), to_real(hash << 10u)); }
 FN Real corner_reach(Corner corner) { return max(0.5f - dot(corner.offset, corner.offset), 0.0f); }
 
 FN Real corner_noise(Corner corner) {
     Real t = corner_reach(corner);
-    return (t * t) * (t * t) * dot(corner_gradient(corner_hash(corner)), corner.offset);
+    return (t * t) * (t * t) * dot(corner_gradient(stir(corner.index)), corner.offset);
 }
 
 // In the plane every axis is z, so that the flow has no divergence within the plane either.
 FN Real3 corner_curl(Corner corner, bool planar) {
-    Uint hash = corner_hash(corner);
+    Uint hash = stir(corner.index);
     Real3 g = corner_gradient(hash);
     Real t = corner_reach(corner);
     Real cube = t * t * t;
@@ -86,8 +81,8 @@ FN Real3 corner_curl(Corner corner, bool planar) {
 // Smooth, within [-1, 1].
 FN Real scalar_noise(Real3 point) {
     Simplex s = simplex_around(point, zero3(), 1u);
-    return (corner_noise(s.first) + corner_noise(s.second) + corner_noise(s.third) + corner_noise(s.fourth)) *
-           NOISE_SCALE;
+    Real sum = corner_noise(s.first) + corner_noise(s.second) + corner_noise(s.third) + corner_noise(s.fourth);
+    return bound(sum * NOISE_SCALE, -1.0f, 1.0f);
 }
 
 // A flow whose RMS magnitude is `strength`.

@@ -15,13 +15,21 @@ struct Packed {  // a splatted pixel's two words
 // Pixels from one row of a splat image to the next: room for the border, and for whole vectors.
 FN uint splat_stride(uint width) { return (width + 2u + 31u) & ~31u; }
 
-FN Uint splat_level(Real light, Real dither) { return to_uint(min(light + dither, float(SPLAT_FULL))); }
+FN Real3 within_splat_range(Real3 light) {
+    Real full = Real(float(SPLAT_FULL - 1u));
+    return Real3(min(light.x, full), min(light.y, full), min(light.z, full));
+}
 
+// Adding 1.5 * 2^23 rounds a number into the low bits of the sum.
+FN Uint splat_level(Real light, Real dither) { return bits_of((light + dither) + 12582912.0f); }
+
+// The light must be within range, and the dither from -0.5 to 0.5.
 FN Packed pack_light(Real3 light, Real dither) {
     Uint green = splat_level(light.y, dither);
     Packed words;
-    words.low = splat_level(light.x, dither) | (green << SPLAT_BITS);
-    words.high = (green >> (32u - SPLAT_BITS)) | (splat_level(light.z, dither) << (2u * SPLAT_BITS - 32u));
+    words.low = (splat_level(light.x, dither) & SPLAT_FULL) | (green << SPLAT_BITS);
+    words.high =
+        ((green & SPLAT_FULL) >> (32u - SPLAT_BITS)) | (splat_level(light.z, dither) << (2u * SPLAT_BITS - 32u));
     return words;
 }
 

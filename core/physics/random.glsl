@@ -14,17 +14,23 @@ CONST uint CHANNEL_FRAME = 15u;
 CONST uint CHANNEL_EVENT = 16u;
 CONST uint CHANNEL_EXPRESSION = 1024u;  // and up
 
-// A bijection with full avalanche: xorshift-multiply, with the constants of Wellons's public-domain lowbias32.
-FN Uint scramble(Uint value) {
+// A bijection whose high bits depend on every bit: xorshift-multiply, with the constants of Wellons's
+// public-domain lowbias32.
+FN Uint stir(Uint value) {
     Uint x = (value ^ (value >> 16u)) * 0x7feb352du;
-    x = (x ^ (x >> 15u)) * 0x846ca68bu;
+    return (x ^ (x >> 15u)) * 0x846ca68bu;
+}
+
+// And whose low bits do too.
+FN Uint scramble(Uint value) {
+    Uint x = stir(value);
     return x ^ (x >> 16u);
 }
 
 // The key of the particle numbered (low, high) in the emitter that has this salt and pepper.
 FN Uint identity_key(Uint low, Uint high, uint salt, uint pepper) {
     Uint x = (low ^ salt) * 0x9e3779b1u;
-    return scramble((x ^ (x >> 15u)) + (high ^ pepper) * 0x85ebca6bu);
+    return stir((x ^ (x >> 15u)) + (high ^ pepper) * 0x85ebca6bu);
 }
 
 FN Uint random_word(Uint key, uint channel) { return scramble(key + channel * 0x9e3779b9u); }

@@ -360,9 +360,10 @@ struct LensRecord {
     float round_to;
 };
 
-// A splatted pixel is three channels of SPLAT_BITS in 64 bits, counting SPLAT_WHITE to white.
+// A splatted pixel is three channels of SPLAT_BITS in 64 bits, counting SPLAT_WHITE to white. A channel's
+// top bit is clear, so that one addition cannot carry out of it.
 CONST uint SPLAT_BITS = 21u;
-CONST uint SPLAT_FULL = (1u << SPLAT_BITS) - 1u;
+CONST uint SPLAT_FULL = (1u << (SPLAT_BITS - 1u)) - 1u;
 CONST float SPLAT_WHITE = 2048.0f;
 
 struct DevelopRecord {

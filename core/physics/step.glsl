@@ -18,11 +18,16 @@ FN void carry(INOUT(Flight) flight, Mask older) {
     flight.end = flight.end + shift * share;
 }
 
+FN Particle drifted(Particle p, Real seconds) {
+    Particle later = p;
+    later.position = p.position + p.velocity * seconds;
+    return later;
+}
+
 // Moves p for `seconds` from the tick `since`. `weights` are for that time and the scene's constant drag, and
 // `older` particles were born before this pass. The result counts only where p is flying and not lost.
 FN Impact fly(INOUT(Particle) p, Mask flying, Mask older, Uint since, Real seconds, Weights weights) {
-    Particle midway = p;
-    midway.position = p.position + p.velocity * weights.lead;
+    Particle midway = drifted(p, weights.lead);
     Push push = push_on(midway, since, weights.lead);
     Weights used = weights;
     if (has(HAS_VARYING_DRAG)) {
@@ -31,7 +36,7 @@ FN Impact fly(INOUT(Particle) p, Mask flying, Mask older, Uint since, Real secon
         Real slowing = 1.0f + (push.drag + push.quadratic_drag * magnitude(p.velocity)) * half_step;
         Real speed = magnitude(p.velocity + push.acceleration * half_step) / slowing;
         used = step_weights(push.drag + push.quadratic_drag * speed, seconds);
-        midway.position = p.position + p.velocity * used.lead;
+        midway = drifted(p, used.lead);
     }
     Flight flight;
     flight.position = p.position;
@@ -51,7 +56,7 @@ FN Impact fly(INOUT(Particle) p, Mask flying, Mask older, Uint since, Real secon
     }
     Impact impact = no_impact();
     if (has(HAS_COLLIDERS)) {
-        flight.damping = (1.0f - used.decay) / max(seconds, 1e-12f);
+        flight.loss = 1.0f - used.decay;
         if (has(IS_LOCAL)) {
             flight.velocity = flight.velocity + ride;
             flight.end_velocity = flight.end_velocity + ride;
@@ -61,9 +66,11 @@ FN Impact fly(INOUT(Particle) p, Mask flying, Mask older, Uint since, Real secon
             flight.end_velocity = flight.end_velocity - ride;
         }
     }
-    // A particle flung beyond all reason dies where it was, before it can overflow.
-    Mask sane = dot(flight.end, flight.end) + dot(flight.end_velocity, flight.end_velocity) < LARGEST * LARGEST;
-    impact.lost = flying && !sane;
+    // A particle flung beyond all reason dies where it was, before it can overflow. The lean forces are bounded.
+    if (has(~LEAN_FEATURES & ~(HAS_STYLE | HAS_ORIGIN | HAS_SAMPLED_SHAPE))) {
+        Real squares = dot(flight.end, flight.end) + dot(flight.end_velocity, flight.end_velocity);
+        impact.lost = flying && !(squares < LARGEST * LARGEST);
+    }
     p.position = has(HAS_COLLIDERS | IS_LOCAL) ? flatten(flight.end) : flight.end;
     p.velocity = has(HAS_COLLIDERS) ? flatten(flight.end_velocity) : flight.end_velocity;
     return impact;
@@ -188,7 +195,7 @@ FN void step_slot(Uint slot) {
 // those that it left untouched because more happens to them. Only position and velocity change.
 FN Mask coast(INOUT(Particle) p) {
     Mask alive = is_alive(p);
-    Mask eventful = may_be_due(p) || (alive && !outlives_pass(p));
+    Mask eventful = has(IS_COUNT) ? may_be_due(p) : may_be_due(p) || (alive && !outlives_pass(p));
     if (has(IS_IMMORTAL)) {
         eventful = eventful || (alive && end_tick() - p.birth > Uint(AGE_CUT_TICKS));
     }
@@ -214,6 +221,11 @@ FN Mask coast(INOUT(Particle) p) {
     }
     if (has(RECORDS_HITS)) {
         eventful = eventful || impact.happened;
+    }
+    // For the simplest emitters every event is a birth or a death, which makes the old state moot.
+    if (!has(~(IS_COUNT | IS_RING | IS_PLANAR))) {
+        p = moved;
+        return eventful;
     }
     p.position = select(flying && !eventful, moved.position, p.position);
     p.velocity = select(flying && !eventful, moved.velocity, p.velocity);

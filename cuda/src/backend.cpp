@@ -122,11 +122,11 @@ public:
     unsigned splat(const Pass& pass, const records::LensRecord& lens) override {
         const uint count = scalar::splat_stride(lens.width) * (lens.height + 2);
         heap_.reserve(sums_, count * sizeof(std::uint64_t), Sharing::device_only);
-        heap_.reserve(overflows_, count * sizeof(uint), Sharing::device_only);
+        heap_.reserve(overflows_, count * sizeof(std::uint64_t), Sharing::device_only);
         heap_.reserve(picture_, count * sizeof(std::uint64_t), Sharing::with_gl);
         const Launch launch = list_all(pass);
         upload();
-        const SplatTarget target{sums_->data<unsigned long long>(), overflows_->data<uint>()};
+        const SplatTarget target{sums_->data<unsigned long long>(), overflows_->data<unsigned long long>()};
         check(launch_splat(bound(launch), lens, target, stream_), "to splat");
         check(launch_resolve(target, count, picture_->data<unsigned long long>(), stream_), "to resolve splats");
         return picture_->buffer();
@@ -154,9 +154,9 @@ public:
     void release() override { heap_.unmap(); }
 
 private:
-    char* borrow(std::size_t bytes) override {
-        heap_.reserve(scratch_, bytes, Sharing::device_only);
-        return scratch_->data<char>();
+    char* borrow(std::size_t block, std::size_t bytes) override {
+        heap_.reserve(scratch_[block], bytes, Sharing::device_only);
+        return scratch_[block]->data<char>();
     }
 
     [[nodiscard]] Entry* entry(std::size_t emitter, int stream, std::uint32_t slot) const {
@@ -240,7 +240,8 @@ private:
     Stream stream_;
     Heap heap_;
     Layout layout_;
-    std::unique_ptr<Block> state_, assets_, table_, sums_, overflows_, picture_, keys_, order_, scratch_;
+    std::unique_ptr<Block> state_, assets_, table_, sums_, overflows_, picture_, keys_, order_;
+    std::map<std::size_t, std::unique_ptr<Block>> scratch_;
     int registers_ = 0;
     std::vector<uint> words_;
     std::vector<std::pair<Launch, Variant>> launches_;

@@ -9,8 +9,9 @@ using records::ALL_FEATURES;
 using records::LensRecord;
 using records::SPLAT_BITS;
 
-// One atomic adds all three channels. The total, and so which channels ever carry, is the same in any order. A
-// carry leaks one level into the next channel, out of the two million that it took to make it.
+// One atomic adds all three channels. Whoever sets a channel's top bit marks it as full, since later additions may
+// wrap it. The total is the same in any order; a wrap leaks one level into the next channel, for two million in its
+// own.
 struct AtomicSink {
     SplatTarget target;
 
@@ -19,12 +20,8 @@ struct AtomicSink {
             return;
         }
         const unsigned long long before = atomicAdd(target.sums + pixel, light);
-        const unsigned long long carried = (before ^ light ^ (before + light)) & scalar::splat_carries;
-        if (carried != 0) {
-            atomicOr(
-                target.overflows + pixel,
-                static_cast<uint>(
-                    (carried >> SPLAT_BITS | carried >> (2 * SPLAT_BITS - 1) | carried >> (3 * SPLAT_BITS - 2)) & 7U));
+        if (const unsigned long long filled = (before + light) & ~before & scalar::splat_guards; filled != 0) {
+            atomicOr(target.overflows + pixel, filled);
         }
     }
 };
@@ -42,8 +39,9 @@ __global__ void __launch_bounds__(block_threads)
         } else if (deposit.visible) {
             for (uint tap = 0; tap < 4; ++tap) {
                 add(deposit.pixel + tap / 2 * scalar::splat_stride(lens.width) + tap % 2,
-                    scalar::splat_word(deposit.light * physics.tap_weight(deposit, static_cast<int>(tap)),
-                                       deposit.dither));
+                    scalar::splat_word(
+                        scalar::within_splat_range(deposit.light) * physics.tap_weight(deposit, static_cast<int>(tap)),
+                        deposit.dither));
             }
         }
     });
@@ -54,16 +52,12 @@ __global__ void resolve(const SplatTarget target, uint count, unsigned long long
     if (i >= count) {
         return;
     }
-    unsigned long long sum = target.sums[i] & ~(1ULL << 3 * SPLAT_BITS);
+    const unsigned long long overflows = target.overflows[i];
+    pixels[i] = scalar::saturate_channels(target.sums[i] & ~(1ULL << 3 * SPLAT_BITS), overflows);
     target.sums[i] = 0;
-    if (const uint overflows = target.overflows[i]; overflows != 0) {
-        for (uint channel = 0; channel < 3; ++channel) {
-            sum |= static_cast<unsigned long long>((overflows >> channel) % 2 * records::SPLAT_FULL)
-                   << channel * SPLAT_BITS;
-        }
+    if (overflows != 0) {
         target.overflows[i] = 0;
     }
-    pixels[i] = sum;
 }
 
 __global__ void __launch_bounds__(block_threads)

@@ -52,7 +52,7 @@ enum class Variant { lean, full, expressions };
 
 struct SplatTarget {
     unsigned long long* sums;
-    uint* overflows;  // a bit for each channel that has wrapped
+    unsigned long long* overflows;  // the top bit of each channel that has filled
 };
 
 // Each enqueues work on the stream, and returns the launch's status.
@@ -71,10 +71,10 @@ cudaError_t launch_depths(const Launch& launch, const records::LensRecord& lens,
 /// Whether this build has code for the current device.
 cudaError_t probe_kernels();
 
-/// Lends Thrust its temporary storage, which lasts until the next request.
+/// Lends Thrust its temporary storage, in numbered blocks that are kept from one sort to the next.
 class Scratch {
 public:
-    virtual char* borrow(std::size_t bytes) = 0;
+    virtual char* borrow(std::size_t block, std::size_t bytes) = 0;
 
 protected:
     ~Scratch() = default;

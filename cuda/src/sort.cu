@@ -8,12 +8,12 @@
 namespace mote::cuda {
 namespace {
 
-// The radix sort asks for one block at a time.
 struct Borrower {
     using value_type = char;  // NOLINT(readability-identifier-naming)
     Scratch* scratch;
+    std::size_t blocks = 0;
 
-    char* allocate(std::ptrdiff_t bytes) const { return scratch->borrow(static_cast<std::size_t>(bytes)); }
+    char* allocate(std::ptrdiff_t bytes) { return scratch->borrow(blocks++, static_cast<std::size_t>(bytes)); }
     void deallocate(char* /*block*/, std::size_t /*bytes*/) const {}
 };
 

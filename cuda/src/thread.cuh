@@ -44,7 +44,10 @@ struct ThreadStorage {
         }
     }
 
-    __device__ static SharedRegisters registers() { return {}; }
+    __device__ __forceinline__ static scalar::Real3 evaluate(const uint* code, const uint* uniforms,
+                                                             const scalar::Variables& variables) {
+        return scalar::interpret(code, uniforms, variables, SharedRegisters{});
+    }
 };
 
 /// Calls work(physics) if this thread has a slot.

@@ -20,6 +20,7 @@ BackendStatus CpuBackend::status() const {
 }
 
 void CpuBackend::allocate(const Layout& layout) {
+    catch_up();
     Pages memory(layout.entries * sizeof(Entry));
     std::vector<Arrays> arrays;
     std::vector<std::size_t> parents;
@@ -36,14 +37,17 @@ void CpuBackend::allocate(const Layout& layout) {
     parents_ = std::move(parents);
 }
 
+records::Bindings CpuBackend::bindings_of(const Pass& pass, const Job& job) const {
+    return {&pass.table[job.emitter_at], &pass.table[job.scene_at], pass.table.data(), assets_};
+}
+
 std::size_t CpuBackend::divide(const Pass& pass, std::span<const Job> jobs, Window Job::*window) {
     pieces_.clear();
     task_starts_.clear();
     std::size_t slots = 0;
     std::size_t in_task = task_slots;
     for (const Job& job : jobs) {
-        const records::Bindings bindings{&pass.table[job.emitter_at], &pass.table[job.scene_at], pass.table.data(),
-                                         assets_};
+        const records::Bindings bindings = bindings_of(pass, job);
         for (const SlotRange& range : job.*window) {
             for (std::uint32_t first = range.first, end = 0; first < range.first + range.count; first = end) {
                 end = std::min((first / task_slots + 1) * task_slots, range.first + range.count);
@@ -75,7 +79,25 @@ void CpuBackend::for_each_piece(std::size_t most_workers, const Work& work) {
     });
 }
 
+void CpuBackend::configure(std::span<const std::uint32_t> assets, int /*registers*/) { assets_ = assets.data(); }
+
+void CpuBackend::catch_up() {
+    step({waiting_table_, waiting_jobs_});
+    waiting_jobs_.clear();
+}
+
 void CpuBackend::run(const Pass& pass) {
+    catch_up();
+    // Children read their parents, so only a pass without them can be taken piece by piece.
+    if (splatted_ && pass.jobs.back().depth == 0) {
+        waiting_table_.assign(pass.table.begin(), pass.table.end());
+        waiting_jobs_.assign(pass.jobs.begin(), pass.jobs.end());
+    } else {
+        step(pass);
+    }
+}
+
+void CpuBackend::step(const Pass& pass) {
     for (auto first = pass.jobs.begin(); first != pass.jobs.end();) {
         const auto end =
             std::find_if(first, pass.jobs.end(), [&](const Job& job) { return job.depth != first->depth; });
@@ -86,6 +108,7 @@ void CpuBackend::run(const Pass& pass) {
 }
 
 void CpuBackend::move_state(const Pass& pass) {
+    catch_up();
     for_each_piece(divide(pass, pass.jobs, &Job::window) / task_slots,
                    [](const Piece& piece, std::size_t /*worker*/) { move_piece(piece); });
 }
@@ -95,16 +118,40 @@ void CpuBackend::splat(const Pass& pass, const records::LensRecord& lens, SplatI
     const std::size_t layers = std::clamp<std::size_t>(divide(pass, pass.jobs, &Job::window) * 8 / image.pixels(), 1,
                                                        std::min(workers_.size(), SplatImage::most_layers));
     image.use_layers(layers);
-    for_each_piece(layers,
-                   [&](const Piece& piece, std::size_t worker) { splat_piece(piece, lens, image.layer(worker)); });
+    splatted_ = true;
+    const auto stepped = [&](const Job& job) {
+        const auto found = std::ranges::lower_bound(waiting_jobs_, job.emitter, {}, &Job::emitter);
+        return found != waiting_jobs_.end() && found->emitter == job.emitter &&
+               slot_count(found->changing) == slot_count(found->window);
+    };
+    if (layers < workers_.size() || !std::ranges::all_of(pass.jobs, stepped)) {
+        catch_up();
+        divide(pass, pass.jobs, &Job::window);
+        for_each_piece(layers,
+                       [&](const Piece& piece, std::size_t worker) { splat_piece(piece, lens, image.layer(worker)); });
+        return;
+    }
+    divide({waiting_table_, waiting_jobs_}, waiting_jobs_, &Job::changing);
+    for_each_piece(layers, [&](Piece piece, std::size_t worker) {
+        step_piece(piece);
+        const auto emitter = static_cast<std::size_t>(piece.arrays - arrays_.data());
+        if (const auto job = std::ranges::lower_bound(pass.jobs, emitter, {}, &Job::emitter);
+            job != pass.jobs.end() && job->emitter == emitter) {
+            piece.bindings = bindings_of(pass, *job);
+            splat_piece(piece, lens, image.layer(worker));
+        }
+    });
+    waiting_jobs_.clear();
 }
 
 void CpuBackend::depth_keys(const Pass& pass, const records::LensRecord& lens, std::uint32_t* keys) {
+    catch_up();
     for_each_piece(divide(pass, pass.jobs, &Job::window) / task_slots,
                    [&](const Piece& piece, std::size_t /*worker*/) { depth_piece(piece, lens, keys + piece.base); });
 }
 
 void CpuBackend::read(std::size_t emitter, int stream, std::uint32_t first, std::span<Entry> entries) {
+    catch_up();
     const std::uint32_t* x = arrays_[emitter].words(stream, 0) + first;
     const std::size_t stride = arrays_[emitter].stride;
     for (Entry& entry : entries) {
@@ -114,6 +161,7 @@ void CpuBackend::read(std::size_t emitter, int stream, std::uint32_t first, std:
 }
 
 void CpuBackend::write(std::size_t emitter, int stream, std::uint32_t first, std::span<const Entry> entries) {
+    catch_up();
     for (std::size_t i = 0; i < entries.size(); ++i) {
         const auto words = std::bit_cast<std::array<std::uint32_t, 4>>(entries[i]);
         for (std::size_t component = 0; component < 4; ++component) {

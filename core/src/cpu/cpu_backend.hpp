@@ -6,24 +6,30 @@
 
 namespace mote {
 
+/// A system that has been splatted leaves each pass until its particles are next needed. If that is for a splat, each
+/// piece is stepped and splatted while it is in the cache.
 class CpuBackend final : public Backend {
 public:
     explicit CpuBackend(int threads) : workers_(threads) {}
 
     [[nodiscard]] BackendStatus status() const override;
     void allocate(const Layout& layout) override;
-    void configure(std::span<const std::uint32_t> assets, int /*registers*/) override { assets_ = assets.data(); }
+    void configure(std::span<const std::uint32_t> assets, int /*registers*/) override;
+    void release_assets() override { catch_up(); }
     void run(const Pass& pass) override;
     void move_state(const Pass& pass) override;
     void read(std::size_t emitter, int stream, std::uint32_t first, std::span<Entry> entries) override;
     void write(std::size_t emitter, int stream, std::uint32_t first, std::span<const Entry> entries) override;
-    void wait() override {}
+    void wait() override { catch_up(); }
 
     void splat(const Pass& pass, const records::LensRecord& lens, SplatImage& image);
     /// Writes a key for each slot in the jobs' windows, at its number across all emitters.
     void depth_keys(const Pass& pass, const records::LensRecord& lens, std::uint32_t* keys);
 
 private:
+    void step(const Pass& pass);
+    void catch_up();
+    [[nodiscard]] records::Bindings bindings_of(const Pass& pass, const Job& job) const;
     /// Cuts the jobs' windows into pieces, and groups those into tasks. Returns the number of slots.
     std::size_t divide(const Pass& pass, std::span<const Job> jobs, Window Job::*window);
     template <class Work>
@@ -34,6 +40,9 @@ private:
     std::vector<Arrays> arrays_;
     std::vector<std::size_t> parents_;
     const std::uint32_t* assets_ = nullptr;
+    bool splatted_ = false;
+    std::vector<std::uint32_t> waiting_table_;
+    std::vector<Job> waiting_jobs_;
     std::vector<Piece> pieces_;
     std::vector<std::size_t> task_starts_;
 };

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "cpu/kernels.hpp"
+#include "effect/limits.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/step_kernel.cpp"
@@ -56,11 +57,23 @@ struct Scattered : Consecutive {
         store_words(words[3], quad.w);
         scatter(stream, lane_bits(where), words[0]);
     }
+
+    HWY_NOINLINE static void interpret_into(const uint* code, const uint* uniforms, const Variables& variables,
+                                            Real3& result) {
+        Real registers[most_registers];
+        result = interpret(code, uniforms, variables, &registers[0]);
+    }
+
+    HWY_INLINE static Real3 evaluate(const uint* code, const uint* uniforms, const Variables& variables) {
+        Real3 result;
+        interpret_into(code, uniforms, variables, result);
+        return result;
+    }
 };
 
 class Queue {
 public:
-    HWY_INLINE Queue(const Piece& piece, Real* registers) : piece_(piece), registers_(registers) {}
+    HWY_INLINE explicit Queue(const Piece& piece) : piece_(piece) {}
 
     HWY_INLINE void push(uint slot) {
         slots_[count_++] = slot;
@@ -72,17 +85,14 @@ public:
     HWY_NOINLINE void flush() {
         if (count_ != 0) {
             std::fill(slots_ + count_, slots_ + lanes, slots_[0]);
-            Physics<ALL_FEATURES, Scattered> physics(piece_.bindings, {{&piece_, registers_, 0}, slots_, count_});
+            Physics<ALL_FEATURES, Scattered> physics(piece_.bindings, {{&piece_, 0}, slots_, count_});
             physics.step_slot(load_words(slots_));
             count_ = 0;
         }
     }
 
-    [[nodiscard]] HWY_INLINE Real* registers() const { return registers_; }
-
 private:
     const Piece& piece_;
-    Real* registers_;
     HWY_ALIGN uint slots_[lanes];
     uint count_ = 0;
 };
@@ -93,26 +103,57 @@ HWY_INLINE void store_vector(uint* x, std::size_t stride, const Real3& v) {
     store_words(x + 2 * stride, bits_of(v.z));
 }
 
-// Eight arrays at once are more than a hardware prefetcher keeps ahead of while the arithmetic is heavy.
-HWY_INLINE void prefetch(const uint* position, const uint* velocity, std::size_t stride) {
-    constexpr std::size_t ahead = 256;
-    for (std::size_t line = 0; line < lanes; line += 16) {
-        for (std::size_t component = 0; component < 4; ++component) {
-            hwy::Prefetch(position + component * stride + ahead + line);
-            hwy::Prefetch(velocity + component * stride + ahead + line);
+// Custom forces are interpreted for this many vectors at a time, ahead of the rest of their step.
+constexpr int block_vectors = 4;
+using CustomValues = Real3[block_vectors][limits::force_terms];
+
+HWY_NOINLINE void evaluate_custom_forces(const Piece& piece, uint first, uint end, CustomValues& values) {
+    Physics<ALL_FEATURES, Consecutive> physics(piece.bindings, {&piece, first});
+    Real registers[most_registers * block_vectors];
+    std::size_t found = 0;
+    for (int i = 0; i < physics.force_count(); ++i) {
+        const uint* words = piece.bindings.scene_block + FORCES_AT + std::ptrdiff_t{i} * FORCE_WORDS;
+        const auto& force = *reinterpret_cast<const ForceRecord*>(words);
+        const auto& custom = *reinterpret_cast<const CustomTerms*>(words + FORCE_TERMS_AT);
+        if (force.type != FORCE_CUSTOM) {
+            continue;
         }
+        Interpreter<block_vectors, Real*> interpreter{piece.bindings.assets + custom.program.code_at,
+                                                      piece.bindings.scene_block + custom.program.uniforms_at,
+                                                      registers,
+                                                      {}};
+        for (int k = 0; k < block_vectors; ++k) {
+            physics.storage.first = std::min(first + static_cast<uint>(k) * lanes, end - lanes);
+            const Real lead = physics.scene.weights.lead;
+            const auto midway = physics.drifted(physics.load_particle(lane_numbers() + physics.storage.first), lead);
+            interpreter.load(k, physics.custom_variables(custom, midway.position - Real3(force.position),
+                                                         physics.variables_of(midway, physics.scene.start, lead)));
+        }
+        interpreter.run();
+        for (int k = 0; k < block_vectors; ++k) {
+            values[k][found] = interpreter.result(k);
+        }
+        ++found;
     }
 }
 
 template <uint Allowed>
 HWY_NOINLINE void coast(const Piece& piece, uint first, uint end, Queue& queue) {
-    Physics<Allowed, Consecutive> physics(piece.bindings, {&piece, queue.registers(), first});
+    Physics<Allowed, Consecutive> physics(piece.bindings, {&piece, first});
     uint* const position = piece.arrays->words(STREAM_POSITION, 0);
     uint* const velocity = piece.arrays->words(STREAM_VELOCITY, 0);
     const std::size_t stride = piece.arrays->stride;
+    CustomValues custom_values;
     for (uint slot = first; slot < end; slot += lanes) {
-        prefetch(position + slot, velocity + slot, stride);
+        prefetch(*piece.arrays, slot);
         physics.storage.first = slot;
+        if (physics.has(HAS_EXPRESSIONS)) {
+            const uint part = (slot - first) / lanes % block_vectors;
+            if (part == 0) {
+                evaluate_custom_forces(piece, slot, end, custom_values);
+            }
+            physics.storage.custom_values = custom_values[part];
+        }
         auto particle = physics.load_particle(lane_numbers() + slot);
         const Mask eventful = physics.coast(particle);
         store_vector(position + slot, stride, particle.position);
@@ -127,9 +168,10 @@ HWY_NOINLINE void coast(const Piece& piece, uint first, uint end, Queue& queue) 
 
 void step_piece(const Piece& piece) {
     constexpr uint plain = IS_COUNT;
-    constexpr uint common = LEAN_FEATURES | HAS_STYLE | HAS_SAMPLED_SHAPE | HAS_COLLIDERS;
-    Real registers[most_registers];
-    Queue queue(piece, registers);
+    constexpr uint simple = LEAN_FEATURES | HAS_STYLE | HAS_ORIGIN | HAS_SAMPLED_SHAPE;
+    constexpr uint bouncing = simple | HAS_COLLIDERS;
+    constexpr uint pushed = simple | HAS_RICH_FORCES | HAS_SPEED_LIMIT | HAS_EXPRESSIONS;
+    Queue queue(piece);
     const uint first = piece.slots.first;
     const uint end = first + piece.slots.count;
     const bool steps = reinterpret_cast<const SceneRecord*>(piece.bindings.scene_block)->ticks != 0;
@@ -141,8 +183,10 @@ void step_piece(const Piece& piece) {
     }
     if ((piece.features & ~plain) == 0) {
         coast<plain>(piece, first_whole, end_whole, queue);
-    } else if ((piece.features & ~common) == 0) {
-        coast<common>(piece, first_whole, end_whole, queue);
+    } else if ((piece.features & ~bouncing) == 0) {
+        coast<bouncing>(piece, first_whole, end_whole, queue);
+    } else if ((piece.features & ~pushed) == 0) {
+        coast<pushed>(piece, first_whole, end_whole, queue);
     } else {
         coast<ALL_FEATURES>(piece, first_whole, end_whole, queue);
     }
@@ -159,7 +203,7 @@ void move_piece(const Piece& piece) {
     const std::size_t stride = piece.arrays->stride;
     const Uint zero(piece.features & ~ALL_FEATURES);
     for (uint slot = piece.slots.first; slot + lanes <= piece.slots.first + piece.slots.count; slot += lanes) {
-        prefetch(position + slot, velocity + slot, stride);
+        prefetch(*piece.arrays, slot);
         const Uint nothing =
             (load_words(position + 3 * stride + slot) ^ load_words(velocity + 3 * stride + slot)) & zero;
         for (std::size_t at = slot; at < slot + 3 * stride; at += stride) {

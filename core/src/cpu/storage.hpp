@@ -12,11 +12,23 @@
 HWY_BEFORE_NAMESPACE();
 namespace mote::HWY_NAMESPACE {
 
+/// Eight arrays at once are more than a hardware prefetcher keeps ahead of while the arithmetic is heavy. Past the
+/// end of the arrays, it fetches from where a next emitter of the same size starts.
+HWY_INLINE void prefetch(const Arrays& arrays, std::size_t slot) {
+    const std::size_t ahead = slot + 256;
+    const uint* line = arrays.words(STREAM_POSITION, 0) + (ahead < arrays.stride ? ahead : ahead + 7 * arrays.stride);
+    for (std::size_t array = 0; array < 8; ++array, line += arrays.stride) {
+        for (std::size_t word = 0; word < lanes; word += 16) {
+            hwy::Prefetch(line + word);
+        }
+    }
+}
+
 /// Slots `first` and on.
 struct Consecutive {
     const Piece* piece;
-    Real* expression_registers;
     uint first;
+    const Real3* custom_values = nullptr;  // of each custom force in turn, worked out beforehand
 
     [[nodiscard]] HWY_INLINE Quad read(int stream) const {
         const uint* x = piece->arrays->words(stream, 0) + first;
@@ -34,7 +46,9 @@ struct Consecutive {
                          gather_words(parent.words(stream, 3), slots));
     }
 
-    [[nodiscard]] HWY_INLINE Real* registers() const { return expression_registers; }
+    HWY_INLINE Real3 evaluate(const uint* /*code*/, const uint* /*uniforms*/, const Variables& /*variables*/) {
+        return *custom_values++;
+    }
 };
 
 }  // namespace mote::HWY_NAMESPACE

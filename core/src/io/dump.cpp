@@ -1,10 +1,11 @@
 // Particles to CSV, NPY and PLY, and back from NPY.
+#include "io/dump.hpp"
+
 #include <fmt/compile.h>
 #include <fmt/format.h>
 #include <oneapi/tbb/parallel_for.h>
 
 #include <algorithm>
-#include <mote/particles.hpp>
 
 #include "effect/diagnostics.hpp"
 #include "io/file.hpp"
@@ -179,11 +180,13 @@ void save_particles(const Particles& particles, const std::filesystem::path& pat
     file.commit();
 }
 
+Particles parse_particles(std::string_view bytes) { return particles_of(parse_npy(bytes)); }
+
 Particles load_particles(const std::filesystem::path& path) {
     constexpr std::size_t largest = std::size_t{16} << 30U;
     const std::string bytes = read_file(path, largest);
     try {
-        return particles_of(parse_npy(bytes));
+        return parse_particles(bytes);
     } catch (const InputError& error) {
         throw InputError(fmt::format("{}: {}", path_text(path), error.what()));
     }

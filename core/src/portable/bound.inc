@@ -1,5 +1,5 @@
 // The physics of one emitter, for whichever prelude is in scope. `Storage` supplies the particle's streams and
-// the expression registers; features outside `Allowed` are compiled out.
+// runs its expressions; features outside `Allowed` are compiled out.
 template <uint Allowed, class Storage>
 struct Physics {
     Storage storage;
@@ -34,8 +34,7 @@ struct Physics {
         return static_cast<int>(bindings.scene_block[scene.colliders_at + i * COLLIDER_WORDS]);
     }
     FN Real3 evaluate(int block, const ProgramRecord& program, const Variables& variables) {
-        return interpret(bindings.assets + program.code_at, words_of(block) + program.uniforms_at, variables,
-                         storage.registers());
+        return storage.evaluate(bindings.assets + program.code_at, words_of(block) + program.uniforms_at, variables);
     }
 
 // clang-format off

@@ -8,38 +8,69 @@
 #include "physics/post.glsl"
 // clang-format on
 
-template <class Registers>
-FN Real3 interpret(const uint* code, const uint* uniforms, const Variables& variables, Registers registers) {
-    const auto& header = *reinterpret_cast<const ProgramHeader*>(code);
-#define MOTE_LOAD(index, member)                  \
-    if ((header.variables >> (index)) % 2 != 0) { \
-        registers[index] = variables.member;      \
+/// Runs a program on `Width` vectors of particles at once, which spreads the cost of each instruction.
+template <int Width, class Registers>
+struct Interpreter {
+    const uint* code;
+    const uint* uniforms;
+    Registers registers;
+    Uint keys[Width];
+
+    FN const ProgramHeader& header() const { return *reinterpret_cast<const ProgramHeader*>(code); }
+    FN Real& at(int index, int part) const { return registers[index * Width + part]; }
+
+    FN void load(int part, const Variables& variables) {
+#define MOTE_LOAD(index, member)                    \
+    if ((header().variables >> (index)) % 2 != 0) { \
+        at(index, part) = variables.member;         \
     }
-    MOTE_VARIABLES(MOTE_LOAD)
+        MOTE_VARIABLES(MOTE_LOAD)
 #undef MOTE_LOAD
-    const auto* instructions = reinterpret_cast<const Instruction*>(code + word_count<ProgramHeader>);
-    // The two registers after the program's own keep a curl's other components.
-    const int spare = header.register_count;
-    for (uint i = 0; i < header.instruction_count; ++i) {
-        const Instruction next = instructions[i];
-        Real& result = registers[next.result];
-        switch (next.op) {
-#define MOTE_RUN(name) \
-    case Op::name: result = op_##name(registers[next.a], registers[next.b], registers[next.c]); break;
-            MOTE_OPERATIONS(MOTE_RUN)
-#undef MOTE_RUN
-            case Op::random: result = random_unit(variables.key, CHANNEL_EXPRESSION + next.a); break;
-            case Op::curl_x: {
-                const Real3 curl = op_curl(registers[next.a], registers[next.b], registers[next.c]);
-                result = curl.x;
-                registers[spare] = curl.y;
-                registers[spare + 1] = curl.z;
-                break;
+        keys[part] = variables.key;
+    }
+
+    FN void run() const {
+        const auto* instructions = reinterpret_cast<const Instruction*>(code + word_count<ProgramHeader>);
+        // The two registers after the program's own keep a curl's other components.
+        const int spare = header().register_count;
+        for (uint i = 0; i < header().instruction_count; ++i) {
+            const Instruction next = instructions[i];
+#define MOTE_CASE(name, value)            \
+    case Op::name:                        \
+        for (int k = 0; k < Width; ++k) { \
+            at(next.result, k) = value;   \
+        }                                 \
+        break;
+#define MOTE_RUN(name) MOTE_CASE(name, op_##name(at(next.a, k), at(next.b, k), at(next.c, k)))
+            switch (next.op) {
+                MOTE_OPERATIONS(MOTE_RUN)
+                MOTE_CASE(random, random_unit(keys[k], CHANNEL_EXPRESSION + next.a))
+                MOTE_CASE(curl_x, keep(op_curl(at(next.a, k), at(next.b, k), at(next.c, k)), spare, k))
+                MOTE_CASE(curl_y, at(spare, k))
+                MOTE_CASE(curl_z, at(spare + 1, k))
+                MOTE_CASE(uniform, from_bits(Uint(uniforms[next.a])))
             }
-            case Op::curl_y: result = registers[spare]; break;
-            case Op::curl_z: result = registers[spare + 1]; break;
-            case Op::uniform: result = from_bits(Uint(uniforms[next.a])); break;
+#undef MOTE_RUN
+#undef MOTE_CASE
         }
     }
-    return sanitize(Real3(registers[header.results[0]], registers[header.results[1]], registers[header.results[2]]));
+
+    FN Real keep(const Real3& curl, int spare, int part) const {
+        at(spare, part) = curl.y;
+        at(spare + 1, part) = curl.z;
+        return curl.x;
+    }
+
+    FN Real3 result(int part) const {
+        return sanitize(
+            Real3(at(header().results[0], part), at(header().results[1], part), at(header().results[2], part)));
+    }
+};
+
+template <class Registers>
+FN Real3 interpret(const uint* code, const uint* uniforms, const Variables& variables, Registers registers) {
+    Interpreter<1, Registers> interpreter{code, uniforms, registers, {}};
+    interpreter.load(0, variables);
+    interpreter.run();
+    return interpreter.result(0);
 }

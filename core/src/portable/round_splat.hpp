@@ -5,12 +5,17 @@
 
 namespace mote::scalar {
 
-/// The bits that a channel's overflow carries into.
-inline constexpr std::uint64_t splat_carries =
-    (1ULL << SPLAT_BITS) | (1ULL << 2 * SPLAT_BITS) | (1ULL << 3 * SPLAT_BITS);
+/// Each channel's top bit.
+inline constexpr std::uint64_t splat_guards = (1ULL | 1ULL << SPLAT_BITS | 1ULL << 2 * SPLAT_BITS) << (SPLAT_BITS - 1);
+
+/// Makes each channel full whose top bit is in `guards`. Adding and saturating is associative, so a picture does not
+/// depend on the order of its splats.
+MOTE_PORTABLE MOTE_INLINE std::uint64_t saturate_channels(std::uint64_t sum, std::uint64_t guards) {
+    return (sum | (guards - (guards >> (SPLAT_BITS - 1)))) & ~splat_guards;
+}
 
 MOTE_PORTABLE MOTE_INLINE std::uint64_t splat_word(Real3 light, float dither) {
-    const Packed words = pack_light(light, dither);
+    const Packed words = pack_light(within_splat_range(light), dither);
     return std::uint64_t{words.high} << 32U | words.low;
 }
 

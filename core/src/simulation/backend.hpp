@@ -77,6 +77,8 @@ public:
     [[nodiscard]] virtual BackendStatus status() const = 0;
     /// Replaces the streams with zeroed ones. If it throws, the old ones are intact.
     virtual void allocate(const Layout& layout) = 0;
+    /// Finishes with the last plan's assets, which may then go.
+    virtual void release_assets() {}
     /// Announces a new plan. Its assets stay valid until the next call, and its programs need at most `registers`.
     virtual void configure(std::span<const std::uint32_t> assets, int registers) = 0;
     virtual void run(const Pass& pass) = 0;

@@ -191,7 +191,7 @@ Pose emitter_pose(const Emitter& emitter, const Moment& moment) {
     return frame * Pose{moment.value(emitter.position), from_degrees(moment.value(emitter.rotation))};
 }
 
-PathRecord trace_path(const Plan& plan, const Emitter& emitter, Inputs& inputs, Pose& last) {
+PathRecord trace_path(const Plan& plan, const Emitter& emitter, Inputs& inputs, Pose& last, double& length) {
     const bool local = emitter.space == Space::local;
     if (inputs.ticks == 0) {
         // Only a step carries local particles, so until then new ones join them where they were left.
@@ -220,6 +220,7 @@ PathRecord trace_path(const Plan& plan, const Emitter& emitter, Inputs& inputs, 
     }
     dvec3 bend = middle - (from + to) / 2.0;
     const dvec3 delta = to - from;
+    length = glm::distance(from, middle) + glm::distance(middle, to);
     if (local) {
         // Its particles are carried along the chord, after making every jump at once.
         jump += from - last.position;

@@ -15,8 +15,9 @@ void pack_launch(const Emitter& emitter, const Evaluator& value, std::uint32_t* 
 
 /// Where an emitter is at a moment. A child's pose is relative to its parent particle.
 Pose emitter_pose(const Emitter& emitter, const Moment& moment);
-/// Its path through the pass, from where it was left. Moves `last` to the path's end.
-records::PathRecord trace_path(const Plan& plan, const Emitter& emitter, Inputs& inputs, Pose& last);
+/// Its path through the pass, from where it was left. Moves `last` to the path's end, and gives its length without
+/// jumps.
+records::PathRecord trace_path(const Plan& plan, const Emitter& emitter, Inputs& inputs, Pose& last, double& length);
 
 /// The largest size on its curve, with its scale.
 double peak_size(const Emitter& emitter);

@@ -12,8 +12,6 @@ using namespace records;  // NOLINT(google-build-using-namespace)
 
 std::size_t aligned(std::size_t words) { return (words + block_alignment - 1) / block_alignment * block_alignment; }
 
-double length_of(const vec3& v) { return glm::length(dvec3(v.x, v.y, v.z)); }
-
 // Progress is counted in births per parent. The physics sees it to 16 fractional bits.
 void advance_path_link(const Emitter& emitter, const Timebase& time, std::int64_t ticks, std::uint64_t& progress,
                        LinkRecord& link) {
@@ -68,11 +66,12 @@ bool PassBuilder::gather(Population& population, Inputs& inputs) {
         const Emitter& emitter = plan.effect.emitters[i];
         EmitterState& state = population.states[i];
         EmitterBlock& block = emitters_[i];
+        double distance = 0;
         if (block.animated || block.moving || steered) {
             if (!std::exchange(state.placed, true)) {
                 state.pose = emitter_pose(emitter, inputs.at(plan, 0));
             }
-            record(i).path = trace_path(plan, emitter, inputs, state.pose);
+            record(i).path = trace_path(plan, emitter, inputs, state.pose, distance);
             pack_launch(emitter, inputs.at(plan, 0.5).value, &table_[block.at], block.uniforms_at);
             block.moving = steered || inputs.ticks == 0;
         }
@@ -84,8 +83,7 @@ bool PassBuilder::gather(Population& population, Inputs& inputs) {
                 const double rate = !emitter.rate                      ? 0
                                     : emitter.rate->expression.empty() ? emitter.rate->value
                                                                        : inputs.at(plan, 0.5).value(*emitter.rate);
-                state.schedule.collect(emitter, plan.time, inputs.start, inputs.ticks, rate,
-                                       length_of(record(i).path.delta), batches_);
+                state.schedule.collect(emitter, plan.time, inputs.start, inputs.ticks, rate, distance, batches_);
             }
             state.fired.clear();
         }
@@ -171,8 +169,11 @@ Pass PassBuilder::finish(Population& population, Inputs& inputs) {
         const std::uint64_t end = population.serials(i).second;
         const Window window = population.slots(i, emitters_[planned.root].first_serial, end);
         const Window fresh = population.slots(i, emitters_[planned.root].fresh_serial, end);
-        record(i).fresh_first = fresh[0].first;
-        record(i).fresh_count = static_cast<uint>(slot_count(fresh));
+        // A record that is left alone stays in the other cores' caches.
+        if (record(i).fresh_count != 0 || slot_count(fresh) != 0) {
+            record(i).fresh_first = fresh[0].first;
+            record(i).fresh_count = static_cast<uint>(slot_count(fresh));
+        }
         const Window& changing = inputs.ticks != 0 ? window : fresh;
         if (slot_count(changing) != 0) {
             add_job(population, i, window, changing);

@@ -125,6 +125,9 @@ private:
 
     void prepare(const Emitter& e, std::size_t index, const std::string& key) {
         named_[e.name] = index;
+        if (e.parent.empty()) {
+            plan_.teleport_distance = std::min(plan_.teleport_distance, e.teleport_distance);
+        }
         uint& features = plan_.emitters[index].features;
         features = !e.parent.empty() ? IS_CHILD : e.count ? IS_COUNT : IS_RING;
         features |= (e.lifetime.max == forever ? IS_IMMORTAL : 0) | (e.space == Space::local ? IS_LOCAL : 0) |

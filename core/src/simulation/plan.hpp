@@ -88,7 +88,8 @@ public:
     std::unordered_map<const std::string*, PlacedProgram> programs;
     std::unordered_map<const std::string*, PlacedAsset> files;
     std::vector<std::uint32_t> assets;
-    int registers = 0;  // the most that any program needs
+    double teleport_distance = forever;  // the least of its emitters'
+    int registers = 0;                   // the most that any program needs
 };
 
 /// Gives a plan's animated fields their values at one moment, held within their bounds.

@@ -156,7 +156,7 @@ void Simulation::settle(const Progress& progress) {
 }
 
 void Simulation::advance(double seconds) {
-    check_time("advance", std::min(seconds, 1e9));
+    check_time("advance", seconds);
     if (paused || seconds == 0) {
         return;
     }
@@ -246,6 +246,7 @@ void Simulation::adopt(std::shared_ptr<const Plan> edited) {
     for (std::size_t i = 0; i < heritage.size() && !restart && started_; ++i) {
         next.states[i].schedule.skip_to(now_);
     }
+    backend_->release_assets();
     population_ = std::move(next);
     inputs_.globals = std::move(globals);
     if (restart) {
@@ -287,8 +288,9 @@ void Simulation::set_pointer(const Vec3& position, bool down) {
 }
 
 void Simulation::set_transform(const Transform& transform, bool teleport) {
-    target_.pose = checked_pose("transform", transform.position, transform.rotation);
-    if (teleport) {
+    const Pose pose = checked_pose("transform", transform.position, transform.rotation);
+    const double distance = glm::distance(std::exchange(target_.pose, pose).position, pose.position);
+    if (teleport || distance > plan().teleport_distance) {
         inputs_.to.pose = target_.pose;
         inputs_.teleported = true;
     }

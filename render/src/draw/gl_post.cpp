@@ -77,18 +77,14 @@ void GlPost::add_splats(const gl::Surface& light, SplatImage& image) {
     image.used = 0;
 }
 
-void GlPost::blur(const Recipe& recipe, const gl::Surface& light) {
-    if (!spare_) {
-        spare_.emplace(width_, height_, GL_RGBA32F);
-    }
+const gl::Surface& GlPost::blur(const Recipe& recipe, const gl::Surface& from, const gl::Surface& to, bool across) {
     gl_->set_call_block(recipe.blur.data(), sizeof recipe.blur);
-    for (const bool across : {true, false}) {
-        const gl::Program& program = begin(Step::blur, across ? *spare_ : light);
-        gl::bind_texture(Unit::source, GL_TEXTURE_2D, (across ? light : *spare_).texture);
-        glUniform2i(program.uniform("heading"), across ? 1 : 0, across ? 0 : 1);
-        glUniform1i(program.uniform("taps"), static_cast<GLint>(recipe.taps));
-        draw();
-    }
+    const gl::Program& program = begin(Step::blur, to);
+    gl::bind_texture(Unit::source, GL_TEXTURE_2D, from.texture);
+    glUniform2i(program.uniform("heading"), across ? 1 : 0, across ? 0 : 1);
+    glUniform1i(program.uniform("taps"), static_cast<GLint>(recipe.taps));
+    draw();
+    return to;
 }
 
 // Leaves the weighted sum of all levels in the first.
@@ -116,16 +112,20 @@ void GlPost::run(const Recipe& recipe, const gl::Surface& light, const gl::Surfa
     const gl::Surface* sharp = &light;
     gl_->set_call_block(nullptr, 0);
     if (recipe.blurs()) {
-        blur(recipe, light);
+        sharp = &blur(recipe, light, spare_ ? *spare_ : spare_.emplace(width_, height_, GL_RGBA32F), true);
     }
     if (recipe.trails) {
-        sharp = history_ ? &*history_ : &history_.emplace(width_, height_, GL_RGBA32F);
+        const gl::Surface* fresh =
+            std::exchange(sharp, history_ ? &*history_ : &history_.emplace(width_, height_, GL_RGBA32F));
         glUniform2f(begin(Step::compose, *sharp).uniform("shares"), 1, 0);
-        gl::bind_texture(Unit::source, GL_TEXTURE_2D, light.texture);
+        gl::bind_texture(Unit::source, GL_TEXTURE_2D, fresh->texture);
         draw(1 - recipe.persistence, recipe.persistence);
     }
     if (recipe.blooms()) {
         bloom(recipe, *sharp);
+    }
+    if (recipe.blurs()) {
+        sharp = &blur(recipe, *sharp, light, false);
     }
     gl_->set_call_block(&recipe.film, sizeof recipe.film);
     for (const gl::Surface* target : {&picture, linear}) {

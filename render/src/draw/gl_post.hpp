@@ -24,7 +24,7 @@ private:
     const gl::Program& begin(Step step, const gl::Surface& target);
     void bind_splats();
     void resolve(const gl::Surface& light, const void* pixels);
-    void blur(const Recipe& recipe, const gl::Surface& light);
+    const gl::Surface& blur(const Recipe& recipe, const gl::Surface& from, const gl::Surface& to, bool across);
     void bloom(const Recipe& recipe, const gl::Surface& light);
 
     std::shared_ptr<Gl> gl_;

@@ -6,6 +6,18 @@
 
 namespace mote::gl {
 
+namespace {
+
+// A buffer that transform feedback writes must be bound nowhere else, so none is left bound.
+struct Borrowed {
+    explicit Borrowed(GLuint buffer) { glBindBuffer(GL_COPY_WRITE_BUFFER, buffer); }
+    Borrowed(const Borrowed&) = delete;
+    Borrowed& operator=(const Borrowed&) = delete;
+    ~Borrowed() { glBindBuffer(GL_COPY_WRITE_BUFFER, 0); }
+};
+
+}  // namespace
+
 GLuint create_object(Kind kind) {
     GLuint name = 0;
     switch (kind) {
@@ -29,7 +41,7 @@ void delete_object(Kind kind, GLuint name) {
 }
 
 void Buffer::allocate(std::size_t bytes, GLenum usage) {
-    glBindBuffer(GL_COPY_WRITE_BUFFER, *this);
+    const Borrowed binding(*this);
     glBufferData(GL_COPY_WRITE_BUFFER, static_cast<GLsizeiptr>(bytes), nullptr, usage);
     GLint64 granted = 0;
     glGetBufferParameteri64v(GL_COPY_WRITE_BUFFER, GL_BUFFER_SIZE, &granted);
@@ -46,18 +58,18 @@ void Buffer::reserve(std::size_t bytes, GLenum usage) {
 }
 
 void Buffer::write(std::size_t offset, const void* data, std::size_t bytes) const {
-    glBindBuffer(GL_COPY_WRITE_BUFFER, *this);
+    const Borrowed binding(*this);
     glBufferSubData(GL_COPY_WRITE_BUFFER, static_cast<GLintptr>(offset), static_cast<GLsizeiptr>(bytes), data);
 }
 
 void Buffer::read(std::size_t offset, void* data, std::size_t bytes) const {
-    glBindBuffer(GL_COPY_WRITE_BUFFER, *this);
+    const Borrowed binding(*this);
     glGetBufferSubData(GL_COPY_WRITE_BUFFER, static_cast<GLintptr>(offset), static_cast<GLsizeiptr>(bytes), data);
 }
 
 void Buffer::replace(const void* data, std::size_t bytes, std::size_t spare) {
     reserve(bytes + spare, GL_STREAM_DRAW);
-    glBindBuffer(GL_COPY_WRITE_BUFFER, *this);
+    const Borrowed binding(*this);
     glBufferData(GL_COPY_WRITE_BUFFER, static_cast<GLsizeiptr>(size_), nullptr, GL_STREAM_DRAW);
     write(0, data, bytes);
 }

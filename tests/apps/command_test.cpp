@@ -1,0 +1,204 @@
+// The programs, run as a user runs them, with no display.
+#include <fmt/core.h>
+
+#include <csignal>
+#include <cstring>
+
+#include "apps/process.hpp"
+
+namespace mote::test {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::ContainsRegex;
+using ::testing::ElementsAre;
+
+const std::string no_display = "env -u DISPLAY -u WAYLAND_DISPLAY ";
+const std::string no_driver = "__EGL_VENDOR_LIBRARY_FILENAMES=/none ";
+
+class Command : public ::testing::Test {
+protected:
+    int shell(const std::string& command) {
+        Process process(folder, command);
+        const int status = process.wait();
+        out = process.out();
+        err = process.err();
+        return status;
+    }
+    int mote(const std::string& arguments, const std::string& variables = "") {
+        return shell(no_display + variables + "'" MOTE_PROGRAM "' " + arguments);
+    }
+
+    Folder folder;
+    const fs::path effect = folder.write(
+        "e.toml",
+        "parameters = { k = 1, v = [0, 0, 0] }\nrender.trails = 0.02\n"
+        "emitter = [{ rate = '100 * k', velocity = 'v', spread = 90, speed = 1, size = 0.3, color = '#f80' }]");
+    std::string out;
+    std::string err;
+};
+
+TEST_F(Command, ListsShowsChecksAndInforms) {
+    ASSERT_EQ(mote("list"), 0);
+    EXPECT_THAT(out, ContainsRegex("\nwells +Three gravity wells"));
+    ASSERT_EQ(mote("show wells"), 0);
+    EXPECT_TRUE(parse_effect(out) == load_preset("wells"));
+    ASSERT_EQ(mote("check wells -n 1.5M"), 0);
+    EXPECT_THAT(out, ContainsRegex("total +1,500,000 +1,500,000 +48.0 MB"));
+    ASSERT_EQ(mote("info", no_driver), 0);
+    EXPECT_THAT(out, AllOf(ContainsRegex("cuda +(un)?available: .+"), HasSubstr("gl    unavailable: EGL has no driver"),
+                           HasSubstr("cpu   available")));
+    ASSERT_EQ(mote("--help"), 0);
+    EXPECT_THAT(out, AllOf(HasSubstr("mote render EFFECT"), HasSubstr("-n, --particles N")));
+}
+
+TEST_F(Command, BadUsageExitsWithTwoAndSaysWhy) {
+    folder.write("bad.toml", "[[emitter]]\ncuont = 1");
+    const std::vector<std::pair<std::string, std::string>> cases{
+        {"--frobnicate", "frobnicate"},
+        {"rendr wells", "unknown command 'rendr'"},
+        {"render -o a.png", "needs an effect"},
+        {"render wells", "needs a file"},
+        {"render wells -o a.jpg", ".png or .exr"},
+        {"render wells -o a.mp4", "--duration"},
+        {"dump wells -o a.txt", ".csv, .npy or .ply"},
+        {"check wells -n 4G", "--particles needs"},
+        {"check wells -n 0", "--particles needs"},
+        {"check wells --size 100", "--size needs"},
+        {"check wells --backend vulkan", "auto, cuda, gl, cpu"},
+        {"dump wells --time -1 -o a.csv", "--time needs"},
+        {"dump wells --time nan -o a.csv", "--time needs"},
+        {"list --frames 3", "--frames does not go with 'list'"},
+        {"check e.toml --set kk=1", "did you mean 'k'"},
+        {"check e.toml --set k=1,2,3", "one number"},
+        {"check bad.toml", "bad.toml:2: emitter[0].cuont"},
+        {"check missing.toml", "No such file"},
+        {"check wels", "did you mean 'wells'"},
+        {"check ./", "Is a directory"},
+        {"render wells --duration 1 --transparent -o a.mp4", "cannot be transparent"}};
+    for (const auto& [arguments, message] : cases) {
+        EXPECT_EQ(mote(arguments), 2) << arguments;
+        EXPECT_THAT(err, HasSubstr(message));
+        EXPECT_EQ(out, "");
+    }
+    EXPECT_THAT(folder.names(), ElementsAre("bad.toml", "e.toml"));
+}
+
+// Were any of these to simulate first, they would take days.
+TEST_F(Command, FailuresExitWithOneBeforeSimulating) {
+    EXPECT_EQ(mote("render wells --time 1e8 -o none/a.png"), 1);
+    EXPECT_THAT(err, HasSubstr("cannot write none/a.png"));
+    EXPECT_EQ(mote("dump wells --time 1e8 --backend gl -o a.csv", no_driver), 1);
+    EXPECT_THAT(err, HasSubstr("the gl backend cannot run"));
+    EXPECT_EQ(mote("dump wells --time 1e8 --backend cuda -o a.csv", "CUDA_VISIBLE_DEVICES= "), 1);
+    EXPECT_THAT(err, HasSubstr("the cuda backend cannot run"));
+    EXPECT_EQ(mote("render wells --duration 1e5 -o a.mp4", "PATH=/none "), 1);
+    EXPECT_THAT(err, HasSubstr("cannot start ffmpeg"));
+    EXPECT_EQ(shell("sh -c 'ulimit -v 4000000; exec " MOTE_PROGRAM " dump wells -n 1000M --backend cpu -o a.csv'"), 1);
+    EXPECT_THAT(err, HasSubstr("need 32.0 GB"));
+    EXPECT_THAT(folder.names(), ElementsAre("e.toml"));
+}
+
+TEST_F(Command, DumpFollowsItsFlagsAndLoadsBack) {
+    ASSERT_EQ(mote("dump e.toml --time 0.499 --seed 7 --set k=3 --set v=1,2,3 --threads 1 --backend cpu -o a.npy"), 0)
+        << err;
+    Effect expected = load_effect(effect);
+    expected.seed = 7;
+    expected.parameters = {{"k", 3.0}, {"v", Vec3{1, 2, 3}}};
+    System system(expected);
+    system.step(30);
+    EXPECT_EQ(load_particles(folder / "a.npy").particles, system.read().particles);
+    ASSERT_EQ(mote("dump e.toml --load a.npy -o b.npy"), 0) << err;
+    EXPECT_EQ(folder.read("b.npy"), folder.read("a.npy"));
+}
+
+TEST_F(Command, SplatsNeedNoGlDriverAndNoDisplayMeansAPicture) {
+    ASSERT_EQ(mote("render e.toml --backend cpu --size 90x50 --time 1 -o a.png", no_driver), 0) << err;
+    System system(load_effect(effect));
+    Renderer renderer({.width = 90, .height = 50});
+    renderer.draw_at(system, 1);
+    EXPECT_EQ(load_png(folder / "a.png").rgba, renderer.image().rgba);
+    folder.write("e.png", "precious");
+    ASSERT_EQ(mote("e.toml --backend cpu --size 90x50 --frames 60"), 0) << err;
+    EXPECT_THAT(err, HasSubstr("there is no display"));
+    EXPECT_EQ(folder.read("e-2.png"), folder.read("a.png"));
+    EXPECT_EQ(folder.read("e.png"), "precious");
+}
+
+TEST_F(Command, ASequenceHoldsTheSameFramesAsStills) {
+    ASSERT_EQ(mote("render e.toml --size 64x36 --duration 0.3 --fps 10 -o 'f %03d.png'"), 0) << err;
+    ASSERT_EQ(mote("render e.toml --size 64x36 --duration 0.1 --fps 10 --time 0.2 -o g.png"), 0) << err;
+    EXPECT_THAT(folder.names(), ElementsAre("e.toml", "f 000.png", "f 001.png", "f 002.png", "g_0000.png"));
+    EXPECT_TRUE(std::ranges::equal(load_png(folder / "f 002.png").rgba, load_png(folder / "g_0000.png").rgba,
+                                   [](int a, int b) { return std::abs(a - b) <= 1; }));
+}
+
+TEST_F(Command, FfmpegReadsEveryVideoAndTheExr) {
+    if (!is_installed("ffmpeg")) {
+        GTEST_SKIP() << "there is no ffmpeg";
+    }
+    for (const std::string name : {"-a; b $(c).mp4", "a.gif", "a.webm", "a.mov", "a.mkv"}) {
+        ASSERT_EQ(mote(fmt::format("render e.toml --size 65x37 --duration 0.5 --fps 20 --output='{}' {}", name,
+                                   name.ends_with("mp4") ? "" : "--transparent")),
+                  0)
+            << err;
+        ASSERT_EQ(shell(fmt::format(
+                      "ffprobe -v error -count_frames -show_entries stream=nb_read_frames -of csv=p=0 './{}'", name)),
+                  0)
+            << err;
+        EXPECT_EQ(out, "10\n") << name;
+    }
+    ASSERT_EQ(mote("render e.toml --backend cpu --size 32x32 --time 1 -o a.exr"), 0) << err;
+    ASSERT_EQ(shell("ffmpeg -v error -i a.exr -f rawvideo -pix_fmt gbrapf32le -"), 0) << err;
+    System system(load_effect(effect));
+    Renderer renderer({.width = 32, .height = 32, .keep_light = true});
+    renderer.draw_at(system, 1);
+    std::array<float, 4096> planes{};
+    ASSERT_EQ(out.size(), sizeof planes);
+    std::memcpy(planes.data(), out.data(), sizeof planes);
+    for (int i = 0; i < 1024; ++i) {
+        const glm::dvec4 light = light_at(renderer.light(), i, 0);
+        ASSERT_NEAR(planes.at(static_cast<std::size_t>(2048 + i)), light.r, light.r / 1000 + 1e-6);
+    }
+}
+
+TEST_F(Command, InterruptionAndAFullDiskLeaveTheOldFile) {
+    folder.write("a.csv", "precious");
+    EXPECT_EQ(shell("sh -c 'ulimit -f 64; exec " MOTE_PROGRAM " dump wells -n 20k --backend cpu -o a.csv'"), 1);
+    EXPECT_THAT(err, HasSubstr("cannot write a.csv"));
+    EXPECT_EQ(folder.read("a.csv"), "precious");
+    if (!is_installed("ffmpeg")) {
+        GTEST_SKIP() << "there is no ffmpeg";
+    }
+    folder.write("a.mp4", "precious");
+    Process process(folder, "'" MOTE_PROGRAM "' render e.toml --size 64x64 --duration 1e5 -o a.mp4");
+    ASSERT_TRUE(
+        eventually([&] { return folder.names().size() == 4 && fs::file_size(folder / folder.names()[0]) > 0; }));
+    process.signal(SIGINT);
+    EXPECT_EQ(process.wait(), 128 + SIGINT);
+    EXPECT_THAT(folder.names(), ElementsAre("a.csv", "a.mp4", "e.toml"));
+    EXPECT_EQ(folder.read("a.mp4"), "precious");
+}
+
+TEST_F(Command, LongWorkShowsProgressOnATerminal) {
+    Process process(folder,
+                    "script -qefc \"'" MOTE_PROGRAM "' dump e.toml --backend cpu --time 1e8 -o a.csv\" /dev/null");
+    EXPECT_TRUE(eventually([&] { return process.out().find("s left") != std::string::npos; })) << process.err();
+}
+
+TEST_F(Command, BenchmarksNameWhatTheyRanOn) {
+    ASSERT_EQ(mote("run wells --benchmark -n 2k --frames 5 --backend cpu --size 64x64"), 0) << err;
+    EXPECT_THAT(out, AllOf(HasSubstr("particles 2,000"), ContainsRegex("backend   cpu: .+thread"),
+                           HasSubstr("splat, bilinear filter, 64x64"), ContainsRegex("median +[0-9.]+ ms"),
+                           ContainsRegex("p99 +[0-9.]+ ms")));
+    ASSERT_EQ(shell("'" MOTE_BENCH "' --benchmark_list_tests"), 0);
+    EXPECT_THAT(out, AllOf(HasSubstr("floor/gl/2097152\n"), HasSubstr("step/cuda/wells/1048576\n"),
+                           HasSubstr("frame/cpu/splat/curl/4194304\n")));
+    ASSERT_EQ(shell("env CUDA_VISIBLE_DEVICES= '" MOTE_BENCH
+                    "' --benchmark_min_time=0.001 --benchmark_filter='step/(cpu|cuda)/ballistic/100000$'"),
+              0);
+    EXPECT_THAT(out, AllOf(HasSubstr("skipped: the cuda backend cannot run"), HasSubstr("x_floor=")));
+}
+
+}  // namespace
+}  // namespace mote::test

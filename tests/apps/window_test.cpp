@@ -1,0 +1,183 @@
+// The real window, under an X server of its own, with real key and mouse events.
+#include <fmt/core.h>
+
+#include "apps/process.hpp"
+
+namespace mote::test {
+namespace {
+
+using ::testing::ContainsRegex;
+
+// A square of dust that stays where it is, to the right of the panel.
+const std::string dust = R"(# Dust.
+parameters = { shift = 0.0 }
+camera = { projection = 'orthographic', height = 2 }
+force = [{ type = 'drag', rate = 3 }]
+[[emitter]]
+count = 3000
+lifetime = 0.3
+size = 0.04
+color = '#ff0000'
+position = 'vec3(0.6, shift, 0)'
+shape = { type = 'box', size = [0.4, 0.4, 0] }
+)";
+
+class Window : public ::testing::Test {
+protected:
+    void SetUp() override {
+        if (!is_installed("Xvfb") || !is_installed("xdotool")) {
+            GTEST_SKIP() << "there is no Xvfb or xdotool";
+        }
+        server.emplace(screen, "Xvfb -displayfd 1 -screen 0 1300x1000x24 -fbdir . -nolisten tcp");
+        ASSERT_TRUE(eventually([&] { return server->out().ends_with('\n'); })) << server->err();
+        display = fmt::format("env -u WAYLAND_DISPLAY DISPLAY=:{} ", std::stoi(server->out()));
+        folder.write("e.toml", dust);
+    }
+
+    std::string xdotool(const std::string& arguments) {
+        Process process(folder, display + "xdotool " + arguments);
+        process.wait();
+        return process.out();
+    }
+
+    void open(const std::string& arguments = "e.toml") {
+        demo.emplace(folder, fmt::format("{}'{}' {} --size 800x600", display, MOTE_PROGRAM, arguments));
+        ASSERT_TRUE(eventually([&] { return !(window = xdotool("search --name ms/frame")).empty(); })) << demo->err();
+        window.pop_back();
+        xdotool(fmt::format("windowmove {0} 0 0 windowfocus --sync {0} mousemove 790 590", window));
+    }
+
+    bool titled(const std::string& part) {
+        return eventually([&] { return xdotool("getwindowname " + window).find(part) != std::string::npos; });
+    }
+
+    void click(int x, int y) {
+        xdotool(fmt::format("mousemove {} {} sleep 0.2 mousedown 1 sleep 0.2 mouseup 1 sleep 0.2", x, y));
+    }
+
+    // The count and centre of the screen's pixels that are bright in one channel alone. 2 is red, 1 green, 0 blue.
+    dvec3 patch(std::size_t channel = 2) {
+        const std::string dump = screen.read("Xvfb_screen0");
+        const std::size_t start = dump.size() - std::size_t{1300} * 1000 * 4;
+        dvec3 sum(0);
+        for (std::size_t i = 0; i < std::size_t{1300} * 1000; ++i) {
+            const auto level = [&](std::size_t offset) {
+                return static_cast<unsigned char>(dump[start + 4 * i + (channel + offset) % 3]);
+            };
+            if (level(0) > 160 && level(1) < 90 && level(2) < 90) {
+                sum += dvec3(i % 1300, std::floor(static_cast<double>(i) / 1300), 1);
+            }
+        }
+        return {sum.x / sum.z, sum.y / sum.z, sum.z};
+    }
+
+    bool shows_patch_at(double x, double y, std::size_t channel = 2) {
+        return eventually([&] { return glm::distance(glm::dvec2(patch(channel)), {x, y}) < 6; });
+    }
+
+    Folder screen;
+    Folder folder;
+    std::optional<Process> server;
+    std::optional<Process> demo;
+    std::string display;
+    std::string window;
+};
+
+TEST_F(Window, RunsEveryRendererAndReportsOnExit) {
+    for (const std::string flags :
+         {"--backend cpu", "--backend gl --renderer points", "--backend cpu --renderer sprites"}) {
+        open("e.toml " + flags);
+        EXPECT_TRUE(shows_patch_at(580, 300)) << flags;
+        xdotool("key Escape");
+        EXPECT_EQ(demo->wait(), 0);
+        EXPECT_THAT(demo->out(), ContainsRegex(fmt::format("backend {}.* [0-9.]+ ms/frame", flags.substr(10, 2))));
+    }
+    Process counted(folder, display + "'" MOTE_PROGRAM "' e.toml --frames 7 --size 64x64 -o last.png");
+    EXPECT_EQ(counted.wait(), 0);
+    EXPECT_THAT(counted.out(), HasSubstr("7 frames"));
+    EXPECT_EQ(load_png(folder / "last.png").width, 64);
+}
+
+TEST_F(Window, PausesStepsRestartsAndTakesScreenshots) {
+    open();
+    xdotool("key space r");
+    EXPECT_TRUE(titled("paused at 0.000 s"));
+    xdotool("key period period period");
+    EXPECT_TRUE(titled("paused at 0.050 s"));
+    xdotool("key p");
+    ASSERT_TRUE(eventually([&] { return fs::exists(folder / "e.png"); }));
+    EXPECT_EQ(load_png(folder / "e.png").height, 600);
+}
+
+TEST_F(Window, OrbitsZoomsAndResizes) {
+    open();
+    // A turn of 60 degrees halves the patch's distance from the middle.
+    xdotool("mousemove 500 500 sleep 0.3 mousedown 3 sleep 0.3 mousemove 709 500 sleep 0.3 mouseup 3");
+    EXPECT_TRUE(shows_patch_at(490, 300));
+    xdotool("key c click 5 click 5 click 5");
+    EXPECT_TRUE(shows_patch_at(400 + 180 * 0.729, 300));
+    xdotool(fmt::format("key c windowsize {} 1200 900", window));
+    EXPECT_TRUE(shows_patch_at(870, 450));
+}
+
+TEST_F(Window, TheMouseIsAWell) {
+    open();
+    xdotool("mousemove 580 150 sleep 0.3 mousedown 1");
+    EXPECT_TRUE(eventually([&] { return patch().y < 290; }));
+    xdotool("mouseup 1");
+    EXPECT_TRUE(shows_patch_at(580, 300));
+}
+
+TEST_F(Window, ReloadsItsFileAndOutlivesABrokenSave) {
+    open();
+    folder.write("e.toml", dust + "speed = 2\ndirection = [0, -1, 0]");
+    EXPECT_TRUE(eventually([&] { return patch().y > 340; }));
+    folder.write("e.toml", dust + "sped = 2");
+    EXPECT_TRUE(eventually([&] { return demo->err().find("e.toml:12: emitter[0].sped") != std::string::npos; }));
+    EXPECT_TRUE(eventually([&] { return patch().y > 340; }));
+    folder.write("e.toml", dust);
+    EXPECT_TRUE(shows_patch_at(580, 300));
+}
+
+TEST_F(Window, PanelEditsAreLiveAndNothingIsLostUnasked) {
+    open();
+    // Ctrl-click types into the parameter.
+    xdotool("keydown ctrl");
+    click(240, 230);
+    xdotool("keyup ctrl sleep 0.2 type --delay 80 0.5");
+    xdotool("sleep 0.2 keydown Return sleep 0.2 keyup Return sleep 0.2");
+    ASSERT_TRUE(titled("e.toml*"));
+    EXPECT_TRUE(shows_patch_at(580, 150));
+    xdotool("key q sleep 0.3 key n sleep 0.3 key ctrl+s sleep 0.3 key n space");
+    ASSERT_TRUE(titled("paused"));
+    EXPECT_EQ(folder.read("e.toml"), dust);
+    xdotool("key ctrl+s sleep 0.3 key y");
+    ASSERT_TRUE(titled("e.toml - "));
+    EXPECT_TRUE(load_effect(folder / "e.toml").parameters.at("shift") == Parameter(0.5));
+    xdotool("key q");
+    EXPECT_EQ(demo->wait(), 0);
+}
+
+TEST_F(Window, PanelSwitchesBackendCountAndPreset) {
+    open("e.toml --backend cpu");
+    click(240, 69);
+    click(240, 127);
+    EXPECT_TRUE(titled(" - gl - "));
+    EXPECT_TRUE(shows_patch_at(580, 300));
+    click(143, 92);
+    EXPECT_TRUE(titled(" - 100 particles"));
+    click(240, 46);
+    click(240, 138);
+    EXPECT_TRUE(titled("fountain - 65,536 particles - gl"));
+}
+
+TEST_F(Window, TooMuchWorkSlowsTheEffectAndNotTheKeys) {
+    folder.write("e.toml",
+                 "step_rate = 10_000\nforce = [{ type = 'curl', octaves = 8 }]\nemitter = [{ count = 1_000_000 }]");
+    open("e.toml --backend cpu");
+    xdotool("sleep 1 key space");
+    EXPECT_TRUE(titled("paused at 0.0"));
+}
+
+}  // namespace
+}  // namespace mote::test

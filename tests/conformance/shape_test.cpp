@@ -1,0 +1,204 @@
+// Where particles are born and how they are launched: each measure below is uniform if the sampling is.
+#include <fmt/core.h>
+
+#include <numbers>
+
+#include "support/support.hpp"
+
+namespace mote::test {
+namespace {
+
+std::string born(const std::string& keys) { return "[[emitter]]\ncount = 20_011\n" + keys; }
+std::string shaped(const std::string& keys) { return born(fmt::format("shape = {{ {} }}", keys)); }
+
+double turns(double y, double x) { return std::atan2(y, x) / (2 * std::numbers::pi) + 0.5; }
+double azimuth(const Particle& p) { return turns(p.position[2], p.position[0]); }
+double radius(const Particle& p) { return glm::length(position(p)); }
+double across(const Particle& p) { return std::hypot(p.position[0], p.position[2]); }
+
+TEST_P(Conformance, BoxIsUniformAndItsAxesIndependent) {
+    const auto all = at(0, shaped("type = 'box', size = [3, 2, 1]") + "\nposition = [1, 0, 0]");
+    const auto unit = [](const Particle& p) { return (position(p) - dvec3(1, 0, 0)) / dvec3(3, 2, 1) + 0.5; };
+    for (int axis = 0; axis < 3; ++axis) {
+        EXPECT_TRUE(uniform(all, [&](const Particle& p) { return unit(p)[axis]; }));
+        EXPECT_TRUE(
+            uniform(all, [&](const Particle& p) { return glm::fract(unit(p)[axis] + unit(p)[(axis + 1) % 3]); }));
+    }
+}
+
+TEST_P(Conformance, BoxSurfaceSharesByArea) {
+    const auto all = at(0, shaped("type = 'box', size = [3, 2, 1], surface = true"));
+    const dvec3 half(1.5, 1, 0.5);
+    for (int axis = 0; axis < 3; ++axis) {
+        EXPECT_NEAR(mean(all, [&](const Particle& p) { return position(p)[axis] == half[axis]; }),
+                    dvec3(2, 3, 6)[axis] / 22, 0.012);
+        EXPECT_NEAR(mean(all, [&](const Particle& p) { return position(p)[axis] == -half[axis]; }),
+                    dvec3(2, 3, 6)[axis] / 22, 0.012);
+    }
+}
+
+TEST_P(Conformance, SphereDoesNotCrowdItsCentre) {
+    const auto ball = at(0, "emitter = [{ count = 100_000, shape = { type = 'sphere' } }]");
+    EXPECT_NEAR(mean(ball, [](const Particle& p) { return radius(p) < 0.5; }), 0.125, 0.004);
+    EXPECT_TRUE(uniform(ball, [](const Particle& p) { return std::pow(radius(p), 3); }));
+    EXPECT_TRUE(uniform(ball, [](const Particle& p) { return p.position[0] / radius(p) / 2 + 0.5; }));
+    EXPECT_TRUE(uniform(ball, azimuth));
+    EXPECT_TRUE(uniform(at(0, shaped("type = 'sphere', radius = 2, inner_radius = 1")),
+                        [](const Particle& p) { return (std::pow(radius(p), 3) - 1) / 7; }));
+    EXPECT_LT(most(at(0, shaped("type = 'sphere', radius = 2, surface = true")),
+                   [](const Particle& p) { return std::abs(radius(p) - 2); }),
+              1e-5);
+}
+
+TEST_P(Conformance, DiscRingAndLineAreUniform) {
+    const auto disc = at(0, shaped("type = 'disc', radius = 2"));
+    EXPECT_TRUE(uniform(disc, [](const Particle& p) { return across(p) * across(p) / 4 + std::abs(p.position[1]); }));
+    EXPECT_TRUE(uniform(disc, azimuth));
+    EXPECT_TRUE(uniform(at(0, shaped("type = 'ring', radius = 2, width = 2")),
+                        [](const Particle& p) { return (across(p) * across(p) - 1) / 8; }));
+    const auto upright = at(0, shaped("type = 'ring', rotation = [90, 0, 0]"));
+    EXPECT_LT(most(upright, [](const Particle& p) { return std::abs(radius(p) - 1) + std::abs(p.position[2]); }), 1e-5);
+    const auto line = at(0, shaped("type = 'line', from = [1, 0, 0], to = [3, 4, 0]"));
+    EXPECT_TRUE(uniform(line, [](const Particle& p) { return p.position[1] / 4; }));
+    EXPECT_LT(most(line, [](const Particle& p) { return std::abs(p.position[0] - 1 - p.position[1] / 2); }), 1e-5);
+}
+
+TEST_P(Conformance, ConeIsUniformInVolumeAndOnItsSide) {
+    const auto solid = at(0, shaped("type = 'cone', radius = 1, height = 2"));
+    EXPECT_TRUE(uniform(solid, [](const Particle& p) { return std::pow(p.position[1] / 2, 3); }));
+    EXPECT_TRUE(uniform(solid, [](const Particle& p) { return std::pow(across(p) * 2 / p.position[1], 2); }));
+    EXPECT_TRUE(uniform(at(0, shaped("type = 'cone', radius = 1, height = 2, surface = true")),
+                        [](const Particle& p) { return across(p) * across(p); }));
+}
+
+TEST_P(Conformance, MeshIsUniformByAreaAndLaunchesAlongItsNormals) {
+    // A unit square facing +z, and a triangle of area 3 facing +y.
+    folder.write("a b/m.obj",
+                 "\xef\xbb\xbfv 0 0 0\r\nv 1 0 0\r\nv 1 1 0\r\nv 0 1 0\r\nv 0 5 0\r\nv 0 5 2\r\nv 3 5 0\r\nf 1 2 3 "
+                 "4\r\nf 5 6 7\r\n");
+    const auto all = at(0, shaped("type = 'mesh', file = 'a b/m.obj', scale = 2") + "\naim = 'radial'\nspeed = 1");
+    std::array<std::vector<Particle>, 2> parts;
+    for (const Particle& p : all) {
+        parts.at(p.position[1] > 9 ? 1 : 0).push_back(p);
+    }
+    EXPECT_NEAR(static_cast<double>(parts[0].size()) / 20'011, 0.25, 0.012);
+    EXPECT_TRUE(uniform(parts[0], [](const Particle& p) { return p.position[0] / 2; }));
+    EXPECT_TRUE(uniform(parts[1], [](const Particle& p) { return std::pow(1 - p.position[0] / 6, 2); }));
+    EXPECT_TRUE(near(velocity(parts[0].at(0)), {0, 0, 1}, 1e-5));
+    EXPECT_TRUE(near(velocity(parts[1].at(0)), {0, 1, 0}, 1e-5));
+}
+
+TEST_P(Conformance, ImageGivesDensityAndColour) {
+    save_png({2, 2, {255, 0, 0, 255, 0, 0, 0, 0, 9, 9, 9, 0, 0, 128, 255, 85}}, folder / "i.png");
+    const Particles all = make(shaped("type = 'image', file = 'i.png', width = 4")).read({.looks = true});
+    EXPECT_NEAR(mean(all.particles, [](const Particle& p) { return p.position[0] <= 0 && p.position[1] >= 0; }), 0.75,
+                0.012);
+    EXPECT_TRUE(uniform(all.particles, [](const Particle& p) { return std::abs(p.position[0]) / 2; }));
+    EXPECT_LT(most(all.particles,
+                   [&](const Particle& p) {
+                       return glm::distance(vec(all.looks[p.id].color),
+                                            p.position[0] < 0 ? dvec3(1, 0, 0) : dvec3(0, 0.21586, 1)) +
+                              (p.position[0] * p.position[1] > 0 ? 1 : 0);
+                   }),
+              1e-4);
+}
+
+TEST_P(Conformance, LaunchConeIsRoundAlongEveryAxis) {
+    for (const dvec3 direction : {dvec3(0, 1, 0), dvec3(0, -1, 0), dvec3(0, 0, -1), dvec3(0, 0, 1), dvec3(1, 2, -3)}) {
+        const auto all = at(0, born(fmt::format("spread = 45\nspeed = [1, 3]\ndirection = [{}, {}, {}]", direction.x,
+                                                direction.y, direction.z)));
+        const dvec3 axis = glm::normalize(direction);
+        const dvec3 u = glm::normalize(glm::cross(axis, dvec3(1, 0.3, 0.1)));
+        EXPECT_TRUE(uniform(all, [&](const Particle& p) {
+            return (1 - glm::dot(glm::normalize(velocity(p)), axis)) / (1 - std::sqrt(0.5));
+        }));
+        EXPECT_TRUE(uniform(all, [&](const Particle& p) {
+            return turns(glm::dot(velocity(p), u), glm::dot(velocity(p), glm::cross(axis, u)));
+        }));
+        EXPECT_TRUE(uniform(all, [](const Particle& p) { return (glm::length(velocity(p)) - 1) / 2; }));
+    }
+}
+
+TEST_P(Conformance, RadialLaunchPointsOutwardsAndFromAPointEverywhere) {
+    const auto all = at(0, shaped("type = 'sphere', surface = true") + "\naim = 'radial'\nspeed = 2");
+    EXPECT_LT(most(all, [](const Particle& p) { return glm::distance(velocity(p), position(p) * 2.0); }), 1e-5);
+    EXPECT_TRUE(
+        uniform(at(0, born("aim = 'radial'\nspeed = 1")), [](const Particle& p) { return p.velocity[1] / 2 + 0.5; }));
+}
+
+TEST_P(Conformance, RotationTurnsTheShapeAndTheLaunch) {
+    const Particle p =
+        lone(0, "shape = { type = 'line', from = [1, 0, 0], to = [1, 0, 0] }\nspeed = 2\nrotation = [90, 0, 90]", "");
+    EXPECT_TRUE(near(position(p), {0, 1, 0}, 1e-6));
+    EXPECT_TRUE(near(velocity(p), {0, 0, 2}, 1e-6));
+}
+
+TEST_P(Conformance, BirthExpressionsSetEverything) {
+    System system = make(R"toml([[emitter]]
+        rate = 1000
+        position = [0, 0, 1]
+        size = 5
+        birth = { position = 'vec3(id, time, random(3))', velocity = 'vec3(0, 0, 0 * position.x)', color = 'vec3(random(3), random, random)', size = 'position.x / 2' })toml");
+    system.seek(1);
+    const Particles all = system.read({.looks = true});
+    EXPECT_LT(most(all.particles,
+                   [&](const Particle& p) {
+                       const Look& look = all.looks[p.id];
+                       return glm::distance(position(p), dvec3(p.id, 1 - p.age, 1 + look.color[0])) +
+                              std::abs(look.size - p.position[0] / 2);
+                   }),
+              1e-4);
+    EXPECT_TRUE(uniform(all.particles, [&](const Particle& p) {
+        return glm::fract(all.looks[p.id].color[1] - all.looks[p.id].color[2]);
+    }));
+}
+
+TEST_P(Conformance, ExpressionFunctionsMatchTheStandardLibrary) {
+    const std::vector<std::pair<std::string, std::function<dvec3(double, double)>>> cases{
+        {"vec3(sin(3 * x), cos(3 * x), tan(x / 2))",
+         [](double x, double) { return dvec3(std::sin(3 * x), std::cos(3 * x), std::tan(x / 2)); }},
+        {"vec3(exp(x), log(abs(x) + 0.01), pow(abs(x), y + 2))",
+         [](double x, double y) {
+             return dvec3(std::exp(x), std::log(std::abs(x) + 0.01), std::pow(std::abs(x), y + 2));
+         }},
+        {"vec3(atan(y, x), asin(x / 2.1), acos(x / 2.1))",
+         [](double x, double y) { return dvec3(std::atan2(y, x), std::asin(x / 2.1), std::acos(x / 2.1)); }},
+        {"vec3(mod(x, 0.5), floor(x) + ceil(y), sign(x) * pow(x, 3))",
+         [](double x, double y) {
+             return dvec3(glm::mod(x, 0.5), std::floor(x) + std::ceil(y), std::pow(std::abs(x), 3));
+         }},
+        {"x < y && !(x > 1) ? vec3(1, min(x, 0), max(x, 0)) : vec3(smoothstep(0, 1, x), clamp(y, 0, 1), step(1, y))",
+         [](double x, double y) {
+             return x < y && x <= 1 ? dvec3(1, std::min(x, 0.0), std::max(x, 0.0))
+                                    : dvec3(glm::smoothstep(0.0, 1.0, x), glm::clamp(y, 0.0, 1.0), y >= 1);
+         }},
+    };
+    for (const auto& entry : cases) {
+        std::string text;
+        for (std::size_t i = 0; i < entry.first.size(); ++i) {
+            const bool alone =
+                std::isalpha(entry.first[i + 1]) == 0 && (i == 0 || std::isalpha(entry.first[i - 1]) == 0);
+            text += (alone && std::isalpha(entry.first[i]) != 0 ? "position." : "") + entry.first.substr(i, 1);
+        }
+        const auto all = at(0, shaped("type = 'box', size = [4, 4, 4]") + fmt::format("\nbirth.velocity = '{}'", text));
+        EXPECT_LT(most(all,
+                       [&](const Particle& p) {
+                           return glm::distance(velocity(p), entry.second(p.position[0], p.position[1]));
+                       }),
+                  3e-5)
+            << text;
+    }
+}
+
+TEST_P(Conformance, NoiseFunctionsHaveTheirStatedRange) {
+    const auto all =
+        at(0, shaped("type = 'box', size = [99, 99, 99]") +
+                  "\nbirth = { velocity = 'vec3(noise(position), length(curl(position)), curl(position).z)' }");
+    EXPECT_THAT(most(all, [](const Particle& p) { return std::abs(p.velocity[0]); }),
+                ::testing::AllOf(::testing::Gt(0.6), ::testing::Le(1)));
+    EXPECT_NEAR(mean(all, [](const Particle& p) { return p.velocity[1] * p.velocity[1]; }), 1, 0.04);
+    EXPECT_NEAR(mean(all, [](const Particle& p) { return p.velocity[2] * p.velocity[2]; }), 1.0 / 3, 0.02);
+}
+
+}  // namespace
+}  // namespace mote::test

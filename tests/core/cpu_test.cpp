@@ -1,0 +1,147 @@
+// What only the cpu backend promises.
+#include <hwy/targets.h>
+
+#include <atomic>
+#include <cstdlib>
+
+#include "portable/scalar.hpp"
+#include "support/support.hpp"
+
+namespace {
+std::atomic<std::size_t> allocations = 0;
+}
+
+void* operator new(std::size_t bytes) {
+    ++allocations;
+    if (void* memory = std::malloc(std::max<std::size_t>(bytes, 1))) {
+        return memory;
+    }
+    throw std::bad_alloc();
+}
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(memory); }
+
+namespace mote::test {
+namespace {
+
+// Every loop of the step kernel, on counts that are no multiple of anything.
+const char* const everything = R"toml(
+    render = { trails = 0.1, blur = 3, bloom = 0.3 }
+    emitter = [{ name = 'plain', count = 50_021, lifetime = [0.1, 0.5], shape = { type = 'sphere' }, color = [[0, [1, 0, 0]], [1, [0, 1, 1]]] },
+               { name = 'bouncy', rate = 70_001, lifetime = 0.4, spread = 180, speed = 3, size = [0.01, 0.3] },
+               { name = 'pushed', burst = 1009, birth.position = 'vec3(sin(id), random, noise(id))' },
+               { name = 'parent', count = 307, lifetime = 0.3, space = 'local', position = 'vec3(time)', spread = 90, speed = 4 },
+               { parent = 'parent', on = 'collision', burst = 3 }, { parent = 'parent', on = 'path', rate = 20, lifetime = 0.2 }]
+    force = [{ type = 'gravity' }, { type = 'drag', rate = 0.5 }, { type = 'well' }, { type = 'curl', octaves = 2, drift = 1 },
+             { type = 'custom', acceleration = 'exp(-age) * curl(position)', emitters = ['pushed', 'parent'] },
+             { type = 'vortex', falloff = [0, 2], ease = 1, emitters = ['parent'] }]
+    collider = [{ type = 'plane', position = [0, -0.3, 0], friction = 0.3, emitters = ['bouncy', 'parent'] },
+                { type = 'sphere', keep = 'in', emitters = ['parent'] }])toml";
+
+// FNV-1a.
+template <class Value>
+void fold(std::uint64_t& hash, const Value& value) {
+    for (const std::byte byte : std::as_bytes(std::span(&value, 1))) {
+        hash = (hash ^ std::to_integer<std::uint64_t>(byte)) * 0x100000001b3ULL;
+    }
+}
+
+std::pair<std::uint64_t, std::vector<std::uint8_t>> outcome(int threads) {
+    System system(parse_effect(everything), {.threads = threads});
+    Renderer renderer({.width = 97, .height = 61, .threads = threads});
+    renderer.draw_at(system, 0.5);
+    std::uint64_t hash = 0xcbf29ce484222325ULL;
+    for (const Particle& p : system.read().particles) {
+        fold(hash, p.id);
+        fold(hash, std::array{p.position, p.velocity, std::array{p.age, p.lifetime, 0.0F}});
+    }
+    return {hash, renderer.image().rgba};
+}
+
+TEST(Cpu, BitsDependOnNeitherThreadsNorVectorWidth) {
+    const auto expected = outcome(1);
+    EXPECT_EQ(expected.first, 0ULL);
+    EXPECT_TRUE(outcome(0) == expected);
+    const std::int64_t supported = hwy::SupportedTargets();
+    for (const std::int64_t target : {HWY_AVX3, HWY_AVX2, HWY_SSE4, HWY_NEON, HWY_STATIC_TARGET}) {
+        if ((supported & target) != 0) {
+            hwy::SetSupportedTargetsForTest(target);
+            EXPECT_TRUE(outcome(0) == expected) << hwy::TargetName(target);
+        }
+    }
+    hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(Cpu, FusingTheStepWithTheSplatChangesNothing) {
+    const Effect effect = parse_effect(
+        "force = [{ type = 'curl' }]\nemitter = [{ count = 70_001, lifetime = 0.2 }, { rate = 90_000, lifetime = 0.1, "
+        "speed = 3 }, { count = 9, renderer = 'none' }]");
+    System drawn(effect);
+    System plain(effect);
+    Renderer every_frame({.width = 64, .height = 64});
+    Renderer once({.width = 64, .height = 64});
+    for (int frame = 0; frame < 20; ++frame) {
+        drawn.step();
+        every_frame.draw(drawn);
+    }
+    plain.step(20);
+    once.draw(plain);
+    EXPECT_EQ(every_frame.image().rgba, once.image().rgba);
+    drawn.step();
+    drawn.set_effect(effect);
+    plain.step();
+    EXPECT_EQ(drawn.read().particles, plain.read().particles);
+}
+
+TEST(Cpu, ASteadyFrameAllocatesNothing) {
+    System system(parse_effect(everything));
+    Renderer renderer({.width = 320, .height = 200});
+    std::size_t before = 0;
+    for (int frame = 0; frame < 200; ++frame) {
+        before = frame == 100 ? allocations.load() : before;
+        system.set_transform({{frame * 0.001, 0, 0}});
+        system.advance(0.02);
+        renderer.draw(system);
+    }
+    EXPECT_EQ(allocations, before);
+}
+
+TEST(Cpu, EndlessParticlesOutliveTheTickCounter) {
+    System system(parse_effect("step_rate = 1\nemitter = [{ count = 33, lifetime = inf, velocity = [1, 0, 0] }]"));
+    system.seek(130'000);
+    const std::vector<Particle> all = system.read().particles;
+    ASSERT_EQ(all.size(), 33);
+    EXPECT_EQ(all.front(), (Particle{0, 0, {130'000, 0, 0}, {1, 0, 0}, static_cast<float>(0x1p30 / 72000), INFINITY}));
+}
+
+TEST(Physics, DivisionIsExact) {
+    for (const std::uint32_t divisor : {1U, 3U, 7U, 4099U, 65'537U, 999'999'937U}) {
+        for (std::uint32_t x = 0; x < 2'147'000'000U; x += 1 + x / 5000) {
+            ASSERT_EQ(scalar::divide(x, divisor), x / divisor) << x;
+        }
+    }
+}
+
+// Each input bit flips each output bit about half of the time.
+TEST(Physics, IdentityHashAvalanches) {
+    constexpr int trials = 4096;
+    for (unsigned bit = 0; bit < 64; ++bit) {
+        std::array<int, 32> flips{};
+        for (std::uint32_t id = 0; id < trials; ++id) {
+            const auto word = [](std::uint64_t n) {
+                return scalar::random_word(
+                    scalar::identity_key(static_cast<std::uint32_t>(n), static_cast<std::uint32_t>(n >> 32U), 5, 9), 2);
+            };
+            const std::uint64_t number = std::uint64_t{id} * 3;
+            for (unsigned out = 0; out < 32; ++out) {
+                flips.at(out) += static_cast<int>(((word(number) ^ word(number ^ 1ULL << bit)) >> out) % 2);
+            }
+        }
+        EXPECT_THAT(flips,
+                    ::testing::Each(::testing::AllOf(::testing::Gt(trials / 2 - 200), ::testing::Lt(trials / 2 + 200))))
+            << bit;
+    }
+}
+
+}  // namespace
+}  // namespace mote::test

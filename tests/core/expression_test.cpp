@@ -1,0 +1,88 @@
+#include "expression/expression.hpp"
+
+#include <numbers>
+
+#include "support/support.hpp"
+
+namespace mote::test {
+namespace {
+
+const std::map<std::string, Parameter> parameters{{"k", 2.0}, {"wind", Vec3{1, 2, 3}}};
+
+double value_of(const std::string& text, double time = 0) {
+    const ParsedExpression parsed = parse_expression(text, {parameters, 1});
+    const Formula formula(parsed.graph, parsed.results);
+    return formula.evaluate(std::vector<double>{time, 4, 5, 6, 0, 0, 0, 1, 2, 1, 2, 3})[0];
+}
+
+std::string refusal(const std::string& text, std::size_t size = 1, Scope scope = Scope::host) {
+    return input_error([&] { compile_program(parse_expression(text, {parameters, size, scope})); });
+}
+
+TEST(Expression, FollowsGlslsPrecedenceAndTypes) {
+    const std::vector<std::pair<std::string, double>> cases{
+        {"1 + 2 * 3 - 4 / 8", 6.5},
+        {"8 - 2 - 1", 5},
+        {"8 / 2 / 2", 2},
+        {"-k * -k", 4},
+        {".5e1 + 1.f", 6},
+        {"1 < 2 == true ? 1 : 0", 1},
+        {"false ? 1 : true ? 2 : 3", 2},
+        {"true || false && false", 1},
+        {"3 * pointer_down", 3},
+        {"k <= 2 && k >= 2 && k != 3", 1},
+        {"wind.zx.y + pointer.g", 6},
+        {"dot(cross(vec3(1, 0, 0), vec3(0, 1, 0)), wind)", 3},
+        {"length(vec2(3, 4)) + distance(wind, wind + vec3(wind.xy * 0, k))", 7},
+        {"mix(wind, vec3(5), 0.5).y", 3.5},
+        {"pow(-k, 3) + pow(k, -1)", -7.5},
+        {"mod(-1, 3) + fract(-0.25) + round(2.5)", 5.75},
+        {"degrees(pi) + radians(0)", 180},
+        {"k / 0 + sqrt(-k) + log(0 * k) + normalize(0 * wind).x", 0}};
+    for (const auto& [text, expected] : cases) {
+        EXPECT_DOUBLE_EQ(value_of(text), expected) << text;
+    }
+}
+
+TEST(Expression, ALargeTimeKeepsItsDigits) {
+    for (const double time : {524'288.004, 3e8 + 0.25}) {
+        EXPECT_NEAR(value_of("sin(3 * time)", time), std::sin(3 * time), 1e-6);
+    }
+}
+
+TEST(Expression, ErrorsPointAtTheColumn) {
+    EXPECT_EQ(refusal("1 + sine(2)"),
+              "column 5: unknown function 'sine'; did you mean 'sin'?\n    1 + sine(2)\n        ^");
+    const std::vector<std::pair<std::string, std::string>> cases{
+        {"wind + wind.xy", "column 6: '+' cannot take (vec3, vec2)"},
+        {"wind", "expected a float, but this is a vec3"},
+        {"min(1)", "wrong number of arguments"},
+        {"k ? 1 : 2", "column 3: '?' cannot take (float, float, float): a condition"},
+        {"(1 + 2", "column 7: expected ')'"},
+        {"1 +", "column 4: expected a number"},
+        {"k.y", "column 3: a float has no '.y'"},
+        {"k ^ 2", "column 3: use pow"},
+        {"1 2", "column 3: expected an operator"},
+        {"age", "belongs to a particle"},
+        {"1e999", "no larger than"},
+        {"1); } void main() { (", "column 2"},
+        {std::string(5000, '('), "nested more than 100"},
+        {std::string(10'001, '1'), "at most 10000 characters"}};
+    for (const auto& [text, message] : cases) {
+        EXPECT_THAT(refusal(text), HasSubstr(message));
+    }
+    EXPECT_THAT(refusal("random(age)", 1, Scope::birth), HasSubstr("whole number"));
+}
+
+TEST(Expression, WhatAllParticlesShareIsHoisted) {
+    const ParsedExpression parsed =
+        parse_expression("position.x * sin(k * time + length(wind)) + position.x * sin(k * time + length(wind))",
+                         {parameters, 1, Scope::force});
+    const Program program = compile_program(parsed);
+    EXPECT_EQ(program.uniforms.size(), 1);
+    // One load, a product, and a product added.
+    EXPECT_EQ(program.code.at(0), 3);
+}
+
+}  // namespace
+}  // namespace mote::test

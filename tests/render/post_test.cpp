@@ -1,0 +1,154 @@
+// From light to pixels, and into a host's scene.
+#include <fmt/core.h>
+
+#include <glm/gtc/matrix_transform.hpp>
+#include <glm/gtc/type_ptr.hpp>
+
+#include "gl/objects.hpp"
+#include "support/support.hpp"
+
+namespace mote::test {
+namespace {
+
+using ::testing::ElementsAre;
+
+const std::string flat = "camera = { projection = 'orthographic', height = 2 }\n";
+
+Renderer drawn(const std::string& toml, RendererOptions options, const std::optional<Context>& context = {}) {
+    System system(parse_effect(flat + toml));
+    options.keep_light = true;
+    Renderer renderer(options, context);
+    renderer.draw(system);
+    return renderer;
+}
+
+std::span<const std::uint8_t> middle(Renderer& renderer) {
+    const Image& image = renderer.image();
+    return std::span(image.rgba)
+        .subspan(4 * static_cast<std::size_t>(image.height / 2 * image.width + image.width / 2), 4);
+}
+
+// The standard deviation of the light about the middle, across the picture, as a share of its height.
+double spread_of(const LinearImage& image) {
+    double sum = 0;
+    for (int i = 0; i < image.width * image.height; ++i) {
+        sum += light_at(image, i, 0).r * std::pow(i % image.width + 0.5 - image.width / 2.0, 2);
+    }
+    return std::sqrt(sum / (mean_light(image).r * image.width * image.height)) / image.height;
+}
+
+TEST(Post, EveryBackgroundLevelComesOutAsItWentIn) {
+    for (int level = 0; level < 256; ++level) {
+        Renderer renderer = drawn(fmt::format("render.background = '#{:02x}00ff'\nemitter = [{{ count = 0 }}]", level),
+                                  {.width = 8, .height = 8});
+        EXPECT_THAT(middle(renderer), ElementsAre(level, 0, 255, 255));
+    }
+}
+
+TEST(Post, DitherKeepsLevelsBetweenSteps) {
+    for (const bool dither : {true, false}) {
+        Renderer renderer =
+            drawn(fmt::format("render = {{ dither = {}, background = [{}, 0, 0] }}\nemitter = [{{ count = 0 }}]",
+                              dither, linear_from_srgb(20.3 / 255)),
+                  {.width = 100, .height = 100});
+        double sum = 0;
+        for (std::size_t i = 0; i < renderer.image().rgba.size(); i += 4) {
+            sum += renderer.image().rgba[i];
+        }
+        EXPECT_NEAR(sum / 10'000, dither ? 20.3 : 20, 0.05);
+    }
+}
+
+TEST(Post, GlowRollsOffToWhiteOrClips) {
+    const auto red = [](const char* render) {
+        Renderer renderer = drawn(
+            fmt::format("render = {{ dither = false, {} }}\nemitter = [{{ burst = 1, size = 0.24, color = '#f00' }}]",
+                        render),
+            {.width = 501, .height = 501});
+        return dvec3(middle(renderer)[0], middle(renderer)[1], 0) / 255.0;
+    };
+    EXPECT_TRUE(near(red("exposure = 0.5"), {srgb_from_linear(1 - std::exp(-0.5)), 0, 0}, 0.003));
+    EXPECT_TRUE(near(red("exposure = 0.5, tone_map = 'none'"), {srgb_from_linear(0.5), 0, 0}, 0.003));
+    EXPECT_TRUE(near(red("exposure = 300"), {1, 1, 0}, 0.003));
+}
+
+TEST(Post, BlurAndBloomKeepTheLightAndTheirSizeAtAnyResolution) {
+    const std::string dot = "\nemitter = [{ burst = 1, size = 0.005, intensity = 100 }]";
+    const double light = mean_light(drawn(dot, {.width = 400, .height = 400}).light()).r;
+    std::vector<double> glows;
+    for (const int side : {256, 600}) {
+        const LinearImage blurred = drawn("render.blur = 12" + dot, {.width = side, .height = side}).light();
+        EXPECT_NEAR(mean_light(blurred).r / light, 1, 0.01);
+        EXPECT_NEAR(spread_of(blurred) * 720, 12, 0.2);
+        const LinearImage bloomed = drawn("render.bloom = 0.5" + dot, {.width = side, .height = side}).light();
+        EXPECT_NEAR(mean_light(bloomed).r / light, 1, 0.01);
+        glows.push_back(spread_of(bloomed));
+    }
+    EXPECT_NEAR(glows[0] / glows[1], 1, 0.15);
+}
+
+TEST(Post, BadSizesViewsAndMissingContextsAreErrors) {
+    EXPECT_THAT(input_error([] { Renderer({.width = 0}); }), HasSubstr("0 x 720"));
+    EXPECT_THAT(input_error([] { drawn("emitter = [{ count = 1, blend = 'alpha' }]", {}); }),
+                HasSubstr("OpenGL context"));
+    System system(parse_effect("emitter = [{ count = 1 }]"));
+    EXPECT_THAT(input_error([&] { Renderer({}).draw(system, View{.fov = 0}); }), HasSubstr("fov"));
+    EXPECT_THAT(failure([&] { switch_backend(system, {BackendKind::gl}); }), HasSubstr("no OpenGL context"));
+}
+
+TEST_F(GlTest, ExportedAlphaIsStraightAndNotDark) {
+    Renderer white = drawn(
+        "render.dither = false\nemitter = [{ burst = 1, size = 1, alpha = 0.5, blend = 'alpha', sprite.texture = "
+        "'mote:disc' }]",
+        {.width = 32, .height = 32, .transparent = true}, shared_context());
+    EXPECT_THAT(middle(white), ElementsAre(255, 255, 255, 128));
+    EXPECT_EQ(white.image().rgba[3], 0);
+}
+
+TEST_F(GlTest, SpritesFadeIntoAHostsDepth) {
+    const gl::Surface surface(32, 32, GL_RGBA32F);
+    const gl::Texture depth;
+    ScenePainter painter(*shared_context());
+    for (const glm::mat4& projection :
+         {glm::perspective(1.0F, 1.0F, 0.5F, 20.0F), glm::ortho(-1.0F, 1.0F, -1.0F, 1.0F, 0.5F, 20.0F)}) {
+        // A wall at z = 0, seen from z = 4.
+        const glm::vec4 wall = projection * glm::vec4(0, 0, -4, 1);
+        const std::vector<float> depths(std::size_t{32} * 32, wall.z / wall.w / 2 + 0.5F);
+        glBindTexture(GL_TEXTURE_2D, depth);
+        glTexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH_COMPONENT32F, 32, 32, 0, GL_DEPTH_COMPONENT, GL_FLOAT, depths.data());
+        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+        SceneView scene{.depth_texture = depth};
+        std::copy_n(glm::value_ptr(projection), 16, scene.projection.begin());
+        const glm::mat4 view = glm::translate(glm::mat4(1), {0, 0, -4});
+        std::copy_n(glm::value_ptr(view), 16, scene.view.begin());
+        for (const auto& [z, expected] : {std::pair(-0.1, 0.0), std::pair(0.1, 0.25), std::pair(1.0, 1.0)}) {
+            System system(
+                parse_effect(fmt::format("emitter = [{{ burst = 1, size = 1, position = [0, 0, {}], sprite = {{ "
+                                         "texture = 'mote:disc', softness = 0.4 }} }}]",
+                                         z)));
+            surface.bind();
+            std::array<float, 4> pixel{};
+            glClearBufferfv(GL_COLOR, 0, pixel.data());
+            painter.draw(system, scene);
+            glReadPixels(16, 16, 1, 1, GL_RGBA, GL_FLOAT, pixel.data());
+            EXPECT_NEAR(pixel[0], expected, 1e-3);
+        }
+    }
+}
+
+TEST_F(GlTest, TheRulesCatchAliasedFeedback) {
+    const gl::Surface surface(1, 1, GL_RGBA8);
+    create_system(parse_effect("emitter = [{ count = 1 }]"), {BackendKind::gl}, shared_context()).step();
+    gl::Buffer buffer;
+    buffer.allocate(64, GL_DYNAMIC_COPY);
+    glBindBuffer(GL_ARRAY_BUFFER, buffer);
+    for (GLuint i = 0; i < 2; ++i) {
+        glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, i, buffer);
+    }
+    glBeginTransformFeedback(GL_POINTS);
+    glEndTransformFeedback();
+    EXPECT_THAT(take_gl_violations(), ::testing::Contains("a feedback buffer is bound nowhere else"));
+}
+
+}  // namespace
+}  // namespace mote::test

@@ -1,0 +1,9 @@
+#include "support/support.hpp"
+
+namespace mote::test {
+
+const auto backends = ::testing::Values(BackendKind::cpu, BackendKind::gl, BackendKind::cuda);
+INSTANTIATE_TEST_SUITE_P(Backend, Conformance, backends, backend_name);
+INSTANTIATE_TEST_SUITE_P(Backend, Picture, backends, backend_name);
+
+}  // namespace mote::test
