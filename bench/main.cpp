@@ -249,7 +249,7 @@ void sort_benchmark(benchmark::State& state) {
 }  // namespace
 }  // namespace mote::bench
 
-int main(int count, char** words) {
+int main(int count, char** words) try {
     using namespace mote::bench;  // NOLINT(google-build-using-namespace)
     benchmark::Initialize(&count, words);
     int threads = 0;
@@ -272,4 +272,7 @@ int main(int count, char** words) {
     benchmark::RunSpecifiedBenchmarks();
     benchmark::Shutdown();
     return suite.failed ? 1 : 0;
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "mote-bench: %s\n", error.what());
+    return 1;
 }

@@ -4,7 +4,7 @@ function(mote_options target)
     set(options /W4 /wd4100 /utf-8 /fp:precise $<$<BOOL:${MOTE_STRICT}>:/WX>)
   else()
     # Without contraction every instruction set gives the same bits. Operations share one signature, and GLSL has
-    # no way to mark a parameter as unused; clang-tidy checks the parameters of C++ code.
+    # no way to mark a parameter as unused.
     set(options -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers
         -ffp-contract=off -fno-math-errno $<$<BOOL:${MOTE_STRICT}>:-Werror>)
     # GCC 12 sees overlaps in std::string's own code.

@@ -200,11 +200,12 @@ FN Real3 launch_direction(Real3 axis, Real cone, Uint key) {
 }
 
 FN Real3 launch_velocity(Spot spot, Cradle cradle, Uint key) {
-    Real3 velocity = Real3(emitter.launch.velocity);
+    Real f = saturate(cradle.fraction);
+    Real3 velocity = Real3(emitter.launch.velocity) + Real3(emitter.launch.velocity_change) * f;
     if (emitter.launch.speed == 0.0f && emitter.launch.speed_range == 0.0f) {
         return velocity;
     }
-    Real3 axis = Real3(emitter.launch.direction);
+    Real3 axis = unit_or(Real3(emitter.launch.direction) + Real3(emitter.launch.direction_change) * f, up3());
     Real cone = Real(emitter.launch.cone);
     if (emitter.launch.aim == AIM_RADIAL) {
         cone = select(dot(spot.outward, spot.outward) > TINY, cone, Real(2.0f));

@@ -209,9 +209,11 @@ CONST int AIM_RADIAL = 1;
 CONST int AIM_HIT_NORMAL = 2;
 
 struct LaunchRecord {
-    vec3 velocity;
+    vec3 velocity;  // at the start of the pass, as is the direction
+    vec3 velocity_change;
     int aim;
     vec3 direction;
+    vec3 direction_change;
     float cone;  // 1 - cos(spread)
     float speed;
     float speed_range;

@@ -22,5 +22,7 @@ layout(std140) uniform SceneBlock { uvec4 scene_words[1024]; };
 layout(std140) uniform CallBlock { uvec4 call_words[128]; };  // a draw call's own record
 const int CALL_BLOCK = 2;
 
-#define word_of(block, at) \
-    ((block) == 0 ? emitter_words[(at) >> 2] : (block) == 1 ? scene_words[(at) >> 2] : call_words[(at) >> 2])[(at)&3]
+// GLSL 3.30 has no line continuation.
+// clang-format off
+#define word_of(block, at) ((block) == 0 ? emitter_words[(at) >> 2] : (block) == 1 ? scene_words[(at) >> 2] : call_words[(at) >> 2])[(at) & 3]
+// clang-format on

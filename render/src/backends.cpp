@@ -21,7 +21,7 @@ BufferMaker buffer_maker(const std::optional<Context>& context) {
             gl::Buffer buffer;
             unsigned name = buffer;
         };
-        const auto shared = std::make_shared<Shared>(gl);
+        const auto shared = std::make_shared<Shared>(Shared{gl});
         shared->buffer.allocate(bytes, GL_DYNAMIC_COPY);
         return std::shared_ptr<const unsigned>(shared, &shared->name);
     };

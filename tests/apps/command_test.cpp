@@ -95,7 +95,7 @@ TEST_F(Command, FailuresExitWithOneBeforeSimulating) {
     EXPECT_EQ(mote("render wells --duration 1e5 -o a.mp4", "PATH=/none "), 1);
     EXPECT_THAT(err, HasSubstr("cannot start ffmpeg"));
     EXPECT_EQ(shell("sh -c 'ulimit -v 4000000; exec " MOTE_PROGRAM " dump wells -n 1000M --backend cpu -o a.csv'"), 1);
-    EXPECT_THAT(err, HasSubstr("need 32.0 GB"));
+    EXPECT_THAT(err, HasSubstr("needs 32.0 GB"));
     EXPECT_THAT(folder.names(), ElementsAre("e.toml"));
 }
 

@@ -91,6 +91,17 @@ TEST_P(Conformance, BirthsFollowACurvedPathAndInheritItsVelocity) {
     EXPECT_LT(most(all, [](const Particle& p) { return std::abs(glm::length(velocity(p)) - 10); }), 0.1);
 }
 
+TEST_P(Conformance, ATurningJetSweepsSmoothlyThroughEachStep) {
+    const auto all = at(1,
+                        "emitter = [{ rate = 6000, speed = 1, direction = 'vec3(cos(3 * time), sin(3 * time), 0)', "
+                        "velocity = 'vec3(0, 0, time)' }]");
+    EXPECT_LT(most(all,
+                   [](const Particle& p) {
+                       return glm::distance(velocity(p), {std::cos(3 - 3 * p.age), std::sin(3 - 3 * p.age), 1 - p.age});
+                   }),
+              1e-4);
+}
+
 TEST_P(Conformance, TeleportsLeaveNoStreak) {
     const auto check = [](const std::vector<Particle>& all, double gap) {
         EXPECT_NEAR(mean(all, [](const Particle& p) { return x_of(p) == 0; }) +

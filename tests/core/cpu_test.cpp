@@ -60,7 +60,7 @@ std::pair<std::uint64_t, std::vector<std::uint8_t>> outcome(int threads) {
 
 TEST(Cpu, BitsDependOnNeitherThreadsNorVectorWidth) {
     const auto expected = outcome(1);
-    EXPECT_EQ(expected.first, 0ULL);
+    EXPECT_EQ(expected.first, 945322714605346511ULL);
     EXPECT_TRUE(outcome(0) == expected);
     const std::int64_t supported = hwy::SupportedTargets();
     for (const std::int64_t target : {HWY_AVX3, HWY_AVX2, HWY_SSE4, HWY_NEON, HWY_STATIC_TARGET}) {

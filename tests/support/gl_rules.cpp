@@ -11,6 +11,7 @@ std::vector<std::string> violations;
 PFNGLBEGINTRANSFORMFEEDBACKPROC begin_feedback;
 PFNGLENDTRANSFORMFEEDBACKPROC end_feedback;
 PFNGLDRAWARRAYSINSTANCEDPROC draw_instanced;
+PFNGLSHADERSOURCEPROC shader_source;
 std::array<GLuint, 2> queries;
 
 void require(bool holds, const char* rule) {
@@ -120,6 +121,13 @@ void GLAPIENTRY checked_draw_instanced(GLenum mode, GLint first, GLsizei count, 
     draw_instanced(mode, first, count, instances);
 }
 
+void GLAPIENTRY recorded_shader_source(GLuint shader, GLsizei count, const GLchar* const* texts, const GLint* lengths) {
+    GLint type = 0;
+    glGetShaderiv(shader, GL_SHADER_TYPE, &type);
+    compiled_shaders.emplace_back(type == GL_VERTEX_SHADER ? "vert" : "frag", texts[0]);
+    shader_source(shader, count, texts, lengths);
+}
+
 void GLAPIENTRY on_message(GLenum source, GLenum type, GLuint /*id*/, GLenum /*severity*/, GLsizei /*length*/,
                            const GLchar* message, const void* /*user*/) {
     if (source == GL_DEBUG_SOURCE_API && (type == GL_DEBUG_TYPE_ERROR || type == GL_DEBUG_TYPE_UNDEFINED_BEHAVIOR)) {
@@ -133,6 +141,7 @@ std::optional<Context> watched_context() {
         begin_feedback = std::exchange(glBeginTransformFeedback, checked_begin_feedback);
         end_feedback = std::exchange(glEndTransformFeedback, checked_end_feedback);
         draw_instanced = std::exchange(glDrawArraysInstanced, checked_draw_instanced);
+        shader_source = std::exchange(glShaderSource, recorded_shader_source);
         glGenQueries(2, queries.data());
         if (GLEW_KHR_debug) {
             glEnable(GL_DEBUG_OUTPUT);

@@ -64,6 +64,9 @@ const std::optional<Context>& shared_context();
 /// The rules of the GL specification that have been broken since the last call.
 std::vector<std::string> take_gl_violations();
 
+/// The stage and text of every shader that has been compiled in it.
+inline std::vector<std::pair<std::string, std::string>> compiled_shaders;
+
 /// The sum of a picture's light, as a share of white over its whole area.
 dvec3 mean_light(const LinearImage& image);
 glm::dvec4 light_at(const LinearImage& image, int x, int y);

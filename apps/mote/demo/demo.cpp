@@ -36,7 +36,11 @@ public:
 
     explicit Keys(Window& window) {
         glfwSetWindowUserPointer(window.handle(), this);
-        glfwSetKeyCallback(window.handle(), [](GLFWwindow* handle, int key, int /*code*/, int action, int modifiers) {
+        glfwSetKeyCallback(window.handle(), [](GLFWwindow* handle, int key, int code, int action, int modifiers) {
+            // GLFW numbers keys by their place on a US keyboard; letters go by what is printed on them.
+            if (const char* name = glfwGetKeyName(key, code); name != nullptr && name[0] >= 'a' && name[0] <= 'z') {
+                key = GLFW_KEY_A + (name[0] - 'a');
+            }
             if (action == GLFW_PRESS || (action == GLFW_REPEAT && key == GLFW_KEY_PERIOD)) {
                 static_cast<Keys*>(glfwGetWindowUserPointer(handle))->presses_.push_back({key, modifiers});
             }
@@ -106,9 +110,9 @@ private:
 
         const bool measure = panel_.shows_timing || last_ms > slow_frame_ms;
         Stopwatch watch;
-        bench_.advance(last_ms / 1000, measure);
-        panel_.step_times.add(watch.lap());
         try {
+            bench_.advance(last_ms / 1000, measure);
+            panel_.step_times.add(watch.lap());
             renderer_->draw(bench_.system, orbit_.apply(bench_.system.view()));
         } catch (const Error& error) {
             bench_.report(error);

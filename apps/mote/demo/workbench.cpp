@@ -153,7 +153,7 @@ void Workbench::ask_to_quit() {
 
 void Workbench::single_step() {
     system.set_paused(true);
-    system.step();
+    seek(shown_time() + 1 / system.effect().step_rate);
 }
 
 void Workbench::seek(double seconds) { destination_ = seconds; }

@@ -21,7 +21,9 @@ public:
     void read_effect(const toml::table& root) {
         if (const toml::node* version = root.get("version")) {
             enter("version", *version);
-            if (version->value<std::int64_t>() != format_version) {
+            std::int64_t number = 0;
+            read(*version, number);
+            if (number != format_version) {
                 fail(fmt::format("this release reads version {} only", format_version));
             }
         }

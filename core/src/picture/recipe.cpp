@@ -17,7 +17,7 @@ Recipe::Recipe(const RenderSettings& settings, std::size_t height, bool transpar
            settings.tone_map == ToneMap::soft ? 1U : 0U, settings.dither ? 1U : 0U, transparent ? 1U : 0U} {
     const auto rows = static_cast<double>(height);
     const double sigma = settings.blur * rows / 720;
-    taps = std::min(static_cast<std::size_t>(3 * sigma + 0.5) + 1, most_taps);
+    taps = std::min(static_cast<std::size_t>(std::lround(3 * sigma)) + 1, most_taps);
     for (std::size_t i = 1; i < taps; ++i) {
         blur.at(i) = narrow(std::exp(-0.5 * static_cast<double>(i * i) / (sigma * sigma)));
     }

@@ -13,7 +13,6 @@ namespace mote {
 namespace {
 
 using scalar::dot_profile;
-using scalar::Real3;
 using scalar::saturate;
 using scalar::smooth_ramp;
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <mutex>
 #include <numeric>
 
 #include "effect/diagnostics.hpp"
@@ -141,11 +142,17 @@ Asset grid_asset(Grid grid) {
     return asset;
 }
 
-std::shared_ptr<const Asset> AssetCache::load(AssetKind kind, const std::string& file,
-                                              const std::filesystem::path& directory) {
-    const std::filesystem::path path = directory / text_path(file);
+std::shared_ptr<const Asset> load_asset(AssetKind kind, const std::string& file,
+                                        const std::filesystem::path& directory) {
+    using Version = std::tuple<AssetKind, std::filesystem::path, std::filesystem::file_time_type, std::uintmax_t>;
+    static std::mutex mutex;
+    static std::map<Version, std::weak_ptr<const Asset>> loaded;
+    const std::scoped_lock lock(mutex);
+    std::erase_if(loaded, [](const auto& known) { return known.second.expired(); });
+    const std::filesystem::path path = is_built_in(file) ? text_path(file) : (directory / text_path(file));
     std::error_code missing;
-    std::weak_ptr<const Asset>& entry = loaded_[{kind, path, std::filesystem::last_write_time(path, missing)}];
+    std::weak_ptr<const Asset>& entry = loaded[{kind, path, std::filesystem::last_write_time(path, missing),
+                                                std::filesystem::file_size(path, missing)}];
     std::shared_ptr<const Asset> asset = entry.lock();
     if (!asset && kind == AssetKind::texture && is_built_in(file)) {
         entry = asset = std::make_shared<const Asset>(Asset{.texture = paint_texture(file)});

@@ -22,15 +22,9 @@ enum class AssetKind { mesh, image, vectors, heights, texture };
 
 Asset grid_asset(Grid grid);
 
-/// Keeps assets while a plan uses them, so that an edit reloads only the files that changed.
-class AssetCache {
-public:
-    /// Throws InputError, naming the file.
-    std::shared_ptr<const Asset> load(AssetKind kind, const std::string& file, const std::filesystem::path& directory);
-
-private:
-    std::map<std::tuple<AssetKind, std::filesystem::path, std::filesystem::file_time_type>, std::weak_ptr<const Asset>>
-        loaded_;
-};
+/// Shares an asset while anything in the process uses it, so that an edit or another system of the same effect reads
+/// only the files that changed. Throws InputError, naming the file.
+std::shared_ptr<const Asset> load_asset(AssetKind kind, const std::string& file,
+                                        const std::filesystem::path& directory);
 
 }  // namespace mote

@@ -22,8 +22,7 @@ void Layout::add(std::uint32_t capacity, std::uint32_t features, std::size_t par
 }
 
 OutOfMemory::OutOfMemory(std::size_t bytes, std::string_view where)
-    : Error(fmt::format("the particles need {:.1f} GB, which does not fit in {}", static_cast<double>(bytes) / 1e9,
-                        where)) {}
+    : Error(fmt::format("this needs {:.1f} GB, which does not fit in {}", static_cast<double>(bytes) / 1e9, where)) {}
 
 void check_host_memory(std::size_t bytes) {
     constexpr std::size_t surely_fits = std::size_t{16} << 20U;

@@ -89,7 +89,7 @@ public:
     virtual void wait() = 0;
 };
 
-/// `bytes` of particles do not fit in `where`.
+/// `bytes` do not fit in `where`.
 class OutOfMemory : public Error {
 public:
     OutOfMemory(std::size_t bytes, std::string_view where);

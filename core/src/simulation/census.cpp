@@ -54,8 +54,7 @@ void share_out_light(Emitter& e, double factor) {
 }  // namespace
 
 std::vector<EmitterNeeds> check_effect(const Effect& effect) {
-    AssetCache cache;
-    const auto plan = std::make_shared<Plan>(effect, cache);
+    const auto plan = std::make_shared<Plan>(effect);
     const Population population(plan, plan->initial_globals());
     const std::vector<double> alive = populations(*plan);
     std::vector<EmitterNeeds> needs;
@@ -72,8 +71,7 @@ Effect scale_effect(Effect effect, std::int64_t particles) {
         throw InputError(
             fmt::format("the number of particles must be from 1 to {}, not {}", limits::particles, particles));
     }
-    AssetCache cache;
-    const Plan plan(effect, cache);
+    const Plan plan(effect);
     const std::vector<double> alive = populations(plan);
     const double total = std::accumulate(alive.begin(), alive.end(), 0.0);
     if (total <= 0) {

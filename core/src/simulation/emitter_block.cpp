@@ -176,10 +176,20 @@ bool is_animated(const Emitter& e) {
                                animated);
 }
 
-void pack_launch(const Emitter& emitter, const Evaluator& value, std::uint32_t* block, std::size_t uniforms_at) {
+void pack_launch(const Plan& plan, const Emitter& emitter, Inputs& inputs, std::uint32_t* block,
+                 std::size_t uniforms_at) {
     auto& record = *reinterpret_cast<EmitterRecord*>(block);
-    record.launch.velocity = narrow(value(emitter.velocity));
-    record.launch.direction = narrow(unit_or(value(emitter.direction), {0, 1, 0}));
+    const auto launch_at = [&](double fraction) {
+        const Evaluator value = inputs.at(plan, fraction).value;
+        return std::pair(value(emitter.velocity), unit_or(value(emitter.direction), {0, 1, 0}));
+    };
+    const auto [first_velocity, first_direction] = launch_at(0);
+    const auto [last_velocity, last_direction] = launch_at(1);
+    record.launch.velocity = narrow(first_velocity);
+    record.launch.velocity_change = narrow(last_velocity - first_velocity);
+    record.launch.direction = narrow(first_direction);
+    record.launch.direction_change = narrow(last_direction - first_direction);
+    const Evaluator value = inputs.at(plan, 0.5).value;
     record.birth_position = value.bind(emitter.birth.position, block, uniforms_at);
     record.birth_velocity = value.bind(emitter.birth.velocity, block, uniforms_at);
     record.birth_color = value.bind(emitter.birth.color, block, uniforms_at);

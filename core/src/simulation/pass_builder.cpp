@@ -72,7 +72,7 @@ bool PassBuilder::gather(Population& population, Inputs& inputs) {
                 state.pose = emitter_pose(emitter, inputs.at(plan, 0));
             }
             record(i).path = trace_path(plan, emitter, inputs, state.pose, distance);
-            pack_launch(emitter, inputs.at(plan, 0.5).value, &table_[block.at], block.uniforms_at);
+            pack_launch(plan, emitter, inputs, &table_[block.at], block.uniforms_at);
             block.moving = steered || inputs.ticks == 0;
         }
         block.first_batch = batches_.size();

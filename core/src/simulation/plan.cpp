@@ -25,8 +25,7 @@ std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b;
 
 class Planner {
 public:
-    Planner(Plan& plan, AssetCache& cache, const HostHeights& heights)
-        : plan_(plan), effect_(plan.effect), cache_(cache), heights_(heights) {}
+    Planner(Plan& plan, const HostHeights& heights) : plan_(plan), effect_(plan.effect), heights_(heights) {}
 
     void run() {
         plan_.emitters.resize(effect_.emitters.size());
@@ -101,7 +100,7 @@ private:
     void add_file(const std::string& file, const std::string& key, AssetKind kind,
                   std::shared_ptr<const Asset> asset = {}) {
         located(key, [&] {
-            asset = asset ? asset : cache_.load(kind, file, effect_.origin.directory);
+            asset = asset ? asset : load_asset(kind, file, effect_.origin.directory);
             const auto [entry, added] = placed_assets_.emplace(asset.get(), 0);
             entry->second = added ? place(asset->words) : entry->second;
             plan_.files[&file] = {asset, entry->second};
@@ -112,7 +111,7 @@ private:
         std::shared_ptr<const Asset>& asset = textures_[sprite.texture];
         if (!asset) {
             located(key + ".texture",
-                    [&] { asset = cache_.load(AssetKind::texture, sprite.texture, effect_.origin.directory); });
+                    [&] { asset = load_asset(AssetKind::texture, sprite.texture, effect_.origin.directory); });
         }
         planned.texture = {asset, &asset->texture};
         planned.columns = sprite.columns.value_or(asset->texture.columns);
@@ -276,7 +275,6 @@ private:
 
     Plan& plan_;
     Effect& effect_;
-    AssetCache& cache_;
     const HostHeights& heights_;
     std::map<std::string, std::size_t> named_;
     std::map<std::vector<std::uint32_t>, std::uint32_t> placed_code_;
@@ -296,9 +294,8 @@ std::int64_t Timebase::ticks(double seconds) const {
     return std::llround(std::min(seconds * tick_rate, static_cast<double>(never)));
 }
 
-Plan::Plan(Effect description, AssetCache& cache, const HostHeights& heights)
-    : effect(validated(std::move(description))), time(effect) {
-    Planner(*this, cache, heights).run();
+Plan::Plan(Effect description, const HostHeights& heights) : effect(validated(std::move(description))), time(effect) {
+    Planner(*this, heights).run();
 }
 
 std::vector<double> Plan::initial_globals() const {

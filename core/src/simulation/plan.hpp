@@ -68,7 +68,7 @@ using HostHeights = std::map<std::string, std::shared_ptr<const Asset>>;
 class Plan {
 public:
     /// Throws InputError.
-    Plan(Effect description, AssetCache& cache, const HostHeights& heights = {});
+    explicit Plan(Effect description, const HostHeights& heights = {});
     Plan(const Plan&) = delete;
     Plan& operator=(const Plan&) = delete;
     ~Plan() = default;

@@ -57,7 +57,7 @@ Population first_population(const std::shared_ptr<const Plan>& plan) { return {p
 
 Simulation::Simulation(Effect effect, const SystemOptions& options, std::unique_ptr<Backend> backend)
     : max_advance_(options.max_advance),
-      population_(first_population(std::make_shared<Plan>(std::move(effect), cache_))),
+      population_(first_population(std::make_shared<Plan>(std::move(effect)))),
       backend_(std::move(backend)),
       run_(unique_number()) {
     check_time("max_advance", options.max_advance);
@@ -257,7 +257,7 @@ void Simulation::adopt(std::shared_ptr<const Plan> edited) {
 }
 
 void Simulation::set_effect(Effect effect) {
-    adopt(std::make_shared<Plan>(std::move(effect), cache_, heights_));
+    adopt(std::make_shared<Plan>(std::move(effect), heights_));
     inputs_.teleported = true;
 }
 
@@ -318,7 +318,7 @@ void Simulation::set_heights(const std::string& collider, int columns, int rows,
     Grid grid{.columns = static_cast<std::size_t>(columns), .rows = static_cast<std::size_t>(rows)};
     std::ranges::transform(heights, std::back_inserter(grid.samples), checked_sample);
     heights_[collider] = std::make_shared<const Asset>(grid_asset(std::move(grid)));
-    adopt(std::make_shared<Plan>(plan().effect, cache_, heights_));
+    adopt(std::make_shared<Plan>(plan().effect, heights_));
 }
 
 void Simulation::emit(const std::string& emitter, const Burst& burst) {

@@ -64,7 +64,6 @@ private:
     [[nodiscard]] Inputs& present() const;
 
     double max_advance_;
-    AssetCache cache_;
     HostHeights heights_;
     Population population_;
     std::unique_ptr<Backend> backend_;

@@ -16,6 +16,8 @@ void Sheets::bind(const Plan& plan) {
     gl::bind_texture(gl::Unit::sheets, GL_TEXTURE_2D_ARRAY, array_);
     if (wanted_ != layers_) {
         layers_.clear();
+        array_ = {};
+        glBindTexture(GL_TEXTURE_2D_ARRAY, array_);
         upload();
         layers_ = wanted_;
     }
@@ -29,7 +31,9 @@ void Sheets::upload() {
     const auto height = static_cast<GLsizei>(height_);
     glTexImage3D(GL_TEXTURE_2D_ARRAY, 0, GL_RGBA16, width, height, static_cast<GLsizei>(wanted_.size()), 0, GL_RGBA,
                  GL_UNSIGNED_SHORT, nullptr);
-    if (glGetError() != GL_NO_ERROR) {
+    GLint granted = 0;
+    glGetTexLevelParameteriv(GL_TEXTURE_2D_ARRAY, 0, GL_TEXTURE_DEPTH, &granted);
+    if (granted != std::ssize(wanted_)) {
         throw Error(
             fmt::format("this GL driver cannot hold {} sprite textures of {} x {}", wanted_.size(), width, height));
     }

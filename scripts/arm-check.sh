@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# Cross-builds for 64-bit ARM on Debian, and runs the tests that need no GL under qemu. They pin the same
+# determinism hash as on x86.
+set -euo pipefail
+source "$(dirname "$0")/common.sh"
+
+install_missing cmake ninja-build pkg-config g++-aarch64-linux-gnu qemu-user
+work=$root/build-arm
+sysroot=$work/sysroot
+if [[ ! -e $sysroot/ready ]]; then
+  # ARM's libraries are unpacked into a folder, and nothing is installed.
+  mkdir -p "$work"/apt/{lists,archives}/partial "$sysroot"
+  touch "$work/apt/status"
+  apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o "Dir::State::Lists=$work/apt/lists"
+    -o "Dir::State::status=$work/apt/status" -o "Dir::Cache=$work/apt" -o APT::Sandbox::User="$(id -un)")
+  "${apt[@]}" update
+  mapfile -t libraries < <(printf '%s\n' "${build_packages[@]}" "${test_packages[@]}" | grep -- '-dev$')
+  "${apt[@]}" install -y --download-only --no-install-recommends "${libraries[@]}" libthrust-dev
+  for package in "$work"/apt/archives/*.deb; do
+    dpkg-deb -x "$package" "$sysroot"
+  done
+  find "$sysroot" -type l -lname '/*' | while read -r link; do
+    ln -sfn "$sysroot$(readlink "$link")" "$link"
+  done
+  touch "$sysroot/ready"
+fi
+
+export PKG_CONFIG_SYSROOT_DIR=$sysroot PKG_CONFIG_LIBDIR=$sysroot/usr/lib/aarch64-linux-gnu/pkgconfig
+cmake -S "$root" -B "$work" -G Ninja -DMOTE_TESTS=ON -DMOTE_CUDA=OFF -DCMAKE_SYSTEM_NAME=Linux \
+  -DCMAKE_SYSTEM_PROCESSOR=aarch64 -DCMAKE_{C_COMPILER=aarch64-linux-gnu-gcc,CXX_COMPILER=aarch64-linux-gnu-g++} \
+  "-DCMAKE_SYSROOT=$sysroot" -DCMAKE_FIND_ROOT_PATH_MODE_{LIBRARY,INCLUDE,PACKAGE}=ONLY \
+  -DCMAKE_FIND_ROOT_PATH_MODE_PROGRAM=NEVER -DCMAKE_CROSSCOMPILING_EMULATOR=qemu-aarch64 >/dev/null
+cmake --build "$work" --parallel "$(nproc)" --target mote-tests
+run=(env -u DISPLAY __EGL_VENDOR_LIBRARY_FILENAMES=/none qemu-aarch64 -L "$sysroot")
+"${run[@]}" "$work/bin/mote" info
+"${run[@]}" "$work/bin/mote-tests" --gtest_brief=1 '--gtest_filter=-Command.*:Window.*:GlTest.*:*/gl:*/cuda:*Picture.*'
