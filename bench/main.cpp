@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <chrono>
+#include <deque>
 #include <mote/mote.hpp>
 #include <random>
 
+#include "c/handles.hpp"
 #include "picture/depth_sort.hpp"
 #include "simulation/simulation.hpp"
 #include "workloads.hpp"
@@ -62,6 +64,8 @@ public:
             benchmark::AddCustomContext(fmt::format("backend {}", backend.name), description);
         }
     }
+
+    [[nodiscard]] const std::optional<Context>& context() const { return context_; }
 
     void add(const Setup& setup) {
         benchmark::RegisterBenchmark(setup.name.c_str(), [this, setup](benchmark::State& state) {
@@ -234,6 +238,44 @@ void add_post(Suite& suite) {
     }
 }
 
+// A million particles as a thousand systems, advanced in one call.
+void systems_benchmark(benchmark::State& state, BackendKind backend, const std::optional<Context>& context) {
+    if (backend == BackendKind::gl && !context) {
+        state.SkipWithError("skipped: there is no OpenGL context");
+        return;
+    }
+    Effect effect = load_workload("ballistic", 1000);
+    std::deque<System> systems;
+    std::vector<System*> pointers;
+    for (effect.seed = 0; effect.seed < 1000; ++effect.seed) {
+        pointers.push_back(&systems.emplace_back(create_system(effect, {backend}, context)));
+    }
+    advance_all(pointers, 1.0 / 60);
+    while (state.KeepRunning()) {
+        advance_all(pointers, 1.0 / 60);
+        systems.back().wait();
+    }
+}
+
+// The same small system through both interfaces in turn, where a call's own cost shows most.
+void c_api_benchmark(benchmark::State& state) {
+    mote_system handle{System(load_workload("ballistic", state.range()))};
+    std::vector<double> ratios;
+    const auto fifty = [](auto advance) {
+        return seconds_for([&] {
+            for (int i = 0; i < 50; ++i) {
+                advance();
+            }
+        });
+    };
+    while (state.KeepRunning()) {
+        ratios.push_back(fifty([&] { mote_advance(&handle, 1.0 / 60); }) /
+                         fifty([&] { handle.system.advance(1.0 / 60); }));
+    }
+    std::ranges::sort(ratios);
+    state.counters["x_cpp"] = ratios[ratios.size() / 2];
+}
+
 void sort_benchmark(benchmark::State& state) {
     const auto count = static_cast<std::uint32_t>(state.range());
     std::vector<std::uint32_t> keys(count);
@@ -265,6 +307,13 @@ int main(int count, char** words) try {
         add_frames(suite, backend);
     }
     add_post(suite);
+    benchmark::RegisterBenchmark("systems/cpu/1000", systems_benchmark, mote::BackendKind::cpu,
+                                 std::cref(suite.context()))
+        ->Unit(benchmark::kMillisecond);
+    benchmark::RegisterBenchmark("systems/gl/1000", systems_benchmark, mote::BackendKind::gl,
+                                 std::cref(suite.context()))
+        ->Unit(benchmark::kMillisecond);
+    benchmark::RegisterBenchmark("c-api", c_api_benchmark)->Arg(1000)->Arg(100'000)->Unit(benchmark::kMillisecond);
     benchmark::RegisterBenchmark("sort/cpu", sort_benchmark)
         ->Arg(sprite_count)
         ->Arg(counts[0])

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import warp as wp
 
-wp.config.quiet = True
+wp.config.log_level = wp.LOG_WARNING
 wp.set_module_options({"enable_backward": False, "fast_math": True})
 
 NO_NOISE, WARP_NOISE, MOTE_NOISE = 0, 1, 2
@@ -34,7 +34,7 @@ def corner_curl(cell: wp.vec3, point: wp.vec3) -> wp.vec3:
     d = point - cell + wp.vec3((cell[0] + cell[1] + cell[2]) / 6.0)
     x = wp.uint32(int(cell[0]) * 73856093 + int(cell[1]) * 19349663 + int(cell[2]) * 83492791)
     x = (x ^ (x >> wp.uint32(16))) * wp.uint32(0x7FEB352D)
-    x = (x ^ (x >> wp.uint32(15))) * wp.uint32(0x846CA68B)
+    x = (x ^ (x >> wp.uint32(15))) * wp.uint32(-0x7B935975)
     g = wp.vec3(component(x, 0), component(x, 5), component(x, 10))
     t = wp.max(0.5 - wp.dot(d, d), 0.0)
     slope = (g * t - d * (8.0 * wp.dot(g, d))) * (t * t * t)

@@ -7,10 +7,33 @@ function(mote_options target)
     # no way to mark a parameter as unused.
     set(options -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers
         -ffp-contract=off -fno-math-errno $<$<BOOL:${MOTE_STRICT}>:-Werror>)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+      list(APPEND options -fno-semantic-interposition)
+    endif()
     # GCC 12 sees overlaps in std::string's own code.
     if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
       list(APPEND options -Wno-restrict)
     endif()
   endif()
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${options}>")
+endfunction()
+
+# One of the two libraries that users link, as mote::<name>.
+function(mote_library target name)
+  if(MOTE_SHARED)
+    add_library(${target} SHARED ${ARGN})
+  else()
+    add_library(${target} STATIC ${ARGN})
+  endif()
+  add_library(mote::${name} ALIAS ${target})
+  mote_options(${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  if(MOTE_SHARED AND LINUX)
+    target_link_options(${target} PRIVATE
+      "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map,--exclude-libs,ALL,-Bsymbolic-functions")
+  endif()
 endfunction()

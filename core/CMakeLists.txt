@@ -9,18 +9,15 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(spng REQUIRED IMPORTED_TARGET spng)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-add_library(mote_core STATIC ${sources})
-add_library(mote::core ALIAS mote_core)
-mote_options(mote_core)
-target_compile_features(mote_core PUBLIC cxx_std_20)
-target_include_directories(mote_core PUBLIC include)
+mote_library(mote_core core ${sources})
+set_property(SOURCE src/simulation/system.cpp PROPERTY COMPILE_DEFINITIONS MOTE_VERSION="${PROJECT_VERSION}")
 
 # What Mote's other libraries, tests and benchmarks see of the core beyond its public headers.
 add_library(mote_internal INTERFACE)
 target_include_directories(mote_internal INTERFACE src . ..)
 target_link_libraries(mote_internal INTERFACE fmt::fmt glm::glm)
 
-target_link_libraries(mote_core PRIVATE mote_internal hwy::hwy TBB::tbb tinyobjloader::tinyobjloader
+target_link_libraries(mote_core PRIVATE $<BUILD_INTERFACE:mote_internal> fmt::fmt hwy::hwy TBB::tbb tinyobjloader::tinyobjloader
                       tinyexr::tinyexr tomlplusplus::tomlplusplus PkgConfig::spng)
 
 set(simd_sources src/cpu/step_kernel.cpp src/cpu/splat_kernel.cpp src/picture/rows.cpp)

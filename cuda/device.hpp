@@ -16,6 +16,8 @@ class CudaBackend : public Backend {
 public:
     /// The GL buffer that holds the state, laid out as the Layout says; 0 if there is none.
     [[nodiscard]] virtual unsigned state_buffer() const = 0;
+    /// In device memory, until the buffers are released.
+    [[nodiscard]] virtual Entry* entry(std::size_t emitter, int stream, std::uint32_t slot) const = 0;
     /// Splats into a GL buffer of SplatImage pixels, and returns it; 0 if the state is not in GL either.
     virtual unsigned splat(const Pass& pass, const records::LensRecord& lens) = 0;
     /// Copies the last splat to the host.
@@ -26,7 +28,7 @@ public:
     virtual void release() = 0;
 };
 
-/// Throws Error with the reason if CUDA cannot run.
-std::unique_ptr<CudaBackend> make_cuda_backend(BufferMaker make_buffer);
+/// Throws Error with the reason if CUDA cannot run. It works on the host's stream, unless that is null.
+std::unique_ptr<CudaBackend> make_cuda_backend(BufferMaker make_buffer, void* host_stream);
 
 }  // namespace mote

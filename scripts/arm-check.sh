@@ -14,7 +14,7 @@ if [[ ! -e $sysroot/ready ]]; then
   apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o "Dir::State::Lists=$work/apt/lists"
     -o "Dir::State::status=$work/apt/status" -o "Dir::Cache=$work/apt" -o APT::Sandbox::User="$(id -un)")
   "${apt[@]}" update
-  mapfile -t libraries < <(printf '%s\n' "${build_packages[@]}" "${test_packages[@]}" | grep -- '-dev$')
+  mapfile -t libraries < <(printf '%s\n' "${build_packages[@]}" "${test_packages[@]}" | grep -- '-dev$' | grep -Ev 'epoxy|scenegraph|sdl')
   "${apt[@]}" install -y --download-only --no-install-recommends "${libraries[@]}" libthrust-dev
   for package in "$work"/apt/archives/*.deb; do
     dpkg-deb -x "$package" "$sysroot"
@@ -33,4 +33,4 @@ cmake -S "$root" -B "$work" -G Ninja -DMOTE_TESTS=ON -DMOTE_CUDA=OFF -DCMAKE_SYS
 cmake --build "$work" --parallel "$(nproc)" --target mote-tests
 run=(env -u DISPLAY __EGL_VENDOR_LIBRARY_FILENAMES=/none qemu-aarch64 -L "$sysroot")
 "${run[@]}" "$work/bin/mote" info
-"${run[@]}" "$work/bin/mote-tests" --gtest_brief=1 '--gtest_filter=-Command.*:Window.*:GlTest.*:*/gl:*/cuda:*Picture.*'
+"${run[@]}" "$work/bin/mote-tests" --gtest_brief=1 '--gtest_filter=-Command.*:Window.*:Installed.*:Host.*:GlTest.*:*/gl:*/cuda:*Picture.*'

@@ -9,7 +9,8 @@ build_packages=(
   libstb-dev libtbb-dev libtinyexr-dev libtinyobjloader-dev libtomlplusplus-dev zlib1g-dev
   libegl-mesa0 libgl1-mesa-dri libglx-mesa0
 )
-test_packages=(libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev ffmpeg glslang-tools locales xdotool xvfb)
+test_packages=(libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev ffmpeg glslang-tools locales xdotool xvfb
+  libepoxy-dev libopenscenegraph-dev libsdl2-dev python3-numpy)
 
 install_missing() {
   local missing=() package sudo=()

@@ -5,8 +5,8 @@ source "$(dirname "$0")/common.sh"
 cd "$root"
 
 install_missing clang-format clang-tidy mypy python3-pyflakes shellcheck
-git ls-files '*.cpp' '*.hpp' '*.h' '*.cu' '*.cuh' '*.inc' '*.glsl' '*.vert' '*.frag' | xargs clang-format --dry-run --Werror
+git ls-files '*.c' '*.cpp' '*.hpp' '*.h' '*.cu' '*.cuh' '*.inc' '*.glsl' '*.vert' '*.frag' | xargs clang-format --dry-run --Werror
 shellcheck --external-sources --source-path=SCRIPTDIR --source-path=. scripts/*.sh .ci/run
-/usr/bin/python3 -m pyflakes bench scripts
-mypy --strict --ignore-missing-imports --allow-untyped-decorators --cache-dir=build/mypy bench scripts
+/usr/bin/python3 -m pyflakes apps bench scripts
+mypy --strict --ignore-missing-imports --allow-untyped-decorators --cache-dir=build/mypy apps bench scripts
 /usr/bin/python3 scripts/tidy.py build

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-GCC_ONLY = ("--param", "-fsched", "-Wno-restrict", "-Werror")
+GCC_ONLY = ("--param", "-fsched", "-fno-semantic", "-Wno-restrict", "-Werror")
 
 
 def commands(build: Path) -> dict[str, list[str]]:
@@ -23,8 +23,8 @@ def commands(build: Path) -> dict[str, list[str]]:
             # Every instruction set compiles the same text, so one is enough.
             found[str(source)] = [*flags, "-DHWY_COMPILE_ONLY_STATIC"]
     internal = found[str(ROOT / "core/src/io/npy.cpp")]
-    for source in [*ROOT.glob("tests/fuzz/*.cpp"), ROOT / "cuda/src/absent.cpp"]:
-        found[str(source)] = internal
+    for source in [*ROOT.glob("tests/fuzz/*.cpp"), *ROOT.glob("apps/examples/*.cpp"), ROOT / "cuda/src/absent.cpp"]:
+        found[str(source)] = [*internal, f"-I{ROOT}/render/include"]
     return found
 
 

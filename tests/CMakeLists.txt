@@ -19,10 +19,12 @@ add_library(mote_conformance OBJECT ${sources} support/support.cpp support/gl_ru
 mote_test_options(mote_conformance)
 
 file(GLOB sources CONFIGURE_DEPENDS core/*.cpp render/*.cpp apps/*.cpp)
-add_executable(mote-tests ${sources} support/real_backends.cpp)
+# It takes the objects, not the library, so as to watch the GLEW that they use.
+add_executable(mote-tests ${sources} support/real_backends.cpp ${mote_cuda_objects})
 mote_test_options(mote-tests)
-target_link_libraries(mote-tests PRIVATE mote_conformance mote::mote GTest::gmock_main hwy::hwy rapidcheck)
-target_compile_definitions(mote-tests PRIVATE MOTE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+target_link_libraries(mote-tests PRIVATE mote_conformance mote_render ${mote_cuda_libraries} GTest::gmock_main
+                      hwy::hwy rapidcheck)
+target_compile_definitions(mote-tests PRIVATE MOTE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" MOTE_BUILD_DIR="${PROJECT_BINARY_DIR}"
   MOTE_PROGRAM="$<TARGET_FILE:mote_program>" MOTE_BENCH="$<TARGET_FILE:mote-bench>")
 add_dependencies(mote-tests mote_program mote-bench)
 

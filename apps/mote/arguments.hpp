@@ -13,7 +13,7 @@ struct Arguments {
     std::vector<std::pair<std::string, Parameter>> parameters;
     std::optional<Filter> filter;
     std::string load;
-    SystemOptions system;
+    SystemOptions system{.cuda_from = 0};
     RendererOptions picture;
     std::string output;
     std::optional<double> time;

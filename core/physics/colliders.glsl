@@ -195,7 +195,14 @@ FN Contact first_contact(Flight flight, Mask moving, Real allowance) {
         Real3 from = flight.position - centre + Real3(collider.velocity) * flight.seconds;
         Touch touch = touch_collider(collider, collider_type(i), from, flight.end - centre, allowance);
         Mask sooner = moving && touch.when < contact.touch.when;
-        if (any_lane(sooner)) {
+        if (collider_count() == 1) {
+            contact.touch = touch;
+            contact.touch.when = select(sooner, touch.when, Real(NEVER));
+            contact.velocity = Real3(collider.velocity);
+            contact.restitution = Real(collider.restitution);
+            contact.friction = Real(collider.friction);
+            contact.reach = Real(collider.reach);
+        } else if (any_lane(sooner)) {
             contact.touch.when = select(sooner, touch.when, contact.touch.when);
             contact.touch.normal = select(sooner, touch.normal, contact.touch.normal);
             contact.touch.height = select(sooner, touch.height, contact.touch.height);

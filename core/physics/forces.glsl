@@ -107,14 +107,20 @@ FN Push push_on(Particle p, Uint since, Real elapsed) {
     push.acceleration = Real3(scene.acceleration);
     push.drag = Real(scene.drag);
     push.quadratic_drag = Real(0.0f);
-    for (int i = 0; i < force_count(); ++i) {
+    // A loop of their own keeps the sum in registers.
+    for (int i = 0; i < well_count(); ++i) {
+        RECORD(ForceRecord, force, SCENE_BLOCK, FORCES_AT + i * FORCE_WORDS);
+        RECORD(WellTerms, well, SCENE_BLOCK, FORCES_AT + i * FORCE_WORDS + FORCE_TERMS_AT);
+        push.acceleration = push.acceleration + well_force(well, p.position - Real3(force.position));
+    }
+    for (int i = well_count(); i < force_count(); ++i) {
         RECORD(ForceRecord, force, SCENE_BLOCK, FORCES_AT + i * FORCE_WORDS);
         int at = FORCES_AT + i * FORCE_WORDS + FORCE_TERMS_AT;
         int type = force_type(i);
         Real3 offset = p.position - Real3(force.position);
         Real3 value = zero3();
         Real weight = Real(1.0f);
-        if (type == FORCE_WELL) {
+        if (type == FORCE_WELL && has(HAS_RICH_FORCES)) {
             RECORD(WellTerms, well, SCENE_BLOCK, at);
             value = well_force(well, offset);
         } else if (type == FORCE_CURL || !has(HAS_RICH_FORCES)) {

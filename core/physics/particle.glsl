@@ -6,7 +6,7 @@
 //   RECORD(...)            another record of a block
 //   gather(space, at)      a word per particle
 //   read_stream(stream), write_stream(stream, where, quad), read_parent(stream, slot)
-//   shape_type(), force_count(), force_type(i), collider_count(), collider_type(i)
+//   shape_type(), well_count(), force_count(), force_type(i), collider_count(), collider_type(i)
 //   evaluate(block, program, variables)
 
 struct Particle {

@@ -68,6 +68,7 @@ struct SceneRecord {
     float drag;
     float speed_limit;
     StepWeights weights;
+    int well_count;  // plain wells, which come first
     int force_count;
     int collider_count;
     int colliders_at;
@@ -304,6 +305,9 @@ struct EmitterRecord {
     uint posed;          // the batches were fired by the host, and carry a pose
     Rotation ride_turn;  // how a local emitter has moved since the last step, for drawing
     vec3 ride_shift;
+    uint now;  // the clock, for a host's shader, which has no other block
+    float tick_seconds;
+    float lead;
     PathRecord path;
     ShapeRecord shape;
     LaunchRecord launch;
@@ -360,6 +364,10 @@ struct LensRecord {
     uint height;
     float round_from;  // the diameters in pixels between which a splat is drawn at its size
     float round_to;
+    // How a host's framebuffer differs from Mote's own.
+    uint gamma;
+    uint depth_from_zero;
+    uint upside_down;
 };
 
 // A splatted pixel is three channels of SPLAT_BITS in 64 bits, counting SPLAT_WHITE to white. A channel's

@@ -3,8 +3,8 @@
 
 namespace mote {
 
-std::unique_ptr<CudaBackend> make_cuda_backend(
-    BufferMaker /*make_buffer*/) {  // NOLINT(performance-unnecessary-value-param)
+std::unique_ptr<CudaBackend> make_cuda_backend(BufferMaker /*make_buffer*/,
+                                               void* /*host_stream*/) {  // NOLINT(performance-unnecessary-value-param)
     throw Error("this build of Mote has no CUDA (nvcc was not found, or MOTE_CUDA is off)");
 }
 

@@ -46,7 +46,8 @@ std::string choose_device(bool with_gl) {
 
 class Backend final : public CudaBackend, private Scratch {
 public:
-    Backend(BufferMaker make_buffer, const std::string& unshared) : heap_(stream_, std::move(make_buffer)) {
+    Backend(BufferMaker make_buffer, void* host_stream, const std::string& unshared)
+        : stream_(host_stream), heap_(stream_, std::move(make_buffer)) {
         if (!unshared.empty()) {
             heap_.stop_sharing(unshared);
         }
@@ -159,7 +160,7 @@ private:
         return scratch_[block]->data<char>();
     }
 
-    [[nodiscard]] Entry* entry(std::size_t emitter, int stream, std::uint32_t slot) const {
+    [[nodiscard]] Entry* entry(std::size_t emitter, int stream, std::uint32_t slot) const override {
         return state_->data<Entry>() + layout_.emitters[emitter].stream_offset(stream) + slot;
     }
 
@@ -252,9 +253,9 @@ private:
 }  // namespace
 }  // namespace cuda
 
-std::unique_ptr<CudaBackend> make_cuda_backend(BufferMaker make_buffer) {
+std::unique_ptr<CudaBackend> make_cuda_backend(BufferMaker make_buffer, void* host_stream) {
     const std::string unshared = cuda::choose_device(make_buffer != nullptr);
-    return std::make_unique<cuda::Backend>(std::move(make_buffer), unshared);
+    return std::make_unique<cuda::Backend>(std::move(make_buffer), host_stream, unshared);
 }
 
 }  // namespace mote

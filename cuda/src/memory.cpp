@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "simulation/log.hpp"
+
 namespace mote::cuda {
 
 void check(cudaError_t status, std::string_view doing) {
@@ -15,8 +17,17 @@ void check(cudaError_t status, std::string_view doing) {
     }
 }
 
-Stream::Stream() { check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "to make a stream"); }
-Stream::~Stream() { cudaStreamDestroy(stream_); }
+Stream::Stream(void* host) : stream_(static_cast<cudaStream_t>(host)), owned_(host == nullptr) {
+    if (owned_) {
+        check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "to make a stream");
+    }
+}
+
+Stream::~Stream() {
+    if (owned_) {
+        cudaStreamDestroy(stream_);
+    }
+}
 
 Block::~Block() { heap_.forget(*this); }
 
@@ -30,6 +41,7 @@ void* Block::address() {
 void Heap::stop_sharing(std::string reason) {
     make_buffer_ = nullptr;
     fallback_ = std::move(reason);
+    log_message("particles are copied to GL, because " + fallback_);
 }
 
 void Heap::share(Block& block) {

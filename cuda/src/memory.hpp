@@ -12,7 +12,8 @@ void check(cudaError_t status, std::string_view doing);
 
 class Stream {
 public:
-    Stream();
+    /// Borrows the host's, unless that is null.
+    explicit Stream(void* host);
     Stream(const Stream&) = delete;
     Stream& operator=(const Stream&) = delete;
     ~Stream();
@@ -20,7 +21,8 @@ public:
     operator cudaStream_t() const { return stream_; }
 
 private:
-    cudaStream_t stream_ = nullptr;
+    cudaStream_t stream_;
+    bool owned_;
 };
 
 class Heap;

@@ -10,6 +10,7 @@ SceneRecord scene;
 
 #define gather(space, at) ((space) == ASSET_SPACE ? texelFetch(assets, int(at)).x : texelFetch(table, int(at)).x)
 #define shape_type() SHAPE_TYPE
+#define well_count() WELL_COUNT
 #define force_count() FORCE_COUNT
 #define force_type(i) FORCE_TYPES[i]
 #define collider_count() COLLIDER_COUNT

@@ -1,4 +1,5 @@
 out vec2 within;  // 0 to 1 across the cell, from its top left
+out vec3 world;
 out float depth;
 flat out vec4 paint;
 flat out vec4 corners;  // of this frame's cell and the next's
@@ -16,6 +17,7 @@ void emit_corner(Card card, LensRecord view, int corner) {
     float frame = min(floor(card.across.w), card.cells.w - 1.0);
     within = vec2(side.x, -side.y) * 0.5 + 0.5;
     depth = dot(point - view.eye, view.forward);
+    world = point;
     paint = card.paint;
     corners = vec4(cell_corner(card, frame), cell_corner(card, frame + 1.5 > card.cells.w ? 0.0 : frame + 1.0));
     cell = vec4(card.cells.xy, card.along.w, card.across.w - frame);

@@ -17,12 +17,15 @@
 float to_real(uint x) { return float(int(x)); }
 uint to_uint(float x) { return uint(int(x)); }
 
-layout(std140) uniform EmitterBlock { uvec4 emitter_words[1024]; };
-layout(std140) uniform SceneBlock { uvec4 scene_words[1024]; };
-layout(std140) uniform CallBlock { uvec4 call_words[128]; };  // a draw call's own record
-const int CALL_BLOCK = 2;
-
 // GLSL 3.30 has no line continuation.
 // clang-format off
-#define word_of(block, at) ((block) == 0 ? emitter_words[(at) >> 2] : (block) == 1 ? scene_words[(at) >> 2] : call_words[(at) >> 2])[(at) & 3]
+layout(std140) uniform EmitterBlock { uvec4 mote_emitter_words[1024]; };
+#ifdef MOTE_ONE_BLOCK
+#define word_of(block, at) mote_emitter_words[(at) >> 2][(at) & 3]
+#else
+layout(std140) uniform SceneBlock { uvec4 mote_scene_words[1024]; };
+layout(std140) uniform CallBlock { uvec4 mote_call_words[128]; };  // a draw call's own record
+#define word_of(block, at) ((block) == 0 ? mote_emitter_words[(at) >> 2] : (block) == 1 ? mote_scene_words[(at) >> 2] : mote_call_words[(at) >> 2])[(at) & 3]
+#endif
 // clang-format on
+const int CALL_BLOCK = 2;

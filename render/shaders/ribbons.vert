@@ -4,6 +4,7 @@ uniform int snapshot_count;
 uniform vec2 snapshots[66];  // newest first: its place in the history, and its age in seconds
 uniform float duration;
 
+out vec3 world;
 out vec4 paint;
 out float side;
 
@@ -39,6 +40,7 @@ void main() {
     paint = paint_of(sight) * (left * widen(width, w));
     side = float(gl_VertexID & 1) * 2.0 - 1.0;
     vec3 across = unit_or(cross(heading, towards_eye(here.xyz)), zero3());
-    vec3 clip = clip_of(lens, here.xyz + across * (0.5 * width * side), w);
+    world = here.xyz + across * (0.5 * width * side);
+    vec3 clip = clip_of(lens, world, w);
     gl_Position = sight.visible ? vec4(clip, w) : NOWHERE;
 }

@@ -11,21 +11,48 @@ out vec4 light;
 // Undoes the projection along the view's axis.
 float scene_distance() {
     LensRecord lens = load_LensRecord(CALL_BLOCK, 0);
-    float z = texelFetch(scene_depth, ivec2(gl_FragCoord.xy), 0).x * 2.0 - 1.0;
+    float z = texelFetch(scene_depth, ivec2(gl_FragCoord.xy), 0).x;
+    z = lens.depth_from_zero != 0u ? z : z * 2.0 - 1.0;
     return (dot(lens.row_z, lens.eye) + lens.shift_z - z * (dot(lens.row_w, lens.eye) + lens.shift_w)) /
            (z * dot(lens.row_w, lens.forward) - dot(lens.row_z, lens.forward));
 }
 
+#ifdef HOST_TEXTURES
+uniform sampler2D host0;
+uniform sampler2D host1;
+uniform sampler2D host2;
+uniform sampler2D host3;
+#endif
+
+// Half a texel in from the cell's edge, so that its neighbours do not bleed.
+vec2 inset(ivec2 texels) { return clamp(within * cell.xy, 0.5 / vec2(texels), cell.xy - 0.5 / vec2(texels)); }
+
+vec4 host_texel(sampler2D picture, vec2 corner) {
+    vec4 straight = texture(picture, corner + inset(textureSize(picture, 0)));
+    return vec4(straight.rgb, 1.0) * straight.a;
+}
+
+// Negative layers are the host's textures.
+vec4 texel_at(vec2 corner) {
+#ifdef HOST_TEXTURES
+    if (cell.z < 0.0) {
+        return cell.z == -1.0   ? host_texel(host0, corner)
+               : cell.z == -2.0 ? host_texel(host1, corner)
+               : cell.z == -3.0 ? host_texel(host2, corner)
+                                : host_texel(host3, corner);
+    }
+#endif
+    return texture(sheets, vec3(corner + inset(textureSize(sheets, 0).xy), cell.z));
+}
+
 void main() {
-    // Half a texel in from the cell's edge, so that its neighbours do not bleed.
-    vec2 margin = 0.5 / vec2(textureSize(sheets, 0).xy);
-    vec2 at = clamp(within * cell.xy, margin, cell.xy - margin);
-    vec4 texel = texture(sheets, vec3(corners.xy + at, cell.z));
+    vec4 texel = texel_at(corners.xy);
 #ifdef FLIPBOOKS
-    texel = mix(texel, texture(sheets, vec3(corners.zw + at, cell.z)), cell.w);
+    texel = mix(texel, texel_at(corners.zw), cell.w);
 #endif
     light = paint * texel;
 #ifdef SOFT
     light *= saturate((scene_distance() - depth) / max(softness, 1e-9));
 #endif
+    light = shade(light, world);
 }

@@ -6,6 +6,7 @@
 #include "cpu/cpu_backend.hpp"
 #include "cuda/device.hpp"
 #include "gl/feedback_backend.hpp"
+#include "simulation/log.hpp"
 #include "simulation/simulation.hpp"
 
 namespace mote {
@@ -21,21 +22,24 @@ BufferMaker buffer_maker(const std::optional<Context>& context) {
             gl::Buffer buffer;
             unsigned name = buffer;
         };
+        const Gl::Guest guest(*gl);
         const auto shared = std::make_shared<Shared>(Shared{gl});
         shared->buffer.allocate(bytes, GL_DYNAMIC_COPY);
         return std::shared_ptr<const unsigned>(shared, &shared->name);
     };
 }
 
-std::unique_ptr<Backend> make_backend(const SystemOptions& options, const std::optional<Context>& context) {
+std::unique_ptr<Backend> make_backend(const SystemOptions& options, const std::optional<Context>& context,
+                                      std::int64_t capacity) {
     const BackendKind kind = options.backend;
-    if (kind == BackendKind::automatic || kind == BackendKind::cuda) {
+    if ((kind == BackendKind::automatic && capacity >= options.cuda_from) || kind == BackendKind::cuda) {
         try {
-            return make_cuda_backend(buffer_maker(context));
+            return make_cuda_backend(buffer_maker(context), options.cuda_stream);
         } catch (const Error& error) {
             if (kind == BackendKind::cuda) {
                 throw Error(fmt::format("the cuda backend cannot run: {}", error.what()));
             }
+            log_message(fmt::format("CUDA is not used: {}", error.what()));
         }
     }
     if (kind == BackendKind::gl && !context) {
@@ -51,19 +55,18 @@ std::unique_ptr<Backend> make_backend(const SystemOptions& options, const std::o
 }  // namespace
 
 System create_system(Effect effect, const SystemOptions& options, const std::optional<Context>& context) {
-    return System(std::make_unique<Simulation>(std::move(effect), options, make_backend(options, context)));
+    const auto choose = [&](const Layout& layout) { return make_backend(options, context, layout.slots); };
+    return System(std::make_unique<Simulation>(std::move(effect), options, choose));
 }
 
 void switch_backend(System& system, const SystemOptions& options, const std::optional<Context>& context) {
-    system.simulation().set_backend(make_backend(options, context));
+    system.simulation().set_backend(make_backend(options, context, system.simulation().layout().slots));
 }
 
 BackendStatus probe_backend(const SystemOptions& options, const std::optional<Context>& context) {
-    const std::unique_ptr<Backend> backend = make_backend(options, context);
+    const std::unique_ptr<Backend> backend = make_backend(options, context, options.cuda_from);
     backend->allocate({});
     return backend->status();
 }
-
-const char* version() { return MOTE_VERSION; }
 
 }  // namespace mote

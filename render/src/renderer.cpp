@@ -74,7 +74,9 @@ public:
                 cuda->download(splats_);
             }
         }
+        std::optional<Gl::Guest> guest;
         if (painted || on_gl_) {
+            guest.emplace(*gl_);
             paint(simulation, lens, gl_splats);
         }
         if (cuda != nullptr) {
@@ -94,6 +96,7 @@ public:
 
     const Image& image() {
         if (on_gl_ && !std::exchange(image_read_, true)) {
+            const Gl::Guest guest(*gl_);
             read_surface(*picture_, GL_UNSIGNED_BYTE, image_.rgba, true);
         }
         image_.rgba.resize(4 * width_ * height_);
@@ -109,6 +112,7 @@ public:
             return linear_;
         }
         if (on_gl_) {
+            const Gl::Guest guest(*gl_);
             read_surface(*linear_surface_, GL_FLOAT, linear_.rgba, true);
         }
         for (std::size_t i = 0; i < linear_.rgba.size() && !options.transparent; i += 4) {
@@ -124,6 +128,7 @@ public:
         if (!gl_) {
             throw InputError("present() needs a renderer with an OpenGL context");
         }
+        const Gl::Guest guest(*gl_);
         const gl::Surface& picture = surface(picture_, GL_RGBA8);
         if (!on_gl_) {
             gl::bind_texture(gl::Unit::source, GL_TEXTURE_2D, picture.texture);
@@ -142,8 +147,6 @@ public:
         }
         glBlitFramebuffer(0, on_gl_ ? 0 : picture.height, picture.width, on_gl_ ? picture.height : 0, left, bottom,
                           width - left, height - bottom, GL_COLOR_BUFFER_BIT, scale == 1 ? GL_NEAREST : GL_LINEAR);
-        glBindFramebuffer(GL_FRAMEBUFFER, 0);
-        glViewport(0, 0, width, height);
     }
 
     const RendererOptions options;
@@ -179,11 +182,10 @@ private:
     void paint(Simulation& simulation, const records::LensRecord& lens, bool splats_too) {
         // Full floats: half floats stop counting when many dim particles add up.
         surface(light_, GL_RGBA32F).bind();
-        glDisable(GL_SCISSOR_TEST);
         constexpr std::array<float, 4> dark{};
         glClearBufferfv(GL_COLOR, 0, dark.data());
         (painter_ ? *painter_ : painter_.emplace(gl_, options.exact_order))
-            .draw(simulation, cast_, lens, splats_too, 0);
+            .draw(simulation, cast_, lens, splats_too, {});
     }
 
     void develop_on_gl(const Recipe& recipe, GLuint splat_buffer) {

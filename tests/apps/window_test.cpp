@@ -1,7 +1,7 @@
 // The real window, under an X server of its own, with real key and mouse events.
 #include <fmt/core.h>
 
-#include "apps/process.hpp"
+#include "apps/screen.hpp"
 
 namespace mote::test {
 namespace {
@@ -22,23 +22,9 @@ position = 'vec3(0.6, shift, 0)'
 shape = { type = 'box', size = [0.4, 0.4, 0] }
 )";
 
-class Window : public ::testing::Test {
+class Window : public Screen {
 protected:
-    void SetUp() override {
-        if (!is_installed("Xvfb") || !is_installed("xdotool")) {
-            GTEST_SKIP() << "there is no Xvfb or xdotool";
-        }
-        server.emplace(screen, "Xvfb -displayfd 1 -screen 0 1300x1000x24 -fbdir . -nolisten tcp");
-        ASSERT_TRUE(eventually([&] { return server->out().ends_with('\n'); })) << server->err();
-        display = fmt::format("env -u WAYLAND_DISPLAY DISPLAY=:{} ", std::stoi(server->out()));
-        folder.write("e.toml", dust);
-    }
-
-    std::string xdotool(const std::string& arguments) {
-        Process process(folder, display + "xdotool " + arguments);
-        process.wait();
-        return process.out();
-    }
+    Window() { folder.write("e.toml", dust); }
 
     void open(const std::string& arguments = "e.toml") {
         demo.emplace(folder, fmt::format("{}'{}' {} --size 800x600", display, MOTE_PROGRAM, arguments));
@@ -55,31 +41,7 @@ protected:
         xdotool(fmt::format("mousemove {} {} sleep 0.2 mousedown 1 sleep 0.2 mouseup 1 sleep 0.2", x, y));
     }
 
-    // The count and centre of the screen's pixels that are bright in one channel alone. 2 is red, 1 green, 0 blue.
-    dvec3 patch(std::size_t channel = 2) {
-        const std::string dump = screen.read("Xvfb_screen0");
-        const std::size_t start = dump.size() - std::size_t{1300} * 1000 * 4;
-        dvec3 sum(0);
-        for (std::size_t i = 0; i < std::size_t{1300} * 1000; ++i) {
-            const auto level = [&](std::size_t offset) {
-                return static_cast<unsigned char>(dump[start + 4 * i + (channel + offset) % 3]);
-            };
-            if (level(0) > 160 && level(1) < 90 && level(2) < 90) {
-                sum += dvec3(i % 1300, std::floor(static_cast<double>(i) / 1300), 1);
-            }
-        }
-        return {sum.x / sum.z, sum.y / sum.z, sum.z};
-    }
-
-    bool shows_patch_at(double x, double y, std::size_t channel = 2) {
-        return eventually([&] { return glm::distance(glm::dvec2(patch(channel)), {x, y}) < 6; });
-    }
-
-    Folder screen;
-    Folder folder;
-    std::optional<Process> server;
     std::optional<Process> demo;
-    std::string display;
     std::string window;
 };
 

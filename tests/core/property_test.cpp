@@ -133,7 +133,7 @@ TEST(Property, SavingThenLoadingIsTheIdentity) {
     EXPECT_TRUE(holds([](const Effect& effect) { RC_ASSERT(parse_effect(format_effect(effect)) == effect); }));
 }
 
-TEST(Property, AnyValidEffectStaysFinite) {
+TEST(Property, AnyValidEffectStaysFiniteAndWithinItsBounds) {
     EXPECT_TRUE(holds([](const Effect& effect) {
         System system(effect);
         Renderer renderer({.width = 33, .height = 17, .renderer = RendererKind::splat, .keep_light = true});
@@ -141,7 +141,11 @@ TEST(Property, AnyValidEffectStaysFinite) {
             return std::ranges::all_of(values, [](float x) { return std::isfinite(x); });
         };
         for (int i = 0; i < 5; ++i, system.step(9)) {
+            const WorldBox box = system.bounds();
             for (const Particle& p : system.read().particles) {
+                const double slack = 1e-4 * (1 + glm::length(position(p)));
+                RC_ASSERT(glm::all(glm::greaterThanEqual(position(p) + slack, dvec3(box.low.x, box.low.y, box.low.z))));
+                RC_ASSERT(glm::all(glm::lessThanEqual(position(p) - slack, dvec3(box.high.x, box.high.y, box.high.z))));
                 RC_ASSERT(finite(p.position) && finite(p.velocity) && p.age < p.lifetime);
             }
             renderer.draw(system);

@@ -105,14 +105,48 @@ TEST_F(Cuda, WithoutInteropItCopiesAndSaysWhy) {
 }
 
 TEST_F(Cuda, WhenItCannotRunAutoMovesOnAndANamedBackendFails) {
-    EXPECT_EQ(create_system(parse_effect(glow)).backend().name, "cuda");
+    EXPECT_EQ(create_system(parse_effect(glow), {.cuda_from = 5000}).backend().name, "cuda");
+    calls.clear();
+    EXPECT_EQ(create_system(parse_effect(glow)).backend().name, "cpu");
+    EXPECT_THAT(calls, ::testing::IsEmpty());
+    std::string log;
+    set_log([&](const std::string& message) { log = message; });
     for (const auto& [function, error, reason] :
          {std::tuple("cudaGetDeviceCount", cudaErrorInsufficientDriver, "no NVIDIA driver"),
           std::tuple("cudaGetDeviceCount", cudaErrorNoDevice, "find a GPU"),
           std::tuple("cudaFuncGetAttributes", cudaErrorNoKernelImageForDevice, "kernels for this GPU")}) {
         faults = {{function, error}};
-        EXPECT_EQ(create_system(parse_effect(glow)).backend().name, "cpu");
+        EXPECT_EQ(create_system(parse_effect(glow), {.cuda_from = 0}).backend().name, "cpu");
+        EXPECT_THAT(log, HasSubstr(reason));
         EXPECT_THAT(failure([] { make(glow); }), HasSubstr(reason));
+    }
+    set_log({});
+}
+
+TEST_F(Cuda, AHostReadsDevicePointersOnItsOwnStream) {
+    cudaStream_t stream = nullptr;
+    cudaStreamCreateWithFlags(&stream, 0);
+    {
+        System system =
+            create_system(parse_effect(glow), {.backend = BackendKind::cuda, .cuda_stream = stream}, shared_context());
+        system.step(3);
+        std::array<float, 3> first{};
+        cudaMemcpyAsync(first.data(), cuda_pointers(system).at(0).streams[0], sizeof first, cudaMemcpyDeviceToHost,
+                        stream);
+        cudaStreamSynchronize(stream);
+        EXPECT_THAT(system.read().particles, ::testing::Contains(::testing::Field(&Particle::position, first)));
+    }
+    cudaStreamDestroy(stream);
+}
+
+TEST_F(Cuda, TenThousandSystemsLeaveNothingBehind) {
+    const Effect effect = parse_effect("emitter = [{ count = 1 }]");
+    for (int i = 0; i < 10'000; ++i) {
+        create_system(effect, {i % 2 == 0 ? BackendKind::cuda : BackendKind::gl}, shared_context()).step();
+    }
+    EXPECT_EQ(cuda_double::live_resources(), 0);
+    for (GLuint name = 100; name < 100'000; ++name) {
+        ASSERT_FALSE(glIsBuffer(name));
     }
 }
 

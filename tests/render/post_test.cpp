@@ -1,11 +1,8 @@
-// From light to pixels, and into a host's scene.
+// From light to pixels.
 #include <fmt/core.h>
 
-#include <glm/gtc/matrix_transform.hpp>
-#include <glm/gtc/type_ptr.hpp>
-
 #include "apps/process.hpp"
-#include "gl/objects.hpp"
+#include "gl/gl.hpp"
 #include "support/support.hpp"
 
 namespace mote::test {
@@ -106,37 +103,6 @@ TEST_F(GlTest, ExportedAlphaIsStraightAndNotDark) {
     EXPECT_EQ(white.image().rgba[3], 0);
 }
 
-TEST_F(GlTest, SpritesFadeIntoAHostsDepth) {
-    const gl::Surface surface(32, 32, GL_RGBA32F);
-    const gl::Texture depth;
-    ScenePainter painter(*shared_context());
-    for (const glm::mat4& projection :
-         {glm::perspective(1.0F, 1.0F, 0.5F, 20.0F), glm::ortho(-1.0F, 1.0F, -1.0F, 1.0F, 0.5F, 20.0F)}) {
-        // A wall at z = 0, seen from z = 4.
-        const glm::vec4 wall = projection * glm::vec4(0, 0, -4, 1);
-        const std::vector<float> depths(std::size_t{32} * 32, wall.z / wall.w / 2 + 0.5F);
-        glBindTexture(GL_TEXTURE_2D, depth);
-        glTexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH_COMPONENT32F, 32, 32, 0, GL_DEPTH_COMPONENT, GL_FLOAT, depths.data());
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
-        SceneView scene{.depth_texture = depth};
-        std::copy_n(glm::value_ptr(projection), 16, scene.projection.begin());
-        const glm::mat4 view = glm::translate(glm::mat4(1), {0, 0, -4});
-        std::copy_n(glm::value_ptr(view), 16, scene.view.begin());
-        for (const auto& [z, expected] : {std::pair(-0.1, 0.0), std::pair(0.1, 0.25), std::pair(1.0, 1.0)}) {
-            System system(
-                parse_effect(fmt::format("emitter = [{{ burst = 1, size = 1, position = [0, 0, {}], sprite = {{ "
-                                         "texture = 'mote:disc', softness = 0.4 }} }}]",
-                                         z)));
-            surface.bind();
-            std::array<float, 4> pixel{};
-            glClearBufferfv(GL_COLOR, 0, pixel.data());
-            painter.draw(system, scene);
-            glReadPixels(16, 16, 1, 1, GL_RGBA, GL_FLOAT, pixel.data());
-            EXPECT_NEAR(pixel[0], expected, 1e-3);
-        }
-    }
-}
-
 // Mesa accepts more than the language allows; Khronos's reference compiler does not.
 TEST_F(GlTest, EveryShaderIsStrictGlsl) {
     if (!is_installed("glslangValidator")) {
@@ -150,6 +116,8 @@ TEST_F(GlTest, EveryShaderIsStrictGlsl) {
                                       {BackendKind::gl}, shared_context());
         Renderer({.width = 64, .height = 64, .post = PostChain::gl}, shared_context()).draw(system);
     }
+    compiled_shaders.emplace_back(
+        "vert", "#version 330 core\n" + vertex_glsl() + "void main() { gl_Position = mote_vertex(0).color; }\n");
     const Folder folder;
     for (std::size_t i = 0; i < compiled_shaders.size(); ++i) {
         folder.write(fmt::format("{}.{}", i, compiled_shaders[i].first), compiled_shaders[i].second);
@@ -161,7 +129,9 @@ TEST_F(GlTest, EveryShaderIsStrictGlsl) {
 
 TEST_F(GlTest, TheRulesCatchAliasedFeedback) {
     const gl::Surface surface(1, 1, GL_RGBA8);
-    create_system(parse_effect("emitter = [{ count = 1 }]"), {BackendKind::gl}, shared_context()).step();
+    const gl::Program& program = shared_context()->gl()->program(
+        {"out vec4 a;\nout vec4 b;\nvoid main() { a = b = vec4(0.0); }\n", "", {"mote_a", "mote_b"}});
+    program.use();
     gl::Buffer buffer;
     buffer.allocate(64, GL_DYNAMIC_COPY);
     glBindBuffer(GL_ARRAY_BUFFER, buffer);

@@ -69,7 +69,7 @@ std::vector<GLint> check_draw() {
                 "a uniform block is backed in full");
     }
     const GLint active = integer(GL_ACTIVE_TEXTURE);
-    for (GLenum unit = 0; unit < 16; ++unit) {
+    for (GLenum unit = 0; unit < 48; ++unit) {
         glActiveTexture(GL_TEXTURE0 + unit);
         buffers.push_back(integer(GL_TEXTURE_BUFFER_DATA_STORE_BINDING));
     }

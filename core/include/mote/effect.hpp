@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mote/emitter.hpp>
@@ -37,11 +38,15 @@ struct RenderSettings {
     bool operator==(const RenderSettings&) const = default;
 };
 
+/// The bytes of a file that an effect names, or nothing if there is no such file.
+using ReadFile = std::function<std::optional<std::string>(const std::string& name)>;
+
 /// Where an effect came from. It locates errors and files, and takes no part in comparing effects.
 struct Origin {
     std::string name;
     std::filesystem::path directory;  ///< files that the effect names are relative to this
     std::shared_ptr<const std::map<std::string, int>> lines;
+    std::shared_ptr<const ReadFile> read_file;  ///< if set, files come from this instead
     bool operator==(const Origin& /*other*/) const { return true; }
 };
 

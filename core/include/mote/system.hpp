@@ -12,9 +12,11 @@ enum class BackendKind { automatic, cuda, gl, cpu };
 
 struct SystemOptions {
     BackendKind backend = BackendKind::automatic;
-    int threads = 0;            ///< at most this many for `cpu`; 0 is every core
-    double max_advance = 0.25;  ///< seconds that one advance() simulates at most, or one step if that is longer
-    double aspect = 16.0 / 9;   ///< of the view whose edges a `view` collider follows
+    int threads = 0;                   ///< at most this many for `cpu`; 0 is every core
+    double max_advance = 0.25;         ///< seconds that one advance() simulates at most, or one step if that is longer
+    double aspect = 16.0 / 9;          ///< of the view whose edges a `view` collider follows
+    std::int64_t cuda_from = 200'000;  ///< `automatic` starts CUDA only for this capacity or more
+    void* cuda_stream = nullptr;  ///< the host's cudaStream_t to work on, which must outlive the system; else its own
 };
 
 /// Particles that the host fires. Its pose stands in for the system's transform.
@@ -51,6 +53,28 @@ struct BackendStatus {
     std::string device;  ///< the processor or GPU
     std::string detail;  ///< threads and instruction set, or the driver
     std::string note;    ///< why a slower path is in use, if one is
+};
+
+struct SlotRange {
+    std::uint32_t first = 0;
+    std::uint32_t count = 0;
+};
+
+/// The slots that may be alive, in two parts if a ring wraps.
+using LiveRanges = std::array<SlotRange, 2>;
+
+/// A `cpu` emitter's own arrays, indexed by slot, as of the last step. A particle is alive while its tag is odd.
+struct EmitterArrays {
+    std::array<std::span<const float>, 3> position;
+    std::array<std::span<const float>, 3> velocity;
+    std::span<const std::uint32_t> tag;
+    LiveRanges ranges;
+};
+
+/// Inverted, with `low` above `high`, when it holds nothing.
+struct WorldBox {
+    Vec3 low;
+    Vec3 high;
 };
 
 struct ReadOptions {
@@ -109,6 +133,12 @@ public:
     /// Replaces all live particles. An emitter whose ids are all 0 has them numbered in order.
     void load(const Particles& particles);
 
+    /// With no copy, for the `cpu` backend. Valid until the system is next used.
+    [[nodiscard]] std::vector<EmitterArrays> arrays();
+    /// For culling: a box around all that can be drawn, found without reading any particle. It is infinite under a
+    /// custom force, a moving collider, or a birth expression for position, velocity or size.
+    [[nodiscard]] WorldBox bounds();
+
     /// The effect's camera now.
     [[nodiscard]] View view() const;
     [[nodiscard]] std::vector<EmitterStatistics> statistics();
@@ -120,5 +150,15 @@ public:
 private:
     std::unique_ptr<Simulation> simulation_;
 };
+
+/// Advances different systems together: small `cpu` ones share the cores, up to the least of their thread caps,
+/// and a GL context's state is saved once.
+void advance_all(std::span<System* const> systems, double seconds);
+
+/// Hears why a slower path was taken, on the thread that took it. Mote prints nothing itself.
+using Log = std::function<void(const std::string&)>;
+void set_log(Log log);
+
+const char* version();
 
 }  // namespace mote

@@ -19,6 +19,8 @@ BackendStatus CpuBackend::status() const {
             fmt::format("{} thread{}, {}", workers_.size(), workers_.size() == 1 ? "" : "s", instruction_set()), ""};
 }
 
+bool CpuBackend::is_small(std::size_t slots) { return slots / task_slots <= 1; }
+
 void CpuBackend::allocate(const Layout& layout) {
     catch_up();
     Pages memory(layout.entries * sizeof(Entry));

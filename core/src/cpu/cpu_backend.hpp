@@ -22,6 +22,11 @@ public:
     void write(std::size_t emitter, int stream, std::uint32_t first, std::span<const Entry> entries) override;
     void wait() override { catch_up(); }
 
+    [[nodiscard]] std::size_t threads() const { return workers_.size(); }
+    [[nodiscard]] const Arrays& arrays(std::size_t emitter) const { return arrays_[emitter]; }
+    /// Whether a step of all these slots stays on the calling thread.
+    [[nodiscard]] static bool is_small(std::size_t slots);
+
     void splat(const Pass& pass, const records::LensRecord& lens, SplatImage& image);
     /// Writes a key for each slot in the jobs' windows, at its number across all emitters.
     void depth_keys(const Pass& pass, const records::LensRecord& lens, std::uint32_t* keys);

@@ -137,9 +137,9 @@ HWY_NOINLINE void evaluate_custom_forces(const Piece& piece, uint first, uint en
     }
 }
 
-template <uint Allowed>
+template <uint Allowed, uint Certain = 0>
 HWY_NOINLINE void coast(const Piece& piece, uint first, uint end, Queue& queue) {
-    Physics<Allowed, Consecutive> physics(piece.bindings, {&piece, first});
+    Physics<Allowed, Consecutive, Certain> physics(piece.bindings, {&piece, first});
     uint* const position = piece.arrays->words(STREAM_POSITION, 0);
     uint* const velocity = piece.arrays->words(STREAM_VELOCITY, 0);
     const std::size_t stride = piece.arrays->stride;
@@ -168,21 +168,27 @@ HWY_NOINLINE void coast(const Piece& piece, uint first, uint end, Queue& queue) 
 
 void step_piece(const Piece& piece) {
     constexpr uint plain = IS_COUNT;
+    constexpr uint on_a_floor = IS_RING | HAS_COLLIDERS;
     constexpr uint simple = LEAN_FEATURES | HAS_STYLE | HAS_ORIGIN | HAS_SAMPLED_SHAPE;
     constexpr uint bouncing = simple | HAS_COLLIDERS;
     constexpr uint pushed = simple | HAS_RICH_FORCES | HAS_SPEED_LIMIT | HAS_EXPRESSIONS;
     Queue queue(piece);
     const uint first = piece.slots.first;
     const uint end = first + piece.slots.count;
-    const bool steps = reinterpret_cast<const SceneRecord*>(piece.bindings.scene_block)->ticks != 0;
+    const auto& scene = *reinterpret_cast<const SceneRecord*>(piece.bindings.scene_block);
+    const bool steps = scene.ticks != 0;
     // Only whole vectors coast, so no slot outside the piece is touched.
     const uint first_whole = steps ? std::min((first + lanes - 1) / lanes * lanes, end) : end;
     const uint end_whole = std::max(end / lanes * lanes, first_whole);
     for (uint slot = first; slot < first_whole; ++slot) {
         queue.push(slot);
     }
-    if ((piece.features & ~plain) == 0) {
-        coast<plain>(piece, first_whole, end_whole, queue);
+    if (piece.features == plain) {
+        coast<plain, plain>(piece, first_whole, end_whole, queue);
+    } else if (piece.features == IS_RING) {
+        coast<IS_RING, IS_RING>(piece, first_whole, end_whole, queue);
+    } else if (piece.features == on_a_floor && scene.collider_count == 1) {
+        coast<on_a_floor, on_a_floor>(piece, first_whole, end_whole, queue);
     } else if ((piece.features & ~bouncing) == 0) {
         coast<bouncing>(piece, first_whole, end_whole, queue);
     } else if ((piece.features & ~pushed) == 0) {

@@ -155,7 +155,7 @@ Fields own_fields(Sprite& sprite) {
     static constexpr std::array aligns{"camera"sv, "velocity"sv, "fixed"sv};
     constexpr Bounds cells{1, 256};
     return {
-        {"texture", &sprite.texture, "", any, "A PNG file, or a built-in texture."},
+        {"texture", &sprite.texture, "", any, "A PNG file, a built-in texture, or `host:0` to `host:3`."},
         {"columns", &sprite.columns, "", cells, "Of a flipbook; else 1, or a built-in texture's own."},
         {"rows", &sprite.rows, "", cells, "Of a flipbook, which runs row by row from the top left."},
         {"frames", &sprite.frames, "", {1, 65536}, "How many cells are used; else all."},

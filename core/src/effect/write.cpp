@@ -113,7 +113,7 @@ void rebase_files(const std::vector<Field>& fields, const std::filesystem::path&
             rebase_files(group->fields(), from, to);
         } else if (field.key == "file" || field.key == "texture") {
             std::string& file = *std::get<std::string*>(field.target);
-            if (!file.empty() && !is_built_in(file) && text_path(file).is_relative()) {
+            if (!file.empty() && !is_built_in(file) && !file.starts_with("host:") && text_path(file).is_relative()) {
                 file = path_text(std::filesystem::proximate(from / text_path(file), to));
             }
         }

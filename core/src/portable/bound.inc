@@ -1,6 +1,7 @@
 // The physics of one emitter, for whichever prelude is in scope. `Storage` supplies the particle's streams and
-// runs its expressions; features outside `Allowed` are compiled out.
-template <uint Allowed, class Storage>
+// runs its expressions; features outside `Allowed` are compiled out, and those in `Certain` are never tested for.
+// Where colliders are certain, there is exactly one.
+template <uint Allowed, class Storage, uint Certain = 0>
 struct Physics {
     Storage storage;
     const Bindings bindings;
@@ -19,7 +20,7 @@ struct Physics {
     FN Quad read_parent(int stream, const Uint& slot) const { return storage.read_parent(stream, slot); }
     FN void write_stream(int stream, const Mask& where, const Quad& quad) { storage.write(stream, where, quad); }
 
-    FN bool has(uint any) const { return (features & any & Allowed) != 0; }
+    FN bool has(uint any) const { return (any & Certain) != 0 || (features & any & Allowed) != 0; }
     FN const uint* words_of(int block) const {
         return block == EMITTER_BLOCK ? bindings.emitter_block : bindings.scene_block;
     }
@@ -27,9 +28,10 @@ struct Physics {
         return gather_words(space == ASSET_SPACE ? bindings.assets : bindings.table, at);
     }
     FN int shape_type() const { return emitter.shape.type; }
+    FN int well_count() const { return scene.well_count; }
     FN int force_count() const { return scene.force_count; }
     FN int force_type(int i) const { return static_cast<int>(bindings.scene_block[FORCES_AT + i * FORCE_WORDS]); }
-    FN int collider_count() const { return scene.collider_count; }
+    FN int collider_count() const { return (Certain & HAS_COLLIDERS) != 0 ? 1 : scene.collider_count; }
     FN int collider_type(int i) const {
         return static_cast<int>(bindings.scene_block[scene.colliders_at + i * COLLIDER_WORDS]);
     }

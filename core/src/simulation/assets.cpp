@@ -71,6 +71,7 @@ Asset mesh_asset(const std::string& text) {
     };
     Lottery triangles;
     std::size_t count = 0;
+    double farthest = 0;
     for (const tinyobj::shape_t& shape : reader.GetShapes()) {
         const std::vector<tinyobj::index_t>& indices = shape.mesh.indices;
         count += indices.size() / 3;
@@ -81,10 +82,13 @@ Asset mesh_asset(const std::string& text) {
             const dvec3 a = vertex(indices[i]);
             const dvec3 b = vertex(indices[i + 1]) - a;
             const dvec3 c = vertex(indices[i + 2]) - a;
+            farthest = std::max({farthest, glm::length(a), glm::length(a + b), glm::length(a + c)});
             triangles.add(glm::length(glm::cross(b, c)), {a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z});
         }
     }
-    return triangles.finish("it is not an OBJ file with faces that have area");
+    Asset asset = triangles.finish("it is not an OBJ file with faces that have area");
+    asset.largest = farthest;
+    return asset;
 }
 
 Asset image_asset(const std::string& bytes) {
@@ -104,9 +108,17 @@ Asset image_asset(const std::string& bytes) {
     return asset;
 }
 
-std::string read_asset_file(const std::string& file, const std::filesystem::path& directory) {
+std::string read_asset_file(const std::string& file, const Origin& origin) {
+    if (!is_built_in(file) && origin.read_file) {
+        std::optional<std::string> bytes = (*origin.read_file)(file);
+        if (!bytes || bytes->size() > limits::asset_bytes) {
+            throw InputError(
+                fmt::format("the host has no file '{}' of at most {} MiB", file, limits::asset_bytes >> 20U));
+        }
+        return std::move(*bytes);
+    }
     if (!is_built_in(file)) {
-        return read_file(directory / text_path(file), limits::asset_bytes);
+        return read_file(origin.directory / text_path(file), limits::asset_bytes);
     }
     const std::span<const EmbeddedFile> files = preset_files();
     const auto found =
@@ -135,6 +147,7 @@ Asset parse_asset(AssetKind kind, const std::string& bytes, bool npy) {
 Asset grid_asset(Grid grid) {
     Asset asset;
     asset.highest = std::ranges::max(grid.samples);
+    asset.largest = std::max(asset.highest, -std::ranges::min(grid.samples));
     asset.words.resize(grid.samples.size());
     std::ranges::transform(std::exchange(grid.samples, {}), asset.words.begin(),
                            [](float x) { return std::bit_cast<std::uint32_t>(x); });
@@ -142,24 +155,28 @@ Asset grid_asset(Grid grid) {
     return asset;
 }
 
-std::shared_ptr<const Asset> load_asset(AssetKind kind, const std::string& file,
-                                        const std::filesystem::path& directory) {
-    using Version = std::tuple<AssetKind, std::filesystem::path, std::filesystem::file_time_type, std::uintmax_t>;
+std::shared_ptr<const Asset> load_asset(AssetKind kind, const std::string& file, const Origin& origin) {
+    using Version =
+        std::tuple<AssetKind, const ReadFile*, std::filesystem::path, std::filesystem::file_time_type, std::uintmax_t>;
     static std::mutex mutex;
     static std::map<Version, std::weak_ptr<const Asset>> loaded;
     const std::scoped_lock lock(mutex);
     std::erase_if(loaded, [](const auto& known) { return known.second.expired(); });
-    const std::filesystem::path path = is_built_in(file) ? text_path(file) : (directory / text_path(file));
+    const std::filesystem::path path = is_built_in(file) ? text_path(file) : origin.directory / text_path(file);
+    const std::shared_ptr<const ReadFile> reader = is_built_in(file) ? nullptr : origin.read_file;
     std::error_code missing;
-    std::weak_ptr<const Asset>& entry = loaded[{kind, path, std::filesystem::last_write_time(path, missing),
-                                                std::filesystem::file_size(path, missing)}];
+    std::weak_ptr<const Asset>& entry =
+        loaded[{kind, reader.get(), path, std::filesystem::last_write_time(path, missing),
+                std::filesystem::file_size(path, missing)}];
     std::shared_ptr<const Asset> asset = entry.lock();
     if (!asset && kind == AssetKind::texture && is_built_in(file)) {
         entry = asset = std::make_shared<const Asset>(Asset{.texture = paint_texture(file)});
     } else if (!asset) {
-        const std::string bytes = read_asset_file(file, directory);
+        const std::string bytes = read_asset_file(file, origin);
         try {
-            entry = asset = std::make_shared<const Asset>(parse_asset(kind, bytes, extension_of(path) == ".npy"));
+            Asset parsed = parse_asset(kind, bytes, extension_of(path) == ".npy");
+            parsed.reader = reader;
+            entry = asset = std::make_shared<const Asset>(std::move(parsed));
         } catch (const InputError& error) {
             throw InputError(fmt::format("{}: {}", file, error.what()));
         }

@@ -15,6 +15,8 @@ struct Asset {
     std::uint32_t element_count = 0;  // triangles or pixels; their thresholds come first in `words`
     Grid grid;                        // without its samples; an image's size
     float highest = 0;
+    double largest = 0;                      // the magnitude of a sample, or the distance of a vertex
+    std::shared_ptr<const ReadFile> reader;  // kept so that no other takes its address
     Texture texture;
 };
 
@@ -24,7 +26,6 @@ Asset grid_asset(Grid grid);
 
 /// Shares an asset while anything in the process uses it, so that an edit or another system of the same effect reads
 /// only the files that changed. Throws InputError, naming the file.
-std::shared_ptr<const Asset> load_asset(AssetKind kind, const std::string& file,
-                                        const std::filesystem::path& directory);
+std::shared_ptr<const Asset> load_asset(AssetKind kind, const std::string& file, const Origin& origin);
 
 }  // namespace mote

@@ -14,13 +14,7 @@ struct Entry {
     std::uint32_t w;
 };
 
-struct SlotRange {
-    std::uint32_t first = 0;
-    std::uint32_t count = 0;
-};
-
-/// A stretch of a ring, in two parts if it wraps.
-using Window = std::array<SlotRange, 2>;
+using Window = LiveRanges;
 inline std::size_t slot_count(const Window& window) { return std::size_t{window[0].count} + window[1].count; }
 
 struct EmitterLayout {
@@ -87,6 +81,20 @@ public:
     virtual void read(std::size_t emitter, int stream, std::uint32_t first, std::span<Entry> entries) = 0;
     virtual void write(std::size_t emitter, int stream, std::uint32_t first, std::span<const Entry> entries) = 0;
     virtual void wait() = 0;
+    /// Between these, what must be done around each use of the device is done once.
+    virtual void begin_batch() noexcept {}
+    virtual void end_batch() noexcept {}
+};
+
+class BackendBatch {
+public:
+    explicit BackendBatch(Backend& backend) : backend_(backend) { backend.begin_batch(); }
+    BackendBatch(const BackendBatch&) = delete;
+    BackendBatch& operator=(const BackendBatch&) = delete;
+    ~BackendBatch() { backend_.end_batch(); }
+
+private:
+    Backend& backend_;
 };
 
 /// `bytes` do not fit in `where`.

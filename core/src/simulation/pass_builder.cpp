@@ -73,10 +73,16 @@ bool PassBuilder::gather(Population& population, Inputs& inputs) {
             }
             record(i).path = trace_path(plan, emitter, inputs, state.pose, distance);
             pack_launch(plan, emitter, inputs, &table_[block.at], block.uniforms_at);
+            state.births.note(birth_extremes(plan, i, record(i), plan.time.seconds(plan.time.step_ticks)), inputs.start,
+                              plan.emitters[i].span);
             block.moving = steered || inputs.ticks == 0;
         }
         block.first_batch = batches_.size();
         if (population.is_ring(i)) {
+            state.births.age(inputs.start, plan.emitters[i].span);
+            for (const Batch& burst : state.fired) {
+                state.births.note_once(burst_extremes(plan, i, record(i), burst.record));
+            }
             record(i).posed = state.fired.empty() ? 0 : 1;
             batches_.insert(batches_.end(), state.fired.begin(), state.fired.end());
             if (state.fired.empty()) {
@@ -185,15 +191,17 @@ Pass PassBuilder::finish(Population& population, Inputs& inputs) {
             population.states[i].ring.expire(inputs.start + inputs.ticks, plan.emitters[i].span);
         }
     }
+    population.forces.age(inputs.start, plan.longest_span);
     for (std::size_t i = 0; i < scenes_.size(); ++i) {
         if (std::exchange(scenes_[i].used, false)) {
             pack_scene(plan, plan.scenes[i], scenes_[i].needs, inputs, &table_[scenes_[i].at]);
+            population.forces.note_once(scene_extremes(plan, &table_[scenes_[i].at]));
         }
     }
     return {table_, jobs_};
 }
 
-Pass PassBuilder::still(const Population& population, Inputs& now) {
+Pass PassBuilder::still(const Population& population, Inputs& now, bool with_clock) {
     const Plan& plan = *population.plan;
     jobs_.clear();
     for (std::size_t i = 0; i < emitters_.size(); ++i) {
@@ -202,6 +210,11 @@ Pass PassBuilder::still(const Population& population, Inputs& now) {
             continue;
         }
         add_job(population, i, window, window);
+        if (with_clock) {
+            record(i).now = static_cast<uint>(now.start);
+            record(i).tick_seconds = narrow(plan.time.seconds(1));
+            record(i).lead = narrow(plan.time.seconds(now.ticks));
+        }
         if (plan.effect.emitters[i].space == Space::local) {
             const Pose pose = emitter_pose(plan.effect.emitters[i], now.at(plan, 1));
             const dquat turn = pose.rotation * glm::conjugate(population.states[i].pose.rotation);

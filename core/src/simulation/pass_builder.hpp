@@ -18,8 +18,9 @@ public:
     /// Second half: admits the births that fit, and lists the work.
     Pass finish(Population& population, Inputs& inputs);
 
-    /// Every emitter's live window, to be drawn at the end of `now`.
-    Pass still(const Population& population, Inputs& now);
+    /// Every emitter's live window, to be drawn at the end of `now`. `with_clock` makes an emitter's block
+    /// enough by itself.
+    Pass still(const Population& population, Inputs& now, bool with_clock);
 
     [[nodiscard]] records::Bindings bindings(const Population& population, std::size_t i) const;
     /// Takes a new layout's capacities and features, keeping what gather() has found.

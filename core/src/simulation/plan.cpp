@@ -100,18 +100,22 @@ private:
     void add_file(const std::string& file, const std::string& key, AssetKind kind,
                   std::shared_ptr<const Asset> asset = {}) {
         located(key, [&] {
-            asset = asset ? asset : load_asset(kind, file, effect_.origin.directory);
+            asset = asset ? asset : load_asset(kind, file, effect_.origin);
             const auto [entry, added] = placed_assets_.emplace(asset.get(), 0);
             entry->second = added ? place(asset->words) : entry->second;
+            plan_.largest_sample = std::max(plan_.largest_sample, kind == AssetKind::vectors ? asset->largest : 0);
             plan_.files[&file] = {asset, entry->second};
         });
     }
 
     void add_texture(const Sprite& sprite, EmitterPlan& planned, const std::string& key) {
-        std::shared_ptr<const Asset>& asset = textures_[sprite.texture];
+        constexpr std::array<std::string_view, 4> hosts{"host:0", "host:1", "host:2", "host:3"};
+        const auto* const host = std::ranges::find(hosts, sprite.texture);
+        planned.host_texture = host != hosts.end() ? static_cast<int>(host - hosts.begin()) : -1;
+        const std::string file = host != hosts.end() ? Sprite{}.texture : sprite.texture;
+        std::shared_ptr<const Asset>& asset = textures_[file];
         if (!asset) {
-            located(key + ".texture",
-                    [&] { asset = load_asset(AssetKind::texture, sprite.texture, effect_.origin.directory); });
+            located(key + ".texture", [&] { asset = load_asset(AssetKind::texture, file, effect_.origin); });
         }
         planned.texture = {asset, &asset->texture};
         planned.columns = sprite.columns.value_or(asset->texture.columns);
@@ -261,6 +265,7 @@ private:
                                                           : RECORDS_PATH;
         }
         for (const std::size_t i : plan_.order) {
+            plan_.longest_span = std::max(plan_.longest_span, all[i].span);
             if (all[i].depth > 0) {
                 const double lanes = lanes_of(effect_.emitters[i], all[i]);
                 if (lanes * static_cast<double>(all[all[i].parent].factor) > limits::particles) {

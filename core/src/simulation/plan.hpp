@@ -35,6 +35,7 @@ struct EmitterPlan {
     std::int64_t longest_life = 0;
     std::int64_t span = 0;  // ticks from a birth until that particle and all its descendants are dead
     std::shared_ptr<const Texture> texture;
+    int host_texture = -1;     // which of the host's it uses instead
     std::int64_t columns = 1;  // of its flipbook
     std::int64_t rows = 1;
 };
@@ -89,7 +90,9 @@ public:
     std::unordered_map<const std::string*, PlacedAsset> files;
     std::vector<std::uint32_t> assets;
     double teleport_distance = forever;  // the least of its emitters'
-    int registers = 0;                   // the most that any program needs
+    std::int64_t longest_span = 0;
+    double largest_sample = 0;  // of its vector fields
+    int registers = 0;          // the most that any program needs
 };
 
 /// Gives a plan's animated fields their values at one moment, held within their bounds.

@@ -127,6 +127,7 @@ Heritage inherit_states(const Population& from, Population& to) {
         new_names[after[i].name] = i;
     }
     Heritage heritage(after.size());
+    to.forces = from.forces;
     for (const std::size_t i : to.plan->order) {
         const bool named = !after[i].name.empty() && old_names.contains(after[i].name);
         const std::size_t old = named ? old_names[after[i].name] : i;

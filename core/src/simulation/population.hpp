@@ -2,6 +2,7 @@
 #pragma once
 
 #include "simulation/backend.hpp"
+#include "simulation/bounds.hpp"
 #include "simulation/ring.hpp"
 
 namespace mote {
@@ -16,6 +17,7 @@ struct EmitterState {
     Pose pose;
     Ring ring;
     Schedule schedule;
+    Recent births;
     std::uint64_t path_progress = 0;  // a path child's births per parent, with 32 fractional bits
     std::vector<Batch> fired;         // by the host, and not yet born
 };
@@ -25,6 +27,7 @@ struct Population {
     std::shared_ptr<const Plan> plan;
     std::vector<EmitterState> states;
     Layout layout;
+    Recent forces;
 
     /// Fresh states with default capacities. Throws InputError past the limit on particles.
     Population(std::shared_ptr<const Plan> planned, std::span<const double> globals);

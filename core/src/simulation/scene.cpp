@@ -213,8 +213,13 @@ void pack_scene(const Plan& plan, const ScenePlan& scene, const SceneNeeds& need
     record.time = narrow(plan.time.seconds(inputs.start - plan.time.prewarm_ticks));
     const Moment middle = inputs.at(plan, 0.5);
     ScenePacker packer(plan, needs, middle, block);
-    for (const std::size_t index : scene.forces) {
-        packer.add(index);
+    for (const bool plain_wells : {true, false}) {
+        for (const std::size_t index : scene.forces) {
+            if (const Force& force = plan.effect.forces[index]; (is<Well>(force) && !fades(force)) == plain_wells) {
+                packer.add(index);
+                record.well_count += plain_wells ? 1 : 0;
+            }
+        }
     }
     packer.finish(record);
     const scalar::Weights weights =

@@ -8,6 +8,7 @@
 #include "effect/diagnostics.hpp"
 #include "effect/limits.hpp"
 #include "effect/validate.hpp"
+#include "simulation/log.hpp"
 #include "simulation/snapshot.hpp"
 
 namespace mote {
@@ -55,10 +56,10 @@ Population first_population(const std::shared_ptr<const Plan>& plan) { return {p
 
 }  // namespace
 
-Simulation::Simulation(Effect effect, const SystemOptions& options, std::unique_ptr<Backend> backend)
+Simulation::Simulation(Effect effect, const SystemOptions& options, const ChooseBackend& choose_backend)
     : max_advance_(options.max_advance),
       population_(first_population(std::make_shared<Plan>(std::move(effect)))),
-      backend_(std::move(backend)),
+      backend_(choose_backend(population_.layout)),
       run_(unique_number()) {
     check_time("max_advance", options.max_advance);
     set_aspect(options.aspect);
@@ -75,6 +76,7 @@ void Simulation::announce() {
 }
 
 void Simulation::resize(Population resized) {
+    const BackendBatch batch(*backend_);
     resized.lay_out();
     migrate(*backend_, population_, *backend_, resized, same_emitters(resized));
     population_ = std::move(resized);
@@ -96,8 +98,10 @@ void Simulation::grow() {
         if (grown.layout != population_.layout) {
             resize(std::move(grown));
         }
-    } catch (const InputError&) {   // NOLINT(bugprone-empty-catch)
-    } catch (const OutOfMemory&) {  // NOLINT(bugprone-empty-catch)
+    } catch (const InputError& error) {
+        log_message(fmt::format("births are dropped: {}", error.what()));
+    } catch (const OutOfMemory& error) {
+        log_message(fmt::format("births are dropped: {}", error.what()));
     }
 }
 
@@ -121,6 +125,8 @@ void Simulation::run_pass(std::int64_t ticks, double share) {
 }
 
 void Simulation::run_until(std::int64_t tick, const Progress& progress) {
+    // A progress callback may use the host's context, and must find it as the host left it.
+    const std::optional<BackendBatch> batch = progress ? std::nullopt : std::make_optional<BackendBatch>(*backend_);
     const std::int64_t first = now_;
     const std::int64_t step_ticks = plan().time.step_ticks;
     while (now_ < tick) {
@@ -160,6 +166,7 @@ void Simulation::advance(double seconds) {
     if (paused || seconds == 0) {
         return;
     }
+    const BackendBatch batch(*backend_);
     settle();
     const double rate = plan().effect.step_rate;
     double due = remainder_ + std::min(seconds * rate, std::max(max_advance_ * rate, 1.0));
@@ -198,6 +205,7 @@ void Simulation::reset() {
                  .extra_features = state.extra_features,
                  .capacity = state.capacity};
     }
+    population_.forces = {};
     now_ = 0;
     remainder_ = 0;
     started_ = false;
@@ -225,6 +233,7 @@ bool Simulation::finished() const {
 }
 
 void Simulation::adopt(std::shared_ptr<const Plan> edited) {
+    const BackendBatch batch(*backend_);
     const Effect& before = plan().effect;
     const Effect& after = edited->effect;
     // A parameter that the host has set keeps its value, unless the edit is to that parameter.
@@ -351,11 +360,13 @@ void Simulation::emit(const std::string& emitter, const Burst& burst) {
 }
 
 Particles Simulation::read(const ReadOptions& options) {
+    const BackendBatch batch(*backend_);
     settle();
     return read_particles(*backend_, population_, builder_, options);
 }
 
 void Simulation::load(const Particles& particles) {
+    const BackendBatch batch(*backend_);
     settle();
     population_ = load_particles(*backend_, population_, builder_, now_, particles);
     run_ = unique_number();
@@ -386,10 +397,21 @@ std::vector<EmitterStatistics> Simulation::statistics() {
     return all;
 }
 
-Still Simulation::still() {
+Box Simulation::bounds() {
+    settle();
+    Box box = bounds_of(population_, now_);
+    // Local particles are drawn where the host has since moved the system.
+    if (std::ranges::count(plan().effect.emitters, Space::local, &Emitter::space) != 0 && box.low.x <= box.high.x) {
+        const dvec3& pivot = inputs_.to.pose.position;
+        box.add(target_.pose.position, glm::length(glm::max(glm::abs(box.low - pivot), glm::abs(box.high - pivot))));
+    }
+    return box;
+}
+
+Still Simulation::still(bool with_clock) {
     settle();
     Inputs& now = present();
-    return {builder_.still(population_, now), narrow(plan().time.seconds(now.ticks))};
+    return {builder_.still(population_, now, with_clock), narrow(plan().time.seconds(now.ticks))};
 }
 
 }  // namespace mote

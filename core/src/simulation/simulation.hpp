@@ -11,10 +11,12 @@ struct Still {
     float lead;  // seconds from the last step to now
 };
 
+using ChooseBackend = std::function<std::unique_ptr<Backend>(const Layout&)>;
+
 /// System forwards to this; its declarations say what each call means.
 class Simulation {
 public:
-    Simulation(Effect effect, const SystemOptions& options, std::unique_ptr<Backend> backend);
+    Simulation(Effect effect, const SystemOptions& options, const ChooseBackend& choose_backend);
 
     void advance(double seconds);
     void step(std::int64_t steps);
@@ -39,7 +41,8 @@ public:
     [[nodiscard]] std::vector<EmitterStatistics> statistics();
 
     /// Runs any prewarm and births that are waiting. The result is valid until the next call of any kind.
-    [[nodiscard]] Still still();
+    [[nodiscard]] Still still(bool with_clock = false);
+    [[nodiscard]] Box bounds();
 
     [[nodiscard]] const Plan& plan() const { return *population_.plan; }
     [[nodiscard]] const Layout& layout() const { return population_.layout; }
@@ -52,6 +55,8 @@ public:
     [[nodiscard]] double elapsed() const { return plan().time.seconds(now_); }
 
     bool paused = false;
+    /// What renderers keep for as long as this lives, by context.
+    std::map<const void*, std::shared_ptr<void>> attachments;
 
 private:
     void settle(const Progress& progress = {});

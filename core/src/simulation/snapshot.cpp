@@ -267,6 +267,12 @@ private:
             streams[STREAM_STYLE][slot] = {style.color, std::bit_cast<uint>(style.size < 0 ? -1.0F : style.size)};
             streams[STREAM_ORIGIN][slot] = {p.position, as_drawn ? 0 : static_cast<uint>(lifetime)};
             next_.states[i].extra_features |= (all_.styles.empty() ? 0 : HAS_STYLE) | (as_drawn ? 0 : HAS_ORIGIN);
+            Extremes loaded{.speed = glm::length(dvec3(p.velocity[0], p.velocity[1], p.velocity[2])),
+                            .size = std::max(style.size, 0.0F) * plan_.effect.emitters[i].size_scale};
+            loaded.places.add(dvec3(p.position[0], p.position[1], p.position[2]));
+            // A child's places are relative to its parent's, and an own lifetime may be any length.
+            loaded.speed = (features & IS_CHILD) != 0 || !as_drawn ? forever : loaded.speed;
+            next_.states[i].births.note_once(loaded);
             longest_left = std::max(longest_left, lifetime - age);
         }
         const EmitterPlan& planned = plan_.emitters[i];

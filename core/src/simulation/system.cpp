@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <deque>
+
 #include "cpu/cpu_backend.hpp"
 #include "simulation/simulation.hpp"
 
@@ -7,8 +10,9 @@ System::System(Effect effect, const SystemOptions& options) {
     if (options.backend != BackendKind::automatic && options.backend != BackendKind::cpu) {
         throw InputError("System's constructor runs on the CPU: use create_system() for another backend");
     }
-    simulation_ =
-        std::make_unique<Simulation>(std::move(effect), options, std::make_unique<CpuBackend>(options.threads));
+    simulation_ = std::make_unique<Simulation>(std::move(effect), options, [&](const Layout& /*layout*/) {
+        return std::make_unique<CpuBackend>(options.threads);
+    });
 }
 
 System::System(std::unique_ptr<Simulation> simulation) : simulation_(std::move(simulation)) {}
@@ -41,5 +45,74 @@ void System::load(const Particles& particles) { simulation_->load(particles); }
 View System::view() const { return simulation_->view(); }
 std::vector<EmitterStatistics> System::statistics() { return simulation_->statistics(); }
 BackendStatus System::backend() const { return simulation_->backend().status(); }
+
+WorldBox System::bounds() {
+    const Box box = simulation_->bounds();
+    return {to_vec3(box.low), to_vec3(box.high)};
+}
+
+std::vector<EmitterArrays> System::arrays() {
+    auto* cpu = dynamic_cast<CpuBackend*>(&simulation_->backend());
+    if (cpu == nullptr) {
+        throw InputError("only a system on the cpu backend has arrays; read() copies from any");
+    }
+    const Pass pass = simulation_->still().pass;
+    cpu->wait();
+    std::vector<EmitterArrays> all(simulation_->layout().emitters.size());
+    for (const Job& job : pass.jobs) {
+        const Arrays& arrays = cpu->arrays(job.emitter);
+        const std::size_t capacity = simulation_->layout().emitters[job.emitter].capacity;
+        const auto reals = [&](int stream, std::size_t axis) {
+            return std::span(reinterpret_cast<const float*>(arrays.words(stream, axis)), capacity);
+        };
+        all[job.emitter] = {{reals(0, 0), reals(0, 1), reals(0, 2)},
+                            {reals(1, 0), reals(1, 1), reals(1, 2)},
+                            {arrays.words(1, 3), capacity},
+                            job.window};
+    }
+    return all;
+}
+
+void advance_all(std::span<System* const> systems, double seconds) {
+    thread_local std::vector<Simulation*> small;
+    small.assign(systems.size(), nullptr);
+    std::ranges::transform(systems, small.begin(),
+                           [](System* system) { return system != nullptr ? &system->simulation() : nullptr; });
+    if (!std::ranges::is_sorted(small)) {
+        std::ranges::sort(small);
+    }
+    if (std::ranges::adjacent_find(small) != small.end() || (!small.empty() && small.front() == nullptr)) {
+        throw InputError("advance_all: a system is null, or is listed twice");
+    }
+    small.clear();
+    std::optional<std::deque<BackendBatch>> batches;
+    std::size_t threads = std::numeric_limits<std::size_t>::max();
+    std::size_t slots = 0;
+    for (System* system : systems) {
+        Simulation& simulation = system->simulation();
+        const auto* cpu = dynamic_cast<const CpuBackend*>(&simulation.backend());
+        if (cpu != nullptr && CpuBackend::is_small(simulation.layout().slots)) {
+            small.push_back(&simulation);
+            threads = std::min(threads, cpu->threads());
+            slots += simulation.layout().slots;
+            continue;
+        }
+        if (cpu == nullptr) {
+            (batches ? *batches : batches.emplace()).emplace_back(simulation.backend());
+        }
+        simulation.advance(seconds);
+    }
+    static Workers workers(0);
+    constexpr std::size_t together = 16;
+    const std::span<Simulation* const> all = small;
+    workers.run((all.size() + together - 1) / together, CpuBackend::is_small(slots) ? 1 : threads,
+                [&](std::size_t task, std::size_t /*worker*/) {
+                    for (std::size_t i = task * together; i < std::min((task + 1) * together, all.size()); ++i) {
+                        all[i]->advance(seconds);
+                    }
+                });
+}
+
+const char* version() { return MOTE_VERSION; }
 
 }  // namespace mote

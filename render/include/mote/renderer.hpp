@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <mote/context.hpp>
 #include <mote/image.hpp>
 #include <mote/system.hpp>
@@ -21,7 +20,7 @@ struct RendererOptions {
     PostChain post = PostChain::automatic;  ///< automatic is GL on a GPU, else the CPU
 };
 
-/// Makes finished pictures: particles, trails, blur, bloom and tone mapping. It changes the context's state.
+/// Makes finished pictures: particles, trails, blur, bloom and tone mapping. It leaves GL's state as it was.
 class Renderer {
 public:
     /// Without a context it can only splat.
@@ -55,29 +54,5 @@ private:
 std::vector<RendererKind> choose_renderers(const Effect& effect, RendererKind override_with = RendererKind::automatic);
 /// Whether drawing it takes an OpenGL context.
 bool needs_gl(const Effect& effect, RendererKind override_with = RendererKind::automatic);
-
-/// A camera in a host's scene. Matrices are column-major, as OpenGL takes them.
-struct SceneView {
-    std::array<float, 16> view{};
-    std::array<float, 16> projection{};
-    /// A 2D depth texture of the scene, the size of the framebuffer, for sprites to fade into; or 0.
-    unsigned depth_texture = 0;
-};
-
-/// Draws particles as linear light into the bound framebuffer and viewport, under the depth test that is set,
-/// with no post-processing. It changes blending, the depth mask and the bindings that it uses.
-class ScenePainter {
-public:
-    explicit ScenePainter(const Context& context);
-    ScenePainter(ScenePainter&& other) noexcept;
-    ScenePainter& operator=(ScenePainter&& other) noexcept;
-    ~ScenePainter();
-
-    void draw(System& system, const SceneView& scene);
-
-private:
-    class Implementation;
-    std::unique_ptr<Implementation> implementation_;
-};
 
 }  // namespace mote

@@ -72,7 +72,7 @@ void Painter::draw_points(const std::vector<Job>& jobs, records::LensRecord lens
 }
 
 void Painter::draw(Simulation& simulation, const Cast& cast, const records::LensRecord& lens, bool splats_too,
-                   GLuint scene_depth) {
+                   const SceneView& scene) {
     drawn_.assign(cast.points.begin(), cast.points.end());
     drawn_.insert(drawn_.end(), cast.sprites.begin(), cast.sprites.end());
     drawn_.insert(drawn_.end(), cast.splats.begin(), splats_too ? cast.splats.end() : cast.splats.begin());
@@ -82,13 +82,11 @@ void Painter::draw(Simulation& simulation, const Cast& cast, const records::Lens
         return;
     }
     sprites_.prepare(simulation, cast.pass(cast.sprites), lens);
-    stage_.open(simulation, cast.pass(drawn_));
+    stage_.open(simulation, cast.pass(drawn_), scene);
     glBindVertexArray(stage_.gl->vertex_array);
     glEnable(GL_BLEND);
     glBlendEquation(GL_FUNC_ADD);
     glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
-    glDepthMask(GL_FALSE);
-    glDisable(GL_CULL_FACE);
     records::LensRecord point_lens = lens;
     point_lens.round_from = 3;
     point_lens.round_to = static_cast<float>(lens.height);
@@ -96,7 +94,7 @@ void Painter::draw(Simulation& simulation, const Cast& cast, const records::Lens
     stage_.gl->set_call_block(&lens, sizeof lens);
     ribbons_.draw(stage_, simulation, cast.pass(cast.ribbons), lens.lead);
     if (!cast.sprites.empty()) {
-        sprites_.draw(stage_, simulation, cast.pass(cast.sprites), scene_depth);
+        sprites_.draw(stage_, simulation, cast.pass(cast.sprites));
     }
     if (splats_too) {
         glBlendFuncSeparate(GL_ONE, GL_ONE, GL_ZERO, GL_ONE);

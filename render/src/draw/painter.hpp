@@ -28,7 +28,8 @@ public:
 
     /// With `splats_too`, splats are drawn as points that give the same picture.
     void draw(Simulation& simulation, const Cast& cast, const records::LensRecord& lens, bool splats_too,
-              GLuint scene_depth);
+              const SceneView& scene);
+    [[nodiscard]] Stage& stage() { return stage_; }
 
 private:
     void draw_points(const std::vector<Job>& jobs, records::LensRecord lens);

@@ -8,8 +8,8 @@ namespace mote {
 /// An effect's sprite textures as the layers of one array, so that one draw can use them all.
 class Sheets {
 public:
-    /// Uploads them if they have changed, and binds the array.
-    void bind(const Plan& plan);
+    /// Makes `sheets` those of the plan, sharing any that the context has, and binds the array.
+    static void bind(Gl& gl, const Plan& plan, std::shared_ptr<Sheets>& sheets);
     /// A cell's size in its layer, the columns, and the layer.
     [[nodiscard]] std::array<float, 4> sheet_of(const EmitterPlan& emitter) const;
 
@@ -17,7 +17,6 @@ private:
     void upload();
 
     std::vector<std::shared_ptr<const Texture>> layers_;
-    std::vector<std::shared_ptr<const Texture>> wanted_;
     std::size_t width_ = 0;
     std::size_t height_ = 0;
     gl::Texture array_;

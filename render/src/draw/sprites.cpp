@@ -1,5 +1,7 @@
 #include "draw/sprites.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "cpu/cpu_backend.hpp"
@@ -13,18 +15,19 @@ constexpr std::size_t card_texels = 5;
 constexpr std::size_t card_bytes = card_texels * 4 * sizeof(float);
 
 // The fragment shader leaves out what no sprite in the draw needs.
-const gl::ProgramSource& sprite_shading(bool flipbooks, bool soft) {
-    static const std::array<gl::ProgramSource, 4> variants = [] {
-        std::array<gl::ProgramSource, 4> all;
+const gl::ProgramSource& sprite_shading(bool flipbooks, bool soft, bool hosted) {
+    static const std::array<gl::ProgramSource, 8> variants = [] {
+        std::array<gl::ProgramSource, 8> all;
         for (std::size_t i = 0; i < all.size(); ++i) {
             all.at(i).vertex =
                 gl::sight_source(0) + gl::include({"card.glsl", "card_corner.glsl", "sorted_sprites.vert"});
             all.at(i).fragment = std::string(i % 2 != 0 ? "#define FLIPBOOKS\n" : "") +
-                                 (i / 2 != 0 ? "#define SOFT\n" : "") + gl::include({"sprites.frag"});
+                                 (i / 2 % 2 != 0 ? "#define SOFT\n" : "") +
+                                 (i / 4 != 0 ? "#define HOST_TEXTURES\n" : "") + gl::include({"sprites.frag"});
         }
         return all;
     }();
-    return variants.at((flipbooks ? 1U : 0U) + (soft ? 2U : 0U));
+    return variants.at((flipbooks ? 1U : 0U) + (soft ? 2U : 0U) + (hosted ? 4U : 0U));
 }
 
 void capture_into(GLuint buffer, std::size_t first, const SlotRange& range, std::size_t bytes_each) {
@@ -60,11 +63,12 @@ void Sprites::prepare(Simulation& simulation, const Pass& pass, const records::L
 
 void Sprites::stage_cards(Stage& stage, const Simulation& simulation, const Pass& pass) {
     static const gl::ProgramSource staging{
-        .captured = {"card_centre", "card_across", "card_along", "card_paint", "card_cells"}, .interleaved = true};
+        .captured = {"mote_card_centre", "mote_card_across", "mote_card_along", "mote_card_paint", "mote_card_cells"},
+        .interleaved = true};
     cards_.reserve(simulation.layout().slots * card_bytes, GL_DYNAMIC_COPY);
     for (const Job& job : pass.jobs) {
         const gl::Program& program = stage.use(job, {"card.glsl", "make_card.glsl", "stage_cards.vert"}, staging);
-        glUniform4fv(program.uniform("sheet"), 1, sheets_.sheet_of(simulation.plan().emitters[job.emitter]).data());
+        glUniform4fv(program.uniform("sheet"), 1, sheets_->sheet_of(simulation.plan().emitters[job.emitter]).data());
         stage.for_each_range(job, program, 0,
                              [&](const SlotRange& range) { capture_into(cards_, job.base, range, card_bytes); });
     }
@@ -79,7 +83,7 @@ void Sprites::collect_keys() {
 
 // Unless the order must be exact, it comes from the last keys that GL has finished, and nothing waits.
 void Sprites::read_back_keys(Stage& stage, const Simulation& simulation, const Pass& pass) {
-    static const gl::ProgramSource depths{.captured = {"key"}};
+    static const gl::ProgramSource depths{.captured = {"mote_key"}};
     const bool first = !fence_;
     if (fence_ && glClientWaitSync(fence_.get(), GL_SYNC_FLUSH_COMMANDS_BIT, 0) == GL_TIMEOUT_EXPIRED) {
         return;
@@ -104,19 +108,31 @@ void Sprites::read_back_keys(Stage& stage, const Simulation& simulation, const P
     }
 }
 
-void Sprites::draw(Stage& stage, Simulation& simulation, const Pass& pass, GLuint scene_depth) {
+void Sprites::draw(Stage& stage, Simulation& simulation, const Pass& pass) {
     const Plan& plan = simulation.plan();
-    sheets_.bind(plan);
+    const GLuint scene_depth = stage.scene.depth_texture;
+    Sheets::bind(*stage.gl, plan, sheets_);
+    bool hosted = false;
+    for (const Job& job : pass.jobs) {
+        if (const int host = plan.emitters[job.emitter].host_texture; host >= 0) {
+            const GLuint texture = stage.scene.textures.at(static_cast<std::size_t>(host));
+            if (texture == 0) {
+                throw InputError(fmt::format("a sprite uses the texture host:{}, which the host has not given", host));
+            }
+            gl::bind_texture(static_cast<gl::Unit>(static_cast<int>(gl::Unit::host0) + host), GL_TEXTURE_2D, texture);
+            hosted = true;
+        }
+    }
     gl::bind_texture(gl::Unit::scene_depth, GL_TEXTURE_2D, scene_depth);
     const bool flipbooks = std::ranges::any_of(pass.jobs, [&](const Job& job) {
         return plan.emitters[job.emitter].columns * plan.emitters[job.emitter].rows > 1;
     });
-    const gl::ProgramSource& shading = sprite_shading(flipbooks, scene_depth != 0);
+    const gl::ProgramSource& shading = sprite_shading(flipbooks, scene_depth != 0, hosted);
     if (!sorted_) {
         for (const Job& job : pass.jobs) {
             const gl::Program& program =
                 stage.use(job, {"card.glsl", "make_card.glsl", "card_corner.glsl", "sprites.vert"}, shading);
-            glUniform4fv(program.uniform("sheet"), 1, sheets_.sheet_of(plan.emitters[job.emitter]).data());
+            glUniform4fv(program.uniform("sheet"), 1, sheets_->sheet_of(plan.emitters[job.emitter]).data());
             stage.for_each_range(job, program, 1, [](const SlotRange& range) {
                 glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, static_cast<GLsizei>(range.count));
             });
@@ -138,7 +154,7 @@ void Sprites::draw(Stage& stage, Simulation& simulation, const Pass& pass, GLuin
     for (const Job& job : pass.jobs) {
         count += slot_count(job.window);
     }
-    stage.gl->program(shading).use();
+    stage.use(shading);
     stage.gl->bind_buffer_texture(gl::Unit::cards, GL_RGBA32F, cards_, simulation.layout().slots * card_texels,
                                   "the sorted sprites");
     for (int stream = 0; stream < gl::drawn_streams; ++stream) {

@@ -13,7 +13,7 @@ public:
 
     /// Whatever the backend can do before its streams go to GL.
     void prepare(Simulation& simulation, const Pass& pass, const records::LensRecord& lens);
-    void draw(Stage& stage, Simulation& simulation, const Pass& pass, GLuint scene_depth);
+    void draw(Stage& stage, Simulation& simulation, const Pass& pass);
 
 private:
     void stage_cards(Stage& stage, const Simulation& simulation, const Pass& pass);
@@ -23,7 +23,7 @@ private:
     bool exact_order_;
     bool sorted_ = false;
     bool has_keys_ = false;
-    Sheets sheets_;
+    std::shared_ptr<Sheets> sheets_;
     gl::Buffer cards_;
     gl::Buffer order_;
     GLuint device_order_ = 0;

@@ -5,7 +5,13 @@
 
 namespace mote {
 
-void Stage::open(Simulation& simulation, const Pass& pass) {
+void Stage::open(Simulation& simulation, const Pass& pass, const SceneView& view) {
+    scene = view;
+    if (const std::string_view glsl = view.shading != nullptr ? std::string_view(view.shading->glsl) : "";
+        shading_ != glsl) {
+        shading_ = glsl;
+        programs_.clear();
+    }
     simulation_ = &simulation;
     feedback_ = dynamic_cast<FeedbackBackend*>(&simulation.backend());
     if (feedback_ != nullptr && &feedback_->gl() != gl.get()) {
@@ -61,11 +67,26 @@ const gl::Program& Stage::use(const Job& job, std::initializer_list<std::string_
     if (program == nullptr) {
         gl::ProgramSource source = rest;
         source.vertex = gl::sight_source(job.features) + gl::include(vertex_files);
-        program = &gl->program(source);
+        program = &shaded(std::move(source));
     }
-    program->use();
     table_.bind(job);
-    return *program;
+    return activate(*program, rest);
+}
+
+const gl::Program& Stage::shaded(gl::ProgramSource source) const {
+    if (!source.fragment.empty()) {
+        source.fragment = (shading_.empty() ? "" : "#define SHADED\n") + gl::include({"shade.glsl"}) + source.fragment;
+        source.host_fragment = shading_;
+    }
+    return gl->program(source);
+}
+
+const gl::Program& Stage::activate(const gl::Program& program, const gl::ProgramSource& source) const {
+    program.use();
+    if (!source.fragment.empty() && !shading_.empty() && scene.shading->set_uniforms) {
+        scene.shading->set_uniforms(program.name());
+    }
+    return program;
 }
 
 }  // namespace mote

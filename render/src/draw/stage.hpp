@@ -11,13 +11,17 @@ public:
     explicit Stage(std::shared_ptr<Gl> context) : gl(std::move(context)) {}
 
     /// Makes the jobs' streams readable by GL: where they are, or else in a copy.
-    void open(Simulation& simulation, const Pass& pass);
+    void open(Simulation& simulation, const Pass& pass, const SceneView& view);
+    [[nodiscard]] GLuint table() const { return table_.buffer(); }
     [[nodiscard]] gl::StreamPlace place(std::size_t emitter, int stream) const;
 
     /// The program made of the emitter's sight and these files, in use and with the job's records bound.
     /// `rest` gives its other parts, and must be static.
     const gl::Program& use(const Job& job, std::initializer_list<std::string_view> vertex_files,
                            const gl::ProgramSource& rest);
+
+    /// Any program, with the host's shading, in use.
+    const gl::Program& use(const gl::ProgramSource& source) const { return activate(shaded(source), source); }
 
     /// Calls draw(range) for each part of the job's window, with the streams starting at its first slot.
     template <class Draw>
@@ -35,15 +39,19 @@ public:
     }
 
     const std::shared_ptr<Gl> gl;
+    SceneView scene;
 
 private:
     void copy(const Pass& pass);
+    const gl::Program& shaded(gl::ProgramSource source) const;
+    const gl::Program& activate(const gl::Program& program, const gl::ProgramSource& source) const;
 
     Simulation* simulation_ = nullptr;
     const class FeedbackBackend* feedback_ = nullptr;
     GLuint pool_ = 0;  // holds the streams as the layout says, unless `feedback_` does
     gl::Buffer mirror_;
     gl::Table table_;
+    std::string shading_;  // that the programs below were made with
     std::map<std::tuple<std::uint32_t, std::string_view, const gl::ProgramSource*>, const gl::Program*> programs_;
 };
 

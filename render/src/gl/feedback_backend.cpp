@@ -18,6 +18,7 @@ BackendStatus FeedbackBackend::status() const {
 }
 
 void FeedbackBackend::allocate(const Layout& layout) {
+    const Gl::Guest guest(*gl_);
     if (gl_->info.software) {
         check_host_memory(2 * layout.entries * sizeof(Entry));
     }
@@ -47,6 +48,7 @@ void FeedbackBackend::allocate(const Layout& layout) {
 }
 
 void FeedbackBackend::configure(std::span<const std::uint32_t> assets, int /*registers*/) {
+    const Gl::Guest guest(*gl_);
     assets_ = assets;
     asset_buffer_.allocate(assets.size_bytes() + sizeof(std::uint32_t), GL_STATIC_DRAW);
     asset_buffer_.write(0, assets.data(), assets.size_bytes());
@@ -61,6 +63,7 @@ gl::StreamPlace FeedbackBackend::place(std::size_t emitter, int stream) const {
 }
 
 void FeedbackBackend::run(const Pass& pass, bool pass_through) {
+    const Gl::Guest guest(*gl_);
     const Gl::Discarding discarding(*gl_);
     gl_->set_call_block(nullptr, 0);
     table_.upload(pass.table);
@@ -118,6 +121,7 @@ void FeedbackBackend::step(const Pass& pass, const Job& job, bool pass_through) 
 }
 
 void FeedbackBackend::read(std::size_t emitter, int stream, std::uint32_t first, std::span<Entry> entries) {
+    const Gl::Guest guest(*gl_);
     emitters_[emitter]
         .buffers.at(stream)
         .at(emitters_[emitter].side)
@@ -125,6 +129,7 @@ void FeedbackBackend::read(std::size_t emitter, int stream, std::uint32_t first,
 }
 
 void FeedbackBackend::write(std::size_t emitter, int stream, std::uint32_t first, std::span<const Entry> entries) {
+    const Gl::Guest guest(*gl_);
     emitters_[emitter]
         .buffers.at(stream)
         .at(emitters_[emitter].side)

@@ -17,6 +17,8 @@ public:
     void read(std::size_t emitter, int stream, std::uint32_t first, std::span<Entry> entries) override;
     void write(std::size_t emitter, int stream, std::uint32_t first, std::span<const Entry> entries) override;
     void wait() override { glFinish(); }
+    void begin_batch() noexcept override { gl_->begin_batch(); }
+    void end_batch() noexcept override { gl_->end_batch(); }
 
     /// The side that was last written; no buffer if the emitter lacks the stream.
     [[nodiscard]] gl::StreamPlace place(std::size_t emitter, int stream) const;

@@ -3,20 +3,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <mutex>
 
 namespace mote {
 namespace gl {
 namespace {
 
-constexpr std::array sampler_names{"assets", "table",       "parent_place", "parent_motion", "parent_paint", "cards",
-                                   "sheets", "scene_depth", "history",      "source",        "glow",         "splats"};
-constexpr std::array block_names{"EmitterBlock", "SceneBlock", "CallBlock"};
-// The largest that prelude.glsl declares.
-constexpr std::size_t block_bytes = 16384;
+constexpr std::array sampler_names{"assets",  "table",  "parent_place", "parent_motion", "parent_paint", "cards",
+                                   "history", "sheets", "scene_depth",  "source",        "glow",         "splats",
+                                   "host0",   "host1",  "host2",        "host3"};
+constexpr std::array block_names{"mote_EmitterBlock", "mote_SceneBlock", "mote_CallBlock"};
 
-void attach(GLuint program, GLenum type, const std::string& text) {
+void attach(GLuint program, GLenum type, const std::string& full) {
     const GLuint shader = glCreateShader(type);
-    const std::string full = expand(text);
     const char* characters = full.c_str();
     glShaderSource(shader, 1, &characters, nullptr);
     glCompileShader(shader);
@@ -34,9 +33,12 @@ void attach(GLuint program, GLenum type, const std::string& text) {
 }  // namespace
 
 Program::Program(const ProgramSource& source) {
-    attach(name_, GL_VERTEX_SHADER, source.vertex);
+    attach(name_, GL_VERTEX_SHADER, expand(source.vertex));
     if (!source.fragment.empty()) {
-        attach(name_, GL_FRAGMENT_SHADER, source.fragment);
+        attach(name_, GL_FRAGMENT_SHADER, expand(source.fragment));
+    }
+    if (!source.host_fragment.empty()) {
+        attach(name_, GL_FRAGMENT_SHADER, "#version 330 core\n#line 1\n" + source.host_fragment);
     }
     std::vector<const char*> captured;
     std::ranges::transform(source.captured, std::back_inserter(captured), &std::string::c_str);
@@ -52,18 +54,18 @@ Program::Program(const ProgramSource& source) {
     }
     use();
     for (std::size_t unit = 0; unit < sampler_names.size(); ++unit) {
-        glUniform1i(uniform(sampler_names.at(unit)), static_cast<GLint>(unit));
+        glUniform1i(uniform(sampler_names.at(unit)), static_cast<GLint>(first_unit + unit));
     }
     for (GLuint binding = 0; binding < block_names.size(); ++binding) {
         if (const GLuint index = glGetUniformBlockIndex(name_, block_names.at(binding)); index != GL_INVALID_INDEX) {
-            glUniformBlockBinding(name_, index, binding);
+            glUniformBlockBinding(name_, index, first_block + binding);
         }
     }
 }
 
-void bind_texture(Unit unit, GLenum target, GLuint texture) {
-    glActiveTexture(GL_TEXTURE0 + static_cast<GLenum>(unit));
-    glBindTexture(target, texture);
+GLint Program::uniform(std::string_view name) const {
+    const auto [entry, added] = uniforms_.emplace(name, -1);
+    return added ? entry->second = glGetUniformLocation(name_, fmt::format("mote_{}", name).c_str()) : entry->second;
 }
 
 // A bound range must be as long as the block is declared, even the last.
@@ -72,8 +74,10 @@ void Table::upload(std::span<const std::uint32_t> words) {
 }
 
 void Table::bind(const Job& job) const {
-    glBindBufferRange(GL_UNIFORM_BUFFER, records::EMITTER_BLOCK, buffer_, GLintptr{4} * job.emitter_at, block_bytes);
-    glBindBufferRange(GL_UNIFORM_BUFFER, records::SCENE_BLOCK, buffer_, GLintptr{4} * job.scene_at, block_bytes);
+    glBindBufferRange(GL_UNIFORM_BUFFER, first_block + records::EMITTER_BLOCK, buffer_, GLintptr{4} * job.emitter_at,
+                      block_bytes);
+    glBindBufferRange(GL_UNIFORM_BUFFER, first_block + records::SCENE_BLOCK, buffer_, GLintptr{4} * job.scene_at,
+                      block_bytes);
 }
 
 void bind_stream(int stream, const StreamPlace& place, std::size_t first_slot, GLuint divisor) {
@@ -104,6 +108,9 @@ GlInfo load_functions() {
     if (glGetString(GL_VERSION) == nullptr) {
         throw Error("no OpenGL context is current on this thread");
     }
+    // GLEW's tables are global.
+    static std::mutex mutex;
+    const std::scoped_lock lock(mutex);
     // Under EGL, GLEW misses GLX only after it has loaded GL's own functions.
     const GLenum status = glewInit();
     if ((status != GLEW_OK && status != GLEW_ERROR_NO_GLX_DISPLAY) || GLEW_VERSION_3_3 == 0) {
@@ -125,6 +132,7 @@ Gl::Gl(std::shared_ptr<void> owner) : owner_(std::move(owner)), info(load_functi
     std::array<float, 2> point_sizes{};
     glGetFloatv(GL_POINT_SIZE_RANGE, point_sizes.data());
     largest_point = point_sizes[1];
+    const Guest guest(*this);
     call_block_.allocate(gl::block_bytes, GL_STREAM_DRAW);
 }
 
@@ -146,7 +154,20 @@ void Gl::unbind_buffer_texture(gl::Unit unit) { bind_buffer_texture(unit, GL_R32
 void Gl::set_call_block(const void* record, std::size_t bytes) {
     call_block_.replace(record, bytes);
     for (GLuint binding = 0; binding < gl::block_names.size(); ++binding) {
-        glBindBufferBase(GL_UNIFORM_BUFFER, binding, call_block_);
+        glBindBufferBase(GL_UNIFORM_BUFFER, gl::first_block + binding, call_block_);
+    }
+}
+
+void Gl::end_batch() {
+    if (--batches_ == 0 && std::exchange(saved_, false)) {
+        host_.restore();
+    }
+}
+
+Gl::Guest::Guest(Gl& gl) : gl_(gl) {
+    gl.begin_batch();
+    if (!std::exchange(gl.saved_, true)) {
+        gl.host_.save();
     }
 }
 

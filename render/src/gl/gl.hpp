@@ -2,32 +2,14 @@
 #pragma once
 
 #include <map>
-#include <mote/context.hpp>
+#include <mote/scene.hpp>
 
-#include "gl/objects.hpp"
+#include "gl/guest.hpp"
 #include "gl/source.hpp"
 
 namespace mote {
 
 namespace gl {
-
-/// Every sampler has a texture unit of its own, the same in all programs.
-enum class Unit {
-    assets,
-    table,
-    parent_place,
-    parent_motion,
-    parent_paint,
-    cards,
-    sheets,
-    scene_depth,
-    history,
-    source,
-    glow,
-    splats
-};
-
-void bind_texture(Unit unit, GLenum target, GLuint texture);
 
 class Program {
 public:
@@ -35,10 +17,13 @@ public:
     explicit Program(const ProgramSource& source);
 
     void use() const { glUseProgram(name_); }
-    [[nodiscard]] GLint uniform(const char* name) const { return glGetUniformLocation(name_, name); }
+    [[nodiscard]] GLuint name() const { return name_; }
+    /// `name` must be a literal.
+    [[nodiscard]] GLint uniform(std::string_view name) const;
 
 private:
     Object<Kind::program> name_;
+    mutable std::map<std::string_view, GLint> uniforms_;
 };
 
 /// A pass's table, as uniform blocks and as a texture to gather from.
@@ -52,11 +37,7 @@ private:
     Buffer buffer_;
 };
 
-/// Where slot 0 of a stream lies.
-struct StreamPlace {
-    GLuint buffer = 0;
-    std::size_t offset = 0;
-};
+using StreamPlace = BufferPlace;
 
 /// Points the bound vertex array's attribute for this stream at a place, or disables it if there is none.
 void bind_stream(int stream, const StreamPlace& place, std::size_t first_slot, GLuint divisor);
@@ -78,6 +59,22 @@ public:
     void unbind_buffer_texture(gl::Unit unit);
     /// Fills the block that a draw call's own record is read from.
     void set_call_block(const void* record, std::size_t bytes);
+
+    /// Every use of the context is within one of these. The host's state comes back when the last ends, and any batch.
+    class Guest {
+    public:
+        explicit Guest(Gl& gl);
+        Guest(const Guest&) = delete;
+        Guest& operator=(const Guest&) = delete;
+        ~Guest() { gl_.end_batch(); }
+
+    private:
+        Gl& gl_;
+    };
+
+    void begin_batch() { ++batches_; }
+    void end_batch();
+    [[nodiscard]] const gl::HostState& host() const { return host_; }
 
     /// While it lives nothing is rasterised. That still takes a complete framebuffer, which it supplies.
     class Discarding {
@@ -101,8 +98,12 @@ public:
     const gl::VertexArray empty_vertex_array;
     std::size_t most_texels = 0;
     float largest_point = 1;
+    std::vector<std::weak_ptr<class Sheets>> sheets;  // the sprite textures in use
 
 private:
+    gl::HostState host_;
+    int batches_ = 0;
+    bool saved_ = false;
     std::map<gl::ProgramSource, gl::Program> programs_;
     std::map<gl::Unit, gl::Texture> buffer_textures_;
     gl::Buffer call_block_;

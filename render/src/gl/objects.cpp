@@ -18,6 +18,11 @@ struct Borrowed {
 
 }  // namespace
 
+void bind_texture(Unit unit, GLenum target, GLuint texture) {
+    glActiveTexture(GL_TEXTURE0 + first_unit + static_cast<GLenum>(unit));
+    glBindTexture(target, texture);
+}
+
 GLuint create_object(Kind kind) {
     GLuint name = 0;
     switch (kind) {
@@ -93,6 +98,7 @@ void allocate_texture(GLuint texture, GLsizei width, GLsizei height, GLenum form
 
 Surface::Surface(std::size_t columns, std::size_t rows, GLenum format)
     : width(static_cast<GLsizei>(columns)), height(static_cast<GLsizei>(rows)) {
+    bind_texture(Unit::source, GL_TEXTURE_2D, texture);
     allocate_texture(texture, width, height, format);
     glBindTexture(GL_TEXTURE_2D, 0);
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);

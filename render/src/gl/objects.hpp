@@ -10,6 +10,36 @@ namespace mote::gl {
 
 enum class Kind { buffer, texture, vertex_array, framebuffer, program };
 
+/// Every sampler has a texture unit of its own, the same in all programs: buffers, then the array, then pictures.
+enum class Unit {
+    assets,
+    table,
+    parent_place,
+    parent_motion,
+    parent_paint,
+    cards,
+    history,
+    sheets,
+    scene_depth,
+    source,
+    glow,
+    splats,
+    host0,
+    host1,
+    host2,
+    host3
+};
+
+/// Mote takes the last of the 48 units and 36 uniform-buffer bindings that GL 3.3 promises, away from the host's.
+inline constexpr GLuint unit_count = 16;
+inline constexpr GLuint first_unit = 48 - unit_count;
+inline constexpr GLuint block_count = 3;
+inline constexpr GLuint first_block = 36 - block_count;
+/// The largest block that prelude.glsl declares.
+inline constexpr std::size_t block_bytes = 16384;
+
+void bind_texture(Unit unit, GLenum target, GLuint texture);
+
 GLuint create_object(Kind kind);
 void delete_object(Kind kind, GLuint name);
 

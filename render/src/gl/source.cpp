@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <locale>
 #include <map>
 #include <set>
 #include <sstream>
@@ -94,10 +95,10 @@ std::string program_text(std::span<const uint> assets, std::size_t at) {
 std::string evaluate_text(std::span<const uint> assets, const std::set<std::pair<int, int>>& programs) {
     std::string text = "vec3 evaluate(int block, ProgramRecord program, Variables v) {\n";
     for (const auto& [block, at] : programs) {
-        text += fmt::format("if (block == {} && program.code_at == {}) {{ {} }}\n", block, at,
+        text += fmt::format("    if (block == {} && program.code_at == {}) {{ {} }}\n", block, at,
                             program_text(assets, static_cast<std::size_t>(at)));
     }
-    return text + "return vec3(0.0);\n}\n";
+    return text + "    return vec3(0.0);\n}\n";
 }
 
 std::string type_list(std::string_view name, std::vector<int> types) {
@@ -117,6 +118,44 @@ std::string input_text(uint streams) {
         }
     }
     return declarations + "void load_state() {" + loads + " }\n";
+}
+
+bool is_word(char c) { return std::isalnum(c, std::locale::classic()) || c == '_'; }
+
+// The name that a line declares at the top level: the last word before its brackets, value or end.
+std::string_view declared_name(std::string_view line) {
+    constexpr std::string_view define = "#define ";
+    if (line.starts_with(define)) {
+        line.remove_prefix(define.size());
+        return line.substr(0, line.find_first_of(" ("));
+    }
+    if (line.empty() || !is_word(line[0])) {
+        return "";
+    }
+    line.remove_prefix(line.starts_with("layout") ? line.find(')') : 0);
+    line = line.substr(0, line.find_first_of("(;=[{"));
+    line = line.substr(0, line.find_last_not_of(' ') + 1);
+    return line.substr(line.rfind(' ') + 1);
+}
+
+std::string prefix_names(std::string_view text) {
+    std::set<std::string_view> names;
+    for (std::size_t at = 0; at < text.size(); at = text.find('\n', at) + 1) {
+        names.insert(declared_name(text.substr(at, text.find('\n', at) - at)));
+    }
+    names.erase("main");
+    std::string prefixed;
+    for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
+        end = static_cast<std::size_t>(
+            std::find_if(text.begin() + at, text.end(), [&](char c) { return is_word(c) != is_word(text[at]); }) -
+            text.begin());
+        const std::string_view word = text.substr(at, end - at);
+        // RECORD pastes "load_" before a record's name, which has its prefix by then.
+        const bool loader = word.starts_with("load_") && std::isupper(text[at + 5], std::locale::classic());
+        prefixed += loader ? "load_mote_" : names.contains(word) ? "mote_" : "";
+        prefixed += word.substr(loader ? 5 : 0);
+    }
+    return prefixed;
 }
 
 }  // namespace
@@ -143,7 +182,7 @@ std::string expand(const std::string& text) {
             full += line + '\n';
         }
     }
-    return full;
+    return prefix_names(full);
 }
 
 ProgramSource step_source(const Pass& pass, const Job& job, const EmitterLayout& layout, std::span<const uint> assets,
@@ -174,13 +213,14 @@ ProgramSource step_source(const Pass& pass, const Job& job, const EmitterLayout&
     }
     ProgramSource source;
     std::string stores;
-    source.vertex = fmt::format("{}const uint FEATURES = {}u;\nconst int SHAPE_TYPE = {};\n",
-                                pass_through ? "#define PASS_THROUGH\n" : "", job.features, emitter.shape.type) +
-                    type_list("FORCE", forces) + type_list("COLLIDER", colliders) +
-                    include({"noise.glsl", "operations.glsl", "bindings.glsl"}) + evaluate_text(assets, programs) +
-                    input_text(layout.streams);
+    source.vertex =
+        fmt::format("{}const uint FEATURES = {}u;\nconst int SHAPE_TYPE = {};\nconst int WELL_COUNT = {};\n",
+                    pass_through ? "#define PASS_THROUGH\n" : "", job.features, emitter.shape.type, scene.well_count) +
+        type_list("FORCE", forces) + type_list("COLLIDER", colliders) +
+        include({"noise.glsl", "operations.glsl", "bindings.glsl"}) + evaluate_text(assets, programs) +
+        input_text(layout.streams);
     for (const int stream : outputs) {
-        source.captured.push_back(fmt::format("out{}", stream));
+        source.captured.push_back(fmt::format("mote_out{}", stream));
         source.vertex += fmt::format("flat out uvec4 out{};\n", stream);
         stores += fmt::format(" out{0} = state[{0}];", stream);
     }
@@ -196,6 +236,13 @@ std::string sight_source(uint features) {
     return fmt::format("const uint FEATURES = {}u;\n", features & drawn_features) +
            include({"noise.glsl", "operations.glsl", "bindings.glsl"}) + input_text(layout.emitters[0].streams) +
            include({"particle.glsl", "look.glsl", "draw.glsl", "sight.glsl"});
+}
+
+std::string host_vertex_source() {
+    const std::string text = expand(
+        "#define FEATURES emitter.features\n" + include({"noise.glsl", "operations.glsl", "bindings.glsl"}) +
+        input_text((1U << drawn_streams) - 1) + include({"particle.glsl", "look.glsl", "draw.glsl", "host.glsl"}));
+    return "#define MOTE_ONE_BLOCK" + text.substr(text.find('\n'));
 }
 
 }  // namespace mote::gl

@@ -13,11 +13,13 @@ struct ProgramSource {
     std::string fragment;
     std::vector<std::string> captured;  // by transform feedback
     bool interleaved = false;
+    std::string host_fragment;  // compiled as it is, beside Mote's
     auto operator<=>(const ProgramSource&) const = default;
 };
 
 std::string include(std::initializer_list<std::string_view> files);
-/// Complete GLSL: the version, the prelude and the free physics, then the text with its files filled in.
+/// Complete GLSL: the version, the prelude and the free physics, then the text with its files filled in. Every
+/// global name gets the prefix `mote_`, so that none meets one of a host's.
 std::string expand(const std::string& text);
 
 /// Specialised for the emitter's features, shape, forces, colliders and expressions, but not for their values.
@@ -32,5 +34,8 @@ inline constexpr int drawn_streams = records::STREAM_ORIGIN + 1;
 
 /// The start of a vertex shader that looks at the particles of an emitter with these features.
 std::string sight_source(std::uint32_t features);
+
+/// The same for any emitter, complete but for its #version line, for a host's own shader.
+std::string host_vertex_source();
 
 }  // namespace mote::gl

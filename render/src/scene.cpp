@@ -1,0 +1,165 @@
+#include <glm/gtc/matrix_access.hpp>
+#include <glm/gtc/type_ptr.hpp>
+#include <mote/scene.hpp>
+
+#include "cuda/device.hpp"
+#include "draw/painter.hpp"
+#include "picture/recipe.hpp"
+
+namespace mote {
+namespace {
+
+// What one system needs to be drawn in one context.
+struct Attachment {
+    explicit Attachment(const std::shared_ptr<Gl>& gl) : painter(gl, false) {}
+    Cast cast;
+    Painter painter;
+};
+
+Attachment& attachment_of(Simulation& simulation, const std::shared_ptr<Gl>& gl) {
+    std::shared_ptr<void>& attachment = simulation.attachments[gl.get()];
+    if (!attachment) {
+        attachment = std::make_shared<Attachment>(gl);
+    }
+    return *static_cast<Attachment*>(attachment.get());
+}
+
+// How the host's framebuffer holds colour.
+enum class Encoding { linear, srgb, gamma };
+
+Encoding encoding_of(GLint framebuffer) {
+    GLint buffer = 0;
+    glGetIntegerv(GL_DRAW_BUFFER0, &buffer);
+    const GLint attachment = framebuffer != 0                                ? buffer
+                             : buffer == GL_FRONT || buffer == GL_FRONT_LEFT ? GL_FRONT_LEFT
+                                                                             : GL_BACK_LEFT;
+    if (glCheckFramebufferStatus(GL_DRAW_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE || buffer == GL_NONE) {
+        throw InputError("the bound framebuffer is incomplete, or has no colour buffer to draw into");
+    }
+    const auto ask = [&](GLenum name) {
+        GLint value = 0;
+        glGetFramebufferAttachmentParameteriv(GL_DRAW_FRAMEBUFFER, static_cast<GLenum>(attachment), name, &value);
+        return value;
+    };
+    return ask(GL_FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING) == GL_SRGB    ? Encoding::srgb
+           : ask(GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE) == GL_FLOAT ? Encoding::linear
+                                                                       : Encoding::gamma;
+}
+
+struct HostCamera {
+    records::LensRecord lens;
+    bool reversed;  // depth falls with distance
+};
+
+// A perspective matrix shows which way is forward. An orthographic one cannot, so there the depth function does.
+HostCamera camera_of(const SceneView& scene, const gl::HostState& host) {
+    if (scene.view == nullptr || scene.projection == nullptr) {
+        throw InputError("a scene needs its view and projection matrices");
+    }
+    const glm::dmat4 view = glm::make_mat4(scene.view);
+    const glm::dmat4 clip = glm::dmat4(glm::make_mat4(scene.projection)) * view;
+    if (const double determinant = glm::determinant(clip); !std::isfinite(determinant) || determinant == 0) {
+        throw InputError("the view and projection matrices must be finite and invertible");
+    }
+    records::LensRecord lens = make_lens({}, static_cast<std::size_t>(std::max(host.viewport[2], 1)),
+                                         static_cast<std::size_t>(std::max(host.viewport[3], 1)), {}, 0);
+    const auto set_row = [&](records::vec3& row, float& shift, int index) {
+        row = narrow(dvec3(glm::row(clip, index)));
+        shift = narrow(clip[3][index]);
+    };
+    set_row(lens.row_x, lens.shift_x, 0);
+    set_row(lens.row_y, lens.shift_y, 1);
+    set_row(lens.row_z, lens.shift_z, 2);
+    set_row(lens.row_w, lens.shift_w, 3);
+    const glm::dmat4 camera = glm::inverse(view);
+    const dvec3 deeper(glm::row(clip, 2));
+    const dvec3 farther(glm::row(clip, 3));
+    const bool reversed = farther != dvec3(0) ? glm::dot(glm::row(clip, 2), camera[3]) > 0
+                                              : host.depth_function == GL_GREATER || host.depth_function == GL_GEQUAL;
+    lens.right = narrow(glm::normalize(dvec3(camera[0])));
+    lens.up = narrow(glm::normalize(dvec3(camera[1])));
+    lens.forward = narrow(unit_or(farther, unit_or(reversed ? -deeper : deeper, {0, 0, -1})));
+    lens.eye = narrow(dvec3(camera[3]));
+    lens.pixels_per_unit =
+        narrow(std::abs(glm::dot(dvec3(glm::row(clip, 1)), glm::normalize(dvec3(camera[1])))) * lens.height / 2);
+    lens.depth_from_zero = host.clip_depth == GL_ZERO_TO_ONE ? 1 : 0;
+    lens.upside_down = host.clip_origin == GL_UPPER_LEFT ? 1 : 0;
+    return {lens, reversed};
+}
+
+}  // namespace
+
+void draw(const Context& context, std::span<System* const> systems, const SceneView& scene) {
+    const Gl::Guest guest(*context.gl());
+    const gl::HostState& host = context.gl()->host();
+    auto [lens, reversed] = camera_of(scene, host);
+    const Encoding encoding = encoding_of(host.draw_framebuffer);
+    lens.gamma = encoding == Encoding::gamma ? 1 : 0;
+    if (host.viewport[2] == 0 || host.viewport[3] == 0) {
+        return;
+    }
+    host.use_host_clip_space(true);
+    scene.depth_test ? glEnable(GL_DEPTH_TEST) : glDisable(GL_DEPTH_TEST);
+    glDepthFunc(reversed ? GL_GEQUAL : GL_LEQUAL);
+    encoding == Encoding::srgb ? glEnable(GL_FRAMEBUFFER_SRGB) : glDisable(GL_FRAMEBUFFER_SRGB);
+    for (System* system : systems) {
+        Simulation& simulation = system->simulation();
+        const Still still = simulation.still();
+        if (still.pass.jobs.empty()) {
+            continue;
+        }
+        const RenderSettings& settings = simulation.plan().effect.render;
+        const records::LensRecord own = make_lens({}, lens.width, lens.height, settings, still.lead);
+        std::tie(lens.lead, lens.exposure, lens.filtered, lens.round_from) =
+            std::tie(own.lead, own.exposure, own.filtered, own.round_from);
+        Attachment& attachment = attachment_of(simulation, context.gl());
+        attachment.cast.sort_out(simulation, still.pass, RendererKind::automatic);
+        attachment.painter.draw(simulation, attachment.cast, lens, true, scene);
+    }
+}
+
+void draw(const Context& context, System& system, const SceneView& scene) { draw(context, std::array{&system}, scene); }
+
+std::vector<EmitterBuffers> gl_buffers(const Context& context, System& system) {
+    const Gl::Guest guest(*context.gl());
+    Simulation& simulation = system.simulation();
+    const Pass pass = simulation.still(true).pass;
+    Stage& stage = attachment_of(simulation, context.gl()).painter.stage();
+    stage.open(simulation, pass, {});
+    std::vector<EmitterBuffers> all(simulation.layout().emitters.size());
+    for (const Job& job : pass.jobs) {
+        EmitterBuffers& buffers = all[job.emitter];
+        for (int stream = 0; stream < gl::drawn_streams; ++stream) {
+            buffers.streams.at(static_cast<std::size_t>(stream)) = stage.place(job.emitter, stream);
+        }
+        buffers.block = {stage.table(), job.emitter_at * sizeof(std::uint32_t)};
+        buffers.block_bytes = gl::block_bytes;
+        buffers.ranges = job.window;
+    }
+    return all;
+}
+
+const std::string& vertex_glsl() {
+    static const std::string text = gl::host_vertex_source();
+    return text;
+}
+
+std::vector<EmitterPointers> cuda_pointers(System& system) {
+    Simulation& simulation = system.simulation();
+    auto* cuda = dynamic_cast<CudaBackend*>(&simulation.backend());
+    if (cuda == nullptr) {
+        throw InputError("only a system on the cuda backend has device pointers");
+    }
+    std::vector<EmitterPointers> all(simulation.layout().emitters.size());
+    for (const Job& job : simulation.still().pass.jobs) {
+        for (int stream = 0; stream < gl::drawn_streams; ++stream) {
+            if (simulation.layout().emitters[job.emitter].has(stream)) {
+                all[job.emitter].streams.at(static_cast<std::size_t>(stream)) = cuda->entry(job.emitter, stream, 0);
+            }
+        }
+        all[job.emitter].ranges = job.window;
+    }
+    return all;
+}
+
+}  // namespace mote
