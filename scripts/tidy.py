@@ -23,7 +23,8 @@ def commands(build: Path) -> dict[str, list[str]]:
             # Every instruction set compiles the same text, so one is enough.
             found[str(source)] = [*flags, "-DHWY_COMPILE_ONLY_STATIC"]
     internal = found[str(ROOT / "core/src/io/npy.cpp")]
-    for source in [*ROOT.glob("tests/fuzz/*.cpp"), *ROOT.glob("apps/examples/*.cpp"), ROOT / "cuda/src/absent.cpp"]:
+    apart = ["tests/fuzz/*.cpp", "tests/consumer/*.cpp", "apps/examples/*.cpp", "cuda/src/absent.cpp"]
+    for source in (path for pattern in apart for path in ROOT.glob(pattern)):
         found[str(source)] = [*internal, f"-I{ROOT}/render/include"]
     return found
 

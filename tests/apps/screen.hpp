@@ -13,7 +13,8 @@ protected:
         if (!is_installed("Xvfb") || !is_installed("xdotool")) {
             GTEST_SKIP() << "there is no Xvfb or xdotool";
         }
-        server.emplace(screen, "Xvfb -displayfd 1 -screen 0 1300x1000x24 -fbdir . -nolisten tcp");
+        // A server that resets after its last client refuses the next one meanwhile.
+        server.emplace(screen, "Xvfb -displayfd 1 -screen 0 1300x1000x24 -fbdir . -nolisten tcp -noreset");
         ASSERT_TRUE(eventually([&] { return server->out().ends_with('\n'); })) << server->err();
         display = fmt::format("env -u WAYLAND_DISPLAY DISPLAY=:{} ", std::stoi(server->out()));
     }

@@ -166,6 +166,14 @@ TEST_F(Cuda, AFaultInAnyCallIsAnErrorAndLeaksNothing) {
     }
 }
 
+TEST_F(Cuda, TenThousandSystemsLeaveNoRegistration) {
+    const Effect effect = parse_effect("emitter = [{ count = 5 }]");
+    for (int i = 0; i < 10'000; ++i) {
+        create_system(effect, {BackendKind::cuda}, shared_context()).step();
+    }
+    EXPECT_EQ(cuda_double::live_resources(), 0);
+}
+
 TEST_F(Cuda, TheDoubleCatchesMisuse) {
     const auto caught = [](const char* rule) {
         return ::testing::Value(cuda_double::take_violations(), ElementsAre(HasSubstr(rule)));

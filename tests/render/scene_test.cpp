@@ -8,6 +8,8 @@
 
 #include "gl/objects.hpp"
 #include "support/support.hpp"
+// GLEW must come first.
+#include <EGL/egl.h>
 
 namespace mote::test {
 namespace {
@@ -297,26 +299,60 @@ TEST_F(Host, AnyStateInIsTheSameStateOutAndTheSamePicture) {
     EXPECT_GT(std::ranges::max(pictures.front()), 0.4);
 }
 
+TEST_F(Host, TwoContextsTakeTurns) {
+    const Effect effect =
+        parse_effect("emitter = [{ count = 50, spread = 180, speed = 1, size = 0.3, blend = 'alpha' }]");
+    const auto frame = [](System& system, Renderer& renderer) {
+        system.advance(0.1);
+        renderer.draw(system);
+        return renderer.image().rgba;
+    };
+    const auto use = [display = eglGetCurrentDisplay()](EGLContext context) {
+        ASSERT_TRUE(eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context));
+    };
+    EGLContext first = eglGetCurrentContext();
+    System system = create_system(effect, {BackendKind::gl}, shared_context());
+    Renderer renderer({.width = 40, .height = 30}, shared_context());
+    {
+        const Context other = Context::headless();
+        EGLContext second = eglGetCurrentContext();
+        System other_system = create_system(effect, {BackendKind::gl}, other);
+        Renderer other_renderer({.width = 40, .height = 30}, other);
+        std::vector<std::uint8_t> last;
+        for (int i = 0; i < 3; ++i) {
+            use(first);
+            const std::vector<std::uint8_t> picture = frame(system, renderer);
+            use(second);
+            EXPECT_EQ(frame(other_system, other_renderer), picture);
+            EXPECT_NE(std::exchange(last, picture), picture);
+        }
+    }
+    use(first);
+    EXPECT_EQ(system.read().particles.size(), 50);
+}
+
 TEST_F(Host, AnotherInstanceCompilesNothingAndManyLeakNothing) {
     target();
     const Effect effect = parse_effect("emitter = [{ count = 5, blend = 'alpha', ribbon.duration = 1 }]");
-    const auto cycle = [&] {
+    const auto cycle = [&](bool drawn) {
         System system = create_system(effect, {BackendKind::gl}, shared_context());
         system.step();
-        draw(*shared_context(), system, scene);
+        if (drawn) {
+            draw(*shared_context(), system, scene);
+        }
     };
     const auto objects = [] {
         int count = 0;
-        for (GLuint name = 1; name < 20'000; ++name) {
+        for (GLuint name = 1; name < 200'000; ++name) {
             count += glIsBuffer(name) + glIsTexture(name) + glIsFramebuffer(name) + glIsVertexArray(name) +
                      glIsProgram(name);
         }
         return count;
     };
-    cycle();
+    cycle(true);
     const std::pair before(compiled_shaders.size(), objects());
-    for (int i = 0; i < 200; ++i) {
-        cycle();
+    for (int i = 0; i < 10'000; ++i) {
+        cycle(i % 50 == 0);
     }
     EXPECT_EQ(std::pair(compiled_shaders.size(), objects()), before);
 }
