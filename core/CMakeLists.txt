@@ -32,6 +32,11 @@ set_property(SOURCE ${simd_sources} PROPERTY COMPILE_OPTIONS
   $<$<CXX_COMPILER_ID:GNU>:--param=sra-max-propagations=512>
   $<$<CXX_COMPILER_ID:GNU>:-fschedule-insns>
   $<$<CXX_COMPILER_ID:GNU>:-fsched-pressure>)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  # Every such processor has NEON. Highway marks its functions as needing AES too, which Mote never calls, and GCC
+  # will not inline those into implicit constructors unless the whole file is marked alike.
+  set_property(SOURCE ${simd_sources} APPEND PROPERTY COMPILE_OPTIONS -march=armv8-a+crypto -DHWY_COMPILE_ONLY_STATIC)
+endif()
 
 file(GLOB presets CONFIGURE_DEPENDS presets/*)
 mote_embed(mote_core preset_files ${presets})

@@ -1,17 +1,18 @@
 // A GLFW scene with its own GLEW: a wall hides part of a fountain, and the scene's fog thins the sparks.
+#include <cstdio>
 #include <mote/mote.hpp>
 
 #include "host.hpp"
 
-int main() {
+int main() try {
     Host host("Mote in GLFW");
     const GLuint wall = Host::link(
         "void main() { gl_Position = camera * vec4(-3 * (gl_VertexID & 1), 1.1 * (gl_VertexID >> 1), 2.5, 1); }",
         "out vec4 color; void main() { color = vec4(0.1, 0.3, 0.2, 1); }");
     const mote::Shading fog{
         "uniform float density;\n"
-        "vec4 mote_shade(vec4 color, vec3 position) { return color * exp(-density * distance(position, vec3(0, 1.2, "
-        "5))); }",
+        "const vec3 eye = vec3(0, 1.2, 5);\n"
+        "vec4 mote_shade(vec4 color, vec3 position) { return color * exp(-density * distance(position, eye)); }",
         [](unsigned program) { glUniform1f(glGetUniformLocation(program, "density"), 0.25F); }};
     const auto draw_scene = [&] {
         glClearColor(0.1F, 0.12F, 0.16F, 1);
@@ -28,4 +29,7 @@ int main() {
         sparks.advance(host.seconds);
         mote::draw(context, sparks, scene);
     }
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
 }

@@ -1,9 +1,10 @@
 // A host that draws Mote's buffers with a shader of its own, as green squares.
+#include <cstdio>
 #include <mote/mote.hpp>
 
 #include "host.hpp"
 
-int main() {
+int main() try {
     Host host("Mote's buffers");
     const GLuint program = Host::link(mote::vertex_glsl() + R"(
         out float fade;
@@ -38,4 +39,7 @@ int main() {
             }
         }
     }
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
 }

@@ -21,7 +21,7 @@ protected:
         const std::string dump = screen.read("Xvfb_screen0");
         int count = 0;
         for (int i = 0; i < width * height; ++i) {
-            const auto at = static_cast<std::size_t>((top + i / width) * 1300 + left + i % width);
+            const auto at = static_cast<std::size_t>(std::int64_t{top + i / width} * 1300 + left + i % width);
             count +=
                 static_cast<unsigned char>(dump[dump.size() - std::size_t{1300} * 1000 * 4 + 4 * at + 2]) > 100 ? 1 : 0;
         }
