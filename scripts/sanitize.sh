@@ -14,5 +14,12 @@ flags=(-O1 "-fsanitize=address,undefined" "-fno-sanitize=null,alignment,object-s
 CC=clang CXX=clang++ cmake -S "$root" -B "$work" -G Ninja -DMOTE_TESTS=ON -DMOTE_CUDA=OFF -DCMAKE_BUILD_TYPE=Sanitize \
   "-DCMAKE_CXX_FLAGS=${flags[*]}" >/dev/null
 cmake --build "$work" --parallel "$(nproc)"
-# The installed library's hosts are built without the sanitizers, so they cannot load it.
-ctest --test-dir "$work" --parallel "$(nproc)" --output-on-failure --no-tests=error --exclude-regex '^Installed' "$@"
+# What Mesa's driver holds looks leaked once GLFW unloads it, so nothing is unloaded. The C library does leak its list
+# of locale folders.
+echo 'int dlclose(void* library) { return 0; }' | clang -shared -fPIC -x c - -o "$work/keep.so"
+echo leak:argz_add_sep >"$work/leaks.txt"
+export LD_PRELOAD=$work/keep.so LSAN_OPTIONS=suppressions=$work/leaks.txt:print_suppressions=0
+# The installed library's hosts are built without the sanitizers, so they cannot load it. One test caps the address
+# space, which the sanitizer needs.
+ctest --test-dir "$work" --parallel "$(nproc)" --output-on-failure --no-tests=error \
+  --exclude-regex '^Installed|FailuresExitWithOne' "$@"
