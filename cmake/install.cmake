@@ -23,7 +23,7 @@ install(FILES LICENSE TYPE DOC)
 
 configure_package_config_file(cmake/mote-config.cmake.in mote-config.cmake INSTALL_DESTINATION ${package_dir})
 write_basic_package_version_file(mote-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(FILES ${PROJECT_BINARY_DIR}/mote-config.cmake ${PROJECT_BINARY_DIR}/mote-config-version.cmake
+install(FILES ${PROJECT_BINARY_DIR}/mote-config.cmake ${PROJECT_BINARY_DIR}/mote-config-version.cmake cmake/spng.cmake
         DESTINATION ${package_dir})
 
 # A static library's dependencies are as public as it is.
@@ -54,8 +54,13 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CROSSCOMPILING)
   # The archive also holds every library that they need, but for the system's own and those tied to its GL driver.
   install(TARGETS ${libraries} ${program} RUNTIME_DEPENDENCY_SET needed COMPONENT bundle EXCLUDE_FROM_ALL)
   install(RUNTIME_DEPENDENCY_SET needed COMPONENT bundle EXCLUDE_FROM_ALL
-    PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\." "^lib(GL|GLX|EGL|OpenGL|X11)\\.")
-  set(CPACK_GENERATOR TGZ)
+    DIRECTORIES $<TARGET_FILE_DIR:mote_core> POST_EXCLUDE_REGEXES "[Ss]ystem32"
+    PRE_EXCLUDE_REGEXES "^(api|ext)-ms-" "^/(usr/lib|System)/" "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\." "^lib(GL|GLX|EGL|OpenGL|X11)\\.")
+  if(WIN32)
+    set(CPACK_GENERATOR ZIP)
+  else()
+    set(CPACK_GENERATOR TGZ)
+  endif()
   set(CPACK_STRIP_FILES ON)
   set(CPACK_ARCHIVE_COMPONENT_INSTALL ON)
   set(CPACK_COMPONENTS_ALL Unspecified bundle)

@@ -1,7 +1,7 @@
 # Compiler options that every one of Mote's own targets takes.
 function(mote_options target)
   if(MSVC)
-    set(options /W4 /wd4100 /utf-8 /fp:precise $<$<BOOL:${MOTE_STRICT}>:/WX>)
+    set(options /W4 /wd4100 /utf-8 /fp:precise /permissive- /Zc:preprocessor /bigobj $<$<BOOL:${MOTE_STRICT}>:/WX>)
   else()
     # Without contraction every instruction set gives the same bits. Operations share one signature, and GLSL has
     # no way to mark a parameter as unused.
@@ -10,12 +10,21 @@ function(mote_options target)
     if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
       list(APPEND options -fno-semantic-interposition)
     endif()
+    # On Windows, GCC spills wide vectors to a stack that it has not aligned for them.
+    if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+      list(APPEND options -Wa,-muse-unaligned-vector-move)
+    endif()
     # GCC 12 sees overlaps in std::string's own code.
     if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
       list(APPEND options -Wno-restrict)
     endif()
   endif()
   target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${options}>")
+  if(WIN32)
+    target_compile_definitions(${target} PRIVATE NOMINMAX WIN32_LEAN_AND_MEAN _CRT_SECURE_NO_WARNINGS)
+  elseif(APPLE)
+    target_compile_definitions(${target} PRIVATE GL_SILENCE_DEPRECATION)
+  endif()
 endfunction()
 
 # One of the two libraries that users link, as mote::<name>.
@@ -28,12 +37,18 @@ function(mote_library target name)
   add_library(mote::${name} ALIAS ${target})
   mote_options(${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} VERSION ${PROJECT_VERSION}
-    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} WINDOWS_EXPORT_ALL_SYMBOLS ON)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   if(MOTE_SHARED AND LINUX)
     target_link_options(${target} PRIVATE
       "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map,--exclude-libs,ALL,-Bsymbolic-functions")
+  elseif(MOTE_SHARED AND MINGW)
+    target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
+  elseif(MOTE_SHARED AND APPLE)
+    foreach(pattern _mote_* __ZN4mote* __ZNK4mote* __ZT?N4mote*)
+      target_link_options(${target} PRIVATE LINKER:-exported_symbol,${pattern})
+    endforeach()
   endif()
 endfunction()

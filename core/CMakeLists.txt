@@ -5,8 +5,7 @@ find_package(TBB REQUIRED)
 find_package(tinyexr REQUIRED)
 find_package(tinyobjloader REQUIRED)
 find_package(tomlplusplus REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(spng REQUIRED IMPORTED_TARGET spng)
+include(../cmake/spng.cmake)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 mote_library(mote_core core ${sources})
@@ -17,8 +16,14 @@ add_library(mote_internal INTERFACE)
 target_include_directories(mote_internal INTERFACE src . ..)
 target_link_libraries(mote_internal INTERFACE fmt::fmt glm::glm)
 
+# Debian and vcpkg name it differently.
+if(TARGET tinyexr::tinyexr)
+  set(tinyexr tinyexr::tinyexr)
+else()
+  set(tinyexr unofficial::tinyexr::tinyexr)
+endif()
 target_link_libraries(mote_core PRIVATE $<BUILD_INTERFACE:mote_internal> fmt::fmt hwy::hwy TBB::tbb tinyobjloader::tinyobjloader
-                      tinyexr::tinyexr tomlplusplus::tomlplusplus PkgConfig::spng)
+                      ${tinyexr} tomlplusplus::tomlplusplus mote::spng)
 
 set(simd_sources src/cpu/step_kernel.cpp src/cpu/splat_kernel.cpp src/picture/rows.cpp)
 # The physics keeps vectors in structs, which rules out the sizeless ones of SVE and RVV.

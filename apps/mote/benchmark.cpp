@@ -1,5 +1,5 @@
 // `mote run --benchmark`: frame times that compare from one machine to another.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

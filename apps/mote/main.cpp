@@ -5,6 +5,13 @@
 #include "commands.hpp"
 #include "terminal.hpp"
 
+#ifdef _WIN32
+// Asks a laptop with two GPUs for the one that has CUDA.
+extern "C" {
+__declspec(dllexport) unsigned long NvOptimusEnablement = 1;
+}
+#endif
+
 namespace {
 
 void dispatch(const mote::app::Arguments& arguments) {
@@ -36,7 +43,7 @@ int fail(const char* message, int status) {
 
 int main(int count, char** words) {
     try {
-        mote::app::catch_interrupts();
+        mote::app::prepare_terminal();
         if (const auto arguments = mote::app::parse_arguments(count, words)) {
             dispatch(*arguments);
         }

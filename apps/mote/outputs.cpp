@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 
 // The number replaces "%04d" or "####" in the name, or else follows it.
 fs::path numbered(const fs::path& pattern, std::int64_t frame) {
-    std::string name = pattern.stem().string();
+    std::string name = path_text(pattern.stem());
     std::size_t at = name.find('#');
     std::size_t length = at == std::string::npos ? 0 : std::min(name.find_first_not_of('#', at), name.size()) - at;
     std::size_t digits = length;
@@ -31,7 +31,7 @@ fs::path numbered(const fs::path& pattern, std::int64_t frame) {
     }
     name = at == std::string::npos ? fmt::format("{}_{:04}", name, frame)
                                    : name.replace(at, length, fmt::format("{:0{}}", frame, digits));
-    return pattern.parent_path() / (name + pattern.extension().string());
+    return pattern.parent_path() / text_path(name + path_text(pattern.extension()));
 }
 
 // Encodes one picture while the next is drawn.
@@ -65,11 +65,11 @@ void advance_frame(System& system, Renderer& renderer, double seconds) {
     }
 }
 
-const std::string& output_of(const Arguments& arguments, std::string_view example) {
+fs::path output_of(const Arguments& arguments, std::string_view example) {
     if (arguments.output.empty()) {
         throw InputError(fmt::format("'{}' needs a file to write, such as -o {}", arguments.command, example));
     }
-    return arguments.output;
+    return text_path(arguments.output);
 }
 
 }  // namespace

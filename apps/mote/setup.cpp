@@ -11,10 +11,13 @@ namespace mote::app {
 bool names_file(const std::string& effect) {
     std::error_code ignored;
     const bool preset = std::ranges::count(presets(), effect, &Preset::name) != 0;
-    return !preset && (effect.find_first_of("./\\") != std::string::npos || std::filesystem::exists(effect, ignored));
+    return !preset &&
+           (effect.find_first_of("./\\") != std::string::npos || std::filesystem::exists(text_path(effect), ignored));
 }
 
-Effect read_effect(const std::string& effect) { return names_file(effect) ? load_effect(effect) : load_preset(effect); }
+Effect read_effect(const std::string& effect) {
+    return names_file(effect) ? load_effect(text_path(effect)) : load_preset(effect);
+}
 
 Effect with_flags(Effect effect, const Arguments& arguments) {
     effect.seed = arguments.seed.value_or(effect.seed);
@@ -50,7 +53,7 @@ std::optional<Context> headless_context(const Arguments& arguments, bool draws_w
 }
 
 System start_system(Effect effect, const Arguments& arguments, const std::optional<Context>& context) {
-    const Particles particles = arguments.load.empty() ? Particles{} : load_particles(arguments.load);
+    const Particles particles = arguments.load.empty() ? Particles{} : load_particles(text_path(arguments.load));
     System system = create_system(std::move(effect), arguments.system, context);
     if (const std::string note = system.backend().note; !note.empty()) {
         fmt::print(stderr, "mote: {}\n", note);

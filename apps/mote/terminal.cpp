@@ -1,12 +1,20 @@
 #include "terminal.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <csignal>
 
+#ifdef _WIN32
+#include <io.h>
+#include <windows.h>
+#else
+#include <unistd.h>
+#endif
+
 namespace mote::app {
 namespace {
+
+constexpr int line_width = 72;
 
 volatile std::sig_atomic_t received = 0;
 
@@ -18,11 +26,16 @@ void remember(int signal) {
 
 }  // namespace
 
-void catch_interrupts() {
+void prepare_terminal() {
     std::signal(SIGINT, remember);
     std::signal(SIGTERM, remember);
+
+#ifdef _WIN32
+    SetConsoleOutputCP(CP_UTF8);
+#else
     // A file that grows past a limit is then a write error.
     std::signal(SIGXFSZ, SIG_IGN);
+#endif
 }
 
 bool interrupted() { return received != 0; }
@@ -35,7 +48,7 @@ void throw_if_interrupted() {
 
 ProgressBar::~ProgressBar() {
     if (shown_) {
-        std::fputs("\r\033[K", stderr);
+        std::fprintf(stderr, "\r%*s\r", line_width, "");
     }
 }
 
@@ -46,11 +59,12 @@ void ProgressBar::update(double done) {
         return;
     }
     next_ = now + std::chrono::milliseconds(100);
-    shown_ = isatty(STDERR_FILENO) != 0;
+    shown_ = isatty(fileno(stderr)) != 0;
     if (shown_) {
         const double left = std::chrono::duration<double>(now - start_).count() * (1 - done) / done;
-        fmt::print(stderr, "\r{} [{:<30}] {:3.0f}%, {:.0f} s left\033[K", label_,
-                   std::string(static_cast<std::size_t>(done * 30), '#'), done * 100, left);
+        const std::string line = fmt::format("{} [{:<30}] {:3.0f}%, {:.0f} s left", label_,
+                                             std::string(static_cast<std::size_t>(done * 30), '#'), done * 100, left);
+        fmt::print(stderr, "\r{:<{}}", line, line_width);
     }
 }
 

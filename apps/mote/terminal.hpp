@@ -11,7 +11,8 @@ struct Interrupted {
     int signal;
 };
 
-void catch_interrupts();
+/// Catches Ctrl-C, and has the console take UTF-8.
+void prepare_terminal();
 bool interrupted();
 void throw_if_interrupted();
 

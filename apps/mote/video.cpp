@@ -1,18 +1,12 @@
 #include "video.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <csignal>
+#include <iterator>
 #include <sstream>
 
 #include "terminal.hpp"
-
-extern char** environ;  // NOLINT(readability-redundant-declaration): only glibc declares it
 
 namespace mote::app {
 namespace {
@@ -59,53 +53,24 @@ Video::Video(const std::filesystem::path& path, const RendererOptions& picture, 
         fmt::format("ffmpeg -loglevel error -y -f rawvideo -pix_fmt rgba -s {}x{} -r {} -i pipe:0 {} {} -f {}",
                     picture.width, picture.height, fps, codec, rate, format.container));
     std::vector<std::string> words{std::istream_iterator<std::string>(line), {}};
-    words.push_back("file:" + file_.draft().string());
-    std::vector<char*> pointers;
-    std::ranges::transform(words, std::back_inserter(pointers), [](std::string& word) { return word.data(); });
-    pointers.push_back(nullptr);
-
-    std::array<int, 2> ends{};
-    if (pipe(ends.data()) != 0) {
-        throw Error("cannot make a pipe to ffmpeg: " + std::generic_category().message(errno));
-    }
-    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
-    const int error = posix_spawnp(&process_, "ffmpeg", &actions, nullptr, pointers.data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
-    ::close(ends[0]);
-    if (error != 0) {
-        ::close(ends[1]);
+    words.push_back("file:" + path_text(file_.draft()));
+    try {
+        ffmpeg_.emplace(std::move(words));
+    } catch (const std::system_error& error) {
         throw Error(fmt::format("cannot start ffmpeg, which videos need ({}); numbered .png pictures need nothing",
-                                std::generic_category().message(error)));
+                                error.code().message()));
     }
-    std::signal(SIGPIPE, SIG_IGN);
-    pipe_ = fdopen(ends[1], "wb");
-}
-
-Video::~Video() {
-    if (pipe_ != nullptr) {
-        kill(process_, SIGKILL);
-        close();
-    }
-}
-
-bool Video::close() {
-    std::fclose(std::exchange(pipe_, nullptr));
-    int status = 0;
-    return waitpid(process_, &status, 0) == process_ && status == 0;
 }
 
 void Video::add(const Image& frame) {
-    if (std::fwrite(frame.rgba.data(), 1, frame.rgba.size(), pipe_) != frame.rgba.size()) {
+    if (!ffmpeg_->write(frame.rgba)) {
         throw_if_interrupted();
         throw Error("ffmpeg stopped before the last frame");
     }
 }
 
 void Video::finish() {
-    const bool succeeded = close();
+    const bool succeeded = ffmpeg_->finish();
     throw_if_interrupted();
     if (!succeeded) {
         throw Error("ffmpeg failed");

@@ -1,8 +1,8 @@
 // Swept collisions. A flight's chord finds the first surface in its way; the time of impact then comes from
 // its parabola over that surface's tangent plane, so a bounce does not depend on the step.
 
-CONST int MOST_CONTACTS = 4;  // in one step: enough to rest in a corner
-CONST float NEVER = 2.0f;
+CONSTANT int MOST_CONTACTS = 4;  // in one step: enough to rest in a corner
+CONSTANT float NEVER = 2.0f;
 
 struct Touch {
     Real when;  // the fraction of the chord, or NEVER
@@ -108,8 +108,8 @@ FN Real terrain_clearance(ColliderRecord terrain, Real3 point, INOUT(Real3) norm
     return select(over, point.y - blend(near_height, far_height, z.fraction) * terrain.extent.y, Real(LARGEST));
 }
 
-CONST int MOST_TERRAIN_SAMPLES = 1024;
-CONST int TERRAIN_BISECTIONS = 6;
+CONSTANT int MOST_TERRAIN_SAMPLES = 1024;
+CONSTANT int TERRAIN_BISECTIONS = 6;
 
 // Marches the chord half a cell at a time, then bisects the first stretch that goes under. Chords above
 // the highest point read nothing.

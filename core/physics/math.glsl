@@ -1,7 +1,7 @@
 // Arithmetic that gives the same bits on every instruction set: only +, -, *, /, sqrt and integer work.
 
-CONST float PI = 3.14159265359f;
-CONST float TINY = 1e-30f;
+CONSTANT float PI = 3.14159265359f;
+CONSTANT float TINY = 1e-30f;
 
 struct Quad {  // one stream's entry
     Real3 xyz;

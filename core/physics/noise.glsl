@@ -2,16 +2,16 @@
 // axis a. With d the offset from the corner and k = max(1/2 - |d|^2, 0)^4, scalar noise is the sum of k (g.d),
 // and curl noise is the exact curl of the sum of k (g.d) a, so it has no divergence.
 
-CONST uint LATTICE_X = 0x8da6b343u;
-CONST uint LATTICE_Y = 0xd8163841u;
-CONST uint LATTICE_Z = 0xcb1ab31fu;
+CONSTANT uint LATTICE_X = 0x8da6b343u;
+CONSTANT uint LATTICE_Y = 0xd8163841u;
+CONSTANT uint LATTICE_Z = 0xcb1ab31fu;
 
 // Hash components are signed words. This brings them into [-1, 1).
-CONST float WORD_SCALE = 1.0f / 2147483648.0f;
+CONSTANT float WORD_SCALE = 1.0f / 2147483648.0f;
 // The reciprocal RMS of the curl, from the integral of its kernel, and what makes the scalar sum fill [-1, 1].
-CONST float CURL_SCALE = 43.8044f * WORD_SCALE * WORD_SCALE;
-CONST float PLANAR_CURL_SCALE = 43.8044f * WORD_SCALE;
-CONST float NOISE_SCALE = 70.0f * WORD_SCALE;
+CONSTANT float CURL_SCALE = 43.8044f * WORD_SCALE * WORD_SCALE;
+CONSTANT float PLANAR_CURL_SCALE = 43.8044f * WORD_SCALE;
+CONSTANT float NOISE_SCALE = 70.0f * WORD_SCALE;
 
 struct Corner {
     Real3 offset;

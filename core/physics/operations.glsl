@@ -13,7 +13,7 @@ struct Variables {
     Uint key;
 };
 
-CONST float LARGEST = 1e12f;
+CONSTANT float LARGEST = 1e12f;
 
 // 0 in place of NaN, infinity and what would soon become one. It tests bits, as GL need not compare NaNs.
 FN Real sanitize(Real x) { return select((bits_of(x) & 0x7fffffffu) < bits_of(Real(LARGEST)), x, Real(0.0f)); }

@@ -5,7 +5,7 @@ FN Real dot_profile(Real radius_squared) {
     Real t = max(1.0f - radius_squared, 0.0f);
     return t * t * t;
 }
-CONST float DOT_COVERAGE = PI / 16.0f;
+CONSTANT float DOT_COVERAGE = PI / 16.0f;
 
 struct Packed {  // a splatted pixel's two words
     Uint low;

@@ -1,18 +1,18 @@
 // Every random draw is a hash of a particle's identity and a channel. There is no generator state.
 
-CONST uint CHANNEL_AGE = 1u;
-CONST uint CHANNEL_SHAPE = 2u;  // and the next three
-CONST uint CHANNEL_CONE = 6u;   // and the next one
-CONST uint CHANNEL_SPEED = 8u;
-CONST uint CHANNEL_PALETTE = 9u;
-CONST uint CHANNEL_ALPHA = 10u;
-CONST uint CHANNEL_INTENSITY = 11u;
-CONST uint CHANNEL_SIZE = 12u;
-CONST uint CHANNEL_SPIN = 13u;
-CONST uint CHANNEL_ANGLE = 14u;
-CONST uint CHANNEL_FRAME = 15u;
-CONST uint CHANNEL_EVENT = 16u;
-CONST uint CHANNEL_EXPRESSION = 1024u;  // and up
+CONSTANT uint CHANNEL_AGE = 1u;
+CONSTANT uint CHANNEL_SHAPE = 2u;  // and the next three
+CONSTANT uint CHANNEL_CONE = 6u;   // and the next one
+CONSTANT uint CHANNEL_SPEED = 8u;
+CONSTANT uint CHANNEL_PALETTE = 9u;
+CONSTANT uint CHANNEL_ALPHA = 10u;
+CONSTANT uint CHANNEL_INTENSITY = 11u;
+CONSTANT uint CHANNEL_SIZE = 12u;
+CONSTANT uint CHANNEL_SPIN = 13u;
+CONSTANT uint CHANNEL_ANGLE = 14u;
+CONSTANT uint CHANNEL_FRAME = 15u;
+CONSTANT uint CHANNEL_EVENT = 16u;
+CONSTANT uint CHANNEL_EXPRESSION = 1024u;  // and up
 
 // A bijection whose high bits depend on every bit: xorshift-multiply, with the constants of Wellons's
 // public-domain lowbias32.

@@ -3,46 +3,46 @@
 // written as `type name;` on a line of its own. Offsets named `_at` count words.
 
 // An emitter's features. Code for a feature that a kernel variant or shader lacks is compiled out.
-CONST uint IS_COUNT = 1u << 0u;
-CONST uint IS_RING = 1u << 1u;
-CONST uint IS_CHILD = 1u << 2u;
-CONST uint IS_IMMORTAL = 1u << 3u;
-CONST uint IS_LOCAL = 1u << 4u;
-CONST uint IS_PLANAR = 1u << 5u;
-CONST uint HAS_STYLE = 1u << 6u;
-CONST uint HAS_ORIGIN = 1u << 7u;
-CONST uint HAS_SAMPLED_SHAPE = 1u << 8u;
-CONST uint HAS_RICH_FORCES = 1u << 9u;
-CONST uint HAS_VARYING_DRAG = 1u << 10u;
-CONST uint HAS_SPEED_LIMIT = 1u << 11u;
-CONST uint HAS_COLLIDERS = 1u << 12u;
-CONST uint HAS_SOLID_COLLIDERS = 1u << 13u;  // any but planes
-CONST uint HAS_EXPRESSIONS = 1u << 14u;
-CONST uint RECORDS_DEATHS = 1u << 15u;
-CONST uint RECORDS_HITS = 1u << 16u;
-CONST uint RECORDS_PATH = 1u << 17u;
-CONST uint RECORDS_EVENTS = RECORDS_DEATHS | RECORDS_HITS | RECORDS_PATH;
-CONST uint LEAN_FEATURES = IS_COUNT | IS_RING | IS_IMMORTAL | IS_PLANAR;
-CONST uint ALL_FEATURES = (1u << 18u) - 1u;
+CONSTANT uint IS_COUNT = 1u << 0u;
+CONSTANT uint IS_RING = 1u << 1u;
+CONSTANT uint IS_CHILD = 1u << 2u;
+CONSTANT uint IS_IMMORTAL = 1u << 3u;
+CONSTANT uint IS_LOCAL = 1u << 4u;
+CONSTANT uint IS_PLANAR = 1u << 5u;
+CONSTANT uint HAS_STYLE = 1u << 6u;
+CONSTANT uint HAS_ORIGIN = 1u << 7u;
+CONSTANT uint HAS_SAMPLED_SHAPE = 1u << 8u;
+CONSTANT uint HAS_RICH_FORCES = 1u << 9u;
+CONSTANT uint HAS_VARYING_DRAG = 1u << 10u;
+CONSTANT uint HAS_SPEED_LIMIT = 1u << 11u;
+CONSTANT uint HAS_COLLIDERS = 1u << 12u;
+CONSTANT uint HAS_SOLID_COLLIDERS = 1u << 13u;  // any but planes
+CONSTANT uint HAS_EXPRESSIONS = 1u << 14u;
+CONSTANT uint RECORDS_DEATHS = 1u << 15u;
+CONSTANT uint RECORDS_HITS = 1u << 16u;
+CONSTANT uint RECORDS_PATH = 1u << 17u;
+CONSTANT uint RECORDS_EVENTS = RECORDS_DEATHS | RECORDS_HITS | RECORDS_PATH;
+CONSTANT uint LEAN_FEATURES = IS_COUNT | IS_RING | IS_IMMORTAL | IS_PLANAR;
+CONSTANT uint ALL_FEATURES = (1u << 18u) - 1u;
 
 // Streams hold three reals and one word per particle. An event takes three streams.
-CONST int STREAM_POSITION = 0;  // position, tick of birth
-CONST int STREAM_VELOCITY = 1;  // velocity, tag (twice the generation or serial, plus 1 while alive)
-CONST int STREAM_STYLE = 2;     // tint, size (absolute, or minus a multiplier)
-CONST int STREAM_ORIGIN = 3;    // position at birth, own lifetime in ticks (0: drawn from the emitter's)
-CONST int STREAM_DEATH = 4;
-CONST int STREAM_HIT = 7;
-CONST int STREAM_PATH = 10;
-CONST int STREAM_COUNT = 13;
+CONSTANT int STREAM_POSITION = 0;  // position, tick of birth
+CONSTANT int STREAM_VELOCITY = 1;  // velocity, tag (twice the generation or serial, plus 1 while alive)
+CONSTANT int STREAM_STYLE = 2;     // tint, size (absolute, or minus a multiplier)
+CONSTANT int STREAM_ORIGIN = 3;    // position at birth, own lifetime in ticks (0: drawn from the emitter's)
+CONSTANT int STREAM_DEATH = 4;
+CONSTANT int STREAM_HIT = 7;
+CONSTANT int STREAM_PATH = 10;
+CONSTANT int STREAM_COUNT = 13;
 
-CONST int EMITTER_BLOCK = 0;
-CONST int SCENE_BLOCK = 1;
-CONST int ASSET_SPACE = 0;  // meshes, images, fields: uploaded when they change
-CONST int TABLE_SPACE = 1;  // this pass's records
+CONSTANT int EMITTER_BLOCK = 0;
+CONSTANT int SCENE_BLOCK = 1;
+CONSTANT int ASSET_SPACE = 0;  // meshes, images, fields: uploaded when they change
+CONSTANT int TABLE_SPACE = 1;  // this pass's records
 
-CONST uint ENDLESS_TICKS = 1u << 31u;  // the lifetime of an immortal particle
-CONST uint OLDEST_TICKS = 1u << 30u;   // an immortal particle's age stops here
-CONST uint AGE_CUT_TICKS = 3u << 29u;  // its stored age is cut back to that on reaching this
+CONSTANT uint ENDLESS_TICKS = 1u << 31u;  // the lifetime of an immortal particle
+CONSTANT uint OLDEST_TICKS = 1u << 30u;   // an immortal particle's age stops here
+CONSTANT uint AGE_CUT_TICKS = 3u << 29u;  // its stored age is cut back to that on reaching this
 
 struct Rotation {  // a unit quaternion
     vec3 axis;
@@ -73,15 +73,15 @@ struct SceneRecord {
     int collider_count;
     int colliders_at;
 };
-CONST int FORCES_AT = 20;
+CONSTANT int FORCES_AT = 20;
 
-CONST int FORCE_WELL = 0;
-CONST int FORCE_CURL = 1;
-CONST int FORCE_UNIFORM = 2;
-CONST int FORCE_ATTRACTOR = 3;
-CONST int FORCE_VORTEX = 4;
-CONST int FORCE_FIELD = 5;
-CONST int FORCE_CUSTOM = 6;
+CONSTANT int FORCE_WELL = 0;
+CONSTANT int FORCE_CURL = 1;
+CONSTANT int FORCE_UNIFORM = 2;
+CONSTANT int FORCE_ATTRACTOR = 3;
+CONSTANT int FORCE_VORTEX = 4;
+CONSTANT int FORCE_FIELD = 5;
+CONSTANT int FORCE_CUSTOM = 6;
 
 // Every force has this header, followed at FORCE_TERMS_AT by the terms of its type.
 struct ForceRecord {
@@ -92,8 +92,8 @@ struct ForceRecord {
     float drag;
     float quadratic_drag;
 };
-CONST int FORCE_TERMS_AT = 8;
-CONST int FORCE_WORDS = 28;
+CONSTANT int FORCE_TERMS_AT = 8;
+CONSTANT int FORCE_WORDS = 28;
 
 struct UniformTerms {
     vec3 acceleration;
@@ -150,11 +150,11 @@ struct CustomTerms {
     ProgramRecord program;
 };
 
-CONST int COLLIDER_PLANE = 0;
-CONST int COLLIDER_BALL = 1;
-CONST int COLLIDER_BOWL = 2;  // a sphere that keeps particles in
-CONST int COLLIDER_BOX = 3;
-CONST int COLLIDER_TERRAIN = 4;
+CONSTANT int COLLIDER_PLANE = 0;
+CONSTANT int COLLIDER_BALL = 1;
+CONSTANT int COLLIDER_BOWL = 2;  // a sphere that keeps particles in
+CONSTANT int COLLIDER_BOX = 3;
+CONSTANT int COLLIDER_TERRAIN = 4;
 
 struct ColliderRecord {
     int type;
@@ -168,7 +168,7 @@ struct ColliderRecord {
     Rotation rotation;
     GridRecord grid;
 };
-CONST int COLLIDER_WORDS = 24;
+CONSTANT int COLLIDER_WORDS = 24;
 
 // Where the emitter is at fraction f of the step: from + f delta + 4 f (1 - f) bend, plus jump from jump_at on.
 struct PathRecord {
@@ -182,14 +182,14 @@ struct PathRecord {
     Rotation rotation_to;
 };
 
-CONST int SHAPE_POINT = 0;
-CONST int SHAPE_BOX = 1;
-CONST int SHAPE_SPHERE = 2;
-CONST int SHAPE_DISC = 3;
-CONST int SHAPE_LINE = 4;
-CONST int SHAPE_CONE = 5;
-CONST int SHAPE_MESH = 6;
-CONST int SHAPE_IMAGE = 7;
+CONSTANT int SHAPE_POINT = 0;
+CONSTANT int SHAPE_BOX = 1;
+CONSTANT int SHAPE_SPHERE = 2;
+CONSTANT int SHAPE_DISC = 3;
+CONSTANT int SHAPE_LINE = 4;
+CONSTANT int SHAPE_CONE = 5;
+CONSTANT int SHAPE_MESH = 6;
+CONSTANT int SHAPE_IMAGE = 7;
 
 struct ShapeRecord {
     int type;
@@ -202,12 +202,12 @@ struct ShapeRecord {
     uint elements_at;
     uint element_count;
 };
-CONST uint TRIANGLE_WORDS = 9u;
-CONST uint PIXEL_WORDS = 5u;
+CONSTANT uint TRIANGLE_WORDS = 9u;
+CONSTANT uint PIXEL_WORDS = 5u;
 
-CONST int AIM_FIXED = 0;
-CONST int AIM_RADIAL = 1;
-CONST int AIM_HIT_NORMAL = 2;
+CONSTANT int AIM_FIXED = 0;
+CONSTANT int AIM_RADIAL = 1;
+CONSTANT int AIM_HIT_NORMAL = 2;
 
 struct LaunchRecord {
     vec3 velocity;  // at the start of the pass, as is the direction
@@ -249,11 +249,11 @@ struct CurveKey {
     float inverse_length;
     vec3 value;  // a colour, or a number's minimum and range
 };
-CONST int KEY_WORDS = 5;
+CONSTANT int KEY_WORDS = 5;
 
-CONST int COLOR_BY_AGE = 0;
-CONST int COLOR_BY_SPEED = 1;
-CONST int COLOR_BY_DIRECTION = 2;
+CONSTANT int COLOR_BY_AGE = 0;
+CONSTANT int COLOR_BY_SPEED = 1;
+CONSTANT int COLOR_BY_DIRECTION = 2;
 
 struct LookRecord {
     CurveRecord color;
@@ -271,9 +271,9 @@ struct LookRecord {
     float inverse_peak_size;
 };
 
-CONST int ALIGN_CAMERA = 0;
-CONST int ALIGN_VELOCITY = 1;
-CONST int ALIGN_FIXED = 2;
+CONSTANT int ALIGN_CAMERA = 0;
+CONSTANT int ALIGN_VELOCITY = 1;
+CONSTANT int ALIGN_FIXED = 2;
 
 struct SpriteRecord {
     uint covers;  // it is blended by alpha, not added
@@ -330,17 +330,17 @@ struct BirthRecord {
     Rotation rotation;
     float scale;
 };
-CONST uint BIRTH_WORDS = 16u;
-CONST uint BIRTH_SPACING = 1u;
-CONST uint BIRTH_POSITION = 2u;
-CONST uint BIRTH_VELOCITY = 5u;
-CONST uint BIRTH_TINT = 8u;
-CONST uint BIRTH_ROTATION = 11u;
-CONST uint BIRTH_SCALE = 15u;
+CONSTANT uint BIRTH_WORDS = 16u;
+CONSTANT uint BIRTH_SPACING = 1u;
+CONSTANT uint BIRTH_POSITION = 2u;
+CONSTANT uint BIRTH_VELOCITY = 5u;
+CONSTANT uint BIRTH_TINT = 8u;
+CONSTANT uint BIRTH_ROTATION = 11u;
+CONSTANT uint BIRTH_SCALE = 15u;
 
 // An event's first word: 1 + its tick within the step (0: none), below a running count of events.
-CONST uint EVENT_TIME_BITS = 17u;
-CONST uint EVENT_TIME_MASK = (1u << EVENT_TIME_BITS) - 1u;
+CONSTANT uint EVENT_TIME_BITS = 17u;
+CONSTANT uint EVENT_TIME_MASK = (1u << EVENT_TIME_BITS) - 1u;
 
 // A camera and a moment to draw. The rows take a point to clip space.
 struct LensRecord {
@@ -372,9 +372,9 @@ struct LensRecord {
 
 // A splatted pixel is three channels of SPLAT_BITS in 64 bits, counting SPLAT_WHITE to white. A channel's
 // top bit is clear, so that one addition cannot carry out of it.
-CONST uint SPLAT_BITS = 21u;
-CONST uint SPLAT_FULL = (1u << (SPLAT_BITS - 1u)) - 1u;
-CONST float SPLAT_WHITE = 2048.0f;
+CONSTANT uint SPLAT_BITS = 21u;
+CONSTANT uint SPLAT_FULL = (1u << (SPLAT_BITS - 1u)) - 1u;
+CONSTANT float SPLAT_WHITE = 2048.0f;
 
 struct DevelopRecord {
     vec3 background;

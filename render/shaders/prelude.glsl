@@ -4,7 +4,7 @@
 #define Uint uint
 #define Mask bool
 #define FN
-#define CONST const
+#define CONSTANT const
 #define INOUT(Type) inout Type
 #define RECORD(Type, name, block, at) Type name = load_##Type(block, at)
 #define has(features) ((FEATURES & (features)) != 0u)

@@ -97,6 +97,9 @@ TEST(Cpu, FusingTheStepWithTheSplatChangesNothing) {
 }
 
 TEST(Cpu, ASteadyFrameAllocatesNothing) {
+#ifdef _WIN32
+    GTEST_SKIP() << "a DLL does not use this program's operator new";
+#endif
     System system(parse_effect(everything));
     Renderer renderer({.width = 320, .height = 200});
     std::size_t before = 0;

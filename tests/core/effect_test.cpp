@@ -77,7 +77,12 @@ TEST(EffectFile, LimitsAreRefusedBeforeAnythingIsAllocated) {
     EXPECT_THAT(refusal("a = " + repeated("[", 100'000)), HasSubstr("nested"));
     EXPECT_THAT(refusal(repeated("a.", 100'000) + "a = 1"), HasSubstr("nested"));
     EXPECT_THAT(refusal(std::string(17U << 20U, ' ')), HasSubstr("at most 16 MiB"));
+    const Folder folder;
+    EXPECT_THAT(input_error([&] { load_effect(folder.write("e.toml", std::string(17U << 20U, ' '))); }),
+                HasSubstr("limit of 16 MiB"));
+#ifndef _WIN32
     EXPECT_THAT(input_error([] { load_effect("/dev/zero"); }), HasSubstr("limit of 16 MiB"));
+#endif
 }
 
 TEST(EffectFile, WindowsFilesAndAwkwardPathsJustWork) {
@@ -182,11 +187,16 @@ TEST(EffectFile, ScalingGivesTheAskedPopulation) {
 
 TEST_F(GlTest, ADecimalCommaLocaleChangesNothing) {
     const Folder folder;
+#ifdef __linux__
     if (std::system(
             fmt::format("localedef -i de_DE -f ISO-8859-1 '{}' 2>/dev/null", (folder / "comma").string()).c_str()) !=
         0) {
         GTEST_SKIP() << "localedef cannot make a German locale";
     }
+    setenv("LOCPATH", folder.path.c_str(), 1);
+#else
+    GTEST_SKIP() << "only Linux has localedef";
+#endif
     folder.write("f.fga", "1,1,1,-9.5,-9.5,-9.5,9.5,9.5,9.5,0.25,0.5,0.75");
     folder.write("m.obj", "v 0.5 0 0\nv 1.5 0 0\nv 0 1.5 0\nf 1 2 3\n");
     const fs::path path = folder.write(
@@ -199,7 +209,6 @@ TEST_F(GlTest, ADecimalCommaLocaleChangesNothing) {
         save_particles(system.read(), folder / "p.csv");
         return format_effect(system.effect()) + folder.read("p.csv");
     };
-    setenv("LOCPATH", folder.path.c_str(), 1);
     const std::locale before = std::locale::global(std::locale("comma"));
     EXPECT_STREQ(std::localeconv()->decimal_point, ",");
     const std::string with_commas = outputs();

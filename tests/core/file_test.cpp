@@ -63,7 +63,16 @@ TEST(Output, AppearsWholeOrNotAtAll) {
     EXPECT_EQ(folder.read("p.csv"), "precious");
     EXPECT_THAT(failure([&] { check_writable(folder / "no/p.csv"); }), HasSubstr("no/p.csv: No such file"));
     EXPECT_THAT(failure([&] { check_writable(folder.path); }), HasSubstr("not a regular file"));
-    fs::create_symlink("p.csv", folder / "link.csv");
+}
+
+TEST(Output, GoesThroughASymbolicLink) {
+    const Folder folder;
+    folder.write("p.csv", "precious");
+    std::error_code refusal;
+    fs::create_symlink("p.csv", folder / "link.csv", refusal);
+    if (refusal) {
+        GTEST_SKIP() << "a link cannot be made: " << refusal.message();
+    }
     save_particles({}, folder / "link.csv");
     EXPECT_THAT(folder.read("p.csv"), StartsWith("emitter"));
 }

@@ -121,7 +121,10 @@ Effect random_effect() {
 
 // RC_PARAMS can choose another seed or more cases.
 bool holds(const std::function<void(const Effect&)>& property) {
-    setenv("RC_PARAMS", "seed=1 max_success=150 noshrink=1", 0);
+    static std::string settings = "RC_PARAMS=seed=1 max_success=150 noshrink=1";
+    if (std::getenv("RC_PARAMS") == nullptr) {
+        putenv(settings.data());
+    }
     return rc::check([&] {
         const Effect effect = random_effect();
         RC_LOG() << format_effect(effect);

@@ -9,10 +9,31 @@
 #include "gl/objects.hpp"
 #include "support/support.hpp"
 // GLEW must come first.
+#if defined(_WIN32)
+#include <windows.h>
+#undef near
+#undef far
+#elif defined(__APPLE__)
+#include <OpenGL/OpenGL.h>
+#else
 #include <EGL/egl.h>
+#endif
 
 namespace mote::test {
 namespace {
+
+// Makes the context that is current now current again.
+std::function<void()> current_context() {
+#if defined(_WIN32)
+    return [device = wglGetCurrentDC(), context = wglGetCurrentContext()] { wglMakeCurrent(device, context); };
+#elif defined(__APPLE__)
+    return [context = CGLGetCurrentContext()] { CGLSetCurrentContext(context); };
+#else
+    return [display = eglGetCurrentDisplay(), context = eglGetCurrentContext()] {
+        eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context);
+    };
+#endif
+}
 
 std::string card(const std::string& keys, double z = 0) {
     return fmt::format("[[emitter]]\nburst = 1\nsize = 1\nposition = [0, 0, {}]\n{}\n", z, keys);
@@ -307,27 +328,24 @@ TEST_F(Host, TwoContextsTakeTurns) {
         renderer.draw(system);
         return renderer.image().rgba;
     };
-    const auto use = [display = eglGetCurrentDisplay()](EGLContext context) {
-        ASSERT_TRUE(eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context));
-    };
-    EGLContext first = eglGetCurrentContext();
+    const auto use_first = current_context();
     System system = create_system(effect, {BackendKind::gl}, shared_context());
     Renderer renderer({.width = 40, .height = 30}, shared_context());
     {
         const Context other = Context::headless();
-        EGLContext second = eglGetCurrentContext();
+        const auto use_second = current_context();
         System other_system = create_system(effect, {BackendKind::gl}, other);
         Renderer other_renderer({.width = 40, .height = 30}, other);
         std::vector<std::uint8_t> last;
         for (int i = 0; i < 3; ++i) {
-            use(first);
+            use_first();
             const std::vector<std::uint8_t> picture = frame(system, renderer);
-            use(second);
+            use_second();
             EXPECT_EQ(frame(other_system, other_renderer), picture);
             EXPECT_NE(std::exchange(last, picture), picture);
         }
     }
-    use(first);
+    use_first();
     EXPECT_EQ(system.read().particles.size(), 50);
 }
 

@@ -138,10 +138,7 @@ void GLAPIENTRY on_message(GLenum source, GLenum type, GLuint /*id*/, GLenum /*s
 std::optional<Context> watched_context() {
     try {
         const Context context = Context::headless();
-        begin_feedback = std::exchange(glBeginTransformFeedback, checked_begin_feedback);
-        end_feedback = std::exchange(glEndTransformFeedback, checked_end_feedback);
-        draw_instanced = std::exchange(glDrawArraysInstanced, checked_draw_instanced);
-        shader_source = std::exchange(glShaderSource, recorded_shader_source);
+
         glGenQueries(2, queries.data());
         if (GLEW_KHR_debug) {
             glEnable(GL_DEBUG_OUTPUT);
@@ -159,6 +156,13 @@ std::optional<Context> watched_context() {
 // It is never destroyed: by then the driver may have been.
 const std::optional<Context>& shared_context() {
     static const auto* const context = new std::optional<Context>(watched_context());
+    // Each new context has GLEW load its functions again.
+    if (*context && glShaderSource != recorded_shader_source) {
+        begin_feedback = std::exchange(glBeginTransformFeedback, checked_begin_feedback);
+        end_feedback = std::exchange(glEndTransformFeedback, checked_end_feedback);
+        draw_instanced = std::exchange(glDrawArraysInstanced, checked_draw_instanced);
+        shader_source = std::exchange(glShaderSource, recorded_shader_source);
+    }
     return *context;
 }
 

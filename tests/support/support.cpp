@@ -1,6 +1,6 @@
 #include "support/support.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 #include <random>
@@ -137,7 +137,7 @@ double difference(const LinearImage& actual, const LinearImage& expected) {
 
 void GlTest::SetUp() {
     if (!shared_context()) {
-        GTEST_SKIP() << "EGL has no OpenGL context";
+        GTEST_SKIP() << "there is no OpenGL context";
     }
 }
 
@@ -175,7 +175,7 @@ const std::string Picture::flat_camera = "camera = { projection = 'orthographic'
 
 void Picture::SetUp() {
     if (!shared_context()) {
-        GTEST_SKIP() << "EGL has no OpenGL context";
+        GTEST_SKIP() << "there is no OpenGL context";
     }
     Conformance::SetUp();
 }

@@ -59,7 +59,7 @@ std::string npy_file(const std::string& header, const std::vector<Value>& values
            std::string(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value));
 }
 
-/// The process's one context, under the checks of gl_rules.cpp; empty if EGL has none.
+/// The process's one context, under the checks of gl_rules.cpp; empty if there is none.
 const std::optional<Context>& shared_context();
 /// The rules of the GL specification that have been broken since the last call.
 std::vector<std::string> take_gl_violations();

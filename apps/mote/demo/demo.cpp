@@ -18,9 +18,9 @@ constexpr double slow_frame_ms = 50;
 
 // stem.png, or the first of stem-2.png, stem-3.png and so on that does not exist.
 std::string unused_picture_name(const std::string& effect) {
-    const std::string stem = std::filesystem::path(effect).stem().string();
+    const std::string stem = path_text(text_path(effect).stem());
     std::string name = stem + ".png";
-    for (int number = 2; std::filesystem::exists(name); ++number) {
+    for (int number = 2; std::filesystem::exists(text_path(name)); ++number) {
         name = fmt::format("{}-{}.png", stem, number);
     }
     return name;
@@ -124,7 +124,7 @@ private:
         if (std::exchange(panel_.wants_screenshot, false)) {
             bench_.attempt([&] {
                 const std::string name = unused_picture_name(bench_.document.name());
-                save_png(renderer_->image(), name);
+                save_png(renderer_->image(), text_path(name));
                 bench_.notice = "Saved " + name;
             });
         }
@@ -231,10 +231,10 @@ void render_instead(const Arguments& arguments, const Effect& effect, const char
 void run_command(const Arguments& arguments) {
     Effect effect = with_flags(read_effect(arguments.effect), arguments);
     if (!arguments.output.empty()) {
-        if (extension_of(arguments.output) != ".png") {
+        if (extension_of(text_path(arguments.output)) != ".png") {
             throw InputError("'run' saves its last frame as a .png; 'render' writes other formats");
         }
-        check_writable(arguments.output);
+        check_writable(text_path(arguments.output));
     }
     std::optional<Window> window;
     try {
@@ -246,7 +246,7 @@ void run_command(const Arguments& arguments) {
     Demo demo(*window, arguments, std::move(effect));
     demo.run(arguments.frames);
     if (!arguments.output.empty() && demo.has_picture()) {
-        save_png(demo.picture(), arguments.output);
+        save_png(demo.picture(), text_path(arguments.output));
     }
 }
 

@@ -29,7 +29,7 @@ bool has_comments(const fs::path& path) {
 Document::Document(const std::string& name, Effect opened)
     : effect(std::move(opened)),
       name_(name),
-      path_(names_file(name) ? name : ""),
+      path_(text_path(names_file(name) ? name : "")),
       saved_(effect),
       seen_(stamp()),
       settling_(seen_),
@@ -40,7 +40,7 @@ Document::Stamp Document::stamp() const {
     return {fs::last_write_time(path_, missing), fs::file_size(path_, missing)};
 }
 
-std::string Document::suggested_path() const { return path_.empty() ? name_ + ".toml" : path_.string(); }
+std::string Document::suggested_path() const { return path_.empty() ? name_ + ".toml" : path_text(path_); }
 
 std::string Document::loss_from_saving(const fs::path& path) const {
     std::error_code ignored;
@@ -48,15 +48,15 @@ std::string Document::loss_from_saving(const fs::path& path) const {
         return "";
     }
     if (!fs::equivalent(path, path_, ignored) || stamp() != saved_stamp_) {
-        return path.string() + " holds something else. Replace it?";
+        return path_text(path) + " holds something else. Replace it?";
     }
-    return has_comments(path) ? path.string() + " has comments, which saving removes. Save all the same?" : "";
+    return has_comments(path) ? path_text(path) + " has comments, which saving removes. Save all the same?" : "";
 }
 
 void Document::save(const fs::path& path) {
     save_effect(effect, path);
     path_ = path;
-    name_ = path.string();
+    name_ = path_text(path);
     saved_ = effect;
     saved_stamp_ = seen_ = settling_ = stamp();
 }

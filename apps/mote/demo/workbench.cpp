@@ -121,11 +121,11 @@ void Workbench::save(const std::string& path) {
     const auto write = [this, path] {
         attempt([&] {
             check_effect(document.effect);
-            document.save(path);
+            document.save(text_path(path));
             notice = "Saved " + path;
         });
     };
-    if (const std::string loss = document.loss_from_saving(path); !loss.empty()) {
+    if (const std::string loss = document.loss_from_saving(text_path(path)); !loss.empty()) {
         question = {loss, write};
     } else {
         write();
@@ -138,7 +138,7 @@ void Workbench::watch_file() {
     }
     unless_edited("Its file has changed: reload it, and discard them?", [this] {
         attempt([&] {
-            Effect effect = with_flags(load_effect(document.name()), arguments_);
+            Effect effect = with_flags(load_effect(text_path(document.name())), arguments_);
             mouse_well_ = false;
             run(effect);
             document.replace(std::move(effect));

@@ -33,6 +33,10 @@ private:
 /// Throws Error now if a file could not be written at this path later.
 void check_writable(const std::filesystem::path& path);
 
+/// Paths to and from UTF-8, as effects and messages hold them.
+std::string path_text(const std::filesystem::path& path);
+std::filesystem::path text_path(std::string_view text);
+
 /// With its dot, in lower case.
 std::string extension_of(const std::filesystem::path& path);
 

@@ -1,5 +1,5 @@
 // Effects from TOML. This checks keys and types; validate.cpp checks values.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <toml++/toml.h>
 
 #include <algorithm>

@@ -1,5 +1,5 @@
 // Effects to TOML.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <mote/fields.hpp>
 

@@ -6,10 +6,6 @@
 
 namespace mote {
 
-/// Paths to and from UTF-8, as effects and messages hold them.
-std::string path_text(const std::filesystem::path& path);
-std::filesystem::path text_path(std::string_view text);
-
 /// An effect names a file that is built into the library as "mote:name".
 inline constexpr std::string_view built_in_prefix = "mote:";
 inline bool is_built_in(std::string_view file) { return file.starts_with(built_in_prefix); }

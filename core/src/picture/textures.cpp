@@ -1,6 +1,6 @@
 #include "picture/textures.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <oneapi/tbb/parallel_for.h>
 
 #include <algorithm>

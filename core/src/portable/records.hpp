@@ -15,7 +15,7 @@
 #define MOTE_INLINE inline __attribute__((always_inline))
 #endif
 
-#define CONST static constexpr
+#define CONSTANT static constexpr
 #define INOUT(Type) Type&
 #define RECORD(Type, name, block, at) const Type& name = *reinterpret_cast<const Type*>(this->words_of(block) + (at))
 

@@ -21,8 +21,8 @@ public:
     static Context current();
 
     enum class Driver { any, hardware };
-    /// Makes a context of Mote's own through EGL, with no display, and makes it current. It prefers a CUDA GPU,
-    /// then any GPU, then software. Throws Error if there is none.
+    /// Makes a context of Mote's own, with nothing on screen, and makes it current. On Linux it needs no display, and
+    /// prefers a CUDA GPU, then any GPU, then software. Throws Error if there is none.
     static Context headless(Driver driver = Driver::any);
 
     [[nodiscard]] const GlInfo& info() const;

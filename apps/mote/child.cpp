@@ -1,0 +1,122 @@
+#include "child.hpp"
+
+#include <algorithm>
+#include <array>
+#include <system_error>
+#include <utility>
+
+#ifdef _WIN32
+
+#include <windows.h>
+
+namespace mote::app {
+
+// No word holds a quote, which Windows forbids in paths, or ends in a backslash.
+Child::Child(std::vector<std::string> words) {
+    std::string line;
+    for (const std::string& word : words) {
+        line += '"' + word + "\" ";
+    }
+    STARTUPINFOA startup{.cb = sizeof(STARTUPINFOA),
+                         .dwFlags = STARTF_USESTDHANDLES,
+                         .hStdOutput = GetStdHandle(STD_OUTPUT_HANDLE),
+                         .hStdError = GetStdHandle(STD_ERROR_HANDLE)};
+    if (CreatePipe(&startup.hStdInput, &input_, nullptr, 1U << 20U) == 0) {
+        throw std::system_error(static_cast<int>(GetLastError()), std::system_category());
+    }
+    SetHandleInformation(startup.hStdInput, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
+    PROCESS_INFORMATION child{};
+    const bool started =
+        CreateProcessA(nullptr, line.data(), nullptr, nullptr, TRUE, 0, nullptr, nullptr, &startup, &child) != 0;
+    const auto error = static_cast<int>(GetLastError());
+    CloseHandle(startup.hStdInput);
+    if (!started) {
+        CloseHandle(input_);
+        throw std::system_error(error, std::system_category());
+    }
+    CloseHandle(child.hThread);
+    process_ = reinterpret_cast<std::intptr_t>(child.hProcess);
+}
+
+Child::~Child() {
+    if (input_ != nullptr) {
+        TerminateProcess(reinterpret_cast<HANDLE>(process_), 1);
+        finish();
+    }
+}
+
+bool Child::write(std::span<const std::uint8_t> bytes) const {
+    DWORD written = 0;
+    return WriteFile(input_, bytes.data(), static_cast<DWORD>(bytes.size()), &written, nullptr) != 0;
+}
+
+bool Child::finish() {
+    auto* const process = reinterpret_cast<HANDLE>(process_);
+    CloseHandle(std::exchange(input_, nullptr));
+    WaitForSingleObject(process, INFINITE);
+    DWORD status = 1;
+    GetExitCodeProcess(process, &status);
+    CloseHandle(process);
+    return status == 0;
+}
+
+}  // namespace mote::app
+
+#else
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+
+extern char** environ;  // NOLINT(readability-redundant-declaration): only glibc declares it
+
+namespace mote::app {
+
+Child::Child(std::vector<std::string> words) {
+    std::vector<char*> pointers;
+    std::ranges::transform(words, std::back_inserter(pointers), [](std::string& word) { return word.data(); });
+    pointers.push_back(nullptr);
+    std::array<int, 2> ends{};
+    if (pipe(ends.data()) != 0) {
+        throw std::system_error(errno, std::generic_category());
+    }
+    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
+    pid_t process = 0;
+    const int error = posix_spawnp(&process, pointers[0], &actions, nullptr, pointers.data(), environ);
+    posix_spawn_file_actions_destroy(&actions);
+    close(ends[0]);
+    if (error != 0) {
+        close(ends[1]);
+        throw std::system_error(error, std::generic_category());
+    }
+    std::signal(SIGPIPE, SIG_IGN);
+    process_ = process;
+    input_ = fdopen(ends[1], "wb");
+}
+
+Child::~Child() {
+    if (input_ != nullptr) {
+        kill(static_cast<pid_t>(process_), SIGKILL);
+        finish();
+    }
+}
+
+bool Child::write(std::span<const std::uint8_t> bytes) const {
+    return std::fwrite(bytes.data(), 1, bytes.size(), static_cast<std::FILE*>(input_)) == bytes.size();
+}
+
+bool Child::finish() {
+    std::fclose(static_cast<std::FILE*>(std::exchange(input_, nullptr)));
+    int status = 0;
+    return waitpid(static_cast<pid_t>(process_), &status, 0) == process_ && status == 0;
+}
+
+}  // namespace mote::app
+
+#endif

@@ -1,0 +1,34 @@
+// A context with no window, on macOS. Its core profile is 4.1, and forward-compatible.
+#include "gl/gl.hpp"
+// GLEW must come first.
+#include <OpenGL/OpenGL.h>
+
+namespace mote {
+
+Context Context::headless(Driver driver) {
+    constexpr auto end = static_cast<CGLPixelFormatAttribute>(0);
+    const std::array<CGLPixelFormatAttribute, 5> wanted{
+        kCGLPFAOpenGLProfile, static_cast<CGLPixelFormatAttribute>(kCGLOGLPVersion_GL4_Core),
+        kCGLPFAAllowOfflineRenderers, driver == Driver::hardware ? kCGLPFAAccelerated : end, end};
+    CGLPixelFormatObj format = nullptr;
+    GLint screens = 0;
+    CGLContextObj context = nullptr;
+    if (CGLChoosePixelFormat(wanted.data(), &format, &screens) == kCGLNoError && format != nullptr) {
+        CGLCreateContext(format, nullptr, &context);
+        CGLReleasePixelFormat(format);
+    }
+    if (context == nullptr) {
+        throw Error(driver == Driver::hardware ? "macOS has no GPU with OpenGL 4.1"
+                                               : "macOS has no driver with OpenGL 4.1");
+    }
+    std::shared_ptr<void> owner(context, [](CGLContextObj owned) {
+        if (CGLGetCurrentContext() == owned) {
+            CGLSetCurrentContext(nullptr);
+        }
+        CGLReleaseContext(owned);
+    });
+    CGLSetCurrentContext(context);
+    return Context(std::make_shared<Gl>(std::move(owner)));
+}
+
+}  // namespace mote
