@@ -43,6 +43,19 @@ double seconds_for(Work work) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
+void move_state(System& system) {
+    Simulation& simulation = system.simulation();
+    if (const Pass pass = simulation.still().pass; !pass.jobs.empty()) {
+        simulation.backend().move_state(pass);
+    }
+    system.wait();
+}
+
+double median(std::vector<double> values) {
+    std::ranges::sort(values);
+    return values[values.size() / 2];
+}
+
 class Suite {
 public:
     explicit Suite(int threads) : threads_(threads) {
@@ -66,6 +79,8 @@ public:
     }
 
     [[nodiscard]] const std::optional<Context>& context() const { return context_; }
+
+    [[nodiscard]] int threads() const { return threads_; }
 
     void add(const Setup& setup) {
         benchmark::RegisterBenchmark(setup.name.c_str(), [this, setup](benchmark::State& state) {
@@ -95,21 +110,13 @@ private:
             renderer_.emplace(options, context_);
         }
         iterate(setup);
-        move_state();
+        move_state(*system_);
         prepared_ = setup.name;
-    }
-
-    void move_state() {
-        Simulation& simulation = system_->simulation();
-        if (const Pass pass = simulation.still().pass; !pass.jobs.empty()) {
-            simulation.backend().move_state(pass);
-        }
-        system_->wait();
     }
 
     void iterate(const Setup& setup) {
         if (setup.floor_only) {
-            move_state();
+            move_state(*system_);
             return;
         }
         system_->step();
@@ -134,20 +141,20 @@ private:
             }
             prepare(setup);
             // The floor is of one emitter's two base streams.
-            const bool compares = !setup.floor_only && system_->effect().emitters.size() == 1 &&
+            const bool compares = !setup.floor_only && !system_->effect().fluid &&
+                                  system_->effect().emitters.size() == 1 &&
                                   system_->statistics()[0].active >= sprite_count;
             std::vector<double> ratios;
             while (state.KeepRunning()) {
                 const double seconds = seconds_for([&] { iterate(setup); });
                 if (compares) {
                     state.PauseTiming();
-                    ratios.push_back(seconds / seconds_for([&] { move_state(); }));
+                    ratios.push_back(seconds / seconds_for([&] { move_state(*system_); }));
                     state.ResumeTiming();
                 }
             }
             if (compares) {
-                std::ranges::sort(ratios);
-                state.counters["x_floor"] = ratios[ratios.size() / 2];
+                state.counters["x_floor"] = median(ratios);
             }
         } catch (const Error& error) {
             failed = true;
@@ -238,6 +245,69 @@ void add_post(Suite& suite) {
     }
 }
 
+// A fluid's x_floor is against the floor of 4M particles, whatever it has itself. ns_cell is a step's time for each
+// cell, and worst_cycle the least that a multigrid cycle divided the residual by.
+void fluid_benchmark(benchmark::State& state, const Named& backend, const Effect& effect, const Suite& suite) try {
+    System system = create_system(effect, {backend.kind, suite.threads()}, suite.context());
+    System floor =
+        create_system(load_workload("ballistic", counts.back()), {backend.kind, suite.threads()}, suite.context());
+    system.step(10);
+    move_state(floor);
+    const FluidSolver& fluid = *system.simulation().fluid();
+    std::vector<double> times;
+    std::vector<double> ratios;
+    double worst = forever;
+    while (state.KeepRunning()) {
+        times.push_back(seconds_for([&] {
+            system.step();
+            system.wait();
+        }));
+        state.PauseTiming();
+        // The floor empties the caches, so it runs between groups of steps, and then until it is as fast as alone.
+        if (constexpr std::ptrdiff_t group = 10; !effect.emitters.empty() && times.size() % group == 0) {
+            std::vector<double> floors(21);
+            std::ranges::generate(floors, [&] { return seconds_for([&] { move_state(floor); }); });
+            ratios.push_back(median({times.end() - group, times.end()}) / median(floors));
+        }
+        const std::span<const float> residuals = fluid.residuals();
+        for (std::size_t i = 1; i < residuals.size(); ++i) {
+            worst = std::min<double>(worst, residuals[i - 1] / residuals[i]);
+        }
+        state.ResumeTiming();
+    }
+    if (!ratios.empty()) {
+        state.counters["x_floor"] = median(ratios);
+    }
+    state.counters["ns_cell"] =
+        median(times) * 1e9 / fluid.shape.cells[0] / fluid.shape.cells[1] / fluid.shape.cells[2];
+    state.counters["worst_cycle"] = worst;
+} catch (const Error& error) {
+    state.SkipWithError(fmt::format("skipped: {}", error.what()).c_str());
+}
+
+void add_fluids(Suite& suite, const Named& backend) {
+    const auto add = [&](const std::string& name, const Effect& effect, int steps) {
+        benchmark::RegisterBenchmark(name.c_str(), fluid_benchmark, backend, effect, std::cref(suite))
+            ->Unit(benchmark::kMillisecond)
+            ->Iterations(steps);
+    };
+    for (const std::string_view name : {"water", "smoke", "fire"}) {
+        Effect effect = load_preset(name);
+        add(fmt::format("fluid/{}/{}", backend.name, name), effect, 200);
+        suite.add({fmt::format("frame/{}/auto/{}", backend.name, name), backend.kind, [effect] { return effect; },
+                   RendererOptions{}});
+        effect.emitters.clear();
+        effect.prewarm = 0.5;
+        effect.fluid->viscosity = 0;
+        for (const int side : name == "water"   ? std::vector{64, 128, 256, 512, 1024, 2048}
+                              : name == "smoke" ? std::vector{32, 64, 96, 128, 192}
+                                                : std::vector<int>{}) {
+            effect.fluid->resolution = side;
+            add(fmt::format("grid/{}/{}/{}", backend.name, name, side), effect, 20);
+        }
+    }
+}
+
 // A million particles as a thousand systems, advanced in one call.
 void systems_benchmark(benchmark::State& state, BackendKind backend, const std::optional<Context>& context) {
     if (backend == BackendKind::gl && !context) {
@@ -272,8 +342,7 @@ void c_api_benchmark(benchmark::State& state) {
         ratios.push_back(fifty([&] { mote_advance(&handle, 1.0 / 60); }) /
                          fifty([&] { handle.system.advance(1.0 / 60); }));
     }
-    std::ranges::sort(ratios);
-    state.counters["x_cpp"] = ratios[ratios.size() / 2];
+    state.counters["x_cpp"] = median(ratios);
 }
 
 void sort_benchmark(benchmark::State& state) {
@@ -305,6 +374,7 @@ int main(int count, char** words) try {
     for (const Named& backend : backends) {
         add_steps(suite, backend);
         add_frames(suite, backend);
+        add_fluids(suite, backend);
     }
     add_post(suite);
     benchmark::RegisterBenchmark("systems/cpu/1000", systems_benchmark, mote::BackendKind::cpu,

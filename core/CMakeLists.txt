@@ -25,7 +25,7 @@ endif()
 target_link_libraries(mote_core PRIVATE $<BUILD_INTERFACE:mote_internal> fmt::fmt hwy::hwy TBB::tbb tinyobjloader::tinyobjloader
                       ${tinyexr} tomlplusplus::tomlplusplus mote::spng)
 
-set(simd_sources src/cpu/step_kernel.cpp src/cpu/splat_kernel.cpp src/picture/rows.cpp)
+set(simd_sources src/cpu/dot_kernel.cpp src/cpu/fluid_kernel.cpp src/cpu/step_kernel.cpp src/cpu/splat_kernel.cpp src/picture/rows.cpp)
 # The physics keeps vectors in structs, which rules out the sizeless ones of SVE and RVV.
 set_property(SOURCE ${simd_sources} PROPERTY COMPILE_DEFINITIONS
   "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR)")

@@ -25,6 +25,6 @@ set_target_properties(mote_kernels PROPERTIES CUDA_STANDARD 17 CUDA_VISIBILITY_P
 target_compile_options(mote_kernels PRIVATE --ftz=true --prec-div=false --prec-sqrt=false)
 if(MOTE_STRICT)
   target_compile_options(mote_kernels PRIVATE --Werror=all-warnings)
-  set_source_files_properties(src/step.cu src/draw.cu PROPERTIES COMPILE_OPTIONS
+  set_source_files_properties(src/step.cu src/draw.cu src/fluid.cu PROPERTIES COMPILE_OPTIONS
     "-Xptxas=--warn-on-spills,--warn-on-local-memory-usage,--warning-as-error")
 endif()

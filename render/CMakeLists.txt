@@ -18,7 +18,7 @@ mote_options(mote_render)
 target_include_directories(mote_render PUBLIC include PRIVATE src)
 target_link_libraries(mote_render PUBLIC mote_core PRIVATE mote_internal GLEW::GLEW ${opengl})
 
-file(GLOB shaders CONFIGURE_DEPENDS shaders/* ../core/physics/*)
+file(GLOB shaders CONFIGURE_DEPENDS shaders/* ../core/physics/*.glsl)
 mote_embed(mote_render shader_files ${shaders})
 
 mote_library(mote mote $<TARGET_OBJECTS:mote_render> ${mote_cuda_objects})

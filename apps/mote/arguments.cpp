@@ -8,13 +8,15 @@
 #define CXXOPTS_NO_REGEX
 #include <cxxopts.hpp>
 
+#include "setup.hpp"
+
 namespace mote::app {
 namespace {
 
 constexpr std::string_view usage =
     R"(Mote simulates and draws millions of particles. EFFECT is a preset's name or a file's path.
 
-  mote [run] [EFFECT]                      open a window; the default effect is wells
+  mote [run] [EFFECT...]                   open a window; the default is wells. EFFECT@x,y,z places one
   mote run EFFECT --benchmark              time frames, with no vsync and one step a frame
   mote render EFFECT --time T -o out.png   draw one frame, as .png or .exr
   mote render EFFECT --duration S -o F     draw a video (.mp4 .mkv .mov .webm .gif) or numbered pictures
@@ -33,7 +35,7 @@ struct Flag {
 };
 
 constexpr std::string_view simulating = "run render dump check";
-constexpr std::array<Flag, 17> flags{{
+constexpr std::array<Flag, 18> flags{{
     {"n,particles", "N", "Scale the effect to this many particles: 1000, 250k, 1.5M", simulating},
     {"backend", "NAME", "auto, cuda, gl or cpu", simulating},
     {"renderer", "NAME", "auto, splat, points or sprites", simulating},
@@ -49,6 +51,7 @@ constexpr std::array<Flag, 17> flags{{
     {"fps", "N", "Frames per second to render (60)", "render"},
     {"transparent", "", "Leave out the background", "render"},
     {"styles", "", "Add each particle's own colour and size to a dump", "dump"},
+    {"grid", "", "Dump the fluid's cells, as .npy, and not the particles", "dump"},
     {"frames", "N", "Stop after this many frames", "run"},
     {"benchmark", "", "Print the median and 99th-percentile frame time", "run"},
 }};
@@ -169,26 +172,45 @@ void apply(const Value& value, Arguments& arguments) {
     } else {
         (flag == "transparent" ? arguments.picture.transparent
          : flag == "styles"    ? arguments.styles
+         : flag == "grid"      ? arguments.grid
                                : arguments.benchmark) =
             text == "true" || (text != "false" && (value.expected("no value"), false));
     }
 }
 
+// A file whose name looks like a placing is still that file.
+Placed placed(const std::string& word) {
+    const std::size_t at = word.rfind('@');
+    if (at == std::string::npos || word.find(',', at) == std::string::npos || names_effect(word)) {
+        return {word, {}};
+    }
+    try {
+        return {word.substr(0, at), std::get<Vec3>(Value{"", "=" + word.substr(at + 1)}.assignment().second)};
+    } catch (const InputError&) {
+        throw InputError(fmt::format("'{}' is no file, and a place is written EFFECT@x,y,z", word));
+    }
+}
+
 void read_words(std::vector<std::string> words, Arguments& arguments) {
     const bool named = !words.empty() && std::ranges::count(commands, words[0]) != 0;
-    if (!named && words.size() > 1) {
+    if (!named && words.size() > 1 && !names_effect(placed(words[0]).effect)) {
         throw InputError(fmt::format("unknown command '{}': there are {}", words[0], fmt::join(commands, ", ")));
     }
     arguments.command = named ? words[0] : "run";
     words.erase(words.begin(), words.begin() + (named ? 1 : 0));
     const std::size_t most = arguments.command == "list" || arguments.command == "info" ? 0 : 1;
-    if (words.size() > most) {
+    if (words.size() > most && arguments.command != "run" && arguments.command != "render") {
         throw InputError(fmt::format("'{}' does not take '{}'", arguments.command, words.back()));
     }
     if (words.size() < most && arguments.command != "run") {
         throw InputError(fmt::format("'{}' needs an effect; `mote list` shows the presets", arguments.command));
     }
-    arguments.effect = words.empty() ? "wells" : words[0];
+    const Placed first = placed(words.empty() ? "wells" : words[0]);
+    arguments.effect = first.effect;
+    arguments.position = first.position;
+    for (std::size_t i = 1; i < words.size(); ++i) {
+        arguments.companions.push_back(placed(words[i]));
+    }
 }
 
 }  // namespace

@@ -5,9 +5,17 @@
 
 namespace mote::app {
 
+/// An EFFECT, and where "@x,y,z" after it puts it.
+struct Placed {
+    std::string effect;
+    Vec3 position;
+};
+
 struct Arguments {
     std::string command;
     std::string effect;
+    Vec3 position;
+    std::vector<Placed> companions;  // further effects in the same scene
     std::optional<std::int64_t> particles;
     std::optional<std::int64_t> seed;
     std::vector<std::pair<std::string, Parameter>> parameters;
@@ -22,6 +30,7 @@ struct Arguments {
     std::optional<std::int64_t> frames;
     bool benchmark = false;
     bool styles = false;
+    bool grid = false;
 };
 
 /// Empty once it has printed help or the version. Throws InputError for bad usage.

@@ -21,11 +21,13 @@ void benchmark_command(const Arguments& arguments) {
         fmt::print(stderr, "mote: {}, so frames are drawn but not shown\n", error.what());
     }
     const std::optional<Context> context =
-        window ? Context::current() : headless_context(arguments, needs_gl(effect, arguments.picture.renderer), true);
+        window ? Context::current() : headless_context(arguments, scene_needs_gl(effect, arguments), true);
     RendererOptions picture = arguments.picture;
     picture.exact_order = false;
     Renderer renderer(picture, context);
     System system = start_system(effect, arguments, context);
+    std::vector<System> companions = start_companions(arguments, context);
+    const std::vector<System*> scene = scene_of(system, companions);
     // Rings are timed once they have filled.
     double filling = 0;
     for (const Emitter& emitter : effect.emitters) {
@@ -39,8 +41,8 @@ void benchmark_command(const Arguments& arguments) {
     std::vector<double> times;
     Stopwatch watch;
     for (std::int64_t frame = -warm_up_frames; frame < frames; ++frame) {
-        system.step();
-        renderer.draw(system);
+        std::ranges::for_each(scene, [](System* each) { each->step(); });
+        renderer.draw(scene);
         if (window) {
             renderer.present(window->pixels().x, window->pixels().y);
             window->swap();

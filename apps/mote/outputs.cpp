@@ -54,14 +54,17 @@ private:
 };
 
 // Trails and ribbons are drawn at least once a step, as in a window, however few frames are kept.
-void advance_frame(System& system, Renderer& renderer, double seconds) {
-    const Effect& effect = system.effect();
-    const bool remembers = effect.render.trails > 0 ||
-                           std::ranges::any_of(effect.emitters, [](const Emitter& e) { return e.ribbon.duration > 0; });
-    const auto draws = remembers ? static_cast<int>(std::ceil(seconds * effect.step_rate - 1e-6)) : 1;
+void advance_frame(std::span<System* const> scene, Renderer& renderer, double seconds) {
+    int draws = 1;
+    for (const System* system : scene) {
+        const Effect& effect = system->effect();
+        draws = picture_memory(effect) > 0
+                    ? std::max(draws, static_cast<int>(std::ceil(seconds * effect.step_rate - 1e-6)))
+                    : draws;
+    }
     for (int i = 0; i < draws; ++i) {
-        system.advance(seconds / draws);
-        renderer.draw(system);
+        advance_all(scene, seconds / draws);
+        renderer.draw(scene);
     }
 }
 
@@ -91,23 +94,24 @@ void render_command(const Arguments& arguments) {
     std::optional<Video> video;
     is_video ? static_cast<void>(video.emplace(path, arguments.picture, arguments.fps)) : check_writable(frame_path(0));
 
-    const std::optional<Context> context =
-        headless_context(arguments, needs_gl(effect, arguments.picture.renderer), true);
+    const std::optional<Context> context = headless_context(arguments, scene_needs_gl(effect, arguments), true);
     Arguments uncapped = arguments;
     uncapped.system.max_advance = 1 / arguments.fps;
     uncapped.picture.keep_light = extension == ".exr";
     Renderer renderer(uncapped.picture, context);
     System system = start_system(effect, uncapped, context);
+    std::vector<System> companions = start_companions(uncapped, context);
+    const std::vector<System*> scene = scene_of(system, companions);
     {
         ProgressBar bar("Simulating");
-        renderer.draw_at(system, arguments.time.value_or(arguments.duration || !arguments.load.empty() ? 0 : 2), bar);
+        renderer.draw_at(scene, arguments.time.value_or(arguments.duration || !arguments.load.empty() ? 0 : 2), bar);
     }
     const std::int64_t frames = std::max(std::llround(arguments.duration.value_or(0) * arguments.fps), 1LL);
     ProgressBar bar("Rendering");
     Pictures pictures;
     for (std::int64_t frame = 0; frame < frames; ++frame) {
         if (frame != 0) {
-            advance_frame(system, renderer, 1 / arguments.fps);
+            advance_frame(scene, renderer, 1 / arguments.fps);
         }
         bar.update(static_cast<double>(frame) / static_cast<double>(frames));
         video ? video->add(renderer.image()) : pictures.save(renderer, frame_path(frame));
@@ -119,11 +123,18 @@ void dump_command(const Arguments& arguments) {
     const fs::path path = output_of(arguments, "out.csv");
     const bool ply = dump_format(path) == DumpFormat::ply;
     const Effect effect = prepare_effect(arguments);
+    if (arguments.grid && (!effect.fluid || dump_format(path) != DumpFormat::npy)) {
+        throw InputError("--grid needs an effect with a [fluid], and a file that ends in .npy");
+    }
     check_writable(path);
     System system = start_system(effect, arguments, headless_context(arguments, false, false));
     {
         ProgressBar bar("Simulating");
         system.seek(arguments.time.value_or(0), bar);
+    }
+    if (arguments.grid) {
+        save_grid(system.read_fluid(), path);
+        return;
     }
     ProgressBar bar("Writing");
     save_particles(system.read({.styles = arguments.styles, .looks = ply}), path, bar);

@@ -20,8 +20,13 @@ void check_command(const Arguments& arguments) {
         print(effect.emitters[i].name.empty() ? std::to_string(i) : effect.emitters[i].name, all[i]);
         total = {total.particles + all[i].particles, total.capacity + all[i].capacity, total.bytes + all[i].bytes};
     }
+    if (const std::int64_t bytes = fluid_bytes(effect); bytes != 0) {
+        fmt::print("{:<50} {:>10.1f} MB\n", "fluid", static_cast<double>(bytes) / 1e6);
+    }
+    const std::int64_t particle_bytes = std::exchange(total.bytes, total.bytes + fluid_bytes(effect));
     print("total", total);
-    fmt::print("That is {} bytes on cpu and cuda, and {} on gl.\n", grouped(total.bytes), grouped(2 * total.bytes));
+    fmt::print("That is {} bytes on cpu and cuda, and {} on gl.\n", grouped(total.bytes),
+               grouped(total.bytes + particle_bytes));
 }
 
 void list_command() {

@@ -15,6 +15,12 @@ bool names_file(const std::string& effect) {
            (effect.find_first_of("./\\") != std::string::npos || std::filesystem::exists(text_path(effect), ignored));
 }
 
+bool names_effect(const std::string& effect) {
+    std::error_code ignored;
+    return std::ranges::count(presets(), effect, &Preset::name) != 0 ||
+           std::filesystem::exists(text_path(effect), ignored);
+}
+
 Effect read_effect(const std::string& effect) {
     return names_file(effect) ? load_effect(text_path(effect)) : load_preset(effect);
 }
@@ -23,7 +29,12 @@ Effect with_flags(Effect effect, const Arguments& arguments) {
     effect.seed = arguments.seed.value_or(effect.seed);
     effect.render.filter = arguments.filter.value_or(effect.render.filter);
     for (const auto& [name, value] : arguments.parameters) {
-        set_parameter(effect, name, value);
+        const auto has_it = [&, key = name](const Placed& other) {
+            return read_effect(other.effect).parameters.contains(key);
+        };
+        if (effect.parameters.contains(name) || std::ranges::none_of(arguments.companions, has_it)) {
+            set_parameter(effect, name, value);
+        }
     }
     return effect;
 }
@@ -40,7 +51,8 @@ std::optional<Context> headless_context(const Arguments& arguments, bool draws_w
             return Context::headless();
         } catch (const Error& error) {
             throw Error(fmt::format(
-                "{}: {}", draws_with_gl ? "points, sprites and ribbons need OpenGL" : "the gl backend cannot run",
+                "{}: {}",
+                draws_with_gl ? "points, sprites, ribbons, water and terrain need OpenGL" : "the gl backend cannot run",
                 error.what()));
         }
     }
@@ -58,6 +70,7 @@ System start_system(Effect effect, const Arguments& arguments, const std::option
     if (const std::string note = system.backend().note; !note.empty()) {
         fmt::print(stderr, "mote: {}\n", note);
     }
+    system.teleport({arguments.position});
     ProgressBar bar("Prewarming");
     system.seek(0, bar);
     if (!arguments.load.empty()) {
@@ -68,6 +81,31 @@ System start_system(Effect effect, const Arguments& arguments, const std::option
         }
     }
     return system;
+}
+
+std::vector<System> start_companions(const Arguments& arguments, const std::optional<Context>& context) {
+    std::vector<System> systems;
+    for (const Placed& placed : arguments.companions) {
+        Arguments own = arguments;
+        own.companions.push_back({arguments.effect, {}});
+        own.position = placed.position;
+        own.load.clear();
+        systems.push_back(start_system(with_flags(read_effect(placed.effect), own), own, context));
+    }
+    return systems;
+}
+
+std::vector<System*> scene_of(System& first, std::vector<System>& companions) {
+    std::vector<System*> scene{&first};
+    std::ranges::transform(companions, std::back_inserter(scene), [](System& system) { return &system; });
+    return scene;
+}
+
+bool scene_needs_gl(const Effect& first, const Arguments& arguments) {
+    return needs_gl(first, arguments.picture.renderer) ||
+           std::ranges::any_of(arguments.companions, [&](const Placed& placed) {
+               return needs_gl(read_effect(placed.effect), arguments.picture.renderer);
+           });
 }
 
 std::string grouped(std::int64_t number) {

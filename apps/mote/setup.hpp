@@ -7,9 +7,12 @@ namespace mote::app {
 
 /// Whether EFFECT means a file: one that exists, or anything that looks like a path. Otherwise it is a preset.
 bool names_file(const std::string& effect);
+/// Whether there is such a preset or file.
+bool names_effect(const std::string& effect);
 /// As it is written.
 Effect read_effect(const std::string& effect);
-/// With the seed, parameters and filter that the flags give, but at its own size.
+/// With the seed, parameters and filter that the flags give, but at its own size. In a scene of several effects, each
+/// takes the parameters that it has.
 Effect with_flags(Effect effect, const Arguments& arguments);
 Effect prepare_effect(const Arguments& arguments);
 
@@ -18,6 +21,12 @@ std::optional<Context> headless_context(const Arguments& arguments, bool draws_w
 
 /// At time 0, with any particles loaded. It tells the user of a slow path.
 System start_system(Effect effect, const Arguments& arguments, const std::optional<Context>& context);
+
+/// The further effects of a scene, at time 0. `-n` and `--load` are for the first effect alone.
+std::vector<System> start_companions(const Arguments& arguments, const std::optional<Context>& context);
+std::vector<System*> scene_of(System& first, std::vector<System>& companions);
+/// Whether drawing any effect of the scene takes OpenGL.
+bool scene_needs_gl(const Effect& first, const Arguments& arguments);
 
 /// How many particles are alive in a steady state.
 std::int64_t population_of(const Effect& effect);

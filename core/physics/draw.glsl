@@ -27,6 +27,25 @@ FN Real3 position_now(LensRecord lens, Particle p) {
     return position;
 }
 
+FN Real depth_of(LensRecord lens, Real3 point) { return dot(point - Real3(lens.eye), Real3(lens.forward)); }
+
+// A particle counts for as much as it shows.
+FN Real3 painted_data(LensRecord lens, Sight sight, Real3 velocity) {
+    Real3 data = Real3(lens.paint_depth - depth_of(lens, sight.position), 0.0f, 0.0f);
+    if (lens.paints == PAINTS_MOTION) {
+        Real inverse = 1.0f / max(sight.w, TINY);
+        Real receding = dot(velocity, Real3(lens.row_w)) * inverse;
+        data = Real3(dot(velocity, Real3(lens.row_x)) - sight.clip.x * receding,
+                     dot(velocity, Real3(lens.row_y)) - sight.clip.y * receding, 0.0f) *
+               inverse;
+    }
+    Real weight = emitter.sprite.covers != 0u ? Real(1.0f) : max(max(sight.color.x, sight.color.y), sight.color.z);
+    return Real3(saturate(data.x * lens.paint_scale + 0.5f), saturate(data.y * lens.paint_scale + 0.5f), 1.0f) * weight;
+}
+
+// A sprite that is thinner than this many pixels would flicker, so it is drawn wider and fainter.
+CONSTANT float THINNEST = 2.5f;
+
 FN Sight sight_of(LensRecord lens, Particle p) {
     Sight sight;
     sight.age = age_at(p, end_tick()) + lens.lead;
@@ -36,6 +55,9 @@ FN Sight sight_of(LensRecord lens, Particle p) {
     sight.w = Real(1.0f);
     sight.clip = clip_of(lens, sight.position, sight.w);
     sight.color = color_of(p, sight.life) * (intensity_of(p, sight.life) * lens.exposure);
+    if (lens.paints != PAINTS_LIGHT) {
+        sight.color = painted_data(lens, sight, p.velocity);
+    }
     sight.alpha = alpha_of(p, sight.life);
     sight.size = size_of(p, sight.life);
     return sight;
@@ -98,7 +120,9 @@ FN Real tap_weight(Deposit deposit, int tap) {
 }
 
 // Ascending keys run from far to near.
-FN Uint depth_key(LensRecord lens, Particle p) {
-    Uint depth = bits_of(dot(position_now(lens, p) - Real3(lens.eye), Real3(lens.forward)));
-    return select(is_negative(depth), depth, depth ^ 0x7fffffffu);
+FN Uint key_of_depth(Real depth) {
+    Uint bits = bits_of(depth);
+    return select(is_negative(bits), bits, bits ^ 0x7fffffffu);
 }
+
+FN Uint depth_key(LensRecord lens, Particle p) { return key_of_depth(depth_of(lens, position_now(lens, p))); }

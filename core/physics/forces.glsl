@@ -4,6 +4,7 @@ struct Push {
     Real3 acceleration;
     Real drag;
     Real quadratic_drag;
+    Real3 flow;  // that carries a tracer
 };
 
 // Plummer's softened point mass. `offset` is the particle's position relative to the force, here and below.
@@ -107,6 +108,7 @@ FN Push push_on(Particle p, Uint since, Real elapsed) {
     push.acceleration = Real3(scene.acceleration);
     push.drag = Real(scene.drag);
     push.quadratic_drag = Real(0.0f);
+    push.flow = zero3();
     // A loop of their own keeps the sum in registers.
     for (int i = 0; i < well_count(); ++i) {
         RECORD(ForceRecord, force, SCENE_BLOCK, FORCES_AT + i * FORCE_WORDS);
@@ -120,7 +122,12 @@ FN Push push_on(Particle p, Uint since, Real elapsed) {
         Real3 offset = p.position - Real3(force.position);
         Real3 value = zero3();
         Real weight = Real(1.0f);
-        if (type == FORCE_WELL && has(HAS_RICH_FORCES)) {
+        bool carries = false;
+        if (has(FEELS_FLUID) && type == FORCE_FLUID) {
+            RECORD(FluidTerms, fluid, SCENE_BLOCK, at);
+            value = fluid_flow(p.position, fluid.strength);
+            carries = fluid.carries != 0u;
+        } else if (type == FORCE_WELL && has(HAS_RICH_FORCES)) {
             RECORD(WellTerms, well, SCENE_BLOCK, at);
             value = well_force(well, offset);
         } else if (type == FORCE_CURL || !has(HAS_RICH_FORCES)) {
@@ -152,7 +159,11 @@ FN Push push_on(Particle p, Uint since, Real elapsed) {
                 push.quadratic_drag = push.quadratic_drag + weight * force.quadratic_drag;
             }
         }
-        push.acceleration = push.acceleration + value;
+        if (carries) {
+            push.flow = push.flow + value;
+        } else {
+            push.acceleration = push.acceleration + value;
+        }
     }
     return push;
 }

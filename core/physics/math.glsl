@@ -20,6 +20,10 @@ FN Quad make_quad(Real3 xyz, Uint w) {
     return quad;
 }
 
+// The halves of a word that holds two bfloat16 numbers.
+FN Real first_of_pair(Uint pair) { return from_bits(pair & 0xffff0000u); }
+FN Real second_of_pair(Uint pair) { return from_bits(pair << 16u); }
+
 FN Mask everyone() { return Uint(0u) == Uint(0u); }
 FN Mask no_one() { return Uint(0u) != Uint(0u); }
 FN Real3 zero3() { return Real3(0.0f, 0.0f, 0.0f); }

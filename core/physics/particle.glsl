@@ -7,6 +7,7 @@
 //   gather(space, at)      a word per particle
 //   read_stream(stream), write_stream(stream, where, quad), read_parent(stream, slot)
 //   shape_type(), well_count(), force_count(), force_type(i), collider_count(), collider_type(i)
+//   fluid_node(at, shift), fluid_looks(at, shift)
 //   evaluate(block, program, variables)
 
 struct Particle {

@@ -21,9 +21,12 @@ CONSTANT uint HAS_EXPRESSIONS = 1u << 14u;
 CONSTANT uint RECORDS_DEATHS = 1u << 15u;
 CONSTANT uint RECORDS_HITS = 1u << 16u;
 CONSTANT uint RECORDS_PATH = 1u << 17u;
+CONSTANT uint FEELS_FLUID = 1u << 18u;
+CONSTANT uint IS_TRACER = 1u << 19u;
+CONSTANT uint TAKES_FLUID_COLOR = 1u << 20u;
 CONSTANT uint RECORDS_EVENTS = RECORDS_DEATHS | RECORDS_HITS | RECORDS_PATH;
 CONSTANT uint LEAN_FEATURES = IS_COUNT | IS_RING | IS_IMMORTAL | IS_PLANAR;
-CONSTANT uint ALL_FEATURES = (1u << 18u) - 1u;
+CONSTANT uint ALL_FEATURES = (1u << 21u) - 1u;
 
 // Streams hold three reals and one word per particle. An event takes three streams.
 CONSTANT int STREAM_POSITION = 0;  // position, tick of birth
@@ -72,6 +75,7 @@ struct SceneRecord {
     int force_count;
     int collider_count;
     int colliders_at;
+    int fluid_at;
 };
 CONSTANT int FORCES_AT = 20;
 
@@ -82,6 +86,7 @@ CONSTANT int FORCE_ATTRACTOR = 3;
 CONSTANT int FORCE_VORTEX = 4;
 CONSTANT int FORCE_FIELD = 5;
 CONSTANT int FORCE_CUSTOM = 6;
+CONSTANT int FORCE_FLUID = 7;
 
 // Every force has this header, followed at FORCE_TERMS_AT by the terms of its type.
 struct ForceRecord {
@@ -137,6 +142,25 @@ struct FieldTerms {
     vec3 scale;   // samples per unit
     uint tile;
     GridRecord grid;
+};
+
+struct FluidTerms {
+    float strength;
+    uint carries;  // it sets the velocity, and does not pull on it
+};
+
+struct FluidRecord {
+    vec3 corner;
+    vec3 along_x;  // the box's axes, in cells per unit
+    vec3 along_y;
+    vec3 along_z;
+    vec3 cells;
+    uint row;    // nodes from one to the next
+    uint layer;  // 0 in 2D
+    uint wraps;  // a bit for each axis
+    uint walls;  // a bit for each side
+    float cell_area;
+    float speed_scale;
 };
 
 struct ProgramRecord {
@@ -262,6 +286,8 @@ struct LookRecord {
     CurveRecord intensity;
     CurveRecord size;
     CurveRecord spin;
+    CurveRecord heat;
+    vec3 shadow;
     int color_by;
     float slowest;
     float speed_scale;
@@ -342,6 +368,10 @@ CONSTANT uint BIRTH_SCALE = 15u;
 CONSTANT uint EVENT_TIME_BITS = 17u;
 CONSTANT uint EVENT_TIME_MASK = (1u << EVENT_TIME_BITS) - 1u;
 
+CONSTANT int PAINTS_LIGHT = 0;
+CONSTANT int PAINTS_MOTION = 1;  // red and green, over blue, are the speed across and up the picture, in clip space
+CONSTANT int PAINTS_HEIGHT = 2;  // red over blue is the height towards the eye, from `paint_depth`
+
 // A camera and a moment to draw. The rows take a point to clip space.
 struct LensRecord {
     vec3 row_x;
@@ -368,6 +398,10 @@ struct LensRecord {
     uint gamma;
     uint depth_from_zero;
     uint upside_down;
+    // What is drawn in place of light. Its values are scaled by `paint_scale`, and centred on a half.
+    int paints;
+    float paint_scale;
+    float paint_depth;
 };
 
 // A splatted pixel is three channels of SPLAT_BITS in 64 bits, counting SPLAT_WHITE to white. A channel's

@@ -24,11 +24,15 @@ FN Particle drifted(Particle p, Real seconds) {
     return later;
 }
 
+// When the forces are felt. A tracer takes the midpoint rule, with its last velocity to find the midpoint.
+FN Real lead_of(Real lead, Real seconds) { return has(IS_TRACER) ? 0.5f * seconds : lead; }
+
 // Moves p for `seconds` from the tick `since`. `weights` are for that time and the scene's constant drag, and
 // `older` particles were born before this pass. The result counts only where p is flying and not lost.
 FN Impact fly(INOUT(Particle) p, Mask flying, Mask older, Uint since, Real seconds, Weights weights) {
-    Particle midway = drifted(p, weights.lead);
-    Push push = push_on(midway, since, weights.lead);
+    Real lead = lead_of(weights.lead, seconds);
+    Particle midway = drifted(p, lead);
+    Push push = push_on(midway, since, lead);
     Weights used = weights;
     if (has(HAS_VARYING_DRAG)) {
         // Quadratic drag is linear drag at the speed of mid-step, which is estimated implicitly.
@@ -43,11 +47,21 @@ FN Impact fly(INOUT(Particle) p, Mask flying, Mask older, Uint since, Real secon
     flight.velocity = p.velocity;
     flight.seconds = seconds;
     flight.end_velocity = flatten(p.velocity * used.decay + push.acceleration * used.gain);
+    if (has(IS_TRACER)) {
+        // It has no inertia, so it drifts through the fluid at its terminal velocity.
+        Real slip = select(push.drag > 1e-6f, 1.0f / max(push.drag, 1e-6f), Real(0.0f));
+        flight.end_velocity = flatten(push.flow + push.acceleration * slip);
+    }
     if (has(HAS_SPEED_LIMIT)) {
         Real speed = max(magnitude(flight.end_velocity), TINY);
         flight.end_velocity = flight.end_velocity * (min(speed, scene.speed_limit) / speed);
     }
     flight.end = midway.position + flight.end_velocity * used.trail;
+    if (has(IS_TRACER)) {
+        flight.velocity = flight.end_velocity;
+        flight.end = p.position + flight.end_velocity * seconds;
+        used.decay = Real(1.0f);
+    }
     Real3 ride = zero3();
     if (has(IS_LOCAL)) {
         Real3 travel = flight.end - flight.position;
@@ -66,12 +80,15 @@ FN Impact fly(INOUT(Particle) p, Mask flying, Mask older, Uint since, Real secon
             flight.end_velocity = flight.end_velocity - ride;
         }
     }
+    if (has(FEELS_FLUID)) {
+        flight.end = confined(p.position, flight.end);
+    }
     // A particle flung beyond all reason dies where it was, before it can overflow. The lean forces are bounded.
     if (has(~LEAN_FEATURES & ~(HAS_STYLE | HAS_ORIGIN | HAS_SAMPLED_SHAPE))) {
         Real squares = dot(flight.end, flight.end) + dot(flight.end_velocity, flight.end_velocity);
         impact.lost = flying && !(squares < LARGEST * LARGEST);
     }
-    p.position = has(HAS_COLLIDERS | IS_LOCAL) ? flatten(flight.end) : flight.end;
+    p.position = has(HAS_COLLIDERS | IS_LOCAL | FEELS_FLUID) ? flatten(flight.end) : flight.end;
     p.velocity = has(HAS_COLLIDERS) ? flatten(flight.end_velocity) : flight.end_velocity;
     return impact;
 }
@@ -187,12 +204,15 @@ FN void step_slot(Uint slot) {
     if (has(IS_IMMORTAL)) {
         p.birth = select(end_tick() - p.birth > Uint(AGE_CUT_TICKS), end_tick() - OLDEST_TICKS, p.birth);
     }
+    if (has(TAKES_FLUID_COLOR)) {
+        take_fluid_color(p);
+    }
     write_stream(STREAM_POSITION, everyone(), make_quad(p.position, p.birth));
     write_stream(STREAM_VELOCITY, everyone(), make_quad(p.velocity, p.tag));
 }
 
 // The common case of step_slot, for SIMD: moves the particles that only fly through the whole step, and returns
-// those that it left untouched because more happens to them. Only position and velocity change.
+// those that it left untouched because more happens to them. Only position, velocity and colour change.
 FN Mask coast(INOUT(Particle) p) {
     Mask alive = is_alive(p);
     Mask eventful = has(IS_COUNT) ? may_be_due(p) : may_be_due(p) || (alive && !outlives_pass(p));
@@ -229,5 +249,8 @@ FN Mask coast(INOUT(Particle) p) {
     }
     p.position = select(flying && !eventful, moved.position, p.position);
     p.velocity = select(flying && !eventful, moved.velocity, p.velocity);
+    if (has(TAKES_FLUID_COLOR)) {
+        take_fluid_color(p);
+    }
     return eventful;
 }

@@ -44,6 +44,47 @@ std::string choose_device(bool with_gl) {
     return reason;
 }
 
+// A copy from pageable memory is staged before the call returns, so only reading waits.
+class Fluid final : public FluidDevice {
+public:
+    Fluid(Heap& heap, cudaStream_t stream, std::size_t words)
+        : stream_(stream),
+          memory_(heap.allocate(words * sizeof(float), Sharing::device_only)),
+          peaks_(heap.allocate(sizeof(records::Peaks), Sharing::device_only)) {}
+
+    float* memory() override { return memory_->data<float>(); }
+
+    records::Peaks run(records::FluidKernel kernel, const records::FluidTask& task) override {
+        check(launch_fluid(kernel, task, peaks_->data<uint>(), stream_), "to step the fluid");
+        std::array<float, 2> peaks{};
+        if (records::measures(kernel)) {
+            read(peaks_->data<float>(), peaks);
+            clear(peaks_->data<float>(), peaks.size());
+        }
+        return {peaks[0], peaks[1]};
+    }
+
+    void clear(float* first, std::size_t words) override {
+        check(cudaMemsetAsync(first, 0, words * sizeof(float), stream_), "to clear the fluid");
+    }
+
+    void read(const float* first, std::span<float> words) override {
+        check(cudaMemcpyAsync(words.data(), first, words.size_bytes(), cudaMemcpyDeviceToHost, stream_),
+              "to read the fluid");
+        check(cudaStreamSynchronize(stream_), "while running");
+    }
+
+    void write(float* first, std::span<const std::byte> bytes) override {
+        check(cudaMemcpyAsync(first, bytes.data(), bytes.size(), cudaMemcpyHostToDevice, stream_),
+              "to write the fluid");
+    }
+
+private:
+    cudaStream_t stream_;
+    std::unique_ptr<Block> memory_;
+    std::unique_ptr<Block> peaks_;
+};
+
 class Backend final : public CudaBackend, private Scratch {
 public:
     Backend(BufferMaker make_buffer, void* host_stream, const std::string& unshared)
@@ -75,6 +116,10 @@ public:
         heap_.reserve(assets_, assets.size_bytes(), Sharing::device_only);
         copy(assets_->data<void>(), assets.data(), assets.size_bytes(), cudaMemcpyHostToDevice);
         registers_ = registers;
+    }
+
+    std::unique_ptr<FluidDevice> make_fluid_device(std::size_t words) override {
+        return std::make_unique<Fluid>(heap_, stream_, words);
     }
 
     // One launch for each depth of sub-emitter and kernel variant, however many emitters there are.
@@ -183,7 +228,8 @@ private:
             const EmitterLayout& layout = layout_.emitters[emitter];
             return Place{static_cast<uint>(layout.offset / place_unit), layout.stride, layout.streams};
         };
-        Launch launch{.ranges_at = static_cast<uint>(words_.size())};
+        Launch launch{
+            .nodes = pass.fluid.nodes, .looks = pass.fluid.looks, .ranges_at = static_cast<uint>(words_.size())};
         listed_slots_ = 0;
         for (const Job& job : pass.jobs) {
             for (const SlotRange& slots : job.*window) {

@@ -3,7 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "portable/records.hpp"
+#include "portable/fluid_task.hpp"
 
 namespace mote::cuda {
 
@@ -36,6 +36,8 @@ struct Launch {
     uint4* state;
     const uint* table;
     const uint* assets;
+    const uint* nodes;
+    const uint* looks;
     uint ranges_at;
     uint range_count;
     uint blocks;
@@ -68,6 +70,8 @@ cudaError_t launch_splat(const Launch& launch, const records::LensRecord& lens, 
 cudaError_t launch_resolve(SplatTarget target, uint count, unsigned long long* pixels, cudaStream_t stream);
 cudaError_t launch_depths(const Launch& launch, const records::LensRecord& lens, uint* keys, uint* numbers,
                           cudaStream_t stream);
+/// A kernel that measures raises the two words at `peaks`.
+cudaError_t launch_fluid(records::FluidKernel kernel, const records::FluidTask& task, uint* peaks, cudaStream_t stream);
 /// Whether this build has code for the current device.
 cudaError_t probe_kernels();
 

@@ -60,7 +60,7 @@ __device__ __forceinline__ void with_slot(const Launch& launch, const uint* tabl
     const uint index = (blockIdx.x - range->first_block) * block_threads + threadIdx.x;
     if (index < range->count) {
         scalar::Physics<Allowed, ThreadStorage> physics(
-            {table + range->emitter_at, table + range->scene_at, table, launch.assets},
+            {table + range->emitter_at, table + range->scene_at, table, launch.assets, {launch.nodes, launch.looks}},
             {launch.state, range, range->first_slot + index});
         work(physics);
     }

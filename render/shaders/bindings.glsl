@@ -35,6 +35,25 @@ Quad read_parent(int stream, uint slot) {
                                : texelFetch(parent_paint, int(slot)));
 }
 
+uniform usamplerBuffer nodes;
+uniform usamplerBuffer looks;
+
+struct Run {
+    uint first;
+    uint second;
+    uint third;
+    uint fourth;
+};
+
+Run fluid_node(uint at, uint shift) {
+    uvec4 words = texelFetch(nodes, int(at + shift));
+    return Run(words.x, words.y, words.z, words.w);
+}
+
+Run fluid_looks(uint at, uint shift) {
+    return Run(texelFetch(looks, int(at + shift)).x, texelFetch(looks, int(at + shift) + 1).x, 0u, 0u);
+}
+
 void load_records() {
     emitter = load_EmitterRecord(EMITTER_BLOCK, 0);
     scene = load_SceneRecord(SCENE_BLOCK, 0);

@@ -17,9 +17,10 @@ Vertex vertex(int slot) {
     scene.tick_seconds = emitter.tick_seconds;
     load_state();
     Particle p = load_particle(uint(slot));
-    LensRecord bare = load_LensRecord(EMITTER_BLOCK, 0);  // of which only the next two matter
+    LensRecord bare = load_LensRecord(EMITTER_BLOCK, 0);  // of which only the next three matter
     bare.lead = emitter.lead;
     bare.exposure = 1.0;
+    bare.paints = PAINTS_LIGHT;
     Sight sight = sight_of(bare, p);
     return Vertex(sight.visible, sight.position, p.velocity, vec4(sight.color, sight.alpha), sight.size,
                   angle_of(p, sight.life, sight.age), sight.age, sight.life);

@@ -5,17 +5,7 @@ flat in vec4 corners;
 flat in vec4 cell;
 flat in float softness;
 uniform sampler2DArray sheets;
-uniform sampler2D scene_depth;
 out vec4 light;
-
-// Undoes the projection along the view's axis.
-float scene_distance() {
-    LensRecord lens = load_LensRecord(CALL_BLOCK, 0);
-    float z = texelFetch(scene_depth, ivec2(gl_FragCoord.xy), 0).x;
-    z = lens.depth_from_zero != 0u ? z : z * 2.0 - 1.0;
-    return (dot(lens.row_z, lens.eye) + lens.shift_z - z * (dot(lens.row_w, lens.eye) + lens.shift_w)) /
-           (z * dot(lens.row_w, lens.forward) - dot(lens.row_z, lens.forward));
-}
 
 #ifdef HOST_TEXTURES
 uniform sampler2D host0;
@@ -50,9 +40,10 @@ void main() {
 #ifdef FLIPBOOKS
     texel = mix(texel, texel_at(corners.zw), cell.w);
 #endif
-    light = paint * texel;
+    LensRecord lens = load_LensRecord(CALL_BLOCK, 0);
+    light = paint * (lens.paints == PAINTS_LIGHT ? texel : texel.aaaa);
 #ifdef SOFT
-    light *= saturate((scene_distance() - depth) / max(softness, 1e-9));
+    light *= saturate((scene_distance(lens) - depth) / max(softness, 1e-9));
 #endif
     light = shade(light, world);
 }

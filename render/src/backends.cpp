@@ -47,7 +47,7 @@ std::unique_ptr<Backend> make_backend(const SystemOptions& options, const std::o
     }
     // Software GL is many times slower than the cpu backend.
     if (kind == BackendKind::gl || (kind == BackendKind::automatic && context && !context->info().software)) {
-        return std::make_unique<FeedbackBackend>(context->gl());
+        return std::make_unique<FeedbackBackend>(context->gl(), options.threads);
     }
     return std::make_unique<CpuBackend>(options.threads);
 }

@@ -4,6 +4,7 @@
 
 #include "cuda/device.hpp"
 #include "draw/painter.hpp"
+#include "effect/fluid_grid.hpp"
 #include "picture/recipe.hpp"
 
 namespace mote {
@@ -102,6 +103,16 @@ void draw(const Context& context, std::span<System* const> systems, const SceneV
     scene.depth_test ? glEnable(GL_DEPTH_TEST) : glDisable(GL_DEPTH_TEST);
     glDepthFunc(reversed ? GL_GEQUAL : GL_LEQUAL);
     encoding == Encoding::srgb ? glEnable(GL_FRAMEBUFFER_SRGB) : glDisable(GL_FRAMEBUFFER_SRGB);
+    for (const Painter::Layer layer : {Painter::Layer::terrain, Painter::Layer::water}) {
+        for (System* system : systems) {
+            if (Simulation& simulation = system->simulation();
+                has_terrain(system->effect()) || has_water(system->effect())) {
+                simulation.settle();
+                attachment_of(simulation, context.gl())
+                    .painter.draw_surface(layer, simulation, lens, scene, system->effect().render);
+            }
+        }
+    }
     for (System* system : systems) {
         Simulation& simulation = system->simulation();
         const Still still = simulation.still();

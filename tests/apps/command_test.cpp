@@ -112,6 +112,31 @@ TEST_F(Command, DumpFollowsItsFlagsAndLoadsBack) {
     EXPECT_EQ(folder.read("b.npy"), folder.read("a.npy"));
 }
 
+TEST_F(Command, DumpsAFluidsGrid) {
+    folder.write("f.toml", "fluid = { size = [2, 1, 0], resolution = 8, source = [{ density = 1, radius = 0.5 }] }");
+    ASSERT_EQ(mote("dump f.toml --grid --time 5 -o a.npy"), 0) << err;
+    ASSERT_EQ(shell("/usr/bin/python3 -c \"import numpy; d = numpy.load('a.npy')['density']; print(d.shape, round(d[0, "
+                    "2, 4], 3), d[0, 0, 0])\""),
+              0)
+        << err;
+    EXPECT_EQ(out, "(1, 4, 8) 1.0 0.0\n");
+    EXPECT_EQ(mote("dump e.toml --grid -o b.npy"), 2);
+    EXPECT_THAT(err, HasSubstr("--grid needs an effect with a [fluid]"));
+}
+
+TEST_F(Command, PlacesSeveralEffectsInOneScene) {
+    folder.write("a.toml", "camera.projection = 'orthographic'\nemitter = [{ count = 9, size = 0.3, color = '#f00' }]");
+    folder.write("b.toml",
+                 "parameters.y = 0\nemitter = [{ count = 9, size = 0.3, color = '#00f', position = 'vec3(0, y, 0)' }]");
+    ASSERT_EQ(mote("render a.toml@-0.5,0,0 b.toml@0.5,0,0 --set y=0.5 --size 64x64 -o a.png"), 0) << err;
+    const Image image = load_png(folder / "a.png");
+    EXPECT_GT(image.rgba[4 * (32 * 64 + 16)], 200);
+    EXPECT_GT(image.rgba[4 * (16 * 64 + 48) + 2], 200);
+    EXPECT_EQ(mote("render a.toml b.toml --set z=1 -o a.png"), 2);
+    EXPECT_EQ(mote("render a.toml@1,2 -o a.png"), 2);
+    EXPECT_THAT(err, HasSubstr("EFFECT@x,y,z"));
+}
+
 TEST_F(Command, SplatsNeedNoGlDriverAndNoDisplayMeansAPicture) {
     ASSERT_EQ(mote("render e.toml --backend cpu --size 90x50 --time 1 -o a.png", no_driver), 0) << err;
     System system(load_effect(effect));

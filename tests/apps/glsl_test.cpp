@@ -18,6 +18,12 @@ TEST_F(GlTest, EveryShaderIsStrictGlsl) {
                                       {BackendKind::gl}, shared_context());
         Renderer({.width = 64, .height = 64, .post = PostChain::gl}, shared_context()).draw(system);
     }
+    System pond = create_system(
+        parse_effect(
+            "emitter = [{ count = 9, shadow_color = '#000' }]\ncollider = [{ type = 'terrain', resolution = 2 }]\n"
+            "fluid = { size = [1, 1, 0], resolution = 4, surface.enabled = true }"),
+        {BackendKind::gl}, shared_context());
+    Renderer({.width = 64, .height = 64}, shared_context()).draw(pond);
     compiled_shaders.emplace_back(
         "vert", "#version 330 core\n" + vertex_glsl() + "void main() { gl_Position = mote_vertex(0).color; }\n");
     const Folder folder;

@@ -90,6 +90,22 @@ TEST_F(Window, TheMouseIsAWell) {
     EXPECT_TRUE(shows_patch_at(580, 300));
 }
 
+TEST_F(Window, TheMouseStirsAFluid) {
+    folder.write("f.toml",
+                 "camera = { projection = 'orthographic', height = 2 }\nfluid = { size = [3, 2, 0], resolution = 48, "
+                 "drag = 2 }\n"
+                 "emitter = [{ count = 900, lifetime = inf, size = 0.05, color = '#f00', position = [0.6, 0, 0], shape "
+                 "= { type = 'box', size = [0.2, 0.2, 0] } }]");
+    open("f.toml");
+    ASSERT_TRUE(shows_patch_at(580, 300));
+    std::string drag = "mousemove 580 340 sleep 0.3 mousedown 1";
+    for (int y = 330; y > 150; y -= 6) {
+        drag += fmt::format(" sleep 0.03 mousemove 580 {}", y);
+    }
+    xdotool(drag + " mouseup 1");
+    EXPECT_TRUE(eventually([&] { return patch().y < 280; }));
+}
+
 TEST_F(Window, ReloadsItsFileAndOutlivesABrokenSave) {
     open();
     folder.write("e.toml", dust + "speed = 2\ndirection = [0, -1, 0]");
@@ -129,7 +145,7 @@ TEST_F(Window, PanelSwitchesBackendCountAndPreset) {
     click(143, 92);
     EXPECT_TRUE(titled(" - 100 particles"));
     click(240, 46);
-    click(240, 138);
+    click(240, 155);
     EXPECT_TRUE(titled("fountain - 65,536 particles - gl"));
 }
 

@@ -28,7 +28,13 @@ TEST_P(Conformance, AgreesWithTheCpu) {
 
 TEST_P(Conformance, EveryPresetAgreesWithTheCpuStatistically) {
     for (const Preset& preset : presets()) {
+        if (load_preset(preset.name).emitters.empty()) {
+            continue;
+        }
         Effect effect = scale_effect(load_preset(preset.name), 5000);
+        if (effect.fluid) {
+            effect.fluid->resolution = 12;
+        }
         effect.prewarm = 0;
         System system = make(effect);
         System reference(effect);

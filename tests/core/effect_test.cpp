@@ -3,6 +3,7 @@
 
 #include <clocale>
 
+#include "io/file.hpp"
 #include "support/support.hpp"
 
 namespace mote::test {
@@ -156,10 +157,10 @@ TEST(EffectFile, UsersTextStaysText) {
 }
 
 TEST(EffectFile, PresetsAreValidAndHaveTheirPopulations) {
-    const std::map<std::string_view, std::int64_t> stated{{"wells", 1'000'000}, {"flow", 229'376},
-                                                          {"fountain", 65'536}, {"orbit", 2'097'152},
-                                                          {"swarm", 3'000'000}, {"dissolve", 2'000'000}};
-    ASSERT_EQ(presets().size(), 11);
+    const std::map<std::string_view, std::int64_t> stated{
+        {"wells", 1'000'000}, {"water", 1'048'576}, {"smoke", 500'000},   {"terrain", 0},         {"flow", 229'376},
+        {"fountain", 65'536}, {"orbit", 2'097'152}, {"swarm", 3'000'000}, {"dissolve", 2'000'000}};
+    ASSERT_EQ(presets().size(), 15);
     for (const Preset& preset : presets()) {
         const Effect effect = load_preset(preset.name);
         EXPECT_TRUE(parse_effect(format_effect(effect)) == effect) << preset.name;
@@ -248,13 +249,13 @@ std::string table_of(const std::vector<Field>& fields, const std::vector<Field>&
 }
 
 TEST(Reference, ListsEveryKeyAsItIs) {
-    std::ifstream file(MOTE_SOURCE_DIR "/docs/effects.md");
-    const std::string page{std::istreambuf_iterator<char>(file), {}};
+    const std::string page = read_file(MOTE_SOURCE_DIR "/docs/effects.md", 1U << 20U) +
+                             read_file(MOTE_SOURCE_DIR "/docs/fluids.md", 1U << 20U);
     const auto expect_section = [&](const std::string& title, const std::string& table) {
         const std::size_t start = page.find("# " + title + "\n");
         const bool found = start != std::string::npos &&
                            page.substr(start, page.find("\n#", start) - start + 1).find(table) != std::string::npos;
-        EXPECT_TRUE(found) << "docs/effects.md needs, under the heading " << title << ":\n" << table;
+        EXPECT_TRUE(found) << "the docs need, under the heading " << title << ":\n" << table;
     };
     const auto expect_with_groups = [&](const std::string& title, const std::vector<Field>& fields) {
         expect_section(title, table_of(fields));
@@ -283,6 +284,10 @@ TEST(Reference, ListsEveryKeyAsItIs) {
     collider_keys.erase(collider_keys.begin(), collider_keys.begin() + 3);
     expect_with_groups("The top level", fields_of(effect));
     expect_with_groups("Emitters", fields_of(source));
+    Fluid fluid;
+    FluidSource spring;
+    expect_with_groups("`[fluid]`", fields_of(fluid));
+    expect_section("`[[fluid.source]]`", table_of(fields_of(spring)));
     expect_section("Forces", table_of(force_keys));
     expect_section("Colliders", table_of(collider_keys));
     expect_types("Shape", shape, fields_of(shape));

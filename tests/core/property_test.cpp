@@ -91,7 +91,7 @@ void mutate(Effect& effect, const std::function<std::vector<Field>()>& fields) {
                 field.target);
             try {
                 const std::vector<EmitterNeeds> needs = check_effect(effect);
-                if (effect.prewarm * effect.step_rate > 20 ||
+                if (effect.prewarm * effect.step_rate > 20 || fluid_bytes(effect) > 2'000'000 ||
                     std::ranges::max(needs, {}, &EmitterNeeds::capacity).capacity > 3000 ||
                     effect.emitters[0].per_distance ||
                     (effect.emitters[0].rate && !effect.emitters[0].rate->expression.empty())) {
@@ -108,6 +108,11 @@ Effect random_effect() {
     Effect effect{
         .emitters = {{.name = "a"}, {.burst = 2, .parent = "a"}}, .forces = {{}, {}, {}}, .colliders = {{}, {}}};
     (below(2) == 0 ? effect.emitters[0].count : effect.emitters[0].burst) = 70;
+    if (below(3) == 0) {
+        effect.fluid = {.size = {2, 2, 2.0 * below(2)}, .resolution = 5, .sources = {{}}};
+        mutate(effect, [&] { return fields_of(*effect.fluid); });
+        mutate(effect, [&] { return fields_of(effect.fluid->sources[0]); });
+    }
     mutate(effect, [&] { return fields_of(effect); });
     for (std::size_t i = 0; i < 2; ++i) {
         mutate(effect, [&] { return fields_of(effect.emitters[i]); });

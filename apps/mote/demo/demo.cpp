@@ -105,7 +105,9 @@ private:
             renderer_.emplace(picture_, context_);
         }
         const double aspect = 1.0 * pixels.x / pixels.y;
-        bench_.system.set_aspect(aspect);
+        for (System* system : bench_.scene()) {
+            system->set_aspect(aspect);
+        }
         on_mouse(aspect);
 
         const bool measure = panel_.shows_timing || last_ms > slow_frame_ms;
@@ -113,7 +115,7 @@ private:
         try {
             bench_.advance(last_ms / 1000, measure);
             panel_.step_times.add(watch.lap());
-            renderer_->draw(bench_.system, orbit_.apply(bench_.system.view()));
+            renderer_->draw(bench_.scene(), view());
         } catch (const Error& error) {
             bench_.report(error);
         }
@@ -132,6 +134,8 @@ private:
         panel_.draw();
         window_.swap();
     }
+
+    View view() { return orbit_.apply(scene_view(bench_.scene())); }
 
     void on_key(const Keys::Press& press) {
         if (bench_.question) {
@@ -173,11 +177,10 @@ private:
         }
         was_acting_ = acting;
         if (ImGui::IsMousePosValid() && free && !orbiting) {
-            const glm::dvec2 place(2 * io.MousePos.x / io.DisplaySize.x - 1, 1 - 2 * io.MousePos.y / io.DisplaySize.y);
-            pointer_ = point_under(orbit_.apply(bench_.system.view()), place, aspect);
+            pointer_ = {view(), {2 * io.MousePos.x / io.DisplaySize.x - 1, 1 - 2 * io.MousePos.y / io.DisplaySize.y}};
         }
         if (pointer_) {
-            bench_.system.set_pointer(*pointer_, acting);
+            bench_.point(pointer_->first, pointer_->second, aspect, acting);
         }
     }
 
@@ -206,7 +209,7 @@ private:
     Panel panel_;
     std::optional<Renderer> renderer_;
     Orbit orbit_;
-    std::optional<Vec3> pointer_;
+    std::optional<std::pair<View, glm::dvec2>> pointer_;
     bool was_orbiting_ = false;
     bool was_acting_ = false;
     std::int64_t frames_ = 0;

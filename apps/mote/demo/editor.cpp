@@ -255,6 +255,16 @@ bool edit_effect(Effect& effect) {
     changed = edit_list("Emitters", effect.emitters, {.count = 10'000, .spread = 180, .speed = 0.5}) || changed;
     changed = edit_list("Forces", effect.forces, {.type = Drag{}}) || changed;
     changed = edit_list("Colliders", effect.colliders, {.position = {0, -1, 0}}) || changed;
+    if (ImGui::CollapsingHeader("Fluid")) {
+        if (bool present = effect.fluid.has_value(); ImGui::Checkbox("present", &present)) {
+            effect.fluid = present ? std::optional(Fluid{}) : std::nullopt;
+            changed = true;
+        }
+        ImGui::PushID("fluid");
+        changed = (effect.fluid && edit_fields(fields_of(*effect.fluid))) || changed;
+        ImGui::PopID();
+    }
+    changed = (effect.fluid && edit_list("Fluid sources", effect.fluid->sources, {.velocity = {0, 1, 0}})) || changed;
     return (ImGui::CollapsingHeader("Effect") && edit_fields(fields_of(effect))) || changed;
 }
 

@@ -42,11 +42,21 @@ double view_radius(const View& view) {
                : glm::distance(vector_of(view.position), vector_of(view.target)) * std::tan(glm::radians(view.fov) / 2);
 }
 
-Vec3 point_under(const View& view, glm::dvec2 place, double aspect) {
+Vec3 point_under(const View& view, glm::dvec2 place, double aspect, const std::optional<Transform>& plane) {
     const glm::dvec3 right = right_of(view);
     const glm::dvec3 up = unit(glm::cross(right, vector_of(view.target) - vector_of(view.position)), {0, 1, 0});
-    return point_of(glm::clamp(vector_of(view.target) + (right * (place.x * aspect) + up * place.y) * view_radius(view),
-                               -1e9, 1e9));
+    const glm::dvec3 point = vector_of(view.target) + (right * (place.x * aspect) + up * place.y) * view_radius(view);
+    if (!plane) {
+        return point_of(point);
+    }
+    const glm::dvec3 ray =
+        unit((view.projection == Projection::perspective ? point : vector_of(view.target)) - vector_of(view.position),
+             {0, 0, -1});
+    const glm::dvec3 normal =
+        glm::dquat(plane->rotation.w, plane->rotation.x, plane->rotation.y, plane->rotation.z) * glm::dvec3(0, 0, 1);
+    const double slope = glm::dot(ray, normal);
+    return point_of(
+        std::abs(slope) < 1e-3 ? point : point + ray * (glm::dot(vector_of(plane->position) - point, normal) / slope));
 }
 
 }  // namespace mote::app

@@ -19,8 +19,9 @@ private:
     double distance_ = 1;
 };
 
-/// Where a place on the screen, from -1 to 1 with y up, meets the plane through the view's target.
-Vec3 point_under(const View& view, glm::dvec2 place, double aspect);
+/// Where a place on the screen, from -1 to 1 with y up, meets the XY plane of a transform, or else the
+/// plane through the view's target.
+Vec3 point_under(const View& view, glm::dvec2 place, double aspect, const std::optional<Transform>& plane);
 /// Half the height that the view takes in at its target.
 double view_radius(const View& view);
 

@@ -24,6 +24,7 @@ Effect sized(const Effect& effect, const Arguments& arguments) {
 Workbench::Workbench(const Arguments& arguments, Effect effect, const Context& context)
     : document(arguments.effect, std::move(effect)),
       system(start_system(sized(document.effect, arguments), arguments, context)),
+      companions(start_companions(arguments, context)),
       population(population_of(system.effect())),
       arguments_(arguments),
       context_(context),
@@ -54,7 +55,12 @@ void Workbench::answer(bool yes) {
 
 void Workbench::run(const Effect& effect) {
     Effect running = sized(effect, arguments_);
-    if (mouse_well_) {
+    if (mouse_well_ && running.fluid) {
+        running.fluid->sources.push_back({.position = Vector("pointer"),
+                                          .radius = std::max(running.fluid->size.x, running.fluid->size.y) / 10,
+                                          .ease = Scalar("30 * pointer_down"),
+                                          .velocity = Vector("pointer_velocity")});
+    } else if (mouse_well_) {
         const double radius = std::min(view_radius(system.view()), 500.0);
         running.forces.push_back(
             {.type = Well{Scalar(fmt::format("pointer_down ? {} : 0", radius * radius * radius)), radius / 5},
@@ -77,6 +83,21 @@ void Workbench::ensure_pointer_acts() {
     }
 }
 
+std::span<System* const> Workbench::scene() { return scene_ = scene_of(system, companions); }
+
+// The pointer lies in the plane of a 2D fluid, or else faces the camera.
+void Workbench::point(const View& view, glm::dvec2 place, double aspect, bool down) {
+    for (std::size_t i = 0; i <= companions.size(); ++i) {
+        System& each = i == 0 ? system : companions[i - 1];
+        const Vec3& origin = i == 0 ? arguments_.position : arguments_.companions[i - 1].position;
+        const std::optional<Fluid>& fluid = each.effect().fluid;
+        const Vec3 at = point_under(view, place, aspect,
+                                    fluid && fluid->size.z == 0 ? std::optional(each.fluid_transform()) : std::nullopt);
+        const auto local = [](double x, double from) { return std::clamp(x - from, -1e9, 1e9); };
+        each.set_pointer({local(at.x, origin.x), local(at.y, origin.y), local(at.z, origin.z)}, down);
+    }
+}
+
 void Workbench::unless_edited(const std::string& doing, const std::function<void()>& action) {
     if (document.has_edits()) {
         question = {fmt::format("{} has unsaved edits. {}", document.name(), doing), action};
@@ -92,6 +113,9 @@ void Workbench::open_preset(std::string_view name) {
             system = create_system(effect, arguments_.system, context_);
             population = population_of(effect);
             document = Document(preset, std::move(effect));
+            companions.clear();
+            arguments_.companions.clear();
+            arguments_.position = {};
             arguments_.particles.reset();
             arguments_.parameters.clear();
             destination_.reset();
@@ -110,7 +134,7 @@ void Workbench::set_backend(BackendKind kind) {
     attempt([&] {
         SystemOptions options = arguments_.system;
         options.backend = kind;
-        switch_backend(system, options, context_);
+        std::ranges::for_each(scene(), [&](System* each) { switch_backend(*each, options, context_); });
         arguments_.system = options;
         backend = system.backend();
         notice = backend.note;
@@ -171,6 +195,11 @@ void Workbench::advance(double seconds, bool measure) {
         destination_ = system.time() >= *destination_ - 0.5 / rate ? std::nullopt : destination_;
     } else {
         system.advance(std::min(seconds, affordable));
+    }
+    for (System& companion : companions) {
+        const double behind = system.time() - companion.time();
+        std::abs(behind)<0.2 && behind> - 0.5 / rate ? companion.advance(std::max(behind, 0.0))
+                                                     : companion.seek(system.time());
     }
     // A GPU's steps have a cost only once they are waited for.
     if (measure || destination_) {

@@ -1,6 +1,8 @@
 // What the demo is doing, apart from how it is shown and steered.
 #pragma once
 
+#include <glm/vec2.hpp>
+
 #include "arguments.hpp"
 #include "demo/document.hpp"
 
@@ -28,8 +30,12 @@ public:
     void save(const std::string& path);
     void watch_file();
     void ask_to_quit();
-    /// Gives the mouse a well, if the effect has no use for the pointer itself.
+    /// Gives the mouse a well, or a stirrer in a fluid, if the effect has no use for the pointer itself.
     void ensure_pointer_acts();
+
+    /// Points at what lies under a place on the screen, from -1 to 1.
+    void point(const View& view, glm::dvec2 place, double aspect, bool down);
+    [[nodiscard]] std::span<System* const> scene();
 
     void toggle_pause() { system.set_paused(!system.paused()); }
     void single_step();
@@ -41,6 +47,7 @@ public:
 
     Document document;
     System system;
+    std::vector<System> companions;  // the other effects in the scene, which keep its time
     BackendStatus backend = system.backend();
     std::int64_t population = 0;
     std::string error;
@@ -54,6 +61,7 @@ private:
 
     Arguments arguments_;
     Context context_;
+    std::vector<System*> scene_;
     bool mouse_well_ = false;
     std::optional<double> destination_;
     double step_cost_ = 0;  // in milliseconds

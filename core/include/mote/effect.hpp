@@ -6,6 +6,7 @@
 #include <memory>
 #include <mote/emitter.hpp>
 #include <mote/error.hpp>
+#include <mote/fluid.hpp>
 #include <mote/forces.hpp>
 #include <string_view>
 
@@ -35,6 +36,10 @@ struct RenderSettings {
     double bloom = 0;
     ToneMap tone_map = ToneMap::soft;
     bool dither = true;
+    Vec3 sun{-1, 0.6, -0.6};
+    Color sunlight{1, 0.9, 0.75};
+    Color sky{0.25, 0.4, 0.65};
+    double haze = 0;
     bool operator==(const RenderSettings&) const = default;
 };
 
@@ -65,6 +70,7 @@ struct Effect {
     Camera camera;
     RenderSettings render;
     Origin origin;
+    std::optional<Fluid> fluid;
     bool operator==(const Effect&) const = default;
 };
 
@@ -100,6 +106,9 @@ struct EmitterNeeds {
 
 /// Checks the effect and the files that it names, allocating no particles. One entry per emitter.
 std::vector<EmitterNeeds> check_effect(const Effect& effect);
+
+/// The memory that its fluid takes; 0 if it has none.
+std::int64_t fluid_bytes(const Effect& effect);
 
 /// Scales every emitter so that about `particles` are alive, keeping the picture as bright as it was.
 Effect scale_effect(Effect effect, std::int64_t particles);

@@ -161,6 +161,8 @@ struct Emitter {
     RendererKind renderer = RendererKind::automatic;
     Sprite sprite;
     Ribbon ribbon;
+    Gradient heat_color;
+    Color shadow_color;
 
     bool operator==(const Emitter&) const = default;
 };

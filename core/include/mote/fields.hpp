@@ -42,12 +42,14 @@ struct Field {
 };
 
 /// A key named "type" comes first, and setting it changes which fields follow.
-/// An effect's own fields leave out its parameters, emitters, forces and colliders.
+/// An effect's own fields leave out its parameters, emitters, forces, colliders and fluid, and a fluid's its sources.
 std::vector<Field> fields_of(Effect& effect);
 std::vector<Field> fields_of(Emitter& emitter);
 std::vector<Field> fields_of(Shape& shape);
 std::vector<Field> fields_of(Force& force);
 std::vector<Field> fields_of(Collider& collider);
+std::vector<Field> fields_of(Fluid& fluid);
+std::vector<Field> fields_of(FluidSource& source);
 
 /// A field's value as TOML; empty for a group and for an optional value that is absent.
 std::string format_value(const Field& field);

@@ -86,8 +86,15 @@ struct CustomForce {
     bool operator==(const CustomForce&) const = default;
 };
 
+/// The effect's fluid. Without `ease` it carries particles, which then have no inertia.
+struct FluidForce {
+    Scalar strength = 1;
+    bool operator==(const FluidForce&) const = default;
+};
+
 struct Force {
-    std::variant<Gravity, Drag, Wind, Well, Attractor, Repulsion, Vortex, Curl, VectorField, SpeedLimit, CustomForce>
+    std::variant<Gravity, Drag, Wind, Well, Attractor, Repulsion, Vortex, Curl, VectorField, SpeedLimit, CustomForce,
+                 FluidForce>
         type;
     Vector position;
     std::optional<Range> falloff;       ///< full strength within `min` of the position, none beyond `max`
@@ -131,8 +138,22 @@ struct HeightField {
     bool operator==(const HeightField&) const = default;
 };
 
+/// A height field that is made from noise, and is drawn.
+struct Terrain {
+    Vec3 size{8, 1, 8};
+    std::int64_t resolution = 256;
+    double frequency = 0.2;
+    std::int64_t octaves = 6;
+    double basin = 0;
+    double clearing = 0;
+    Color sand{0.42, 0.33, 0.2};
+    Color grass{0.07, 0.11, 0.03};
+    Color rock{0.2, 0.18, 0.16};
+    bool operator==(const Terrain&) const = default;
+};
+
 struct Collider {
-    std::variant<PlaneCollider, SphereCollider, BoxCollider, ViewCollider, HeightField> type;
+    std::variant<PlaneCollider, SphereCollider, BoxCollider, ViewCollider, HeightField, Terrain> type;
     std::string name;
     Vector position;
     double restitution = 0.5;

@@ -72,6 +72,24 @@ typedef struct mote_burst {
 mote_burst mote_default_burst(void);
 mote_status mote_emit(mote_system* system, const char* emitter, const mote_burst* burst);
 
+/* Within the radius, the fluid goes up to `strength` of the way to each value that is not NULL, in the next step. */
+mote_status mote_stir(mote_system* system, const double position[3], double radius, double strength,
+                      const double velocity[3], const double* density, const double* temperature);
+
+/* Arrays for mote_read_fluid to fill, with x fastest; any may be NULL. <mote/fluid.hpp> gives their sizes. */
+typedef struct mote_fluid {
+    int cells[3]; /* these two are set by the call */
+    double cell_size;
+    float* velocity[3];
+    float* density;
+    float* temperature;
+    float* pressure;
+    float* height;
+    float* normal; /* three for each cell */
+} mote_fluid;
+
+mote_status mote_read_fluid(mote_system* system, mote_fluid* fluid);
+
 typedef struct mote_state {
     double time;
     double

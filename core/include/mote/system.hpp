@@ -128,6 +128,14 @@ public:
     /// Fires from an emitter that has a ring. The particles are there for the next draw or read.
     void emit(const std::string& emitter, const Burst& burst);
 
+    /// These four throw InputError if the effect has no fluid. A stir acts in the next step.
+    void stir(const Stir& stir);
+    /// The centre and axes of its box in the world, now.
+    [[nodiscard]] Transform fluid_transform() const;
+    [[nodiscard]] FluidGrid read_fluid();
+    /// Replaces each array that the grid has, but for the normals. Its cells must be the fluid's.
+    void load_fluid(const FluidGrid& grid);
+
     /// The live particles, ordered by emitter and id.
     [[nodiscard]] Particles read(const ReadOptions& options = {});
     /// Replaces all live particles. An emitter whose ids are all 0 has them numbered in order.
@@ -136,7 +144,7 @@ public:
     /// With no copy, for the `cpu` backend. Valid until the system is next used.
     [[nodiscard]] std::vector<EmitterArrays> arrays();
     /// For culling: a box around all that can be drawn, found without reading any particle. It is infinite under a
-    /// custom force, a moving collider, or a birth expression for position, velocity or size.
+    /// fluid, a custom force, a moving collider, or a birth expression for position, velocity or size.
     [[nodiscard]] WorldBox bounds();
 
     /// The effect's camera now.

@@ -151,6 +151,39 @@ mote_status mote_emit(mote_system* system, const char* emitter, const mote_burst
     });
 }
 
+mote_status mote_stir(mote_system* system, const double position[3], double radius, double strength,
+                      const double velocity[3], const double* density, const double* temperature) {
+    return guarded([&] {
+        const auto optional = [](const double* value) {
+            return value != nullptr ? std::optional(*value) : std::nullopt;
+        };
+        system_of(system).stir({vector_of(position, "position"), radius, strength,
+                                velocity != nullptr ? std::optional(vector_of(velocity, "")) : std::nullopt,
+                                optional(density), optional(temperature)});
+    });
+}
+
+mote_status mote_read_fluid(mote_system* system, mote_fluid* fluid) {
+    return guarded([&] {
+        const FluidGrid grid = system_of(system).read_fluid();
+        const auto copy = [](const auto& values, float* to) {
+            if (to != nullptr) {
+                std::ranges::copy(std::as_bytes(std::span(values)), reinterpret_cast<std::byte*>(to));
+            }
+        };
+        given(fluid, "fluid")->cell_size = grid.cell_size;
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            fluid->cells[axis] = grid.cells.at(axis);
+            copy(grid.velocity.at(axis), fluid->velocity[axis]);
+        }
+        copy(grid.density, fluid->density);
+        copy(grid.temperature, fluid->temperature);
+        copy(grid.pressure, fluid->pressure);
+        copy(grid.height, fluid->height);
+        copy(grid.normal, fluid->normal);
+    });
+}
+
 mote_status mote_get_state(mote_system* system, mote_state* state) {
     return guarded([&] {
         System& s = system_of(system);

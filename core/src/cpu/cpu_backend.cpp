@@ -40,7 +40,7 @@ void CpuBackend::allocate(const Layout& layout) {
 }
 
 records::Bindings CpuBackend::bindings_of(const Pass& pass, const Job& job) const {
-    return {&pass.table[job.emitter_at], &pass.table[job.scene_at], pass.table.data(), assets_};
+    return {&pass.table[job.emitter_at], &pass.table[job.scene_at], pass.table.data(), assets_, fluid_};
 }
 
 std::size_t CpuBackend::divide(const Pass& pass, std::span<const Job> jobs, Window Job::*window) {
@@ -90,6 +90,7 @@ void CpuBackend::catch_up() {
 
 void CpuBackend::run(const Pass& pass) {
     catch_up();
+    fluid_ = pass.fluid;
     // Children read their parents, so only a pass without them can be taken piece by piece.
     if (splatted_ && pass.jobs.back().depth == 0) {
         waiting_table_.assign(pass.table.begin(), pass.table.end());
@@ -144,6 +145,12 @@ void CpuBackend::splat(const Pass& pass, const records::LensRecord& lens, SplatI
         }
     });
     waiting_jobs_.clear();
+}
+
+std::span<const Piece> CpuBackend::pieces(const Pass& pass) {
+    catch_up();
+    divide(pass, pass.jobs, &Job::window);
+    return pieces_;
 }
 
 void CpuBackend::depth_keys(const Pass& pass, const records::LensRecord& lens, std::uint32_t* keys) {

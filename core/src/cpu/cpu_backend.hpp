@@ -15,7 +15,10 @@ public:
     [[nodiscard]] BackendStatus status() const override;
     void allocate(const Layout& layout) override;
     void configure(std::span<const std::uint32_t> assets, int /*registers*/) override;
-    void release_assets() override { catch_up(); }
+    std::unique_ptr<FluidDevice> make_fluid_device(std::size_t words) override {
+        return make_cpu_fluid_device(words, static_cast<int>(threads()));
+    }
+    void release_inputs() override { catch_up(); }
     void run(const Pass& pass) override;
     void move_state(const Pass& pass) override;
     void read(std::size_t emitter, int stream, std::uint32_t first, std::span<Entry> entries) override;
@@ -28,6 +31,8 @@ public:
     [[nodiscard]] static bool is_small(std::size_t slots);
 
     void splat(const Pass& pass, const records::LensRecord& lens, SplatImage& image);
+    /// The jobs' windows, up to date, until the backend is next used.
+    std::span<const Piece> pieces(const Pass& pass);
     /// Writes a key for each slot in the jobs' windows, at its number across all emitters.
     void depth_keys(const Pass& pass, const records::LensRecord& lens, std::uint32_t* keys);
 
@@ -45,6 +50,7 @@ private:
     std::vector<Arrays> arrays_;
     std::vector<std::size_t> parents_;
     const std::uint32_t* assets_ = nullptr;
+    records::FluidNodes fluid_;
     bool splatted_ = false;
     std::vector<std::uint32_t> waiting_table_;
     std::vector<Job> waiting_jobs_;

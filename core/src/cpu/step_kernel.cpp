@@ -113,8 +113,8 @@ HWY_NOINLINE void evaluate_custom_forces(const Piece& piece, uint first, uint en
     std::size_t found = 0;
     for (int i = 0; i < physics.force_count(); ++i) {
         const uint* words = piece.bindings.scene_block + FORCES_AT + std::ptrdiff_t{i} * FORCE_WORDS;
-        const auto& force = *reinterpret_cast<const ForceRecord*>(words);
-        const auto& custom = *reinterpret_cast<const CustomTerms*>(words + FORCE_TERMS_AT);
+        const auto& force = record_at<ForceRecord>(words);
+        const auto& custom = record_at<CustomTerms>(words + FORCE_TERMS_AT);
         if (force.type != FORCE_CUSTOM) {
             continue;
         }
@@ -124,7 +124,7 @@ HWY_NOINLINE void evaluate_custom_forces(const Piece& piece, uint first, uint en
                                                       {}};
         for (int k = 0; k < block_vectors; ++k) {
             physics.storage.first = std::min(first + static_cast<uint>(k) * lanes, end - lanes);
-            const Real lead = physics.scene.weights.lead;
+            const Real lead = physics.lead_of(physics.scene.weights.lead, physics.seconds_of(physics.scene.ticks));
             const auto midway = physics.drifted(physics.load_particle(lane_numbers() + physics.storage.first), lead);
             interpreter.load(k, physics.custom_variables(custom, midway.position - Real3(force.position),
                                                          physics.variables_of(midway, physics.scene.start, lead)));
@@ -172,10 +172,12 @@ void step_piece(const Piece& piece) {
     constexpr uint simple = LEAN_FEATURES | HAS_STYLE | HAS_ORIGIN | HAS_SAMPLED_SHAPE;
     constexpr uint bouncing = simple | HAS_COLLIDERS;
     constexpr uint pushed = simple | HAS_RICH_FORCES | HAS_SPEED_LIMIT | HAS_EXPRESSIONS;
+    constexpr uint carried = FEELS_FLUID | IS_TRACER;
+    constexpr uint tracing = simple | carried | TAKES_FLUID_COLOR;
     Queue queue(piece);
     const uint first = piece.slots.first;
     const uint end = first + piece.slots.count;
-    const auto& scene = *reinterpret_cast<const SceneRecord*>(piece.bindings.scene_block);
+    const auto& scene = record_at<SceneRecord>(piece.bindings.scene_block);
     const bool steps = scene.ticks != 0;
     // Only whole vectors coast, so no slot outside the piece is touched.
     const uint first_whole = steps ? std::min((first + lanes - 1) / lanes * lanes, end) : end;
@@ -183,15 +185,21 @@ void step_piece(const Piece& piece) {
     for (uint slot = first; slot < first_whole; ++slot) {
         queue.push(slot);
     }
-    if (piece.features == plain) {
+    // With no custom force, any expressions and shapes are for births, which coasting leaves out.
+    const uint features =
+        piece.features & ~(HAS_SAMPLED_SHAPE | ((piece.features & HAS_RICH_FORCES) == 0 ? HAS_EXPRESSIONS : 0) |
+                           ((piece.features & TAKES_FLUID_COLOR) == 0 ? HAS_STYLE : 0));
+    if (features == plain) {
         coast<plain, plain>(piece, first_whole, end_whole, queue);
-    } else if (piece.features == IS_RING) {
+    } else if (features == IS_RING) {
         coast<IS_RING, IS_RING>(piece, first_whole, end_whole, queue);
-    } else if (piece.features == on_a_floor && scene.collider_count == 1) {
+    } else if (features == on_a_floor && scene.collider_count == 1) {
         coast<on_a_floor, on_a_floor>(piece, first_whole, end_whole, queue);
-    } else if ((piece.features & ~bouncing) == 0) {
+    } else if ((features & ~bouncing) == 0) {
         coast<bouncing>(piece, first_whole, end_whole, queue);
-    } else if ((piece.features & ~pushed) == 0) {
+    } else if ((features & ~tracing) == 0 && (features & carried) == carried) {
+        coast<tracing, carried>(piece, first_whole, end_whole, queue);
+    } else if ((features & ~pushed) == 0) {
         coast<pushed>(piece, first_whole, end_whole, queue);
     } else {
         coast<ALL_FEATURES>(piece, first_whole, end_whole, queue);

@@ -38,6 +38,14 @@ struct Consecutive {
             load_words(x + 3 * stride));
     }
 
+    // Coasting only ever writes every lane's three reals.
+    HWY_INLINE void write(int stream, const Mask& /*everyone*/, const Quad& quad) const {
+        uint* x = piece->arrays->words(stream, 0) + first;
+        store_words(x, bits_of(quad.xyz.x));
+        store_words(x + piece->arrays->stride, bits_of(quad.xyz.y));
+        store_words(x + 2 * piece->arrays->stride, bits_of(quad.xyz.z));
+    }
+
     [[nodiscard]] HWY_INLINE Quad read_parent(int stream, const Uint& slots) const {
         const Arrays& parent = *piece->parent;
         return make_quad(Real3(from_bits(gather_words(parent.words(stream, 0), slots)),

@@ -130,6 +130,10 @@ Fields own_fields(CustomForce& custom) {
             {"strength", &custom.strength, "", any, "Multiplies it."}};
 }
 
+Fields own_fields(FluidForce& fluid) {
+    return {{"strength", &fluid.strength, "", any, "Multiplies the fluid's velocity."}};
+}
+
 Fields own_fields(PlaneCollider& plane) { return {{"normal", &plane.normal, "", any, "Points away from the solid."}}; }
 Fields own_fields(SphereCollider& sphere) {
     return {{"radius", &sphere.radius, "units", positive, "Its radius."}, keep(sphere.keep)};
@@ -142,6 +146,50 @@ Fields own_fields(HeightField& field) {
     return {{"file", &field.file, "", any, "A grey PNG (0 to 1) or a 2D NPY array; rows run from -Z to +Z."},
             {"size", &field.size, "units", positive, "Its extent in X and Z, and the height of a sample of 1."},
             rotation(&field.rotation)};
+}
+
+Fields own_fields(Terrain& terrain) {
+    return {{"size", &terrain.size, "units", positive, "Its extent in X and Z, and the height of its peaks."},
+            {"resolution", &terrain.resolution, "", {1, 2048}, "Cells along each side."},
+            {"frequency", &terrain.frequency, "1/units", {1e-6, 1e4}, "Ridges per unit."},
+            {"octaves", &terrain.octaves, "", {1, 10}, "Each adds ridges of half the size."},
+            {"basin", &terrain.basin, "units", non_negative, "The radius of a hollow at its centre, for a lake."},
+            {"clearing", &terrain.clearing, "units", non_negative,
+             "The radius of level ground at its centre, at height 0."},
+            {"sand", &terrain.sand, "", unit_interval, "The colour of low ground."},
+            {"grass", &terrain.grass, "", unit_interval, "The colour of gentle slopes."},
+            {"rock", &terrain.rock, "", unit_interval, "The colour of steep ones."}};
+}
+
+Fields own_fields(FluidSurface& surface) {
+    return {{"enabled", &surface.enabled, "", any, "Give a 2D fluid a height and a normal map, and draw it as water."},
+            {"wave_speed", &surface.wave_speed, "units/s", non_negative, "Of ripples, up to five cells a step."},
+            {"damping", &surface.damping, "1/s", non_negative, "How fast ripples die down."},
+            {"chop", &surface.chop, "", unit_interval, "How much gusts ruffle it."},
+            {"bump", &surface.bump, "", {0, 1e4}, "Multiplies the slopes in the normal map."},
+            {"color", &surface.color, "", light, "Of deep water."},
+            {"clarity", &surface.clarity, "units", positive, "The depth through which 1/e of the ground shows."}};
+}
+
+constexpr std::array side_keys{"left"sv, "right"sv, "bottom"sv, "top"sv, "back"sv, "front"sv};
+constexpr std::array side_meanings{"At -X."sv, "At +X."sv,        "At -Y."sv,
+                                   "At +Y."sv, "At -Z, in 3D."sv, "At +Z, in 3D."sv};
+
+Fields own_fields(std::array<Side, 6>& sides) {
+    static constexpr std::array kinds{"wall"sv, "slip"sv, "open"sv, "periodic"sv};
+    Fields fields;
+    for (std::size_t i = 0; i < sides.size(); ++i) {
+        fields.push_back({side_keys.at(i), choice(sides.at(i), kinds), "", any, side_meanings.at(i)});
+    }
+    return fields;
+}
+
+Fields own_fields(std::array<Vector, 6>& velocities) {
+    Fields fields;
+    for (std::size_t i = 0; i < velocities.size(); ++i) {
+        fields.push_back({side_keys.at(i), &velocities.at(i), "units/s", any, side_meanings.at(i)});
+    }
+    return fields;
 }
 
 Fields own_fields(BirthExpressions& birth) {
@@ -195,7 +243,12 @@ Fields own_fields(RenderSettings& render) {
         {"bloom", &render.bloom, "", unit_interval, "The share of light that is spread into a glow."},
         {"tone_map", choice(render.tone_map, tone_maps), "", any,
          "Soft rolls bright light off to white; none clips it."},
-        {"dither", &render.dither, "", any, "Hide the steps between 8-bit levels."}};
+        {"dither", &render.dither, "", any, "Hide the steps between 8-bit levels."},
+        {"sun", &render.sun, "", any, "Towards the sun that lights terrain and water."},
+        {"sunlight", &render.sunlight, "", light, "Its colour."},
+        {"sky", &render.sky, "", light, "The colour overhead, which fills shadows and shows in water."},
+        {"haze", &render.haze, "1/units", non_negative,
+         "How fast terrain and water fade into the background with distance."}};
 }
 
 template <class Described>
@@ -271,6 +324,9 @@ Fields fields_of(Emitter& e) {
         {"color_by", choice(e.color_by, color_sources), "", any, "What the colour keys run over."},
         {"color_speeds", &e.color_speeds, "units/s", non_negative, "The speeds at colour keys 0 and 1."},
         {"palette", &e.palette, "", light, "Each particle picks one, which multiplies its colour."},
+        {"heat_color", &e.heat_color, "", light, "Multiplies the colour, with keys over the fluid's temperature."},
+        {"shadow_color", &e.shadow_color, "", light,
+         "Multiplies the colour where the fluid's density hides its light."},
         {"alpha", &e.alpha, "", unit_interval, "Opacity over life."},
         {"intensity", &e.intensity, "", light, "Multiplies the colour, over life."},
         {"size", &e.size, "units", non_negative, "The diameter over life."},
@@ -286,7 +342,7 @@ Fields fields_of(Emitter& e) {
 
 Fields fields_of(Force& force) {
     static constexpr std::array names{"gravity"sv, "drag"sv, "wind"sv,  "well"sv,        "attractor"sv, "repulsion"sv,
-                                      "vortex"sv,  "curl"sv, "field"sv, "speed_limit"sv, "custom"sv};
+                                      "vortex"sv,  "curl"sv, "field"sv, "speed_limit"sv, "custom"sv,    "fluid"sv};
     Fields common;
     const auto is = [&](auto type) { return std::holds_alternative<decltype(type)>(force.type); };
     if (!is(SpeedLimit{})) {
@@ -306,8 +362,45 @@ Fields fields_of(Force& force) {
     return typed_fields(force.type, names, common);
 }
 
+Fields fields_of(Fluid& fluid) {
+    return {{"size", &fluid.size, "units", non_negative,
+             "Of its box, which is rounded to whole cells. With z = 0 it is 2D."},
+            {"resolution", &fluid.resolution, "", {2, 16384}, "Cells along its longest side."},
+            {"position", &fluid.position, "units", any, "Its centre."},
+            rotation(&fluid.rotation),
+            {"viscosity", &fluid.viscosity, "units²/s", non_negative, "Kinematic viscosity."},
+            {"drag", &fluid.drag, "1/s", non_negative, "How fast its motion dies down."},
+            {"vorticity",
+             &fluid.vorticity,
+             "",
+             {0, 1000},
+             "Confinement, which keeps small eddies turning; 1 to 10 is usual."},
+            {"weight", &fluid.weight, "units/s²", any, "Downwards, for each unit of density."},
+            {"lift", &fluid.lift, "units/s²", any, "Upwards, for each degree above the ambient."},
+            {"ambient", &fluid.ambient, "", any, "The temperature that it starts at and cools to."},
+            {"cooling", &fluid.cooling, "1/s", non_negative, "How fast temperature returns to the ambient."},
+            {"dissipation", &fluid.dissipation, "1/s", non_negative, "How fast density fades."},
+            {"light", &fluid.light, "", any, "Towards the light that its density casts shadows from."},
+            {"absorption", &fluid.absorption, "1/units", non_negative, "How fast a density of 1 dims that light."},
+            {"sides", group(fluid.sides), "", any, "What each side of the box is."},
+            {"wall_velocity", group(fluid.wall_velocity), "", any, "How each wall moves."},
+            {"surface", group(fluid.surface), "", any, "Water."}};
+}
+
+Fields fields_of(FluidSource& source) {
+    return {{"position", &source.position, "units", any, "Its centre, in the system's axes."},
+            {"radius", &source.radius, "units", positive, "Where it has faded to nothing; at least a cell."},
+            {"ease", &source.ease, "1/s", non_negative, "How fast the fluid at its centre approaches its values."},
+            {"velocity", &source.velocity, "units/s", any, "The flow that it drives."},
+            {"swirl", &source.swirl, "units/s", any, "Adds a turn about Y, or Z in 2D, with this speed at the radius."},
+            {"turbulence", &source.turbulence, "units/s", non_negative, "Adds changing noise of this RMS to the flow."},
+            {"density", &source.density, "", non_negative, "The density that it sets."},
+            {"temperature", &source.temperature, "", any, "The temperature that it sets."},
+            {"flicker", &source.flicker, "", {0, 10}, "How much noise varies those two."}};
+}
+
 Fields fields_of(Collider& collider) {
-    static constexpr std::array names{"plane"sv, "sphere"sv, "box"sv, "view"sv, "height_field"sv};
+    static constexpr std::array names{"plane"sv, "sphere"sv, "box"sv, "view"sv, "height_field"sv, "terrain"sv};
     Fields common{{"name", &collider.name, "", any, "For the host to refer to."}};
     if (!std::holds_alternative<ViewCollider>(collider.type)) {
         common.push_back({"position", &collider.position, "units", any, "Its centre."});

@@ -28,11 +28,12 @@ public:
             }
         }
         read_table(root, "", [&] { return fields_of(effect_); },
-                   {"version", "parameters", "emitter", "force", "collider"});
+                   {"version", "parameters", "emitter", "force", "collider", "fluid"});
         read_parameters(root.get("parameters"));
         read_list(root, "emitter", limits::emitters, effect_.emitters);
         read_list(root, "force", limits::forces, effect_.forces);
         read_list(root, "collider", limits::colliders, effect_.colliders);
+        read_fluid(root.get("fluid"));
     }
 
 private:
@@ -87,7 +88,7 @@ private:
 
     template <class Item>
     void read_list(const toml::table& root, std::string_view name, std::size_t limit, std::vector<Item>& items) {
-        const toml::node* node = root.get(name);
+        const toml::node* node = root.get(name.substr(name.rfind('.') + 1));
         if (node == nullptr) {
             return;
         }
@@ -105,7 +106,7 @@ private:
             if (table == nullptr) {
                 expected(tables, list[i]);
             }
-            if constexpr (!std::is_same_v<Item, Emitter>) {
+            if constexpr (std::is_same_v<Item, Force> || std::is_same_v<Item, Collider>) {
                 if (!table->contains("type")) {
                     fail(fmt::format("needs a type: {}",
                                      fmt::join(std::get<Choice>(fields_of(items[i])[0].target).names, ", ")));
@@ -113,6 +114,19 @@ private:
             }
             read_table(*table, path, [&] { return fields_of(items[i]); });
         }
+    }
+
+    void read_fluid(const toml::node* node) {
+        if (node == nullptr) {
+            return;
+        }
+        enter("fluid", *node);
+        if (!node->is_table()) {
+            expected("a table written [fluid]", *node);
+        }
+        Fluid& fluid = effect_.fluid.emplace();
+        read_table(*node->as_table(), "fluid", [&] { return fields_of(fluid); }, {"source"});
+        read_list(*node->as_table(), "fluid.source", limits::fluid_sources, fluid.sources);
     }
 
     void read_parameters(const toml::node* node) {

@@ -1,4 +1,5 @@
 #include "effect/validate.hpp"
+#include "effect/fluid_grid.hpp"
 
 #include <fmt/core.h>
 
@@ -87,7 +88,10 @@ public:
 
     void run() {
         check_fields(fields_of(effect_));
-        require(!effect_.emitters.empty(), "", "an effect needs at least one [[emitter]]");
+
+        require(!effect_.emitters.empty() || effect_.fluid || has_terrain(effect_), "",
+                "an effect needs at least one [[emitter]], or a [fluid] or a terrain");
+        check_direction(effect_.render.sun, "render.sun");
         check_parameters();
         check_camera();
         for (std::size_t i = 0; i < effect_.emitters.size(); ++i) {
@@ -99,6 +103,9 @@ public:
         check_list("emitter", limits::emitters, effect_.emitters);
         check_list("force", limits::forces, effect_.forces);
         check_list("collider", limits::colliders, effect_.colliders);
+        if (effect_.fluid) {
+            check_fluid(*effect_.fluid);
+        }
     }
 
 private:
@@ -226,6 +233,13 @@ private:
         } else {
             check_child(e);
         }
+        if (takes_fluid_color(e)) {
+            const std::string_view key = e.heat_color != Gradient{} ? "heat_color" : "shadow_color";
+            require(effect_.fluid.has_value(), key, "the effect has no [fluid]");
+            require(e.birth.color.empty() && !e.inherit_color && !std::holds_alternative<ImageShape>(e.shape.type), key,
+                    "the fluid sets each particle's own colour, so it cannot also come from birth.color, a parent or "
+                    "an image");
+        }
         check_direction(e.direction, "direction");
         check_direction(e.sprite.normal, "sprite.normal");
         require(e.sprite.stretch == 0 || e.sprite.align == Align::velocity, "sprite.stretch",
@@ -244,7 +258,35 @@ private:
                    e.shape.type);
     }
 
+    void check_fluid(Fluid& fluid) {
+        table_ = "fluid";
+        const std::vector<Field> fields = fields_of(fluid);
+        check_fields(fields);
+        require(fluid.size.x >= 1e-6 && fluid.size.y >= 1e-6, "size",
+                "needs a width and a height; a 2D fluid has z = 0, and `rotation` lays it flat");
+        const auto [columns, rows, layers] = cells_of(fluid);
+        require(padded_row(columns) * (rows + 2.0) * (fluid.size.z == 0 ? 1 : layers + 2) <= limits::fluid_cells,
+                "resolution",
+                fmt::format("{} x {} x {} cells do not fit in memory: the limit is about {:.0f} million", columns, rows,
+                            layers, limits::fluid_cells / 1e6));
+        require(!fluid.surface.enabled || fluid.size.z == 0, "surface",
+                "only a 2D fluid, whose size has z = 0, can have one");
+        check_direction(fluid.light, "light");
+        const std::vector<Field> sides =
+            std::get<Group>(std::ranges::find(fields, "sides", &Field::key)->target).fields();
+        for (std::size_t side = 0; side < sides.size(); ++side) {
+            require(fluid.sides.at(side) != Side::periodic || fluid.sides.at(side ^ 1U) == Side::periodic,
+                    join_key("sides", sides[side].key), fmt::format("'{}' must be periodic too", sides[side ^ 1U].key));
+            require(fluid.sides.at(side) < Side::open || fluid.wall_velocity.at(side) == Vector{},
+                    join_key("wall_velocity", sides[side].key), "that side is not a wall");
+        }
+        check_list("fluid.source", limits::fluid_sources, fluid.sources);
+    }
+
+    void check(const FluidSource& /*source*/) const {}
+
     void check(const Force& force) const {
+        require(effect_.fluid || !std::holds_alternative<FluidForce>(force.type), "type", "the effect has no [fluid]");
         for (const std::string& name : force.emitters) {
             find_emitter(name, "emitters");
         }

@@ -153,6 +153,11 @@ std::string format_effect(const Effect& effect) {
     for (const auto& [name, value] : copy.parameters) {
         text += fmt::format("{} = {}\n", name, std::visit([](const auto& v) { return text_of(v); }, value));
     }
+    if (Fluid still; copy.fluid) {
+        text += section("[fluid]", assignments({[&] { return fields_of(*copy.fluid); }},
+                                               {[&] { return fields_of(still); }}, false)) +
+                sections("[[fluid.source]]", copy.fluid->sources);
+    }
     return text + sections("[[emitter]]", copy.emitters) + sections("[[force]]", copy.forces) +
            sections("[[collider]]", copy.colliders) + tables;
 }

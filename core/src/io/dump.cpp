@@ -48,7 +48,7 @@ std::string header_of(const Particles& all, DumpFormat format) {
         for (const std::string_view name : columns.subspan(first_real)) {
             types.push_back({std::string(name), 'f', 4});
         }
-        return npy_header(types, all.particles.size());
+        return npy_header(types, std::array{all.particles.size()});
     }
     // PLY has no 64-bit integers, so the id comes in halves.
     return fmt::format(

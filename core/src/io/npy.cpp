@@ -1,6 +1,6 @@
 #include "io/npy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 #include <charconv>
@@ -170,12 +170,12 @@ NpyArray parse_npy(std::string_view bytes) {
     return array;
 }
 
-std::string npy_header(const std::vector<NpyArray::Column>& columns, std::size_t count) {
+std::string npy_header(const std::vector<NpyArray::Column>& columns, std::span<const std::size_t> shape) {
     std::string text = "{'descr': [";
     for (const NpyArray::Column& column : columns) {
         text += fmt::format("('{}', '<{}{}'), ", column.name, column.kind, column.size);
     }
-    text += fmt::format("], 'fortran_order': False, 'shape': ({},), }}", count);
+    text += fmt::format("], 'fortran_order': False, 'shape': ({},), }}", fmt::join(shape, ", "));
     // The data starts at a multiple of 64 bytes.
     text.resize((text.size() + 11 + 63) / 64 * 64 - 11, ' ');
     text += '\n';

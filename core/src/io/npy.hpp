@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -33,7 +34,7 @@ struct NpyArray {
 /// Throws InputError for anything else, or for a file that is shorter than it claims.
 NpyArray parse_npy(std::string_view bytes);
 
-/// What precedes `count` records of these columns.
-std::string npy_header(const std::vector<NpyArray::Column>& columns, std::size_t count);
+/// What precedes an array of records of these columns.
+std::string npy_header(const std::vector<NpyArray::Column>& columns, std::span<const std::size_t> shape);
 
 }  // namespace mote

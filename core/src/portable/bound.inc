@@ -27,6 +27,11 @@ struct Physics {
     FN Uint gather(int space, const Uint& at) const {
         return gather_words(space == ASSET_SPACE ? bindings.assets : bindings.table, at);
     }
+    FN Run fluid_node(const Uint& at, uint shift) const {
+        return gather_quad(bindings.fluid.nodes + 4 * std::size_t{shift}, at);
+    }
+    FN Run fluid_looks(const Uint& at, uint shift) const { return gather_run(bindings.fluid.looks + shift, at); }
+
     FN int shape_type() const { return emitter.shape.type; }
     FN int well_count() const { return scene.well_count; }
     FN int force_count() const { return scene.force_count; }
@@ -44,6 +49,7 @@ struct Physics {
 #include "physics/look.glsl"
 #include "physics/shapes.glsl"
 #include "physics/births.glsl"
+#include "physics/fluid.glsl"
 #include "physics/forces.glsl"
 #include "physics/colliders.glsl"
 #include "physics/step.glsl"

@@ -58,6 +58,33 @@ FN Real from_bits(Uint x) {
 }
 #endif
 
+struct Run {  // consecutive words
+    Uint first, second, third, fourth;
+};
+
+FN Run gather_run(const uint* words, Uint at) {
+    uint run[4];
+#ifdef __CUDA_ARCH__
+    MOTE_UNROLL
+    for (uint i = 0; i < 4; ++i) {
+        run[i] = words[at + i];
+    }
+#else
+    std::memcpy(run, words + at, sizeof run);
+#endif
+    return {run[0], run[1], run[2], run[3]};
+}
+
+/// `at` counts whole runs, which are aligned, so that a GPU loads one at once.
+FN Run gather_quad(const uint* words, Uint at) {
+#ifdef __CUDA_ARCH__
+    const uint4 quad = reinterpret_cast<const uint4*>(words)[at];
+    return {quad.x, quad.y, quad.z, quad.w};
+#else
+    return gather_run(words, at << 2U);
+#endif
+}
+
 #include "portable/free.inc"
 // This order matters.
 #include "portable/bound.inc"

@@ -136,10 +136,65 @@ FN void store_reals(float* reals, const Real& x) {
     hn::StoreU(x.low, RealTag(), reals);
     hn::StoreU(x.high, RealTag(), reals + half_lanes);
 }
+FN void store_quads(float* reals, const Real& a, const Real& b, const Real& c, const Real& d) {
+    hn::StoreInterleaved4(a.low, b.low, c.low, d.low, RealTag(), reals);
+    hn::StoreInterleaved4(a.high, b.high, c.high, d.high, RealTag(), reals + std::size_t{2} * lanes);
+}
 FN Uint gather_words(const uint* words, const Uint& at) {
     return {hn::GatherIndex(UintTag(), words, hn::BitCast(IntTag(), at.low)),
             hn::GatherIndex(UintTag(), words, hn::BitCast(IntTag(), at.high))};
 }
+struct Run {  // consecutive words
+    Uint first, second, third, fourth;
+};
+
+#if HWY_TARGET != HWY_SCALAR
+// Each block of the vector gets the run of every fourth lane.
+template <class Tag>
+FN hn::Vec<Tag> load_runs(Tag tag, const uint* words, const uint* at) {
+    if constexpr (hn::MaxLanes(Tag()) == 4) {
+        return hn::LoadU(tag, words + *at);
+    } else {
+        const hn::Half<Tag> half;
+        return hn::Combine(tag, load_runs(half, words, at + hn::MaxLanes(half)), load_runs(half, words, at));
+    }
+}
+#endif
+
+// A load for each lane and a transposition take a fifth of the time of four gather instructions.
+FN void gather_half(const uint* words, const uint* at, hn::Vec<UintTag>& first, hn::Vec<UintTag>& second,
+                    hn::Vec<UintTag>& third, hn::Vec<UintTag>& fourth) {
+    const UintTag tag;
+#if HWY_TARGET == HWY_SCALAR
+    hn::LoadInterleaved4(tag, words + *at, first, second, third, fourth);
+#else
+    const auto a = load_runs(tag, words, at);
+    const auto b = load_runs(tag, words, at + 1);
+    const auto c = load_runs(tag, words, at + 2);
+    const auto d = load_runs(tag, words, at + 3);
+    first = hn::InterleaveLower(tag, hn::InterleaveLower(tag, a, c), hn::InterleaveLower(tag, b, d));
+    second = hn::InterleaveUpper(tag, hn::InterleaveLower(tag, a, c), hn::InterleaveLower(tag, b, d));
+    third = hn::InterleaveLower(tag, hn::InterleaveUpper(tag, a, c), hn::InterleaveUpper(tag, b, d));
+    fourth = hn::InterleaveUpper(tag, hn::InterleaveUpper(tag, a, c), hn::InterleaveUpper(tag, b, d));
+#endif
+}
+
+/// The four words from each lane's place on.
+FN Run gather_run(const uint* words, const Uint& at) {
+    HWY_ALIGN uint places[lanes];
+    store_words(places, at);
+#ifdef __GNUC__
+    // Loading each place is faster than the extractions that a compiler would turn the loads into.
+    asm("" : "+m"(places));
+#endif
+    Run run;
+    gather_half(words, places, run.first.low, run.second.low, run.third.low, run.fourth.low);
+    gather_half(words, places + half_lanes, run.first.high, run.second.high, run.third.high, run.fourth.high);
+    return run;
+}
+/// `at` counts whole runs.
+FN Run gather_quad(const uint* words, const Uint& at) { return gather_run(words, at << 2U); }
+
 FN Uint lane_numbers() { return {hn::Iota(UintTag(), 0), hn::Iota(UintTag(), half_lanes)}; }
 
 #include "portable/free.inc"

@@ -4,7 +4,7 @@
 #include <bit>
 #include <mote/system.hpp>
 
-#include "portable/records.hpp"
+#include "fluid/device.hpp"
 
 namespace mote {
 
@@ -59,6 +59,7 @@ inline constexpr std::size_t block_alignment = 64;
 struct Pass {
     std::span<const std::uint32_t> table;
     std::span<const Job> jobs;
+    records::FluidNodes fluid;
 };
 
 class Backend {
@@ -71,8 +72,10 @@ public:
     [[nodiscard]] virtual BackendStatus status() const = 0;
     /// Replaces the streams with zeroed ones. If it throws, the old ones are intact.
     virtual void allocate(const Layout& layout) = 0;
-    /// Finishes with the last plan's assets, which may then go.
-    virtual void release_assets() {}
+    /// Memory and kernels for a fluid that this backend's particles can read. It must not outlive the backend.
+    virtual std::unique_ptr<FluidDevice> make_fluid_device(std::size_t words) = 0;
+    /// Finishes with the last plan's assets and the fluid, which may then change or go.
+    virtual void release_inputs() {}
     /// Announces a new plan. Its assets stay valid until the next call, and its programs need at most `registers`.
     virtual void configure(std::span<const std::uint32_t> assets, int registers) = 0;
     virtual void run(const Pass& pass) = 0;

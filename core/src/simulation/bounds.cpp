@@ -13,11 +13,6 @@ using namespace records;  // NOLINT(google-build-using-namespace)
 dvec3 widen(const vec3& v) { return {v.x, v.y, v.z}; }
 double length_of(const vec3& v) { return glm::length(widen(v)); }
 
-template <class Record>
-const Record& record_at(const uint* words) {
-    return *reinterpret_cast<const Record*>(words);
-}
-
 double shape_radius(const Plan& plan, const Emitter& emitter, const ShapeRecord& shape) {
     if (!emitter.birth.position.empty()) {
         return forever;

@@ -21,6 +21,7 @@ class Surfaces {
 public:
     Surfaces(const Plan& plan, const Collider& collider, const Moment& moment, double aspect)
         : plan_(plan),
+          collider_(collider),
           value_(moment.value),
           aspect_(aspect),
           frame_(collider.space == Space::local ? moment.pose : Pose{}),
@@ -79,7 +80,12 @@ private:
         list.at(count++) = {COLLIDER_TERRAIN, placed(field.rotation), to_glm(field.size), &plan_.files.at(&field.file)};
     }
 
+    void add(const Terrain& terrain) {
+        list.at(count++) = {COLLIDER_TERRAIN, placed({}), to_glm(terrain.size), &plan_.files.at(&collider_.name)};
+    }
+
     const Plan& plan_;
+    const Collider& collider_;
     Evaluator value_;
     double aspect_;
     Pose frame_;

@@ -96,6 +96,8 @@ LookRecord append_look(std::vector<std::uint32_t>& block, const Emitter& e) {
             .intensity = append_curve(block, e.intensity.keys),
             .size = append_curve(block, e.size.keys),
             .spin = append_curve(block, e.spin.keys),
+            .heat = append_curve(block, e.heat_color.keys),
+            .shadow = narrow(to_glm(e.shadow_color)),
             .color_by = static_cast<int>(e.color_by),
             .slowest = narrow(e.color_speeds.min),
             .speed_scale = narrow(1 / std::max(e.color_speeds.max - e.color_speeds.min, 1e-9)),

@@ -1,4 +1,6 @@
 #include "simulation/plan.hpp"
+#include "effect/fluid_grid.hpp"
+#include "simulation/terrain.hpp"
 
 #include <fmt/core.h>
 
@@ -33,6 +35,12 @@ public:
         prepare_all("emitter", effect_.emitters);
         prepare_all("force", effect_.forces);
         prepare_all("collider", effect_.colliders);
+        if (effect_.fluid) {
+            compile_formulas(fields_of(*effect_.fluid), "fluid");
+            for (std::size_t i = 0; i < effect_.fluid->sources.size(); ++i) {
+                compile_formulas(fields_of(effect_.fluid->sources[i]), item_key("fluid.source", i));
+            }
+        }
         group_scenes();
         link_families();
     }
@@ -137,6 +145,7 @@ private:
                     (effect_.planar ? IS_PLANAR : 0);
         const bool host_only = e.capacity && !e.rate && !e.burst && !e.per_distance;
         features |= host_only || e.inherit_color || !e.birth.color.empty() || !e.birth.size.empty() ? HAS_STYLE : 0;
+        features |= takes_fluid_color(e) ? HAS_STYLE | TAKES_FLUID_COLOR : 0;
         if (const auto* mesh = std::get_if<MeshShape>(&e.shape.type)) {
             add_file(mesh->file, key + ".shape.file", AssetKind::mesh);
             features |= HAS_SAMPLED_SHAPE;
@@ -168,6 +177,9 @@ private:
     }
 
     void prepare(const Collider& collider, std::size_t /*index*/, const std::string& key) {
+        if (const auto* terrain = std::get_if<Terrain>(&collider.type)) {
+            add_file(collider.name, key, AssetKind::heights, terrain_asset(*terrain, effect_.seed));
+        }
         const auto* field = std::get_if<HeightField>(&collider.type);
         if (field == nullptr) {
             return;
@@ -206,6 +218,10 @@ private:
         std::vector<ScenePlan> own(effect_.emitters.size());
         distribute(effect_.forces, own, &ScenePlan::forces);
         distribute(effect_.colliders, own, &ScenePlan::colliders);
+        const auto is_fluid = [](const Force& force) { return std::holds_alternative<FluidForce>(force.type); };
+        if (effect_.fluid && std::ranges::none_of(effect_.forces, is_fluid)) {
+            std::ranges::for_each(own, [&](ScenePlan& scene) { scene.forces.push_back(effect_.forces.size()); });
+        }
         std::map<ScenePlan, std::size_t> known;
         for (std::size_t i = 0; i < own.size(); ++i) {
             const auto [entry, added] = known.emplace(own[i], plan_.scenes.size());
@@ -301,6 +317,11 @@ std::int64_t Timebase::ticks(double seconds) const {
 
 Plan::Plan(Effect description, const HostHeights& heights) : effect(validated(std::move(description))), time(effect) {
     Planner(*this, heights).run();
+}
+
+const Force& Plan::force(std::size_t index) const {
+    static const Force carrying{.type = FluidForce{}};
+    return index < effect.forces.size() ? effect.forces[index] : carrying;
 }
 
 std::vector<double> Plan::initial_globals() const {

@@ -74,6 +74,8 @@ public:
     Plan& operator=(const Plan&) = delete;
     ~Plan() = default;
 
+    /// One past the effect's forces is a fluid that no force names, which carries every particle.
+    [[nodiscard]] const Force& force(std::size_t index) const;
     /// The globals at time 0, with the effect's own parameters.
     [[nodiscard]] std::vector<double> initial_globals() const;
 
@@ -87,7 +89,7 @@ public:
     std::vector<ScenePlan> scenes;
     std::unordered_map<const void*, BoundFormula> formulas;
     std::unordered_map<const std::string*, PlacedProgram> programs;
-    std::unordered_map<const std::string*, PlacedAsset> files;
+    std::unordered_map<const std::string*, PlacedAsset> files;  // a terrain's is under its collider's name
     std::vector<std::uint32_t> assets;
     double teleport_distance = forever;  // the least of its emitters'
     std::int64_t longest_span = 0;

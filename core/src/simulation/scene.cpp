@@ -1,4 +1,5 @@
 #include "simulation/scene.hpp"
+#include "fluid/shape.hpp"
 
 #include "portable/scalar.hpp"
 
@@ -32,7 +33,7 @@ public:
 
     void add(std::size_t index) {
         index_ = index;
-        force_ = &plan_.effect.forces[index];
+        force_ = &plan_.force(index);
         const Space space = force_->space.value_or(is<Gravity, Wind>(*force_) ? Space::world : Space::local);
         pose_ = space == Space::local ? moment_.pose : Pose{};
         header_ = {};
@@ -153,6 +154,10 @@ private:
                        narrow(-low * scale - 0.5), narrow(scale), field.tile ? 1U : 0U, grid_record(placed)});
     }
 
+    void pack(const FluidForce& fluid) {
+        put(FORCE_FLUID, FluidTerms{scaled(fluid.strength), eases(*force_) ? 0U : 1U});
+    }
+
     void pack(const SpeedLimit& limit) { speed_limit_ = std::min(speed_limit_, value_(limit.speed)); }
 
     void pack(const CustomForce& custom) {
@@ -181,16 +186,17 @@ private:
 }  // namespace
 
 SceneNeeds scene_needs(const Plan& plan, const ScenePlan& scene) {
-    SceneNeeds needs;
+    SceneNeeds needs{.fluid = plan.effect.fluid.has_value()};
     for (const std::size_t index : scene.forces) {
-        const Force& force = plan.effect.forces[index];
+        const Force& force = plan.force(index);
         needs.features |= is<SpeedLimit>(force) ? HAS_SPEED_LIMIT : 0;
         if (is_summed(force)) {
             continue;
         }
         needs.force_terms += is<Curl>(force) ? static_cast<std::size_t>(std::get<Curl>(force.type).octaves) : 1;
-        needs.features |= (!is<Well, Curl>(force) || fades(force) ? HAS_RICH_FORCES : 0) |
+        needs.features |= (!is<Well, Curl, FluidForce>(force) || fades(force) ? HAS_RICH_FORCES : 0) |
                           (drags_unevenly(force) ? HAS_VARYING_DRAG : 0);
+        needs.features |= !is<FluidForce>(force) ? 0 : eases(force) ? FEELS_FLUID : FEELS_FLUID | IS_TRACER;
         if (const auto* custom = std::get_if<CustomForce>(&force.type)) {
             const Program& program = plan.programs.at(&custom->acceleration).program;
             needs.uniforms += program.uniforms.size();
@@ -215,7 +221,7 @@ void pack_scene(const Plan& plan, const ScenePlan& scene, const SceneNeeds& need
     ScenePacker packer(plan, needs, middle, block);
     for (const bool plain_wells : {true, false}) {
         for (const std::size_t index : scene.forces) {
-            if (const Force& force = plan.effect.forces[index]; (is<Well>(force) && !fades(force)) == plain_wells) {
+            if (const Force& force = plan.force(index); (is<Well>(force) && !fades(force)) == plain_wells) {
                 packer.add(index);
                 record.well_count += plain_wells ? 1 : 0;
             }
@@ -227,7 +233,11 @@ void pack_scene(const Plan& plan, const ScenePlan& scene, const SceneNeeds& need
     record.weights = {weights.decay, weights.gain, weights.lead, weights.trail};
     record.collider_count = static_cast<int>(needs.surfaces);
     record.colliders_at = static_cast<int>(needs.colliders_at());
+    record.fluid_at = static_cast<int>(needs.fluid_at());
     put_record(block, record);
+    if (needs.fluid) {
+        put_record(block + needs.fluid_at(), fluid_record(plan, middle));
+    }
     std::uint32_t* words = block + needs.colliders_at();
     for (const std::size_t index : scene.colliders) {
         words = pack_collider(plan, plan.effect.colliders[index], inputs, words);

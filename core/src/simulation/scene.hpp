@@ -12,10 +12,14 @@ struct SceneNeeds {
     std::size_t force_terms = 0;
     std::size_t surfaces = 0;
     std::size_t uniforms = 0;
+    bool fluid = false;
 
     [[nodiscard]] std::size_t colliders_at() const { return records::FORCES_AT + force_terms * records::FORCE_WORDS; }
     [[nodiscard]] std::size_t uniforms_at() const { return colliders_at() + surfaces * records::COLLIDER_WORDS; }
-    [[nodiscard]] std::size_t words() const { return uniforms_at() + uniforms; }
+    [[nodiscard]] std::size_t fluid_at() const { return uniforms_at() + uniforms; }
+    [[nodiscard]] std::size_t words() const {
+        return fluid_at() + (fluid ? records::word_count<records::FluidRecord> : 0);
+    }
 };
 
 SceneNeeds scene_needs(const Plan& plan, const ScenePlan& scene);

@@ -1,4 +1,5 @@
 #include "simulation/simulation.hpp"
+#include "effect/fluid_grid.hpp"
 
 #include <fmt/core.h>
 
@@ -64,11 +65,51 @@ Simulation::Simulation(Effect effect, const SystemOptions& options, const Choose
     check_time("max_advance", options.max_advance);
     set_aspect(options.aspect);
     inputs_.globals = plan().initial_globals();
+    fluid_ = carried_fluid(plan(), *backend_);
     backend_->allocate(population_.layout);
     announce();
 }
 
+// It starts at rest, unless it has the same cells as the one that is running.
+std::unique_ptr<FluidSolver> Simulation::carried_fluid(const Plan& next, Backend& backend) const {
+    std::unique_ptr<FluidSolver> fluid = next.effect.fluid ? std::make_unique<FluidSolver>(next, backend) : nullptr;
+    if (fluid && fluid_ && fluid->shape.cells == fluid_->shape.cells) {
+        fluid->load(next, fluid_->read(plan()));
+    }
+    return fluid;
+}
+
+FluidSolver& Simulation::solver() const {
+    if (!fluid_) {
+        throw InputError("the effect has no [fluid]");
+    }
+    return *fluid_;
+}
+
+void Simulation::stir(const Stir& stir) { solver().stir(stir); }
+
+FluidFrame Simulation::fluid_frame() const {
+    static_cast<void>(solver());
+    return {*plan().effect.fluid, moment()};
+}
+
+FluidGrid Simulation::read_fluid() {
+    const FluidSolver& fluid = solver();
+    settle();
+    return fluid.read(plan());
+}
+
+void Simulation::load_fluid(const FluidGrid& grid) {
+    FluidSolver& fluid = solver();
+    settle();
+    fluid.load(plan(), grid);
+    unsettled_ = true;
+}
+
 void Simulation::announce() {
+    if (fluid_) {
+        fluid_->reconfigure();
+    }
     revision_ = unique_number();
     builder_.configure(population_);
     backend_->configure(plan().assets, plan().registers);
@@ -116,7 +157,12 @@ void Simulation::run_pass(std::int64_t ticks, double share) {
     if (builder_.gather(population_, inputs_)) {
         grow();
     }
-    const Pass pass = builder_.finish(population_, inputs_);
+    Pass pass = builder_.finish(population_, inputs_);
+    if (fluid_) {
+        backend_->release_inputs();
+        fluid_->run(plan(), inputs_);
+        pass.fluid = fluid_->nodes();
+    }
     now_ += ticks;
     inputs_.teleported = inputs_.teleported && ticks == 0;
     if (!pass.jobs.empty()) {
@@ -206,6 +252,10 @@ void Simulation::reset() {
                  .capacity = state.capacity};
     }
     population_.forces = {};
+    if (fluid_) {
+        backend_->release_inputs();
+        fluid_->reset();
+    }
     now_ = 0;
     remainder_ = 0;
     started_ = false;
@@ -220,6 +270,9 @@ double Simulation::time() const {
 }
 
 bool Simulation::finished() const {
+    if (has_water(plan().effect) || has_terrain(plan().effect)) {
+        return false;
+    }
     for (std::size_t i = 0; i < population_.states.size(); ++i) {
         const EmitterState& state = population_.states[i];
         const Emitter& emitter = plan().effect.emitters[i];
@@ -247,6 +300,8 @@ void Simulation::adopt(std::shared_ptr<const Plan> edited) {
     std::copy_n(inputs_.globals.begin(), globals::parameters, globals.begin());
     const bool restart =
         before.seed != after.seed || before.step_rate != after.step_rate || before.prewarm != after.prewarm;
+    const bool same_fluid = fluid_ && after.fluid && fluid_->shape == FluidShape(*edited);
+    std::unique_ptr<FluidSolver> fluid = same_fluid ? nullptr : carried_fluid(*edited, *backend_);
     Population next(std::move(edited), globals);
     const Heritage heritage = restart ? Heritage(next.states.size()) : inherit_states(population_, next);
     if (next.layout != population_.layout || heritage != same_emitters(next)) {
@@ -255,7 +310,10 @@ void Simulation::adopt(std::shared_ptr<const Plan> edited) {
     for (std::size_t i = 0; i < heritage.size() && !restart && started_; ++i) {
         next.states[i].schedule.skip_to(now_);
     }
-    backend_->release_assets();
+    backend_->release_inputs();
+    if (!same_fluid) {
+        fluid_ = std::move(fluid);
+    }
     population_ = std::move(next);
     inputs_.globals = std::move(globals);
     if (restart) {
@@ -271,7 +329,9 @@ void Simulation::set_effect(Effect effect) {
 }
 
 void Simulation::set_backend(std::unique_ptr<Backend> backend) {
+    std::unique_ptr<FluidSolver> fluid = carried_fluid(plan(), *backend);
     migrate(*backend_, population_, *backend, population_, same_emitters(population_));
+    fluid_ = std::move(fluid);
     backend_ = std::move(backend);
     announce();
 }
@@ -384,7 +444,7 @@ Inputs& Simulation::present() const {
     return present_;
 }
 
-View Simulation::view() const { return view_of(plan().effect.camera, present().at(plan(), 1).value); }
+View Simulation::view() const { return view_of(plan().effect.camera, moment().value); }
 
 std::vector<EmitterStatistics> Simulation::statistics() {
     settle();
@@ -399,6 +459,10 @@ std::vector<EmitterStatistics> Simulation::statistics() {
 
 Box Simulation::bounds() {
     settle();
+    // Water and terrain are drawn too.
+    if (has_water(plan().effect) || has_terrain(plan().effect)) {
+        return {dvec3(-forever), dvec3(forever)};
+    }
     Box box = bounds_of(population_, now_);
     // Local particles are drawn where the host has since moved the system.
     if (std::ranges::count(plan().effect.emitters, Space::local, &Emitter::space) != 0 && box.low.x <= box.high.x) {

@@ -1,6 +1,7 @@
 // A running effect: its clock, its population and the backend that holds its particles.
 #pragma once
 
+#include "fluid/solver.hpp"
 #include "simulation/pass_builder.hpp"
 
 namespace mote {
@@ -32,7 +33,11 @@ public:
     void set_aspect(double aspect);
     void set_heights(const std::string& collider, int columns, int rows, std::span<const float> heights);
     void emit(const std::string& emitter, const Burst& burst);
-    /// Moves the particles to another backend.
+    void stir(const Stir& stir);
+    [[nodiscard]] FluidFrame fluid_frame() const;
+    [[nodiscard]] FluidGrid read_fluid();
+    void load_fluid(const FluidGrid& grid);
+    /// Moves the particles and the fluid to another backend.
     void set_backend(std::unique_ptr<Backend> backend);
 
     [[nodiscard]] Particles read(const ReadOptions& options);
@@ -40,13 +45,18 @@ public:
     [[nodiscard]] View view() const;
     [[nodiscard]] std::vector<EmitterStatistics> statistics();
 
-    /// Runs any prewarm and births that are waiting. The result is valid until the next call of any kind.
+    /// Runs any prewarm and births that are waiting.
+    void settle(const Progress& progress = {});
+    /// Settles. The result is valid until the next call of any kind.
     [[nodiscard]] Still still(bool with_clock = false);
     [[nodiscard]] Box bounds();
 
     [[nodiscard]] const Plan& plan() const { return *population_.plan; }
     [[nodiscard]] const Layout& layout() const { return population_.layout; }
     [[nodiscard]] Backend& backend() const { return *backend_; }
+    [[nodiscard]] const FluidSolver* fluid() const { return fluid_.get(); }
+    /// What is drawn now. It is valid until the next call of any kind.
+    [[nodiscard]] Moment moment() const { return present().at(plan(), 1); }
     /// Differs after anything that a renderer may have cached has changed, and between simulations.
     [[nodiscard]] std::uint64_t revision() const { return revision_; }
     /// Differs after a reset or a load, when the particles no longer follow from those before.
@@ -59,19 +69,21 @@ public:
     std::map<const void*, std::shared_ptr<void>> attachments;
 
 private:
-    void settle(const Progress& progress = {});
     void run_until(std::int64_t tick, const Progress& progress);
     void run_pass(std::int64_t ticks, double share);
     void grow();
     void resize(Population resized);
     void adopt(std::shared_ptr<const Plan> plan);
     void announce();
+    [[nodiscard]] FluidSolver& solver() const;
+    [[nodiscard]] std::unique_ptr<FluidSolver> carried_fluid(const Plan& next, Backend& backend) const;
     [[nodiscard]] Inputs& present() const;
 
     double max_advance_;
     HostHeights heights_;
     Population population_;
     std::unique_ptr<Backend> backend_;
+    std::unique_ptr<FluidSolver> fluid_;
     PassBuilder builder_;
     Inputs inputs_;
     mutable Inputs present_;

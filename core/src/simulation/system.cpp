@@ -40,6 +40,13 @@ void System::set_heights(const std::string& collider, int columns, int rows, std
     simulation_->set_heights(collider, columns, rows, heights);
 }
 void System::emit(const std::string& emitter, const Burst& burst) { simulation_->emit(emitter, burst); }
+void System::stir(const Stir& stir) { simulation_->stir(stir); }
+Transform System::fluid_transform() const {
+    const auto [centre, turn] = simulation_->fluid_frame().centre();
+    return {to_vec3(centre), {turn.x, turn.y, turn.z, turn.w}};
+}
+FluidGrid System::read_fluid() { return simulation_->read_fluid(); }
+void System::load_fluid(const FluidGrid& grid) { simulation_->load_fluid(grid); }
 Particles System::read(const ReadOptions& options) { return simulation_->read(options); }
 void System::load(const Particles& particles) { simulation_->load(particles); }
 View System::view() const { return simulation_->view(); }
@@ -91,7 +98,7 @@ void advance_all(std::span<System* const> systems, double seconds) {
     for (System* system : systems) {
         Simulation& simulation = system->simulation();
         const auto* cpu = dynamic_cast<const CpuBackend*>(&simulation.backend());
-        if (cpu != nullptr && CpuBackend::is_small(simulation.layout().slots)) {
+        if (cpu != nullptr && CpuBackend::is_small(simulation.layout().slots) && simulation.fluid() == nullptr) {
             small.push_back(&simulation);
             threads = std::min(threads, cpu->threads());
             slots += simulation.layout().slots;

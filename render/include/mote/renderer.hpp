@@ -23,7 +23,7 @@ struct RendererOptions {
 /// Makes finished pictures: particles, trails, blur, bloom and tone mapping. It leaves GL's state as it was.
 class Renderer {
 public:
-    /// Without a context it can only splat.
+    /// Without a context it can splat, and draw a `cpu` system's sprites if they are plain dots.
     explicit Renderer(const RendererOptions& options, const std::optional<Context>& context = {});
     Renderer(Renderer&& other) noexcept;
     Renderer& operator=(Renderer&& other) noexcept;
@@ -34,6 +34,10 @@ public:
     void draw(System& system, const std::optional<View>& view = {});
     /// Seeks, and draws. Trails and ribbons are first built up, a step at a time, as if it had drawn all along.
     void draw_at(System& system, double seconds, const Progress& progress = {});
+    /// Several systems in one scene. It takes the camera and render settings of the first that has a terrain, or else
+    /// of the first; each keeps its own exposure.
+    void draw(std::span<System* const> systems, const std::optional<View>& view = {});
+    void draw_at(std::span<System* const> systems, double seconds, const Progress& progress = {});
     /// Waits until the picture is finished.
     void wait();
 
@@ -46,12 +50,16 @@ public:
     [[nodiscard]] const RendererOptions& options() const;
 
 private:
-    class Implementation;
-    std::unique_ptr<Implementation> implementation_;
+    std::unique_ptr<class Compositor> compositor_;
 };
+
+/// That camera now.
+View scene_view(std::span<System* const> systems);
 
 /// How each emitter is drawn, with nothing left automatic.
 std::vector<RendererKind> choose_renderers(const Effect& effect, RendererKind override_with = RendererKind::automatic);
+/// For how many seconds its trails and ribbons remember earlier draws.
+double picture_memory(const Effect& effect);
 /// Whether drawing it takes an OpenGL context.
 bool needs_gl(const Effect& effect, RendererKind override_with = RendererKind::automatic);
 

@@ -30,7 +30,8 @@ struct SceneView {
 };
 
 /// Draws into the bound framebuffer and viewport, under its depth, with no tone mapping or post-processing.
-/// Systems are drawn in order, each sorted within itself. What they need for this lasts as long as they do.
+/// Terrain comes first and writes depth, then water, then the systems in order, each sorted within itself.
+/// What they need for this lasts as long as they do.
 void draw(const Context& context, std::span<System* const> systems, const SceneView& scene);
 void draw(const Context& context, System& system, const SceneView& scene);
 

@@ -1,9 +1,21 @@
 #include "draw/painter.hpp"
+#include "effect/fluid_grid.hpp"
 
 #include <algorithm>
 #include <mote/renderer.hpp>
 
 namespace mote {
+namespace {
+
+void blend_over() {
+    glEnable(GL_BLEND);
+    glBlendEquation(GL_FUNC_ADD);
+    glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+}
+
+}  // namespace
+
+bool is_dot(const Emitter& emitter) { return emitter.sprite == Sprite{.softness = emitter.sprite.softness}; }
 
 // Splats cannot be ordered by depth, so where anything covers, everything automatic becomes a sprite.
 std::vector<RendererKind> choose_renderers(const Effect& effect, RendererKind override_with) {
@@ -25,7 +37,8 @@ bool needs_gl(const Effect& effect, RendererKind override_with) {
                choose_renderers(effect, override_with),
                [](RendererKind kind) { return kind == RendererKind::points || kind == RendererKind::sprites; }) ||
            (override_with != RendererKind::splat &&
-            std::ranges::any_of(effect.emitters, [](const Emitter& e) { return e.ribbon.duration > 0; }));
+            (has_terrain(effect) || has_water(effect) ||
+             std::ranges::any_of(effect.emitters, [](const Emitter& e) { return e.ribbon.duration > 0; })));
 }
 
 void Cast::sort_out(const Simulation& simulation, const Pass& pass, RendererKind override_with) {
@@ -71,6 +84,20 @@ void Painter::draw_points(const std::vector<Job>& jobs, records::LensRecord lens
     }
 }
 
+void Painter::draw_surface(Layer layer, const Simulation& simulation, const records::LensRecord& lens,
+                           const SceneView& scene, const RenderSettings& daylight) {
+    const Effect& effect = simulation.plan().effect;
+    if (!(layer == Layer::terrain ? has_terrain(effect) : has_water(effect))) {
+        return;
+    }
+    stage_.set_scene(scene);
+    stage_.gl->set_call_block(&lens, sizeof lens);
+    blend_over();
+    layer == Layer::terrain ? surfaces_.draw_terrain(stage_, simulation, daylight)
+                            : surfaces_.draw_water(stage_, simulation, daylight);
+    glBindVertexArray(0);
+}
+
 void Painter::draw(Simulation& simulation, const Cast& cast, const records::LensRecord& lens, bool splats_too,
                    const SceneView& scene) {
     drawn_.assign(cast.points.begin(), cast.points.end());
@@ -84,9 +111,7 @@ void Painter::draw(Simulation& simulation, const Cast& cast, const records::Lens
     sprites_.prepare(simulation, cast.pass(cast.sprites), lens);
     stage_.open(simulation, cast.pass(drawn_), scene);
     glBindVertexArray(stage_.gl->vertex_array);
-    glEnable(GL_BLEND);
-    glBlendEquation(GL_FUNC_ADD);
-    glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+    blend_over();
     records::LensRecord point_lens = lens;
     point_lens.round_from = 3;
     point_lens.round_to = static_cast<float>(lens.height);

@@ -2,6 +2,7 @@
 
 #include "draw/ribbons.hpp"
 #include "draw/sprites.hpp"
+#include "draw/surfaces.hpp"
 
 namespace mote {
 
@@ -21,6 +22,9 @@ private:
     std::uint64_t revision_ = 0;
 };
 
+/// Whether it is a sprite that the CPU can draw too.
+bool is_dot(const Emitter& emitter);
+
 /// Draws particles with GL into the bound framebuffer, as premultiplied linear light.
 class Painter {
 public:
@@ -29,6 +33,10 @@ public:
     /// With `splats_too`, splats are drawn as points that give the same picture.
     void draw(Simulation& simulation, const Cast& cast, const records::LensRecord& lens, bool splats_too,
               const SceneView& scene);
+    enum class Layer { terrain, water };
+    /// Does nothing if the system has none. All terrain goes before all water, and that before all particles.
+    void draw_surface(Layer layer, const Simulation& simulation, const records::LensRecord& lens,
+                      const SceneView& scene, const RenderSettings& daylight);
     [[nodiscard]] Stage& stage() { return stage_; }
 
 private:
@@ -37,6 +45,7 @@ private:
     Stage stage_;
     Sprites sprites_;
     Ribbons ribbons_;
+    Surfaces surfaces_;
     std::vector<Job> drawn_;
 };
 

@@ -21,9 +21,9 @@ const gl::ProgramSource& sprite_shading(bool flipbooks, bool soft, bool hosted) 
         for (std::size_t i = 0; i < all.size(); ++i) {
             all.at(i).vertex =
                 gl::sight_source(0) + gl::include({"card.glsl", "card_corner.glsl", "sorted_sprites.vert"});
-            all.at(i).fragment = std::string(i % 2 != 0 ? "#define FLIPBOOKS\n" : "") +
-                                 (i / 2 % 2 != 0 ? "#define SOFT\n" : "") +
-                                 (i / 4 != 0 ? "#define HOST_TEXTURES\n" : "") + gl::include({"sprites.frag"});
+            all.at(i).fragment =
+                std::string(i % 2 != 0 ? "#define FLIPBOOKS\n" : "") + (i / 2 % 2 != 0 ? "#define SOFT\n" : "") +
+                (i / 4 != 0 ? "#define HOST_TEXTURES\n" : "") + gl::include({"scene_depth.glsl", "sprites.frag"});
         }
         return all;
     }();

@@ -5,13 +5,17 @@
 
 namespace mote {
 
-void Stage::open(Simulation& simulation, const Pass& pass, const SceneView& view) {
+void Stage::set_scene(const SceneView& view) {
     scene = view;
     if (const std::string_view glsl = view.shading != nullptr ? std::string_view(view.shading->glsl) : "";
         shading_ != glsl) {
         shading_ = glsl;
         programs_.clear();
     }
+}
+
+void Stage::open(Simulation& simulation, const Pass& pass, const SceneView& view) {
+    set_scene(view);
     simulation_ = &simulation;
     feedback_ = dynamic_cast<FeedbackBackend*>(&simulation.backend());
     if (feedback_ != nullptr && &feedback_->gl() != gl.get()) {

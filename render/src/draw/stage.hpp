@@ -10,6 +10,7 @@ class Stage {
 public:
     explicit Stage(std::shared_ptr<Gl> context) : gl(std::move(context)) {}
 
+    void set_scene(const SceneView& view);
     /// Makes the jobs' streams readable by GL: where they are, or else in a copy.
     void open(Simulation& simulation, const Pass& pass, const SceneView& view);
     [[nodiscard]] GLuint table() const { return table_.buffer(); }

@@ -70,6 +70,14 @@ void FeedbackBackend::run(const Pass& pass, bool pass_through) {
     gl_->bind_buffer_texture(Unit::table, GL_R32UI, table_.buffer(), pass.table.size(),
                              "the emitters and their bursts");
     gl_->bind_buffer_texture(Unit::assets, GL_R32UI, asset_buffer_, assets_.size(), "the effect's files");
+    if (pass.fluid.nodes != nullptr) {
+        nodes_.replace(pass.fluid.nodes, pass.fluid.count * sizeof(Entry));
+        gl_->bind_buffer_texture(Unit::nodes, GL_RGBA32UI, nodes_, pass.fluid.count, "the fluid's cells");
+    }
+    if (pass.fluid.looks != nullptr) {
+        looks_.replace(pass.fluid.looks, pass.fluid.count * sizeof(std::uint32_t));
+        gl_->bind_buffer_texture(Unit::looks, GL_R32UI, looks_, pass.fluid.count, "the fluid's cells");
+    }
     glBindVertexArray(gl_->vertex_array);
     for (const Job& job : pass.jobs) {
         step(pass, job, pass_through);

@@ -7,11 +7,15 @@ namespace mote {
 /// The `gl` backend: each stream has two buffers, and transform feedback steps from one into the other.
 class FeedbackBackend final : public Backend {
 public:
-    explicit FeedbackBackend(std::shared_ptr<Gl> gl) : gl_(std::move(gl)) {}
+    /// The CPU solves any fluid, on at most this many threads.
+    FeedbackBackend(std::shared_ptr<Gl> gl, int threads) : gl_(std::move(gl)), threads_(threads) {}
 
     [[nodiscard]] BackendStatus status() const override;
     void allocate(const Layout& layout) override;
     void configure(std::span<const std::uint32_t> assets, int registers) override;
+    std::unique_ptr<FluidDevice> make_fluid_device(std::size_t words) override {
+        return make_cpu_fluid_device(words, threads_);
+    }
     void run(const Pass& pass) override { run(pass, false); }
     void move_state(const Pass& pass) override { run(pass, true); }
     void read(std::size_t emitter, int stream, std::uint32_t first, std::span<Entry> entries) override;
@@ -37,9 +41,12 @@ private:
     void step(const Pass& pass, const Job& job, bool pass_through);
 
     std::shared_ptr<Gl> gl_;
+    int threads_;
     std::vector<Emitter> emitters_;
     std::span<const std::uint32_t> assets_;
     gl::Buffer asset_buffer_;
+    gl::Buffer nodes_;
+    gl::Buffer looks_;
     gl::Table table_;
 };
 

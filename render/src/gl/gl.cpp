@@ -56,6 +56,8 @@ Program::Program(const ProgramSource& source) {
     for (std::size_t unit = 0; unit < sampler_names.size(); ++unit) {
         glUniform1i(uniform(sampler_names.at(unit)), static_cast<GLint>(first_unit + unit));
     }
+    glUniform1i(uniform("nodes"), static_cast<GLint>(first_unit) + static_cast<GLint>(Unit::nodes));
+    glUniform1i(uniform("looks"), static_cast<GLint>(first_unit) + static_cast<GLint>(Unit::looks));
     for (GLuint binding = 0; binding < block_names.size(); ++binding) {
         if (const GLuint index = glGetUniformBlockIndex(name_, block_names.at(binding)); index != GL_INVALID_INDEX) {
             glUniformBlockBinding(name_, index, first_block + binding);

@@ -87,7 +87,10 @@ void allocate_texture(GLuint texture, GLsizei width, GLsizei height, GLenum form
     }
     const bool integer = format == GL_RG32UI;
     glBindTexture(GL_TEXTURE_2D, texture);
-    glTexImage2D(GL_TEXTURE_2D, 0, static_cast<GLint>(format), width, height, 0, integer ? GL_RG_INTEGER : GL_RGBA,
+    glTexImage2D(GL_TEXTURE_2D, 0, static_cast<GLint>(format), width, height, 0,
+                 integer                           ? GL_RG_INTEGER
+                 : format == GL_DEPTH_COMPONENT32F ? GL_DEPTH_COMPONENT
+                                                   : GL_RGBA,
                  integer ? GL_UNSIGNED_INT : GL_UNSIGNED_BYTE, nullptr);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);

@@ -27,7 +27,10 @@ enum class Unit {
     host0,
     host1,
     host2,
-    host3
+    host3,
+    // A step draws nothing, so it borrows these.
+    nodes = cards,
+    looks = history
 };
 
 /// Mote takes the last of the 48 units and 36 uniform-buffer bindings that GL 3.3 promises, away from the host's.

@@ -53,11 +53,6 @@ std::string record_loaders() {
     return text;
 }
 
-template <class Record>
-const Record& record_at(std::span<const uint> words, std::size_t at) {
-    return *reinterpret_cast<const Record*>(&words[at]);
-}
-
 std::string instruction_text(const Instruction& i) {
     const int result = i.result;
     switch (i.op) {
@@ -76,7 +71,7 @@ std::string instruction_text(const Instruction& i) {
 
 // The bytecode is printed, never the user's text.
 std::string program_text(std::span<const uint> assets, std::size_t at) {
-    const auto& header = record_at<ProgramHeader>(assets, at);
+    const auto& header = record_at<ProgramHeader>(assets.data() + at);
     std::string text = "vec3 flow;";
     for (int i = 0; i < header.register_count; ++i) {
         text += fmt::format(" float r{} = 0.0;", i);
@@ -85,8 +80,8 @@ std::string program_text(std::span<const uint> assets, std::size_t at) {
     MOTE_VARIABLES(MOTE_LOAD)
 #undef MOTE_LOAD
     for (std::size_t i = 0; i < header.instruction_count; ++i) {
-        text += "\n    " + instruction_text(record_at<Instruction>(
-                               assets, at + word_count<ProgramHeader> + i * word_count<Instruction>));
+        text += "\n    " + instruction_text(record_at<Instruction>(assets.data() + at + word_count<ProgramHeader> +
+                                                                   i * word_count<Instruction>));
     }
     return text + fmt::format("\n    return sanitize(vec3(r{}, r{}, r{}));", int{header.results[0]},
                               int{header.results[1]}, int{header.results[2]});
@@ -187,8 +182,8 @@ std::string expand(const std::string& text) {
 
 ProgramSource step_source(const Pass& pass, const Job& job, const EmitterLayout& layout, std::span<const uint> assets,
                           std::span<const int> outputs, bool pass_through) {
-    const auto& emitter = record_at<EmitterRecord>(pass.table, job.emitter_at);
-    const auto& scene = record_at<SceneRecord>(pass.table, job.scene_at);
+    const auto& emitter = record_at<EmitterRecord>(pass.table.data() + job.emitter_at);
+    const auto& scene = record_at<SceneRecord>(pass.table.data() + job.scene_at);
     std::set<std::pair<int, int>> programs;
     for (const ProgramRecord& program :
          {emitter.birth_position, emitter.birth_velocity, emitter.birth_color, emitter.birth_size}) {
@@ -199,17 +194,17 @@ ProgramSource step_source(const Pass& pass, const Job& job, const EmitterLayout&
     std::vector<int> forces;
     for (int i = 0; i < scene.force_count; ++i) {
         const std::size_t at = job.scene_at + static_cast<std::size_t>(FORCES_AT + i * FORCE_WORDS);
-        forces.push_back(record_at<ForceRecord>(pass.table, at).type);
+        forces.push_back(record_at<ForceRecord>(pass.table.data() + at).type);
         if (forces.back() == FORCE_CUSTOM) {
-            programs.emplace(SCENE_BLOCK, record_at<CustomTerms>(pass.table, at + FORCE_TERMS_AT).program.code_at);
+            programs.emplace(SCENE_BLOCK,
+                             record_at<CustomTerms>(pass.table.data() + at + FORCE_TERMS_AT).program.code_at);
         }
     }
     std::vector<int> colliders;
     for (int i = 0; i < scene.collider_count; ++i) {
-        colliders.push_back(
-            record_at<ColliderRecord>(pass.table,
-                                      job.scene_at + static_cast<std::size_t>(scene.colliders_at + i * COLLIDER_WORDS))
-                .type);
+        colliders.push_back(record_at<ColliderRecord>(pass.table.data() + job.scene_at +
+                                                      static_cast<std::size_t>(scene.colliders_at + i * COLLIDER_WORDS))
+                                .type);
     }
     ProgramSource source;
     std::string stores;
@@ -225,7 +220,7 @@ ProgramSource step_source(const Pass& pass, const Job& job, const EmitterLayout&
         stores += fmt::format(" out{0} = state[{0}];", stream);
     }
     source.vertex += "void store_state() {" + stores + " }\n" +
-                     include({"particle.glsl", "look.glsl", "shapes.glsl", "births.glsl", "forces.glsl",
+                     include({"particle.glsl", "look.glsl", "shapes.glsl", "births.glsl", "fluid.glsl", "forces.glsl",
                               "colliders.glsl", "step.glsl", "step.vert"});
     return source;
 }
@@ -235,7 +230,7 @@ std::string sight_source(uint features) {
     layout.add(0, features & drawn_features, 0);
     return fmt::format("const uint FEATURES = {}u;\n", features & drawn_features) +
            include({"noise.glsl", "operations.glsl", "bindings.glsl"}) + input_text(layout.emitters[0].streams) +
-           include({"particle.glsl", "look.glsl", "draw.glsl", "sight.glsl"});
+           include({"particle.glsl", "look.glsl", "draw.glsl", "view.glsl", "sight.glsl"});
 }
 
 std::string host_vertex_source() {

@@ -30,6 +30,8 @@ inline unsigned long long atomicAdd(unsigned long long* at, unsigned long long x
 }
 inline unsigned long long atomicOr(unsigned long long* at, unsigned long long x) { return std::exchange(*at, *at | x); }
 
+inline unsigned atomicMax(unsigned* at, unsigned x) { return std::exchange(*at, *at > x ? *at : x); }
+
 struct cudaLaunchConfig_t {
     unsigned gridDim;
     unsigned blockDim;

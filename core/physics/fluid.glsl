@@ -1,0 +1,118 @@
+// What a particle reads from the fluid. Each cell's centre has a node of four words: the mean of the velocities on
+// its faces, and their differences along x and y. Each also has a word of looks: its temperature and its light.
+
+struct FluidPlace {
+    Uint corner;
+    Real3 fraction;
+};
+
+// In cells from the box's lowest corner.
+FN Real3 fluid_coordinates(FluidRecord fluid, Real3 position) {
+    Real3 offset = position - Real3(fluid.corner);
+    return Real3(dot(offset, Real3(fluid.along_x)), dot(offset, Real3(fluid.along_y)),
+                 dot(offset, Real3(fluid.along_z)));
+}
+
+FN Real3 from_fluid_axes(FluidRecord fluid, Real3 v) {
+    return Real3(fluid.along_x) * v.x + Real3(fluid.along_y) * v.y + Real3(fluid.along_z) * v.z;
+}
+
+FN Real wrapped(Real x, float cells) { return x - floor(x * (1.0f / cells)) * cells; }
+
+// Beyond the box, the fluid is as it is at the nearest side.
+FN Real node_coordinate(Real x, float cells, bool wraps) {
+    Real inside = wraps ? wrapped(x, cells) : x;
+    return select(inside > 0.0f, min(inside, cells), Real(0.0f)) + 0.5f;
+}
+
+FN FluidPlace fluid_place(FluidRecord fluid, Real3 position) {
+    Real3 at = fluid_coordinates(fluid, position);
+    at = Real3(node_coordinate(at.x, fluid.cells.x, (fluid.wraps & 1u) != 0u),
+               node_coordinate(at.y, fluid.cells.y, (fluid.wraps & 2u) != 0u),
+               node_coordinate(at.z, fluid.cells.z, (fluid.wraps & 4u) != 0u));
+    Real3 whole = Real3(floor(at.x), floor(at.y), floor(at.z));
+    FluidPlace place;
+    place.corner = to_uint(whole.x) + to_uint(whole.y) * fluid.row + to_uint(whole.z) * fluid.layer;
+    place.fraction = at - whole;
+    return place;
+}
+
+// A node's velocity, carried on by half of the offset from it. Blending these gives Schroeder et al.'s spline, which
+// is quadratic along each component's own axis and has no divergence anywhere: tracers neither clump nor thin out.
+FN Real3 node_flow(Uint at, uint shift, Real3 half_offset) {
+    Run node = fluid_node(at, shift);
+    Real along_x = first_of_pair(node.fourth);
+    Real along_y = second_of_pair(node.fourth);
+    return Real3(from_bits(node.first), from_bits(node.second), from_bits(node.third)) +
+           Real3(along_x, along_y, -(along_x + along_y)) * half_offset;
+}
+
+FN Real3 layer_flow(FluidRecord fluid, FluidPlace place, uint shift, Real half_z) {
+    Real x = 0.5f * place.fraction.x;
+    Real y = 0.5f * place.fraction.y;
+    Real3 lower = blend(node_flow(place.corner, shift, Real3(x, y, half_z)),
+                        node_flow(place.corner, shift + 1u, Real3(x - 0.5f, y, half_z)), place.fraction.x);
+    Real3 upper =
+        blend(node_flow(place.corner, shift + fluid.row, Real3(x, y - 0.5f, half_z)),
+              node_flow(place.corner, shift + fluid.row + 1u, Real3(x - 0.5f, y - 0.5f, half_z)), place.fraction.x);
+    return blend(lower, upper, place.fraction.y);
+}
+
+FN Real3 fluid_flow(Real3 position, float strength) {
+    RECORD(FluidRecord, fluid, SCENE_BLOCK, scene.fluid_at);
+    FluidPlace place = fluid_place(fluid, position);
+    Real3 flow;
+    if (fluid.layer == 0u) {
+        flow = layer_flow(fluid, place, 0u, Real(0.0f));
+        flow.z = Real(0.0f);
+    } else {
+        Real z = 0.5f * place.fraction.z;
+        flow =
+            blend(layer_flow(fluid, place, 0u, z), layer_flow(fluid, place, fluid.layer, z - 0.5f), place.fraction.z);
+    }
+    return from_fluid_axes(fluid, flow) * (fluid.speed_scale * strength);
+}
+
+// How far a coordinate must move to stay between the walls, or to come round from the other side.
+FN Real confinement(Real from, Real to, float cells, uint wraps, uint walls) {
+    if ((wraps & 1u) != 0u) {
+        return -cells * floor(to * (1.0f / cells));
+    }
+    // Just inside, so that rounding does not let it out.
+    Real kept = (walls & 1u) != 0u ? select(from > -0.01f, max(to, 1e-3f), to) : to;
+    return ((walls & 2u) != 0u ? select(from < cells + 0.01f, min(kept, cells - 1e-3f), kept) : kept) - to;
+}
+
+FN Real3 confined(Real3 start, Real3 end) {
+    RECORD(FluidRecord, fluid, SCENE_BLOCK, scene.fluid_at);
+    if (fluid.wraps == 0u && fluid.walls == 0u) {
+        return end;
+    }
+    Real3 from = fluid_coordinates(fluid, start);
+    Real3 to = fluid_coordinates(fluid, end);
+    Real3 shift = Real3(confinement(from.x, to.x, fluid.cells.x, fluid.wraps, fluid.walls),
+                        confinement(from.y, to.y, fluid.cells.y, fluid.wraps >> 1u, fluid.walls >> 2u),
+                        confinement(from.z, to.z, fluid.cells.z, fluid.wraps >> 2u, fluid.walls >> 4u));
+    return end + from_fluid_axes(fluid, shift) * fluid.cell_area;
+}
+
+// Temperature in x, and light in y.
+FN Real3 row_looks(FluidPlace place, uint shift) {
+    Run pair = fluid_looks(place.corner, shift);
+    return blend(Real3(first_of_pair(pair.first), second_of_pair(pair.first), 0.0f),
+                 Real3(first_of_pair(pair.second), second_of_pair(pair.second), 0.0f), place.fraction.x);
+}
+
+// Makes a particle's own colour that of the fluid's heat and shade where it is.
+FN void take_fluid_color(Particle p) {
+    RECORD(FluidRecord, fluid, SCENE_BLOCK, scene.fluid_at);
+    FluidPlace place = fluid_place(fluid, p.position);
+    Real3 looks = blend(row_looks(place, 0u), row_looks(place, fluid.row), place.fraction.y);
+    if (fluid.layer != 0u) {
+        looks = blend(looks,
+                      blend(row_looks(place, fluid.layer), row_looks(place, fluid.layer + fluid.row), place.fraction.y),
+                      place.fraction.z);
+    }
+    Real3 color = gradient_at(emitter.look.heat, looks.x) * blend(Real3(emitter.look.shadow), one3(), looks.y);
+    write_stream(STREAM_STYLE, everyone(), make_quad(color, read_stream(STREAM_STYLE).w));
+}

@@ -1,0 +1,34 @@
+// What follows from a fluid's description alone.
+#pragma once
+
+#include <algorithm>
+#include <mote/effect.hpp>
+
+namespace mote {
+
+inline double cell_size_of(const Fluid& fluid) {
+    return std::max({fluid.size.x, fluid.size.y, fluid.size.z}) / static_cast<double>(fluid.resolution);
+}
+
+inline std::array<int, 3> cells_of(const Fluid& fluid) {
+    const auto along = [&](double extent) {
+        return std::max(static_cast<int>(std::lround(extent / cell_size_of(fluid))), 1);
+    };
+    return {along(fluid.size.x), along(fluid.size.y), along(fluid.size.z)};
+}
+
+/// The words that a row of cells takes: whole pairs of the widest vectors, and room for its ghosts.
+inline int padded_row(int cells) { return (cells + 31) / 32 * 32 + 16; }
+
+inline bool has_water(const Effect& effect) { return effect.fluid && effect.fluid->surface.enabled; }
+
+inline bool has_terrain(const Effect& effect) {
+    return std::ranges::any_of(effect.colliders,
+                               [](const Collider& collider) { return std::holds_alternative<Terrain>(collider.type); });
+}
+
+inline bool takes_fluid_color(const Emitter& emitter) {
+    return emitter.heat_color != Gradient{} || emitter.shadow_color != Color{};
+}
+
+}  // namespace mote

@@ -1,0 +1,142 @@
+#include "fluid/shape.hpp"
+
+#include <algorithm>
+
+#include "effect/fluid_grid.hpp"
+#include "effect/limits.hpp"
+#include "simulation/scene.hpp"
+
+namespace mote {
+namespace {
+
+using namespace records;  // NOLINT(google-build-using-namespace)
+
+FluidLevel level_of(const std::array<int, 3>& cells, int dimensions) {
+    const int row = padded_row(cells[0]);
+    return {.cells = {cells[0], cells[1], cells[2]},
+            .stride = {1, row, dimensions == 3 ? row * (cells[1] + 2) : 0},
+            .width = 1,
+            .last = {1, 1, 1}};
+}
+
+FluidLevel coarser(const FluidLevel& fine, int dimensions) {
+    FluidLevel level =
+        level_of({(fine.cells[0] + 1) / 2, (fine.cells[1] + 1) / 2, (fine.cells[2] + 1) / 2}, dimensions);
+    level.width = 2 * fine.width;
+    for (int axis = 0; axis < 3; ++axis) {
+        level.last[axis] = fine.last[axis] + (fine.cells[axis] % 2 == 0 ? fine.width : 0);
+    }
+    return level;
+}
+
+std::size_t words_before(const FluidLevel& level) {
+    return static_cast<std::size_t>(1 + level.stride[1] + level.stride[2]);
+}
+
+std::size_t words_in(const FluidLevel& level) {
+    return static_cast<std::size_t>(level.stride[1]) * static_cast<std::size_t>(level.cells[1] + 2) *
+           static_cast<std::size_t>(level.stride[2] != 0 ? level.cells[2] + 2 : 1);
+}
+
+}  // namespace
+
+FluidShape::FluidShape(const Plan& plan)
+    : cells(cells_of(*plan.effect.fluid)),
+      dimensions(plan.effect.fluid->size.z == 0 ? 2 : 3),
+      surface(plan.effect.fluid->surface.enabled),
+      colors(std::ranges::any_of(plan.effect.emitters, takes_fluid_color)) {
+    SceneNeeds needs;
+    for (const Collider& collider : plan.effect.colliders) {
+        if (is_obstacle(collider)) {
+            add_collider_needs(collider, needs);
+        }
+    }
+    obstacles = needs.surfaces;
+    asset_words = obstacles != 0 ? plan.assets.size() : 0;
+}
+
+FluidFrame::FluidFrame(const Fluid& fluid, const Moment& moment) : cell(cell_size_of(fluid)) {
+    const std::array<int, 3> counts = cells_of(fluid);
+    cells = dvec3(counts[0], counts[1], counts[2]);
+    corner = Pose{moment.value(fluid.position), from_degrees(moment.value(fluid.rotation))} * Pose{cells * (-cell / 2)};
+    world = moment.pose * corner;
+}
+
+FluidRecord fluid_record(const Plan& plan, const Moment& moment) {
+    const Fluid& fluid = *plan.effect.fluid;
+    const FluidFrame frame(fluid, moment);
+    const int dimensions = fluid.size.z == 0 ? 2 : 3;
+    const FluidLevel level = level_of(cells_of(fluid), dimensions);
+    const glm::dmat3 axes = glm::mat3_cast(frame.world.rotation) / frame.cell;
+    FluidRecord record{narrow(frame.world.position),
+                       narrow(axes[0]),
+                       narrow(axes[1]),
+                       narrow(axes[2]),
+                       narrow(frame.cells),
+                       static_cast<uint>(level.stride[1]),
+                       static_cast<uint>(level.stride[2]),
+                       0,
+                       0,
+                       narrow(frame.cell * frame.cell),
+                       narrow(frame.cell * frame.cell * plan.effect.step_rate)};
+    for (std::size_t side = 0; side < 2 * static_cast<std::size_t>(dimensions); ++side) {
+        record.wraps |= fluid.sides.at(side) == Side::periodic ? 1U << side / 2 : 0;
+        record.walls |= fluid.sides.at(side) < Side::open ? 1U << side : 0;
+    }
+    return record;
+}
+
+FluidArrays::FluidArrays(const FluidShape& shape, float* memory) {
+    // A vector may hang over either end of an array. The gap is an odd number of cache lines, to stagger the arrays.
+    constexpr std::size_t gap = 144;
+    const auto take = [&](std::size_t count, std::size_t origin = 0) {
+        const std::size_t at = (words + gap + origin + 15) / 16 * 16;
+        words = at - origin + count;
+        return memory != nullptr ? memory + at : nullptr;
+    };
+    const auto take_grid = [&](const FluidLevel& level) { return take(words_in(level), words_before(level)); };
+    const auto take_each = [&](auto& arrays, bool wanted) {
+        for (std::size_t i = 0; i < arrays.size() && wanted; ++i) {
+            arrays[i] = take_grid(levels[0]);
+        }
+    };
+
+    levels.push_back(level_of(shape.cells, shape.dimensions));
+    while (*std::max_element(levels.back().cells, levels.back().cells + 3) > 1) {
+        levels.push_back(coarser(levels.back(), shape.dimensions));
+    }
+    for (FluidLevel& level : levels) {
+        level.plain = shape.obstacles == 0 ? 1 : 0;
+        level.pressure = take_grid(level);
+        level.spare = take_grid(level);
+        level.source = take_grid(level);
+        level.conductances = take(static_cast<std::size_t>(level.kept_rows(1) * level.kept_rows(2)) * CONDUCTANCE_ROWS *
+                                  static_cast<std::size_t>(level.stride[1]));
+    }
+    ghosts_before = words_before(levels[0]);
+    array_words = words_in(levels[0]);
+    take_each(fields, true);
+    take_each(guesses, true);
+    take_each(limits, true);
+    take_each(forces, true);
+    take_each(solid_velocity, shape.obstacles != 0);
+    take_each(search, shape.obstacles != 0);
+    take_each(heights, shape.surface);
+    refinement = take_grid(levels[0]);
+    clearance = shape.obstacles != 0 ? take_grid(levels[0]) : nullptr;
+    normals = shape.surface ? take_grid(levels[0]) : nullptr;
+    looks = shape.colors ? take_grid(levels[0]) : nullptr;
+    nodes = take(4 * array_words, 4 * ghosts_before);
+    sources = take(2 * mote::limits::fluid_sources * word_count<SourceRecord>);
+    colliders = take(blank_words + shape.obstacles * COLLIDER_WORDS);
+    assets = take(shape.asset_words);
+    words += gap;
+}
+
+std::int64_t fluid_bytes(const Effect& effect) {
+    return effect.fluid
+               ? static_cast<std::int64_t>(FluidArrays(FluidShape(Plan(effect)), nullptr).words * sizeof(float))
+               : 0;
+}
+
+}  // namespace mote

@@ -1,0 +1,71 @@
+// A fluid's grid: its size, its place, and its arrays in memory.
+#pragma once
+
+#include "portable/fluid_task.hpp"
+#include "simulation/inputs.hpp"
+
+namespace mote {
+
+/// All that decides a fluid's memory.
+struct FluidShape {
+    explicit FluidShape(const Plan& plan);
+
+    std::array<int, 3> cells{};
+    int dimensions = 2;
+    std::size_t obstacles = 0;  // surfaces
+    std::size_t asset_words = 0;
+    bool surface = false;
+    bool colors = false;  // particles take theirs from it
+    bool operator==(const FluidShape&) const = default;
+};
+
+inline bool is_obstacle(const Collider& collider) {
+    return !collider.kill && !std::holds_alternative<ViewCollider>(collider.type);
+}
+
+/// Where the box is at a moment. Its own axes count cells from its lowest corner.
+struct FluidFrame {
+    FluidFrame(const Fluid& fluid, const Moment& moment);
+
+    /// From the system's axes.
+    [[nodiscard]] dvec3 direction(const dvec3& v) const { return glm::conjugate(corner.rotation) * v / cell; }
+    [[nodiscard]] dvec3 point(const dvec3& p) const { return direction(p - corner.position); }
+
+    [[nodiscard]] Pose centre() const { return world * Pose{cells * (cell / 2)}; }
+
+    double cell;
+    dvec3 cells;
+    Pose corner;  // in the system
+    Pose world;
+};
+
+records::FluidRecord fluid_record(const Plan& plan, const Moment& moment);
+
+struct FluidArrays {
+    /// Without memory, it only counts the words.
+    FluidArrays(const FluidShape& shape, float* memory);
+
+    using Fields = std::array<float*, records::FIELD_COUNT>;
+    std::vector<records::FluidLevel> levels;
+    Fields fields{};
+    Fields guesses{};  // these two are scratch between steps
+    Fields limits{};
+    std::array<float*, 3> forces{};
+    float* refinement = nullptr;
+    std::array<float*, 2> search{};  // for conjugate gradients
+    float* clearance = nullptr;
+    std::array<float*, 3> solid_velocity{};
+    std::array<float*, 3> heights{};  // now, a step ago, and spare
+    float* normals = nullptr;
+    float* nodes = nullptr;
+    float* looks = nullptr;
+    float* sources = nullptr;
+    float* colliders = nullptr;
+    float* assets = nullptr;
+
+    std::size_t ghosts_before = 0;  // on the finest grid, the words before the first cell, and those of a whole array
+    std::size_t array_words = 0;
+    std::size_t words = 0;
+};
+
+}  // namespace mote

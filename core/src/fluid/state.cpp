@@ -1,0 +1,176 @@
+// A fluid's arrays to and from the public FluidGrid, and that to a file.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <mote/files.hpp>
+
+#include "effect/fluid_grid.hpp"
+#include "fluid/solver.hpp"
+#include "io/npy.hpp"
+
+namespace mote {
+namespace {
+
+constexpr int centres = -1;
+
+// Samples lie at the centres, or on the faces across an axis.
+std::array<std::size_t, 3> extent_of(const std::array<int, 3>& cells, int axis) {
+    const auto along = [&](int i) {
+        return static_cast<std::size_t>(cells.at(static_cast<std::size_t>(i))) + (i == axis ? 1 : 0);
+    };
+    return {along(0), along(1), along(2)};
+}
+
+std::size_t sample_count(const std::array<int, 3>& cells, int axis) {
+    const auto [columns, rows, layers] = extent_of(cells, axis);
+    return columns * rows * layers;
+}
+
+std::array<float, 3> unpack_normal(std::uint32_t word) {
+    const float x = (static_cast<float>(word & 0xffffU) - 32768) / 32767;
+    const float y = (static_cast<float>(word >> 16U) - 32768) / 32767;
+    return {x, y, std::sqrt(std::max(1 - x * x - y * y, 0.0F))};
+}
+
+}  // namespace
+
+// Copies an array to the host, and calls visit(index, word) for each sample in it.
+template <class Visit>
+void FluidSolver::visit_array(const float* array, int axis, Visit visit) const {
+    copy_.resize(arrays_.array_words);
+    device_->read(array - arrays_.ghosts_before, copy_);
+    const auto [columns, rows, layers] = extent_of(shape.cells, axis);
+    const int* stride = arrays_.levels[0].stride;
+    for (std::size_t row = 0; row < rows * layers; ++row) {
+        float* line = &copy_[arrays_.ghosts_before + row % rows * static_cast<std::size_t>(stride[1]) +
+                             row / rows * static_cast<std::size_t>(stride[2])];
+        for (std::size_t x = 0; x < columns; ++x) {
+            visit(row * columns + x, line[x]);
+        }
+    }
+}
+
+void FluidSolver::read_normals(std::vector<std::uint32_t>& words) const {
+    words.resize(sample_count(shape.cells, centres));
+    visit_array(arrays_.normals, centres,
+                [&](std::size_t i, float word) { words[i] = std::bit_cast<std::uint32_t>(word); });
+}
+
+FluidGrid FluidSolver::read(const Plan& plan) const {
+    const double rate = plan.effect.step_rate;
+    FluidGrid grid{.cells = shape.cells,
+                   .cell_size = cell_size_of(*plan.effect.fluid),
+                   .divergence_before = divergence_before_ * rate,
+                   .divergence_after = divergence_after_ * rate,
+                   .cycles = cycles_};
+    check_host_memory(12 * sizeof(float) * sample_count(shape.cells, centres));
+    const auto values = [&](const float* array, int axis, double scale, double offset = 0) {
+        std::vector<float> all(sample_count(shape.cells, axis));
+        visit_array(array, axis, [&](std::size_t i, float word) { all[i] = narrow(word * scale + offset); });
+        return all;
+    };
+    const double speed = grid.cell_size * rate;
+    for (std::size_t axis = 0; axis < static_cast<std::size_t>(shape.dimensions); ++axis) {
+        grid.velocity.at(axis) = values(arrays_.fields.at(axis), static_cast<int>(axis), speed);
+    }
+    grid.density = values(arrays_.fields[records::DENSITY], centres, 1);
+    grid.temperature = values(arrays_.fields[records::HEAT], centres, 1, plan.effect.fluid->ambient);
+    grid.pressure = values(arrays_.levels[0].pressure, centres, speed * speed);
+    if (shape.surface) {
+        grid.height = values(arrays_.heights[0], centres, 1);
+        visit_array(arrays_.normals, centres, [&](std::size_t /*i*/, float word) {
+            grid.normal.push_back(unpack_normal(std::bit_cast<std::uint32_t>(word)));
+        });
+    }
+    return grid;
+}
+
+void FluidSolver::load(const Plan& plan, const FluidGrid& grid) {
+    if (grid.cells != shape.cells) {
+        throw InputError(fmt::format("the grid is {} x {} x {}, and the fluid {} x {} x {}", grid.cells[0],
+                                     grid.cells[1], grid.cells[2], shape.cells[0], shape.cells[1], shape.cells[2]));
+    }
+    struct Part {
+        std::string_view name;
+        const std::vector<float>& values;
+        float* array;
+        int axis;
+        double scale;
+        double offset;
+    };
+    const double speed = cell_size_of(*plan.effect.fluid) * plan.effect.step_rate;
+    const std::array<Part, 8> parts{
+        {{"x velocity", grid.velocity[0], arrays_.fields[0], 0, speed, 0},
+         {"y velocity", grid.velocity[1], arrays_.fields[1], 1, speed, 0},
+         {"z velocity", grid.velocity[2], shape.dimensions == 3 ? arrays_.fields[2] : nullptr, 2, speed, 0},
+         {"density", grid.density, arrays_.fields[records::DENSITY], centres, 1, 0},
+         {"temperature", grid.temperature, arrays_.fields[records::HEAT], centres, 1, plan.effect.fluid->ambient},
+         {"pressure", grid.pressure, arrays_.levels[0].pressure, centres, speed * speed, 0},
+         {"height", grid.height, arrays_.heights[0], centres, 1, 0},
+         {"height", grid.height, arrays_.heights[1], centres, 1, 0}}};
+    for (const Part& part : parts) {
+        if (!part.values.empty() && part.values.size() != sample_count(shape.cells, part.axis)) {
+            throw InputError(fmt::format("the grid's {} has {} samples, and needs {} or none", part.name,
+                                         part.values.size(), sample_count(shape.cells, part.axis)));
+        }
+        if (!std::ranges::all_of(part.values, [&](float x) { return std::abs(x / part.scale) <= 1e15; })) {
+            throw InputError(
+                fmt::format("the grid's {} holds a value that is not finite, or is far too large", part.name));
+        }
+    }
+    for (const Part& part : parts) {
+        if (part.array != nullptr && !part.values.empty()) {
+            visit_array(part.array, part.axis, [&](std::size_t i, float& word) {
+                word = narrow((part.values[i] - part.offset) / part.scale);
+                carries_scalars_ = carries_scalars_ ||
+                                   (word != 0 && (&part.values == &grid.density || &part.values == &grid.temperature));
+            });
+            device_->write(part.array - arrays_.ghosts_before, std::as_bytes(std::span(copy_)));
+        }
+    }
+    configured_ = false;
+}
+
+void save_grid(const FluidGrid& grid, const std::filesystem::path& path) {
+    const auto [columns, rows, layers] = extent_of(grid.cells, centres);
+    const std::size_t count = columns * rows * layers;
+    const auto fits = [&](const auto& values, int axis) { return values.size() == sample_count(grid.cells, axis); };
+    const bool surface = !grid.height.empty();
+    if (!fits(grid.velocity[0], 0) || !fits(grid.velocity[1], 1) ||
+        !(fits(grid.velocity[2], 2) || grid.velocity[2].empty()) || !fits(grid.density, centres) ||
+        !fits(grid.temperature, centres) || !fits(grid.pressure, centres) ||
+        (surface && !(fits(grid.height, centres) && fits(grid.normal, centres)))) {
+        throw InputError("the grid's arrays do not match its cells");
+    }
+    std::vector<NpyArray::Column> names{{"vx"},         {"vy"},     {"vz"}, {"density"}, {"temperature"}, {"pressure"},
+                                        {"divergence"}, {"height"}, {"nx"}, {"ny"},      {"nz"}};
+    names.resize(surface ? names.size() : 7);
+    OutputFile file(path);
+    file.write(npy_header(names, std::array{layers, rows, columns}));
+    std::vector<float> line;
+    for (std::size_t i = 0; i < count; ++i) {
+        const std::size_t row = i / columns;
+        const std::array<std::size_t, 3> lower{i + row, i + row / rows * columns, i};
+        const std::array<std::size_t, 3> step{1, columns, columns * rows};
+        double outflow = 0;
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const std::vector<float>& faces = grid.velocity.at(axis);
+            const double low = faces.empty() ? 0 : faces[lower.at(axis)];
+            const double high = faces.empty() ? 0 : faces[lower.at(axis) + step.at(axis)];
+            line.push_back(narrow((low + high) / 2));
+            outflow += high - low;
+        }
+        line.insert(line.end(),
+                    {grid.density[i], grid.temperature[i], grid.pressure[i], narrow(outflow / grid.cell_size)});
+        if (surface) {
+            line.insert(line.end(), {grid.height[i], grid.normal[i][0], grid.normal[i][1], grid.normal[i][2]});
+        }
+        if ((i + 1) % columns == 0) {
+            file.write({reinterpret_cast<const char*>(line.data()), line.size() * sizeof(float)});
+            line.clear();
+        }
+    }
+    file.commit();
+}
+
+}  // namespace mote

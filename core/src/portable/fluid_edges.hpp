@@ -1,0 +1,102 @@
+// The fluid's boundary conditions, as the values of its ghost cells. Filling one axis after another, ghosts
+// included, fills the corners too.
+#pragma once
+
+#include "portable/fluid_task.hpp"
+#include "portable/scalar.hpp"
+
+namespace mote::scalar {
+
+/// The two axes that span the sides being filled, and the line of cells from one side to the other.
+struct Crossing {
+    int axis;
+    int columns;
+    int rows;
+    std::ptrdiff_t column_stride;
+    std::ptrdiff_t row_stride;
+    std::ptrdiff_t step;
+    std::ptrdiff_t end;  // the ghost after the last cell
+
+    MOTE_PORTABLE MOTE_INLINE explicit Crossing(const FluidTask& task)
+        : axis(task.operands.axis),
+          columns(task.level.cells[axis == 0 ? 1 : 0] + 2),
+          rows(task.dimensions == 2 ? 1 : task.level.cells[axis == 2 ? 1 : 2] + 2),
+          column_stride(task.level.stride[axis == 0 ? 1 : 0]),
+          row_stride(task.level.stride[axis == 2 ? 1 : 2]),
+          step(task.level.stride[axis]),
+          end(step * task.level.cells[axis]) {}
+
+    [[nodiscard]] MOTE_PORTABLE MOTE_INLINE std::ptrdiff_t start(int column, int row) const {
+        return (column - 1) * column_stride + (row - 1) * row_stride;
+    }
+};
+
+/// One field's ghosts, or its faces on the sides, for the lines from `first` up to `last` of a row.
+MOTE_PORTABLE MOTE_INLINE void fill_edges(const FluidTask& task, const Crossing& crossing, int field, int first,
+                                          int last, int row) {
+    const std::ptrdiff_t step = crossing.step;
+    const std::ptrdiff_t end = crossing.end;
+    for (int side = 0; side < 2; ++side) {
+        const int kind = task.sides[2 * crossing.axis + side];
+        const float wall = field < DENSITY ? task.wall_velocity[2 * crossing.axis + side][field] : 0;
+        const bool through = field == crossing.axis && kind != SIDE_PERIODIC;
+        if (through && kind == SIDE_OPEN && task.operands.reopen == 0) {
+            continue;
+        }
+        const std::ptrdiff_t to = side == 1 ? end : through ? 0 : -step;
+        const std::ptrdiff_t from =
+            kind == SIDE_PERIODIC ? (side == 1 ? 0 : end - step) : to + (side == 1 ? -step : step);
+        // A wall sets the velocity through it, and holds the mean of the two along it unless it slips. What comes in
+        // at an open side is clean, and pays for its speed, as by Bernoulli's law.
+        const bool fixed = kind < SIDE_OPEN ? through : kind == SIDE_OPEN && field >= DENSITY;
+        const bool mirrored = kind == SIDE_WALL && field < DENSITY;
+        const float scale = fixed ? 0.0F : mirrored ? -1.0F : 1.0F;
+        const float shift = fixed ? wall : mirrored ? 2 * wall : 0.0F;
+        float* line = task.operands.to[field] + crossing.start(first, row);
+        for (int column = first; column < last; ++column, line += crossing.column_stride) {
+            const float value = line[from];
+            line[to] = through && kind == SIDE_OPEN ? value / (1 + max(side == 0 ? value : -value, 0.0F))
+                                                    : value * scale + shift;
+        }
+    }
+}
+
+/// A ghost node continues its neighbour's flow, so the velocity through the side is its face's.
+MOTE_PORTABLE MOTE_INLINE void fill_node_edges(const FluidTask& task, const Crossing& crossing, int column, int row) {
+    const bool wraps = task.sides[2 * crossing.axis] == SIDE_PERIODIC;
+    for (int side = 0; side < 2; ++side) {
+        const std::ptrdiff_t to = crossing.start(column, row) + (side == 1 ? crossing.end : -crossing.step);
+        const std::ptrdiff_t from =
+            crossing.start(column, row) + ((side == 1) != wraps ? crossing.end - crossing.step : 0);
+        const float* node = task.operands.to[0] + 4 * from;
+        float* ghost = task.operands.to[0] + 4 * to;
+        const uint slopes = bits_of(node[3]);
+        const Real3 change =
+            Real3(first_of_pair(slopes), second_of_pair(slopes), -first_of_pair(slopes) - second_of_pair(slopes)) *
+            (wraps       ? 0.0F
+             : side == 1 ? 1.0F
+                         : -1.0F);
+        ghost[0] = node[0] + (crossing.axis == 0 ? change.x : 0.0F);
+        ghost[1] = node[1] + (crossing.axis == 1 ? change.y : 0.0F);
+        ghost[2] = node[2] + (crossing.axis == 2 ? change.z : 0.0F);
+        ghost[3] = node[3];
+        if (task.operands.to[1] != nullptr) {
+            task.operands.to[1][to] = task.operands.to[1][from];
+        }
+    }
+}
+
+/// Either of those, for all the fields in use.
+MOTE_PORTABLE MOTE_INLINE void fill_lines(FluidKernel kernel, const FluidTask& task, const Crossing& crossing,
+                                          int first, int last, int row) {
+    for (int column = first; column < last && kernel == FluidKernel::fill_node_edges; ++column) {
+        fill_node_edges(task, crossing, column, row);
+    }
+    for (int field = 0; field < task.operands.fields && kernel == FluidKernel::fill_edges; ++field) {
+        if (field < task.dimensions || field >= DENSITY) {
+            fill_edges(task, crossing, field, first, last, row);
+        }
+    }
+}
+
+}  // namespace mote::scalar

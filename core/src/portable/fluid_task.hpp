@@ -1,0 +1,133 @@
+// What the host tells the fluid's kernels. Lengths are in cells and times in steps. This is C++17, for nvcc.
+#pragma once
+
+#include "portable/records.hpp"
+
+// Each is a member of Cells in physics/cells.inc or physics/pressure.inc.
+#define MOTE_CELL_KERNELS(X)                                                                          \
+    X(mark_obstacles)                                                                                 \
+    X(conduct)                                                                                        \
+    X(conduct_coarse)                                                                                 \
+    X(find_curl)                                                                                      \
+    X(find_forces)                                                                                    \
+    X(advect)                                                                                         \
+    X(correct)                                                                                        \
+    X(diffuse)                                                                                        \
+    X(find_divergence) X(find_residual) X(restrict_residual) X(prolong) X(smooth) X(weigh) X(combine) \
+        X(subtract_gradient) X(make_nodes) X(gather_shade) X(make_looks) X(wave) X(make_normals)
+
+namespace mote::records {
+
+enum class FluidKernel {
+#define MOTE_ENUMERATE(name) name,
+    MOTE_CELL_KERNELS(MOTE_ENUMERATE)
+#undef MOTE_ENUMERATE
+        fill_edges,  // these two run over the sides of the box, one axis at a time
+    fill_node_edges,
+};
+
+/// Whether a kernel reports its Peaks.
+MOTE_PORTABLE constexpr bool measures(FluidKernel kernel) {
+    return kernel == FluidKernel::find_divergence || kernel == FluidKernel::find_residual;
+}
+
+struct Peaks {
+    float error;
+    float scale;  // of the values whose rounding bounds that error
+};
+
+// The fields that move with the fluid: three of velocity, on the cells' lower faces, and two at their centres.
+inline constexpr int DENSITY = 3;
+inline constexpr int HEAT = 4;  // temperature above the ambient
+inline constexpr int FIELD_COUNT = 5;
+
+inline constexpr int SIDE_WALL = 0;
+inline constexpr int SIDE_OPEN = 2;
+inline constexpr int SIDE_PERIODIC = 3;
+
+/// A cell has the conductance of each of its faces, which is open area over distance, and 1 / their sum.
+inline constexpr int CONDUCTANCE_SUM = 6;
+inline constexpr int CONDUCTANCE_ROWS = 7;
+
+/// One grid of the multigrid hierarchy. Every array has a layer of ghost cells around it, and is addressed from its
+/// first real cell.
+struct FluidLevel {
+    int cells[3];
+    int stride[3];
+    float width;    // of a cell, in the finest grid's cells
+    float last[3];  // of the last cell on each axis, which is less where a count was odd
+    uint plain;     // with no obstacles, all the rows of conductances in the middle are one
+    float* pressure;
+    float* spare;
+    float* source;
+    float* conductances;
+
+    [[nodiscard]] MOTE_PORTABLE int kept_rows(int axis) const {
+        return plain != 0 && cells[axis] > 4 ? 4 : cells[axis];
+    }
+    [[nodiscard]] MOTE_PORTABLE int kept_row(int axis, int index) const {
+        const int from_end = index - cells[axis] + 4;
+        return plain == 0 || cells[axis] <= 4 || index == 0 ? index : from_end < 1 ? 1 : from_end;
+    }
+    [[nodiscard]] MOTE_PORTABLE float* conductances_of(int y, int z) const {
+        return conductances + static_cast<std::ptrdiff_t>(kept_row(2, z) * kept_rows(1) + kept_row(1, y)) *
+                                  (CONDUCTANCE_ROWS * stride[1]);
+    }
+};
+
+struct SourceRecord {
+    float position[3];
+    float radius;
+    float velocity[3];
+    float swirl;
+    float turbulence;
+    float flicker;
+    vec3 phase;
+    float values[2];  // density and heat
+    float shares[3];  // of the way that velocity, density and heat go, at its centre
+};
+
+/// What changes from one launch to the next.
+struct FluidOperands {
+    float* from[FIELD_COUNT];
+    float* to[FIELD_COUNT];
+    float* beside[FIELD_COUNT];
+    float weights[4];
+    int shifts[3][3];
+    int axis;
+    int fields;   // how many are in use
+    uint reopen;  // open faces start again from their neighbours
+};
+
+struct FluidTask {
+    FluidLevel level;
+    FluidLevel other;  // the finer or coarser one that the kernel reads
+    FluidOperands operands;
+    int dimensions;
+    int sides[6];
+    float wall_velocity[6][3];
+
+    float* forces[3];      // null if there are none
+    float buoyancy[2][3];  // for a unit of density, and of heat
+    float confinement;
+    float kept[3];  // the share of velocity, density and heat that lasts a step
+    float fastest;
+    const SourceRecord* sources;
+    int source_count;
+
+    float* clearance;  // from the nearest obstacle: negative in a solid cell. Null if there are none
+    float* solid_velocity[3];
+    const uint* assets;
+    const uint* colliders;  // after enough zeros to stand for an emitter and a scene
+    int collider_count;
+    vec3 first_centre;  // in the world
+    vec3 cell_edges[3];
+    vec3 box_velocity;
+    float step_seconds;
+    uint noise_key;
+};
+
+inline constexpr std::size_t blank_words = 256;
+static_assert(word_count<EmitterRecord> <= blank_words);
+
+}  // namespace mote::records

@@ -1,0 +1,93 @@
+// Makes a Renderer's pictures: chooses who draws each layer, and runs the post chain.
+#pragma once
+
+#include <mote/renderer.hpp>
+
+#include "cpu/dots.hpp"
+#include "draw/gl_post.hpp"
+#include "draw/painter.hpp"
+#include "picture/cpu_post.hpp"
+
+namespace mote {
+
+class Compositor {
+public:
+    Compositor(const RendererOptions& wanted, const std::optional<Context>& context);
+
+    /// What to draw in place of light, as LensRecord has it. Only particles have data, and it is not post-processed.
+    struct Data {
+        int paints = records::PAINTS_LIGHT;
+        float scale = 0;
+        float depth = 0;
+    };
+
+    void draw(std::span<System* const> systems, const View& view, const Data& data);
+    void wait() const;
+    const Image& image();
+    const LinearImage& light();
+    void present(int width, int height);
+
+    const RendererOptions options;
+
+private:
+    struct Member {
+        Simulation* simulation = nullptr;
+        class CpuBackend* cpu = nullptr;
+        records::LensRecord lens{};
+        Cast cast;
+        std::optional<Painter> painter;
+    };
+
+    // Who draws what in this frame.
+    struct Roles {
+        bool terrain = false;
+        bool surfaces = false;
+        bool splats = false;  // they are added over the rest; else they are drawn with the sprites
+        bool dots = false;    // the CPU draws the sprites
+        bool particles_in_gl = false;
+    };
+
+    [[nodiscard]] Roles assign_roles(const Data& data) const;
+    const gl::Surface& surface(std::optional<gl::Surface>& slot, GLenum format) const;
+    void choose_post();
+    double seconds_since_last(const Simulation& simulation, const View& view);
+    GLuint splat();
+    void paint(const Roles& roles, const RenderSettings& daylight);
+    void draw_dots(const Roles& roles);
+    void develop_on_gl(const Recipe& recipe, GLuint splat_buffer);
+    void develop_on_cpu(const Recipe& recipe, bool painted);
+
+    std::shared_ptr<Gl> gl_;
+    std::size_t width_;
+    std::size_t height_;
+    std::vector<std::unique_ptr<Member>> members_;
+    std::vector<Member*> far_to_near_;
+    SplatImage splats_;
+    std::optional<DotCanvas> dots_;
+    std::optional<CpuPost> cpu_post_;
+    std::optional<GlPost> gl_post_;
+    std::optional<gl::Surface> light_;
+    std::optional<gl::Surface> picture_;
+    std::optional<gl::Surface> linear_surface_;
+    std::optional<std::array<gl::Texture, 2>> depth_;  // the buffer, and a copy to sample
+    std::vector<float> painted_;
+    std::vector<float> depths_;
+    Image image_;
+    LinearImage linear_;
+    records::vec3 background_{};
+    bool on_gl_ = false;
+    bool image_read_ = true;
+    bool light_read_ = true;
+    // The last draw.
+    std::uint64_t revision_ = 0;
+    std::uint64_t run_ = 0;
+    double time_ = 0;
+    View view_;
+    bool edited_ = false;
+    bool trailed_ = false;
+};
+
+/// The one whose camera and render settings a scene takes.
+System& lead_of(std::span<System* const> systems);
+
+}  // namespace mote

@@ -1,0 +1,98 @@
+#include "draw/surfaces.hpp"
+
+#include <algorithm>
+#include <glm/gtc/type_ptr.hpp>
+
+namespace mote {
+namespace {
+
+gl::ProgramSource surface_source(std::string_view vertex, std::string_view fragment) {
+    return {gl::sight_source(0) + gl::include({vertex}),
+            gl::include({"noise.glsl", "view.glsl", "scene_depth.glsl", "daylight.glsl", fragment})};
+}
+
+void set(const gl::Program& program, std::string_view name, const dvec3& value) {
+    glUniform3fv(program.uniform(name), 1, glm::value_ptr(glm::vec3(value)));
+}
+
+void set(const gl::Program& program, std::string_view name, const Color& color, double fourth) {
+    glUniform4fv(program.uniform(name), 1, glm::value_ptr(glm::vec4(to_glm(color), fourth)));
+}
+
+const gl::Program& begin(const Stage& stage, const gl::ProgramSource& source, const Pose& corner, const dvec3& size,
+                         const RenderSettings& daylight) {
+    const gl::Program& program = stage.use(source);
+    const glm::dmat4 placement =
+        glm::scale(glm::translate(glm::dmat4(1), corner.position) * glm::mat4_cast(corner.rotation), size);
+    glUniformMatrix4fv(program.uniform("placement"), 1, GL_FALSE, glm::value_ptr(glm::mat4(placement)));
+    set(program, "sun", unit_or(to_glm(daylight.sun), {0, 1, 0}));
+    set(program, "sunlight", to_glm(daylight.sunlight));
+    set(program, "sky", to_glm(daylight.sky));
+    set(program, "haze", daylight.background, daylight.haze);
+    glBindVertexArray(stage.gl->empty_vertex_array);
+    return program;
+}
+
+void upload(GLint format, GLenum channels, GLenum type, std::size_t width, std::size_t height, const void* texels,
+            std::array<bool, 2> wraps) {
+    glTexImage2D(GL_TEXTURE_2D, 0, format, static_cast<GLsizei>(width), static_cast<GLsizei>(height), 0, channels, type,
+                 texels);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, wraps[0] ? GL_REPEAT : GL_CLAMP_TO_EDGE);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, wraps[1] ? GL_REPEAT : GL_CLAMP_TO_EDGE);
+}
+
+}  // namespace
+
+void Surfaces::draw_terrain(const Stage& stage, const Simulation& simulation, const RenderSettings& daylight) {
+    static const gl::ProgramSource source = surface_source("terrain.vert", "terrain.frag");
+    const Plan& plan = simulation.plan();
+    std::erase_if(heights_, [&](const auto& entry) {
+        return std::ranges::none_of(plan.files, [&](const auto& file) { return file.second.asset == entry.first; });
+    });
+    for (const Collider& collider : plan.effect.colliders) {
+        const auto* terrain = std::get_if<Terrain>(&collider.type);
+        if (terrain == nullptr) {
+            continue;
+        }
+        const std::shared_ptr<const Asset>& asset = plan.files.at(&collider.name).asset;
+        const auto [entry, added] = heights_.try_emplace(asset);
+        gl::bind_texture(gl::Unit::source, GL_TEXTURE_2D, entry->second);
+        if (added) {
+            upload(GL_R32F, GL_RED, GL_FLOAT, asset->grid.columns, asset->grid.rows, asset->words.data(), {});
+        }
+        const Moment now = simulation.moment();
+        const dvec3 size = to_glm(terrain->size);
+        const Pose corner = (collider.space == Space::local ? now.pose : Pose{}) *
+                            Pose{now.value(collider.position) - size * dvec3(0.5, 0, 0.5)};
+        const gl::Program& program = begin(stage, source, corner, size, daylight);
+        set(program, "local_sun",
+            glm::conjugate(corner.rotation) * unit_or(to_glm(daylight.sun), {0, 1, 0}) * (size.x / size));
+        set(program, "sand", to_glm(terrain->sand));
+        set(program, "grass", to_glm(terrain->grass));
+        set(program, "rock", to_glm(terrain->rock));
+        glDepthMask(GL_TRUE);
+        glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, static_cast<GLsizei>(2 * asset->grid.columns),
+                              static_cast<GLsizei>(asset->grid.rows - 1));
+        glDepthMask(GL_FALSE);
+    }
+}
+
+void Surfaces::draw_water(const Stage& stage, const Simulation& simulation, const RenderSettings& daylight) {
+    static const gl::ProgramSource source = surface_source("water.vert", "water.frag");
+    const Fluid& fluid = *simulation.plan().effect.fluid;
+    const FluidFrame frame = simulation.fluid_frame();
+    simulation.fluid()->read_normals(words_);
+    gl::bind_texture(gl::Unit::source, GL_TEXTURE_2D, normals_ ? *normals_ : normals_.emplace());
+    upload(GL_RG16, GL_RG, GL_UNSIGNED_SHORT, static_cast<std::size_t>(frame.cells.x),
+           static_cast<std::size_t>(frame.cells.y), words_.data(),
+           {fluid.sides[0] == Side::periodic, fluid.sides[2] == Side::periodic});
+    gl::bind_texture(gl::Unit::scene_depth, GL_TEXTURE_2D, stage.scene.depth_texture);
+    const gl::Program& program = begin(stage, source, frame.world * Pose{{0, 0, frame.cell / 2}},
+                                       {frame.cells.x * frame.cell, frame.cells.y * frame.cell, 1}, daylight);
+    set(program, "water", fluid.surface.color, fluid.surface.clarity);
+    glUniform1i(program.uniform("has_scene"), stage.scene.depth_texture != 0 ? 1 : 0);
+    glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
+}
+
+}  // namespace mote

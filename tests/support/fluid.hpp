@@ -1,0 +1,23 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "support/support.hpp"
+
+namespace mote::test {
+
+inline std::string all_sides(std::string_view kind) {
+    return fmt::format(
+        "sides = {{ left = '{0}', right = '{0}', bottom = '{0}', top = '{0}', back = '{0}', front = '{0}' }}\n", kind);
+}
+
+/// Infinite if any is not finite.
+inline double largest(const std::vector<float>& values) {
+    return std::accumulate(values.begin(), values.end(), 0.0, [](double most, float x) {
+        return std::isfinite(x) ? std::max<double>(most, std::abs(x)) : forever;
+    });
+}
+
+}  // namespace mote::test
