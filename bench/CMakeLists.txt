@@ -1,6 +1,6 @@
 find_package(benchmark REQUIRED)
 
-add_executable(mote-bench main.cpp workloads.cpp)
+add_executable(mote-bench bake.cpp main.cpp workloads.cpp)
 mote_options(mote-bench)
 target_link_libraries(mote-bench PRIVATE mote::mote mote_internal benchmark::benchmark)
 

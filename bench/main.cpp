@@ -9,6 +9,7 @@
 #include <mote/mote.hpp>
 #include <random>
 
+#include "bake.hpp"
 #include "c/handles.hpp"
 #include "picture/depth_sort.hpp"
 #include "simulation/simulation.hpp"
@@ -377,6 +378,7 @@ int main(int count, char** words) try {
         add_fluids(suite, backend);
     }
     add_post(suite);
+    add_bakes(threads, suite.context());
     benchmark::RegisterBenchmark("systems/cpu/1000", systems_benchmark, mote::BackendKind::cpu,
                                  std::cref(suite.context()))
         ->Unit(benchmark::kMillisecond);

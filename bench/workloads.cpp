@@ -53,11 +53,8 @@ std::string_view file_text(std::string_view name) {
 }
 
 // A folder with a 32^3 vector field and a mesh of 20,000 triangles, for as long as the program runs.
-struct Assets {
-    fs::path folder = fs::temp_directory_path() / fmt::format("mote-bench-{}", std::random_device()());
-
+struct Assets : Scratch {
     Assets() {
-        fs::create_directory(folder);
         std::ofstream field(folder / "field.fga");
         field << "32,32,32,\n-1,-1,-1,\n1,1,1,\n";
         for (int i = 0; i < 32 * 32 * 32; ++i) {
@@ -74,12 +71,6 @@ struct Assets {
         for (int i = 1; i < 10000; ++i) {
             mesh << fmt::format("f {} {} {} {}\n", i, i + 1, i + 101, i + 100);
         }
-    }
-    Assets(const Assets&) = delete;
-    Assets& operator=(const Assets&) = delete;
-    ~Assets() {
-        std::error_code ignored;
-        fs::remove_all(folder, ignored);
     }
 };
 
@@ -103,6 +94,15 @@ Effect feature_effect(const Feature& feature) {
 }
 
 }  // namespace
+
+Scratch::Scratch() : folder(fs::temp_directory_path() / fmt::format("mote-bench-{}", std::random_device()())) {
+    fs::create_directory(folder);
+}
+
+Scratch::~Scratch() {
+    std::error_code ignored;
+    fs::remove_all(folder, ignored);
+}
 
 std::vector<std::string_view> feature_workloads() {
     std::vector<std::string_view> names{"fountain", "idle", "emitters", "sub-emitters"};

@@ -5,6 +5,16 @@
 
 namespace mote::bench {
 
+/// A folder that lasts as long as this does.
+struct Scratch {
+    Scratch();
+    Scratch(const Scratch&) = delete;
+    Scratch& operator=(const Scratch&) = delete;
+    ~Scratch();
+
+    const std::filesystem::path folder;
+};
+
 /// The three that Mote is compared on.
 inline constexpr std::array<std::string_view, 3> main_workloads{"ballistic", "wells", "curl"};
 

@@ -21,11 +21,12 @@ constexpr std::string_view usage =
   mote render EFFECT --time T -o out.png   draw one frame, as .png or .exr
   mote render EFFECT --duration S -o F     draw a video (.mp4 .mkv .mov .webm .gif) or numbered pictures
   mote dump EFFECT --time T -o out.csv     write the live particles, as .csv, .npy or .ply
+  mote bake EFFECT --frames N -o F         write a flipbook, as .png or .exr, and its .json
   mote check EFFECT                        validate, and print capacity and memory
   mote list | show PRESET | info           presets | a preset's file | backends
 )";
 
-constexpr std::array<std::string_view, 7> commands{"run", "render", "dump", "check", "list", "show", "info"};
+constexpr std::array<std::string_view, 8> commands{"run", "render", "dump", "bake", "check", "list", "show", "info"};
 
 struct Flag {
     const char* names;
@@ -34,26 +35,40 @@ struct Flag {
     std::string_view commands;
 };
 
-constexpr std::string_view simulating = "run render dump check";
-constexpr std::array<Flag, 18> flags{{
+constexpr std::string_view simulating = "run render dump bake check";
+constexpr std::array<Flag, 32> flags{{
     {"n,particles", "N", "Scale the effect to this many particles: 1000, 250k, 1.5M", simulating},
     {"backend", "NAME", "auto, cuda, gl or cpu", simulating},
     {"renderer", "NAME", "auto, splat, points or sprites", simulating},
-    {"filter", "NAME", "How splats meet pixels: nearest or bilinear", "run render"},
-    {"size", "WxH", "The picture's size in pixels (1280x720)", simulating},
+    {"filter", "NAME", "How splats meet pixels: nearest or bilinear", "run render bake"},
+    {"size", "WxH", "The picture's size in pixels (1280x720), or a baked cell's (256x256)", simulating},
     {"seed", "N", "Replace the effect's seed", simulating},
-    {"threads", "N", "Use at most this many threads", "run render dump check info"},
+    {"threads", "N", "Use at most this many threads", "run render dump bake check info"},
     {"set", "NAME=VALUE", "Set a parameter to a number or to x,y,z; may be repeated", simulating},
     {"load", "FILE", "Start from the particles in an NPY dump", "run render dump"},
     {"time", "T", "The moment in seconds (2 for a picture, else 0)", "run render dump"},
-    {"o,output", "FILE", "Where to write", "run render dump"},
+    {"o,output", "FILE", "Where to write", "run render dump bake"},
     {"duration", "S", "Render this many seconds", "render"},
-    {"fps", "N", "Frames per second to render (60)", "render"},
+    {"fps", "N", "Frames per second to render (60) or bake (30)", "render bake"},
     {"transparent", "", "Leave out the background", "render"},
     {"styles", "", "Add each particle's own colour and size to a dump", "dump"},
     {"grid", "", "Dump the fluid's cells, as .npy, and not the particles", "dump"},
-    {"frames", "N", "Stop after this many frames", "run"},
+    {"frames", "N", "Stop after this many frames, or bake this many (64)", "run bake"},
     {"benchmark", "", "Print the median and 99th-percentile frame time", "run"},
+    {"start", "T", "The moment of the first baked frame (0)", "bake"},
+    {"columns", "N", "Of the atlas (near square)", "bake"},
+    {"gutter", "N", "Clear pixels inside each side of a cell (2)", "bake"},
+    {"sequence", "", "Write numbered frames, and no atlas", "bake"},
+    {"premultiplied", "", "Multiply a PNG's colour by its alpha", "bake"},
+    {"supersample", "N", "Draw N x N samples for each pixel (2)", "bake"},
+    {"motion-blur", "SHARE", "Open the shutter for this share of a frame (0)", "bake"},
+    {"camera", "", "Keep the effect's camera, and do not frame it", "bake"},
+    {"loop", "", "Make the last frame lead into the first", "bake"},
+    {"tile", "", "Bake one period of water, from above", "bake"},
+    {"normals", "", "Write a normal map too", "bake"},
+    {"normal-strength", "X", "Multiply its slopes (1)", "bake"},
+    {"flip-green", "", "Make its green point down, as Unreal wants", "bake"},
+    {"motion", "", "Write motion vectors too", "bake"},
 }};
 
 std::string_view long_name(const Flag& flag) {
@@ -133,7 +148,43 @@ void read_size(const Value& value, Arguments& arguments) {
     arguments.picture.width = static_cast<int>(value.whole(text.substr(0, by), 1, 16384, what));
     arguments.picture.height =
         static_cast<int>(value.whole(text.substr(std::min(by + 1, text.size())), 1, 16384, what));
+    arguments.bake.width = arguments.picture.width;
+    arguments.bake.height = arguments.picture.height;
     arguments.system.aspect = 1.0 * arguments.picture.width / arguments.picture.height;
+}
+
+bool* switch_of(std::string_view flag, Arguments& arguments) {
+    BakeOptions& bake = arguments.bake;
+    const std::map<std::string_view, bool*> switches{{"transparent", &arguments.picture.transparent},
+                                                     {"styles", &arguments.styles},
+                                                     {"grid", &arguments.grid},
+                                                     {"benchmark", &arguments.benchmark},
+                                                     {"sequence", &bake.sequence},
+                                                     {"premultiplied", &bake.premultiplied},
+                                                     {"camera", &bake.own_camera},
+                                                     {"loop", &bake.loop},
+                                                     {"tile", &bake.tile},
+                                                     {"normals", &bake.normals},
+                                                     {"flip-green", &bake.flip_green},
+                                                     {"motion", &bake.motion}};
+    return switches.contains(flag) ? switches.at(flag) : nullptr;
+}
+
+// The library checks their ranges.
+void apply_to_bake(const Value& value, BakeOptions& bake) {
+    const auto whole = [&] { return static_cast<int>(value.whole(value.text, 0, 1e9, "a whole number")); };
+    const auto number = [&] { return value.number(value.text, 0, 1e9, "a number that is not negative"); };
+    if (value.flag == "start") {
+        bake.start = number();
+    } else if (value.flag == "columns") {
+        bake.columns = whole();
+    } else if (value.flag == "gutter") {
+        bake.gutter = whole();
+    } else if (value.flag == "supersample") {
+        bake.supersample = whole();
+    } else {
+        (value.flag == "motion-blur" ? bake.motion_blur : bake.normal_strength) = number();
+    }
 }
 
 void apply(const Value& value, Arguments& arguments) {
@@ -141,7 +192,9 @@ void apply(const Value& value, Arguments& arguments) {
     static constexpr std::array<std::string_view, 2> filters{"nearest", "bilinear"};
     const std::string& flag = value.flag;
     const std::string& text = value.text;
-    if (flag == "particles") {
+    if (bool* const on = switch_of(flag, arguments)) {
+        *on = text == "true" || (text != "false" && (value.expected("no value"), false));
+    } else if (flag == "particles") {
         arguments.particles = value.count();
     } else if (flag == "backend") {
         arguments.system.backend = value.choice<BackendKind>(backend_names);
@@ -163,18 +216,15 @@ void apply(const Value& value, Arguments& arguments) {
     } else if (flag == "duration") {
         arguments.duration = value.number(text, 1e-3, 1e6, "a time in seconds, from 0.001 to 1e6");
     } else if (flag == "fps") {
-        arguments.fps = value.number(text, 0.01, 1000, "a rate from 0.01 to 1000");
+        arguments.bake.fps = arguments.fps = value.number(text, 0.01, 1000, "a rate from 0.01 to 1000");
     } else if (flag == "frames") {
         arguments.frames = value.whole(text, 1, 1e9, "a whole number from 1 to 1e9");
+        arguments.bake.frames = static_cast<int>(*arguments.frames);
     } else if (flag == "load" || flag == "output") {
         (flag == "load" ? arguments.load : arguments.output) =
             text.empty() ? (value.expected("a file's path"), "") : text;
     } else {
-        (flag == "transparent" ? arguments.picture.transparent
-         : flag == "styles"    ? arguments.styles
-         : flag == "grid"      ? arguments.grid
-                               : arguments.benchmark) =
-            text == "true" || (text != "false" && (value.expected("no value"), false));
+        apply_to_bake(value, arguments.bake);
     }
 }
 
@@ -239,6 +289,9 @@ std::optional<Arguments> parse_arguments(int count, const char* const* words) {
                 throw InputError(fmt::format("--{} does not go with '{}'", given.key(), arguments.command));
             }
             apply({given.key(), given.value()}, arguments);
+        }
+        if (!arguments.bake.normals && result.count("flip-green") + result.count("normal-strength") != 0) {
+            throw InputError("--flip-green and --normal-strength need --normals");
         }
         return arguments;
     } catch (const cxxopts::exceptions::exception& error) {

@@ -31,6 +31,7 @@ struct Arguments {
     bool benchmark = false;
     bool styles = false;
     bool grid = false;
+    BakeOptions bake;
 };
 
 /// Empty once it has printed help or the version. Throws InputError for bad usage.

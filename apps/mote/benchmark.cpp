@@ -20,8 +20,7 @@ void benchmark_command(const Arguments& arguments) {
     } catch (const NoWindow& error) {
         fmt::print(stderr, "mote: {}, so frames are drawn but not shown\n", error.what());
     }
-    const std::optional<Context> context =
-        window ? Context::current() : headless_context(arguments, scene_needs_gl(effect, arguments), true);
+    const std::optional<Context> context = window ? Context::current() : drawing_context(effect, arguments);
     RendererOptions picture = arguments.picture;
     picture.exact_order = false;
     Renderer renderer(picture, context);

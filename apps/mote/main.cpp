@@ -23,6 +23,8 @@ void dispatch(const mote::app::Arguments& arguments) {
         render_command(arguments);
     } else if (command == "dump") {
         dump_command(arguments);
+    } else if (command == "bake") {
+        bake_command(arguments);
     } else if (command == "check") {
         check_command(arguments);
     } else if (command == "list") {

@@ -15,25 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The number replaces "%04d" or "####" in the name, or else follows it.
-fs::path numbered(const fs::path& pattern, std::int64_t frame) {
-    std::string name = path_text(pattern.stem());
-    std::size_t at = name.find('#');
-    std::size_t length = at == std::string::npos ? 0 : std::min(name.find_first_not_of('#', at), name.size()) - at;
-    std::size_t digits = length;
-    if (const std::size_t percent = name.find('%'); percent != std::string::npos) {
-        const std::size_t end = name.find_first_not_of("0123456789", percent + 1);
-        if (end != std::string::npos && name[end] == 'd' && end - percent <= 3) {
-            at = percent;
-            length = end + 1 - percent;
-            digits = std::stoul("0" + name.substr(percent + 1, length - 2));
-        }
-    }
-    name = at == std::string::npos ? fmt::format("{}_{:04}", name, frame)
-                                   : name.replace(at, length, fmt::format("{:0{}}", frame, digits));
-    return pattern.parent_path() / text_path(name + path_text(pattern.extension()));
-}
-
 // Encodes one picture while the next is drawn.
 class Pictures {
 public:
@@ -90,11 +71,11 @@ void render_command(const Arguments& arguments) {
         throw InputError("a video needs a --duration");
     }
     const Effect effect = prepare_effect(arguments);
-    const auto frame_path = [&](std::int64_t frame) { return arguments.duration ? numbered(path, frame) : path; };
+    const auto frame_path = [&](std::int64_t frame) { return arguments.duration ? numbered_path(path, frame) : path; };
     std::optional<Video> video;
     is_video ? static_cast<void>(video.emplace(path, arguments.picture, arguments.fps)) : check_writable(frame_path(0));
 
-    const std::optional<Context> context = headless_context(arguments, scene_needs_gl(effect, arguments), true);
+    const std::optional<Context> context = drawing_context(effect, arguments);
     Arguments uncapped = arguments;
     uncapped.system.max_advance = 1 / arguments.fps;
     uncapped.picture.keep_light = extension == ".exr";
@@ -119,6 +100,22 @@ void render_command(const Arguments& arguments) {
     video ? video->finish() : pictures.finish();
 }
 
+void bake_command(const Arguments& arguments) {
+    const fs::path path = output_of(arguments, "atlas.png");
+    const Effect effect = prepare_effect(arguments);
+    BakeOptions options = arguments.bake;
+    options.system = arguments.system;
+    options.renderer = arguments.picture.renderer;
+    const std::optional<Context> context = drawing_context(effect, arguments);
+    const BakeReport report = [&] {
+        ProgressBar bar("Baking");
+        return bake(effect, options, path, context, bar);
+    }();
+    for (const fs::path& file : report.files) {
+        fmt::print("Wrote {}\n", path_text(file));
+    }
+}
+
 void dump_command(const Arguments& arguments) {
     const fs::path path = output_of(arguments, "out.csv");
     const bool ply = dump_format(path) == DumpFormat::ply;
@@ -127,7 +124,7 @@ void dump_command(const Arguments& arguments) {
         throw InputError("--grid needs an effect with a [fluid], and a file that ends in .npy");
     }
     check_writable(path);
-    System system = start_system(effect, arguments, headless_context(arguments, false, false));
+    System system = start_system(effect, arguments, simulating_context(arguments));
     {
         ProgressBar bar("Simulating");
         system.seek(arguments.time.value_or(0), bar);

@@ -7,6 +7,25 @@
 #include "terminal.hpp"
 
 namespace mote::app {
+namespace {
+
+Context required_context(std::string_view why) {
+    try {
+        return Context::headless();
+    } catch (const Error& error) {
+        throw Error(fmt::format("{}: {}", why, error.what()));
+    }
+}
+
+std::optional<Context> optional_context(Context::Driver driver) {
+    try {
+        return Context::headless(driver);
+    } catch (const Error&) {
+        return std::nullopt;
+    }
+}
+
+}  // namespace
 
 bool names_file(const std::string& effect) {
     std::error_code ignored;
@@ -44,24 +63,32 @@ Effect prepare_effect(const Arguments& arguments) {
     return arguments.particles ? scale_effect(effect, *arguments.particles) : effect;
 }
 
-std::optional<Context> headless_context(const Arguments& arguments, bool draws_with_gl, bool draws) {
+std::optional<Context> simulating_context(const Arguments& arguments) {
     const BackendKind backend = arguments.system.backend;
-    if (backend == BackendKind::gl || draws_with_gl) {
-        try {
-            return Context::headless();
-        } catch (const Error& error) {
-            throw Error(fmt::format(
-                "{}: {}",
-                draws_with_gl ? "points, sprites, ribbons, water and terrain need OpenGL" : "the gl backend cannot run",
-                error.what()));
-        }
+    return backend == BackendKind::gl          ? required_context("the gl backend cannot run")
+           : backend == BackendKind::automatic ? optional_context(Context::Driver::hardware)
+                                               : std::nullopt;
+}
+
+std::optional<Context> drawing_context(const Effect& first, const Arguments& arguments) {
+    const auto needed_on = [&](BackendKind backend) {
+        return needs_gl(first, arguments.picture.renderer, backend) ||
+               std::ranges::any_of(arguments.companions, [&](const Placed& placed) {
+                   return needs_gl(read_effect(placed.effect), arguments.picture.renderer, backend);
+               });
+    };
+    const BackendKind backend = arguments.system.backend;
+    if (backend != BackendKind::gl && (needed_on(backend == BackendKind::cuda ? backend : BackendKind::cpu) ||
+                                       (backend == BackendKind::cuda && !arguments.companions.empty()))) {
+        return required_context("points, sprites, ribbons, water and terrain need OpenGL");
     }
-    try {
-        const bool useful = backend == BackendKind::automatic || (backend == BackendKind::cuda && draws);
-        return useful ? std::optional(Context::headless(Context::Driver::hardware)) : std::nullopt;
-    } catch (const Error&) {
-        return std::nullopt;
+    if (backend == BackendKind::automatic &&
+        (needed_on(backend) || !arguments.companions.empty() || arguments.bake.loop)) {
+        return optional_context(Context::Driver::any);
     }
+    return backend == BackendKind::cuda
+               ? optional_context(arguments.bake.loop ? Context::Driver::any : Context::Driver::hardware)
+               : simulating_context(arguments);
 }
 
 System start_system(Effect effect, const Arguments& arguments, const std::optional<Context>& context) {
@@ -99,13 +126,6 @@ std::vector<System*> scene_of(System& first, std::vector<System>& companions) {
     std::vector<System*> scene{&first};
     std::ranges::transform(companions, std::back_inserter(scene), [](System& system) { return &system; });
     return scene;
-}
-
-bool scene_needs_gl(const Effect& first, const Arguments& arguments) {
-    return needs_gl(first, arguments.picture.renderer) ||
-           std::ranges::any_of(arguments.companions, [&](const Placed& placed) {
-               return needs_gl(read_effect(placed.effect), arguments.picture.renderer);
-           });
 }
 
 std::string grouped(std::int64_t number) {

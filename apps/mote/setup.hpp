@@ -16,8 +16,9 @@ Effect read_effect(const std::string& effect);
 Effect with_flags(Effect effect, const Arguments& arguments);
 Effect prepare_effect(const Arguments& arguments);
 
-/// A context with no display, if the backend or the drawing needs one or would gain by it.
-std::optional<Context> headless_context(const Arguments& arguments, bool draws_with_gl, bool draws);
+/// A context with no display, if the backend needs one or would gain by it; or if drawing the scene would.
+std::optional<Context> simulating_context(const Arguments& arguments);
+std::optional<Context> drawing_context(const Effect& first, const Arguments& arguments);
 
 /// At time 0, with any particles loaded. It tells the user of a slow path.
 System start_system(Effect effect, const Arguments& arguments, const std::optional<Context>& context);
@@ -25,8 +26,6 @@ System start_system(Effect effect, const Arguments& arguments, const std::option
 /// The further effects of a scene, at time 0. `-n` and `--load` are for the first effect alone.
 std::vector<System> start_companions(const Arguments& arguments, const std::optional<Context>& context);
 std::vector<System*> scene_of(System& first, std::vector<System>& companions);
-/// Whether drawing any effect of the scene takes OpenGL.
-bool scene_needs_gl(const Effect& first, const Arguments& arguments);
 
 /// How many particles are alive in a steady state.
 std::int64_t population_of(const Effect& effect);

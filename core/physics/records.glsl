@@ -369,8 +369,9 @@ CONSTANT uint EVENT_TIME_BITS = 17u;
 CONSTANT uint EVENT_TIME_MASK = (1u << EVENT_TIME_BITS) - 1u;
 
 CONSTANT int PAINTS_LIGHT = 0;
-CONSTANT int PAINTS_MOTION = 1;  // red and green, over blue, are the speed across and up the picture, in clip space
-CONSTANT int PAINTS_HEIGHT = 2;  // red over blue is the height towards the eye, from `paint_depth`
+CONSTANT int PAINTS_MOTION = 1;   // red and green, over blue, are the speed across and up the picture, in clip space
+CONSTANT int PAINTS_HEIGHT = 2;   // red over blue is the height towards the eye, from `paint_depth`
+CONSTANT int PAINTS_NORMALS = 3;  // of terrain and water, in the view's axes
 
 // A camera and a moment to draw. The rows take a point to clip space.
 struct LensRecord {

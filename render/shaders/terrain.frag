@@ -28,5 +28,7 @@ void main() {
 
     vec3 color = ground * (sunlight * (2.2 * saturate(dot(normal, sun)) * exposure.x) +
                            sky * ((0.6 + 0.4 * normal.y) * exposure.y));
-    light = shade(vec4(hazy(load_LensRecord(CALL_BLOCK, 0), color, world), 1.0), world);
+    LensRecord lens = load_LensRecord(CALL_BLOCK, 0);
+    light = lens.paints == PAINTS_NORMALS ? painted_normal(lens, normal)
+                                          : shade(vec4(hazy(lens, color, world), 1.0), world);
 }

@@ -29,5 +29,7 @@ void main() {
     float murk = 1.0 - exp(-thickness * max(1.0 + 2.0 * dot(normal - up, eye), 0.2) / water.w);
     float alpha = mix(murk, 1.0, reflected);
     vec3 color = mix(body * murk, heaven, reflected) / alpha;
-    light = shade(vec4(hazy(lens, color, world), 1.0) * (alpha * saturate(40.0 * thickness / water.w)), world);
+    light = lens.paints == PAINTS_NORMALS
+                ? painted_normal(lens, normal)
+                : shade(vec4(hazy(lens, color, world), 1.0) * (alpha * saturate(40.0 * thickness / water.w)), world);
 }

@@ -187,6 +187,45 @@ TEST_F(Command, FfmpegReadsEveryVideoAndTheExr) {
     }
 }
 
+TEST_F(Command, BakesFilesThatOtherProgramsRead) {
+    if (!is_installed("ffmpeg")) {
+        GTEST_SKIP() << "there is no ffmpeg";
+    }
+    for (const std::string name : {"a \"b\".png", "c.exr"}) {
+        ASSERT_EQ(
+            mote(fmt::format(
+                     "bake e.toml --frames 5 --size 24x16 --fps 12 --loop --normals --flip-green --motion -o '{}'",
+                     name),
+                 no_driver),
+            0)
+            << err;
+        const std::string stem = name.substr(0, name.size() - 4);
+        folder.write("read.py", R"(import json, subprocess, sys
+about = json.load(open(sys.argv[1]))
+print(*(about[key] for key in ('frames', 'columns', 'rows', 'fps', 'alpha', 'normal_convention')), about['motion_scale'] > 0)
+for name in about['files'].values():
+    pixels = subprocess.check_output(['ffmpeg', '-v', 'error', '-i', name, '-f', 'rawvideo', '-pix_fmt', 'rgba', '-'])
+    print(len(pixels) // 4, len(set(pixels)) > 9)
+)");
+        ASSERT_EQ(shell(fmt::format("/usr/bin/python3 read.py '{}.json'", stem)), 0) << err;
+        EXPECT_EQ(out, fmt::format("5 3 2 12 {} green_down True\n2304 True\n2304 True\n2304 True\n",
+                                   stem == "c" ? "premultiplied" : "straight"));
+    }
+}
+
+TEST_F(Command, ABakeThatIsStoppedLeavesTheOldFiles) {
+    folder.write("a.png", "precious");
+    EXPECT_EQ(shell("sh -c 'ulimit -f 4; exec " MOTE_PROGRAM " bake e.toml --frames 9 --start 1 -o a.png'"), 1);
+    EXPECT_THAT(err, HasSubstr("cannot write a.png: File too large"));
+    Process process(folder,
+                    "'" MOTE_PROGRAM "' bake e.toml --frames 1000000 --size 32x32 --camera --sequence -o a.png");
+    ASSERT_TRUE(eventually([&] { return fs::exists(folder / folder.names()[0] / "a_0003.png"); }));
+    process.signal(SIGINT);
+    EXPECT_EQ(process.wait(), 128 + SIGINT);
+    EXPECT_THAT(folder.names(), ElementsAre("a.png", "e.toml"));
+    EXPECT_EQ(folder.read("a.png"), "precious");
+}
+
 TEST_F(Command, InterruptionAndAFullDiskLeaveTheOldFile) {
     folder.write("a.csv", "precious");
     EXPECT_EQ(shell("sh -c 'ulimit -f 64; exec " MOTE_PROGRAM " dump wells -n 20k --backend cpu -o a.csv'"), 1);

@@ -71,6 +71,18 @@ TEST_F(Window, PausesStepsRestartsAndTakesScreenshots) {
     EXPECT_EQ(load_png(folder / "e.png").height, 600);
 }
 
+TEST_F(Window, RecordsItsLastFramesAndSavesAFlipbook) {
+    open();
+    xdotool("key v");
+    ASSERT_TRUE(titled("recording 64 frames"));
+    xdotool("sleep 0.3 key b");
+    ASSERT_TRUE(eventually([&] { return fs::exists(folder / "e-flipbook.json"); })) << demo->err();
+    EXPECT_THAT(folder.read("e-flipbook.json"), HasSubstr(R"("frames": 64)"));
+    const Image atlas = load_png(folder / "e-flipbook.png");
+    EXPECT_EQ(atlas.rgba.at(3), 0);
+    EXPECT_GT(atlas.rgba.at(std::size_t{4} * ((7 * 256 + 128) * 2048 + 7 * 256 + 205) + 3), 150);
+}
+
 TEST_F(Window, OrbitsZoomsAndResizes) {
     open();
     // A turn of 60 degrees halves the patch's distance from the middle.

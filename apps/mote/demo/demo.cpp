@@ -7,6 +7,7 @@
 #include "commands.hpp"
 #include "demo/orbit.hpp"
 #include "demo/panel.hpp"
+#include "demo/recorder.hpp"
 #include "setup.hpp"
 #include "terminal.hpp"
 
@@ -17,10 +18,14 @@ namespace {
 constexpr double slow_frame_ms = 50;
 
 // stem.png, or the first of stem-2.png, stem-3.png and so on that does not exist.
-std::string unused_picture_name(const std::string& effect) {
-    const std::string stem = path_text(text_path(effect).stem());
+std::string unused_picture_name(const std::string& effect, const std::string& suffix = "") {
+    const std::string stem = path_text(text_path(effect).stem()) + suffix;
     std::string name = stem + ".png";
-    for (int number = 2; std::filesystem::exists(text_path(name)); ++number) {
+    const auto taken = [&] {
+        return std::filesystem::exists(text_path(name)) ||
+               (!suffix.empty() && std::filesystem::exists(text_path(name).replace_extension(".json")));
+    };
+    for (int number = 2; taken(); ++number) {
         name = fmt::format("{}-{}.png", stem, number);
     }
     return name;
@@ -83,6 +88,7 @@ public:
                 count(frame_ms);
             }
         }
+        recorder_.take_saved(true);
         fmt::print("backend {} ({}): {} frames, {:.2f} ms/frame\n", bench_.backend.name, bench_.backend.device, frames_,
                    total_ms_ / static_cast<double>(std::max<std::int64_t>(frames_, 1)));
     }
@@ -116,6 +122,10 @@ private:
             bench_.advance(last_ms / 1000, measure);
             panel_.step_times.add(watch.lap());
             renderer_->draw(bench_.scene(), view());
+            recorder_.capture(bench_.scene(), view());
+            if (const auto saved = recorder_.take_saved(false)) {
+                bench_.notice = "Saved " + *saved;
+            }
         } catch (const Error& error) {
             bench_.report(error);
         }
@@ -151,6 +161,13 @@ private:
             case GLFW_KEY_C: orbit_ = {}; break;
             case GLFW_KEY_H: panel_.visible = !panel_.visible; break;
             case GLFW_KEY_P: panel_.wants_screenshot = true; break;
+            case GLFW_KEY_V: recorder_.toggle(picture_, context_); break;
+            case GLFW_KEY_B:
+                bench_.attempt([&] {
+                    recorder_.save(unused_picture_name(bench_.document.name(), "-flipbook"),
+                                   bench_.system.effect().render.tone_map);
+                });
+                break;
             case GLFW_KEY_S:
                 if ((press.modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_SUPER)) != 0) {
                     bench_.save(panel_.path());
@@ -194,10 +211,11 @@ private:
             return;
         }
         window_.set_title(
-            fmt::format("Mote - {}{} - {} particles - {} - {:.1f} ms/frame{}", bench_.document.name(),
+            fmt::format("Mote - {}{} - {} particles - {} - {:.1f} ms/frame{}{}", bench_.document.name(),
                         bench_.document.has_edits() ? "*" : "", grouped(bench_.population), bench_.backend.name,
                         std::exchange(recent_ms_, 0) / std::exchange(recent_frames_, 0),
-                        bench_.system.paused() ? fmt::format(" - paused at {:.3f} s", bench_.system.time()) : ""));
+                        bench_.system.paused() ? fmt::format(" - paused at {:.3f} s", bench_.system.time()) : "",
+                        recorder_.recording() ? fmt::format(" - recording {} frames", recorder_.frames()) : ""));
         bench_.watch_file();
     }
 
@@ -208,6 +226,7 @@ private:
     Keys keys_;  // before the panel, which passes keys on to it
     Panel panel_;
     std::optional<Renderer> renderer_;
+    Recorder recorder_;
     Orbit orbit_;
     std::optional<std::pair<View, glm::dvec2>> pointer_;
     bool was_orbiting_ = false;

@@ -178,9 +178,9 @@ void Panel::show_controls(Workbench& bench) {
         show_timing();
     }
     ImGui::PushTextWrapPos();
-    ImGui::TextDisabled("%s", bench.notice.empty()
-                                  ? "Left mouse acts, right mouse orbits, the wheel zooms. Space pauses; H hides this."
-                                  : bench.notice.c_str());
+    ImGui::TextDisabled("%s", bench.notice.empty() ? "Left mouse acts, right mouse orbits, the wheel zooms. Space "
+                                                     "pauses; V records and B saves a flipbook; H hides this."
+                                                   : bench.notice.c_str());
     ImGui::PopTextWrapPos();
 }
 

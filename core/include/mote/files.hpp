@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <fstream>
 #include <string_view>
@@ -16,6 +17,8 @@ public:
     ~OutputFile();
 
     void write(std::string_view bytes);
+    /// Ends the writing, so that commit() can no longer fail for want of room.
+    void close();
     void commit();
     /// Where the bytes are until commit(), for another program to write.
     [[nodiscard]] const std::filesystem::path& draft() const { return draft_; }
@@ -25,7 +28,7 @@ private:
     void check_stream() const;
 
     std::filesystem::path path_;
-    std::filesystem::path target_;
+
     std::filesystem::path draft_;
     std::ofstream stream_;
 };
@@ -36,6 +39,9 @@ void check_writable(const std::filesystem::path& path);
 /// Paths to and from UTF-8, as effects and messages hold them.
 std::string path_text(const std::filesystem::path& path);
 std::filesystem::path text_path(std::string_view text);
+
+/// The number replaces "%04d" or "####" in the name, or else follows it.
+std::filesystem::path numbered_path(const std::filesystem::path& pattern, std::int64_t number);
 
 /// With its dot, in lower case.
 std::string extension_of(const std::filesystem::path& path);

@@ -11,6 +11,7 @@ struct Image {
     int width = 0;
     int height = 0;
     std::vector<std::uint8_t> rgba;
+    bool srgb = true;  ///< false for data, such as a normal map
 };
 
 /// Linear light, premultiplied, in rows from the top.

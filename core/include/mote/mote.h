@@ -180,6 +180,18 @@ typedef struct mote_buffers {
 mote_status mote_get_buffers(mote_context* context, mote_system* system, mote_buffers* buffers, size_t count);
 const char* mote_vertex_glsl(void);
 
+/* All zero is the default; <mote/bake.hpp> describes the fields. A negative gutter is none. */
+typedef struct mote_bake_options {
+    int frames, width, height, columns, gutter, supersample;
+    double fps, start, motion_blur, normal_strength;
+    int sequence, premultiplied, own_camera, loop, tile, normals, flip_green, motion;
+    mote_options system;
+} mote_bake_options;
+
+/* Writes a flipbook. `options` may be NULL, and so may `context` if the effect can be drawn without one. */
+mote_status mote_bake(const mote_effect* effect, const mote_bake_options* options, const char* path,
+                      mote_context* context);
+
 typedef struct mote_pointers {
     const void* streams[4];
     mote_range ranges[2];

@@ -12,6 +12,28 @@ namespace mote {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+// Through a symbolic link, the file that it leads to is replaced.
+fs::path target_of(const fs::path& path, std::error_code& error) {
+    return fs::weakly_canonical(fs::absolute(path, error), error);
+}
+
+// Where a name's "%04d" or "####" starts, its length or else 0, and its digits.
+std::array<std::size_t, 3> number_place(const std::string& name) {
+    if (const std::size_t percent = name.find('%'); percent != std::string::npos) {
+        const std::size_t end = name.find_first_not_of("0123456789", percent + 1);
+        if (end != std::string::npos && name[end] == 'd' && end - percent <= 3) {
+            return {percent, end + 1 - percent, std::stoul("0" + name.substr(percent + 1, end - percent - 1))};
+        }
+    }
+    const std::size_t at = std::min(name.find('#'), name.size());
+    const std::size_t length = std::min(name.find_first_not_of('#', at), name.size()) - at;
+    return {at, length, length};
+}
+
+}  // namespace
+
 std::string path_text(const fs::path& path) {
     const std::u8string text = path.generic_u8string();
     return {text.begin(), text.end()};
@@ -57,15 +79,14 @@ std::string read_file(const fs::path& path, std::size_t limit) {
 
 OutputFile::OutputFile(const fs::path& path) : path_(path) {
     std::error_code error;
-    // Through a symbolic link, the file that it leads to is replaced.
-    target_ = fs::weakly_canonical(fs::absolute(path, error), error);
+    const fs::path target = target_of(path, error);
     if (error) {
         fail(error.message());
     }
-    if (fs::exists(target_, error) && !fs::is_regular_file(target_, error)) {
+    if (fs::exists(target, error) && !fs::is_regular_file(target, error)) {
         fail("it is not a regular file");
     }
-    draft_ = target_.parent_path() / fmt::format(".mote-{:08x}.part", std::random_device()());
+    draft_ = draft_in(target.parent_path());
     stream_.open(draft_, std::ios::binary);
     check_stream();
 }
@@ -91,17 +112,48 @@ void OutputFile::write(std::string_view bytes) {
     check_stream();
 }
 
-void OutputFile::commit() {
-    stream_.close();
+void OutputFile::close() {
+    if (stream_.is_open()) {
+        stream_.close();
+    }
     check_stream();
+}
+
+void OutputFile::commit() {
+    close();
+    move_file(draft_, path_);
+}
+
+fs::path draft_in(const fs::path& folder) { return folder / fmt::format(".mote-{:08x}.part", std::random_device()()); }
+
+void move_file(const fs::path& draft, const fs::path& path) {
     std::error_code error;
-    if (const fs::file_status earlier = fs::status(target_, error); !error) {
-        fs::permissions(draft_, earlier.permissions(), error);
+    const fs::path target = target_of(path, error);
+    if (const fs::file_status earlier = fs::status(target, error); !error) {
+        fs::permissions(draft, earlier.permissions(), error);
     }
-    fs::rename(draft_, target_, error);
+    fs::rename(draft, target, error);
     if (error) {
-        fail(error.message());
+        throw Error(fmt::format("cannot write {}: {}", path_text(path), error.message()));
     }
+}
+
+fs::path numbered_path(const fs::path& pattern, std::int64_t number) {
+    std::string name = path_text(pattern.stem());
+    const auto [at, length, digits] = number_place(name);
+    name = length == 0 ? fmt::format("{}_{:04}", name, number)
+                       : name.replace(at, length, fmt::format("{:0{}}", number, digits));
+    return pattern.parent_path() / text_path(name + path_text(pattern.extension()));
+}
+
+fs::path unnumbered_path(const fs::path& pattern) {
+    std::string name = path_text(pattern.stem());
+    const auto [at, length, digits] = number_place(name);
+    if (length == 0) {
+        return pattern;
+    }
+    name.erase(at, length).erase(name.find_last_not_of("_-. ") + 1);
+    return pattern.parent_path() / text_path((name.empty() ? "frames" : name) + path_text(pattern.extension()));
 }
 
 void check_writable(const fs::path& path) { const OutputFile trial(path); }

@@ -64,7 +64,9 @@ void save_png(const Image& image, const std::filesystem::path& path) {
     spng_set_option(codec.get(), SPNG_FILTER_CHOICE, SPNG_FILTER_CHOICE_SUB);
     int status = spng_set_ihdr(codec.get(), &header);
     if (status == 0) {
-        spng_set_srgb(codec.get(), 0);
+        if (image.srgb) {
+            spng_set_srgb(codec.get(), 0);
+        }
         status =
             spng_encode_image(codec.get(), image.rgba.data(), image.rgba.size(), SPNG_FMT_PNG, SPNG_ENCODE_FINALIZE);
     }

@@ -1,4 +1,6 @@
 // How many particles an effect has, and scaling it to another number.
+#include "simulation/census.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -66,6 +68,20 @@ std::vector<EmitterNeeds> check_effect(const Effect& effect) {
     return needs;
 }
 
+void scale_population(Emitter& e, double factor) {
+    const auto scaled = [&](std::int64_t n) {
+        return n == 0 ? 0 : std::max(std::llround(static_cast<double>(n) * factor), 1LL);
+    };
+    e.count = e.count ? std::optional<std::int64_t>(scaled(*e.count)) : std::nullopt;
+    e.burst = e.burst ? std::optional<std::int64_t>(scaled(*e.burst)) : std::nullopt;
+    e.capacity = e.capacity ? std::optional<std::int64_t>(scaled(*e.capacity)) : std::nullopt;
+    e.per_distance = e.per_distance ? std::optional(*e.per_distance * factor) : std::nullopt;
+    if (e.rate) {
+        e.rate = e.rate->expression.empty() ? Scalar(e.rate->value * factor)
+                                            : Scalar(fmt::format("({}) * {}", e.rate->expression, factor));
+    }
+}
+
 Effect scale_effect(Effect effect, std::int64_t particles) {
     if (particles < 1 || particles > limits::particles) {
         throw InputError(
@@ -86,20 +102,12 @@ Effect scale_effect(Effect effect, std::int64_t particles) {
         if (!e.parent.empty()) {
             continue;
         }
-        const auto scaled = [&](std::int64_t n) {
-            return n == 0 ? 0 : std::max(std::llround(static_cast<double>(n) * factor), 1LL);
-        };
-        if (e.count) {
-            carry += static_cast<double>(*e.count) * factor;
+        const std::optional<std::int64_t> count = e.count;
+        scale_population(e, factor);
+        if (count) {
+            carry += static_cast<double>(*count) * factor;
             e.count = std::llround(std::max(carry, 0.0));
             carry -= static_cast<double>(*e.count);
-        }
-        e.burst = e.burst ? std::optional<std::int64_t>(scaled(*e.burst)) : std::nullopt;
-        e.capacity = e.capacity ? std::optional<std::int64_t>(scaled(*e.capacity)) : std::nullopt;
-        e.per_distance = e.per_distance ? std::optional(*e.per_distance * factor) : std::nullopt;
-        if (e.rate) {
-            e.rate = e.rate->expression.empty() ? Scalar(e.rate->value * factor)
-                                                : Scalar(fmt::format("({}) * {}", e.rate->expression, factor));
         }
     }
     return effect;

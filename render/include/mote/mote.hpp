@@ -1,6 +1,7 @@
 // All of Mote.
 #pragma once
 
+#include <mote/bake.hpp>
 #include <mote/context.hpp>
 #include <mote/fields.hpp>
 #include <mote/files.hpp>

@@ -86,7 +86,9 @@ Compositor::Roles Compositor::assign_roles(const Data& data) const {
         any_splats = any_splats || !cast.splats.empty();
         any_others = any_others || !cast.sprites.empty() || !cast.points.empty() || !cast.ribbons.empty();
     }
-    roles.surfaces = roles.surfaces && data.paints == records::PAINTS_LIGHT && options.renderer != RendererKind::splat;
+    roles.surfaces = roles.surfaces &&
+                     (data.paints == records::PAINTS_LIGHT || data.paints == records::PAINTS_NORMALS) &&
+                     options.renderer != RendererKind::splat;
     roles.terrain = roles.terrain && roles.surfaces;
     const bool alone = members_.size() == 1;
     const bool can_splat =
@@ -110,7 +112,8 @@ void Compositor::draw(std::span<System* const> systems, const View& view, const 
         member.lens = make_lens(view, width_, height_, simulation.plan().effect.render, still.lead);
         std::tie(member.lens.paints, member.lens.paint_scale, member.lens.paint_depth) =
             std::tie(data.paints, data.scale, data.depth);
-        member.cast.sort_out(simulation, still.pass, options.renderer);
+        member.cast.sort_out(simulation, data.paints == records::PAINTS_NORMALS ? Pass{} : still.pass,
+                             options.renderer);
     }
     const Roles roles = assign_roles(data);
     const bool painted = roles.surfaces || roles.particles_in_gl;

@@ -14,7 +14,7 @@ class Compositor {
 public:
     Compositor(const RendererOptions& wanted, const std::optional<Context>& context);
 
-    /// What to draw in place of light, as LensRecord has it. Only particles have data, and it is not post-processed.
+    /// What to draw in place of light, as LensRecord has it. It is not post-processed.
     struct Data {
         int paints = records::PAINTS_LIGHT;
         float scale = 0;

@@ -32,13 +32,15 @@ std::vector<RendererKind> choose_renderers(const Effect& effect, RendererKind ov
     return kinds;
 }
 
-bool needs_gl(const Effect& effect, RendererKind override_with) {
-    return std::ranges::any_of(
-               choose_renderers(effect, override_with),
-               [](RendererKind kind) { return kind == RendererKind::points || kind == RendererKind::sprites; }) ||
-           (override_with != RendererKind::splat &&
-            (has_terrain(effect) || has_water(effect) ||
-             std::ranges::any_of(effect.emitters, [](const Emitter& e) { return e.ribbon.duration > 0; })));
+bool needs_gl(const Effect& effect, RendererKind override_with, BackendKind backend) {
+    const std::vector<RendererKind> kinds = choose_renderers(effect, override_with);
+    bool needed = has_terrain(effect) || has_water(effect);
+    for (std::size_t i = 0; i < kinds.size(); ++i) {
+        const Emitter& e = effect.emitters[i];
+        needed = needed || e.ribbon.duration > 0 || kinds[i] == RendererKind::points ||
+                 (kinds[i] == RendererKind::sprites && (backend != BackendKind::cpu || !is_dot(e)));
+    }
+    return needed && override_with != RendererKind::splat;
 }
 
 void Cast::sort_out(const Simulation& simulation, const Pass& pass, RendererKind override_with) {

@@ -1,0 +1,48 @@
+#include "bake.hpp"
+
+#include <benchmark/benchmark.h>
+#include <fmt/core.h>
+
+#include <chrono>
+
+#include "workloads.hpp"
+
+namespace mote::bench {
+namespace {
+
+// x_work is the whole bake over its framing, simulating and drawing.
+void bake_benchmark(benchmark::State& state, std::string_view preset, const BakeOptions& options,
+                    const std::string& name, const std::optional<Context>& context) try {
+    const Scratch scratch;
+    while (state.KeepRunning()) {
+        const auto start = std::chrono::steady_clock::now();
+        const BakeReport report = bake(load_preset(preset), options, scratch.folder / name, context);
+        const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+        state.counters = {{"framing", report.framing},
+                          {"simulating", report.simulating},
+                          {"drawing", report.drawing},
+                          {"x_work", seconds / (report.framing + report.simulating + report.drawing)}};
+    }
+} catch (const Error& error) {
+    state.SkipWithError(fmt::format("skipped: {}", error.what()).c_str());
+}
+
+}  // namespace
+
+void add_bakes(int threads, const std::optional<Context>& context) {
+    const auto add = [&](std::string_view preset, const std::string& name, BakeOptions options) {
+        options.system = {BackendKind::cpu, threads};
+        benchmark::RegisterBenchmark(fmt::format("bake/{}/{}", preset, name).c_str(), bake_benchmark, preset, options,
+                                     name, std::cref(context))
+            ->Unit(benchmark::kMillisecond)
+            ->Iterations(1);
+    };
+    add("fire", "loop.png", {.loop = true, .normals = true});
+    add("smoke", "motion.exr", {.loop = true, .normals = true, .motion = true});
+    add("water", "tile.png", {.loop = true, .tile = true, .normals = true});
+    add("sprite-fire", "loop.png", {.loop = true, .normals = true, .motion = true});
+    add("fireworks", "sequence.png", {.frames = 200, .sequence = true});
+    add("fountain", "sequence.exr", {.frames = 200, .sequence = true});
+}
+
+}  // namespace mote::bench

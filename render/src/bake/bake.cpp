@@ -1,0 +1,235 @@
+#include <algorithm>
+#include <chrono>
+
+#include "bake/flipbook.hpp"
+#include "bake/framing.hpp"
+#include "draw/compositor.hpp"
+#include "effect/fluid_grid.hpp"
+#include "simulation/camera.hpp"
+
+namespace mote {
+namespace baking {
+namespace {
+
+constexpr int shutter_samples = 8;
+
+double half_height_at_target(const View& view) {
+    return ViewAxes(view).half_height *
+           (view.projection == Projection::perspective ? glm::distance(to_glm(view.position), to_glm(view.target)) : 1);
+}
+
+template <class Work>
+void timed(double& seconds, const Work& work) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+// Draws a take's frames. A tile is drawn with a margin, and what spills into that comes round from the other side.
+class Cinematographer {
+public:
+    Cinematographer(const BakeOptions& options, Take& take, BakeReport& report, const std::optional<Context>& context)
+        : options_(options),
+          take_(take),
+          report_(report),
+          effect_(take.systems()[0]->effect()),
+          width_(options.width - 2 * options.gutter.value_or(0)),
+          height_(options.height - 2 * options.gutter.value_or(0)),
+          margin_(options.tile ? std::min(width_, height_) / 8 : 0),
+          view_(report.view),
+          light_(picture(), context),
+          data_(picture(), context) {
+        view_.height *= (height_ + 2.0 * margin_) / height_;
+    }
+
+    Frame film(int number) {
+        const int samples = options_.motion_blur > 0 ? shutter_samples : 1;
+        Frame frame{.light = {width_, height_}};
+        for (int sample = 0; sample < samples; ++sample) {
+            go_to((number + options_.motion_blur * sample / samples) / options_.fps);
+            timed(report_.drawing, [&] {
+                add(light_, {}, 1.0F / static_cast<float>(samples), frame.light);
+                if (sample == samples / 2) {
+                    draw_data(frame);
+                }
+            });
+        }
+        if (options_.normals && !has_surface()) {
+            timed(report_.drawing,
+                  [&] { find_slopes(frame, relief_depth * (height_ + 2.0 * margin_), options_.tile); });
+        }
+        return frame;
+    }
+
+private:
+    // Heights are drawn over this many times the picture's own.
+    static constexpr double relief_depth = 4;
+
+    [[nodiscard]] RendererOptions picture() const {
+        return {.width = (width_ + 2 * margin_) * options_.supersample,
+                .height = (height_ + 2 * margin_) * options_.supersample,
+                .renderer = options_.renderer,
+                .transparent = true,
+                .keep_light = true,
+                .threads = options_.system.threads};
+    }
+
+    [[nodiscard]] bool has_surface() const { return has_water(effect_) || has_terrain(effect_); }
+
+    void add(Compositor& compositor, const Compositor::Data& data, float weight, Raster& sum) const {
+        compositor.draw(take_.systems(), view_, data);
+        add_shrunk(compositor.light(), options_.supersample, margin_, weight, sum);
+    }
+
+    // Trails and ribbons are drawn at every step, as in a window.
+    void go_to(double seconds) {
+        const double from = take_.time();
+        const int draws =
+            picture_memory(effect_) > 0 ? static_cast<int>(std::ceil((seconds - from) * effect_.step_rate - 1e-6)) : 0;
+        for (int i = 1; i <= std::max(draws, 1); ++i) {
+            timed(report_.simulating,
+                  [&] { take_.go_to(i < draws ? std::lerp(from, seconds, 1.0 * i / draws) : seconds); });
+            if (i < draws) {
+                timed(report_.drawing, [&] { light_.draw(take_.systems(), view_, {}); });
+            }
+        }
+    }
+
+    void draw_data(Frame& frame) {
+        if (options_.normals) {
+            const double distance = glm::distance(to_glm(view_.position), to_glm(view_.target));
+            const double seen = 2 * half_height_at_target(view_);
+            frame.relief = {width_, height_};
+            add(data_,
+                {has_surface() ? records::PAINTS_NORMALS : records::PAINTS_HEIGHT, narrow(1 / (relief_depth * seen)),
+                 narrow(distance)},
+                1, frame.relief);
+        }
+        for (std::size_t i = 0; i < frame.relief.pixels.size() && has_surface(); ++i) {
+            glm::vec4& pixel = frame.relief.pixels[i];
+            const glm::vec3 normal = 2.0F * glm::vec3(pixel) - pixel.a;
+            pixel = glm::vec4(-glm::vec2(normal) / std::max(normal.z, 0.05F), 0, 0);
+        }
+        if (options_.motion) {
+            // From clip space a second, to pixels a frame.
+            const glm::dvec2 pixels = glm::dvec2(width_ + 2 * margin_, -height_ - 2 * margin_) / (2 * options_.fps);
+            const double scale = 0.5 * std::min(pixels.x, -pixels.y) / report_.motion_scale;
+            frame.motion = {width_, height_};
+            add(data_, {records::PAINTS_MOTION, narrow(scale), 0}, 1, frame.motion);
+            for (glm::vec4& pixel : frame.motion.pixels) {
+                pixel = glm::vec4((glm::vec2(pixel) - 0.5F * pixel.z) * glm::vec2(pixels / scale), 0, pixel.z);
+            }
+        }
+    }
+
+    const BakeOptions& options_;
+    Take& take_;
+    BakeReport& report_;
+    const Effect& effect_;
+    int width_;
+    int height_;
+    int margin_;
+    View view_;
+    Compositor light_;
+    Compositor data_;
+};
+
+}  // namespace
+}  // namespace baking
+
+BakeReport bake(const Effect& effect, const BakeOptions& options, const std::filesystem::path& path,
+                const std::optional<Context>& context, const Progress& progress) {
+    using namespace baking;  // NOLINT(google-build-using-namespace)
+    BakeOptions plan = settled(options, path);
+    const int gutter = plan.gutter.value_or(0);
+    plan.system.aspect = (plan.width - 2.0 * gutter) / (plan.height - 2.0 * gutter);
+    Script script(effect, plan);
+    if (plan.tile) {
+        check_tile(effect, plan.system.aspect);
+        // Bloom reaches further than the margin.
+        script.effect.render.bloom = script.effect.render.haze = 0;
+    }
+    if (!context && needs_gl(effect, plan.renderer, BackendKind::cpu)) {
+        throw InputError("baking points, textured sprites, ribbons, water or terrain needs an OpenGL context");
+    }
+    Flipbook flipbook(plan, path, effect.render.tone_map);
+
+    // Scouting takes about half as long as simulating, and drawing about as long.
+    const bool fits = !plan.own_camera && !plan.tile && !has_water(effect) && !has_terrain(effect);
+    const int frames = plan.frames + script.overlap;
+    const double before = script.effect.prewarm + script.start;
+    const std::array<double, 3> costs{fits || plan.motion ? (before + frames / plan.fps) / 2 : 0, before,
+                                      2 * frames / plan.fps};
+    const auto stage = [&](std::size_t index) {
+        return Progress([&, index](double done) {
+            if (progress) {
+                progress(((index > 0 ? costs[0] : 0) + (index > 1 ? costs[1] : 0) + done * costs.at(index)) /
+                         (costs[0] + costs[1] + costs[2]));
+            }
+        });
+    };
+
+    BakeReport report;
+    Framing framing;
+    if (costs[0] > 0) {
+        timed(report.framing, [&] { framing = scout(script, plan, context, stage(0)); });
+    }
+    std::optional<Take> take;
+    timed(report.simulating, [&] { take.emplace(script, plan.system, context, stage(1)); });
+    System& first = *take->systems()[0];
+    report.view = plan.tile ? tile_view(first) : fits ? framing.view : first.view();
+    if (plan.motion) {
+        const double speed = framing.speed / half_height_at_target(report.view);
+        flipbook.look.motion_scale = report.motion_scale = std::clamp(
+            std::ceil(1.25 * speed * plan.height / 2 / plan.fps), 1.0, 1.0 * std::max(plan.width, plan.height));
+    }
+    flipbook.look.fade = fits ? framing.margin : 0;
+
+    Cinematographer camera(plan, *take, report, context);
+    std::vector<Frame> opening;
+    for (int number = 0; number < frames; ++number) {
+        stage(2)(1.0 * number / frames);
+        Frame frame = camera.film(number);
+        if (number < script.overlap) {
+            opening.push_back(std::move(frame));
+            continue;
+        }
+        if (const int into = number - plan.frames; into >= 0) {
+            blend(frame, opening[static_cast<std::size_t>(into)],
+                  static_cast<float>(into + 1) / static_cast<float>(script.overlap));
+        }
+        flipbook.add(std::move(frame));
+    }
+    report.files = flipbook.finish(script.loop(), progress);
+    return report;
+}
+
+void save_flipbook(std::span<const LinearImage> frames, ToneMap tone_map, const BakeOptions& options,
+                   const std::filesystem::path& path) {
+    const auto differs = [&](const LinearImage& frame) {
+        return frame.width != frames[0].width || frame.height != frames[0].height ||
+               std::ssize(frame.rgba) != std::int64_t{4} * frame.width * frame.height;
+    };
+    if (frames.empty() || std::ranges::any_of(frames, differs)) {
+        throw InputError("a flipbook needs at least one frame, and all of one size");
+    }
+    baking::Flipbook flipbook(baking::settled({.frames = static_cast<int>(frames.size()),
+                                               .width = frames[0].width,
+                                               .height = frames[0].height,
+                                               .columns = options.columns,
+                                               .gutter = 0,
+                                               .sequence = options.sequence,
+                                               .premultiplied = options.premultiplied,
+                                               .fps = options.fps,
+                                               .supersample = 1},
+                                              path),
+                              path, tone_map);
+    for (const LinearImage& light : frames) {
+        baking::Frame frame{.light = {light.width, light.height}};
+        baking::add_shrunk(light, 1, 0, 1, frame.light);
+        flipbook.add(std::move(frame));
+    }
+    flipbook.finish("none", {});
+}
+
+}  // namespace mote

@@ -1,0 +1,223 @@
+#include "bake/flipbook.hpp"
+#include "io/file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <glm/gtc/type_ptr.hpp>
+#include <mote/fields.hpp>
+#include <mote/files.hpp>
+
+#include "simulation/backend.hpp"
+
+namespace mote::baking {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int largest_side = 16384;
+
+void check_range(std::string_view name, double value, double low, double high) {
+    if (!(value >= low && value <= high)) {
+        throw InputError(fmt::format("a bake's {} must be from {} to {}, not {}", name, low, high, value));
+    }
+}
+
+// TOML's escapes are JSON's.
+std::string quoted(const fs::path& name) {
+    std::string text = path_text(name);
+    return format_value({.target = &text});
+}
+
+}  // namespace
+
+BakeOptions settled(BakeOptions options, const fs::path& path) {
+    if (const std::string extension = extension_of(path); extension != ".png" && extension != ".exr") {
+        throw InputError(fmt::format("cannot write {}: a bake ends in .png or .exr", path_text(path)));
+    }
+    options.sequence = options.sequence || unnumbered_path(path) != path;
+    options.premultiplied = options.premultiplied || extension_of(path) == ".exr";
+    options.gutter = options.gutter.value_or(options.tile || options.sequence ? 0 : 2);
+    check_range("frames", options.frames, 1, 1e6);
+    check_range("fps", options.fps, 0.01, 1000);
+    check_range("start", options.start.value_or(0), 0, 1e8);
+    check_range("supersampling", options.supersample, 1, 8);
+    check_range("motion blur", options.motion_blur, 0, 1);
+    check_range("normal strength", options.normal_strength, 0, 1000);
+    check_range("columns", options.columns, 0, largest_side);
+    check_range("gutter", *options.gutter, 0, 1024);
+    for (const int side : {options.width, options.height}) {
+        const int most = largest_side * (options.tile ? 3 : 4) / 4 / options.supersample;
+        check_range(
+            fmt::format("size, with a gutter of {} and supersampling of {},", *options.gutter, options.supersample),
+            side, 2 * *options.gutter + 1, most);
+    }
+    if (options.sequence && options.columns > 1) {
+        throw InputError("numbered frames have no columns");
+    }
+    options.columns = options.sequence       ? 1
+                      : options.columns != 0 ? options.columns
+                                             : static_cast<int>(std::ceil(std::sqrt(options.frames)));
+    const std::int64_t width = std::int64_t{options.columns} * options.width;
+    const std::int64_t height = std::int64_t{(options.frames + options.columns - 1) / options.columns} * options.height;
+    if (!options.sequence && std::max(width, height) > largest_side) {
+        throw InputError(fmt::format(
+            "the atlas would be {} x {}, and GPUs take at most {} a side: bake fewer or smaller frames, or a sequence",
+            width, height, largest_side));
+    }
+    return options;
+}
+
+Flipbook::Flipbook(const BakeOptions& options, const fs::path& path, ToneMap tone_map)
+    : look{.tone_map = tone_map, .exr = extension_of(path) == ".exr"},
+      options_(options),
+      folder_(path.parent_path()),
+      sidecar_name_(unnumbered_path(path).filename().replace_extension(".json")),
+      rows_(options.sequence ? 1 : (options.frames + options.columns - 1) / options.columns) {
+    for (const auto& [kind, wanted] :
+         {std::pair("color", true), {"normal", options.normals}, {"motion", options.motion}}) {
+        if (wanted) {
+            maps_.push_back({kind, maps_.empty() ? path.filename()
+                                                 : text_path(fmt::format("{}_{}{}", path_text(path.stem()), kind,
+                                                                         path_text(path.extension())))});
+            for (int frame = 0; frame < (options.sequence ? options.frames : 1); ++frame) {
+                if (const fs::path file = folder_ / name_of(maps_.back(), frame); frame == 0 || fs::exists(file)) {
+                    check_writable(file);
+                }
+            }
+        }
+    }
+    const int width = options.columns * options.width;
+    const int height = rows_ * options.height;
+    const std::size_t samples = 4 * static_cast<std::size_t>(width) * static_cast<std::size_t>(height);
+    // An encoder takes as much again, or twice that.
+    check_host_memory(maps_.size() * samples * (look.exr ? 3 * sizeof(float) : 2));
+    for (Map& map : maps_) {
+        map.bytes = {width, height, std::vector<std::uint8_t>(look.exr ? 0 : samples), map.kind == "color"};
+        map.floats = {width, height, std::vector<float>(look.exr ? samples : 0)};
+    }
+    check_writable(folder_ / sidecar_name_);
+    fs::create_directory(drafts_ = draft_in(folder_));
+}
+
+Flipbook::~Flipbook() {
+    if (encoding_.valid()) {
+        encoding_.wait();
+    }
+    std::error_code ignored;
+    fs::remove_all(drafts_, ignored);
+}
+
+fs::path Flipbook::name_of(const Map& map, int frame) const {
+    return options_.sequence ? numbered_path(map.name, frame) : map.name;
+}
+
+// The gutter repeats the edge, or a tile's other side. Colour there is clear, unless it is a tile's.
+void Flipbook::place(Map& map, const Raster& texels, int frame) const {
+    const int cell = options_.sequence ? 0 : frame;
+    const int gutter = options_.gutter.value_or(0);
+    const glm::vec4 in_gutter =
+        options_.tile || map.kind != "color" ? glm::vec4(1) : glm::vec4(glm::vec3(options_.premultiplied ? 0 : 1), 0);
+    for (int y = -gutter; y < texels.height + gutter; ++y) {
+        const std::int64_t row = std::int64_t{cell / options_.columns} * options_.height + y + gutter;
+        auto at = static_cast<std::size_t>(4 * (row * options_.columns + cell % options_.columns) * options_.width);
+        for (int x = -gutter; x < texels.width + gutter; ++x, at += 4) {
+            const bool inside = x >= 0 && y >= 0 && x < texels.width && y < texels.height;
+            const glm::vec4 texel = inside ? texels.at(x, y) : texels.near_to(x, y, options_.tile) * in_gutter;
+            if (look.exr) {
+                std::copy_n(glm::value_ptr(texel), 4, &map.floats.rgba[at]);
+            } else {
+                std::copy_n(glm::value_ptr(glm::u8vec4(texel * 255.0F + 0.5F)), 4, &map.bytes.rgba[at]);
+            }
+        }
+    }
+}
+
+void Flipbook::save(const Map& map, int frame) const {
+    const fs::path name = name_of(map, frame);
+    try {
+        look.exr ? save_exr(map.floats, drafts_ / name) : save_png(map.bytes, drafts_ / name);
+    } catch (const Error& error) {
+        const std::string_view message = error.what();
+        throw Error(fmt::format("cannot write {}{}", path_text(folder_ / name), message.substr(message.rfind(": "))));
+    }
+}
+
+void Flipbook::add(Frame frame) {
+    if (encoding_.valid()) {
+        encoding_.get();
+    }
+    encoding_ = std::async(std::launch::async, [this, drawn = std::move(frame), number = added_++] {
+        for (Map& map : maps_) {
+            place(map,
+                  map.kind == "color"    ? color_texels(drawn.light, options_, look)
+                  : map.kind == "normal" ? normal_texels(drawn.relief, options_)
+                                         : motion_texels(drawn.motion, look),
+                  number);
+            if (options_.sequence) {
+                save(map, number);
+            }
+        }
+    });
+}
+
+std::string Flipbook::sidecar(std::string_view loop) const {
+    std::string files;
+    for (const Map& map : maps_) {
+        files += fmt::format("{}\"{}\": {}", files.empty() ? "" : ", ", map.kind, quoted(name_of(map, 0)));
+    }
+    return fmt::format(R"({{
+  "version": 1,
+  "frames": {},
+  "fps": {},
+  "sequence": {},
+  "columns": {},
+  "rows": {},
+  "cell_width": {},
+  "cell_height": {},
+  "gutter": {},
+  "alpha": "{}",
+  "color_space": "{}",
+  "loop": "{}",
+  "tile": {},
+  "normal_convention": {},
+  "motion_scale": {},
+  "files": {{ {} }}
+}}
+)",
+                       options_.frames, options_.fps, options_.sequence, options_.columns, rows_, options_.width,
+                       options_.height, options_.gutter.value_or(0),
+                       options_.premultiplied ? "premultiplied" : "straight", look.exr ? "linear" : "srgb", loop,
+                       options_.tile,
+                       !options_.normals     ? "null"
+                       : options_.flip_green ? R"("green_down")"
+                                             : R"("green_up")",
+                       options_.motion ? fmt::format("{}", look.motion_scale) : "null", files);
+}
+
+std::vector<fs::path> Flipbook::finish(std::string_view loop, const Progress& progress) {
+    encoding_.get();
+    std::vector<std::future<void>> saving;
+    for (std::size_t i = 0; i < maps_.size() && !options_.sequence; ++i) {
+        saving.push_back(std::async(std::launch::async, [this, i] { save(maps_[i], 0); }));
+    }
+    std::ranges::for_each(saving, &std::future<void>::get);
+    OutputFile json(folder_ / sidecar_name_);
+    json.write(sidecar(loop));
+    json.close();
+    if (progress) {
+        progress(1);
+    }
+    std::vector<fs::path> files;
+    for (const Map& map : maps_) {
+        files.push_back(folder_ / name_of(map, 0));
+        for (int frame = 0; frame < (options_.sequence ? options_.frames : 1); ++frame) {
+            move_file(drafts_ / name_of(map, frame), folder_ / name_of(map, frame));
+        }
+    }
+    json.commit();
+    files.push_back(folder_ / sidecar_name_);
+    return files;
+}
+
+}  // namespace mote::baking

@@ -1,0 +1,132 @@
+#include "bake/frame.hpp"
+
+#include <algorithm>
+#include <glm/glm.hpp>
+#include <numeric>
+
+#include "portable/scalar.hpp"
+
+namespace mote::baking {
+namespace {
+
+float largest(const glm::vec3& v) { return std::max({v.x, v.y, v.z}); }
+
+glm::vec3 shown_over(const glm::vec4& light, float background, ToneMap tone_map) {
+    const scalar::Real3 color = scalar::tone_map({light.r, light.g, light.b}, scalar::saturate(light.a),
+                                                 scalar::one3() * background, tone_map == ToneMap::soft);
+    return {color.x, color.y, color.z};
+}
+
+double slope_power(const Raster& slopes) {
+    return std::accumulate(slopes.pixels.begin(), slopes.pixels.end(), 0.0,
+                           [](double sum, const glm::vec4& p) { return sum + p.x * p.x + p.y * p.y; });
+}
+
+float edge_fade(int at, int extent, double share) {
+    const float t =
+        share > 0 ? scalar::smooth_ramp(static_cast<float>(std::min(at, extent - 1 - at) / (share * extent))) : 1;
+    return t * t;
+}
+
+}  // namespace
+
+void find_slopes(Frame& frame, double height_scale, bool wraps) {
+    Raster& relief = frame.relief;
+    for (std::size_t i = 0; i < relief.pixels.size(); ++i) {
+        glm::vec4& pixel = relief.pixels[i];
+        const glm::vec4& light = frame.light.pixels[i];
+        const float opacity = std::max(scalar::saturate(light.a), largest(shown_over(light, 0, ToneMap::soft)));
+        pixel = pixel.z > 0 ? glm::vec4((pixel.x / pixel.z - 0.5F) * opacity, opacity, opacity, 0)
+                            : glm::vec4(0, 0, opacity, 0);
+    }
+    const int side = std::max(relief.width, relief.height);
+    // Heights are those of single particles, and need more smoothing than opacity does.
+    Raster smooth = blurred(relief, std::max(side / 128, 1), wraps);
+    const Raster heights = blurred(relief, std::max(side / 50, 2), wraps);
+    for (std::size_t i = 0; i < smooth.pixels.size(); ++i) {
+        smooth.pixels[i].x = heights.pixels[i].x / std::max(heights.pixels[i].y, 1e-4F);
+    }
+    // What is opaque stands this far out from what is clear.
+    const float thickness = static_cast<float>(side) / 16;
+    for (int y = 0; y < relief.height; ++y) {
+        for (int x = 0; x < relief.width; ++x) {
+            const auto slope = [&](const glm::vec4& to, const glm::vec4& from) {
+                return ((to.x - from.x) * static_cast<float>(height_scale) * std::min(to.y, from.y) +
+                        (to.z - from.z) * thickness) /
+                       2;
+            };
+            relief.at(x, y) = {slope(smooth.near_to(x + 1, y, wraps), smooth.near_to(x - 1, y, wraps)),
+                               slope(smooth.near_to(x, y - 1, wraps), smooth.near_to(x, y + 1, wraps)), 0, 0};
+        }
+    }
+}
+
+// Slopes that differ partly cancel, so they are scaled back up to the strength that they had.
+void blend(Frame& frame, const Frame& other, float share) {
+    const double power = std::lerp(slope_power(frame.relief), slope_power(other.relief), double{share});
+    for (Raster Frame::*map : {&Frame::light, &Frame::relief, &Frame::motion}) {
+        std::vector<glm::vec4>& pixels = (frame.*map).pixels;
+        std::ranges::transform(pixels, (other.*map).pixels, pixels.begin(),
+                               [&](const glm::vec4& a, const glm::vec4& b) { return glm::mix(a, b, share); });
+    }
+    const auto gain = static_cast<float>(std::min(std::sqrt(power / (slope_power(frame.relief) + 1e-30)), 1.5));
+    std::ranges::for_each(frame.relief.pixels, [&](glm::vec4& pixel) { pixel *= gain; });
+}
+
+Raster color_texels(const Raster& light, const BakeOptions& options, const Look& look) {
+    Raster texels = light;
+    for (int y = 0; y < light.height; ++y) {
+        for (int x = 0; x < light.width; ++x) {
+            glm::vec4& texel = texels.at(x, y);
+            texel *= edge_fade(x, light.width, look.fade) * edge_fade(y, light.height, look.fade);
+            texel.a = scalar::saturate(texel.a);
+            if (look.exr || texel == glm::vec4(0)) {
+                continue;
+            }
+            // Alpha is what hides a white background in the channel where that shows most. Straight alpha cannot add
+            // light, so there glow takes the least that can show it.
+            const glm::vec3 color = shown_over(texel, 0, look.tone_map);
+            const float alpha = 1 - largest(shown_over(texel, 1, look.tone_map) - color);
+            texel = glm::vec4(color, scalar::saturate(options.premultiplied ? alpha : std::max(alpha, largest(color))));
+        }
+    }
+    const Raster extended = look.exr || options.premultiplied ? Raster() : unweighted(texels);
+    for (std::size_t i = 0; i < texels.pixels.size() && !look.exr; ++i) {
+        glm::vec4& texel = texels.pixels[i];
+        if (!options.premultiplied) {
+            // Colour is divided by alpha as it will be stored, which must leave room for all the light that can be
+            // seen.
+            constexpr float unseen = 0.04F;
+            const float alpha =
+                std::max(std::round(255 * texel.a), std::ceil(255 * std::min(largest(texel), 1.0F) - unseen)) / 255;
+            texel = glm::vec4(alpha > 0 ? glm::vec3(texel) / alpha : glm::vec3(extended.pixels[i]), alpha);
+        }
+        texel = {scalar::encode_srgb(texel.r), scalar::encode_srgb(texel.g), scalar::encode_srgb(texel.b), texel.a};
+    }
+    return texels;
+}
+
+Raster normal_texels(const Raster& slopes, const BakeOptions& options) {
+    const auto strength = static_cast<float>(options.normal_strength);
+    Raster texels = slopes;
+    for (glm::vec4& texel : texels.pixels) {
+        texel = glm::vec4(
+            glm::normalize(glm::vec3(-texel.x * strength, (options.flip_green ? texel.y : -texel.y) * strength, 1)) *
+                    0.5F +
+                0.5F,
+            1);
+    }
+    return texels;
+}
+
+// A player reads it where the picture is going to be, so it is extended as colour is.
+Raster motion_texels(const Raster& motion, const Look& look) {
+    Raster texels = unweighted(motion);
+    for (glm::vec4& texel : texels.pixels) {
+        texel = glm::vec4(glm::clamp(glm::vec2(texel) / static_cast<float>(2 * look.motion_scale) + 0.5F, 0.0F, 1.0F),
+                          0, 1);
+    }
+    return texels;
+}
+
+}  // namespace mote::baking

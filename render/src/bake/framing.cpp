@@ -1,0 +1,176 @@
+#include "bake/framing.hpp"
+#include "simulation/census.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "draw/painter.hpp"
+#include "effect/fluid_grid.hpp"
+#include "simulation/camera.hpp"
+
+namespace mote::baking {
+namespace {
+
+// So many of an emitter's particles show where it reaches. A parent's are all kept, since each is a whole family.
+constexpr double enough = 10'000;
+
+void thin_out(Effect& effect) {
+    const std::vector<EmitterNeeds> needs = check_effect(effect);
+    for (std::size_t i = 0; i < needs.size(); ++i) {
+        Emitter& e = effect.emitters[i];
+        const bool has_children = !e.name.empty() && std::ranges::count(effect.emitters, e.name, &Emitter::parent) != 0;
+        if (const double share = enough / static_cast<double>(std::max<std::int64_t>(needs[i].particles, 1));
+            share < 1 && e.parent.empty() && !has_children) {
+            scale_population(e, share);
+        }
+    }
+}
+
+struct Sample {
+    double value;
+    double weight;
+};
+
+// The largest value, once the top of the samples is left out that holds this share of their weight.
+double trimmed_peak(std::vector<Sample>& samples, double share) {
+    std::ranges::sort(samples, std::greater(), &Sample::value);
+    double spare = share * std::accumulate(samples.begin(), samples.end(), 0.0,
+                                           [](double sum, const Sample& s) { return sum + s.weight; });
+    const auto found = std::ranges::find_if(samples, [&](const Sample& s) { return (spare -= s.weight) < 0; });
+    return found != samples.end() ? found->value : -forever;
+}
+
+// How far the particles reach beyond each side of a view that has the camera's direction, and its eye at the origin.
+class Reach {
+public:
+    Reach(const View& view, double aspect, double margin)
+        : view_(view), axes_(view), inner_(1 - 2 * margin), aspect_(aspect) {
+        const double slope = view.projection == Projection::perspective ? axes_.half_height * inner_ : 0;
+        slopes_ = {slope * aspect, slope};
+    }
+
+    void add(System& system) {
+        const Effect& effect = system.effect();
+        const Particles all = system.read({.looks = true});
+        for (std::size_t i = 0; i < all.particles.size(); ++i) {
+            add(effect.emitters[all.particles[i].emitter], all.particles[i], all.looks[i], effect.render.exposure);
+        }
+    }
+
+    // Faint particles show only together, so the last thousandth of them is let go.
+    void end_frame() {
+        for (std::size_t side = 0; side < 4; ++side) {
+            sides_.at(side) = std::max(sides_.at(side), trimmed_peak(faint_.at(side), 1e-3));
+            faint_.at(side).clear();
+        }
+        speed_ = std::max(speed_, trimmed_peak(speeds_, 5e-3));
+        speeds_.clear();
+    }
+
+    [[nodiscard]] View fitted() const {
+        if (weight_ == 0) {
+            return view_;
+        }
+        const glm::dvec2 half = glm::max(glm::dvec2(sides_[0] + sides_[1], sides_[2] + sides_[3]) / 2.0, -1e9);
+        const dvec3 middle = axes_.right * ((sides_[0] - sides_[1]) / 2) + axes_.up * ((sides_[2] - sides_[3]) / 2);
+        View view = view_;
+        double eye = depth_ / weight_ - glm::distance(to_glm(view.position), to_glm(view.target));
+        if (view.projection == Projection::perspective) {
+            eye = std::min({-half.x / slopes_.x, -half.y / slopes_.y, depth_ / weight_ - 1e-6});
+        } else {
+            view.height = std::max(2 * std::max(half.x / aspect_, half.y) / inner_, 1e-6);
+        }
+        view.position = to_vec3(middle + axes_.forward * eye);
+        view.target = to_vec3(middle + axes_.forward * (depth_ / weight_));
+        return view;
+    }
+
+    [[nodiscard]] double speed() const { return speed_; }
+
+private:
+    void add(const Emitter& e, const Particle& p, const mote::Look& look, double exposure) {
+        const double strength =
+            look.alpha * (e.blend == Blend::alpha ? 1 : std::ranges::max(look.color) * look.intensity * exposure);
+        const double weight = strength * look.size * look.size;
+        if (!(weight > 0) || (e.renderer == RendererKind::none && e.ribbon.duration == 0)) {
+            return;
+        }
+        const dvec3 position(p.position[0], p.position[1], p.position[2]);
+        const double speed = glm::length(dvec3(p.velocity[0], p.velocity[1], p.velocity[2]));
+        const double radius =
+            look.size * std::max(is_dot(e) ? 0.5 : 0.71, e.ribbon.width / 2) + speed * e.sprite.stretch / 2;
+        const double depth = glm::dot(position, axes_.forward);
+        for (std::size_t side = 0; side < 4; ++side) {
+            const double along = glm::dot(position, side < 2 ? axes_.right : axes_.up) * (side % 2 == 0 ? 1 : -1);
+            const double beyond = along + radius - depth * (side < 2 ? slopes_.x : slopes_.y);
+            if (strength > 0.1) {
+                sides_.at(side) = std::max(sides_.at(side), beyond);
+            }
+            faint_.at(side).push_back({beyond, weight});
+        }
+        speeds_.push_back({speed, weight});
+        depth_ += depth * weight;
+        weight_ += weight;
+    }
+
+    View view_;
+    ViewAxes axes_;
+    double inner_;
+    double aspect_;
+    glm::dvec2 slopes_{};
+    std::array<double, 4> sides_{-forever, -forever, -forever, -forever};  // right, left, top, bottom
+    std::array<std::vector<Sample>, 4> faint_;
+    std::vector<Sample> speeds_;
+    double speed_ = 0;
+    double depth_ = 0;
+    double weight_ = 0;
+};
+
+}  // namespace
+
+Framing scout(Script script, const BakeOptions& options, const std::optional<Context>& context,
+              const Progress& progress) {
+    const RenderSettings& render = script.effect.render;
+    const double margin = (render.bloom > 0 ? 0.08 : 0.04) + 3 * render.blur / 720;
+    thin_out(script.effect);
+    const double length = (options.frames + script.overlap) / options.fps;
+    const double before = (script.effect.prewarm + script.start) / (script.effect.prewarm + script.start + length);
+    Take take(script, options.system, context, [&](double done) { progress(done * before); });
+    const View view = take.systems()[0]->view();
+    Reach reach(view, options.system.aspect, margin);
+    for (int frame = -static_cast<int>(script.warm_up * options.fps); frame <= options.frames + script.overlap;
+         ++frame) {
+        take.go_to(frame / options.fps);
+        std::ranges::for_each(take.systems(), [&](System* system) { reach.add(*system); });
+        reach.end_frame();
+        progress(before + (1 - before) * std::max(take.time(), 0.0) / length);
+    }
+    return {reach.fitted(), margin, reach.speed()};
+}
+
+void check_tile(const Effect& effect, double aspect) {
+    if (!effect.fluid || effect.fluid->size.z != 0 || effect.fluid->sides[0] != Side::periodic ||
+        effect.fluid->sides[2] != Side::periodic) {
+        throw InputError("a tile needs a 2D fluid whose four sides are periodic, such as the preset 'water'");
+    }
+    if (const std::array<int, 3> cells = cells_of(*effect.fluid); std::abs(aspect * cells[1] / cells[0] - 1) > 1e-6) {
+        throw InputError(
+            fmt::format("a tile of this fluid must have the shape {} x {}, less its gutter", cells[0], cells[1]));
+    }
+}
+
+View tile_view(System& system) {
+    const FluidFrame frame = system.simulation().fluid_frame();
+    const Pose centre = frame.centre();
+    const double height = frame.cells.y * frame.cell;
+    return {to_vec3(centre * dvec3(0, 0, height)),
+            to_vec3(centre.position),
+            to_vec3(centre.rotation * dvec3(0, 1, 0)),
+            Projection::orthographic,
+            View{}.fov,
+            height};
+}
+
+}  // namespace mote::baking

@@ -1,0 +1,358 @@
+// Baked files, read back and held against the live picture and against geometry.
+#include <fmt/core.h>
+#include <mote/mote.h>
+
+#include "support/support.hpp"
+
+namespace mote::test {
+namespace {
+
+using ::testing::AllOf;
+using ::testing::ElementsAre;
+
+const std::string front = "camera = { projection = 'orthographic', height = 2 }\nrender.dither = false\n";
+const std::string smoke =
+    "{ count = 40, lifetime = inf, shape = { type = 'sphere', radius = 0.5 }, size = 0.7, alpha = 0.4, color = '#789', "
+    "blend = 'alpha' },";
+const std::string flame =
+    "{ count = 40, lifetime = inf, shape = { type = 'sphere', radius = 0.4 }, size = 0.6, color = [0.8, 0.25, 0.03] },";
+const std::string blaze = R"(force = [{ type = 'curl', drift = 1, frequency = 2 }, { type = 'drag', rate = 1 }]
+    emitter = [{ rate = 400, lifetime = [1.5, 2.5], speed = 1, spread = 20, size = 0.25, alpha = [[0, 0], [0.2, 0.3], [1, 0]], color = '#f82', blend = 'alpha' }]
+    )";
+
+// One cell's levels, from 0 to 255.
+struct Cell {
+    int side;
+    std::vector<glm::dvec4> texels;
+
+    [[nodiscard]] glm::dvec4 at(int x, int y) const {
+        const int index = std::clamp(y, 0, side - 1) * side + std::clamp(x, 0, side - 1);
+        return texels.at(static_cast<std::size_t>(index));
+    }
+    [[nodiscard]] glm::dvec4 shown(int x, int y) const {
+        return glm::dvec4(dvec3(at(x, y)) * at(x, y).a / 255.0, at(x, y).a);
+    }
+    [[nodiscard]] glm::dvec4 between(double x, double y) const {
+        const auto left = static_cast<int>(std::floor(x));
+        const auto top = static_cast<int>(std::floor(y));
+        return glm::mix(glm::mix(shown(left, top), shown(left + 1, top), x - left),
+                        glm::mix(shown(left, top + 1), shown(left + 1, top + 1), x - left), y - top);
+    }
+    [[nodiscard]] double mean(const std::function<double(int, int)>& value) const {
+        double sum = 0;
+        for (int i = 0; i < side * side; ++i) {
+            sum += value(i % side, i / side);
+        }
+        return sum / side / side;
+    }
+};
+
+double gap(const Cell& a, const Cell& b) {
+    return a.mean([&](int x, int y) { return glm::distance(a.shown(x, y), b.shown(x, y)); });
+}
+
+class Bake : public GlTest {
+protected:
+    BakeReport run(const std::string& toml, BakeOptions wanted, const std::string& name = "a.png") {
+        options = wanted;
+        options.width = options.height = wanted.width == BakeOptions{}.width ? 64 : wanted.width;
+        return bake(parse_effect(toml), options, folder / name, shared_context());
+    }
+
+    [[nodiscard]] std::vector<Cell> cells(const std::string& name = "a.png") const {
+        const Image atlas = load_png(folder / name);
+        const int side = options.width;
+        const int columns = atlas.width / side;
+        std::vector<Cell> all;
+        for (int frame = 0; frame < options.frames; ++frame) {
+            Cell& cell = all.emplace_back(Cell{side});
+            for (int i = 0; i < side * side; ++i) {
+                const int pixel = (frame / columns * side + i / side) * atlas.width + frame % columns * side + i % side;
+                const std::uint8_t* bytes = &atlas.rgba.at(4 * static_cast<std::size_t>(pixel));
+                cell.texels.emplace_back(bytes[0], bytes[1], bytes[2], bytes[3]);
+            }
+        }
+        return all;
+    }
+
+    void expect_no_pop(const std::string& name = "a.png") const {
+        const std::vector<Cell> all = cells(name);
+        double widest = 0;
+        for (std::size_t i = 1; i < all.size(); ++i) {
+            widest = std::max(widest, gap(all[i - 1], all[i]));
+        }
+        EXPECT_GT(widest, 0.1);
+        EXPECT_LE(gap(all.back(), all.front()), widest) << name;
+    }
+
+    // The most that the baked frame over a grey differs from the live picture with that background, in levels.
+    double worst_composite(const std::string& emitters, bool premultiplied, double background) {
+        const std::string toml = front + "emitter = [" + emitters + "]";
+        run(toml, {.frames = 1, .gutter = 0, .premultiplied = premultiplied, .supersample = 1, .own_camera = true});
+        Effect effect = parse_effect(toml);
+        effect.render.background = {background, background, background};
+        System system(effect);
+        Renderer renderer({.width = 64, .height = 64}, shared_context());
+        renderer.draw(system);
+        const Cell cell = cells()[0];
+        double worst = 0;
+        for (std::size_t i = 0; i < 4 * cell.texels.size(); i += i % 4 == 2 ? 2 : 1) {
+            const glm::dvec4 texel = cell.texels[i / 4] / 255.0;
+            const double light = linear_from_srgb(texel[static_cast<int>(i % 4)]) * (premultiplied ? 1 : texel.a) +
+                                 background * (1 - texel.a);
+            worst = std::max(worst, std::abs(255 * srgb_from_linear(std::min(light, 1.0)) - renderer.image().rgba[i]));
+        }
+        return worst;
+    }
+
+    Folder folder;
+    BakeOptions options;
+};
+
+TEST_F(Bake, CompositesToTheLivePicture) {
+    for (const double background : {0, 1}) {
+        EXPECT_LT(worst_composite(smoke, false, background), 2) << background;
+        EXPECT_LT(worst_composite(smoke, true, background), 2) << background;
+        EXPECT_LT(worst_composite(flame, true, background), 2) << background;
+    }
+    EXPECT_LT(worst_composite(flame, false, 0), 2);
+    EXPECT_LT(worst_composite(smoke + flame, false, 0), 2);
+    EXPECT_LT(worst_composite(smoke + flame, true, 0), 2);
+    EXPECT_LT(worst_composite(smoke + flame, true, 1), 2);
+    EXPECT_LT(worst_composite(smoke + "{ count = 40, lifetime = inf, shape.type = 'sphere', size = 0.6 }", true, 1), 2);
+}
+
+TEST_F(Bake, HalfClearWhiteIsWhiteToItsEdgeAndBeyond) {
+    run("emitter = [{ count = 1, lifetime = inf, size = 1, alpha = 0.5, blend = 'alpha', sprite.texture = 'mote:disc' "
+        "}]",
+        {.frames = 1});
+    const Cell cell = cells()[0];
+    EXPECT_NEAR(cell.at(32, 32).a, 127.5, 1);
+    EXPECT_EQ(cell.at(0, 0).a, 0);
+    for (const glm::dvec4& texel : cell.texels) {
+        if (texel.a == 0 || texel.a > 30) {
+            ASSERT_GE(std::min({texel.r, texel.g, texel.b}), 250) << texel.a;
+        }
+        ASSERT_GE(255 * srgb_from_linear(linear_from_srgb(texel.r / 255) * texel.a / 255 + 1 - texel.a / 255), 254);
+    }
+}
+
+TEST_F(Bake, FramesTheEffectClearOfTheEdgesButFillsTheCell) {
+    for (const char* projection : {"perspective", "orthographic"}) {
+        run(fmt::format("camera.projection = '{}'\nemitter = [{{ burst = 300, position = [40, -7, 3], spread = 180, "
+                        "speed = [0, 30], velocity = [20, 0, 0], size = 3, blend = 'alpha' }}]",
+                        projection),
+            {.frames = 16});
+        glm::ivec2 low(64);
+        glm::ivec2 high(0);
+        for (const Cell& cell : cells()) {
+            for (int i = 0; i < 64 * 64; ++i) {
+                low = cell.at(i % 64, i / 64).a > 0 ? glm::min(low, {i % 64, i / 64}) : low;
+                high = cell.at(i % 64, i / 64).a > 0 ? glm::max(high, {i % 64, i / 64}) : high;
+            }
+        }
+        EXPECT_GE(std::min({low.x, low.y, 63 - high.x, 63 - high.y}), 3) << projection;
+        EXPECT_GE(std::max(high.x - low.x, high.y - low.y), 50) << projection;
+    }
+}
+
+TEST_F(Bake, ParticlesLoopWithNoSeamAndNoGhosts) {
+    run(blaze, {.frames = 30, .loop = true});
+    expect_no_pop();
+    EXPECT_THAT(folder.read("a.json"), HasSubstr(R"("loop": "periodic")"));
+    // Opaque discs that are blended with others, or with nothing, would be partly clear.
+    for (const char* population : {"rate = 2", "count = 3"}) {
+        run(fmt::format("{}emitter = [{{ {}, lifetime = 1.5, position = [-1.5, 0, 0], velocity = [2, 0, 0], size = "
+                        "0.5, blend = 'alpha', sprite.texture = 'mote:disc' }}]",
+                        front, population),
+            {.frames = 15, .gutter = 0, .own_camera = true, .loop = true});
+        const std::vector<Cell> all = cells();
+        for (std::size_t frame = 0; frame < all.size(); ++frame) {
+            const Cell& next = all[(frame + 1) % all.size()];
+            EXPECT_NEAR(all[frame].mean([&](int x, int y) { return all[frame].at(x, y).a > 250 ? 1 : 0; }), 0.09, 0.015)
+                << frame;
+            EXPECT_LT(next.mean([&](int x, int y) {
+                return x < 4 ? 0 : std::abs(next.at(x, y).a - all[frame].between(x - 64.0 / 30, y).a);
+            }),
+                      1.5)
+                << frame;
+        }
+    }
+}
+
+TEST_F(Bake, TrailsAndFluidsLoopToo) {
+    run("render.trails = 0.05\n" + blaze, {.frames = 12, .loop = true});
+    expect_no_pop();
+    run(blaze +
+            "[fluid]\nresolution = 16\nlift = 4\nsides.top = 'open'\nsource = [{ radius = 0.4, temperature = 1, "
+            "turbulence = 1 }]",
+        {.frames = 30, .loop = true, .normals = true});
+    expect_no_pop();
+    expect_no_pop("a_normal.png");
+    EXPECT_THAT(folder.read("a.json"), HasSubstr(R"("loop": "blend")"));
+}
+
+TEST_F(Bake, WaterTilesInSpaceAndTimeAndItsNormalsHoldTheirStrength) {
+    Effect water = scale_effect(load_preset("water"), 3000);
+    water.fluid->resolution = 64;
+    water.prewarm = 2;
+    water.emitters[0].size = Range(0.4);
+    water.emitters[0].intensity = Range(0.3);
+    run(format_effect(water), {.frames = 24, .fps = 8, .loop = true, .tile = true, .normals = true});
+    for (const char* name : {"a.png", "a_normal.png"}) {
+        expect_no_pop(name);
+        // The step from each column or row to the next, over all the frames; the last is across the seam.
+        std::array<std::array<double, 64>, 2> steps{};
+        for (const Cell& cell : cells(name)) {
+            for (int i = 0; i < 64 * 64; ++i) {
+                ASSERT_EQ(cell.at(i % 64, i / 64).a, 255);
+                steps[0].at(static_cast<std::size_t>(i % 64)) +=
+                    glm::distance(cell.at(i % 64, i / 64), cell.at((i + 1) % 64, i / 64));
+                steps[1].at(static_cast<std::size_t>(i % 64)) +=
+                    glm::distance(cell.at(i / 64, i % 64), cell.at(i / 64, (i + 1) % 64));
+            }
+        }
+        for (const std::array<double, 64>& step : steps) {
+            EXPECT_LE(step.back(), *std::max_element(step.begin(), step.end() - 1)) << name;
+        }
+    }
+
+    run("fluid = { size = [2, 2, 0], resolution = 64, surface = { enabled = true, chop = 0.2, damping = 4, wave_speed "
+        "= 2 }, "
+        "sides = { left = 'periodic', right = 'periodic', bottom = 'periodic', top = 'periodic' } }",
+        {.frames = 24, .fps = 8, .start = 2, .loop = true, .tile = true, .normals = true});
+    std::vector<double> strengths;
+    for (const Cell& cell : cells("a_normal.png")) {
+        strengths.push_back(cell.mean([&](int x, int y) { return glm::length(glm::dvec2(cell.at(x, y)) - 127.5); }));
+    }
+    EXPECT_GT(std::ranges::min(strengths), 0.85 * std::ranges::max(strengths));
+    EXPECT_GT(strengths[0], 5);
+}
+
+TEST_F(Bake, ADomesNormalsPointOutwards) {
+    for (const char* dome : {"count = 1, size = 1.8",
+                             "count = 40_000, size = 0.1, shape = { type = 'sphere', radius = 0.8, surface = true }"}) {
+        const std::string toml = fmt::format("{}emitter = [{{ {}, lifetime = inf, blend = 'alpha' }}]", front, dome);
+        run(toml, {.frames = 1, .gutter = 0, .own_camera = true, .normals = true});
+        const Cell up = cells("a_normal.png")[0];
+        EXPECT_GT(up.at(32, 19).g, 150) << dome;
+        EXPECT_LT(up.at(32, 44).g, 105);
+        EXPECT_GT(up.at(44, 32).r, 150);
+        EXPECT_LT(up.at(19, 32).r, 105);
+        EXPECT_GT(up.at(32, 32).b, 250);
+        EXPECT_EQ(up.at(0, 0), glm::dvec4(128, 128, 255, 255));
+        run(toml, {.frames = 1, .gutter = 0, .own_camera = true, .normals = true, .flip_green = true});
+        EXPECT_NEAR(cells("a_normal.png")[0].at(32, 19).g, 255 - up.at(32, 19).g, 1);
+        run(toml, {.frames = 1, .gutter = 0, .own_camera = true, .normals = true, .normal_strength = 3});
+        EXPECT_GT(cells("a_normal.png")[0].at(32, 19).g, up.at(32, 19).g + 20);
+    }
+    // Half way out, a sphere leans by 30 degrees.
+    run(front +
+            "emitter = [{ count = 40_000, size = 0.1, shape = { type = 'sphere', radius = 0.8, surface = true }, "
+            "lifetime = inf, blend = 'alpha' }]",
+        {.frames = 1, .gutter = 0, .own_camera = true, .normals = true});
+    EXPECT_NEAR(cells("a_normal.png")[0].at(44, 32).r, 127.5 * 1.5, 10);
+}
+
+TEST_F(Bake, WarpingByMotionLandsNearerTheNextFrame) {
+    for (const char* look : {"blend = 'alpha'", "blend = 'add'", "sprite.texture = 'mote:smoke'"}) {
+        const double scale =
+            run(fmt::format("emitter = [{{ count = 60, lifetime = inf, shape = {{ type = 'sphere', radius = 0.7 }}, "
+                            "size = 0.25, color = '#f84', {} }}]\n"
+                            "force = [{{ type = 'vortex', axis = [0.3, 0, 1], ease = 30, strength = 1.2 }}]",
+                            look),
+                {.frames = 6, .fps = 20, .start = 1, .motion = true})
+                .motion_scale;
+        EXPECT_THAT(folder.read("a.json"), HasSubstr(fmt::format(R"("motion_scale": {},)", scale)));
+        const std::vector<Cell> all = cells();
+        const std::vector<Cell> motions = cells("a_motion.png");
+        for (std::size_t k = 0; k + 1 < all.size(); ++k) {
+            const double warped = all[k].mean([&](int x, int y) {
+                const glm::dvec2 move = (glm::dvec2(motions[k].at(x, y)) / 127.5 - 1.0) * scale;
+                return glm::distance(all[k].between(x - move.x, y - move.y), all[k + 1].shown(x, y));
+            });
+            EXPECT_LT(warped, 0.6 * gap(all[k], all[k + 1])) << look;
+        }
+    }
+}
+
+TEST_F(Bake, MotionBlurSpreadsTheSameLightAlongThePath) {
+    run(front +
+            "emitter = [{ count = 1, lifetime = inf, velocity = [24, 0, 0], size = 0.4, blend = 'alpha', "
+            "sprite.texture = 'mote:disc' }]",
+        {.frames = 1, .gutter = 0, .motion_blur = 1, .own_camera = true});
+    const Cell cell = cells()[0];
+    EXPECT_NEAR(cell.at(43, 32).a, 127, 25);
+    EXPECT_NEAR(cell.mean([&](int x, int y) { return cell.at(x, y).a / 255; }), 3.1416 * 0.194 * 0.194 / 4, 0.002);
+}
+
+TEST_F(Bake, AnAtlasPlaysBackAsASprite) {
+    run(front + blaze, {.frames = 6, .gutter = 0, .fps = 10, .start = 1, .supersample = 1, .own_camera = true});
+    System live(parse_effect(front + blaze));
+    System player(parse_effect(front + "emitter = [{ count = 1, lifetime = inf, size = 2, blend = 'alpha', sprite = { "
+                                       "texture = 'a.png', columns = 3, rows = 2, fps = 10 } }]",
+                               "player", folder.path));
+    Renderer first({.width = 64, .height = 64, .transparent = true, .keep_light = true}, shared_context());
+    Renderer second(first.options(), shared_context());
+    for (const double time : {0.1, 0.4}) {
+        first.draw_at(live, 1 + time);
+        second.draw_at(player, time);
+        EXPECT_LT(difference(second.light(), first.light()), 0.02);
+    }
+}
+
+TEST_F(Bake, ASequenceHasTheAtlassFramesAndBothAreRepeatable) {
+    run(blaze, {.frames = 3, .gutter = 0, .start = 1, .normals = true, .system = {.threads = 1}}, "one.png");
+    run(blaze, {.frames = 3, .gutter = 0, .start = 1, .normals = true}, "a.png");
+    EXPECT_EQ(folder.read("a.png"), folder.read("one.png"));
+    EXPECT_EQ(folder.read("a_normal.png"), folder.read("one_normal.png"));
+    const Cell last = cells()[2];
+    run(blaze, {.frames = 3, .start = 1, .normals = true}, "f_##.png");
+    options.frames = 1;
+    EXPECT_EQ(cells("f_02.png")[0].texels, last.texels);
+    EXPECT_THAT(folder.read("f.json"),
+                AllOf(HasSubstr(R"("sequence": true)"), HasSubstr(R"("normal": "f_00_normal.png")")));
+}
+
+TEST_F(Bake, RefusesBeforeSimulatingAndLeavesEarlierFilesWhenStopped) {
+    const auto refusal = [&](BakeOptions wanted, const std::string& name = "a.png") {
+        wanted.start = 1e8;
+        return input_error([&] { run(blaze, wanted, name); });
+    };
+    EXPECT_THAT(refusal({.frames = 1025, .width = 512}), HasSubstr("the atlas would be 16896 x 16384"));
+    EXPECT_THAT(refusal({.frames = 0}), HasSubstr("frames must be from 1"));
+    EXPECT_THAT(refusal({.width = 4}), HasSubstr("with a gutter of 2"));
+    EXPECT_THAT(refusal({.fps = NAN}), HasSubstr("fps must be"));
+    EXPECT_THAT(refusal({.tile = true}), HasSubstr("four sides are periodic"));
+    EXPECT_THAT(refusal({}, "a.jpg"), HasSubstr(".png or .exr"));
+    EXPECT_THAT(failure([&] { run(blaze, {.start = 1e8}, "none/a.png"); }), HasSubstr("none/a.png"));
+    fs::create_directory(folder / "a_normal.png");
+    EXPECT_THAT(failure([&] { run(blaze, {.start = 1e8, .normals = true}); }),
+                HasSubstr("a_normal.png: it is not a regular file"));
+    fs::remove(folder / "a_normal.png");
+
+    folder.write("a_0000.png", "precious");
+    for (const double when : {0.9, 1.0}) {
+        const Progress stop = [&](double done) { done >= when ? throw Error("stopped") : void(); };
+        EXPECT_EQ(failure([&] {
+                      bake(parse_effect(blaze), {.frames = 20, .width = 16, .height = 16, .sequence = true},
+                           folder / "a.png", {}, stop);
+                  }),
+                  "stopped");
+        EXPECT_THAT(folder.names(), ElementsAre("a_0000.png"));
+        EXPECT_EQ(folder.read("a_0000.png"), "precious");
+    }
+}
+
+TEST_F(Bake, WorksFromC) {
+    mote_effect* effect = mote_effect_parse(blaze.c_str(), nullptr, nullptr);
+    const mote_bake_options wanted{.frames = 4, .width = 64, .height = 64, .loop = 1};
+    EXPECT_EQ(mote_bake(effect, &wanted, path_text(folder / "c.png").c_str(), nullptr), MOTE_OK) << mote_last_error();
+    run(blaze, {.frames = 4, .loop = true, .system = {BackendKind::cpu}});
+    const std::vector<Cell> expected = cells();
+    EXPECT_LT(gap(cells("c.png")[3], expected[3]), 0.5);
+    mote_effect_destroy(effect);
+}
+
+}  // namespace
+}  // namespace mote::test
