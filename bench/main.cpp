@@ -199,7 +199,7 @@ void add_steps(Suite& suite, const Named& backend) {
         const std::int64_t count = name == "emitters" ? 1'000'000 : counts.back();
         suite.add({fmt::format("step/{}/{}/{}", backend.name, name, count), backend.kind, workload(name, count)});
     }
-    for (const std::int64_t count : {1'000, 100'000, 1'000'000}) {
+    for (const std::int64_t count : {1'000, 100'000, 1'000'000, 41'943'040}) {
         suite.add(
             {fmt::format("step/{}/ballistic/{}", backend.name, count), backend.kind, workload("ballistic", count)});
     }
@@ -328,6 +328,26 @@ void systems_benchmark(benchmark::State& state, BackendKind backend, const std::
     }
 }
 
+// x_stepping is how many times faster a step is within a seek than by itself.
+void seek_benchmark(benchmark::State& state, std::string_view name, int threads) {
+    constexpr int steps = 64;
+    System system(load_workload(name, counts.back()), {.threads = threads});
+    system.seek(settling_seconds);
+    std::vector<double> ratios;
+    while (state.KeepRunning()) {
+        const double together = seconds_for([&] { system.step(steps); });
+        state.PauseTiming();
+        ratios.push_back(seconds_for([&] {
+                             for (int i = 0; i < steps; ++i) {
+                                 system.step();
+                             }
+                         }) /
+                         together);
+        state.ResumeTiming();
+    }
+    state.counters["x_stepping"] = median(ratios);
+}
+
 // The same small system through both interfaces in turn, where a call's own cost shows most.
 void c_api_benchmark(benchmark::State& state) {
     mote_system handle{System(load_workload("ballistic", state.range()))};
@@ -378,6 +398,11 @@ int main(int count, char** words) try {
         add_fluids(suite, backend);
     }
     add_post(suite);
+    for (const std::string_view name : main_workloads) {
+        benchmark::RegisterBenchmark(fmt::format("seek/cpu/{}", name).c_str(), seek_benchmark, name, threads)
+            ->Unit(benchmark::kMillisecond)
+            ->Iterations(9);
+    }
     add_bakes(threads, suite.context());
     benchmark::RegisterBenchmark("systems/cpu/1000", systems_benchmark, mote::BackendKind::cpu,
                                  std::cref(suite.context()))

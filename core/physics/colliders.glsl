@@ -96,10 +96,12 @@ FN Real terrain_clearance(ColliderRecord terrain, Real3 point, INOUT(Real3) norm
     GridAxis z = grid_axis(v * rows, terrain.grid.rows, false);
     Uint near_row = z.low * terrain.grid.columns + terrain.grid.samples_at;
     Uint far_row = z.high * terrain.grid.columns + terrain.grid.samples_at;
-    Real near_left = gather_real(ASSET_SPACE, near_row + x.low);
-    Real far_left = gather_real(ASSET_SPACE, far_row + x.low);
-    Real near_rise = gather_real(ASSET_SPACE, near_row + x.high) - near_left;
-    Real far_rise = gather_real(ASSET_SPACE, far_row + x.high) - far_left;
+    Real3 near_run = gather_vector(ASSET_SPACE, near_row + x.low);
+    Real3 far_run = gather_vector(ASSET_SPACE, far_row + x.low);
+    Real near_left = near_run.x;
+    Real far_left = far_run.x;
+    Real near_rise = select(x.high == x.low, near_left, near_run.y) - near_left;
+    Real far_rise = select(x.high == x.low, far_left, far_run.y) - far_left;
     Real near_height = near_left + near_rise * x.fraction;
     Real far_height = far_left + far_rise * x.fraction;
     normal = Real3(blend(near_rise, far_rise, z.fraction) * (-terrain.extent.y * columns / terrain.extent.x), 1.0f,

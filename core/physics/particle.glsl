@@ -5,6 +5,7 @@
 //   has(features)          whether the emitter has any of these
 //   RECORD(...)            another record of a block
 //   gather(space, at)      a word per particle
+//   asset_run(at)          three consecutive words per particle
 //   read_stream(stream), write_stream(stream, where, quad), read_parent(stream, slot)
 //   shape_type(), well_count(), force_count(), force_type(i), collider_count(), collider_type(i)
 //   fluid_node(at, shift), fluid_looks(at, shift)
@@ -27,6 +28,10 @@ FN Real age_at(Particle p, Uint tick) { return seconds_of(lesser(tick - p.birth,
 FN Real gather_real(int space, Uint at) { return from_bits(gather(space, at)); }
 
 FN Real3 gather_vector(int space, Uint at) {
+    if (space == ASSET_SPACE) {
+        Run run = asset_run(at);
+        return Real3(from_bits(run.first), from_bits(run.second), from_bits(run.third));
+    }
     return Real3(gather_real(space, at), gather_real(space, at + 1u), gather_real(space, at + 2u));
 }
 

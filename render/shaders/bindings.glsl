@@ -45,6 +45,10 @@ struct Run {
     uint fourth;
 };
 
+Run asset_run(uint at) {
+    return Run(gather(ASSET_SPACE, at), gather(ASSET_SPACE, at + 1u), gather(ASSET_SPACE, at + 2u), 0u);
+}
+
 Run fluid_node(uint at, uint shift) {
     uvec4 words = texelFetch(nodes, int(at + shift));
     return Run(words.x, words.y, words.z, words.w);

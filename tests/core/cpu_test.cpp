@@ -96,6 +96,21 @@ TEST(Cpu, FusingTheStepWithTheSplatChangesNothing) {
     EXPECT_EQ(drawn.read().particles, plain.read().particles);
 }
 
+TEST(Cpu, TakingManyStepsTogetherChangesNothing) {
+    const Effect effect = parse_effect(
+        "force = [{ type = 'curl', drift = 1 }]\ncollider = [{ type = 'plane', position = 'vec3(0, sin(time) - 0.5, "
+        "0)' }]\n"
+        "emitter = [{ count = 50_001, lifetime = 0.2 }, { rate = '90000 * (1 + time)', lifetime = 0.3, speed = -3 }, { "
+        "burst = 9, interval = 0.4 }]");
+    System together(effect);
+    System singly(effect);
+    together.seek(1.5);
+    for (int step = 0; step < 90; ++step) {
+        singly.step();
+    }
+    EXPECT_TRUE(together.read().particles == singly.read().particles);
+}
+
 TEST(Cpu, ASteadyFrameAllocatesNothing) {
 #ifdef _WIN32
     GTEST_SKIP() << "a DLL does not use this program's operator new";

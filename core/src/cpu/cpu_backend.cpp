@@ -11,6 +11,9 @@ namespace {
 
 // Long enough to stream through memory; short enough that a queued particle is still in the cache.
 constexpr std::uint32_t task_slots = 16384;
+constexpr std::size_t most_waiting = 32;
+
+auto block_of(const Piece& piece) { return std::pair(piece.arrays, piece.slots.first / task_slots); }
 
 }  // namespace
 
@@ -34,6 +37,7 @@ void CpuBackend::allocate(const Layout& layout) {
                 memory.as<std::uint32_t>() + 4 * emitter.stream_offset(stream);
         }
     }
+    large_ = !is_small(layout.slots);
     memory_ = std::move(memory);
     arrays_ = std::move(arrays);
     parents_ = std::move(parents);
@@ -43,30 +47,41 @@ records::Bindings CpuBackend::bindings_of(const Pass& pass, const Job& job) cons
     return {&pass.table[job.emitter_at], &pass.table[job.scene_at], pass.table.data(), assets_, fluid_};
 }
 
+void CpuBackend::cut(const Pass& pass, const Job& job, const Window& window) {
+    const records::Bindings bindings = bindings_of(pass, job);
+    for (const SlotRange& range : window) {
+        for (std::uint32_t first = range.first, end = 0; first < range.first + range.count; first = end) {
+            end = std::min((first / task_slots + 1) * task_slots, range.first + range.count);
+            pieces_.push_back({bindings,
+                               &arrays_[job.emitter],
+                               &arrays_[parents_[job.emitter]],
+                               job.features,
+                               job.base,
+                               {first, end - first}});
+        }
+    }
+}
+
 std::size_t CpuBackend::divide(const Pass& pass, std::span<const Job> jobs, Window Job::*window) {
     pieces_.clear();
+    for (const Job& job : jobs) {
+        cut(pass, job, job.*window);
+    }
+    return group_pieces();
+}
+
+// Pieces of one block stay in one task.
+std::size_t CpuBackend::group_pieces() {
     task_starts_.clear();
     std::size_t slots = 0;
     std::size_t in_task = task_slots;
-    for (const Job& job : jobs) {
-        const records::Bindings bindings = bindings_of(pass, job);
-        for (const SlotRange& range : job.*window) {
-            for (std::uint32_t first = range.first, end = 0; first < range.first + range.count; first = end) {
-                end = std::min((first / task_slots + 1) * task_slots, range.first + range.count);
-                if (in_task >= task_slots) {
-                    task_starts_.push_back(pieces_.size());
-                    in_task = 0;
-                }
-                pieces_.push_back({bindings,
-                                   &arrays_[job.emitter],
-                                   &arrays_[parents_[job.emitter]],
-                                   job.features,
-                                   job.base,
-                                   {first, end - first}});
-                in_task += end - first;
-            }
-            slots += range.count;
+    for (std::size_t i = 0; i < pieces_.size(); ++i) {
+        if (in_task >= task_slots && (i == 0 || block_of(pieces_[i]) != block_of(pieces_[i - 1]))) {
+            task_starts_.push_back(i);
+            in_task = 0;
         }
+        in_task += pieces_[i].slots.count;
+        slots += pieces_[i].slots.count;
     }
     task_starts_.push_back(pieces_.size());
     return slots;
@@ -84,19 +99,46 @@ void CpuBackend::for_each_piece(std::size_t most_workers, const Work& work) {
 void CpuBackend::configure(std::span<const std::uint32_t> assets, int /*registers*/) { assets_ = assets.data(); }
 
 void CpuBackend::catch_up() {
-    step({waiting_table_, waiting_jobs_});
-    waiting_jobs_.clear();
+    const std::size_t count = std::exchange(waiting_count_, 0);
+    if (count != 0) {
+        step_together(std::span(waiting_).first(count));
+    }
 }
 
+void CpuBackend::step_together(std::span<const Waiting> passes) {
+    pieces_.clear();
+    for (std::size_t i = 0; i < passes.size(); ++i) {
+        const std::size_t first = pieces_.size();
+        for (const Job& job : passes[i].jobs) {
+            cut({passes[i].table}, job, job.changing);
+        }
+        std::for_each(pieces_.begin() + static_cast<std::ptrdiff_t>(first), pieces_.end(),
+                      [&](Piece& piece) { piece.turn = static_cast<std::uint32_t>(i); });
+    }
+    if (passes.size() > 1) {
+        std::ranges::sort(pieces_, {}, [](const Piece& piece) { return std::pair(block_of(piece), piece.turn); });
+    }
+    for_each_piece(group_pieces() / task_slots, [](const Piece& piece, std::size_t /*worker*/) { step_piece(piece); });
+}
+
+// Children read their parents, and a fluid changes under its particles, so neither can run ahead.
 void CpuBackend::run(const Pass& pass) {
-    catch_up();
+    const bool alone = pass.jobs.back().depth == 0;
+    const bool ahead = alone && pass.fluid.nodes == nullptr && large_;
+    if (!ahead || !followed_ || waiting_count_ == most_waiting) {
+        catch_up();
+    }
     fluid_ = pass.fluid;
-    // Children read their parents, so only a pass without them can be taken piece by piece.
-    if (splatted_ && pass.jobs.back().depth == 0) {
-        waiting_table_.assign(pass.table.begin(), pass.table.end());
-        waiting_jobs_.assign(pass.jobs.begin(), pass.jobs.end());
-    } else {
+    followed_ = ahead && pass.followed;
+    if (!followed_ && waiting_count_ == 0 && !(splatted_ && alone)) {
         step(pass);
+        return;
+    }
+    waiting_.resize(std::max(waiting_.size(), waiting_count_ + 1));
+    waiting_[waiting_count_].table.assign(pass.table.begin(), pass.table.end());
+    waiting_[waiting_count_++].jobs.assign(pass.jobs.begin(), pass.jobs.end());
+    if (!followed_ && !splatted_) {
+        catch_up();
     }
 }
 
@@ -122,19 +164,20 @@ void CpuBackend::splat(const Pass& pass, const records::LensRecord& lens, SplatI
                                                        std::min(workers_.size(), SplatImage::most_layers));
     image.use_layers(layers);
     splatted_ = true;
+    const std::span<const Job> waiting = waiting_count_ == 1 ? waiting_[0].jobs : std::span<const Job>();
     const auto stepped = [&](const Job& job) {
-        const auto found = std::ranges::lower_bound(waiting_jobs_, job.emitter, {}, &Job::emitter);
-        return found != waiting_jobs_.end() && found->emitter == job.emitter &&
+        const auto found = std::ranges::lower_bound(waiting, job.emitter, {}, &Job::emitter);
+        return found != waiting.end() && found->emitter == job.emitter &&
                slot_count(found->changing) == slot_count(found->window);
     };
-    if (layers < workers_.size() || !std::ranges::all_of(pass.jobs, stepped)) {
+    if (waiting.empty() || layers < workers_.size() || !std::ranges::all_of(pass.jobs, stepped)) {
         catch_up();
         divide(pass, pass.jobs, &Job::window);
         for_each_piece(layers,
                        [&](const Piece& piece, std::size_t worker) { splat_piece(piece, lens, image.layer(worker)); });
         return;
     }
-    divide({waiting_table_, waiting_jobs_}, waiting_jobs_, &Job::changing);
+    divide({waiting_[0].table}, waiting, &Job::changing);
     for_each_piece(layers, [&](Piece piece, std::size_t worker) {
         step_piece(piece);
         const auto emitter = static_cast<std::size_t>(piece.arrays - arrays_.data());
@@ -144,7 +187,7 @@ void CpuBackend::splat(const Pass& pass, const records::LensRecord& lens, SplatI
             splat_piece(piece, lens, image.layer(worker));
         }
     });
-    waiting_jobs_.clear();
+    waiting_count_ = 0;
 }
 
 std::span<const Piece> CpuBackend::pieces(const Pass& pass) {

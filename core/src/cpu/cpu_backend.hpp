@@ -6,8 +6,8 @@
 
 namespace mote {
 
-/// A system that has been splatted leaves each pass until its particles are next needed. If that is for a splat, each
-/// piece is stepped and splatted while it is in the cache.
+/// Passes wait where that saves reading the state from memory again. Those of a long run are taken together, a block
+/// of slots at a time; and in a system that has been splatted, each piece is stepped and splatted at once.
 class CpuBackend final : public Backend {
 public:
     explicit CpuBackend(int threads) : workers_(threads) {}
@@ -37,11 +37,20 @@ public:
     void depth_keys(const Pass& pass, const records::LensRecord& lens, std::uint32_t* keys);
 
 private:
+    struct Waiting {
+        std::vector<std::uint32_t> table;
+        std::vector<Job> jobs;
+    };
+
     void step(const Pass& pass);
+    void step_together(std::span<const Waiting> passes);
+    /// Cuts a job's window where the blocks meet.
+    void cut(const Pass& pass, const Job& job, const Window& window);
     void catch_up();
     [[nodiscard]] records::Bindings bindings_of(const Pass& pass, const Job& job) const;
     /// Cuts the jobs' windows into pieces, and groups those into tasks. Returns the number of slots.
     std::size_t divide(const Pass& pass, std::span<const Job> jobs, Window Job::*window);
+    std::size_t group_pieces();
     template <class Work>
     void for_each_piece(std::size_t most_workers, const Work& work);
 
@@ -52,8 +61,10 @@ private:
     const std::uint32_t* assets_ = nullptr;
     records::FluidNodes fluid_;
     bool splatted_ = false;
-    std::vector<std::uint32_t> waiting_table_;
-    std::vector<Job> waiting_jobs_;
+    bool large_ = false;
+    bool followed_ = false;         // the last pass was
+    std::vector<Waiting> waiting_;  // the first `waiting_count_`; the rest keep their memory
+    std::size_t waiting_count_ = 0;
     std::vector<Piece> pieces_;
     std::vector<std::size_t> task_starts_;
 };

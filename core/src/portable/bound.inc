@@ -27,6 +27,7 @@ struct Physics {
     FN Uint gather(int space, const Uint& at) const {
         return gather_words(space == ASSET_SPACE ? bindings.assets : bindings.table, at);
     }
+    FN Run asset_run(const Uint& at) const { return gather_run(bindings.assets, at); }
     FN Run fluid_node(const Uint& at, uint shift) const {
         return gather_quad(bindings.fluid.nodes + 4 * std::size_t{shift}, at);
     }

@@ -60,6 +60,7 @@ struct Pass {
     std::span<const std::uint32_t> table;
     std::span<const Job> jobs;
     records::FluidNodes fluid;
+    bool followed = false;  // at once, by another pass
 };
 
 class Backend {

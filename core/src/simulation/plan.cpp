@@ -41,6 +41,8 @@ public:
                 compile_formulas(fields_of(effect_.fluid->sources[i]), item_key("fluid.source", i));
             }
         }
+        // A run of four words may start at the last.
+        plan_.assets.resize(plan_.assets.size() + 3);
         group_scenes();
         link_families();
     }

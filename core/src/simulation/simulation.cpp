@@ -158,6 +158,7 @@ void Simulation::run_pass(std::int64_t ticks, double share) {
         grow();
     }
     Pass pass = builder_.finish(population_, inputs_);
+    pass.followed = ticks != 0 && share <= 0.5;
     if (fluid_) {
         backend_->release_inputs();
         fluid_->run(plan(), inputs_);
