@@ -1,9 +1,8 @@
 #include "bake.hpp"
+#include "timing.hpp"
 
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
-
-#include <chrono>
 
 #include "workloads.hpp"
 
@@ -15,9 +14,9 @@ void bake_benchmark(benchmark::State& state, std::string_view preset, const Bake
                     const std::string& name, const std::optional<Context>& context) try {
     const Scratch scratch;
     while (state.KeepRunning()) {
-        const auto start = std::chrono::steady_clock::now();
-        const BakeReport report = bake(load_preset(preset), options, scratch.folder / name, context);
-        const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+        BakeReport report;
+        const double seconds =
+            seconds_for([&] { report = bake(load_preset(preset), options, scratch.folder / name, context); });
         state.counters = {{"framing", report.framing},
                           {"simulating", report.simulating},
                           {"drawing", report.drawing},

@@ -2,6 +2,7 @@
 // counter x_floor is the median ratio of the two: this holds still on a noisy machine, where the times do not.
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
+#include <hwy/targets.h>
 
 #include <algorithm>
 #include <chrono>
@@ -13,12 +14,15 @@
 #include "c/handles.hpp"
 #include "picture/depth_sort.hpp"
 #include "simulation/simulation.hpp"
+#include "survey.hpp"
+#include "timing.hpp"
 #include "workloads.hpp"
 
 namespace mote::bench {
 namespace {
 
-constexpr std::array<std::int64_t, 3> counts{1048576, 2097152, 4194304};
+constexpr std::array<std::int64_t, 6> counts{65536, 262144, 1048576, 2097152, 4194304, 16777216};
+constexpr std::int64_t headline_count = 4194304;
 constexpr std::int64_t sprite_count = 65536;
 constexpr double settling_seconds = 4;
 
@@ -36,26 +40,6 @@ struct Setup {
     std::optional<RendererOptions> picture;
     bool floor_only = false;
 };
-
-template <class Work>
-double seconds_for(Work work) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
-void move_state(System& system) {
-    Simulation& simulation = system.simulation();
-    if (const Pass pass = simulation.still().pass; !pass.jobs.empty()) {
-        simulation.backend().move_state(pass);
-    }
-    system.wait();
-}
-
-double median(std::vector<double> values) {
-    std::ranges::sort(values);
-    return values[values.size() / 2];
-}
 
 class Suite {
 public:
@@ -196,7 +180,7 @@ void add_steps(Suite& suite, const Named& backend) {
         }
     }
     for (const std::string_view name : feature_workloads()) {
-        const std::int64_t count = name == "emitters" ? 1'000'000 : counts.back();
+        const std::int64_t count = name == "emitters" ? 1'000'000 : headline_count;
         suite.add({fmt::format("step/{}/{}/{}", backend.name, name, count), backend.kind, workload(name, count)});
     }
     for (const std::int64_t count : {1'000, 100'000, 1'000'000, 41'943'040}) {
@@ -224,8 +208,8 @@ void add_frames(Suite& suite, const Named& backend) {
         effect.emitters[0].shape.type = BoxShape{{0.012, 0.012, 0.012}};
         effect.forces.clear();
     };
-    add("splat", RendererKind::splat, "crowd", counts.back(), crowd);
-    add("points", RendererKind::points, "crowd", counts.back(), crowd);
+    add("splat", RendererKind::splat, "crowd", headline_count, crowd);
+    add("points", RendererKind::points, "crowd", headline_count, crowd);
     add("sprites", RendererKind::sprites, "curl", sprite_count, {});
     add("sprites-sorted", RendererKind::sprites, "curl", sprite_count,
         [](Effect& effect) { effect.emitters[0].blend = Blend::alpha; });
@@ -251,7 +235,7 @@ void add_post(Suite& suite) {
 void fluid_benchmark(benchmark::State& state, const Named& backend, const Effect& effect, const Suite& suite) try {
     System system = create_system(effect, {backend.kind, suite.threads()}, suite.context());
     System floor =
-        create_system(load_workload("ballistic", counts.back()), {backend.kind, suite.threads()}, suite.context());
+        create_system(load_workload("ballistic", headline_count), {backend.kind, suite.threads()}, suite.context());
     system.step(10);
     move_state(floor);
     const FluidSolver& fluid = *system.simulation().fluid();
@@ -331,7 +315,7 @@ void systems_benchmark(benchmark::State& state, BackendKind backend, const std::
 // x_stepping is how many times faster a step is within a seek than by itself.
 void seek_benchmark(benchmark::State& state, std::string_view name, int threads) {
     constexpr int steps = 64;
-    System system(load_workload(name, counts.back()), {.threads = threads});
+    System system(load_workload(name, headline_count), {.threads = threads});
     system.seek(settling_seconds);
     std::vector<double> ratios;
     while (state.KeepRunning()) {
@@ -385,11 +369,13 @@ int main(int count, char** words) try {
     using namespace mote::bench;  // NOLINT(google-build-using-namespace)
     benchmark::Initialize(&count, words);
     int threads = 0;
-    if (count == 2 && std::sscanf(words[1], "--threads=%d", &threads) == 1 && threads >= 0) {  // NOLINT(cert-err34-c)
-        count = 1;
-    }
-    if (benchmark::ReportUnrecognizedArguments(count, words)) {
-        return 2;
+    for (int i = 1; i < count; ++i) {
+        if (std::string_view(words[i]) == "--avx2") {
+            hwy::DisableTargets(HWY_AVX3);
+        } else if (std::sscanf(words[i], "--threads=%d", &threads) != 1 || threads < 0) {  // NOLINT(cert-err34-c)
+            fmt::print(stderr, "mote-bench: unknown flag '{}'\n", words[i]);
+            return 2;
+        }
     }
     Suite suite(threads);
     for (const Named& backend : backends) {
@@ -398,6 +384,7 @@ int main(int count, char** words) try {
         add_fluids(suite, backend);
     }
     add_post(suite);
+    add_survey(threads, suite.context());
     for (const std::string_view name : main_workloads) {
         benchmark::RegisterBenchmark(fmt::format("seek/cpu/{}", name).c_str(), seek_benchmark, name, threads)
             ->Unit(benchmark::kMillisecond)

@@ -52,3 +52,13 @@ function(mote_library target name)
     endforeach()
   endif()
 endfunction()
+
+# For sources that Highway compiles once for each instruction set. The physics keeps vectors in structs, which rules out
+# the sizeless ones of SVE and RVV.
+set(MOTE_SIMD_TARGETS "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR)")
+set(MOTE_SIMD_OPTIONS "")
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  # Every such processor has NEON. Highway marks its functions as needing AES too, which Mote never calls, and GCC
+  # will not inline those into implicit constructors unless the whole file is marked alike.
+  set(MOTE_SIMD_OPTIONS -march=armv8-a+crypto -DHWY_COMPILE_ONLY_STATIC)
+endif()

@@ -26,10 +26,8 @@ target_link_libraries(mote_core PRIVATE $<BUILD_INTERFACE:mote_internal> fmt::fm
                       ${tinyexr} tomlplusplus::tomlplusplus mote::spng)
 
 set(simd_sources src/cpu/dot_kernel.cpp src/cpu/fluid_kernel.cpp src/cpu/step_kernel.cpp src/cpu/splat_kernel.cpp src/picture/rows.cpp)
-# The physics keeps vectors in structs, which rules out the sizeless ones of SVE and RVV.
-set_property(SOURCE ${simd_sources} PROPERTY COMPILE_DEFINITIONS
-  "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR)")
-set_property(SOURCE ${simd_sources} PROPERTY COMPILE_OPTIONS
+set_property(SOURCE ${simd_sources} PROPERTY COMPILE_DEFINITIONS ${MOTE_SIMD_TARGETS})
+set_property(SOURCE ${simd_sources} PROPERTY COMPILE_OPTIONS ${MOTE_SIMD_OPTIONS}
   # The splatter reads words at another width than it wrote them.
   $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-fno-strict-aliasing>
   # GCC must break those large structs up into registers, and spills less if it schedules first.
@@ -37,11 +35,6 @@ set_property(SOURCE ${simd_sources} PROPERTY COMPILE_OPTIONS
   $<$<CXX_COMPILER_ID:GNU>:--param=sra-max-propagations=512>
   $<$<CXX_COMPILER_ID:GNU>:-fschedule-insns>
   $<$<CXX_COMPILER_ID:GNU>:-fsched-pressure>)
-if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
-  # Every such processor has NEON. Highway marks its functions as needing AES too, which Mote never calls, and GCC
-  # will not inline those into implicit constructors unless the whole file is marked alike.
-  set_property(SOURCE ${simd_sources} APPEND PROPERTY COMPILE_OPTIONS -march=armv8-a+crypto -DHWY_COMPILE_ONLY_STATIC)
-endif()
 
 file(GLOB presets CONFIGURE_DEPENDS presets/*)
 mote_embed(mote_core preset_files ${presets})

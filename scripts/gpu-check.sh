@@ -87,7 +87,7 @@ else
 fi
 check "benchmarks" 85 "${run[@]}" "$bin/mote-bench" --benchmark_min_time=0.1 "--benchmark_out=$out/benchmarks.txt" \
   --benchmark_out_format=console \
-  '--benchmark_filter=^(floor|step)/(cuda|gl)/((ballistic|wells|curl)/)?[0-9]{7}$|^step/cuda/|^frame/(cuda|gl)/.*/(curl|crowd)/(4194304|65536)$'
+  '--benchmark_filter=^(floor|step)/(cuda|gl)/((ballistic|wells|curl)/)?[0-9]{7}$|^step/cuda/|^frame/(cuda|gl)/.*/(curl|crowd)/(4194304|65536)$|^(fluid|grid|survey)/cuda/'
 check "a picture" 15 "${run[@]}" "$bin/mote" render wells -n 4M --backend cuda -o "$out/wells.png"
 cat "$out/benchmarks.txt" || true
 echo "$passed passed, $failed failed, $skipped skipped"

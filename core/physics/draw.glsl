@@ -29,15 +29,20 @@ FN Real3 position_now(LensRecord lens, Particle p) {
 
 FN Real depth_of(LensRecord lens, Real3 point) { return dot(point - Real3(lens.eye), Real3(lens.forward)); }
 
+// Across and up the picture, which is 2 from side to side.
+FN Real3 clip_velocity(LensRecord lens, Sight sight, Real3 velocity) {
+    Real inverse = 1.0f / max(sight.w, TINY);
+    Real receding = dot(velocity, Real3(lens.row_w)) * inverse;
+    return Real3(dot(velocity, Real3(lens.row_x)) - sight.clip.x * receding,
+                 dot(velocity, Real3(lens.row_y)) - sight.clip.y * receding, 0.0f) *
+           inverse;
+}
+
 // A particle counts for as much as it shows.
 FN Real3 painted_data(LensRecord lens, Sight sight, Real3 velocity) {
     Real3 data = Real3(lens.paint_depth - depth_of(lens, sight.position), 0.0f, 0.0f);
     if (lens.paints == PAINTS_MOTION) {
-        Real inverse = 1.0f / max(sight.w, TINY);
-        Real receding = dot(velocity, Real3(lens.row_w)) * inverse;
-        data = Real3(dot(velocity, Real3(lens.row_x)) - sight.clip.x * receding,
-                     dot(velocity, Real3(lens.row_y)) - sight.clip.y * receding, 0.0f) *
-               inverse;
+        data = clip_velocity(lens, sight, velocity);
     }
     Real weight = emitter.sprite.covers != 0u ? Real(1.0f) : max(max(sight.color.x, sight.color.y), sight.color.z);
     return Real3(saturate(data.x * lens.paint_scale + 0.5f), saturate(data.y * lens.paint_scale + 0.5f), 1.0f) * weight;

@@ -67,7 +67,9 @@ TEST_P(Picture, DotsLookTheSameFromTheCpuAsFromGl) {
     const std::string cloud =
         "emitter = [{ count = 900, shape.type = 'sphere', size = [0.02, 0.5], alpha = 0.5, blend = 'alpha', palette = "
         "['#f00', '#00f'] },"
-        "{ count = 200, shape = { type = 'box', size = [3, 3, 1] }, size = 0.2, color = '#0f0' }]";
+        "{ count = 200, shape = { type = 'box', size = [3, 3, 1] }, size = 0.2, color = '#0f0' },"
+        "{ count = 50, shape.type = 'sphere', spread = 180, speed = [0, 1], size = 0.1, sprite = { align = 'velocity', "
+        "stretch = 0.6 } }]";
     RendererOptions options{.width = 150, .height = 131, .transparent = true, .keep_light = true};
     System system(parse_effect(flat_camera + cloud));
     Renderer on_cpu(options);

@@ -17,6 +17,7 @@ TEST_P(Conformance, AgreesWithTheCpu) {
     System reference(parse_effect(busy));
     reference.seek(2);
     const std::vector<Particle> expected = reference.read().particles;
+
     const std::vector<Particle> actual = at(2, busy);
     ASSERT_EQ(actual.size(), expected.size());
     for (std::size_t i = 0; i < actual.size(); ++i) {
@@ -42,6 +43,7 @@ TEST_P(Conformance, EveryPresetAgreesWithTheCpuStatistically) {
         reference.seek(2);
         const std::vector<Particle> actual = system.read().particles;
         const std::vector<Particle> expected = reference.read().particles;
+        EXPECT_EQ(system.alive(), actual.size());
         EXPECT_NEAR(static_cast<double>(actual.size()) / static_cast<double>(expected.size()), 1, 0.01) << preset.name;
         const Measure reach = [](const Particle& p) { return glm::length(position(p)); };
         EXPECT_NEAR(mean(actual, reach) / mean(expected, reach), 1, 0.01) << preset.name;

@@ -115,16 +115,22 @@ TEST(Cpu, ASteadyFrameAllocatesNothing) {
 #ifdef _WIN32
     GTEST_SKIP() << "a DLL does not use this program's operator new";
 #endif
-    System system(parse_effect(everything));
-    Renderer renderer({.width = 320, .height = 200});
-    std::size_t before = 0;
-    for (int frame = 0; frame < 200; ++frame) {
-        before = frame == 100 ? allocations.load() : before;
-        system.set_transform({{frame * 0.001, 0, 0}});
-        system.advance(0.02);
-        renderer.draw(system);
+    const char* const smoke =
+        R"(emitter = [{ count = 40_000, lifetime = 0.5, shape.type = 'sphere', blend = 'alpha', shadow_color = '#000' }]
+        collider = [{ type = 'sphere', radius = 0.2, position = 'vec3(0.5 * sin(time), 0.5, 0)' }]
+        fluid = { resolution = 24, vorticity = 1, viscosity = 0.1, source = [{ density = 1, temperature = 1, radius = 0.4 }] })";
+    for (const char* effect : {everything, smoke}) {
+        System system(parse_effect(effect));
+        Renderer renderer({.width = 320, .height = 200});
+        std::size_t before = 0;
+        for (int frame = 0; frame < 200; ++frame) {
+            before = frame == 100 ? allocations.load() : before;
+            system.set_transform({{frame * 0.001, 0, 0}});
+            system.advance(0.02);
+            renderer.draw(system);
+        }
+        EXPECT_EQ(allocations, before);
     }
-    EXPECT_EQ(allocations, before);
 }
 
 TEST(Cpu, EndlessParticlesOutliveTheTickCounter) {

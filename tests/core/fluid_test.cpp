@@ -132,7 +132,11 @@ TEST(Fluid, BitsDependOnNeitherThreadsNorVectorWidth) {
                 source = [{{ position = [-0.9, 0, 0], radius = 0.4, velocity = [-6, 1, 0], density = 1, temperature = 1, turbulence = 1 }}])toml",
                     size)),
                 {.threads = threads});
-            Renderer renderer({.width = 97, .height = 161, .threads = threads});
+            Renderer renderer(
+                {.width = 97,
+                 .height = 161,
+                 .renderer = system.effect().fluid->surface.enabled ? RendererKind::splat : RendererKind::automatic,
+                 .threads = threads});
             renderer.draw_at(system, 0.15);
             return std::tuple(system.read_fluid(), system.read().particles, renderer.image().rgba);
         };

@@ -136,6 +136,8 @@ public:
     /// Replaces each array that the grid has, but for the normals. Its cells must be the fluid's.
     void load_fluid(const FluidGrid& grid);
 
+    /// How many particles are alive. It reads a word of each.
+    [[nodiscard]] std::size_t alive();
     /// The live particles, ordered by emitter and id.
     [[nodiscard]] Particles read(const ReadOptions& options = {});
     /// Replaces all live particles. An emitter whose ids are all 0 has them numbered in order.

@@ -200,8 +200,8 @@ mote_status mote_get_state(mote_system* system, mote_state* state) {
 
 mote_status mote_read(mote_system* system, mote_particle* particles, size_t room, size_t* alive) {
     return guarded([&] {
-        const Particles all = system_of(system).read({.looks = room != 0});
-        *given(alive, "alive") = all.particles.size();
+        const Particles all = room != 0 ? system_of(system).read({.looks = true}) : Particles{};
+        *given(alive, "alive") = room != 0 ? all.particles.size() : system->system.alive();
         for (std::size_t i = 0; i < std::min(room, *alive); ++i) {
             const Particle& p = all.particles[i];
             const Look& look = all.looks[i];

@@ -36,8 +36,8 @@ void DotCanvas::add(std::span<const Piece> pieces, const records::LensRecord& le
         Batch& batch = batches_[used_ + i];
         const auto for_each_band = [&](auto visit) {
             for (const Dot& dot : seen) {
-                const std::size_t last = band_of(dot.y + dot.radius - 0.5F);
-                for (std::size_t band = band_of(dot.y - dot.radius + 0.5F); band <= last; ++band) {
+                const std::size_t last = band_of(dot.y + dot.reach - 0.5F);
+                for (std::size_t band = band_of(dot.y - dot.reach + 0.5F); band <= last; ++band) {
                     visit(dot, band);
                 }
             }

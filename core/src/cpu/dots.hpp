@@ -1,5 +1,5 @@
-// Plain round sprites, blended in order of depth on the CPU. Each piece of an emitter is projected and sorted into
-// bands of rows; each band is then sorted by depth and drawn while it is in the cache.
+// Sprites of the plain dot, round or stretched, blended in order of depth on the CPU. Each piece of an emitter is
+// projected and sorted into bands of rows; each band is then sorted by depth and drawn while it is in the cache.
 #pragma once
 
 #include "cpu/kernels.hpp"
@@ -8,10 +8,13 @@
 namespace mote {
 
 struct Dot {
-    float x, y;  // in pixels from the top left corner
-    float radius;
+    float x, y;                  // in pixels from the top left corner
+    float reach;                 // up and down
     std::uint32_t key;           // ascending from far to near
     std::array<float, 4> paint;  // premultiplied
+    float span;                  // to either side
+    float inverse;               // of its shorter radius
+    float slant_x, slant_y;      // an offset's square over that radius's, less its square along this, is 1 on the rim
 };
 
 /// Fills `dots`, which has room for the piece's slots and a vector more, and returns how many can be seen. `depths`

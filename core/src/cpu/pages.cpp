@@ -10,9 +10,18 @@
 
 namespace mote {
 
+constexpr std::size_t huge_page = std::size_t{2} << 20U;
+
+void prefer_huge_pages(void* memory, std::size_t bytes) {
+#ifdef __linux__
+    if (std::align(huge_page, huge_page, memory, bytes) != nullptr) {
+        madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+    }
+#endif
+}
+
 Pages::Pages(std::size_t bytes) {
     check_host_memory(bytes);
-    constexpr std::size_t huge_page = std::size_t{2} << 20U;
     const std::size_t alignment = bytes >= huge_page ? huge_page : 128;
     const std::size_t rounded = (bytes + alignment - 1) / alignment * alignment;
     std::size_t space = rounded + alignment;
@@ -22,11 +31,7 @@ Pages::Pages(std::size_t bytes) {
     }
     start_ = block_.get();
     std::align(alignment, rounded, start_, space);
-#ifdef __linux__
-    if (alignment == huge_page) {
-        madvise(start_, rounded, MADV_HUGEPAGE);
-    }
-#endif
+    prefer_huge_pages(start_, rounded);
 }
 
 }  // namespace mote

@@ -5,6 +5,18 @@
 
 namespace mote {
 
+/// Asks for huge pages in as much of this memory as can have them. They are many times cheaper to touch at first.
+void prefer_huge_pages(void* memory, std::size_t bytes);
+
+template <class Container>
+void resize_on_huge_pages(Container& items, std::size_t count) {
+    if (count > items.capacity()) {
+        items.reserve(count);
+        prefer_huge_pages(items.data(), count * sizeof(*items.data()));
+    }
+    items.resize(count);
+}
+
 /// Zeroed memory, aligned for any vector. A large block is backed by huge pages, and only as it is touched.
 class Pages {
 public:

@@ -1,5 +1,7 @@
 // Particles to CSV, NPY and PLY, and back from NPY.
 #include "io/dump.hpp"
+#include "cpu/pages.hpp"
+#include "portable/scalar.hpp"
 
 #include <fmt/compile.h>
 #include <fmt/ranges.h>
@@ -34,8 +36,8 @@ auto style_reals_of(StyleType& style) {
 
 template <class Value>
 void append_bytes(fmt::memory_buffer& out, const Value& value) {
-    const auto* bytes = reinterpret_cast<const char*>(&value);
-    out.append(bytes, bytes + sizeof value);
+    out.resize(out.size() + sizeof value);
+    std::memcpy(out.end() - sizeof value, &value, sizeof value);
 }
 
 std::string header_of(const Particles& all, DumpFormat format) {
@@ -68,9 +70,9 @@ void append_ply_row(fmt::memory_buffer& out, const Particles& all, std::size_t i
     append_bytes(out, all.particles[i].id);
     if (!all.looks.empty()) {
         const Look& look = all.looks[i];
-        for (const double channel : {srgb_from_linear(look.color[0]), srgb_from_linear(look.color[1]),
-                                     srgb_from_linear(look.color[2]), double{look.alpha}}) {
-            append_bytes(out, static_cast<std::uint8_t>(std::lround(std::clamp(channel, 0.0, 1.0) * 255)));
+        for (const float channel : {scalar::encode_srgb(look.color[0]), scalar::encode_srgb(look.color[1]),
+                                    scalar::encode_srgb(look.color[2]), look.alpha}) {
+            append_bytes(out, static_cast<std::uint8_t>(scalar::to_uint(scalar::saturate(channel) * 255 + 0.5F)));
         }
         append_bytes(out, look.size);
     }
@@ -118,9 +120,9 @@ Particles particles_of(const NpyArray& array) {
         throw InputError("it needs the columns x, y and z");
     }
     Particles all;
-    all.particles.resize(array.count);
+    resize_on_huge_pages(all.particles, array.count);
     all.styles.resize(std::any_of(&columns[first_style], columns.end(), has) ? array.count : 0);
-    for (std::size_t i = 0; i < array.count; ++i) {
+    tbb::parallel_for(std::size_t{0}, array.count, [&](std::size_t i) {
         const auto fill = [&](const auto& reals, std::size_t first) {
             for (std::size_t k = 0; k < reals.size(); ++k) {
                 if (const Column* column = columns.at(first + k)) {
@@ -137,7 +139,7 @@ Particles particles_of(const NpyArray& array) {
         if (!all.styles.empty()) {
             fill(style_reals_of(all.styles[i]), first_style);
         }
-    }
+    });
     return all;
 }
 

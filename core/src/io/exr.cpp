@@ -8,6 +8,7 @@
 #include <mote/error.hpp>
 #include <mote/image.hpp>
 
+#include "cpu/pages.hpp"
 #include "io/file.hpp"
 
 namespace mote {
@@ -23,8 +24,9 @@ void save_exr(const LinearImage& image, const std::filesystem::path& path) {
     std::array<unsigned char*, 4> pointers{};
     std::array<EXRChannelInfo, 4> channels{};
     for (std::size_t c = 0; c < 4; ++c) {
-        for (std::size_t i = 3 - c; i < image.rgba.size(); i += 4) {
-            planes.at(c).push_back(std::min(image.rgba[i], largest_half));
+        resize_on_huge_pages(planes.at(c), image.rgba.size() / 4);
+        for (std::size_t i = 0; i < planes.at(c).size(); ++i) {
+            planes.at(c)[i] = std::min(image.rgba[4 * i + 3 - c], largest_half);
         }
         pointers.at(c) = reinterpret_cast<unsigned char*>(planes.at(c).data());
         channels.at(c).name[0] = names[c];

@@ -1,4 +1,5 @@
 #include "io/file.hpp"
+#include "cpu/pages.hpp"
 
 #include <fmt/core.h>
 
@@ -62,6 +63,7 @@ std::string read_file(const fs::path& path, std::size_t limit) {
     bool too_long = !no_size && size > limit;
     std::string bytes;
     bytes.reserve(no_size || too_long ? 0 : size);
+    prefer_huge_pages(bytes.data(), bytes.capacity());
     std::array<char, 65536> piece{};
     while (stream && !too_long) {
         stream.read(piece.data(), piece.size());

@@ -420,6 +420,12 @@ void Simulation::emit(const std::string& emitter, const Burst& burst) {
     unsettled_ = true;
 }
 
+std::size_t Simulation::alive() {
+    const BackendBatch batch(*backend_);
+    settle();
+    return count_particles(*backend_, population_, builder_);
+}
+
 Particles Simulation::read(const ReadOptions& options) {
     const BackendBatch batch(*backend_);
     settle();

@@ -40,6 +40,7 @@ public:
     /// Moves the particles and the fluid to another backend.
     void set_backend(std::unique_ptr<Backend> backend);
 
+    [[nodiscard]] std::size_t alive();
     [[nodiscard]] Particles read(const ReadOptions& options);
     void load(const Particles& particles);
     [[nodiscard]] View view() const;

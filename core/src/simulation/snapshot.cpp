@@ -1,4 +1,5 @@
 #include "simulation/snapshot.hpp"
+#include "cpu/pages.hpp"
 
 #include <fmt/core.h>
 
@@ -45,79 +46,97 @@ public:
     Reader(Backend& backend, const Population& population, const PassBuilder& builder, const ReadOptions& options)
         : backend_(backend), population_(population), builder_(builder), options_(options) {}
 
+    /// Also finds where each run of ids starts. Rings and children lie in order of id already; a count emitter's slots
+    /// go by generation first.
+    std::size_t count() {
+        for_each_chunk(1U << STREAM_VELOCITY, [&](std::size_t i, uint /*first*/) {
+            for (const Entry& entry : streams_[STREAM_VELOCITY]) {
+                if (entry.w % 2 != 0) {
+                    ++place_of(i, entry.w);
+                }
+            }
+        });
+        std::size_t total = 0;
+        for (auto& run : places_) {
+            total += std::exchange(run.second, total);
+        }
+        return total;
+    }
+
     Particles read() {
-        std::size_t slots = 0;
-        for (std::size_t i = 0; i < population_.states.size(); ++i) {
-            slots += slot_count(population_.window(i));
-        }
-        check_host_memory(slots * (sizeof(Particle) + sizeof(Streams::value_type::value_type) * particle_streams));
-        all_.particles.reserve(slots);
-        for (std::size_t i = 0; i < population_.states.size(); ++i) {
-            read_emitter(i);
-        }
+        const std::size_t total = count();
+        check_host_memory(
+            total * (sizeof(Particle) + (options_.styles ? sizeof(Style) : 0) + (options_.looks ? sizeof(Look) : 0)));
+        resize_on_huge_pages(all_.particles, total);
+        resize_on_huge_pages(all_.styles, options_.styles ? total : 0);
+        resize_on_huge_pages(all_.looks, options_.looks ? total : 0);
+        for_each_chunk(~0U, [&](std::size_t i, uint first) {
+            HostPhysics physics(builder_.bindings(population_, i), {&streams_, 0});
+            for (uint index = 0; index < streams_[STREAM_VELOCITY].size(); ++index) {
+                if (const uint tag = streams_[STREAM_VELOCITY][index].w; tag % 2 != 0) {
+                    physics.storage.index = index;
+                    put(physics, i, first + index, place_of(i, tag)++);
+                }
+            }
+        });
         return std::move(all_);
     }
 
 private:
-    void read_emitter(std::size_t i) {
-        for (const SlotRange& range : population_.window(i)) {
-            if (range.count == 0) {
-                continue;
-            }
-            for (int stream = 0; stream < particle_streams; ++stream) {
-                std::vector<Entry>& entries = streams_.at(static_cast<std::size_t>(stream));
-                if (population_.layout.emitters[i].has(stream)) {
-                    entries.resize(range.count);
-                    backend_.read(i, stream, range.first, entries);
+    // Calls visit(emitter, first slot) with some slots of these streams at hand: few enough to stay in the cache.
+    template <class Visit>
+    void for_each_chunk(uint streams, Visit visit) {
+        constexpr uint chunk = 65536;
+        for (std::size_t i = 0; i < population_.states.size(); ++i) {
+            recent_ = {};
+            for (const SlotRange& range : population_.window(i)) {
+                for (uint first = range.first; first < range.first + range.count; first += chunk) {
+                    for (int stream = 0; stream < particle_streams; ++stream) {
+                        if (std::vector<Entry>& entries = streams_.at(static_cast<std::size_t>(stream));
+                            (streams >> stream) % 2 != 0 && population_.layout.emitters[i].has(stream)) {
+                            entries.resize(std::min(chunk, range.first + range.count - first));
+                            backend_.read(i, stream, first, entries);
+                        }
+                    }
+                    visit(i, first);
                 }
             }
-            HostPhysics physics(builder_.bindings(population_, i), {&streams_, 0});
-            for (const uint index : live_in_order(i)) {
-                physics.storage.index = index;
-                append(physics, i, range.first + index);
-            }
         }
     }
 
-    // Rings and children lie in order of id already; a count emitter's slots go by generation first.
-    [[nodiscard]] std::vector<uint> live_in_order(std::size_t i) const {
-        const std::vector<Entry>& tags = streams_[STREAM_VELOCITY];
-        const bool by_generation = (population_.features(i) & IS_COUNT) != 0;
-        std::map<uint, std::vector<uint>> generations;
-        for (uint index = 0; index < tags.size(); ++index) {
-            if (tags[index].w % 2 != 0) {
-                generations[by_generation ? tags[index].w : 0].push_back(index);
-            }
+    std::size_t& place_of(std::size_t i, uint tag) {
+        const uint run = (population_.features(i) & IS_COUNT) != 0 ? tag : 1;
+        auto& [known, place] = recent_.at(run / 2 % recent_.size());
+        if (std::exchange(known, run) != run) {
+            place = &places_[{i, run}];
         }
-        std::vector<uint> order;
-        for (const auto& entry : generations) {
-            order.insert(order.end(), entry.second.begin(), entry.second.end());
-        }
-        return order;
+        return *place;
     }
 
-    void append(HostPhysics& physics, std::size_t i, uint slot) {
+    void put(HostPhysics& physics, std::size_t i, uint slot, std::size_t at) {
         const Plan& plan = *population_.plan;
         const HostPhysics::Particle p = physics.load_particle(slot);
         const float age = narrow(plan.time.seconds(std::min(physics.end_tick() - p.birth, OLDEST_TICKS)));
-        all_.particles.push_back({id_of(population_, i, slot, p.tag >> 1U), static_cast<uint>(i),
-                                  streams_[STREAM_POSITION][physics.storage.index].xyz,
-                                  streams_[STREAM_VELOCITY][physics.storage.index].xyz, age,
-                                  narrow(p.lifetime == ENDLESS_TICKS ? forever : plan.time.seconds(p.lifetime))});
+        all_.particles[at] = {id_of(population_, i, slot, p.tag >> 1U),
+                              static_cast<uint>(i),
+                              streams_[STREAM_POSITION][physics.storage.index].xyz,
+                              streams_[STREAM_VELOCITY][physics.storage.index].xyz,
+                              age,
+                              narrow(p.lifetime == ENDLESS_TICKS ? forever : plan.time.seconds(p.lifetime))};
         if (options_.styles) {
             const Entry own = physics.has(HAS_STYLE) ? streams_[STREAM_STYLE][physics.storage.index]
                                                      : Entry{{1, 1, 1}, std::bit_cast<uint>(-1.0F)};
             const auto size = std::bit_cast<float>(own.w);
-            all_.styles.push_back({own.xyz, size < 0 ? -size * narrow(peak_size(plan.effect.emitters[i])) : size});
+            all_.styles[at] = {own.xyz, size < 0 ? -size * narrow(peak_size(plan.effect.emitters[i])) : size};
         }
         if (options_.looks) {
             const float life = physics.life_of(p, age);
             const scalar::Real3 color = physics.color_of(p, life);
-            all_.looks.push_back({{color.x, color.y, color.z},
-                                  physics.alpha_of(p, life),
-                                  physics.intensity_of(p, life),
-                                  physics.size_of(p, life),
-                                  physics.angle_of(p, life, age)});
+            all_.looks[at] = {{color.x, color.y, color.z},
+                              physics.alpha_of(p, life),
+                              physics.intensity_of(p, life),
+                              physics.size_of(p, life),
+                              physics.angle_of(p, life, age)};
         }
     }
 
@@ -126,6 +145,8 @@ private:
     const PassBuilder& builder_;
     ReadOptions options_;
     Streams streams_;
+    std::map<std::pair<std::size_t, uint>, std::size_t> places_;  // by emitter and generation
+    std::array<std::pair<uint, std::size_t*>, 256> recent_{};
     Particles all_;
 };
 
@@ -240,7 +261,9 @@ private:
         const uint features = next_.features(i);
         const auto& record = *reinterpret_cast<const EmitterRecord*>(bindings.emitter_block);
         Streams streams;
-        streams.fill(std::vector<Entry>(capacity, {{}, 0}));
+        for (std::vector<Entry>& entries : streams) {
+            resize_on_huge_pages(entries, capacity);
+        }
         std::ranges::fill(streams[STREAM_POSITION], Entry{{}, static_cast<uint>(now_)});
         std::int64_t longest_left = 0;
         for (std::size_t m = 0; m < members_[i].size(); ++m) {
@@ -299,6 +322,10 @@ private:
 Particles read_particles(Backend& backend, const Population& population, const PassBuilder& builder,
                          const ReadOptions& options) {
     return Reader(backend, population, builder, options).read();
+}
+
+std::size_t count_particles(Backend& backend, const Population& population, const PassBuilder& builder) {
+    return Reader(backend, population, builder, {}).count();
 }
 
 Population load_particles(Backend& backend, const Population& population, const PassBuilder& builder, std::int64_t now,

@@ -5,6 +5,8 @@
 
 namespace mote {
 
+std::size_t count_particles(Backend& backend, const Population& population, const PassBuilder& builder);
+
 Particles read_particles(Backend& backend, const Population& population, const PassBuilder& builder,
                          const ReadOptions& options);
 

@@ -47,6 +47,7 @@ Transform System::fluid_transform() const {
 }
 FluidGrid System::read_fluid() { return simulation_->read_fluid(); }
 void System::load_fluid(const FluidGrid& grid) { simulation_->load_fluid(grid); }
+std::size_t System::alive() { return simulation_->alive(); }
 Particles System::read(const ReadOptions& options) { return simulation_->read(options); }
 void System::load(const Particles& particles) { simulation_->load(particles); }
 View System::view() const { return simulation_->view(); }

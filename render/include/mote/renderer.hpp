@@ -60,7 +60,7 @@ View scene_view(std::span<System* const> systems);
 std::vector<RendererKind> choose_renderers(const Effect& effect, RendererKind override_with = RendererKind::automatic);
 /// For how many seconds its trails and ribbons remember earlier draws.
 double picture_memory(const Effect& effect);
-/// Whether drawing it takes an OpenGL context. On `cpu`, plain round sprites do not.
+/// Whether drawing it takes an OpenGL context. On `cpu`, sprites of the plain dot do not.
 bool needs_gl(const Effect& effect, RendererKind override_with = RendererKind::automatic,
               BackendKind backend = BackendKind::automatic);
 

@@ -1,4 +1,5 @@
 #include "draw/compositor.hpp"
+#include "cpu/pages.hpp"
 
 #include <fmt/core.h>
 
@@ -27,7 +28,7 @@ const RendererOptions& checked(const RendererOptions& options, const std::option
 template <class Sample>
 void read_surface(const gl::Surface& surface, GLenum type, std::vector<Sample>& rgba, bool flip) {
     const auto row = 4 * static_cast<std::ptrdiff_t>(surface.width);
-    rgba.resize(static_cast<std::size_t>(row * surface.height));
+    resize_on_huge_pages(rgba, static_cast<std::size_t>(row * surface.height));
     surface.bind();
     glReadPixels(0, 0, surface.width, surface.height, GL_RGBA, type, rgba.data());
     for (std::ptrdiff_t y = 0; flip && y < surface.height / 2; ++y) {
@@ -236,7 +237,7 @@ void Compositor::draw_dots(const Roles& roles) {
             canvas.add(member->cpu->pieces(member->cast.pass(member->cast.splats)), member->lens, depths);
         }
     }
-    painted_.resize(4 * width_ * height_);
+    resize_on_huge_pages(painted_, 4 * width_ * height_);
     canvas.draw(painted_.data(), !roles.surfaces);
 }
 
@@ -343,7 +344,7 @@ void Compositor::develop_on_gl(const Recipe& recipe, GLuint splat_buffer) {
 
 void Compositor::develop_on_cpu(const Recipe& recipe, bool painted) {
     image_.rgba.resize(4 * width_ * height_);
-    linear_.rgba.resize(options.keep_light ? image_.rgba.size() : 0);
+    resize_on_huge_pages(linear_.rgba, options.keep_light ? image_.rgba.size() : 0);
     (cpu_post_ ? *cpu_post_ : cpu_post_.emplace(width_, height_, options.threads))
         .run(recipe, splats_, painted ? painted_.data() : nullptr, image_, options.keep_light ? &linear_ : nullptr);
 }

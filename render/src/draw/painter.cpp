@@ -15,7 +15,11 @@ void blend_over() {
 
 }  // namespace
 
-bool is_dot(const Emitter& emitter) { return emitter.sprite == Sprite{.softness = emitter.sprite.softness}; }
+bool is_dot(const Emitter& emitter) {
+    const Sprite& sprite = emitter.sprite;
+    return sprite.align != Align::fixed &&
+           sprite == Sprite{.align = sprite.align, .stretch = sprite.stretch, .softness = sprite.softness};
+}
 
 // Splats cannot be ordered by depth, so where anything covers, everything automatic becomes a sprite.
 std::vector<RendererKind> choose_renderers(const Effect& effect, RendererKind override_with) {

@@ -1,0 +1,131 @@
+// A fourth prelude for the physics, whose numbers count what is done to them.
+#include "arithmetic.hpp"
+#include "portable/scalar.hpp"
+#include "simulation/simulation.hpp"
+
+#define FN inline
+
+namespace mote::counting {
+namespace {
+
+using namespace records;  // NOLINT(google-build-using-namespace): the physics names them bare, as GLSL must
+
+std::size_t operations = 0;
+
+template <class Value>
+struct Counted {
+    Value value{};
+    Counted() = default;
+    Counted(Value x) : value(x) {}
+};
+
+using Real = Counted<float>;
+using Uint = Counted<uint>;
+using Mask = bool;
+
+struct Real3 {
+    Real x, y, z;
+    Real3() = default;
+    Real3(Real first, Real second, Real third) : x(first), y(second), z(third) {}
+    explicit Real3(const vec3& v) : x(v.x), y(v.y), z(v.z) {}
+};
+
+struct Run {
+    Uint first, second, third, fourth;
+};
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define MOTE_OPERATOR(Result, sign, Type) \
+    [[maybe_unused]] Result operator sign(Type a, Type b) { return ++operations, a.value sign b.value; }
+#define MOTE_FUNCTION(Result, name, Type, cost) \
+    Result name(Type a) { return operations += (cost), scalar::name(a.value); }
+// NOLINTEND(bugprone-macro-parentheses)
+// clang-format off
+MOTE_OPERATOR(Real, +, Real) MOTE_OPERATOR(Real, -, Real) MOTE_OPERATOR(Real, *, Real) MOTE_OPERATOR(Real, /, Real)
+MOTE_OPERATOR(Mask, <, Real) MOTE_OPERATOR(Mask, <=, Real) MOTE_OPERATOR(Mask, >, Real) MOTE_OPERATOR(Mask, >=, Real)
+MOTE_OPERATOR(Uint, +, Uint) MOTE_OPERATOR(Uint, -, Uint) MOTE_OPERATOR(Uint, *, Uint) MOTE_OPERATOR(Uint, &, Uint)
+MOTE_OPERATOR(Uint, |, Uint) MOTE_OPERATOR(Uint, ^, Uint) MOTE_OPERATOR(Uint, <<, Uint) MOTE_OPERATOR(Uint, >>, Uint)
+MOTE_OPERATOR(Mask, <, Uint) MOTE_OPERATOR(Mask, >, Uint) MOTE_OPERATOR(Mask, ==, Uint) MOTE_OPERATOR(Mask, !=, Uint)
+MOTE_FUNCTION(Real, abs, Real, 1) MOTE_FUNCTION(Real, floor, Real, 1) MOTE_FUNCTION(Real, sqrt, Real, 1)
+MOTE_FUNCTION(Real, reciprocal_sqrt, Real, 2) MOTE_FUNCTION(Real, to_real, Uint, 1) MOTE_FUNCTION(Uint, to_uint, Real, 1)
+MOTE_FUNCTION(Uint, bits_of, Real, 0) MOTE_FUNCTION(Real, from_bits, Uint, 0)
+    // clang-format on
+
+    Real
+    operator-(Real a) {
+    return ++operations, -a.value;
+}
+Real min(Real a, Real b) { return a < b ? a : b; }
+Real max(Real a, Real b) { return a > b ? a : b; }
+Real select(Mask where, Real a, Real b) { return ++operations, where ? a : b; }
+Uint select(Mask where, Uint a, Uint b) { return ++operations, where ? a : b; }
+bool any_lane(Mask mask) { return mask; }
+Uint gather_words(const uint* words, Uint at) { return words[at.value]; }
+Run gather_run(const uint* words, Uint at) {
+    return {words[at.value], words[at.value + 1], words[at.value + 2], words[at.value + 3]};
+}
+Run gather_quad(const uint* words, Uint at) { return gather_run(words, at << 2U); }
+
+#include "portable/free.inc"
+// This order matters.
+#include "portable/bound.inc"
+
+// It reads the backend, and keeps what is written to itself.
+struct Storage {
+    Backend* backend;
+    std::size_t emitter;
+    std::size_t parent;
+    uint slot;
+    std::map<int, Quad> written;
+
+    [[nodiscard]] Quad fetch(std::size_t whose, int stream, uint at) const {
+        Entry entry{};
+        backend->read(whose, stream, at, {&entry, 1});
+        return make_quad({entry.xyz[0], entry.xyz[1], entry.xyz[2]}, entry.w);
+    }
+    [[nodiscard]] Quad read(int stream) const {
+        return written.contains(stream) ? written.at(stream) : fetch(emitter, stream, slot);
+    }
+    [[nodiscard]] Quad read_parent(int stream, Uint at) const { return fetch(parent, stream, at.value); }
+    void write(int stream, bool where, const Quad& quad) {
+        if (where) {
+            written[stream] = quad;
+        }
+    }
+    static Real3 evaluate(const uint* code, const uint* uniforms, const Variables& variables) {
+        std::array<Real, most_registers> registers;
+        return interpret(code, uniforms, variables, registers.data());
+    }
+};
+
+}  // namespace
+}  // namespace mote::counting
+
+// The table still describes the last step, so a sample of the slots takes that step again.
+double mote::bench::operations_per_slot(System& system) {
+    Simulation& simulation = system.simulation();
+    const Pass pass = simulation.still().pass;
+    constexpr std::uint32_t samples = 500;
+    double total = 0;
+    double slots = 0;
+    for (const Job& job : pass.jobs) {
+        const records::Bindings bindings{
+            &pass.table[job.emitter_at], &pass.table[job.scene_at], pass.table.data(), simulation.plan().assets.data(),
+            simulation.fluid() != nullptr ? simulation.fluid()->nodes() : records::FluidNodes{}};
+        for (const SlotRange& range : job.window) {
+            counting::operations = 0;
+            for (std::uint32_t i = 0; i < samples && range.count != 0; ++i) {
+                const std::uint32_t slot = range.first + scalar::scramble(i) % range.count;
+                counting::Physics<records::ALL_FEATURES, counting::Storage> physics(
+                    bindings,
+                    {&simulation.backend(), job.emitter, simulation.layout().emitters[job.emitter].parent, slot, {}});
+                if (auto particle = physics.load_particle(slot); physics.coast(particle)) {
+                    physics.step_slot(slot);
+                }
+            }
+            total += static_cast<double>(counting::operations) / samples * range.count;
+            slots += range.count;
+        }
+    }
+    return total / std::max(slots, 1.0);
+}

@@ -1,0 +1,161 @@
+#include "survey.hpp"
+#include "cpu/cpu_backend.hpp"
+#include "workloads.hpp"
+
+#include <benchmark/benchmark.h>
+#include <fmt/core.h>
+
+#include "arithmetic.hpp"
+#include "c/handles.hpp"
+#include "io/embedded.hpp"
+#include "timing.hpp"
+
+namespace mote {
+std::span<const EmbeddedFile> survey_files();
+}
+
+namespace mote::bench {
+namespace {
+
+struct Case {
+    std::string_view text;
+    std::int64_t count;
+    SystemOptions options;
+    const std::optional<Context>* context;
+};
+
+// What the kernels of one step read and write for each cell of a 3D fluid, over what the floor does for a particle.
+constexpr double cell_traffic = 150.0 / 14;
+
+// The least that a step can take is the more of moving its bytes and of doing its arithmetic.
+double floor_of(System& system, const SystemOptions& options) {
+    std::vector<double> passes(5);
+    std::ranges::generate(passes, [&] { return seconds_for([&] { move_state(system); }); });
+    if (options.backend != BackendKind::cpu) {
+        return median(passes);
+    }
+    double slots = 0;
+    for (const EmitterStatistics& emitter : system.statistics()) {
+        slots += static_cast<double>(emitter.active);
+    }
+    const double arithmetic =
+        slots * operations_per_slot(system) /
+        peak_operations(CpuBackend::is_small(static_cast<std::size_t>(slots)) ? 1 : options.threads);
+    double grid = 0;
+    if (const FluidSolver* fluid = system.simulation().fluid()) {
+        const auto [columns, rows, layers] = fluid->shape.cells;
+        System alike(load_workload("ballistic", 1 << 20), options);
+        std::vector<double> others(9);
+        std::ranges::generate(others, [&] { return seconds_for([&] { move_state(alike); }); });
+        grid = median(others) / (1 << 20) * cell_traffic * columns * rows * layers;
+    }
+    return std::max(median(passes), arithmetic) + grid;
+}
+
+// The median milliseconds of as many runs as fit in a tenth of a second, or of three.
+template <class Work>
+double typical(Work work) {
+    std::vector<double> times;
+    for (double total = 0; times.size() < 3 || (total < 0.1 && times.size() < 999); total += times.back()) {
+        times.push_back(seconds_for(work));
+    }
+    return 1000 * median(times);
+}
+
+// Every counter is in milliseconds, but x_floor. Software GL is settled on the CPU, and is given no more than it can
+// draw in a few seconds.
+void survey_benchmark(benchmark::State& state, const Case& c) try {
+    const std::optional<Context>& context = *c.context;
+    const Effect effect = scale_effect(parse_effect(c.text), c.count);
+    const bool software = context && context->info().software;
+    probe_backend(c.options, context);
+    while (state.KeepRunning()) {
+        const SystemOptions settling =
+            software && c.options.backend == BackendKind::gl ? SystemOptions{BackendKind::cpu} : c.options;
+        std::optional<mote_system> handle;
+        state.counters["create"] =
+            1000 * seconds_for([&] { handle.emplace(mote_system{create_system(effect, settling, context)}); });
+        System& system = handle->system;
+        state.counters["seek"] = 1000 * seconds_for([&] {
+                                     system.seek(1.5);
+                                     system.wait();
+                                 });
+        if (settling.backend != c.options.backend) {
+            switch_backend(system, c.options, context);
+        }
+        const double step = state.counters["step"] = typical([&] {
+            system.advance(1.0 / 60);
+            system.wait();
+        });
+        state.counters["step_c"] = typical([&] {
+            mote_advance(&*handle, 1.0 / 60);
+            system.wait();
+        });
+        state.counters["x_floor"] = step / (state.counters["floor"] = 1000 * floor_of(system, c.options));
+        if (c.count > (software && (needs_gl(effect, {}, c.options.backend) || c.options.backend == BackendKind::gl)
+                           ? 100'000
+                           : 4'000'000)) {
+            continue;
+        }
+        for (const int rows : {720, 2160}) {
+            Renderer renderer(
+                {.width = rows * 16 / 9, .height = rows, .exact_order = false, .threads = c.options.threads}, context);
+            state.counters[fmt::format("frame_{}", rows)] = typical([&] {
+                system.step();
+                renderer.draw(system);
+                renderer.wait();
+            });
+        }
+    }
+} catch (const Error& error) {
+    state.SkipWithError(fmt::format("skipped: {}", error.what()).c_str());
+}
+
+// A value is edited before every tenth frame, as by a drag in the panel.
+void pacing_benchmark(benchmark::State& state, std::string_view preset, int threads,
+                      const std::optional<Context>& context) try {
+    Effect effect = load_preset(preset);
+    System system = create_system(effect, {.threads = threads}, context);
+    Renderer renderer({.exact_order = false, .threads = threads}, context);
+    renderer.draw_at(system, 4);
+    std::vector<double> times;
+    while (state.KeepRunning()) {
+        times.push_back(seconds_for([&] {
+            if (times.size() % 10 == 0) {
+                effect.emitters[0].size_scale *= 1.0001;
+                system.set_effect(effect);
+            }
+            system.step();
+            renderer.draw(system);
+            renderer.wait();
+        }));
+    }
+    state.counters["p99_x_median"] = quantile(times, 0.99) / median(times);
+} catch (const Error& error) {
+    state.SkipWithError(fmt::format("skipped: {}", error.what()).c_str());
+}
+
+}  // namespace
+
+void add_survey(int threads, const std::optional<Context>& context) {
+    for (const auto& [name, backend] :
+         {std::pair("cuda", BackendKind::cuda), {"gl", BackendKind::gl}, {"cpu", BackendKind::cpu}}) {
+        for (const EmbeddedFile& file : survey_files()) {
+            for (const std::int64_t count : {1'000, 100'000, 4'000'000, 40'000'000}) {
+                benchmark::RegisterBenchmark(
+                    fmt::format("survey/{}/{}/{}", name, file.name.substr(0, file.name.find('.')), count).c_str(),
+                    survey_benchmark, Case{file.bytes, count, {backend, threads}, &context})
+                    ->Unit(benchmark::kMillisecond)
+                    ->Iterations(1);
+            }
+        }
+    }
+    for (const std::string_view preset : {"wells", "fountain", "dissolve", "water", "smoke"}) {
+        benchmark::RegisterBenchmark(fmt::format("pacing/{}", preset).c_str(), pacing_benchmark, preset, threads,
+                                     std::cref(context))
+            ->Unit(benchmark::kMillisecond)
+            ->Iterations(300);
+    }
+}
+
+}  // namespace mote::bench

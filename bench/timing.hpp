@@ -1,0 +1,34 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <vector>
+
+#include "simulation/simulation.hpp"
+
+namespace mote::bench {
+
+template <class Work>
+double seconds_for(Work work) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+inline double quantile(std::vector<double> values, double share) {
+    std::ranges::sort(values);
+    return values[static_cast<std::size_t>(share * static_cast<double>(values.size()))];
+}
+
+inline double median(const std::vector<double>& values) { return quantile(values, 0.5); }
+
+/// The memory floor: a pass that moves what a step does, and computes nothing.
+inline void move_state(System& system) {
+    Simulation& simulation = system.simulation();
+    if (const Pass pass = simulation.still().pass; !pass.jobs.empty()) {
+        simulation.backend().move_state(pass);
+    }
+    system.wait();
+}
+
+}  // namespace mote::bench
