@@ -68,6 +68,19 @@ FN Sight sight_of(LensRecord lens, Particle p) {
     return sight;
 }
 
+// A sprite's place in its flipbook. The fraction is how much of the next frame shows.
+FN Real frame_of(Particle p, Sight sight) {
+    float frames = emitter.sprite.frames;
+    if (emitter.sprite.fps == 0.0f && emitter.sprite.random_frame == 0u) {
+        return sight.life * (frames - 1.0f);
+    }
+    Real turns = emitter.sprite.fps == 0.0f ? sight.life : sight.age * emitter.sprite.fps / frames;
+    if (emitter.sprite.random_frame != 0u) {
+        turns = turns + random_unit(p.key, CHANNEL_FRAME);
+    }
+    return (turns - floor(turns)) * frames;
+}
+
 struct Splat {
     Mask visible;
     Real x;  // in pixels from the top left corner

@@ -1,14 +1,5 @@
 uniform vec4 sheet;  // a cell's size in the layer, the columns, and the layer
 
-float frame_of(Particle p, Sight sight) {
-    float frames = emitter.sprite.frames;
-    if (emitter.sprite.fps == 0.0 && emitter.sprite.random_frame == 0u) {
-        return sight.life * (frames - 1.0);
-    }
-    float turns = emitter.sprite.fps == 0.0 ? sight.life : sight.age * emitter.sprite.fps / frames;
-    return frames * fract(turns + (emitter.sprite.random_frame != 0u ? random_unit(p.key, CHANNEL_FRAME) : 0.0));
-}
-
 Card make_card(Particle p) {
     Sight sight = sight_of(lens, p);
     vec3 across = lens.right;

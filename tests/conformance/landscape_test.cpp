@@ -63,19 +63,25 @@ TEST_P(Picture, SystemsCoverOneAnotherByDepth) {
     EXPECT_THAT(input_error([&] { renderer.draw(std::span<System* const>()); }), HasSubstr("at least one system"));
 }
 
-TEST_P(Picture, DotsLookTheSameFromTheCpuAsFromGl) {
-    const std::string cloud =
+TEST_P(Picture, SpritesLookTheSameFromTheCpuAsFromGl) {
+    const std::string dots =
         "emitter = [{ count = 900, shape.type = 'sphere', size = [0.02, 0.5], alpha = 0.5, blend = 'alpha', palette = "
         "['#f00', '#00f'] },"
         "{ count = 200, shape = { type = 'box', size = [3, 3, 1] }, size = 0.2, color = '#0f0' },"
         "{ count = 50, shape.type = 'sphere', spread = 180, speed = [0, 1], size = 0.1, sprite = { align = 'velocity', "
         "stretch = 0.6 } }]";
-    RendererOptions options{.width = 150, .height = 131, .transparent = true, .keep_light = true};
-    System system(parse_effect(flat_camera + cloud));
-    Renderer on_cpu(options);
-    on_cpu.draw(system);
-    options.post = PostChain::gl;
-    EXPECT_LT(difference(draw(cloud, 0, options), on_cpu.light()), 0.02);
+    const std::string cards =
+        "emitter = [{ count = 60, shape.type = 'sphere', size = [0.05, 0.9], angle = [0, 360], blend = 'alpha', "
+        "sprite = { texture = 'mote:smoke', random_frame = true } }, { count = 40, shape.type = 'sphere', size = 0.3, "
+        "spin = 90, sprite.texture = 'mote:flame' }]";
+    for (const std::string& cloud : {dots, cards}) {
+        RendererOptions options{.width = 150, .height = 131, .transparent = true, .keep_light = true};
+        System system(parse_effect(flat_camera + cloud));
+        Renderer on_cpu(options);
+        on_cpu.draw(system);
+        options.post = PostChain::gl;
+        EXPECT_LT(difference(draw(cloud, 0, options), on_cpu.light()), 0.02);
+    }
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
 // What only the cpu backend promises.
-#include <hwy/targets.h>
 
 #include <atomic>
 #include <cstdlib>
 
+#include "core/widths.hpp"
 #include "portable/scalar.hpp"
 #include "support/support.hpp"
 
@@ -65,14 +65,21 @@ TEST(Cpu, BitsDependOnNeitherThreadsNorVectorWidth) {
     const auto expected = outcome(1);
     EXPECT_EQ(expected.first, 945322714605346511ULL);
     EXPECT_TRUE(outcome(0) == expected);
-    const std::int64_t supported = hwy::SupportedTargets();
-    for (const std::int64_t target : {HWY_AVX3, HWY_AVX2, HWY_SSE4, HWY_NEON, HWY_STATIC_TARGET}) {
-        if ((supported & target) != 0) {
-            hwy::SetSupportedTargetsForTest(target);
-            EXPECT_TRUE(outcome(0) == expected) << hwy::TargetName(target);
-        }
-    }
-    hwy::SetSupportedTargetsForTest(0);
+    at_every_width([&] { return outcome(0) == expected; });
+}
+
+TEST(Cpu, SpritesAreTheSameAtAnyVectorWidth) {
+    const auto picture = [] {
+        System system(parse_effect(
+            "emitter = [{ count = 90, shape.type = 'sphere', size = [0.02, 2], spin = 99, blend = 'alpha', sprite = { "
+            "texture = 'mote:smoke', fps = 3 } },"
+            "{ count = 90, spread = 180, speed = 1, size = 0.1, sprite = { align = 'velocity', stretch = 1 } }]"));
+        Renderer renderer({.width = 97, .height = 161, .keep_light = true});
+        renderer.draw_at(system, 0.5);
+        return renderer.light().rgba;
+    };
+    const std::vector<float> expected = picture();
+    at_every_width([&] { return picture() == expected; });
 }
 
 TEST(Cpu, FusingTheStepWithTheSplatChangesNothing) {

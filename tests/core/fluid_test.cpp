@@ -2,11 +2,11 @@
 #include "support/fluid.hpp"
 #include "cpu/machine.hpp"
 
-#include <hwy/targets.h>
 #include <mote/mote.h>
 
 #include <random>
 
+#include "core/widths.hpp"
 #include "io/npy.hpp"
 #include "simulation/simulation.hpp"
 
@@ -141,14 +141,7 @@ TEST(Fluid, BitsDependOnNeitherThreadsNorVectorWidth) {
             return std::tuple(system.read_fluid(), system.read().particles, renderer.image().rgba);
         };
         const auto expected = outcome(1);
-        const std::int64_t supported = hwy::SupportedTargets();
-        for (const std::int64_t target : {HWY_AVX3, HWY_AVX2, HWY_SSE4, HWY_NEON, HWY_STATIC_TARGET}) {
-            if ((supported & target) != 0) {
-                hwy::SetSupportedTargetsForTest(target);
-                EXPECT_TRUE(outcome(0) == expected) << hwy::TargetName(target) << size;
-            }
-        }
-        hwy::SetSupportedTargetsForTest(0);
+        at_every_width([&] { return outcome(0) == expected; });
     }
 }
 

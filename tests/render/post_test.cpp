@@ -86,7 +86,7 @@ TEST(Post, BlurAndBloomKeepTheLightAndTheirSizeAtAnyResolution) {
 
 TEST(Post, BadSizesViewsAndMissingContextsAreErrors) {
     EXPECT_THAT(input_error([] { Renderer({.width = 0}); }), HasSubstr("0 x 720"));
-    EXPECT_THAT(input_error([] { drawn("emitter = [{ count = 1, sprite.texture = 'mote:ring' }]", {}); }),
+    EXPECT_THAT(input_error([] { drawn("emitter = [{ count = 1, sprite.align = 'fixed' }]", {}); }),
                 HasSubstr("OpenGL context"));
     System system(parse_effect("emitter = [{ count = 1 }]"));
     EXPECT_THAT(input_error([&] { Renderer({}).draw(system, View{.fov = 0}); }), HasSubstr("fov"));

@@ -13,7 +13,7 @@ namespace {
 constexpr std::uint32_t task_slots = 16384;
 constexpr std::size_t most_waiting = 32;
 
-auto block_of(const Piece& piece) { return std::pair(piece.arrays, piece.slots.first / task_slots); }
+auto block_of(const Piece& piece) { return std::pair(piece.emitter, piece.slots.first / task_slots); }
 
 }  // namespace
 
@@ -57,7 +57,8 @@ void CpuBackend::cut(const Pass& pass, const Job& job, const Window& window) {
                                &arrays_[parents_[job.emitter]],
                                job.features,
                                job.base,
-                               {first, end - first}});
+                               {first, end - first},
+                               static_cast<std::uint32_t>(job.emitter)});
         }
     }
 }
@@ -180,7 +181,7 @@ void CpuBackend::splat(const Pass& pass, const records::LensRecord& lens, SplatI
     divide({waiting_[0].table}, waiting, &Job::changing);
     for_each_piece(layers, [&](Piece piece, std::size_t worker) {
         step_piece(piece);
-        const auto emitter = static_cast<std::size_t>(piece.arrays - arrays_.data());
+        const std::size_t emitter = piece.emitter;
         if (const auto job = std::ranges::lower_bound(pass.jobs, emitter, {}, &Job::emitter);
             job != pass.jobs.end() && job->emitter == emitter) {
             piece.bindings = bindings_of(pass, *job);

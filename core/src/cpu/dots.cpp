@@ -16,6 +16,16 @@ void make_room(std::vector<Item>& items, std::size_t count) {
 
 }  // namespace
 
+bool is_dot(const Emitter& emitter) {
+    const Sprite& sprite = emitter.sprite;
+    return sprite.align != Align::fixed &&
+           sprite == Sprite{.align = sprite.align, .stretch = sprite.stretch, .softness = sprite.softness};
+}
+
+bool suits_cpu(const Emitter& emitter) {
+    return is_dot(emitter) || (emitter.sprite.align == Align::camera && !emitter.sprite.texture.starts_with("host:"));
+}
+
 DotCanvas::DotCanvas(std::size_t width, std::size_t height, int threads)
     : width_(width),
       height_(height),
@@ -23,8 +33,28 @@ DotCanvas::DotCanvas(std::size_t width, std::size_t height, int threads)
       workers_(threads),
       scratch_(workers_.size()) {}
 
-void DotCanvas::add(std::span<const Piece> pieces, const records::LensRecord& lens, const float* depths) {
+int DotCanvas::sheet_of(const Plan& plan, std::size_t emitter, bool colored) {
+    const EmitterPlan& planned = plan.emitters[emitter];
+    const CardSheet sheet{
+        &mipmaps_.try_emplace(planned.texture, *planned.texture).first->second, static_cast<int>(planned.columns),
+        static_cast<int>(planned.rows),
+        static_cast<int>(plan.effect.emitters[emitter].sprite.frames.value_or(planned.columns * planned.rows)),
+        colored};
+    if (sheets_.empty() || sheets_.back() != sheet) {
+        sheets_.push_back(sheet);
+    }
+    return static_cast<int>(sheets_.size()) - 1;
+}
+
+void DotCanvas::add(const Plan& plan, std::span<const Piece> pieces, bool plain, const records::LensRecord& lens,
+                    const float* depths) {
     batches_.resize(std::max(batches_.size(), used_ + pieces.size()));
+    for (std::size_t i = 0; i < pieces.size(); ++i) {
+        const std::size_t emitter = pieces[i].emitter;
+        batches_[used_ + i].sheet = plain || is_dot(plan.effect.emitters[emitter])
+                                        ? -1
+                                        : sheet_of(plan, emitter, lens.paints == records::PAINTS_LIGHT);
+    }
     const auto last_row = static_cast<float>(height_ - 1);
     const auto band_of = [&](float y) {
         return static_cast<std::size_t>(static_cast<int>(std::clamp(y, 0.0F, last_row)) / band_rows);
@@ -32,7 +62,8 @@ void DotCanvas::add(std::span<const Piece> pieces, const records::LensRecord& le
     workers_.run(pieces.size(), pieces.size(), [&](std::size_t i, std::size_t worker) {
         std::vector<Dot>& projected = scratch_[worker].dots;
         make_room(projected, pieces[i].slots.count + 64);
-        const std::span<const Dot> seen(projected.data(), project_dots(pieces[i], lens, depths, projected.data()));
+        const std::span<const Dot> seen(
+            projected.data(), project_dots(pieces[i], lens, depths, batches_[used_ + i].sheet, projected.data()));
         Batch& batch = batches_[used_ + i];
         const auto for_each_band = [&](auto visit) {
             for (const Dot& dot : seen) {
@@ -106,12 +137,14 @@ void DotCanvas::draw(float* rgba, bool blank) {
         }
         blend_dots({scratch.pixels.data(), stride, static_cast<int>(width_), static_cast<int>(top),
                     static_cast<int>(top + rows)},
-                   scratch.dots.data(), scratch.order);
+                   scratch.dots.data(), scratch.order, sheets_.data());
         for (std::size_t y = 0; y < rows; ++y) {
             std::copy_n(&scratch.pixels[y * stride], 4 * width_, row_of(y));
         }
     });
     used_ = 0;
+    sheets_.clear();
+    std::erase_if(mipmaps_, [](const auto& entry) { return entry.first.use_count() == 1; });
 }
 
 }  // namespace mote

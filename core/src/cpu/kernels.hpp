@@ -23,6 +23,7 @@ struct Piece {
     std::uint32_t features;
     std::uint32_t base;
     SlotRange slots;
+    std::uint32_t emitter;
     std::uint32_t turn = 0;  // among passes that are taken together
 };
 

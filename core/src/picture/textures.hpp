@@ -8,6 +8,9 @@
 
 namespace mote {
 
+/// Beyond this mipmap level, a flipbook's cells would run together.
+inline constexpr int last_mipmap = 5;
+
 /// Linear, premultiplied RGBA in rows from the top.
 struct Texture {
     std::size_t width = 0;

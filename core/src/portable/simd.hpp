@@ -179,14 +179,18 @@ FN void gather_half(const uint* words, const uint* at, hn::Vec<UintTag>& first, 
 #endif
 }
 
+/// Loading each word back is faster than the extractions that a compiler would turn the loads into.
+FN void spill_words(uint (&words)[lanes], const Uint& x) {
+    store_words(words, x);
+#ifdef __GNUC__
+    asm("" : "+m"(words));
+#endif
+}
+
 /// The four words from each lane's place on.
 FN Run gather_run(const uint* words, const Uint& at) {
     HWY_ALIGN uint places[lanes];
-    store_words(places, at);
-#ifdef __GNUC__
-    // Loading each place is faster than the extractions that a compiler would turn the loads into.
-    asm("" : "+m"(places));
-#endif
+    spill_words(places, at);
     Run run;
     gather_half(words, places, run.first.low, run.second.low, run.third.low, run.fourth.low);
     gather_half(words, places + half_lanes, run.first.high, run.second.high, run.third.high, run.fourth.high);

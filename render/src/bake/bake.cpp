@@ -150,7 +150,8 @@ BakeReport bake(const Effect& effect, const BakeOptions& options, const std::fil
         script.effect.render.bloom = script.effect.render.haze = 0;
     }
     if (!context && needs_gl(effect, plan.renderer, BackendKind::cpu)) {
-        throw InputError("baking points, textured sprites, ribbons, water or terrain needs an OpenGL context");
+        throw InputError(
+            "baking points, ribbons, water, terrain, or sprites that do not face the camera, needs an OpenGL context");
     }
     Flipbook flipbook(plan, path, effect.render.tone_map);
 

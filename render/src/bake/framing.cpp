@@ -1,12 +1,13 @@
 #include "bake/framing.hpp"
 #include "simulation/census.hpp"
+#include "simulation/simulation.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <numeric>
 
-#include "draw/painter.hpp"
+#include "cpu/dots.hpp"
 #include "effect/fluid_grid.hpp"
 #include "simulation/camera.hpp"
 

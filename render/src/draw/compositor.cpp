@@ -65,7 +65,7 @@ Compositor::Compositor(const RendererOptions& wanted, const std::optional<Contex
     image_.height = linear_.height = options.height;
 }
 
-// Splats cannot go behind anything. The CPU draws plain sprites many times faster than software GL does.
+// Splats cannot go behind anything. The CPU draws sprites many times faster than software GL does.
 Compositor::Roles Compositor::assign_roles(const Data& data) const {
     Roles roles;
     bool all_cpu = true;
@@ -81,7 +81,7 @@ Compositor::Roles Compositor::assign_roles(const Data& data) const {
         all_cpu = all_cpu && member->cpu != nullptr;
         plain = plain && cast.points.empty() && cast.ribbons.empty();
         for (const Job& job : cast.sprites) {
-            plain = plain && is_dot(effect.emitters[job.emitter]);
+            plain = plain && suits_cpu(effect.emitters[job.emitter]);
             covering = covering || effect.emitters[job.emitter].blend == Blend::alpha;
         }
         any_splats = any_splats || !cast.splats.empty();
@@ -232,9 +232,10 @@ void Compositor::draw_dots(const Roles& roles) {
     DotCanvas& canvas = dots_ ? *dots_ : dots_.emplace(width_, height_, options.threads);
     const float* depths = roles.terrain ? depths_.data() : nullptr;
     for (const std::unique_ptr<Member>& member : members_) {
-        canvas.add(member->cpu->pieces(member->cast.pass(member->cast.sprites)), member->lens, depths);
+        const Plan& plan = member->simulation->plan();
+        canvas.add(plan, member->cpu->pieces(member->cast.pass(member->cast.sprites)), false, member->lens, depths);
         if (!roles.splats) {
-            canvas.add(member->cpu->pieces(member->cast.pass(member->cast.splats)), member->lens, depths);
+            canvas.add(plan, member->cpu->pieces(member->cast.pass(member->cast.splats)), true, member->lens, depths);
         }
     }
     resize_on_huge_pages(painted_, 4 * width_ * height_);

@@ -1,4 +1,5 @@
 #include "draw/painter.hpp"
+#include "cpu/dots.hpp"
 #include "effect/fluid_grid.hpp"
 
 #include <algorithm>
@@ -14,12 +15,6 @@ void blend_over() {
 }
 
 }  // namespace
-
-bool is_dot(const Emitter& emitter) {
-    const Sprite& sprite = emitter.sprite;
-    return sprite.align != Align::fixed &&
-           sprite == Sprite{.align = sprite.align, .stretch = sprite.stretch, .softness = sprite.softness};
-}
 
 // Splats cannot be ordered by depth, so where anything covers, everything automatic becomes a sprite.
 std::vector<RendererKind> choose_renderers(const Effect& effect, RendererKind override_with) {
@@ -42,7 +37,7 @@ bool needs_gl(const Effect& effect, RendererKind override_with, BackendKind back
     for (std::size_t i = 0; i < kinds.size(); ++i) {
         const Emitter& e = effect.emitters[i];
         needed = needed || e.ribbon.duration > 0 || kinds[i] == RendererKind::points ||
-                 (kinds[i] == RendererKind::sprites && (backend != BackendKind::cpu || !is_dot(e)));
+                 (kinds[i] == RendererKind::sprites && (backend != BackendKind::cpu || !suits_cpu(e)));
     }
     return needed && override_with != RendererKind::splat;
 }

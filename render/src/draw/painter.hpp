@@ -22,9 +22,6 @@ private:
     std::uint64_t revision_ = 0;
 };
 
-/// Whether it is a sprite that the CPU can draw too.
-bool is_dot(const Emitter& emitter);
-
 /// Draws particles with GL into the bound framebuffer, as premultiplied linear light.
 class Painter {
 public:
