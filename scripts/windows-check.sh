@@ -65,6 +65,7 @@ runtime=$(dirname "$("$mingw-g++-posix" -print-libgcc-file-name)")
 export WINEPREFIX=$work/wine WINEDEBUG=-all WINEPATH="$prefix/bin;$prefix/lib;$runtime;/usr/$mingw/lib" LC_ALL=C.UTF-8
 export WINEDLLOVERRIDES='mscoree,mshtml='
 programs=$work/mote/bin
+# shellcheck disable=SC2016  # the inner shell expands them
 run() { xvfb-run -a -s '-screen 0 1300x800x24' sh -c 'wine "$@"; status=$?; wineserver -w; exit $status' - "$@"; }
 
 run "$programs/mote.exe" info

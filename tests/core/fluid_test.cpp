@@ -99,8 +99,18 @@ TEST(Fluid, ViolentStirringNeverBlowsUp) {
 }
 
 TEST(Fluid, EachCycleCutsTheResidualFivefold) {
-    for (const auto& [resolution, depth] :
-         {std::pair(8, 0), {64, 0}, {100, 0}, {129, 0}, {511, 0}, {1025, 0}, {7, 1}, {32, 1}, {50, 1}, {65, 1}}) {
+    for (const auto& [resolution, depth] : {std::pair(8, 0),
+                                            {64, 0},
+                                            {100, 0},
+                                            {129, 0},
+                                            {511, 0},
+                                            {1025, 0},
+                                            {7, 1},
+                                            {32, 1},
+                                            {50, 1},
+                                            {65, 1},
+                                            {189, 0},
+                                            {2049, 0}}) {
         for (const std::string& around : {all_sides("wall"), all_sides("periodic"), all_sides("open"),
                                           std::string("[[collider]]\ntype = 'sphere'\nradius = 0.1")}) {
             System system(parse_effect(
@@ -109,7 +119,9 @@ TEST(Fluid, EachCycleCutsTheResidualFivefold) {
             system.step();
             const std::span<const float> residuals = system.simulation().fluid()->residuals();
             ASSERT_GE(residuals.size(), 3);
-            for (std::size_t i = 1; i < residuals.size(); ++i) {
+            EXPECT_LT(residuals.back(), residuals.front() / 1000) << resolution << " " << depth << around;
+            // The first correction leaves a spike at an obstacle's rim, which on a fine grid is the largest residual.
+            for (std::size_t i = system.effect().colliders.empty() ? 1 : 2; i < residuals.size(); ++i) {
                 EXPECT_LT(residuals[i], residuals[i - 1] / 5) << resolution << " " << depth << around;
             }
         }

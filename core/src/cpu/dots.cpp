@@ -46,15 +46,28 @@ int DotCanvas::sheet_of(const Plan& plan, std::size_t emitter, bool colored) {
     return static_cast<int>(sheets_.size()) - 1;
 }
 
+// Any worker may get the largest task, so all have room for it. Beyond a bound, only those that do get it grow.
+void DotCanvas::reserve_scratch() {
+    const std::size_t count = std::min(std::bit_ceil(2 * largest_), std::size_t{1} << 18U);
+    for (Scratch& scratch : scratch_) {
+        scratch.dots.reserve(count);
+        scratch.order.reserve(count);
+        scratch.spare.reserve(count);
+        scratch.pixels.reserve(stride() * (band_rows + 1));
+    }
+}
+
 void DotCanvas::add(const Plan& plan, std::span<const Piece> pieces, bool plain, const records::LensRecord& lens,
                     const float* depths) {
     batches_.resize(std::max(batches_.size(), used_ + pieces.size()));
     for (std::size_t i = 0; i < pieces.size(); ++i) {
+        largest_ = std::max<std::size_t>(largest_, pieces[i].slots.count + 64);
         const std::size_t emitter = pieces[i].emitter;
         batches_[used_ + i].sheet = plain || is_dot(plan.effect.emitters[emitter])
                                         ? -1
                                         : sheet_of(plan, emitter, lens.paints == records::PAINTS_LIGHT);
     }
+    reserve_scratch();
     const auto last_row = static_cast<float>(height_ - 1);
     const auto band_of = [&](float y) {
         return static_cast<std::size_t>(static_cast<int>(std::clamp(y, 0.0F, last_row)) / band_rows);
@@ -123,11 +136,19 @@ void DotCanvas::sort_band(std::size_t band, Scratch& scratch) const {
 }
 
 void DotCanvas::draw(float* rgba, bool blank) {
+    for (std::size_t band = 0; band < bands_; ++band) {
+        std::size_t count = 0;
+        for (const Batch& batch : std::span(batches_).first(used_)) {
+            count += batch.starts[band + 1] - batch.starts[band];
+        }
+        largest_ = std::max(largest_, count);
+    }
+    reserve_scratch();
     workers_.run(bands_, bands_ / 4, [&](std::size_t band, std::size_t worker) {
         Scratch& scratch = scratch_[worker];
         const std::size_t top = band * band_rows;
         const std::size_t rows = std::min<std::size_t>(band_rows, height_ - top);
-        const std::size_t stride = 4 * width_ + 48;
+        const std::size_t stride = this->stride();
         const auto row_of = [&](std::size_t y) { return rgba + 4 * width_ * (height_ - 1 - top - y); };
         sort_band(band, scratch);
         scratch.pixels.resize(stride * (band_rows + 1));

@@ -66,6 +66,8 @@ private:
     };
 
     int sheet_of(const Plan& plan, std::size_t emitter, bool colored);
+    [[nodiscard]] std::size_t stride() const { return 4 * width_ + 48; }
+    void reserve_scratch();
     void sort_band(std::size_t band, Scratch& scratch) const;
 
     std::size_t width_;
@@ -75,6 +77,7 @@ private:
     std::vector<Scratch> scratch_;
     std::vector<Batch> batches_;
     std::size_t used_ = 0;
+    std::size_t largest_ = 0;  // of the pieces and bands so far
     std::map<std::shared_ptr<const Texture>, Mipmaps> mipmaps_;
     std::vector<CardSheet> sheets_;
 };
@@ -93,9 +96,8 @@ struct DotBand {
 
     /// The pixels whose centres the dot may cover.
     [[nodiscard]] PixelBox box_of(const Dot& dot, float span) const {
-        const auto edge = [](float at) {
-            return static_cast<int>(at + 0.5F);
-        };  // NOLINT(bugprone-incorrect-roundings): negative ones are clamped
+        // NOLINTNEXTLINE(bugprone-incorrect-roundings): negative ones are clamped
+        const auto edge = [](float at) { return static_cast<int>(at + 0.5F); };
         return {std::max(edge(dot.x - span), 0), std::min(edge(dot.x + span), width),
                 std::max(edge(dot.y - dot.reach), top), std::min(edge(dot.y + dot.reach), end)};
     }

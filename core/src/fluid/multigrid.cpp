@@ -27,8 +27,14 @@ records::Peaks Multigrid::residual() { return run(FluidKernel::find_residual, 0,
 // The weights are the inverse roots of Chebyshev's polynomial over the modes that the next level cannot hold. Four
 // sweeps do what eight red-black half-sweeps would, and need no colouring, which odd periodic grids do not have.
 void Multigrid::smooth(std::size_t level) {
-    const int sweeps = level == 0 ? task_.dimensions + 2 : 6;
-    const float lowest = (level == 0 ? 0.9F : 0.7F) / static_cast<float>(task_.dimensions);
+    // Coarse levels get more wrong beside an obstacle, or a sliver at the end of an axis as on a grid of 129 cells.
+    const records::FluidLevel& grid = levels_[level];
+    const auto ends = std::span(grid.last).first(static_cast<std::size_t>(task_.dimensions));
+    const bool ragged = task_.collider_count != 0 || std::ranges::min(ends) < grid.width / 2;
+    const auto [sweeps, reach] = level == 0 ? std::pair(task_.dimensions + 2, 0.9F)
+                                 : ragged   ? std::pair(12, 0.25F)
+                                            : std::pair(6, 0.5F);
+    const float lowest = reach / static_cast<float>(task_.dimensions);
     for (int sweep = 0; sweep < sweeps; ++sweep) {
         // Large and small weights alternate, so that rounding is not amplified.
         const int root = sweep % 2 == 0 ? sweeps - 1 - sweep / 2 : sweep / 2;

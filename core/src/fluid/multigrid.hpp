@@ -22,12 +22,14 @@ public:
     /// thin obstacle, and this removes the few slow modes that that leaves.
     void accelerated_cycle(float* earlier, float* direction, bool first);
 
+    /// A weighted sum of arrays on the finest level.
+    void combine(float* to, std::array<float*, 3> from, std::array<float, 3> weights);
+
 private:
     records::Peaks run(records::FluidKernel kernel, std::size_t level, std::size_t other);
     void smooth(std::size_t level);
     void restrict_spare();
     float weigh(float* field, float* less, float* residual_of, bool with_source);
-    void combine(float* to, std::array<float*, 3> from, std::array<float, 3> weights);
 
     FluidDevice& device_;
     records::FluidTask& task_;

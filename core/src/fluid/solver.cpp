@@ -17,8 +17,10 @@ using namespace records;  // NOLINT(google-build-using-namespace)
 // What a projection leaves of the largest divergence: a thousandth, with room for rounding.
 constexpr float tolerance = 8e-4F;
 // The share of a value that its rounding can leave in a sum over a cell's faces.
-constexpr float rounding = 5e-7F;
+constexpr float rounding = 7e-7F;
 constexpr int most_cycles = 40;
+constexpr int most_refinements = 3;
+constexpr int most_idle_cycles = 6;  // that do not halve the residual
 constexpr double gravity = 9.81;
 
 // The physics' own, since the library's differs between platforms.
@@ -45,7 +47,7 @@ FluidSolver::FluidSolver(const Plan& plan, Backend& backend)
     task_.assets = reinterpret_cast<const uint*>(arrays_.assets);
     task_.colliders = reinterpret_cast<const uint*>(arrays_.colliders);
     task_.collider_count = static_cast<int>(shape.obstacles);
-    residuals_.reserve(2 * most_cycles + 2);
+    residuals_.reserve((most_refinements + 1) * most_cycles + 2);
 }
 
 void FluidSolver::reset() {
@@ -216,21 +218,27 @@ void FluidSolver::diffuse(double amount) {
     }
 }
 
-Peaks FluidSolver::solve(float goal) {
-    // With no solution, or none within rounding, it gives up once six cycles have not halved the residual.
+void FluidSolver::forget_pressure() {
+    device_->clear(arrays_.levels[0].pressure - arrays_.ghosts_before, arrays_.array_words);
+}
+
+FluidSolver::Outcome FluidSolver::solve(float goal) {
     float least = INFINITY;
     int idle = 0;
     int accelerated = 0;
     for (int cycle = 0;; ++cycle, ++cycles_) {
-        const Peaks left = multigrid_.residual();
-        const bool slow = cycle > 0 && shape.obstacles != 0 && left.error > 0.25F * residuals_.back();
-        idle = left.error < least / 2 ? 0 : idle + 1;
-        least = idle == 0 ? left.error : least;
-        residuals_.push_back(left.error);
-        if (left.error <= std::max(goal, left.scale * rounding) || idle == 6 || cycle == most_cycles) {
-            launch(FluidKernel::subtract_gradient, {}, arrays_.fields);
-            fill_edges(FluidKernel::fill_edges, arrays_.fields, 3, false);
-            return left;
+        const auto [error, scale] = multigrid_.residual();
+        const bool slow = cycle > 1 && shape.obstacles != 0 && error > 0.25F * residuals_.back();
+        residuals_.push_back(error);
+        idle = error < least / 2 ? 0 : idle + 1;
+        least = idle == 0 ? error : least;
+        // A cycle gains about ten times, so the next would be spent on rounding.
+        const float noise = 8 * scale * rounding;
+        if (error <= goal || (goal < noise && error <= 10 * noise)) {
+            return error <= goal ? Outcome::solved : Outcome::rounded;
+        }
+        if (idle == most_idle_cycles || cycle == most_cycles) {
+            return Outcome::stalled;
         }
         slow || accelerated != 0
             ? multigrid_.accelerated_cycle(arrays_.search[0], arrays_.search[1], accelerated++ == 0)
@@ -238,32 +246,54 @@ Peaks FluidSolver::solve(float goal) {
     }
 }
 
+void FluidSolver::apply_pressure() {
+    launch(FluidKernel::subtract_gradient, {}, arrays_.fields);
+    fill_edges(FluidKernel::fill_edges, arrays_.fields, 3, false);
+}
+
 // The last step's pressure is the first guess. On a large grid the pressure's own rounding can exceed the goal, and
 // then what is left is projected again, with a small pressure of its own.
 void FluidSolver::project() {
-    const auto forget = [&](float* pressure) { device_->clear(pressure - arrays_.ghosts_before, arrays_.array_words); };
     const Peaks before = launch(FluidKernel::find_divergence, arrays_.fields);
     const float goal = std::max(before.error * tolerance, before.scale * rounding);
     residuals_.clear();
     cycles_ = 0;
     divergence_before_ = divergence_after_ = before.error;
     if (before.error <= goal) {
-        forget(arrays_.levels[0].pressure);
+        forget_pressure();
         return;
     }
-    Peaks left = solve(goal);
-    if (left.error > goal && left.error <= 8 * left.scale * rounding) {
-        std::swap(arrays_.levels[0].pressure, arrays_.refinement);
-        forget(arrays_.levels[0].pressure);
+    float*& pressure = arrays_.levels[0].pressure;
+    float* const applied = arrays_.refinement;
+    Outcome outcome = solve(goal);
+    int refinements = 0;
+    for (; outcome == Outcome::rounded && refinements < most_refinements; ++refinements) {
+        apply_pressure();
+        multigrid_.combine(applied, {pressure, refinements == 0 ? pressure : applied, pressure},
+                           {1, refinements == 0 ? 0.0F : 1.0F, 0});
+        forget_pressure();
         launch(FluidKernel::find_divergence, arrays_.fields);
         residuals_.pop_back();
-        left = solve(goal);
-        std::swap(arrays_.levels[0].pressure, arrays_.refinement);
+        outcome = solve(goal);
     }
-    divergence_after_ = left.error;
-    // There is no solution while an obstacle squeezes fluid that cannot get out, and the pressure would grow for ever.
-    if (left.error > goal && left.scale > 1e3F * before.error * task_.fastest * task_.fastest) {
-        forget(arrays_.levels[0].pressure);
+    // There is no solution while an obstacle squeezes fluid that cannot get out. The search then runs wild, and two
+    // plain cycles do what can be done.
+    if (outcome != Outcome::solved && !(residuals_.back() < before.error / 10)) {
+        forget_pressure();
+        for (int cycle = 0; cycle < 2; ++cycle, ++cycles_) {
+            multigrid_.residual();
+            multigrid_.cycle();
+        }
+        residuals_.push_back(multigrid_.residual().error);
+    }
+    divergence_after_ = residuals_.back();
+    apply_pressure();
+    if (refinements != 0) {
+        multigrid_.combine(pressure, {pressure, applied, pressure}, {1, 1, 0});
+    }
+    // Nor may the pressure of such fluid grow for ever.
+    if (outcome != Outcome::solved) {
+        forget_pressure();
     }
 }
 

@@ -42,7 +42,10 @@ private:
     void gather_sources(const Plan& plan, const FluidFrame& frame, const Moment& moment);
     void push(const Fluid& fluid, const FluidFrame& frame, const Evaluator& value);
     void diffuse(double amount);
-    records::Peaks solve(float goal);
+    enum class Outcome { solved, rounded, stalled };
+    Outcome solve(float goal);
+    void forget_pressure();
+    void apply_pressure();
     void project();
     void ripple(const Plan& plan, const FluidFrame& frame, const Moment& moment, std::int64_t step);
     void publish(const Plan& plan, const FluidFrame& frame, const Evaluator& value);

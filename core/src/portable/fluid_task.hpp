@@ -4,17 +4,12 @@
 #include "portable/records.hpp"
 
 // Each is a member of Cells in physics/cells.inc or physics/pressure.inc.
-#define MOTE_CELL_KERNELS(X)                                                                          \
-    X(mark_obstacles)                                                                                 \
-    X(conduct)                                                                                        \
-    X(conduct_coarse)                                                                                 \
-    X(find_curl)                                                                                      \
-    X(find_forces)                                                                                    \
-    X(advect)                                                                                         \
-    X(correct)                                                                                        \
-    X(diffuse)                                                                                        \
+// clang-format off
+#define MOTE_CELL_KERNELS(X) \
+    X(mark_obstacles) X(conduct) X(conduct_coarse) X(find_curl) X(find_forces) X(advect) X(correct) X(diffuse) \
     X(find_divergence) X(find_residual) X(restrict_residual) X(prolong) X(smooth) X(weigh) X(combine) \
-        X(subtract_gradient) X(make_nodes) X(gather_shade) X(make_looks) X(wave) X(make_normals)
+    X(subtract_gradient) X(make_nodes) X(gather_shade) X(make_looks) X(wave) X(make_normals)
+// clang-format on
 
 namespace mote::records {
 
