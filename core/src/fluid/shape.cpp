@@ -30,7 +30,7 @@ FluidLevel coarser(const FluidLevel& fine, int dimensions) {
 }
 
 std::size_t words_before(const FluidLevel& level) {
-    return static_cast<std::size_t>(1 + level.stride[1] + level.stride[2]);
+    return 1 + static_cast<std::size_t>(level.stride[1]) + static_cast<std::size_t>(level.stride[2]);
 }
 
 std::size_t words_in(const FluidLevel& level) {

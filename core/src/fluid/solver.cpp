@@ -314,7 +314,7 @@ void FluidSolver::ripple(const Plan& plan, const FluidFrame& frame, const Moment
         task_.noise_key = scalar::identity_key(static_cast<uint>(step * most_parts + part),
                                                static_cast<uint>(plan.effect.seed), 0, 0);
         launch(FluidKernel::wave, {height, earlier}, {spare});
-        std::ranges::rotate(arrays_.heights, arrays_.heights.begin() + 2);
+        arrays_.heights = {spare, height, earlier};
     }
 }
 
