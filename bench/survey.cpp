@@ -100,11 +100,15 @@ void survey_benchmark(benchmark::State& state, const Case& c) try {
         for (const int rows : {720, 2160}) {
             Renderer renderer(
                 {.width = rows * 16 / 9, .height = rows, .exact_order = false, .threads = c.options.threads}, context);
-            state.counters[fmt::format("frame_{}", rows)] = typical([&] {
+            const auto frame = [&] {
                 system.step();
                 renderer.draw(system);
                 renderer.wait();
-            });
+            };
+            for (double until = system.time() + effect.emitters[0].ribbon.duration; system.time() < until;) {
+                frame();
+            }
+            state.counters[fmt::format("frame_{}", rows)] = typical(frame);
         }
     }
 } catch (const Error& error) {

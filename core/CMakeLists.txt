@@ -25,7 +25,8 @@ endif()
 target_link_libraries(mote_core PRIVATE $<BUILD_INTERFACE:mote_internal> fmt::fmt hwy::hwy TBB::tbb tinyobjloader::tinyobjloader
                       ${tinyexr} tomlplusplus::tomlplusplus mote::spng)
 
-set(simd_sources src/cpu/dot_kernel.cpp src/cpu/fluid_kernel.cpp src/cpu/step_kernel.cpp src/cpu/splat_kernel.cpp src/picture/rows.cpp)
+set(simd_sources src/cpu/dot_kernel.cpp src/cpu/fluid_kernel.cpp src/cpu/step_kernel.cpp src/cpu/splat_kernel.cpp
+                 src/cpu/strip_kernel.cpp src/picture/rows.cpp)
 set_property(SOURCE ${simd_sources} PROPERTY COMPILE_DEFINITIONS ${MOTE_SIMD_TARGETS})
 set_property(SOURCE ${simd_sources} PROPERTY COMPILE_OPTIONS ${MOTE_SIMD_OPTIONS}
   # The splatter reads words at another width than it wrote them.

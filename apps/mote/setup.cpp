@@ -80,7 +80,7 @@ std::optional<Context> drawing_context(const Effect& first, const Arguments& arg
     const BackendKind backend = arguments.system.backend;
     if (backend != BackendKind::gl && (needed_on(backend == BackendKind::cuda ? backend : BackendKind::cpu) ||
                                        (backend == BackendKind::cuda && !arguments.companions.empty()))) {
-        return required_context("points, sprites, ribbons, water and terrain need OpenGL");
+        return required_context("this picture needs OpenGL; --renderer splat draws its particles without it");
     }
     if (backend == BackendKind::automatic &&
         (needed_on(backend) || !arguments.companions.empty() || arguments.bake.loop)) {

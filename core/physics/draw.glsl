@@ -18,14 +18,15 @@ FN Real3 clip_of(LensRecord lens, Real3 point, INOUT(Real) w) {
                  dot(point, Real3(lens.row_z)) + lens.shift_z);
 }
 
-// Carried on in a straight line from the last step to the moment drawn.
-FN Real3 position_now(LensRecord lens, Particle p) {
-    Real3 position = p.position + p.velocity * lens.lead;
+FN Real3 in_world(Real3 position) {
     if (has(IS_LOCAL)) {
         position = rotate(turn_of(emitter.ride_turn), position) + Real3(emitter.ride_shift);
     }
     return position;
 }
+
+// Carried on in a straight line from the last step to the moment drawn.
+FN Real3 position_now(LensRecord lens, Particle p) { return in_world(p.position + p.velocity * lens.lead); }
 
 FN Real depth_of(LensRecord lens, Real3 point) { return dot(point - Real3(lens.eye), Real3(lens.forward)); }
 
@@ -80,6 +81,16 @@ FN Real frame_of(Particle p, Sight sight) {
     }
     return (turns - floor(turns)) * frames;
 }
+
+// A snapshot of its slot from before its birth is of some other particle.
+FN Mask was_born(Sight sight, float ago) { return sight.age - 0.5f * scene.tick_seconds > ago; }
+
+// How much of a ribbon is left this many seconds behind its head: 1 there, and 0 at its tail.
+FN Real ribbon_left(Sight sight, float ago, float duration) {
+    return saturate(1.0f - ago / bound(sight.age, TINY, duration));
+}
+
+FN Real ribbon_width(Sight sight, Real left) { return sight.size * emitter.sprite.ribbon_width * sqrt(left); }
 
 struct Splat {
     Mask visible;

@@ -219,6 +219,36 @@ TEST_P(Picture, RibbonsFollowTheirOwnParticleForTheirDuration) {
     EXPECT_EQ(light_at(young, 40, 32).r + light_at(young, 55, 32).r, 0);
 }
 
+TEST_P(Picture, ALocalRibbonRidesWithItsSystem) {
+    const std::string effect =
+        one("space = 'local', velocity = [1, 0, 0], size = 0.1, renderer = 'none', ribbon.duration = 0.5");
+    System system = make(flat_camera + effect);
+    Renderer renderer(square(), shared_context());
+    renderer.draw_at(system, 0.5);
+    const glm::dvec2 before = centroid(renderer.light());
+    system.set_transform({{-0.5, 0.25, 0}});
+    system.advance(1e-4);
+    renderer.draw(system);
+    EXPECT_LT(glm::distance(centroid(renderer.light()), before + glm::dvec2(-0.5, 0.25)), 1e-3);
+}
+
+TEST_P(Picture, RibbonsAreTheSameWhoeverDrawsThem) {
+    for (const char* keys : {"size = 0.08, blend = 'alpha'", "size = 0.004"}) {
+        const Effect effect = parse_effect(
+            fmt::format("force = [{{ type = 'vortex', ease = 9 }}]\ncamera.position = [0, 4, 1]\nemitter = [{{ rate = "
+                        "50, lifetime = 0.8, "
+                        "shape.type = 'sphere', color = '#f84', renderer = 'none', ribbon.duration = 0.5, {} }}]",
+                        keys));
+        const auto drawn_by = [&](PostChain chain) {
+            System system = make(effect);
+            Renderer renderer({.width = 301, .height = 203, .keep_light = true, .post = chain}, shared_context());
+            renderer.draw_at(system, 1.5);
+            return renderer.light();
+        };
+        EXPECT_LT(difference(drawn_by(PostChain::automatic), drawn_by(PostChain::gl)), 0.05) << keys;
+    }
+}
+
 TEST_P(Picture, TrailsLastTheSameTimeAtAnyFrameRate) {
     const std::string effect = "render.trails = 0.2\nemitter = [{ burst = 1, lifetime = 1, size = 0.5 }]";
     const double full = mean_light(draw(effect, 0.5)).r;

@@ -68,12 +68,14 @@ TEST(Cpu, BitsDependOnNeitherThreadsNorVectorWidth) {
     at_every_width([&] { return outcome(0) == expected; });
 }
 
-TEST(Cpu, SpritesAreTheSameAtAnyVectorWidth) {
+TEST(Cpu, SpritesAndRibbonsAreTheSameAtAnyVectorWidth) {
     const auto picture = [] {
         System system(parse_effect(
             "emitter = [{ count = 90, shape.type = 'sphere', size = [0.02, 2], spin = 99, blend = 'alpha', sprite = { "
             "texture = 'mote:smoke', fps = 3 } },"
-            "{ count = 90, spread = 180, speed = 1, size = 0.1, sprite = { align = 'velocity', stretch = 1 } }]"));
+            "{ count = 90, spread = 180, speed = 1, size = 0.1, sprite = { align = 'velocity', stretch = 1 } },"
+            "{ count = 900, spread = 180, speed = 9, size = [0.01, 0.3], alpha = 0.1, ribbon.duration = 0.4 }]\n"
+            "force = [{ type = 'curl', strength = 50 }]"));
         Renderer renderer({.width = 97, .height = 161, .keep_light = true});
         renderer.draw_at(system, 0.5);
         return renderer.light().rgba;
@@ -126,7 +128,10 @@ TEST(Cpu, ASteadyFrameAllocatesNothing) {
         R"(emitter = [{ count = 40_000, lifetime = 0.5, shape.type = 'sphere', blend = 'alpha', shadow_color = '#000' }]
         collider = [{ type = 'sphere', radius = 0.2, position = 'vec3(0.5 * sin(time), 0.5, 0)' }]
         fluid = { resolution = 24, vorticity = 1, viscosity = 0.1, source = [{ density = 1, temperature = 1, radius = 0.4 }] })";
-    for (const char* effect : {everything, smoke}) {
+    const char* const ribbons =
+        "emitter = [{ count = 40_000, lifetime = 0.5, spread = 180, speed = 1, ribbon = { duration = 0.1, segments = 2 "
+        "} }]";
+    for (const char* effect : {everything, smoke, ribbons}) {
         System system(parse_effect(effect));
         Renderer renderer({.width = 320, .height = 200});
         std::size_t before = 0;

@@ -8,6 +8,7 @@
 #define HWY_TARGET_INCLUDE "cpu/dot_kernel.cpp"
 #include <hwy/foreach_target.h>
 
+#include "cpu/blend.hpp"
 #include "cpu/storage.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -81,37 +82,18 @@ std::size_t project_dots(const Piece& piece, const LensRecord& lens, const float
 
 namespace {
 
-// A value's two vectors are two rows of interleaved RGBA. The shader gives the light at offsets from the dot's centre,
-// which beyond it is none, and how much that covers.
-
 template <class Shader>
-HWY_INLINE void blend_box(const DotBand& band, const Dot& dot, float span, const Shader& shader) {
-    const RealTag tag;
-    const auto pixels = hn::ConvertTo(tag, hn::ShiftRight<2>(hn::Iota(IntTag(), 0)));
-    const Real columns = Real(pixels, pixels) + 0.5F;
-    const Real rows(hn::Set(tag, 0.5F), hn::Set(tag, 1.5F));
-    const auto [left, right, top, end] = band.box_of(dot, span);
-    for (int word = 4 * left; word < 4 * right; word += static_cast<int>(half_lanes)) {
-        const int channel = half_lanes < 4 ? word % 4 : 0;
-        const auto paint = hn::LoadDup128(tag, dot.paint.data() + channel);
-        const Real across = columns + to_real(Uint(static_cast<uint>(word) / 4)) - dot.x;
-        float* upper = band.pixels + static_cast<std::size_t>(top - band.top) * band.stride + word;
-        for (int y = top; y < end; y += 2, upper += 2 * band.stride) {
-            Real cover;
-            Real light = shader.shade(across, rows + static_cast<float>(y) - dot.y, channel, cover);
-            Real behind(hn::LoadU(tag, upper), hn::LoadU(tag, upper + band.stride));
-            Real sum = behind + Real(paint, paint) * light - behind * (cover * dot.paint[3]);
-            hn::StoreU(sum.low, tag, upper);
-            hn::StoreU(sum.high, tag, upper + band.stride);
-        }
-    }
+HWY_INLINE void blend_dot(const Band& band, const Dot& dot, float span, const Shader& shader) {
+    blend_box(band, band.box(dot.x - span, dot.x + span, dot.y - dot.reach, dot.y + dot.reach), dot.paint, shader);
 }
 
 template <bool Slanted>
 struct DotShader {
     const Dot& dot;
 
-    [[nodiscard]] HWY_INLINE Real shade(const Real& across, const Real& down, int /*channel*/, Real& cover) const {
+    [[nodiscard]] HWY_INLINE Real shade(const Real& x, const Real& y, int /*channel*/, Real& cover) const {
+        const Real across = x - dot.x;
+        const Real down = y - dot.y;
         Real squared = across * dot.inverse * (across * dot.inverse) + down * dot.inverse * (down * dot.inverse);
         if (Slanted) {
             const Real along = across * dot.slant_x + down * dot.slant_y;
@@ -157,7 +139,9 @@ public:
         inner_y_ = std::max(0.5F - 0.5F / cell_height, 0.0F);
     }
 
-    [[nodiscard]] HWY_INLINE Real shade(const Real& across, const Real& down, int channel, Real& cover) const {
+    [[nodiscard]] HWY_INLINE Real shade(const Real& x, const Real& y, int channel, Real& cover) const {
+        const Real across = x - card_.x;
+        const Real down = y - card_.y;
         const Real u = across * card_.slant_x + down * card_.slant_y;
         const Real v = down * card_.slant_x - across * card_.slant_y;
         const Mask inside = max(abs(u), abs(v)) < 0.5F && abs(across) < card_.reach;
@@ -216,23 +200,23 @@ private:
     float inner_y_;
 };
 
-HWY_NOINLINE void blend_card(const DotBand band, const Dot card, const CardSheet& sheet) {
-    blend_box(band, card, card.reach, CardShader(card, sheet));
+HWY_NOINLINE void blend_card(const Band band, const Dot card, const CardSheet& sheet) {
+    blend_dot(band, card, card.reach, CardShader(card, sheet));
 }
 
 }  // namespace
 
-void blend_dots(const DotBand& given, const Dot* dots, std::span<const std::uint64_t> order, const CardSheet* sheets) {
-    const DotBand band = given;
+void blend_dots(const Band& given, const Dot* dots, std::span<const std::uint64_t> order, const CardSheet* sheets) {
+    const Band band = given;
     for (std::size_t i = 0; i < order.size(); ++i) {
         hwy::Prefetch(dots + static_cast<uint>(order[std::min(i + 8, order.size() - 1)]));
         const Dot dot = dots[static_cast<uint>(order[i])];
         if (dot.inverse < 0) {
             blend_card(band, dot, sheets[static_cast<int>(-1 - dot.inverse)]);
         } else if (dot.slant_x != 0 || dot.slant_y != 0) {
-            blend_box(band, dot, dot.span, DotShader<true>{dot});
+            blend_dot(band, dot, dot.span, DotShader<true>{dot});
         } else {
-            blend_box(band, dot, dot.span, DotShader<false>{dot});
+            blend_dot(band, dot, dot.span, DotShader<false>{dot});
         }
     }
 }
@@ -251,7 +235,7 @@ std::size_t project_dots(const Piece& piece, const records::LensRecord& lens, co
     return HWY_DYNAMIC_DISPATCH(project_dots)(piece, lens, depths, sheet, dots);
 }
 
-void blend_dots(const DotBand& band, const Dot* dots, std::span<const std::uint64_t> order, const CardSheet* sheets) {
+void blend_dots(const Band& band, const Dot* dots, std::span<const std::uint64_t> order, const CardSheet* sheets) {
     HWY_DYNAMIC_DISPATCH(blend_dots)(band, dots, order, sheets);
 }
 

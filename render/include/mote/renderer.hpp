@@ -23,7 +23,7 @@ struct RendererOptions {
 /// Makes finished pictures: particles, trails, blur, bloom and tone mapping. It leaves GL's state as it was.
 class Renderer {
 public:
-    /// Without a context it can splat, and draw a `cpu` system's sprites as needs_gl() says.
+    /// Without a context it can splat, and draw a `cpu` system's sprites and ribbons as needs_gl() says.
     explicit Renderer(const RendererOptions& options, const std::optional<Context>& context = {});
     Renderer(Renderer&& other) noexcept;
     Renderer& operator=(Renderer&& other) noexcept;
@@ -60,8 +60,8 @@ View scene_view(std::span<System* const> systems);
 std::vector<RendererKind> choose_renderers(const Effect& effect, RendererKind override_with = RendererKind::automatic);
 /// For how many seconds its trails and ribbons remember earlier draws.
 double picture_memory(const Effect& effect);
-/// Whether drawing it takes an OpenGL context. On `cpu`, sprites do not if they face the camera, or are the plain dot
-/// along its velocity.
+/// Whether drawing it takes an OpenGL context. On `cpu`, ribbons do not; nor do sprites that face the camera, or
+/// are the plain dot along its velocity.
 bool needs_gl(const Effect& effect, RendererKind override_with = RendererKind::automatic,
               BackendKind backend = BackendKind::automatic);
 

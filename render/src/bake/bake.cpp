@@ -151,7 +151,7 @@ BakeReport bake(const Effect& effect, const BakeOptions& options, const std::fil
     }
     if (!context && needs_gl(effect, plan.renderer, BackendKind::cpu)) {
         throw InputError(
-            "baking points, ribbons, water, terrain, or sprites that do not face the camera, needs an OpenGL context");
+            "baking points, water, terrain, or sprites that do not face the camera, needs an OpenGL context");
     }
     Flipbook flipbook(plan, path, effect.render.tone_map);
 

@@ -65,11 +65,12 @@ Compositor::Compositor(const RendererOptions& wanted, const std::optional<Contex
     image_.height = linear_.height = options.height;
 }
 
-// Splats cannot go behind anything. The CPU draws sprites many times faster than software GL does.
+// Splats cannot go behind anything, nor can the CPU's ribbons. The CPU draws many times faster than software GL does.
 Compositor::Roles Compositor::assign_roles(const Data& data) const {
     Roles roles;
     bool all_cpu = true;
     bool plain = true;
+    bool ribbons = false;
     bool covering = false;
     bool any_splats = false;
     bool any_others = false;
@@ -79,9 +80,9 @@ Compositor::Roles Compositor::assign_roles(const Data& data) const {
         roles.terrain = roles.terrain || has_terrain(effect);
         roles.surfaces = roles.surfaces || has_terrain(effect) || has_water(effect);
         all_cpu = all_cpu && member->cpu != nullptr;
-        plain = plain && cast.points.empty() && cast.ribbons.empty();
+        plain = plain && cast.suits_canvas;
+        ribbons = ribbons || cast.has_ribbons;
         for (const Job& job : cast.sprites) {
-            plain = plain && suits_cpu(effect.emitters[job.emitter]);
             covering = covering || effect.emitters[job.emitter].blend == Blend::alpha;
         }
         any_splats = any_splats || !cast.splats.empty();
@@ -96,8 +97,9 @@ Compositor::Roles Compositor::assign_roles(const Data& data) const {
         all_cpu || (alone && dynamic_cast<CudaBackend*>(&members_[0]->simulation->backend()) != nullptr);
     roles.splats = can_splat && !roles.terrain && (alone || !covering);
     const bool drawn = any_others || (any_splats && !roles.splats);
-    roles.dots = drawn && all_cpu && plain && (!gl_ || (gl_->info.software && options.post == PostChain::automatic));
-    roles.particles_in_gl = drawn && !roles.dots;
+    roles.canvas = drawn && all_cpu && plain && !(ribbons && roles.terrain) &&
+                   (!gl_ || (gl_->info.software && options.post == PostChain::automatic));
+    roles.particles_in_gl = drawn && !roles.canvas;
     return roles;
 }
 
@@ -119,7 +121,9 @@ void Compositor::draw(std::span<System* const> systems, const View& view, const 
     const Roles roles = assign_roles(data);
     const bool painted = roles.surfaces || roles.particles_in_gl;
     if (painted && !gl_) {
-        throw InputError("points, sprites, ribbons, water and terrain need a renderer with an OpenGL context");
+        throw InputError(
+            "this picture needs a renderer with an OpenGL context: only splats, and on the cpu backend ribbons and "
+            "sprites that face the camera, are drawn without one");
     }
     choose_post();
 
@@ -137,14 +141,14 @@ void Compositor::draw(std::span<System* const> systems, const View& view, const 
     if (painted && !on_gl_) {
         read_surface(*light_, GL_FLOAT, painted_, false);
     }
-    if (roles.dots) {
-        draw_dots(roles);
+    if (roles.canvas) {
+        draw_canvas(roles);
     }
 
     const Recipe recipe(data.paints == records::PAINTS_LIGHT ? settings : RenderSettings{}, height_,
                         options.transparent, seconds_since_last(lead, view));
     background_ = recipe.film.background;
-    on_gl_ ? develop_on_gl(recipe, splat_buffer) : develop_on_cpu(recipe, painted || roles.dots);
+    on_gl_ ? develop_on_gl(recipe, splat_buffer) : develop_on_cpu(recipe, painted || roles.canvas);
     image_read_ = light_read_ = false;
 }
 
@@ -221,21 +225,26 @@ void Compositor::paint(const Roles& roles, const RenderSettings& daylight) {
             member->painter->draw(*member->simulation, member->cast, member->lens, !roles.splats, scene);
         }
     }
-    if (roles.terrain && roles.dots) {
+    if (roles.terrain && roles.canvas) {
         depths_.resize(width_ * height_);
         glReadPixels(0, 0, options.width, options.height, GL_DEPTH_COMPONENT, GL_FLOAT, depths_.data());
     }
     glDisable(GL_DEPTH_TEST);
 }
 
-void Compositor::draw_dots(const Roles& roles) {
-    DotCanvas& canvas = dots_ ? *dots_ : dots_.emplace(width_, height_, options.threads);
+void Compositor::draw_canvas(const Roles& roles) {
+    Canvas& canvas = canvas_ ? *canvas_ : canvas_.emplace(width_, height_, options.threads);
+    canvas.clear();
     const float* depths = roles.terrain ? depths_.data() : nullptr;
     for (const std::unique_ptr<Member>& member : members_) {
         const Plan& plan = member->simulation->plan();
-        canvas.add(plan, member->cpu->pieces(member->cast.pass(member->cast.sprites)), false, member->lens, depths);
+        canvas.add_ribbons(*member->simulation, member->cpu->pieces(member->cast.pass(member->cast.ribbons)),
+                           member->tracks, member->lens);
+        canvas.add_sprites(plan, member->cpu->pieces(member->cast.pass(member->cast.sprites)), false, member->lens,
+                           depths);
         if (!roles.splats) {
-            canvas.add(plan, member->cpu->pieces(member->cast.pass(member->cast.splats)), true, member->lens, depths);
+            canvas.add_sprites(plan, member->cpu->pieces(member->cast.pass(member->cast.splats)), true, member->lens,
+                               depths);
         }
     }
     resize_on_huge_pages(painted_, 4 * width_ * height_);

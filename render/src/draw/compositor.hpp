@@ -3,7 +3,7 @@
 
 #include <mote/renderer.hpp>
 
-#include "cpu/dots.hpp"
+#include "cpu/canvas.hpp"
 #include "draw/gl_post.hpp"
 #include "draw/painter.hpp"
 #include "picture/cpu_post.hpp"
@@ -36,6 +36,7 @@ private:
         records::LensRecord lens{};
         Cast cast;
         std::optional<Painter> painter;
+        std::map<std::size_t, Track> tracks;
     };
 
     // Who draws what in this frame.
@@ -43,7 +44,7 @@ private:
         bool terrain = false;
         bool surfaces = false;
         bool splats = false;  // they are added over the rest; else they are drawn with the sprites
-        bool dots = false;    // the CPU draws the sprites
+        bool canvas = false;  // the CPU draws the sprites and ribbons
         bool particles_in_gl = false;
     };
 
@@ -53,7 +54,7 @@ private:
     double seconds_since_last(const Simulation& simulation, const View& view);
     GLuint splat();
     void paint(const Roles& roles, const RenderSettings& daylight);
-    void draw_dots(const Roles& roles);
+    void draw_canvas(const Roles& roles);
     void develop_on_gl(const Recipe& recipe, GLuint splat_buffer);
     void develop_on_cpu(const Recipe& recipe, bool painted);
 
@@ -63,7 +64,7 @@ private:
     std::vector<std::unique_ptr<Member>> members_;
     std::vector<Member*> far_to_near_;
     SplatImage splats_;
-    std::optional<DotCanvas> dots_;
+    std::optional<Canvas> canvas_;
     std::optional<CpuPost> cpu_post_;
     std::optional<GlPost> gl_post_;
     std::optional<gl::Surface> light_;

@@ -14,6 +14,16 @@ void blend_over() {
     glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
 }
 
+bool any_ribbons(const Effect& effect) {
+    return std::ranges::any_of(effect.emitters, [](const Emitter& e) { return e.ribbon.duration > 0; });
+}
+
+bool cpu_can_draw(const Effect& effect, std::span<const RendererKind> kinds) {
+    return std::ranges::equal(effect.emitters, kinds, [](const Emitter& e, RendererKind kind) {
+        return kind != RendererKind::points && (kind != RendererKind::sprites || suits_cpu(e));
+    });
+}
+
 }  // namespace
 
 // Splats cannot be ordered by depth, so where anything covers, everything automatic becomes a sprite.
@@ -33,19 +43,18 @@ std::vector<RendererKind> choose_renderers(const Effect& effect, RendererKind ov
 
 bool needs_gl(const Effect& effect, RendererKind override_with, BackendKind backend) {
     const std::vector<RendererKind> kinds = choose_renderers(effect, override_with);
-    bool needed = has_terrain(effect) || has_water(effect);
-    for (std::size_t i = 0; i < kinds.size(); ++i) {
-        const Emitter& e = effect.emitters[i];
-        needed = needed || e.ribbon.duration > 0 || kinds[i] == RendererKind::points ||
-                 (kinds[i] == RendererKind::sprites && (backend != BackendKind::cpu || !suits_cpu(e)));
-    }
-    return needed && override_with != RendererKind::splat;
+    const bool drawn = any_ribbons(effect) || std::ranges::count(kinds, RendererKind::sprites) != 0;
+    return override_with != RendererKind::splat &&
+           (has_terrain(effect) || has_water(effect) || !cpu_can_draw(effect, kinds) ||
+            (drawn && backend != BackendKind::cpu));
 }
 
 void Cast::sort_out(const Simulation& simulation, const Pass& pass, RendererKind override_with) {
     const Effect& effect = simulation.plan().effect;
     if (std::exchange(revision_, simulation.revision()) != simulation.revision()) {
         kinds_ = choose_renderers(effect, override_with);
+        suits_canvas = cpu_can_draw(effect, kinds_);
+        has_ribbons = any_ribbons(effect);
     }
     table = pass.table;
     for (std::vector<Job>* jobs : {&splats, &points, &sprites, &ribbons}) {

@@ -16,6 +16,9 @@ struct Cast {
     std::vector<Job> points;
     std::vector<Job> sprites;
     std::vector<Job> ribbons;
+    // These are of the effect, whatever is alive, because the CPU and GL each keep their own ribbons.
+    bool suits_canvas = false;
+    bool has_ribbons = false;
 
 private:
     std::vector<RendererKind> kinds_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "draw/stage.hpp"
+#include "picture/ribbon_clock.hpp"
 
 namespace mote {
 
@@ -12,16 +13,11 @@ public:
 
 private:
     struct History {
+        RibbonClock clock;
         gl::Buffer positions;
-        std::vector<double> times;  // of each place in the buffer
-        std::size_t taken = 0;
-        std::uint32_t capacity = 0;
     };
 
-    static void record(History& history, const Stage& stage, const Job& job, double time, double interval);
-
     std::map<std::size_t, History> histories_;  // by emitter
-    std::uint64_t run_ = 0;
 };
 
 }  // namespace mote

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "simulation/simulation.hpp"
+
+namespace mote {
+
+/// When an emitter's positions are copied for its ribbons, and which copies those then pass through.
+class RibbonClock {
+public:
+    struct Snapshot {
+        float place;
+        float age;    // in seconds
+        float reach;  // how much of the way to it is drawn. The tail is cut, so that it slides and does not jump
+    };
+    static constexpr std::size_t most_places = 65;
+
+    /// How many copies are kept.
+    static std::size_t places(const Simulation& simulation, std::size_t emitter);
+
+    /// Call for each draw. Returns the place to copy the positions to, if they are due.
+    std::optional<std::size_t> advance(const Simulation& simulation, std::size_t emitter, float lead);
+    /// Newest first, up to the first that is older than the ribbon.
+    [[nodiscard]] std::span<const Snapshot> snapshots() const { return std::span(snapshots_).first(count_); }
+    [[nodiscard]] float duration() const { return duration_; }
+
+private:
+    std::tuple<std::uint64_t, std::size_t, std::uint32_t> kept_for_;  // the run, the places and the capacity
+    std::array<double, most_places> times_{};
+    std::size_t taken_ = 0;
+    std::array<Snapshot, most_places> snapshots_{};
+    std::size_t count_ = 0;
+    float duration_ = 0;
+};
+
+}  // namespace mote
