@@ -174,6 +174,25 @@ FN Touch touch_collider(ColliderRecord collider, int type, Real3 from, Real3 to,
     return touch;
 }
 
+// A cheap test that most chords fail. It errs towards a touch.
+FN Mask may_touch(ColliderRecord collider, int type, Real3 from, Real3 to) {
+    Real3 extent = Real3(collider.extent);
+    if (type == COLLIDER_PLANE || !has(HAS_SOLID_COLLIDERS)) {
+        return min(dot(from, extent), dot(to, extent)) < 0.0f;
+    }
+    Real3 chord = to - from;
+    Real slack = (abs(chord.x) + abs(chord.y) + abs(chord.z)) * 1.001f + collider.reach * 1e-4f;
+    if (type == COLLIDER_BALL) {
+        return dot(to, to) <= (extent.x + slack) * (extent.x + slack);
+    }
+    if (type == COLLIDER_BOX) {
+        Real3 local = rotate(reverse_of(collider.rotation), to);
+        Real gap = max(abs(local.x) - extent.x, abs(local.y) - extent.y);
+        return (has(IS_PLANAR) ? gap : max(gap, abs(local.z) - extent.z)) <= slack;
+    }
+    return everyone();
+}
+
 struct Contact {
     Touch touch;
     Real3 velocity;  // the surface's
@@ -195,7 +214,12 @@ FN Contact first_contact(Flight flight, Mask moving, Real allowance) {
         RECORD(ColliderRecord, collider, SCENE_BLOCK, scene.colliders_at + i * COLLIDER_WORDS);
         Real3 centre = Real3(collider.position);
         Real3 from = flight.position - centre + Real3(collider.velocity) * flight.seconds;
-        Touch touch = touch_collider(collider, collider_type(i), from, flight.end - centre, allowance);
+        Real3 to = flight.end - centre;
+        if ((has(HAS_SOLID_COLLIDERS) || collider_count() > 1) &&
+            !any_lane(moving && may_touch(collider, collider_type(i), from, to))) {
+            continue;
+        }
+        Touch touch = touch_collider(collider, collider_type(i), from, to, allowance);
         Mask sooner = moving && touch.when < contact.touch.when;
         if (collider_count() == 1) {
             contact.touch = touch;
