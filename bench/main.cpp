@@ -400,7 +400,7 @@ int main(int count, char** words) try {
     benchmark::RegisterBenchmark("c-api", c_api_benchmark)->Arg(1000)->Arg(100'000)->Unit(benchmark::kMillisecond);
     benchmark::RegisterBenchmark("sort/cpu", sort_benchmark)
         ->Arg(sprite_count)
-        ->Arg(counts[0])
+        ->Arg(1 << 20)
         ->Unit(benchmark::kMillisecond);
     benchmark::RunSpecifiedBenchmarks();
     benchmark::Shutdown();

@@ -26,6 +26,7 @@ const std::string emitter = "[[emitter]]\ncount = 1\n";
 
 TEST(EffectFile, ErrorsNameTheFileLineKeyAndCause) {
     const std::vector<std::pair<std::string, std::string>> cases{
+        {emitter + "blend = 'ALPHA'", "did you mean 'alpha'?"},
         {emitter + "lifetme = 1", "e.toml:3: emitter[0].lifetme: unknown key; did you mean 'lifetime'?"},
         {"[[emiter]]\ncount = 1", "e.toml:1: emiter: unknown key; did you mean 'emitter'?"},
         {emitter + "shape = { type = 'sphere', size = 1 }", "e.toml:3: emitter[0].shape.size: unknown key"},

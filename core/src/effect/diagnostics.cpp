@@ -3,19 +3,21 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <locale>
 #include <numeric>
 
 namespace mote {
 namespace {
 
-// Levenshtein's distance.
+// Levenshtein's distance, whatever the case.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
+    const auto lower = [](char letter) { return std::tolower(letter, std::locale::classic()); };
     std::vector<std::size_t> row(b.size() + 1);
     std::iota(row.begin(), row.end(), std::size_t{0});
     for (const char letter : a) {
         std::size_t diagonal = row[0]++;
         for (std::size_t j = 1; j <= b.size(); ++j) {
-            const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
+            const std::size_t replaced = diagonal + (lower(letter) == lower(b[j - 1]) ? 0 : 1);
             diagonal = std::exchange(row[j], std::min({replaced, row[j] + 1, row[j - 1] + 1}));
         }
     }
