@@ -18,15 +18,14 @@ FN Real3 clip_of(LensRecord lens, Real3 point, INOUT(Real) w) {
                  dot(point, Real3(lens.row_z)) + lens.shift_z);
 }
 
-FN Real3 in_world(Real3 position) {
+// Carried on in a straight line from the last step to the moment drawn.
+FN Real3 position_now(LensRecord lens, Particle p) {
+    Real3 position = p.position + p.velocity * lens.lead;
     if (has(IS_LOCAL)) {
         position = rotate(turn_of(emitter.ride_turn), position) + Real3(emitter.ride_shift);
     }
     return position;
 }
-
-// Carried on in a straight line from the last step to the moment drawn.
-FN Real3 position_now(LensRecord lens, Particle p) { return in_world(p.position + p.velocity * lens.lead); }
 
 FN Real depth_of(LensRecord lens, Real3 point) { return dot(point - Real3(lens.eye), Real3(lens.forward)); }
 

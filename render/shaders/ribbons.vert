@@ -14,7 +14,7 @@ vec3 joint(Particle p, Sight sight, int index) {
         return sight.position;
     }
     int place = int(snapshots[index - 1].x);
-    return in_world(from_bits(texelFetch(history, place * int(emitter.capacity) + int(p.slot)).xyz));
+    return from_bits(texelFetch(history, place * int(emitter.capacity) + int(p.slot)).xyz);
 }
 
 void main() {

@@ -219,17 +219,18 @@ TEST_P(Picture, RibbonsFollowTheirOwnParticleForTheirDuration) {
     EXPECT_EQ(light_at(young, 40, 32).r + light_at(young, 55, 32).r, 0);
 }
 
-TEST_P(Picture, ALocalRibbonRidesWithItsSystem) {
-    const std::string effect =
-        one("space = 'local', velocity = [1, 0, 0], size = 0.1, renderer = 'none', ribbon.duration = 0.5");
-    System system = make(flat_camera + effect);
+TEST_P(Picture, ALocalParticlesRibbonStaysWhereItWasLaidBetweenSteps) {
+    System system = make("step_rate = 4\n" + flat_camera +
+                         one("space = 'local', position = 'vec3(time - 0.9, 0, 0)', size = 0.3, renderer = 'none', "
+                             "ribbon = { duration = 2, segments = 8 }"));
     Renderer renderer(square(), shared_context());
-    renderer.draw_at(system, 0.5);
-    const glm::dvec2 before = centroid(renderer.light());
-    system.set_transform({{-0.5, 0.25, 0}});
-    system.advance(1e-4);
+    renderer.draw_at(system, 1);
+    system.set_transform({{0, 0.5, 0}});
+    system.advance(0.2);
     renderer.draw(system);
-    EXPECT_LT(glm::distance(centroid(renderer.light()), before + glm::dvec2(-0.5, 0.25)), 1e-3);
+    EXPECT_GT(light_at(renderer.light(), 19, 32).r, 0.3);
+    EXPECT_EQ(light_at(renderer.light(), 19, 16).r, 0);
+    EXPECT_GT(light_at(renderer.light(), 40, 18).r, 0.3);
 }
 
 TEST_P(Picture, RibbonsAreTheSameWhoeverDrawsThem) {

@@ -138,8 +138,7 @@ std::size_t project_strips(const Piece& piece, const LensRecord& lens, const Tra
                 const auto axis = [&](std::size_t index) {
                     return track.positions(static_cast<std::size_t>(place), index) + slot;
                 };
-                const Real3 then =
-                    physics.in_world(Real3(load_reals(axis(0)), load_reals(axis(1)), load_reals(axis(2))));
+                const Real3 then(load_reals(axis(0)), load_reals(axis(1)), load_reals(axis(2)));
                 sight.position = blend(sight.position, then, reach);
                 sight.clip = physics.clip_of(lens, sight.position, sight.w);
                 sight.visible = physics.was_born(head, ago = age);
