@@ -134,14 +134,14 @@ std::size_t project_strips(const Piece& piece, const LensRecord& lens, const Tra
         for (std::size_t i = 0; i <= snapshots.size(); ++i) {
             float ago = 0;
             if (i != 0) {
-                const auto [place, age, reach] = snapshots[i - 1];
+                const RibbonClock::Snapshot& snapshot = snapshots[i - 1];
                 const auto axis = [&](std::size_t index) {
-                    return track.positions(static_cast<std::size_t>(place), index) + slot;
+                    return track.positions(static_cast<std::size_t>(snapshot.place), index) + slot;
                 };
                 const Real3 then(load_reals(axis(0)), load_reals(axis(1)), load_reals(axis(2)));
-                sight.position = blend(sight.position, then, reach);
+                sight.position = blend(sight.position, then, snapshot.reach);
                 sight.clip = physics.clip_of(lens, sight.position, sight.w);
-                sight.visible = physics.was_born(head, ago = age);
+                sight.visible = physics.was_born(head, ago = snapshot.age);
             }
             const Real left = physics.ribbon_left(head, ago, track.clock().duration());
             sight.size = physics.ribbon_width(head, left);
