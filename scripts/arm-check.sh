@@ -33,4 +33,7 @@ cmake -S "$root" -B "$work" -G Ninja -DMOTE_TESTS=ON -DMOTE_CUDA=OFF -DCMAKE_SYS
 cmake --build "$work" --parallel "$(nproc)" --target mote-tests
 run=(env -u DISPLAY __EGL_VENDOR_LIBRARY_FILENAMES=/none qemu-aarch64 -L "$sysroot")
 "${run[@]}" "$work/bin/mote" info
-"${run[@]}" "$work/bin/mote-tests" --gtest_brief=1 '--gtest_filter=-Command.*:Window.*:Installed.*:Host.*:GlTest.*:*/gl:*/cuda:*Picture.*'
+# These take many minutes each under emulation.
+long='*.TracersStayEvenlySpreadForAMinute:*.ASteadyFrameAllocatesNothing:*.SavingThenLoadingIsTheIdentity'
+"${run[@]}" "$work/bin/mote-tests" --gtest_brief=1 \
+  "--gtest_filter=-Command.*:Window.*:Installed.*:Host.*:GlTest.*:*/gl:*/cuda:*Picture.*:$long"
