@@ -28,6 +28,7 @@ Workbench::Workbench(const Arguments& arguments, Effect effect, const Context& c
       population(population_of(system.effect())),
       arguments_(arguments),
       context_(context),
+      scene_(scene_of(system, companions)),
       destination_(arguments.time) {}
 
 void Workbench::attempt(const std::function<void()>& action) {
@@ -83,8 +84,6 @@ void Workbench::ensure_pointer_acts() {
     }
 }
 
-std::span<System* const> Workbench::scene() { return scene_ = scene_of(system, companions); }
-
 // The pointer lies in the plane of a 2D fluid, or else faces the camera.
 void Workbench::point(const View& view, glm::dvec2 place, double aspect, bool down) {
     for (std::size_t i = 0; i <= companions.size(); ++i) {
@@ -114,6 +113,7 @@ void Workbench::open_preset(std::string_view name) {
             population = population_of(effect);
             document = Document(preset, std::move(effect));
             companions.clear();
+            scene_ = {&system};
             arguments_.companions.clear();
             arguments_.position = {};
             arguments_.particles.reset();

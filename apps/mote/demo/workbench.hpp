@@ -17,6 +17,8 @@ struct Question {
 class Workbench {
 public:
     Workbench(const Arguments& arguments, Effect effect, const Context& context);
+    Workbench(const Workbench&) = delete;
+    Workbench& operator=(const Workbench&) = delete;
 
     /// Runs an action. If it fails, its error is shown and the last good effect runs on.
     void attempt(const std::function<void()>& action);
@@ -35,7 +37,7 @@ public:
 
     /// Points at what lies under a place on the screen, from -1 to 1.
     void point(const View& view, glm::dvec2 place, double aspect, bool down);
-    [[nodiscard]] std::span<System* const> scene();
+    [[nodiscard]] std::span<System* const> scene() const { return scene_; }
 
     void toggle_pause() { system.set_paused(!system.paused()); }
     void single_step();
@@ -61,7 +63,7 @@ private:
 
     Arguments arguments_;
     Context context_;
-    std::vector<System*> scene_;
+    std::vector<System*> scene_;  // `system` and `companions`
     bool mouse_well_ = false;
     std::optional<double> destination_;
     double step_cost_ = 0;  // in milliseconds
