@@ -1,0 +1,257 @@
+// Loads, stores and atomics. Each is checked for its alignment, for whose memory it is in, and for races.
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "ptx/statement.hpp"
+#include "ptx/warp.hpp"
+
+namespace ptx {
+namespace {
+
+enum class Space : std::uint64_t { global, shared, parameter, generic };
+
+// A generic address is one in another space, with that space in its top bits.
+constexpr unsigned space_shift = 60;
+
+Space take_space(Statement& statement) {
+    const std::string_view name = statement.take_any({"global", "shared", "param"});
+    return name == "global"   ? Space::global
+           : name == "shared" ? Space::shared
+           : name == "param"  ? Space::parameter
+                              : Space::generic;
+}
+
+// Returns whether the access is one that may meet others of its kind without a barrier.
+bool take_ordering(Statement& statement) {
+    statement.take_any({"cta", "gpu", "sys"});
+    return !statement.take_any({"volatile", "relaxed", "acquire", "release", "acq_rel"}).empty();
+}
+
+// The memory that one instruction reaches.
+struct Reach {
+    Space space;
+    Register base;
+    std::int64_t offset;
+    std::size_t bytes;
+    Access access;
+    bool read_only = false;  // it reads through a cache that the launch's own writes do not reach
+    std::uint64_t Counts::*count;
+
+    /// Calls work(lane, memory) for each active lane.
+    template <class Work>
+    void operator()(Warp& warp, Mask active, Work work) const {
+        const Lanes<std::uint64_t> addresses = addresses_of(warp);
+        if (space == Space::global || space == Space::generic) {
+            warp.block.grid.counts.*count += static_cast<unsigned>(std::popcount(active));
+        }
+        GlobalMemory::Place place;
+        for_each_lane(active, [&](unsigned lane) { work(lane, locate(warp, lane, addresses[lane], place)); });
+    }
+
+    [[nodiscard]] Lanes<std::uint64_t> addresses_of(const Warp& warp) const {
+        Lanes<std::uint64_t> addresses = warp.registers.get<std::uint64_t>(base);
+        const std::uint64_t kept = base.wide ? ~std::uint64_t{0} : ~std::uint32_t{0};
+        for (std::uint64_t& address : addresses) {
+            address = (address + static_cast<std::uint64_t>(offset)) & kept;
+        }
+        return addresses;
+    }
+
+    std::byte* locate(Warp& warp, unsigned lane, std::uint64_t address, GlobalMemory::Place& place) const {
+        if ((address & (bytes - 1)) != 0) {
+            throw Fault(fmt::format("a misaligned access of {} bytes", bytes));
+        }
+        const Space actual = space == Space::generic ? static_cast<Space>(address >> space_shift) : space;
+        address &= space == Space::generic ? (std::uint64_t{1} << space_shift) - 1 : ~std::uint64_t{0};
+        Grid& grid = warp.block.grid;
+        if (actual == Space::parameter) {
+            if (access.writes || address >= grid.parameters.size() || address + bytes > grid.parameters.size()) {
+                throw Fault("a write to the kernel's parameters, or a read beyond them");
+            }
+            return const_cast<std::byte*>(&grid.parameters[address]);
+        }
+        if (actual == Space::shared) {
+            if (!GlobalMemory::Place{&warp.block.shared, 0}.holds(address, bytes)) {
+                throw Fault("an access beyond shared memory");
+            }
+            Barriers passed = warp.barriers(lane);
+            passed.grid = std::max(passed.grid, warp.block.started_at);
+            warp.block.shared.touch(address, bytes, access, warp.first_thread + lane, passed);
+            return warp.block.shared.data() + address;
+        }
+        if (address == grid_barrier_address + 4) {
+            warp.at_grid_barrier = access.writes;
+            return reinterpret_cast<std::byte*>(&grid.barrier_word);
+        }
+        if (!place.holds(address, bytes) && (place = grid.memory.find(address, bytes)).region == nullptr) {
+            throw Fault(fmt::format("an access at {:#x}, which is not allocated or mapped device memory", address));
+        }
+        if (read_only && place.region->written_since(address - place.start, grid.launched_at)) {
+            throw Fault("a read-only load of what this launch has written");
+        }
+        place.region->touch(address - place.start, bytes, access, warp.first_thread + lane, warp.barriers(lane));
+        return place.region->data() + (address - place.start);
+    }
+};
+
+// Memory holds bits, so a float is a word. Only here are there values of one byte.
+template <class Make>
+Action with_stored_type(const std::string& type, Make make) {
+    return type == "u8" || type == "b8" ? Action(make(std::uint8_t{}))
+           : type == "s8"               ? Action(make(std::int8_t{}))
+                                        : with_integer(type == "f32" ? "b32" : type, make);
+}
+
+template <class Value>
+Action load(const Reach& reach, const std::vector<Register>& parts) {
+    return [=](Warp& warp, Mask active) {
+        // Most loads of parameters have one address for the whole warp.
+        Mask loading = active;
+        const auto first = static_cast<unsigned>(std::countr_zero(active));
+        if (reach.space == Space::parameter) {
+            const Lanes<std::uint64_t> addresses = reach.addresses_of(warp);
+            Mask differing = 0;
+            for (unsigned lane = 0; lane < warp_size; ++lane) {
+                differing |= static_cast<Mask>(addresses[lane] != addresses[first]) << lane;
+            }
+            loading = (differing & active) == 0 ? 1U << first : active;
+        }
+        std::array<Lanes<Value>, 4> values{};
+        reach(warp, loading, [&](unsigned lane, const std::byte* memory) {
+            for (std::size_t i = 0; i < parts.size(); ++i) {
+                std::memcpy(&values[i][lane], memory + i * sizeof(Value), sizeof(Value));
+            }
+        });
+        for (std::size_t i = 0; i < parts.size(); ++i) {
+            if (loading != active) {
+                values[i].fill(Value(values[i][first]));
+            }
+            warp.registers.set(parts[i], values[i], active);
+        }
+    };
+}
+
+template <class Value>
+Action store(const Reach& reach, const std::vector<Register>& parts) {
+    return [=](Warp& warp, Mask active) {
+        std::array<Lanes<Value>, 4> values;
+        std::ranges::transform(parts, values.begin(), [&](Register part) { return warp.registers.get<Value>(part); });
+        reach(warp, active, [&](unsigned lane, std::byte* memory) {
+            for (std::size_t i = 0; i < parts.size(); ++i) {
+                std::memcpy(memory + i * sizeof(Value), &values[i][lane], sizeof(Value));
+            }
+        });
+    };
+}
+
+Action decode_transfer(Statement& statement, bool writes) {
+    const std::string type = statement.take_type();
+    const Space space = take_space(statement);
+    const Access access{writes, take_ordering(statement)};
+    const bool read_only = statement.take("nc");
+    statement.take_any({"ca", "cg", "cs", "cv"});
+    statement.take_any({"v2", "v4"});
+    const Operand& address = statement.operands.at(writes ? 0 : 1);
+    const std::vector<Register>& parts = statement.operands.at(writes ? 1 : 0).parts;
+    return with_stored_type(type, [&]<class Value>(Value /*tag*/) {
+        const Reach reach{space,
+                          address.parts.at(0),
+                          address.offset,
+                          sizeof(Value) * parts.size(),
+                          access,
+                          read_only,
+                          writes ? &Counts::global_stores : &Counts::global_loads};
+        return writes ? store<Value>(reach, parts) : load<Value>(reach, parts);
+    });
+}
+
+template <class Value>
+using Combine = Value (*)(Value old, Value operand, Value replacement);
+
+template <class Value>
+Combine<Value> combination(std::string_view name) {
+    const std::map<std::string_view, Combine<Value>> all{
+        {"add", [](Value old, Value x, Value) { return static_cast<Value>(old + x); }},
+        {"and", [](Value old, Value x, Value) { return static_cast<Value>(old & x); }},
+        {"or", [](Value old, Value x, Value) { return static_cast<Value>(old | x); }},
+        {"min", [](Value old, Value x, Value) { return std::min(old, x); }},
+        {"max", [](Value old, Value x, Value) { return std::max(old, x); }},
+        {"exch", [](Value, Value x, Value) { return x; }},
+        {"cas", [](Value old, Value x, Value replacement) { return old == x ? replacement : old; }}};
+    return all.contains(name) ? all.at(name) : nullptr;
+}
+
+// `red` is `atom` with no result.
+Action decode_atomic(Statement& statement, bool returns) {
+    const std::string type = statement.take_type();
+    const Space space = take_space(statement);
+    take_ordering(statement);
+    const std::string_view name = statement.take_any({"add", "and", "or", "min", "max", "exch", "cas"});
+    const Operand& address = statement.operands.at(returns ? 1 : 0);
+    const Register result = statement[0];
+    const Register operand = statement[returns ? 2 : 1];
+    const Register replacement = statement[statement.operands.size() - 1];
+    return with_integer(type, [&]<class Value>(Value /*tag*/) -> Action {
+        const Reach reach{space, address.parts.at(0),    address.offset, sizeof(Value), {true, true},
+                          false, &Counts::global_atomics};
+        const Combine<Value> combine = combination<Value>(name);
+        if (combine == nullptr) {
+            return nullptr;
+        }
+        return [=](Warp& warp, Mask active) {
+            const Lanes<Value> operands = warp.registers.get<Value>(operand);
+            const Lanes<Value> replacements = warp.registers.get<Value>(replacement);
+            Lanes<Value> old{};
+            reach(warp, active, [&](unsigned lane, std::byte* memory) {
+                std::memcpy(&old[lane], memory, sizeof(Value));
+                const Value combined = combine(old[lane], operands[lane], replacements[lane]);
+                std::memcpy(memory, &combined, sizeof(Value));
+                warp.atomics[lane] += space != Space::shared ? 1 : 0;
+            });
+            if (returns) {
+                warp.registers.set(result, old, active);
+                warp.atomics_in_flight |= space != Space::shared ? active : 0;
+            }
+        };
+    });
+}
+
+Action decode_address_conversion(Statement& statement) {
+    const bool to_generic = !statement.take("to");
+    const std::uint64_t window = static_cast<std::uint64_t>(take_space(statement)) << space_shift;
+    if (statement.take_type() != "u64") {
+        return nullptr;
+    }
+    return [=, to = statement[0], from = statement[1]](Warp& warp, Mask active) {
+        Lanes<std::uint64_t> addresses = warp.registers.get<std::uint64_t>(from);
+        for (std::uint64_t& address : addresses) {
+            address = to_generic ? address + window : address - window;
+        }
+        warp.registers.set(to, addresses, active);
+    };
+}
+
+}  // namespace
+
+Action decode_memory(Statement& statement) {
+    const std::string& name = statement.name;
+    if (name == "ld" || name == "st") {
+        return decode_transfer(statement, name == "st");
+    }
+    if (name == "atom" || name == "red") {
+        return decode_atomic(statement, name == "atom");
+    }
+    if (name == "cvta") {
+        return decode_address_conversion(statement);
+    }
+    // Accesses are made in order here. Only barriers count when races are looked for.
+    if (name == "membar" || name == "fence") {
+        statement.take_any({"gl", "sc"});
+        take_ordering(statement);
+        return [](Warp& /*warp*/, Mask /*active*/) {};
+    }
+    return nullptr;
+}
+
+}  // namespace ptx

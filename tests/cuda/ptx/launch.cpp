@@ -1,0 +1,322 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <deque>
+#include <numeric>
+#include <random>
+#include <utility>
+
+#include "ptx/warp.hpp"
+
+namespace ptx {
+namespace {
+
+// A warp that runs this long without a barrier is taken to be stuck.
+constexpr std::uint64_t most_steps = 50'000'000;
+
+std::vector<unsigned> shuffled(unsigned count) {
+    static std::minstd_rand random;
+    std::vector<unsigned> order(count);
+    std::iota(order.begin(), order.end(), 0U);
+    std::shuffle(order.begin(), order.end(), random);
+    return order;
+}
+
+// Lanes of a warp that are at the same instruction.
+struct Path {
+    enum class Wait { none, warp, block, grid };
+    std::uint32_t next;
+    Mask lanes;
+    Wait wait = Wait::none;
+};
+
+// Of the paths that a branch has parted, the earliest in the program runs first, so that they join again.
+class WarpRunner {
+public:
+    WarpRunner(const Kernel& kernel, Block& block) : kernel_(kernel), warp_{block, RegisterFile(kernel.rows)} {
+        for (const auto& [where, value] : kernel.constants) {
+            warp_.registers.fill(where, value);
+        }
+    }
+
+    void start(const LaunchShape& shape, unsigned block, unsigned first) {
+        for (const auto& [where, special] : kernel_.specials) {
+            Lanes<std::uint32_t> values;
+            for (unsigned lane = 0; lane < warp_size; ++lane) {
+                values[lane] = value_of(special, shape, block, first + lane);
+            }
+            warp_.registers.set(where, values, ~Mask{0});
+        }
+        warp_.first_thread = block << thread_bits | first;
+        warp_.atomics = {};
+        warp_.atomics_in_flight = 0;
+        running_ = ~Mask{0} >> (warp_size - std::min(shape.threads - first, warp_size));
+        paths_ = {{0, running_}};
+    }
+
+    /// Until every lane has ended, or waits.
+    void run() {
+        steps_ = 0;
+        while (true) {
+            const auto found = std::ranges::find(paths_, Path::Wait::none, &Path::wait);
+            if (found == paths_.end()) {
+                break;
+            }
+            const Path path = *found;
+            const auto later = paths_.erase(found);
+            follow(path, later == paths_.end() ? ~0U : later->next);
+        }
+        Counts& counts = warp_.block.grid.counts;
+        counts.most_atomics = std::max<std::uint64_t>(counts.most_atomics, std::ranges::max(warp_.atomics));
+    }
+
+    void release(Path::Wait wait) {
+        for (Path& path : paths_) {
+            if (path.wait == wait) {
+                if (wait == Path::Wait::block) {
+                    kernel_.instructions[path.next++].action(warp_, path.lanes);
+                }
+                path.wait = Path::Wait::none;
+            }
+        }
+    }
+
+    [[nodiscard]] const std::vector<Path>& paths() const { return paths_; }
+    [[nodiscard]] const RegisterFile& registers() const { return warp_.registers; }
+
+private:
+    static std::uint32_t value_of(Special special, const LaunchShape& shape, unsigned block, unsigned thread) {
+        const unsigned lane = thread % warp_size;
+        switch (special) {
+            case Special::one: return 1;
+            case Special::thread: return thread;
+            case Special::threads: return shape.threads;
+            case Special::block: return block;
+            case Special::blocks: return shape.blocks;
+            case Special::lane: return lane;
+            case Special::lanes_below: return (1U << lane) - 1;
+            case Special::lanes_to: return (2U << lane) - 1;
+            case Special::barrier_high: return shape.cooperative ? grid_barrier_address >> 32U : 0;
+            case Special::barrier_low:
+            case Special::zero: break;
+        }
+        return 0;
+    }
+
+    // Paths are kept in program order. One that joins lanes which wait for their warp makes them look again.
+    void park(Path path) {
+        if (path.lanes == 0) {
+            return;
+        }
+        const auto place = std::ranges::lower_bound(paths_, path.next, {}, &Path::next);
+        if (place != paths_.end() && place->next == path.next) {
+            *place = {path.next, path.lanes | place->lanes,
+                      place->wait == Path::Wait::grid ? Path::Wait::grid : Path::Wait::none};
+        } else {
+            paths_.insert(place, path);
+        }
+    }
+
+    [[nodiscard]] bool all_members_in(const Instruction& instruction, Mask lanes) const {
+        const Lanes<Mask> members = warp_.registers.get<Mask>(instruction.members);
+        Mask needed = 0;
+        for_each_lane(lanes, [&](unsigned lane) {
+            if ((members[lane] >> lane) % 2 == 0) {
+                throw Fault("a lane is not in its own member mask");
+            }
+            needed |= members[lane];
+        });
+        return (needed & running_ & ~lanes) == 0;
+    }
+
+    // Runs a path until it parts, waits, ends or reaches `stop`, where another is.
+    void follow(Path path, std::uint32_t stop) {
+        try {
+            while (path.next < stop && step(path)) {
+                if (++steps_ == most_steps) {
+                    throw Fault("it does not end");
+                }
+            }
+        } catch (const Fault& fault) {
+            throw Fault(fmt::format(
+                "{}, at '{}' in warp {} of block {} of {}", fault.what(), kernel_.instructions[path.next].text,
+                warp_.first_thread % (1U << thread_bits) / warp_size, warp_.first_thread >> thread_bits, kernel_.name));
+        }
+        park(path);
+    }
+
+    // Returns whether the path can go straight on.
+    bool step(Path& path) {
+        const Instruction& instruction = kernel_.instructions[path.next];
+        const Mask active = !instruction.guard          ? path.lanes
+                            : instruction.guard_negated ? path.lanes & ~warp_.registers.test(*instruction.guard)
+                                                        : path.lanes & warp_.registers.test(*instruction.guard);
+        if (instruction.flow == Flow::warp_collective && !all_members_in(instruction, active)) {
+            path.wait = Path::Wait::warp;
+            return false;
+        }
+        Counts& counts = warp_.block.grid.counts;
+        counts.instructions += static_cast<unsigned>(std::popcount(path.lanes));
+        if (instruction.uses_atomic_result) {
+            counts.atomic_waits += static_cast<unsigned>(std::popcount(warp_.atomics_in_flight & active));
+            warp_.atomics_in_flight &= ~active;
+        }
+        if (active == 0) {
+            ++path.next;
+            return true;
+        }
+        switch (instruction.flow) {
+            case Flow::branch:
+                park({path.next + 1, path.lanes & ~active});
+                path = {instruction.target, active};
+                return paths_.empty();
+            case Flow::exit:
+                running_ &= ~active;
+                path = {path.next + 1, path.lanes & ~active};
+                release(Path::Wait::warp);
+                return false;
+            case Flow::block_barrier:
+                park({path.next + 1, path.lanes & ~active});
+                path = {path.next, active, Path::Wait::block};
+                return false;
+            case Flow::next:
+            case Flow::warp_collective: break;
+        }
+        instruction.action(warp_, active);
+        ++path.next;
+        path.wait = std::exchange(warp_.at_grid_barrier, false) ? Path::Wait::grid : Path::Wait::none;
+        return path.wait == Path::Wait::none;
+    }
+
+    const Kernel& kernel_;
+    Warp warp_;
+    std::vector<Path> paths_;
+    Mask running_ = 0;
+    std::uint64_t steps_ = 0;
+};
+
+class BlockRunner {
+public:
+    BlockRunner(const Kernel& kernel, const LaunchShape& shape, Grid& grid)
+        : kernel_(kernel), shape_(shape), block_{grid, Region(kernel.shared_bytes + shape.shared_bytes, 1)} {
+        for (unsigned first = 0; first < shape.threads; first += warp_size) {
+            warps_.emplace_back(kernel, block_);
+        }
+    }
+
+    void start(unsigned index) {
+        // What the last block left in shared memory is neither a value nor a race.
+        block_.shared.fill_with_junk();
+        block_.started_at = block_.barrier_at = ++block_.grid.memory.clock;
+        for (unsigned i = 0; i < warps_.size(); ++i) {
+            warps_[i].start(shape_, index, i * warp_size);
+        }
+    }
+
+    /// Until it ends, or else waits for the grid, when it returns true.
+    bool run() {
+        while (true) {
+            for (const unsigned i : shuffled(static_cast<unsigned>(warps_.size()))) {
+                warps_[i].run();
+            }
+            if (waits_for(Path::Wait::grid) ||
+                std::ranges::all_of(warps_, &std::vector<Path>::empty, &WarpRunner::paths)) {
+                return waits_for(Path::Wait::grid);
+            }
+            pass_barrier();
+        }
+    }
+
+    void release(Path::Wait wait) {
+        for (WarpRunner& warp : warps_) {
+            warp.release(wait);
+        }
+    }
+
+private:
+    [[nodiscard]] bool waits_for(Path::Wait wait) const {
+        return std::ranges::any_of(
+            warps_, [&](const WarpRunner& warp) { return std::ranges::count(warp.paths(), wait, &Path::wait) != 0; });
+    }
+
+    // Every thread that has not ended must be at the same barrier.
+    void pass_barrier() {
+        const Instruction* barrier = nullptr;
+        block_.votes = block_.voters = 0;
+        for (const WarpRunner& warp : warps_) {
+            for (const Path& path : warp.paths()) {
+                const Instruction& here = kernel_.instructions[path.next];
+                if (path.wait != Path::Wait::block || (barrier != nullptr && barrier != &here)) {
+                    throw Fault(fmt::format("a deadlock: threads wait at '{}' in {} for others that never come",
+                                            here.text, kernel_.name));
+                }
+                barrier = &here;
+                const Mask ayes = here.vote ? warp.registers().test(*here.vote) & path.lanes : 0;
+                block_.votes += static_cast<unsigned>(std::popcount(ayes));
+                block_.voters += static_cast<unsigned>(std::popcount(path.lanes));
+            }
+        }
+        block_.barrier_at = ++block_.grid.memory.clock;
+        release(Path::Wait::block);
+    }
+
+    const Kernel& kernel_;
+    const LaunchShape& shape_;
+    Block block_;
+    std::vector<WarpRunner> warps_;
+};
+
+void run_cooperatively(const Kernel& kernel, const LaunchShape& shape, Grid& grid) {
+    std::deque<BlockRunner> blocks;
+    for (unsigned i = 0; i < shape.blocks; ++i) {
+        blocks.emplace_back(kernel, shape, grid).start(i);
+    }
+    while (true) {
+        unsigned waiting = 0;
+        for (const unsigned i : shuffled(shape.blocks)) {
+            waiting += blocks[i].run() ? 1U : 0U;
+        }
+        if (waiting == 0) {
+            return;
+        }
+        if (waiting != shape.blocks) {
+            throw Fault(fmt::format("a deadlock: blocks of {} wait for others that have ended", kernel.name));
+        }
+        grid.barrier_at = ++grid.memory.clock;
+        ++grid.counts.grid_barriers;
+        for (BlockRunner& block : blocks) {
+            block.release(Path::Wait::grid);
+        }
+    }
+}
+
+}  // namespace
+
+Counts& Counts::operator+=(const Counts& other) {
+    for (const auto member :
+         {&Counts::launches, &Counts::threads, &Counts::instructions, &Counts::global_loads, &Counts::global_stores,
+          &Counts::global_atomics, &Counts::atomic_waits, &Counts::grid_barriers}) {
+        this->*member += other.*member;
+    }
+    most_atomics = std::max(most_atomics, other.most_atomics);
+    return *this;
+}
+
+Counts launch(const Kernel& kernel, const LaunchShape& shape, std::span<const std::byte> parameters,
+              GlobalMemory& memory) {
+    const std::uint32_t now = ++memory.clock;
+    Grid grid{parameters, memory, now,
+              now,        {},     {.launches = 1, .threads = std::uint64_t{shape.blocks} * shape.threads}};
+    if (shape.cooperative) {
+        run_cooperatively(kernel, shape, grid);
+        return grid.counts;
+    }
+    BlockRunner block(kernel, shape, grid);
+    for (const unsigned index : shuffled(shape.blocks)) {
+        block.start(index);
+        block.run();
+    }
+    return grid.counts;
+}
+
+}  // namespace ptx

@@ -1,0 +1,329 @@
+// From the text of a PTX file to kernels.
+#include <cxxabi.h>
+#include <fmt/format.h>
+
+#include <memory>
+#include <regex>
+#include <set>
+#include <span>
+#include <utility>
+
+#include "ptx/statement.hpp"
+
+namespace ptx {
+namespace {
+
+constexpr std::string_view blanks = " \t\r\n";
+
+std::string_view trimmed(std::string_view text) {
+    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+    return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+// Separators between braces do not count.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+    std::vector<std::string_view> parts;
+    std::size_t start = 0;
+    int depth = 0;
+    for (std::size_t i = 0; i <= text.size(); ++i) {
+        if (i == text.size() || (depth == 0 && separators.find(text[i]) != std::string_view::npos)) {
+            if (const std::string_view part = trimmed(text.substr(start, i - start)); !part.empty()) {
+                parts.push_back(part);
+            }
+            start = i + 1;
+        } else {
+            depth += text[i] == '{' ? 1 : text[i] == '}' ? -1 : 0;
+        }
+    }
+    return parts;
+}
+
+std::size_t number(std::string_view text) { return std::stoull(std::string(text), nullptr, 0); }
+std::size_t aligned(std::size_t offset, std::size_t alignment) { return (offset + alignment - 1) & ~(alignment - 1); }
+
+std::string short_name(const std::string& symbol) {
+    const std::unique_ptr<char, decltype(&std::free)> demangled(
+        abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), &std::free);
+    static const std::regex clutter(R"(^void |\(anonymous namespace\)::|\w+::)");
+    static const std::regex parameters(R"(\([^()]*\)$)");
+    return demangled ? std::regex_replace(std::regex_replace(demangled.get(), clutter, ""), parameters, "") : symbol;
+}
+
+// A declaration such as `.param .align 8 .b8 name[56]` or `.shared .u32 name`.
+struct Variable {
+    explicit Variable(std::string_view declaration) {
+        const std::vector<std::string_view> words = split(declaration, blanks);
+        const std::size_t bracket = words.back().find('[');
+        name = words.back().substr(0, bracket);
+        unsized = words.back().ends_with("[]");
+        for (std::size_t i = 1; i + 1 < words.size(); ++i) {
+            if (words[i].size() > 2 && words[i][0] == '.' && std::isdigit(words[i][2]) != 0) {
+                alignment = bytes = number(words[i].substr(2)) / 8;
+            }
+        }
+        // After the type, an alignment is that of what a pointer points to.
+        if (const auto found = std::ranges::find(words, ".align"); found < std::ranges::find(words, ".ptr")) {
+            alignment = number(found[1]);
+        }
+        bytes *= bracket == std::string_view::npos ? 1 : unsized ? 0 : number(words.back().substr(bracket + 1));
+    }
+
+    std::string name;
+    std::size_t alignment = 1;
+    std::size_t bytes = 0;
+    bool unsized = false;
+};
+
+const std::map<std::string_view, Special> special_names{
+    {"%tid.x", Special::thread},         {"%tid.y", Special::zero},
+    {"%tid.z", Special::zero},           {"%ntid.x", Special::threads},
+    {"%ntid.y", Special::one},           {"%ntid.z", Special::one},
+    {"%ctaid.x", Special::block},        {"%ctaid.y", Special::zero},
+    {"%ctaid.z", Special::zero},         {"%nctaid.x", Special::blocks},
+    {"%nctaid.y", Special::one},         {"%nctaid.z", Special::one},
+    {"%laneid", Special::lane},          {"%lanemask_lt", Special::lanes_below},
+    {"%lanemask_le", Special::lanes_to}, {"%envreg1", Special::barrier_high},
+    {"%envreg2", Special::barrier_low}};
+
+class Parser {
+public:
+    Parser(std::string_view file, std::size_t at) : file_(file), rest_(file.substr(at)), scopes_(1) {}
+
+    Kernel parse() {
+        parse_header();
+        while (scopes_.size() > 1) {
+            parse_statement();
+        }
+        kernel_.instructions.push_back({.flow = Flow::exit});
+        for (const auto& [index, label] : branches_) {
+            kernel_.instructions[index].target = labels_.at(label);
+        }
+        for (const auto& [index, row] : reads_) {
+            kernel_.instructions[index].uses_atomic_result |= atomic_results_.contains(row);
+        }
+        kernel_.shared_bytes = aligned(kernel_.shared_bytes, 16);
+        for (const Register& dynamic : dynamic_shared_) {
+            kernel_.constants.emplace_back(dynamic, kernel_.shared_bytes);
+        }
+        return std::move(kernel_);
+    }
+
+private:
+    struct Scope {
+        std::map<std::string, Register, std::less<>> names;
+        std::map<std::string, bool, std::less<>> families;  // such as %r<20>, and whether they are wide
+    };
+
+    std::string_view until(char end) {
+        const std::size_t length = rest_.find(end);
+        if (length == std::string_view::npos) {
+            throw Fault(fmt::format("the PTX of {} ends before a '{}'", kernel_.name, end));
+        }
+        return trimmed(std::exchange(rest_, rest_.substr(length + 1)).substr(0, length));
+    }
+
+    Register allocate(bool wide) { return {std::exchange(kernel_.rows, kernel_.rows + (wide ? 2 : 1)), wide}; }
+    Register constant(std::uint64_t value) { return kernel_.constants.emplace_back(allocate(true), value).first; }
+
+    void parse_header() {
+        kernel_.name = short_name(std::string(until('(')));
+        for (const std::string_view declaration : split(until(')'), ",")) {
+            const Variable parameter(declaration);
+            const std::size_t offset = aligned(kernel_.parameter_bytes, parameter.alignment);
+            kernel_.parameters.push_back({offset, parameter.bytes});
+            kernel_.parameter_bytes = offset + parameter.bytes;
+            scopes_[0].names[parameter.name] = constant(offset);
+        }
+        const std::vector<std::string_view> directives = split(until('{'), " \t\r\n,");
+        if (const auto found = std::ranges::find(directives, ".maxntid"); found != directives.end()) {
+            kernel_.most_threads = static_cast<unsigned>(number(found[1]));
+        }
+        scopes_.emplace_back();
+    }
+
+    void parse_statement() {
+        rest_.remove_prefix(std::min(rest_.find_first_not_of(blanks), rest_.size()));
+        if (rest_.starts_with("//")) {
+            until('\n');
+        } else if (rest_.starts_with('{')) {
+            until('{');
+            scopes_.emplace_back();
+        } else if (rest_.starts_with('}')) {
+            until('}');
+            scopes_.pop_back();
+        } else if (const std::size_t end = rest_.find_first_of(" \t\r\n;"); rest_.substr(0, end).ends_with(':')) {
+            labels_[std::string(until(':'))] = static_cast<std::uint32_t>(kernel_.instructions.size());
+        } else if (const std::string_view text = until(';'); text.starts_with(".reg")) {
+            declare_registers(text);
+        } else if (text.starts_with(".shared")) {
+            declare_shared(Variable(text));
+        } else if (!text.starts_with(".pragma") && !text.empty()) {
+            parse_instruction(text);
+        }
+    }
+
+    void declare_registers(std::string_view text) {
+        const std::vector<std::string_view> words = split(text, " \t,");
+        const bool wide = words.at(1).ends_with("64");
+        for (const std::string_view name : std::span(words).subspan(2)) {
+            if (const std::size_t bracket = name.find('<'); bracket != std::string_view::npos) {
+                scopes_.back().families[std::string(name.substr(0, bracket))] = wide;
+            } else {
+                scopes_.back().names[std::string(name)] = allocate(wide);
+            }
+        }
+    }
+
+    Register declare_shared(const Variable& variable) {
+        if (variable.unsized) {
+            return scopes_[0].names[variable.name] = dynamic_shared_.emplace_back(allocate(true));
+        }
+        const std::size_t offset = aligned(kernel_.shared_bytes, variable.alignment);
+        kernel_.shared_bytes = offset + variable.bytes;
+        return scopes_[0].names[variable.name] = constant(offset);
+    }
+
+    std::optional<Register> find_declared(std::string_view name) {
+        const std::string_view family = name.substr(0, name.find_last_not_of("0123456789") + 1);
+        for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
+            if (const auto found = scope->names.find(name); found != scope->names.end()) {
+                return found->second;
+            }
+            if (const auto found = scope->families.find(family); found != scope->families.end()) {
+                return scope->names[std::string(name)] = allocate(found->second);
+            }
+        }
+        return std::nullopt;
+    }
+
+    Register resolve(std::string_view name) {
+        if (const std::optional<Register> declared = find_declared(name)) {
+            return *declared;
+        }
+        const auto remember = [&](Register found) { return scopes_[0].names[std::string(name)] = found; };
+        if (name == "_") {
+            return remember(allocate(true));
+        }
+        if (name.starts_with("0f")) {
+            return remember(constant(number("0x" + std::string(name.substr(2)))));
+        }
+        if (!name.starts_with("0d") && name.find_first_of("-0123456789") == 0) {
+            return remember(constant(number(name)));
+        }
+        if (const auto special = special_names.find(name); special != special_names.end()) {
+            return remember(kernel_.specials.emplace_back(allocate(true), special->second).first);
+        }
+        // Shared memory that several kernels use is declared before them.
+        const std::size_t first = file_.find(name);
+        const std::size_t line = file_.rfind('\n', first) + 1;
+        if (const std::string_view declaration = file_.substr(line, file_.find(';', first) - line);
+            declaration.starts_with(".shared") || declaration.starts_with(".extern .shared")) {
+            return declare_shared(Variable(declaration));
+        }
+        throw Fault(fmt::format("{} has the unknown operand '{}'", kernel_.name, name));
+    }
+
+    Operand parse_operand(std::string_view text) {
+        if (text.starts_with('[')) {
+            const std::vector<std::string_view> terms = split(text.substr(1, text.size() - 2), "+");
+            return {{resolve(terms.at(0))}, terms.size() > 1 ? static_cast<std::int64_t>(number(terms[1])) : 0};
+        }
+        Operand operand;
+        for (const std::string_view part :
+             split(text.starts_with('{') ? text.substr(1, text.size() - 2) : text, ",|")) {
+            operand.parts.push_back(resolve(part));
+        }
+        return operand;
+    }
+
+    void parse_instruction(std::string_view text) {
+        Instruction instruction{.text = std::string(text)};
+        const auto next_word = [&] {
+            const std::size_t length = std::min(text.find_first_of(blanks), text.size());
+            return std::exchange(text, trimmed(text.substr(length))).substr(0, length);
+        };
+        if (text.starts_with('@')) {
+            instruction.guard_negated = text.starts_with("@!");
+            instruction.guard = resolve(next_word().substr(instruction.guard_negated ? 2 : 1));
+        }
+        const std::vector<std::string_view> words = split(next_word(), ".");
+        Statement statement{std::string(words.at(0)), {words.begin() + 1, words.end()}, {}};
+        const std::size_t index = kernel_.instructions.size();
+        if (statement.name == "bra") {
+            statement.take("uni");
+            instruction.flow = Flow::branch;
+            branches_.emplace_back(index, text);
+        } else if (statement.name == "ret" || statement.name == "exit") {
+            instruction.flow = Flow::exit;
+        } else if (!instruction.text.starts_with('.')) {
+            for (const std::string_view operand : split(text, ",")) {
+                statement.operands.push_back(parse_operand(operand));
+            }
+            note_atomic_results(statement, index);
+            decode(statement, instruction);
+        }
+        if (!statement.modifiers.empty() ||
+            (!instruction.action && instruction.flow != Flow::branch && instruction.flow != Flow::exit)) {
+            throw Fault(fmt::format("{} has the unknown instruction '{}'", kernel_.name, instruction.text));
+        }
+        kernel_.instructions.push_back(std::move(instruction));
+    }
+
+    static void decode(Statement& statement, Instruction& instruction) {
+        const Statement whole = statement;
+        if (!(instruction.action = decode_arithmetic(statement)) &&
+            !(instruction.action = decode_memory(statement = whole))) {
+            instruction.action = decode_collective(statement = whole, instruction);
+        }
+    }
+
+    // A thread waits for an atomic operation only when it uses the value that comes back.
+    void note_atomic_results(const Statement& statement, std::size_t index) {
+        if (statement.name == "atom") {
+            atomic_results_.insert(statement[0].row);
+        }
+        for (std::size_t i = 1; i < statement.operands.size(); ++i) {
+            reads_.emplace_back(index, statement[i].row);
+        }
+    }
+
+    std::string_view file_;
+    std::string_view rest_;
+    Kernel kernel_;
+    std::vector<Scope> scopes_;
+    std::map<std::string, std::uint32_t> labels_;
+    std::vector<std::pair<std::size_t, std::string>> branches_;
+    std::vector<Register> dynamic_shared_;
+    std::set<std::uint32_t> atomic_results_;
+    std::vector<std::pair<std::size_t, std::uint32_t>> reads_;  // an instruction, and the row of an operand
+};
+
+}  // namespace
+
+void Library::add(std::string text) {
+    constexpr std::string_view keyword = ".entry ";
+    for (std::size_t at = text.find(keyword); at != std::string::npos; at = text.find(keyword, at)) {
+        at += keyword.size();
+        entries_.emplace(text.substr(at, text.find('(', at) - at), Entry{files_.size(), at, std::nullopt});
+    }
+    files_.push_back(std::move(text));
+}
+
+const Kernel& Library::kernel(const std::string& symbol) {
+    const auto found = entries_.find(symbol);
+    if (found == entries_.end()) {
+        throw Fault(fmt::format("there is no PTX for {}", symbol));
+    }
+    Entry& entry = found->second;
+    return entry.kernel ? *entry.kernel : entry.kernel.emplace(Parser(files_[entry.file], entry.at).parse());
+}
+
+std::vector<std::string> Library::symbols() const {
+    std::vector<std::string> all;
+    for (const auto& entry : entries_) {
+        all.push_back(entry.first);
+    }
+    return all;
+}
+
+}  // namespace ptx
