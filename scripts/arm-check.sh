@@ -15,7 +15,7 @@ if [[ ! -e $sysroot/ready ]]; then
     -o "Dir::State::status=$work/apt/status" -o "Dir::Cache=$work/apt" -o APT::Sandbox::User="$(id -un)")
   "${apt[@]}" update
   mapfile -t libraries < <(printf '%s\n' "${build_packages[@]}" "${test_packages[@]}" | grep -- '-dev$' | grep -Ev 'epoxy|scenegraph|sdl')
-  "${apt[@]}" install -y --download-only --no-install-recommends "${libraries[@]}" libthrust-dev
+  "${apt[@]}" install -y --download-only --no-install-recommends "${libraries[@]}"
   for package in "$work"/apt/archives/*.deb; do
     dpkg-deb -x "$package" "$sysroot"
   done

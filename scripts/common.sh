@@ -51,11 +51,6 @@ build() {
   cmake --build "$root/build" --parallel "$(nproc)" ${1:+--target "$@"} >&2
 }
 
-# The tests need Thrust, which the CUDA toolkit brings with it.
 install_for_tests() {
-  if has_nvcc && [[ ${MOTE_CUDA:-ON} != OFF ]]; then
-    install_missing "${build_packages[@]}" "${test_packages[@]}"
-  else
-    install_missing "${build_packages[@]}" "${test_packages[@]}" libthrust-dev
-  fi
+  install_missing "${build_packages[@]}" "${test_packages[@]}"
 }

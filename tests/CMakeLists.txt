@@ -8,9 +8,9 @@ include(GoogleTest)
 function(mote_test_options target)
   mote_options(${target})
   target_compile_options(${target} PRIVATE $<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-O0>)
-  target_include_directories(${target} PRIVATE .)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${target} PRIVATE mote_core mote_internal GTest::gmock GLEW::GLEW)
-  target_include_directories(${target} PRIVATE ../render/include ../render/src)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/render/include ${PROJECT_SOURCE_DIR}/render/src)
 endfunction()
 
 # Mesa offers OpenGL 3.3 and no more.
@@ -31,10 +31,14 @@ target_link_libraries(mote-tests PRIVATE mote_conformance mote_render ${mote_cud
 target_compile_definitions(mote-tests PRIVATE MOTE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 mote_discover_tests(mote-tests)
 
-# The rest takes a shell, an X server, EGL and mmap.
+function(mote_skip_tests name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "skipped: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+endfunction()
+
+# The rest takes a shell, an X server and EGL.
 if(NOT LINUX OR NOT MOTE_BENCH)
-  add_test(NAME ProgramsAndTheCudaDouble COMMAND ${CMAKE_COMMAND} -E echo "skipped: they need Linux and mote-bench")
-  set_tests_properties(ProgramsAndTheCudaDouble PROPERTIES SKIP_REGULAR_EXPRESSION skipped)
+  mote_skip_tests(ProgramsAndPtx "they need Linux and mote-bench")
   return()
 endif()
 
@@ -44,25 +48,8 @@ set_property(SOURCE ${sources} PROPERTY COMPILE_DEFINITIONS MOTE_BUILD_DIR="${PR
   MOTE_PROGRAM="$<TARGET_FILE:mote_program>" MOTE_BENCH="$<TARGET_FILE:mote-bench>")
 add_dependencies(mote-tests mote_program mote-bench)
 
-find_path(MOTE_THRUST_DIR thrust/sort.h HINTS ${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl REQUIRED)
-# The sources of cuda/ once more, as C++ against the double. Their copies are made of #include lines, since a
-# file has one language.
-set(copies "")
-foreach(source IN LISTS mote_cuda_sources)
-  cmake_path(GET source STEM stem)
-  file(CONFIGURE OUTPUT double/${stem}.cpp CONTENT "#include \"${source}\"\n")
-  list(APPEND copies ${CMAKE_CURRENT_BINARY_DIR}/double/${stem}.cpp)
-endforeach()
-add_library(mote_cuda_double OBJECT ${copies} cuda/double/runtime.cpp)
-mote_options(mote_cuda_double)
-target_include_directories(mote_cuda_double PUBLIC cuda/double)
-target_include_directories(mote_cuda_double SYSTEM PUBLIC ${MOTE_THRUST_DIR})
-target_compile_definitions(mote_cuda_double PUBLIC THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP
-  # These types would bring in the real toolkit's headers.
-  CCCL_DISABLE_FP16_SUPPORT CCCL_DISABLE_BF16_SUPPORT CCCL_DISABLE_NVFP8_SUPPORT)
-target_link_libraries(mote_cuda_double PRIVATE mote_core mote_internal GLEW::GLEW)
-
-add_executable(mote-double-tests cuda/backend_test.cpp)
-mote_test_options(mote-double-tests)
-target_link_libraries(mote-double-tests PRIVATE mote_conformance mote_render mote_cuda_double GTest::gmock_main)
-mote_discover_tests(mote-double-tests)
+if(MOTE_HAS_CUDA)
+  add_subdirectory(cuda)
+else()
+  mote_skip_tests(Ptx "they need nvcc")
+endif()

@@ -27,7 +27,7 @@ FN void store_quads(float* reals, Real a, Real b, Real c, Real d) { *reinterpret
 
 // Numbers that are not negative are ordered as their bits are. Most threads find a larger one there already.
 FN void raise_peak(uint* peak, float value) {
-    if (bits_of(value) > *peak) {
+    if (bits_of(value) > *static_cast<volatile uint*>(peak)) {
         atomicMax(peak, bits_of(value));
     }
 }

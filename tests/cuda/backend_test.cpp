@@ -1,27 +1,30 @@
-// The real sources of cuda/, compiled for the host against the double.
+// The CUDA backend as it ships, on the double of the runtime: the conformance suite, and its use of the device.
 #include <GL/glew.h>
+// GLEW must come first.
+#include <cuda_gl_interop.h>
 
-#include "control.hpp"
-#include "cuda_gl_interop.h"
-#include "cuda_runtime.h"
+#include "double/control.hpp"
 #include "support/support.hpp"
 
 namespace mote::test {
 
-INSTANTIATE_TEST_SUITE_P(Double, Conformance, ::testing::Values(BackendKind::cuda), backend_name);
-INSTANTIATE_TEST_SUITE_P(Double, Picture, ::testing::Values(BackendKind::cuda), backend_name);
+INSTANTIATE_TEST_SUITE_P(Ptx, Conformance, ::testing::Values(BackendKind::cuda), backend_name);
+INSTANTIATE_TEST_SUITE_P(Ptx, Picture, ::testing::Values(BackendKind::cuda), backend_name);
 
 namespace {
 
-using cuda_double::calls;
+using cuda_double::activity;
 using cuda_double::faults;
 using ::testing::ElementsAre;
 using ::testing::Pair;
+
+std::map<std::string, int>& calls = activity.calls;
 
 // Every test in this program, of conformance too, must leave the double as it found it.
 class Inspector : public ::testing::EmptyTestEventListener {
     void OnTestEnd(const ::testing::TestInfo& /*test*/) override {
         faults.clear();
+        cudaGetLastError();
         EXPECT_THAT(cuda_double::take_violations(), ::testing::IsEmpty());
         EXPECT_EQ(cuda_double::live_resources(), 0);
     }
@@ -51,11 +54,15 @@ TEST_F(Cuda, ASteadyFrameMapsOnceAndNeitherAllocatesNorCopiesNorWaits) {
             System system = make(effect);
             Renderer renderer({.width = 80, .height = 60, .renderer = kind, .post = PostChain::gl}, shared_context());
             for (int frame = 0; frame < 4; ++frame) {
-                calls.clear();
+                activity = {};
                 system.advance(0.05);
                 renderer.draw(system);
             }
-            calls.erase("launch");
+            EXPECT_EQ(activity.host_waits + activity.host_copies, 0);
+            // Thrust's sort clears and copies within the device.
+            for (const char* queued : {"launch", "cudaMemsetAsync", "cudaMemcpyAsync"}) {
+                calls.erase(queued);
+            }
             EXPECT_THAT(calls, ElementsAre(Pair("cudaGraphicsMapResources", 1), Pair("cudaGraphicsUnmapResources", 1)));
         }
     }
@@ -82,9 +89,9 @@ TEST_F(Cuda, AnIdleSystemLaunchesNothing) {
 
 TEST_F(Cuda, ItRunsAndSplatsWithNoGl) {
     EXPECT_EQ(make(glow, {}).backend().note, "");
-    EXPECT_LT(difference(picture(make(glow, {}), RendererKind::splat, {}),
-                         picture(System(parse_effect(glow)), RendererKind::splat, {})),
-              1e-6);
+    const LinearImage with_gl = picture(make(glow), RendererKind::splat);
+    EXPECT_GT(mean_light(with_gl).x, 0.1);
+    EXPECT_EQ(difference(picture(make(glow, {}), RendererKind::splat, {}), with_gl), 0);
 }
 
 TEST_F(Cuda, WithoutInteropItCopiesAndSaysWhy) {
@@ -203,10 +210,13 @@ TEST_F(Cuda, TheDoubleCatchesMisuse) {
     EXPECT_EQ(copied, 1);
     cudaGraphicsUnmapResources(1, &resource, stream);
     EXPECT_EQ(copied, 0);
-    const cudaLaunchConfig_t config{1, 1, 0, stream};
-    cudaLaunchKernelEx(
-        &config, +[](void* /*memory*/) {}, pointer);
-    EXPECT_TRUE(caught("stale pointer"));
+    cudaMemsetAsync(pointer, 0, 64, stream);
+    cudaStreamSynchronize(stream);
+    EXPECT_TRUE(caught("outside live memory"));
+    cudaSetDevice(1);
+    cudaMemsetAsync(pointer, 0, 64, stream);
+    cudaSetDevice(0);
+    EXPECT_TRUE(caught("stream of the current device"));
     glBufferData(GL_COPY_WRITE_BUFFER, 128, nullptr, GL_DYNAMIC_COPY);
     EXPECT_EQ(cuda_double::live_resources(), 2);
     cudaGraphicsUnregisterResource(resource);

@@ -1,0 +1,93 @@
+// mote-ptx-counts: what a steady frame of an effect asks of a CUDA device, counted by running its PTX.
+// Its arguments are presets' names and effect files. With --kernels, each kernel has a row of its own.
+#include <fmt/ranges.h>
+
+#include <mote/mote.hpp>
+
+#include "double/control.hpp"
+
+namespace {
+
+using namespace mote;  // NOLINT(google-build-using-namespace)
+using cuda_double::activity;
+
+constexpr double settling_seconds = 2;
+constexpr std::int64_t particles_in_files = 1 << 20;
+
+// It settles on the CPU, which is far faster than the double. The first frames on the device allocate.
+cuda_double::Activity steady_frame(const Effect& effect, const Context& context) {
+    System system(effect);
+    system.seek(settling_seconds);
+    switch_backend(system, {BackendKind::cuda}, context);
+    Renderer renderer({.exact_order = false, .post = PostChain::gl}, context);
+    for (int frame = 0; frame < 3; ++frame) {
+        activity = {};
+        system.step();
+        renderer.draw(system);
+        cuda_double::finish();
+    }
+    return activity;
+}
+
+ptx::Counts total_of(const cuda_double::Activity& frame, std::string_view prefix) {
+    ptx::Counts total;
+    for (const auto& [name, counts] : frame.kernels) {
+        total += name.starts_with(prefix) ? counts : ptx::Counts{};
+    }
+    return total;
+}
+
+std::string each_thread(const ptx::Counts& counts, std::initializer_list<std::uint64_t ptx::Counts::*> members) {
+    std::vector<std::string> cells;
+    for (const auto member : members) {
+        const double mean = static_cast<double>(counts.*member) / static_cast<double>(counts.threads);
+        cells.push_back(counts.threads == 0 ? "" : fmt::format("{:.{}f}", mean, mean < 100 ? 1 : 0));
+    }
+    return fmt::format("{}", fmt::join(cells, " | "));
+}
+
+void print_frame(std::string_view effect, cuda_double::Activity frame) {
+    using Counts = ptx::Counts;
+    fmt::print(
+        "| `{}` | {} | {} | {} | {} | {} | {} | {} |\n", effect, frame.calls["launch"],
+        total_of(frame, "").grid_barriers, frame.host_waits, frame.host_copies, frame.calls["cudaGraphicsMapResources"],
+        each_thread(total_of(frame, "step"), {&Counts::instructions, &Counts::global_loads}),
+        each_thread(total_of(frame, "splat"),
+                    {&Counts::instructions, &Counts::global_loads, &Counts::global_atomics, &Counts::atomic_waits}));
+}
+
+void print_kernels(std::string_view effect, const cuda_double::Activity& frame) {
+    using Counts = ptx::Counts;
+    for (const auto& [name, counts] : frame.kernels) {
+        fmt::print("| `{}` | `{:.60}` | {} | {} | {} |\n", effect, name, counts.launches, counts.threads,
+                   each_thread(counts, {&Counts::instructions, &Counts::global_loads, &Counts::global_stores,
+                                        &Counts::global_atomics}));
+    }
+}
+
+}  // namespace
+
+int main(int count, char** words) try {
+    std::vector<std::string> names(words + 1, words + count);
+    const bool by_kernel = std::erase(names, "--kernels") != 0;
+    fmt::print("{}\n", by_kernel
+                           ? "| Effect | Kernel | Launches | Threads | Instructions | Loads | Stores | Atomics |\n"
+                             "|---|---|---|---|---|---|---|---|"
+                           : "| Effect | Launches | Grid barriers | Host waits | Host copies | Maps | Step: "
+                             "instructions | loads | Splat: instructions | loads | atomics | waits |\n"
+                             "|---|---|---|---|---|---|---|---|---|---|---|---|");
+    const Context context = Context::headless();
+    for (const std::filesystem::path name : names) {
+        const cuda_double::Activity frame = steady_frame(
+            name.has_extension() ? scale_effect(load_effect(name), particles_in_files) : load_preset(name.string()),
+            context);
+        by_kernel ? print_kernels(name.stem().string(), frame) : print_frame(name.stem().string(), frame);
+        std::fflush(stdout);
+        for (const std::string& violation : cuda_double::take_violations()) {
+            throw Error(violation);
+        }
+    }
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "mote-ptx-counts: %s\n", error.what());
+    return 1;
+}

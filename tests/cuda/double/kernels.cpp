@@ -1,0 +1,143 @@
+// The double's kernels. nvcc's own host stubs register and launch them, and they run from the PTX of that same build.
+#include <cstring>
+
+#include "double/device.hpp"
+#include "io/file.hpp"
+
+namespace cuda_double {
+namespace {
+
+constexpr std::size_t most_parameter_bytes = 4096;
+constexpr std::size_t most_shared_bytes = std::size_t{48} << 10U;
+constexpr int blocks_per_multiprocessor = 1;
+
+// Stubs are registered before main() starts.
+std::map<const void*, std::string>& symbols() {
+    static std::map<const void*, std::string> by_stub;
+    return by_stub;
+}
+
+ptx::Library& library() {
+    static ptx::Library all = [] {
+        ptx::Library read;
+        for (const char* path : {MOTE_PTX_FILES}) {
+            read.add(mote::read_file(path, 1U << 30U));
+        }
+        return read;
+    }();
+    return all;
+}
+
+// What `<<<...>>>` leaves for the stub.
+thread_local std::vector<cudaLaunchConfig_t> configurations;
+
+cudaError_t launch(const cudaLaunchConfig_t& config, const void* stub, void** arguments) {
+    RETURN_IF_FAILED(enter("launch"))
+    const ptx::Kernel& kernel = library().kernel(symbols().at(stub));
+    ptx::LaunchShape shape{config.gridDim.x, config.blockDim.x, config.dynamicSmemBytes};
+    for (const cudaLaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) {
+        if (attribute.id != cudaLaunchAttributeCooperative) {
+            return violate("the double does not know a launch's attribute");
+        }
+        shape.cooperative = attribute.val.cooperative != 0;
+    }
+    if (config.gridDim.y * config.gridDim.z * config.blockDim.y * config.blockDim.z != 1 || shape.blocks == 0 ||
+        shape.threads == 0 || shape.threads > kernel.most_threads) {
+        return violate("a launch needs blocks in one dimension, within its kernel's bounds");
+    }
+    if (kernel.parameter_bytes > most_parameter_bytes || kernel.shared_bytes + shape.shared_bytes > most_shared_bytes) {
+        return violate("a launch has at most 4 KB of arguments and 48 KB of shared memory");
+    }
+    if (shape.cooperative && shape.blocks > multiprocessors * blocks_per_multiprocessor) {
+        return violate("all the blocks of a cooperative launch must fit on the device at once");
+    }
+    std::vector<std::byte> parameters(kernel.parameter_bytes);
+    for (const ptx::Kernel::Parameter& parameter : kernel.parameters) {
+        std::memcpy(&parameters[parameter.offset], *arguments++, parameter.bytes);
+    }
+    return enqueue(config.stream, [&kernel, shape, parameters = std::move(parameters), device = current_device] {
+        try {
+            activity.kernels[kernel.name] += ptx::launch(kernel, shape, parameters, memory_of(device));
+        } catch (const ptx::Fault& fault) {
+            violate(fault.what());
+        }
+    });
+}
+
+}  // namespace
+
+std::vector<std::string> kernel_names() {
+    std::vector<std::string> names;
+    for (const auto& [stub, symbol] : symbols()) {
+        names.push_back(library().kernel(symbol).name);
+    }
+    return names;
+}
+
+}  // namespace cuda_double
+
+using namespace cuda_double;  // NOLINT(google-build-using-namespace)
+
+// NOLINTBEGIN(readability-identifier-naming, bugprone-reserved-identifier): CUDA's names
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* stub, void** arguments) {
+    return launch(*config, stub, arguments);
+}
+
+cudaError_t cudaLaunchKernel(const void* stub, dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes,
+                             cudaStream_t stream) {
+    return launch({grid, block, shared_bytes, stream}, stub, arguments);
+}
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* /*stub*/) {
+    *attributes = {};
+    attributes->ptxVersion = attributes->binaryVersion = MOTE_PTX_ARCHITECTURE;
+    return enter(__func__);
+}
+
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* /*stub*/, int /*threads*/,
+                                                                   std::size_t /*shared_bytes*/, unsigned /*flags*/) {
+    *blocks = blocks_per_multiprocessor;
+    return cudaSuccess;
+}
+
+// The runtime's own interface to the stubs, which its headers declare only to nvcc.
+extern "C" {
+
+void** __cudaRegisterFatBinary(void* /*binary*/) {
+    static void* handle = nullptr;
+    return &handle;
+}
+
+void __cudaRegisterFatBinaryEnd(void** /*binary*/) {}
+void __cudaUnregisterFatBinary(void** /*binary*/) {}
+void __cudaRegisterVar() {}
+char __cudaInitModule(void** /*binary*/) { return 1; }
+
+void __cudaRegisterFunction(void** /*binary*/, const void* stub, char* /*function*/, const char* symbol) {
+    symbols()[stub] = symbol;
+}
+
+unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, std::size_t shared_bytes, cudaStream_t stream) {
+    configurations.push_back({grid, block, shared_bytes, stream});
+    return 0;
+}
+
+cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, std::size_t* shared_bytes, cudaStream_t* stream) {
+    const cudaLaunchConfig_t& config = configurations.back();
+    std::tie(*grid, *block, *shared_bytes, *stream) =
+        std::tie(config.gridDim, config.blockDim, config.dynamicSmemBytes, config.stream);
+    configurations.pop_back();
+    return cudaSuccess;
+}
+
+cudaError_t __cudaGetKernel(const void** kernel, const void* stub) {
+    *kernel = stub;
+    return cudaSuccess;
+}
+
+cudaError_t __cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, std::size_t shared_bytes,
+                               cudaStream_t stream) {
+    return cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
+}
+}
+// NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier)
