@@ -90,6 +90,25 @@ TEST_P(Picture, CrowdedSplatsSaturateAndNeverWrap) {
     EXPECT_NEAR(pixel.b, 100'000 * 0.01 * dot_share * 4096 * 0.0005, 1);
 }
 
+// The main job, from the preset's first step to its post-processed picture. The gl backend draws points, not splats.
+TEST_P(Picture, WellsIsTheCpusPicture) {
+    Effect effect = scale_effect(load_preset("wells"), 20'000);
+    effect.prewarm = 0;
+    effect.render.background = {0, 0, 0};
+    const auto picture = [](System system, const std::optional<Context>& context) {
+        Renderer renderer({.width = 320, .height = 180, .keep_light = true}, context);
+        renderer.draw_at(system, 1);
+        return std::pair(renderer.light(), renderer.image().rgba);
+    };
+    const auto [light, levels] = picture(make(effect), shared_context());
+    const auto [cpu_light, cpu_levels] = picture(System(effect), {});
+    EXPECT_GT(mean_light(cpu_light).z, 0.005);
+    RecordProperty("difference", fmt::format("{}", difference(light, cpu_light)));
+    EXPECT_LT(difference(light, cpu_light), GetParam() == BackendKind::gl ? 1e-3 : 1e-4);
+    const auto within_a_level = [](int a, int b) { return std::abs(a - b) <= 1; };
+    EXPECT_TRUE(GetParam() == BackendKind::gl || std::ranges::equal(levels, cpu_levels, within_a_level));
+}
+
 TEST_P(Picture, DrawingCarriesOnBetweenSteps) {
     System system = make("step_rate = 2\n" + flat_camera +
                          "emitter = [{ name = 'e', burst = 1, size = 0.05, velocity = [1, 0, 0], space = 'local' }]");
