@@ -24,7 +24,7 @@ FN Real op_add(Real a, Real b, Real c) { return a + b; }
 FN Real op_subtract(Real a, Real b, Real c) { return a - b; }
 FN Real op_multiply(Real a, Real b, Real c) { return a * b; }
 FN Real op_multiply_add(Real a, Real b, Real c) { return a * b + c; }
-FN Real op_divide(Real a, Real b, Real c) { return select(abs(b) > 0.0f, a / b, Real(0.0f)); }
+FN Real op_divide(Real a, Real b, Real c) { return select(abs(b) > 0.0f, exact_quotient(a, b), Real(0.0f)); }
 FN Real op_minimum(Real a, Real b, Real c) { return select(a < b, a, b); }
 FN Real op_maximum(Real a, Real b, Real c) { return select(a > b, a, b); }
 FN Real op_less(Real a, Real b, Real c) { return truth(a < b); }
@@ -32,7 +32,7 @@ FN Real op_equal(Real a, Real b, Real c) { return truth(a <= b && a >= b); }
 FN Real op_choose(Real a, Real b, Real c) { return select(a > 0.0f, b, c); }
 FN Real op_absolute(Real a, Real b, Real c) { return abs(a); }
 FN Real op_round_down(Real a, Real b, Real c) { return floor(a); }
-FN Real op_root(Real a, Real b, Real c) { return sqrt(select(a > 0.0f, a, Real(0.0f))); }
+FN Real op_root(Real a, Real b, Real c) { return exact_root(select(a > 0.0f, a, Real(0.0f))); }
 FN Real op_sine(Real a, Real b, Real c) { return sin_turns(a); }
 FN Real op_cosine(Real a, Real b, Real c) { return cos_turns(a); }
 FN Real op_power(Real a, Real b, Real c) { return power_of_two(sanitize(a)); }

@@ -17,6 +17,40 @@
 float to_real(uint x) { return float(int(x)); }
 uint to_uint(float x) { return uint(int(x)); }
 
+// GLSL lets these two be off by a few units in the last place, and has no exact form of them.
+float rough_quotient(float a, float b) { return a / b; }
+float rough_root(float x) { return sqrt(x); }
+
+// Whole numbers are divided as integers, so that rounding their quotient gives the right whole number.
+float exact_quotient(float a, float b) {
+    vec2 size = abs(vec2(a, b));
+    if (floor(size) != size || max(size.x, size.y) >= 16777216.0 || b == 0.0) {
+        return rough_quotient(a, b);
+    }
+    uint divisor = uint(size.y);
+    uint whole = uint(size.x) / divisor;
+    uint rest = uint(size.x) - whole * divisor;
+    float quotient = float(whole);
+    if (rest != 0u) {
+        float fraction = 2u * rest == divisor ? 0.5 : rough_quotient(float(rest), size.y);
+        quotient = from_bits(clamp(bits_of(quotient + fraction), bits_of(quotient) + 1u, bits_of(quotient + 1.0) - 1u));
+    }
+    return (a < 0.0) != (b < 0.0) ? -quotient : quotient;
+}
+
+// The root of a whole square is exact, and that of any other number is on the right side of the nearest whole one.
+float exact_root(float x) {
+    float root = rough_root(x);
+    float nearest = floor(root + 0.5);
+    if (nearest == 0.0 || nearest > 4096.0) {
+        return root;
+    }
+    uint bits = bits_of(nearest);
+    return x < nearest * nearest   ? min(root, from_bits(bits - 1u))
+           : x > nearest * nearest ? max(root, nearest)
+                                   : nearest;
+}
+
 // GLSL 3.30 has no line continuation.
 // clang-format off
 layout(std140) uniform EmitterBlock { uvec4 mote_emitter_words[1024]; };

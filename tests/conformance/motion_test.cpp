@@ -222,6 +222,29 @@ TEST_P(Conformance, CustomForcesSeeTheParticleTheTimeAndParameters) {
               1e-3);
 }
 
+// A quotient or a root that is a little low would put a particle in the wrong row of a grid.
+TEST_P(Conformance, WholeNumbersDivideAndRoundExactly) {
+    for (const int first : {0, -3000, 16'770'000}) {
+        for (const int divisor : {3, 6, 41, -47, 1001}) {
+            const auto all = at(0, fmt::format(R"toml([[emitter]]
+                burst = 3000
+                birth.position = "vec3(mod(id + {0}, {1}), floor((id + {0}) / {1}), ceil((id + {0}) / {1}))"
+                birth.velocity = "vec3(floor(sqrt(id)), sqrt(id * id), round(id / {1}))")toml",
+                                               first, divisor));
+            ASSERT_EQ(all.size(), 3000);
+            for (const Particle& p : all) {
+                const auto id = static_cast<double>(p.id);
+                const double quotient = (id + first) / divisor;
+                ASSERT_TRUE(
+                    near(position(p),
+                         {id + first - divisor * std::floor(quotient), std::floor(quotient), std::ceil(quotient)}, 0))
+                    << p.id << " + " << first << " over " << divisor;
+                ASSERT_TRUE(near(velocity(p), {std::floor(std::sqrt(id)), id, std::floor(id / divisor + 0.5)}, 0));
+            }
+        }
+    }
+}
+
 TEST_P(Conformance, BrokenExpressionsPoisonNothing) {
     const auto all = at(
         1,

@@ -125,7 +125,16 @@ void GLAPIENTRY recorded_shader_source(GLuint shader, GLsizei count, const GLcha
     GLint type = 0;
     glGetShaderiv(shader, GL_SHADER_TYPE, &type);
     compiled_shaders.emplace_back(type == GL_VERTEX_SHADER ? "vert" : "frag", texts[0]);
-    shader_source(shader, count, texts, lengths);
+    // Software GL divides and takes roots exactly, and a GPU need not. Expressions get the error that GLSL allows.
+    std::string text = texts[0];
+    for (const std::string_view exact : {"{ return a / b", "{ return sqrt(x)"}) {
+        if (const std::size_t at = text.find(exact); at != std::string::npos) {
+            text.insert(at + exact.size(), " * 0.9999998");
+        }
+    }
+    std::vector<const GLchar*> parts(texts, texts + count);
+    parts[0] = text.c_str();
+    shader_source(shader, count, parts.data(), lengths);
 }
 
 void GLAPIENTRY on_message(GLenum source, GLenum type, GLuint /*id*/, GLenum /*severity*/, GLsizei /*length*/,

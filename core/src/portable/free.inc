@@ -1,4 +1,15 @@
 // The physics that needs no emitter, and the expression interpreter, for whichever prelude is in scope.
+
+// A GPU's own division and square root may be off in the last place. Users round theirs down, as in mod(id, 41), which
+// would turn that into a whole unit.
+#ifdef __CUDA_ARCH__
+FN Real exact_quotient(Real a, Real b) { return __fdiv_rn(a, b); }
+FN Real exact_root(Real x) { return __fsqrt_rn(x); }
+#else
+FN Real exact_quotient(const Real& a, const Real& b) { return a / b; }
+FN Real exact_root(const Real& x) { return sqrt(x); }
+#endif
+
 // clang-format off
 #include "portable/vector3.inc"
 #include "physics/math.glsl"
