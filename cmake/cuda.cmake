@@ -81,6 +81,10 @@ function(mote_kernel_options target)
   target_compile_options(${target} PRIVATE --ftz=true --prec-div=false --prec-sqrt=false
     --gpu-architecture=compute_${MOTE_PTX_ARCHITECTURE} --gpu-code=compute_${MOTE_PTX_ARCHITECTURE},sm_${code}
     $<$<BOOL:${MOTE_STRICT}>:--Werror=all-warnings>)
+  if(CUDAToolkit_VERSION VERSION_LESS 12.2)
+    # These crash on a pointer into a kernel's arguments that their partial redundancy elimination has merged.
+    target_compile_options(${target} PRIVATE -Xcicc=--Xopt,-enable-pre=false)
+  endif()
   if(MSVC)
     # Thrust needs the conforming preprocessor.
     target_compile_options(${target} PRIVATE -Xcompiler=/Zc:preprocessor,/utf-8)

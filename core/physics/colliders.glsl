@@ -201,15 +201,12 @@ struct Contact {
     Real reach;
 };
 
-FN Contact first_contact(Flight flight, Mask moving, Real allowance) {
-    Contact contact;
-    contact.touch.when = Real(NEVER);
-    contact.touch.normal = up3();
-    contact.touch.height = Real(0.0f);
-    contact.velocity = zero3();
-    contact.restitution = Real(0.0f);
-    contact.friction = Real(0.0f);
-    contact.reach = Real(0.0f);
+// `which` becomes the number of the collider that is touched first.
+FN Touch first_touch(Flight flight, Mask moving, Real allowance, INOUT(Uint) which) {
+    Touch first;
+    first.when = Real(NEVER);
+    first.normal = up3();
+    first.height = Real(0.0f);
     for (int i = 0; i < collider_count(); ++i) {
         RECORD(ColliderRecord, collider, SCENE_BLOCK, scene.colliders_at + i * COLLIDER_WORDS);
         Real3 centre = Real3(collider.position);
@@ -219,23 +216,40 @@ FN Contact first_contact(Flight flight, Mask moving, Real allowance) {
             !any_lane(moving && may_touch(collider, collider_type(i), from, to))) {
             continue;
         }
+        SET_ASIDE(RECORDS_EVENTS, first);
         Touch touch = touch_collider(collider, collider_type(i), from, to, allowance);
-        Mask sooner = moving && touch.when < contact.touch.when;
+        TAKE_BACK(RECORDS_EVENTS, first);
+        Mask sooner = moving && touch.when < first.when;
         if (collider_count() == 1) {
-            contact.touch = touch;
-            contact.touch.when = select(sooner, touch.when, Real(NEVER));
-            contact.velocity = Real3(collider.velocity);
-            contact.restitution = Real(collider.restitution);
-            contact.friction = Real(collider.friction);
-            contact.reach = Real(collider.reach);
+            first = touch;
+            first.when = select(sooner, touch.when, Real(NEVER));
         } else if (any_lane(sooner)) {
-            contact.touch.when = select(sooner, touch.when, contact.touch.when);
-            contact.touch.normal = select(sooner, touch.normal, contact.touch.normal);
-            contact.touch.height = select(sooner, touch.height, contact.touch.height);
-            contact.velocity = select(sooner, Real3(collider.velocity), contact.velocity);
-            contact.restitution = select(sooner, Real(collider.restitution), contact.restitution);
-            contact.friction = select(sooner, Real(collider.friction), contact.friction);
-            contact.reach = select(sooner, Real(collider.reach), contact.reach);
+            first.when = select(sooner, touch.when, first.when);
+            first.normal = select(sooner, touch.normal, first.normal);
+            first.height = select(sooner, touch.height, first.height);
+            which = select(sooner, Uint(uint(i)), which);
+        }
+    }
+    return first;
+}
+
+// A surface's own values are looked up after the search, which then has fewer to hold.
+FN Contact contact_with(Touch touch, Uint which) {
+    RECORD(ColliderRecord, first, SCENE_BLOCK, scene.colliders_at);
+    Contact contact;
+    contact.touch = touch;
+    contact.velocity = Real3(first.velocity);
+    contact.restitution = Real(first.restitution);
+    contact.friction = Real(first.friction);
+    contact.reach = Real(first.reach);
+    for (int i = 1; i < collider_count(); ++i) {
+        Mask touched = which == Uint(uint(i));
+        if (any_lane(touched)) {
+            RECORD(ColliderRecord, collider, SCENE_BLOCK, scene.colliders_at + i * COLLIDER_WORDS);
+            contact.velocity = select(touched, Real3(collider.velocity), contact.velocity);
+            contact.restitution = select(touched, Real(collider.restitution), contact.restitution);
+            contact.friction = select(touched, Real(collider.friction), contact.friction);
+            contact.reach = select(touched, Real(collider.reach), contact.reach);
         }
     }
     return contact;
@@ -383,12 +397,15 @@ FN Impact collide(INOUT(Flight) flight, Mask flying) {
     Mask touched = no_one();
     Real allowance = Real(0.0f);
     for (int i = 0; i < MOST_CONTACTS; ++i) {
-        Contact contact = first_contact(flight, moving, allowance);
-        moving = contact.touch.when <= 1.0f;
+        Uint which = Uint(0u);
+        SET_ASIDE(RECORDS_EVENTS, impact);
+        Touch touch = first_touch(flight, moving, allowance, which);
+        TAKE_BACK(RECORDS_EVENTS, impact);
+        moving = touch.when <= 1.0f;
         if (!any_lane(moving)) {
             break;
         }
-        Mask sliding = rebound(flight, contact, moving, impact);
+        Mask sliding = rebound(flight, contact_with(touch, which), moving, impact);
         if (has(HAS_SOLID_COLLIDERS)) {
             touched = touched || moving;
             allowance = select(sliding, 0.25f * magnitude(flight.end - flight.position), Real(0.0f));

@@ -61,14 +61,16 @@ FN Real3 layer_flow(FluidRecord fluid, FluidPlace place, uint shift, Real half_z
 FN Real3 fluid_flow(Real3 position, float strength) {
     RECORD(FluidRecord, fluid, SCENE_BLOCK, scene.fluid_at);
     FluidPlace place = fluid_place(fluid, position);
-    Real3 flow;
+    Real z = 0.5f * place.fraction.z;
+    Real3 flow = zero3();
+    // A GPU has too few registers for all eight nodes at once.
+    NOT_UNROLLED
+    for (uint k = 0u; k < (fluid.layer == 0u ? 1u : 2u); ++k) {
+        Real3 layer = layer_flow(fluid, place, k * fluid.layer, z - 0.5f * float(k));
+        flow = k == 0u ? layer : blend(flow, layer, place.fraction.z);
+    }
     if (fluid.layer == 0u) {
-        flow = layer_flow(fluid, place, 0u, Real(0.0f));
         flow.z = Real(0.0f);
-    } else {
-        Real z = 0.5f * place.fraction.z;
-        flow =
-            blend(layer_flow(fluid, place, 0u, z), layer_flow(fluid, place, fluid.layer, z - 0.5f), place.fraction.z);
     }
     return from_fluid_axes(fluid, flow) * (fluid.speed_scale * strength);
 }

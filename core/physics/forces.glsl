@@ -125,7 +125,9 @@ FN Push push_on(Particle p, Uint since, Real elapsed) {
         bool carries = false;
         if (has(FEELS_FLUID) && type == FORCE_FLUID) {
             RECORD(FluidTerms, fluid, SCENE_BLOCK, at);
+            SET_ASIDE(FEELS_FLUID, push);
             value = fluid_flow(p.position, fluid.strength);
+            TAKE_BACK(FEELS_FLUID, push);
             carries = fluid.carries != 0u;
         } else if (type == FORCE_WELL && has(HAS_RICH_FORCES)) {
             RECORD(WellTerms, well, SCENE_BLOCK, at);

@@ -10,6 +10,7 @@
 //   shape_type(), well_count(), force_count(), force_type(i), collider_count(), collider_type(i)
 //   fluid_node(at, shift), fluid_looks(at, shift)
 //   evaluate(block, program, variables)
+//   SET_ASIDE(features, value), TAKE_BACK(features, value), NOT_UNROLLED   hints that save registers on CUDA
 
 struct Particle {
     Real3 position;

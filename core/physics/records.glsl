@@ -164,7 +164,7 @@ struct FluidRecord {
 };
 
 struct ProgramRecord {
-    int code_at;      // in the asset space; negative when there is no program
+    int code_at;      // among the programs, which the plan keeps in the asset space; negative when there is no program
     int uniforms_at;  // in the block that holds this record
 };
 

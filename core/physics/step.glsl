@@ -160,7 +160,9 @@ FN void live(INOUT(Particle) p, Mask living, Mask newborn) {
             weights = step_weights(scene.drag, seconds);
         }
         Particle moved = p;
+        SET_ASIDE(HAS_SOLID_COLLIDERS, p);
         impact = fly(moved, flying, !newborn, since, seconds, weights);
+        TAKE_BACK(HAS_SOLID_COLLIDERS, p);
         p.position = select(flying && !impact.lost, moved.position, p.position);
         p.velocity = select(flying && !impact.lost, moved.velocity, p.velocity);
     }

@@ -7,21 +7,15 @@
 #include "launch.hpp"
 #include "memory.hpp"
 #include "portable/scalar.hpp"
+#include "table.hpp"
+#include "uploader.hpp"
 
 namespace mote {
 namespace cuda {
 namespace {
 
 using Sharing = Heap::Sharing;
-
-// A table of more parcels than this is copied instead.
-constexpr std::size_t most_parcels = 8;
-
-Variant variant_of(const Job& job) {
-    return (job.features & records::HAS_EXPRESSIONS) != 0  ? Variant::expressions
-           : (job.features & ~records::LEAN_FEATURES) != 0 ? Variant::full
-                                                           : Variant::lean;
-}
+using Purpose = TablePacker::Purpose;
 
 // Makes current the device that runs the GL context, if any does, and says why not otherwise.
 std::string choose_device(bool with_gl) {
@@ -44,11 +38,11 @@ std::string choose_device(bool with_gl) {
     return reason;
 }
 
-// A copy from pageable memory is staged before the call returns, so only reading waits.
 class Fluid final : public FluidDevice {
 public:
-    Fluid(Heap& heap, cudaStream_t stream, std::size_t words)
-        : stream_(stream),
+    Fluid(Heap& heap, Uploader& uploader, cudaStream_t stream, std::size_t words)
+        : uploader_(uploader),
+          stream_(stream),
           memory_(heap.allocate(words * sizeof(float), Sharing::device_only)),
           peaks_(heap.allocate(sizeof(records::Peaks), Sharing::device_only)) {}
 
@@ -74,12 +68,10 @@ public:
         check(cudaStreamSynchronize(stream_), "while running");
     }
 
-    void write(float* first, std::span<const std::byte> bytes) override {
-        check(cudaMemcpyAsync(first, bytes.data(), bytes.size(), cudaMemcpyHostToDevice, stream_),
-              "to write the fluid");
-    }
+    void write(float* first, std::span<const std::byte> bytes) override { uploader_.upload(first, bytes); }
 
 private:
+    Uploader& uploader_;
     cudaStream_t stream_;
     std::unique_ptr<Block> memory_;
     std::unique_ptr<Block> peaks_;
@@ -109,48 +101,39 @@ public:
 
     void allocate(const Layout& layout) override {
         state_ = heap_.allocate(layout.entries * sizeof(Entry), Sharing::with_gl);
-        layout_ = layout;
+        packer_.layout = layout;
     }
 
     void configure(std::span<const std::uint32_t> assets, int registers) override {
         heap_.reserve(assets_, assets.size_bytes(), Sharing::device_only);
         copy(assets_->data<void>(), assets.data(), assets.size_bytes(), cudaMemcpyHostToDevice);
+        packer_.assets = assets;
         registers_ = registers;
     }
 
     std::unique_ptr<FluidDevice> make_fluid_device(std::size_t words) override {
-        return std::make_unique<Fluid>(heap_, stream_, words);
+        return std::make_unique<Fluid>(heap_, uploader_, stream_, words);
     }
 
-    // One launch for each depth of sub-emitter and kernel variant, however many emitters there are.
+    // Emitters of one depth and one variant share their launches.
     void run(const Pass& pass) override {
-        begin(pass);
         for (int depth = 0; depth <= pass.jobs.back().depth; ++depth) {
-            for (const Variant variant : {Variant::lean, Variant::full, Variant::expressions}) {
-                const Launch launch = list(pass, &Job::changing, [&](const Job& job) {
-                    return job.depth == depth && variant_of(job) == variant;
+            for (std::size_t variant = 0; variant < std::size(step_variants); ++variant) {
+                choose(pass,
+                       [&](const Job& job) { return job.depth == depth && step_variant(job.features) == variant; });
+                const bool interprets = std::ranges::any_of(
+                    chosen_, [](const Job* job) { return (job->features & records::HAS_EXPRESSIONS) != 0; });
+                for_each_launch(pass, Purpose::step, [&](const Launch& launch, const AnyTable& table) {
+                    check(launch_step(launch, table, variant, interprets ? registers_ : 0, stream_), "to step");
                 });
-                if (launch.blocks != 0) {
-                    launches_.emplace_back(launch, variant);
-                }
             }
-        }
-        if (launches_.size() == 1 && launches_[0].second == Variant::lean && words_.size() <= Parcel::capacity) {
-            check(launch_step(bound(launches_[0].first), parcel(0), stream_), "to step");
-            return;
-        }
-        upload();
-        for (const auto& [launch, variant] : launches_) {
-            check(launch_step(bound(launch), variant, registers_, stream_), "to step");
         }
     }
 
     void move_state(const Pass& pass) override {
-        const Launch launch = list_all(pass);
-        if (words_.size() > Parcel::capacity) {
-            throw Error("the floor is measured on effects with few emitters");
-        }
-        check(launch_move(bound(launch), parcel(0), stream_), "to move the state");
+        for_each_drawn(pass, [&](const Launch& launch, const AnyTable& table) {
+            check(launch_move(launch, table, stream_), "to move the state");
+        });
     }
 
     void read(std::size_t emitter, int stream, std::uint32_t first, std::span<Entry> entries) override {
@@ -170,10 +153,10 @@ public:
         heap_.reserve(sums_, count * sizeof(std::uint64_t), Sharing::device_only);
         heap_.reserve(overflows_, count * sizeof(std::uint64_t), Sharing::device_only);
         heap_.reserve(picture_, count * sizeof(std::uint64_t), Sharing::with_gl);
-        const Launch launch = list_all(pass);
-        upload();
         const SplatTarget target{sums_->data<unsigned long long>(), overflows_->data<unsigned long long>()};
-        check(launch_splat(bound(launch), lens, target, stream_), "to splat");
+        for_each_drawn(pass, [&](const Launch& launch, const AnyTable& table) {
+            check(launch_splat(launch, table, lens, target, stream_), "to splat");
+        });
         check(launch_resolve(target, count, picture_->data<unsigned long long>(), stream_), "to resolve splats");
         return picture_->buffer();
     }
@@ -184,13 +167,18 @@ public:
     }
 
     unsigned sort(const Pass& pass, const records::LensRecord& lens) override {
-        heap_.reserve(keys_, layout_.slots * sizeof(uint), Sharing::device_only);
-        heap_.reserve(order_, layout_.slots * sizeof(uint), Sharing::with_gl);
-        const Launch launch = list_all(pass);
-        upload();
-        check(launch_depths(bound(launch), lens, keys_->data<uint>(), order_->data<uint>(), stream_), "to find depths");
+        heap_.reserve(keys_, packer_.layout.slots * sizeof(uint), Sharing::device_only);
+        heap_.reserve(order_, packer_.layout.slots * sizeof(uint), Sharing::with_gl);
+        for_each_drawn(pass, [&](const Launch& launch, const AnyTable& table) {
+            check(launch_depths(launch, table, lens, keys_->data<uint>(), order_->data<uint>(), stream_),
+                  "to find depths");
+        });
+        uint slots = 0;
+        for (const Job& job : pass.jobs) {
+            slots += static_cast<uint>(slot_count(job.window));
+        }
         try {
-            sort_by_key(keys_->data<uint>(), order_->data<uint>(), listed_slots_, *this, stream_);
+            sort_by_key(keys_->data<uint>(), order_->data<uint>(), slots, *this, stream_);
         } catch (const std::exception& error) {
             throw Error(fmt::format("CUDA failed to sort: {}", error.what()));
         }
@@ -206,7 +194,7 @@ private:
     }
 
     [[nodiscard]] Entry* entry(std::size_t emitter, int stream, std::uint32_t slot) const override {
-        return state_->data<Entry>() + layout_.emitters[emitter].stream_offset(stream) + slot;
+        return state_->data<Entry>() + packer_.layout.emitters[emitter].stream_offset(stream) + slot;
     }
 
     void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {
@@ -216,84 +204,48 @@ private:
         }
     }
 
-    void begin(const Pass& pass) {
-        words_.assign(pass.table.begin(), pass.table.end());
-        launches_.clear();
-    }
-
-    // Appends the chosen jobs' ranges to the table.
     template <class Chosen>
-    Launch list(const Pass& pass, Window Job::*window, Chosen chosen) {
-        const auto place = [&](std::size_t emitter) {
-            const EmitterLayout& layout = layout_.emitters[emitter];
-            return Place{static_cast<uint>(layout.offset / place_unit), layout.stride, layout.streams};
-        };
-        Launch launch{
-            .nodes = pass.fluid.nodes, .looks = pass.fluid.looks, .ranges_at = static_cast<uint>(words_.size())};
-        listed_slots_ = 0;
+    void choose(const Pass& pass, Chosen chosen) {
+        chosen_.clear();
         for (const Job& job : pass.jobs) {
-            for (const SlotRange& slots : job.*window) {
-                if (slots.count != 0 && chosen(job)) {
-                    const Range range{launch.blocks, slots.first,        slots.count,
-                                      listed_slots_, job.base,           job.emitter_at,
-                                      job.scene_at,  place(job.emitter), place(layout_.emitters[job.emitter].parent)};
-                    const auto words = std::bit_cast<std::array<uint, records::word_count<Range>>>(range);
-                    words_.insert(words_.end(), words.begin(), words.end());
-                    ++launch.range_count;
-                    launch.blocks += (slots.count + block_threads - 1) / block_threads;
-                    listed_slots_ += slots.count;
-                }
+            if (chosen(job)) {
+                chosen_.push_back(&job);
             }
         }
-        return launch;
     }
 
-    Launch list_all(const Pass& pass) {
-        begin(pass);
-        return list(pass, &Job::window, [](const Job& /*job*/) { return true; });
-    }
-
-    [[nodiscard]] Launch bound(Launch launch) const {
-        launch.state = state_->data<uint4>();
-        launch.table = table_ ? table_->data<uint>() : nullptr;
-        launch.assets = assets_->data<uint>();
-        return launch;
-    }
-
-    [[nodiscard]] uint parcel_size(std::size_t first) const {
-        return static_cast<uint>(std::min<std::size_t>(Parcel::capacity, words_.size() - first));
-    }
-
-    const Parcel& parcel(std::size_t first) {
-        std::copy_n(&words_[first], parcel_size(first), parcel_.words);
-        return parcel_;
-    }
-
-    // Kernel arguments are the one way to the device that never waits for it and needs no buffer kept alive.
-    void upload() {
-        heap_.reserve(table_, std::max(words_.size(), std::size_t{4} * Parcel::capacity) * sizeof(uint),
-                      Sharing::device_only);
-        if (words_.size() > most_parcels * Parcel::capacity) {
-            check(cudaMemcpyAsync(table_->data<void>(), words_.data(), words_.size() * sizeof(uint),
-                                  cudaMemcpyHostToDevice, stream_),
-                  "to upload");
-            return;
+    // Calls enqueue(launch, table) for each table of the chosen jobs.
+    template <class Enqueue>
+    void for_each_launch(const Pass& pass, Purpose purpose, Enqueue enqueue) {
+        for (const Table& table : packer_.pack(pass, chosen_, purpose)) {
+            const Launch launch{state_->data<uint4>(), assets_->data<uint>(), pass.fluid.nodes, pass.fluid.looks,
+                                table.ranges_at,       table.range_count,     table.blocks};
+            if (table.fits_in_arguments()) {
+                std::ranges::copy(table.words, arguments_.words);
+                enqueue(launch, AnyTable{&arguments_, {}});
+            } else {
+                heap_.reserve(table_, std::span(table.words).size_bytes(), Sharing::device_only);
+                uploader_.upload(table_->data<uint>(), std::as_bytes(std::span(table.words)));
+                enqueue(launch, AnyTable{nullptr, {table_->data<uint>()}});
+            }
         }
-        for (std::size_t first = 0; first < words_.size(); first += Parcel::capacity) {
-            check(launch_unpack(parcel(first), parcel_size(first), table_->data<uint>() + first, stream_), "to upload");
-        }
+    }
+
+    template <class Enqueue>
+    void for_each_drawn(const Pass& pass, Enqueue enqueue) {
+        choose(pass, [](const Job& /*job*/) { return true; });
+        for_each_launch(pass, Purpose::draw, enqueue);
     }
 
     Stream stream_;
     Heap heap_;
-    Layout layout_;
+    Uploader uploader_{stream_};
+    TablePacker packer_;
     std::unique_ptr<Block> state_, assets_, table_, sums_, overflows_, picture_, keys_, order_;
     std::map<std::size_t, std::unique_ptr<Block>> scratch_;
     int registers_ = 0;
-    std::vector<uint> words_;
-    std::vector<std::pair<Launch, Variant>> launches_;
-    uint listed_slots_ = 0;
-    Parcel parcel_{};
+    std::vector<const Job*> chosen_;
+    InlineTable arguments_{};
 };
 
 }  // namespace

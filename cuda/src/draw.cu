@@ -26,9 +26,11 @@ struct AtomicSink {
     }
 };
 
+template <class Table>
 __global__ void __launch_bounds__(block_threads)
-    splat(const Launch launch, const __grid_constant__ LensRecord lens, const SplatTarget target) {
-    with_slot<ALL_FEATURES>(launch, launch.table, [&](auto& physics) {
+    splat(const Launch launch, const __grid_constant__ Table table, const __grid_constant__ LensRecord lens,
+          const SplatTarget target) {
+    with_slot<ALL_FEATURES>(launch, table.words, [&](auto& physics) {
         const auto deposit = physics.deposit_of(lens, physics.load_particle(physics.storage.slot));
         const AtomicSink add{target};
         if (deposit.round) {
@@ -60,9 +62,11 @@ __global__ void resolve(const SplatTarget target, uint count, unsigned long long
     }
 }
 
+template <class Table>
 __global__ void __launch_bounds__(block_threads)
-    depths(const Launch launch, const __grid_constant__ LensRecord lens, uint* keys, uint* numbers) {
-    with_slot<ALL_FEATURES>(launch, launch.table, [&](auto& physics) {
+    depths(const Launch launch, const __grid_constant__ Table table, const __grid_constant__ LensRecord lens,
+           uint* keys, uint* numbers) {
+    with_slot<ALL_FEATURES>(launch, table.words, [&](auto& physics) {
         const uint slot = physics.storage.slot;
         const Range& range = *physics.storage.range;
         const uint at = range.before + (slot - range.first_slot);
@@ -73,17 +77,23 @@ __global__ void __launch_bounds__(block_threads)
 
 }  // namespace
 
-cudaError_t launch_splat(const Launch& launch, const LensRecord& lens, SplatTarget target, cudaStream_t stream) {
-    return enqueue(splat, launch.blocks, 0, stream, launch, lens, target);
+cudaError_t launch_splat(const Launch& launch, const AnyTable& table, const LensRecord& lens, SplatTarget target,
+                         cudaStream_t stream) {
+    return with_table(table, [&](const auto& words) {
+        return enqueue(splat<std::decay_t<decltype(words)>>, {launch.blocks}, stream, launch, words, lens, target);
+    });
 }
 
 cudaError_t launch_resolve(SplatTarget target, uint count, unsigned long long* pixels, cudaStream_t stream) {
-    return enqueue(resolve, blocks_for(count), 0, stream, target, count, pixels);
+    return enqueue(resolve, {blocks_for(count)}, stream, target, count, pixels);
 }
 
-cudaError_t launch_depths(const Launch& launch, const LensRecord& lens, uint* keys, uint* numbers,
-                          cudaStream_t stream) {
-    return enqueue(depths, launch.blocks, 0, stream, launch, lens, keys, numbers);
+cudaError_t launch_depths(const Launch& launch, const AnyTable& table, const LensRecord& lens, uint* keys,
+                          uint* numbers, cudaStream_t stream) {
+    return with_table(table, [&](const auto& words) {
+        return enqueue(depths<std::decay_t<decltype(words)>>, {launch.blocks}, stream, launch, words, lens, keys,
+                       numbers);
+    });
 }
 
 }  // namespace mote::cuda

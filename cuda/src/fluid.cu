@@ -74,14 +74,14 @@ cudaError_t launch_fluid(records::FluidKernel kernel, const records::FluidTask& 
     case FluidKernel::name:                                                             \
         return enqueue(task.dimensions == 2 ? scalar::over_cells<FluidKernel::name, 2>  \
                                             : scalar::over_cells<FluidKernel::name, 3>, \
-                       blocks, 0, stream, task, peaks);
+                       {blocks}, stream, task, peaks);
     switch (kernel) {
         MOTE_CELL_KERNELS(MOTE_LAUNCH)
         default: break;
     }
 #undef MOTE_LAUNCH
     const scalar::Crossing crossing(task);
-    return enqueue(scalar::over_sides, blocks_for(static_cast<uint>(crossing.columns * crossing.rows)), 0, stream, task,
+    return enqueue(scalar::over_sides, {blocks_for(static_cast<uint>(crossing.columns * crossing.rows))}, stream, task,
                    kernel);
 }
 

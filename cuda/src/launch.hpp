@@ -10,6 +10,7 @@ namespace mote::cuda {
 using records::uint;
 
 inline constexpr uint block_threads = 128;
+inline uint blocks_for(uint threads) { return (threads + block_threads - 1) / block_threads; }
 
 /// Where an emitter's streams lie in the state.
 struct Place {
@@ -24,7 +25,7 @@ struct Range {
     uint first_block;
     uint first_slot;
     uint count;
-    uint before;  // slots in the launch's earlier ranges
+    uint before;  // slots in the pass's earlier ranges
     uint base;
     uint emitter_at;
     uint scene_at;
@@ -34,7 +35,6 @@ struct Range {
 
 struct Launch {
     uint4* state;
-    const uint* table;
     const uint* assets;
     const uint* nodes;
     const uint* looks;
@@ -43,14 +43,45 @@ struct Launch {
     uint blocks;
 };
 
-/// As many words as a kernel's 4 KB of arguments can carry.
-struct Parcel {
+/// A table among a kernel's 4 KB of arguments. Those are in the constant bank, and need no copy and no wait.
+struct InlineTable {
     static constexpr uint capacity = 960;
     uint words[capacity];
 };
 
-/// Kernels compiled for more features take more registers.
-enum class Variant { lean, full, expressions };
+struct DeviceTable {
+    const uint* words;
+};
+
+struct AnyTable {
+    const InlineTable* in_arguments;  // null if it is too large for them
+    DeviceTable on_device;
+};
+
+// Each variant of the step is compiled for some features alone, since more features take more registers.
+inline constexpr uint common_features = records::LEAN_FEATURES | records::IS_CHILD | records::HAS_STYLE |
+                                        records::HAS_ORIGIN | records::HAS_SAMPLED_SHAPE | records::HAS_SPEED_LIMIT;
+inline constexpr uint force_features = records::HAS_RICH_FORCES | records::HAS_VARYING_DRAG;
+inline constexpr uint solid_features = records::HAS_COLLIDERS | records::HAS_SOLID_COLLIDERS;
+inline constexpr uint fluid_features = records::FEELS_FLUID | records::IS_TRACER | records::TAKES_FLUID_COLOR;
+inline constexpr uint step_variants[] = {
+    records::LEAN_FEATURES,
+    common_features | force_features | records::IS_LOCAL | records::HAS_COLLIDERS,
+    common_features | force_features | records::IS_LOCAL | records::HAS_EXPRESSIONS,
+    common_features | force_features | records::IS_LOCAL | solid_features,
+    common_features | force_features | records::RECORDS_EVENTS | solid_features,
+    common_features | fluid_features | records::HAS_EXPRESSIONS,
+    common_features | fluid_features | solid_features,
+    records::ALL_FEATURES};
+
+/// The first variant that has all these features.
+constexpr std::size_t step_variant(uint features) {
+    std::size_t variant = 0;
+    while ((features & ~step_variants[variant]) != 0) {
+        ++variant;
+    }
+    return variant;
+}
 
 struct SplatTarget {
     unsigned long long* sums;
@@ -59,17 +90,17 @@ struct SplatTarget {
 
 // Each enqueues work on the stream, and returns the launch's status.
 
-/// The lean step, reading its table from its own arguments.
-cudaError_t launch_step(const Launch& launch, const Parcel& table, cudaStream_t stream);
-cudaError_t launch_step(const Launch& launch, Variant variant, int registers, cudaStream_t stream);
-cudaError_t launch_move(const Launch& launch, const Parcel& table, cudaStream_t stream);
-cudaError_t launch_unpack(const Parcel& parcel, uint count, uint* destination, cudaStream_t stream);
-cudaError_t launch_splat(const Launch& launch, const records::LensRecord& lens, SplatTarget target,
-                         cudaStream_t stream);
+/// `registers` is how many the launch's expressions need.
+cudaError_t launch_step(const Launch& launch, const AnyTable& table, std::size_t variant, int registers,
+                        cudaStream_t stream);
+cudaError_t launch_move(const Launch& launch, const AnyTable& table, cudaStream_t stream);
+cudaError_t launch_unpack(const InlineTable& table, uint count, uint* destination, cudaStream_t stream);
+cudaError_t launch_splat(const Launch& launch, const AnyTable& table, const records::LensRecord& lens,
+                         SplatTarget target, cudaStream_t stream);
 /// Saturates the sums into `pixels`, and clears them.
 cudaError_t launch_resolve(SplatTarget target, uint count, unsigned long long* pixels, cudaStream_t stream);
-cudaError_t launch_depths(const Launch& launch, const records::LensRecord& lens, uint* keys, uint* numbers,
-                          cudaStream_t stream);
+cudaError_t launch_depths(const Launch& launch, const AnyTable& table, const records::LensRecord& lens, uint* keys,
+                          uint* numbers, cudaStream_t stream);
 /// A kernel that measures raises the two words at `peaks`.
 cudaError_t launch_fluid(records::FluidKernel kernel, const records::FluidTask& task, uint* peaks, cudaStream_t stream);
 /// Whether this build has code for the current device.

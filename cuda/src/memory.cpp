@@ -29,6 +29,12 @@ Stream::~Stream() {
     }
 }
 
+Event make_event(unsigned flags) {
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, flags), "to make an event");
+    return Event(event);
+}
+
 Block::~Block() { heap_.forget(*this); }
 
 void* Block::address() {

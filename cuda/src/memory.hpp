@@ -25,6 +25,12 @@ private:
     bool owned_;
 };
 
+struct EventDeleter {
+    void operator()(cudaEvent_t event) const { cudaEventDestroy(event); }
+};
+using Event = std::unique_ptr<CUevent_st, EventDeleter>;
+Event make_event(unsigned flags);
+
 class Heap;
 
 /// Device memory: a registered GL buffer, or a plain allocation.

@@ -1,32 +1,26 @@
 // The step: one fused kernel that reads a particle, runs its physics and writes it back in place.
+#include <array>
+#include <utility>
+
 #include "thread.cuh"
 
 namespace mote::cuda {
 namespace {
 
-using records::ALL_FEATURES;
-using records::HAS_EXPRESSIONS;
-using records::LEAN_FEATURES;
+// Six blocks on a multiprocessor leave each thread 80 registers. The kernel with every feature needs more.
+template <uint Features>
+constexpr int resident_blocks = Features == records::ALL_FEATURES ? 4 : 6;
 
-template <uint Allowed>
-__device__ __forceinline__ void step_thread(const Launch& launch, const uint* table) {
-    with_slot<Allowed>(launch, table, [](auto& physics) { physics.step_slot(physics.storage.slot); });
-}
-
-template <uint Allowed>
-__global__ void __launch_bounds__(block_threads, 1) step(const Launch launch) {
-    step_thread<Allowed>(launch, launch.table);
-}
-
-// Its records come from the constant bank, and nothing is uploaded for it.
-__global__ void __launch_bounds__(block_threads)
-    step_from_arguments(const Launch launch, const __grid_constant__ Parcel table) {
-    step_thread<LEAN_FEATURES>(launch, table.words);
+template <uint Features, class Table>
+__global__ void __launch_bounds__(block_threads, resident_blocks<Features>)
+    step(const Launch launch, const __grid_constant__ Table table) {
+    with_slot<Features>(launch, table.words, [](auto& physics) { physics.step_slot(physics.storage.slot); });
 }
 
 // `zero` hides from the compiler that nothing changes.
+template <class Table>
 __global__ void __launch_bounds__(block_threads)
-    move(const Launch launch, const __grid_constant__ Parcel table, uint zero) {
+    move(const Launch launch, const __grid_constant__ Table table, uint zero) {
     with_slot<0>(launch, table.words, [zero](auto& physics) {
         const ThreadStorage& storage = physics.storage;
         uint4& first = storage.entry(storage.range->own, records::STREAM_POSITION, storage.slot);
@@ -38,34 +32,43 @@ __global__ void __launch_bounds__(block_threads)
     });
 }
 
-__global__ void unpack(const __grid_constant__ Parcel parcel, uint count, uint* destination) {
+__global__ void unpack(const __grid_constant__ InlineTable table, uint count, uint* destination) {
     const uint i = blockIdx.x * block_threads + threadIdx.x;
     if (i < count) {
-        destination[i] = parcel.words[i];
+        destination[i] = table.words[i];
     }
+}
+
+template <std::size_t... Variant>
+auto step_kernel(std::size_t variant, const InlineTable& /*table*/, std::index_sequence<Variant...> /*all*/) {
+    return std::array{step<step_variants[Variant], InlineTable>...}[variant];
+}
+
+// Few effects have a table in device memory, so there are only two kernels for those.
+template <class All>
+auto step_kernel(std::size_t variant, const DeviceTable& /*table*/, All /*all*/) {
+    return variant == 0 ? step<step_variants[0], DeviceTable> : step<records::ALL_FEATURES, DeviceTable>;
 }
 
 }  // namespace
 
-cudaError_t launch_step(const Launch& launch, const Parcel& table, cudaStream_t stream) {
-    return enqueue(step_from_arguments, launch.blocks, 0, stream, launch, table);
+cudaError_t launch_step(const Launch& launch, const AnyTable& table, std::size_t variant, int registers,
+                        cudaStream_t stream) {
+    return with_table(table, [&](const auto& words) {
+        return enqueue(step_kernel(variant, words, std::make_index_sequence<std::size(step_variants)>()),
+                       {launch.blocks, static_cast<std::size_t>(registers) * block_threads * sizeof(float)}, stream,
+                       launch, words);
+    });
 }
 
-cudaError_t launch_step(const Launch& launch, Variant variant, int registers, cudaStream_t stream) {
-    if (variant == Variant::expressions) {
-        return enqueue(step<ALL_FEATURES>, launch.blocks,
-                       static_cast<std::size_t>(registers) * block_threads * sizeof(float), stream, launch);
-    }
-    return enqueue(variant == Variant::lean ? step<LEAN_FEATURES> : step<ALL_FEATURES & ~HAS_EXPRESSIONS>,
-                   launch.blocks, 0, stream, launch);
+cudaError_t launch_move(const Launch& launch, const AnyTable& table, cudaStream_t stream) {
+    return with_table(table, [&](const auto& words) {
+        return enqueue(move<std::decay_t<decltype(words)>>, {launch.blocks}, stream, launch, words, 0U);
+    });
 }
 
-cudaError_t launch_move(const Launch& launch, const Parcel& table, cudaStream_t stream) {
-    return enqueue(move, launch.blocks, 0, stream, launch, table, 0U);
-}
-
-cudaError_t launch_unpack(const Parcel& parcel, uint count, uint* destination, cudaStream_t stream) {
-    return enqueue(unpack, blocks_for(count), 0, stream, parcel, count, destination);
+cudaError_t launch_unpack(const InlineTable& table, uint count, uint* destination, cudaStream_t stream) {
+    return enqueue(unpack, {blocks_for(count)}, stream, table, count, destination);
 }
 
 cudaError_t probe_kernels() {

@@ -1,9 +1,7 @@
 // From a thread to its particle.
 #pragma once
 
-#include <cuda_runtime.h>
-
-#include "launch.hpp"
+#include "enqueue.cuh"
 #include "portable/scalar.hpp"
 
 // Expression registers, interleaved by thread so that no two threads of a warp share a bank.
@@ -14,6 +12,35 @@ namespace mote::cuda {
 struct SharedRegisters {
     __device__ float& operator[](int index) const {
         return mote_registers[static_cast<uint>(index) * block_threads + threadIdx.x];
+    }
+};
+
+/// Shared memory for one value of this type for each thread. It is volatile, or the compiler would keep a copy.
+template <class Value>
+struct Shelf {
+    static constexpr uint size = records::word_count<Value>;
+
+    __device__ __forceinline__ static volatile uint& word(uint index) {
+        __shared__ uint words[size][block_threads];
+        return words[index][threadIdx.x];
+    }
+
+    __device__ __forceinline__ static void store(const Value& value) {
+        uint words[size];
+        memcpy(words, &value, sizeof value);
+        MOTE_UNROLL
+        for (uint i = 0; i < size; ++i) {
+            word(i) = words[i];
+        }
+    }
+
+    __device__ __forceinline__ static void load(Value& value) {
+        uint words[size];
+        MOTE_UNROLL
+        for (uint i = 0; i < size; ++i) {
+            words[i] = word(i);
+        }
+        memcpy(&value, words, sizeof value);
     }
 };
 
@@ -44,6 +71,20 @@ struct ThreadStorage {
         }
     }
 
+    template <bool Wanted, class Value>
+    __device__ __forceinline__ static void set_aside(const Value& value) {
+        if constexpr (Wanted) {
+            Shelf<Value>::store(value);
+        }
+    }
+
+    template <bool Wanted, class Value>
+    __device__ __forceinline__ static void take_back(Value& value) {
+        if constexpr (Wanted) {
+            Shelf<Value>::load(value);
+        }
+    }
+
     __device__ __forceinline__ static scalar::Real3 evaluate(const uint* code, const uint* uniforms,
                                                              const scalar::Variables& variables) {
         return scalar::interpret(code, uniforms, variables, SharedRegisters{});
@@ -59,24 +100,15 @@ __device__ __forceinline__ void with_slot(const Launch& launch, const uint* tabl
     }
     const uint index = (blockIdx.x - range->first_block) * block_threads + threadIdx.x;
     if (index < range->count) {
-        scalar::Physics<Allowed, ThreadStorage> physics(
-            {table + range->emitter_at, table + range->scene_at, table, launch.assets, {launch.nodes, launch.looks}},
-            {launch.state, range, range->first_slot + index});
+        scalar::Physics<Allowed, ThreadStorage> physics({table + range->emitter_at,
+                                                         table + range->scene_at,
+                                                         table,
+                                                         launch.assets,
+                                                         {launch.nodes, launch.looks},
+                                                         table},
+                                                        {launch.state, range, range->first_slot + index});
         work(physics);
     }
-}
-
-inline uint blocks_for(uint threads) { return (threads + block_threads - 1) / block_threads; }
-
-template <class... Parameters, class... Arguments>
-cudaError_t enqueue(void (*kernel)(Parameters...), uint blocks, std::size_t shared_bytes, cudaStream_t stream,
-                    const Arguments&... arguments) {
-    cudaLaunchConfig_t config{};
-    config.gridDim = blocks;
-    config.blockDim = block_threads;
-    config.dynamicSmemBytes = shared_bytes;
-    config.stream = stream;
-    return cudaLaunchKernelEx(&config, kernel, arguments...);
 }
 
 }  // namespace mote::cuda

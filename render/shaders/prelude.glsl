@@ -7,6 +7,9 @@
 #define CONSTANT const
 #define INOUT(Type) inout Type
 #define RECORD(Type, name, block, at) Type name = load_##Type(block, at)
+#define SET_ASIDE(features, value)
+#define TAKE_BACK(features, value)
+#define NOT_UNROLLED
 #define has(features) ((FEATURES & (features)) != 0u)
 #define select(where, a, b) ((where) ? (a) : (b))
 #define any_lane(mask) (mask)

@@ -2,40 +2,15 @@
 // Its arguments are presets' names and effect files. With --kernels, each kernel has a row of its own.
 #include <fmt/ranges.h>
 
-#include <mote/mote.hpp>
-
-#include "double/control.hpp"
+#include "steady_frame.hpp"
 
 namespace {
 
 using namespace mote;  // NOLINT(google-build-using-namespace)
-using cuda_double::activity;
+using test::steady_frame;
+using test::total_of;
 
-constexpr double settling_seconds = 2;
 constexpr std::int64_t particles_in_files = 1 << 20;
-
-// It settles on the CPU, which is far faster than the double. The first frames on the device allocate.
-cuda_double::Activity steady_frame(const Effect& effect, const Context& context) {
-    System system(effect);
-    system.seek(settling_seconds);
-    switch_backend(system, {BackendKind::cuda}, context);
-    Renderer renderer({.exact_order = false, .post = PostChain::gl}, context);
-    for (int frame = 0; frame < 3; ++frame) {
-        activity = {};
-        system.step();
-        renderer.draw(system);
-        cuda_double::finish();
-    }
-    return activity;
-}
-
-ptx::Counts total_of(const cuda_double::Activity& frame, std::string_view prefix) {
-    ptx::Counts total;
-    for (const auto& [name, counts] : frame.kernels) {
-        total += name.starts_with(prefix) ? counts : ptx::Counts{};
-    }
-    return total;
-}
 
 std::string each_thread(const ptx::Counts& counts, std::initializer_list<std::uint64_t ptx::Counts::*> members) {
     std::vector<std::string> cells;

@@ -42,7 +42,7 @@ struct Physics {
         return static_cast<int>(bindings.scene_block[scene.colliders_at + i * COLLIDER_WORDS]);
     }
     FN Real3 evaluate(int block, const ProgramRecord& program, const Variables& variables) {
-        return storage.evaluate(bindings.assets + program.code_at, words_of(block) + program.uniforms_at, variables);
+        return storage.evaluate(bindings.programs + program.code_at, words_of(block) + program.uniforms_at, variables);
     }
 
 // clang-format off

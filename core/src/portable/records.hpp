@@ -23,6 +23,18 @@
 #define MOTE_UNROLL
 #endif
 
+// Registers limit how many threads a GPU runs at once, so a kernel that has any of these features moves a value to
+// shared memory while long work does not need it. Only one value of each type can be aside at a time.
+#if defined(__CUDA_ARCH__)
+#define SET_ASIDE(features, value) this->storage.template set_aside<sets_aside(Allowed, features)>(value)
+#define TAKE_BACK(features, value) this->storage.template take_back<sets_aside(Allowed, features)>(value)
+#define NOT_UNROLLED _Pragma("unroll 1")
+#else
+#define SET_ASIDE(features, value)
+#define TAKE_BACK(features, value)
+#define NOT_UNROLLED
+#endif
+
 #define CONSTANT static constexpr
 #define INOUT(Type) Type&
 #define RECORD(Type, name, block, at) const Type& name = *reinterpret_cast<const Type*>(this->words_of(block) + (at))
@@ -45,6 +57,11 @@ static_assert(word_count<FieldTerms> <= FORCE_WORDS - FORCE_TERMS_AT && word_cou
 static_assert(word_count<CurveKey> == KEY_WORDS && word_count<BirthRecord> == BIRTH_WORDS);
 static_assert(offsetof(BirthRecord, rotation) == sizeof(uint) * BIRTH_ROTATION);
 
+/// The kernel with every feature is allowed more registers, and may need all its shared memory for expressions.
+MOTE_PORTABLE constexpr bool sets_aside(uint allowed, uint features) {
+    return allowed != ALL_FEATURES && (allowed & features) != 0;
+}
+
 template <class Record>
 MOTE_PORTABLE MOTE_INLINE const Record& record_at(const uint* words) {
     return *reinterpret_cast<const Record*>(words);
@@ -64,6 +81,7 @@ struct Bindings {
     const uint* table;
     const uint* assets;
     FluidNodes fluid = {};
+    const uint* programs = assets;
 };
 
 }  // namespace mote::records

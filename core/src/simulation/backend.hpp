@@ -47,10 +47,12 @@ struct Job {
     std::uint32_t emitter_at = 0;  // its blocks in the table
     std::uint32_t scene_at = 0;
     std::uint32_t features = 0;
-    int depth = 0;           // jobs come in order of depth, and those of one depth are independent
-    Window window;           // slots that may be alive
-    Window changing;         // those of them that the pass can change
-    std::uint32_t base = 0;  // the capacity of the emitters before it, which numbers slots across them all
+    int depth = 0;                    // jobs come in order of depth, and those of one depth are independent
+    Window window;                    // slots that may be alive
+    Window changing;                  // those of them that the pass can change
+    std::uint32_t base = 0;           // the capacity of the emitters before it, which numbers slots across them all
+    std::uint32_t emitter_words = 0;  // the lengths of its blocks
+    std::uint32_t scene_words = 0;
 };
 
 /// Blocks start at multiples of this many words, as GL's uniform buffers need.
@@ -62,6 +64,30 @@ struct Pass {
     records::FluidNodes fluid;
     bool followed = false;  // at once, by another pass
 };
+
+/// Calls visit(offset in the block, record) for each program that one of a job's two blocks runs.
+template <class Visit>
+void for_each_program(const Pass& pass, const Job& job, int block, Visit visit) {
+    using namespace records;  // NOLINT(google-build-using-namespace)
+    const uint* words = &pass.table[block == EMITTER_BLOCK ? job.emitter_at : job.scene_at];
+    const auto visit_at = [&](std::size_t offset) {
+        if (const auto& program = record_at<ProgramRecord>(words + offset); program.code_at >= 0) {
+            visit(offset, program);
+        }
+    };
+    if (block == EMITTER_BLOCK) {
+        for (const std::size_t byte : {offsetof(EmitterRecord, birth_position), offsetof(EmitterRecord, birth_velocity),
+                                       offsetof(EmitterRecord, birth_color), offsetof(EmitterRecord, birth_size)}) {
+            visit_at(byte / sizeof(uint));
+        }
+        return;
+    }
+    for (int i = 0; i < record_at<SceneRecord>(words).force_count; ++i) {
+        if (const int at = FORCES_AT + i * FORCE_WORDS; record_at<ForceRecord>(words + at).type == FORCE_CUSTOM) {
+            visit_at(static_cast<uint>(at + FORCE_TERMS_AT) + offsetof(CustomTerms, program) / sizeof(uint));
+        }
+    }
+}
 
 class Backend {
 public:

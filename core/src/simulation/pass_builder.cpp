@@ -39,6 +39,7 @@ void PassBuilder::configure(const Population& population) {
     for (std::size_t i = 0; i < emitters_.size(); ++i) {
         const std::vector<uint> block = make_emitter_block(plan, i, emitters_[i].uniforms_at);
         emitters_[i].at = static_cast<uint>(table_.size());
+        emitters_[i].words = static_cast<uint>(block.size());
         emitters_[i].animated = is_animated(plan.effect.emitters[i]);
         table_.insert(table_.end(), block.begin(), block.end());
         table_.resize(aligned(table_.size()));
@@ -152,7 +153,8 @@ void PassBuilder::admit(Population& population, const Inputs& inputs, std::size_
 void PassBuilder::add_job(const Population& population, std::size_t i, const Window& window, const Window& changing) {
     const EmitterPlan& planned = population.plan->emitters[i];
     jobs_.push_back({i, emitters_[i].at, scenes_[planned.scene].at, population.features(i), planned.depth, window,
-                     changing, population.layout.emitters[i].base});
+                     changing, population.layout.emitters[i].base, emitters_[i].words,
+                     static_cast<uint>(scenes_[planned.scene].needs.words())});
 }
 
 Pass PassBuilder::finish(Population& population, Inputs& inputs) {

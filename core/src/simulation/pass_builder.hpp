@@ -29,6 +29,7 @@ public:
 private:
     struct EmitterBlock {
         std::uint32_t at = 0;
+        std::uint32_t words = 0;
         std::size_t uniforms_at = 0;
         bool animated = false;
         bool moving = true;  // the path in the block is not a standstill

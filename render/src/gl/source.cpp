@@ -185,20 +185,15 @@ ProgramSource step_source(const Pass& pass, const Job& job, const EmitterLayout&
     const auto& emitter = record_at<EmitterRecord>(pass.table.data() + job.emitter_at);
     const auto& scene = record_at<SceneRecord>(pass.table.data() + job.scene_at);
     std::set<std::pair<int, int>> programs;
-    for (const ProgramRecord& program :
-         {emitter.birth_position, emitter.birth_velocity, emitter.birth_color, emitter.birth_size}) {
-        if (program.code_at >= 0) {
-            programs.emplace(EMITTER_BLOCK, program.code_at);
-        }
+    for (const int block : {EMITTER_BLOCK, SCENE_BLOCK}) {
+        for_each_program(pass, job, block, [&](std::size_t /*offset*/, const ProgramRecord& program) {
+            programs.emplace(block, program.code_at);
+        });
     }
     std::vector<int> forces;
     for (int i = 0; i < scene.force_count; ++i) {
         const std::size_t at = job.scene_at + static_cast<std::size_t>(FORCES_AT + i * FORCE_WORDS);
         forces.push_back(record_at<ForceRecord>(pass.table.data() + at).type);
-        if (forces.back() == FORCE_CUSTOM) {
-            programs.emplace(SCENE_BLOCK,
-                             record_at<CustomTerms>(pass.table.data() + at + FORCE_TERMS_AT).program.code_at);
-        }
     }
     std::vector<int> colliders;
     for (int i = 0; i < scene.collider_count; ++i) {

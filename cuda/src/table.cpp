@@ -1,0 +1,136 @@
+#include "table.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "portable/bytecode.hpp"
+#include "simulation/scene.hpp"
+
+namespace mote::cuda {
+namespace {
+
+using namespace records;  // NOLINT(google-build-using-namespace)
+
+// A launch costs about as much as stepping this many slots, and a copy from the host as much as a few launches.
+constexpr std::size_t slots_worth_a_launch = 65536;
+constexpr std::size_t launches_worth_a_copy = 4;
+
+// Returns where something was put in this table, after putting it there if need be.
+template <class Put>
+uint place_once(std::vector<std::pair<uint, uint>>& places, uint key, Put put) {
+    const auto found = std::ranges::lower_bound(places, key, {}, &std::pair<uint, uint>::first);
+    if (found != places.end() && found->first == key) {
+        return found->second;
+    }
+    return places.emplace(found, key, put())->second;
+}
+
+}  // namespace
+
+std::span<const Table> TablePacker::pack(const Pass& pass, std::span<const Job* const> jobs, Purpose purpose) {
+    std::tie(pass_, jobs_, purpose_) = std::tie(pass, jobs, purpose);
+    std::size_t slots = 0;
+    for (const Job* job : jobs) {
+        slots += slot_count(purpose == Purpose::step ? job->changing : job->window);
+    }
+    if (!pack_within(InlineTable::capacity, std::max(launches_worth_a_copy, slots / slots_worth_a_launch))) {
+        pack_within(std::numeric_limits<std::size_t>::max(), 1);
+    }
+    return std::span(tables_).first(used_);
+}
+
+bool TablePacker::pack_within(std::size_t most_words, std::size_t most_tables) {
+    used_ = slots_ = 0;
+    for (std::size_t next = 0; next < jobs_.size();) {
+        if (used_ == most_tables) {
+            return false;
+        }
+        begin_table();
+        Table& table = tables_[used_ - 1];
+        for (; next < jobs_.size(); ++next) {
+            const auto before = std::tuple(table.words.size(), ranges_.size(), table.blocks, slots_);
+            add(*jobs_[next]);
+            if (table.words.size() + ranges_.size() * word_count < Range >> most_words) {
+                table.words.resize(std::get<0>(before));
+                ranges_.resize(std::get<1>(before));
+                std::tie(std::ignore, std::ignore, table.blocks, slots_) = before;
+                break;
+            }
+        }
+        if (ranges_.empty()) {
+            return false;
+        }
+        end_table();
+    }
+    return true;
+}
+
+void TablePacker::begin_table() {
+    tables_.resize(std::max(tables_.size(), ++used_));
+    tables_[used_ - 1].words.clear();
+    tables_[used_ - 1].blocks = 0;
+    ranges_.clear();
+    scenes_.clear();
+    programs_.clear();
+}
+
+void TablePacker::end_table() {
+    Table& table = tables_[used_ - 1];
+    table.ranges_at = static_cast<uint>(table.words.size());
+    table.range_count = static_cast<uint>(ranges_.size());
+    for (const Range& range : ranges_) {
+        append(std::bit_cast<std::array<uint, word_count<Range>>>(range));
+    }
+}
+
+void TablePacker::add(const Job& job) {
+    const uint scene_at = place_once(scenes_, job.scene_at, [&] { return append_block(job, SCENE_BLOCK); });
+    const uint emitter_at = append_block(job, EMITTER_BLOCK);
+    Table& table = tables_[used_ - 1];
+    if (const auto& emitter = record_at<EmitterRecord>(&pass_.table[job.emitter_at]); purpose_ == Purpose::step) {
+        const uint births_at =
+            append(pass_.table.subspan(emitter.births_at, std::size_t{emitter.batch_count} * (1 + BIRTH_WORDS)));
+        table.words[emitter_at + offsetof(EmitterRecord, births_at) / sizeof(uint)] = births_at;
+    }
+    const auto place = [&](std::size_t emitter) {
+        const EmitterLayout& streams = layout.emitters[emitter];
+        return Place{static_cast<uint>(streams.offset / place_unit), streams.stride, streams.streams};
+    };
+    for (const SlotRange& slots : purpose_ == Purpose::step ? job.changing : job.window) {
+        if (slots.count != 0) {
+            ranges_.push_back({table.blocks, slots.first, slots.count, slots_, job.base, emitter_at, scene_at,
+                               place(job.emitter), place(layout.emitters[job.emitter].parent)});
+            table.blocks += blocks_for(slots.count);
+            slots_ += slots.count;
+        }
+    }
+}
+
+uint TablePacker::append(std::span<const std::uint32_t> words) {
+    std::vector<uint>& table = tables_[used_ - 1].words;
+    table.insert(table.end(), words.begin(), words.end());
+    return static_cast<uint>(table.size() - words.size());
+}
+
+// The block's programs follow it.
+uint TablePacker::append_block(const Job& job, int block) {
+    const std::size_t scene_words = purpose_ == Purpose::step ? job.scene_words : word_count<SceneRecord>;
+    const uint at = append(block == EMITTER_BLOCK ? pass_.table.subspan(job.emitter_at, job.emitter_words)
+                                                  : pass_.table.subspan(job.scene_at, scene_words));
+    if (purpose_ == Purpose::step) {
+        for_each_program(pass_, job, block, [&](std::size_t offset, ProgramRecord program) {
+            program.code_at = static_cast<int>(place_program(static_cast<uint>(program.code_at)));
+            put_record(&tables_[used_ - 1].words[at + offset], program);
+        });
+    }
+    return at;
+}
+
+uint TablePacker::place_program(uint code_at) {
+    const std::size_t instructions = record_at<ProgramHeader>(&assets[code_at]).instruction_count;
+    return place_once(programs_, code_at, [&] {
+        return append(assets.subspan(code_at, word_count<ProgramHeader> + instructions * word_count<Instruction>));
+    });
+}
+
+}  // namespace mote::cuda

@@ -1,0 +1,54 @@
+// Gathers the records that a launch reads, and no others, so that they fit in its arguments.
+#pragma once
+
+#include "launch.hpp"
+#include "simulation/backend.hpp"
+
+namespace mote::cuda {
+
+struct Table {
+    std::vector<uint> words;
+    uint ranges_at = 0;
+    uint range_count = 0;
+    uint blocks = 0;
+
+    [[nodiscard]] bool fits_in_arguments() const { return words.size() <= InlineTable::capacity; }
+};
+
+/// It allocates nothing in a steady state.
+class TablePacker {
+public:
+    /// A step works on the slots that can change. Drawing takes all the live ones, and needs no forces or births.
+    enum class Purpose { step, draw };
+
+    /// Returns tables that each fit in a kernel's arguments, unless that would take so many launches that one large
+    /// table in device memory is quicker. They last until the next call.
+    std::span<const Table> pack(const Pass& pass, std::span<const Job* const> jobs, Purpose purpose);
+
+    Layout layout;
+    std::span<const std::uint32_t> assets;
+
+private:
+    /// Offsets in the pass's table or the assets, and in the table being packed.
+    using Places = std::vector<std::pair<uint, uint>>;
+
+    bool pack_within(std::size_t most_words, std::size_t most_tables);
+    void begin_table();
+    void end_table();
+    void add(const Job& job);
+    uint append(std::span<const std::uint32_t> words);
+    uint append_block(const Job& job, int block);
+    uint place_program(uint code_at);
+
+    Pass pass_;
+    std::span<const Job* const> jobs_;
+    Purpose purpose_ = Purpose::step;
+    std::vector<Table> tables_;
+    std::size_t used_ = 0;
+    std::vector<Range> ranges_;
+    Places scenes_;
+    Places programs_;
+    uint slots_ = 0;
+};
+
+}  // namespace mote::cuda
