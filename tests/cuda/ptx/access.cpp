@@ -211,7 +211,7 @@ Action decode_atomic(Statement& statement, bool returns) {
             });
             if (returns) {
                 warp.registers.set(result, old, active);
-                warp.atomics_in_flight |= space != Space::shared ? active : 0;
+                warp.in_flight[result.row] |= space != Space::shared ? active : 0;
             }
         };
     });

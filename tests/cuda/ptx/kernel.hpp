@@ -34,8 +34,8 @@ struct Instruction {
     bool guard_negated = false;
     std::uint32_t target = 0;  // of a branch
     Register members;
-    std::optional<Register> vote;  // the predicate that a block barrier counts
-    bool uses_atomic_result = false;
+    std::optional<Register> vote;        // the predicate that a block barrier counts
+    std::vector<std::uint32_t> awaited;  // the rows of those of its inputs that an atomic operation writes
     std::string text;
 };
 

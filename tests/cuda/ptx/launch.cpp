@@ -49,7 +49,7 @@ public:
         }
         warp_.first_thread = block << thread_bits | first;
         warp_.atomics = {};
-        warp_.atomics_in_flight = 0;
+        warp_.in_flight.clear();
         running_ = ~Mask{0} >> (warp_size - std::min(shape.threads - first, warp_size));
         paths_ = {{0, running_}};
     }
@@ -145,6 +145,14 @@ private:
         park(path);
     }
 
+    // While a thread waits for one atomic operation, all the others that it has issued come back too.
+    void await(Mask lanes) {
+        warp_.block.grid.counts.atomic_waits += static_cast<unsigned>(std::popcount(lanes));
+        for (auto& [row, pending] : warp_.in_flight) {
+            pending &= ~lanes;
+        }
+    }
+
     // Returns whether the path can go straight on.
     bool step(Path& path) {
         const Instruction& instruction = kernel_.instructions[path.next];
@@ -157,9 +165,8 @@ private:
         }
         Counts& counts = warp_.block.grid.counts;
         counts.instructions += static_cast<unsigned>(std::popcount(path.lanes));
-        if (instruction.uses_atomic_result) {
-            counts.atomic_waits += static_cast<unsigned>(std::popcount(warp_.atomics_in_flight & active));
-            warp_.atomics_in_flight &= ~active;
+        for (const std::uint32_t row : instruction.awaited) {
+            await(warp_.in_flight[row] & active);
         }
         if (active == 0) {
             ++path.next;

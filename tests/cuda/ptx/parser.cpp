@@ -99,7 +99,9 @@ public:
             kernel_.instructions[index].target = labels_.at(label);
         }
         for (const auto& [index, row] : reads_) {
-            kernel_.instructions[index].uses_atomic_result |= atomic_results_.contains(row);
+            if (atomic_results_.contains(row)) {
+                kernel_.instructions[index].awaited.push_back(row);
+            }
         }
         kernel_.shared_bytes = aligned(kernel_.shared_bytes, 16);
         for (const Register& dynamic : dynamic_shared_) {

@@ -32,7 +32,7 @@ struct Warp {
     std::uint32_t first_thread = 0;  // numbered as in a Stamp
     Lanes<std::uint32_t> barrier_at{};
     Lanes<std::uint32_t> atomics{};
-    Mask atomics_in_flight = 0;
+    std::map<std::uint32_t, Mask> in_flight{};  // by row, the lanes whose atomic operation has not been waited for
     bool at_grid_barrier = false;
 
     [[nodiscard]] Barriers barriers(unsigned lane) const {
