@@ -14,14 +14,15 @@ constexpr int resident_blocks = Features == records::ALL_FEATURES ? 4 : 6;
 template <uint Features, class Table>
 __global__ void __launch_bounds__(block_threads, resident_blocks<Features>)
     step(const Launch launch, const __grid_constant__ Table table) {
-    with_slot<Features>(launch, table.words, [](auto& physics) { physics.step_slot(physics.storage.slot); });
+    with_slot<Features>(launch, table.words, blockIdx.x,
+                        [](auto& physics) { physics.step_slot(physics.storage.slot); });
 }
 
 // `zero` hides from the compiler that nothing changes.
 template <class Table>
 __global__ void __launch_bounds__(block_threads)
     move(const Launch launch, const __grid_constant__ Table table, uint zero) {
-    with_slot<0>(launch, table.words, [zero](auto& physics) {
+    with_slot<0>(launch, table.words, blockIdx.x, [zero](auto& physics) {
         const ThreadStorage& storage = physics.storage;
         uint4& first = storage.entry(storage.range->own, records::STREAM_POSITION, storage.slot);
         uint4& second = storage.entry(storage.range->own, records::STREAM_VELOCITY, storage.slot);

@@ -91,14 +91,14 @@ struct ThreadStorage {
     }
 };
 
-/// Calls work(physics) if this thread has a slot.
+/// Calls work(physics) if this thread, in this one of the table's blocks, has a slot.
 template <uint Allowed, class Work>
-__device__ __forceinline__ void with_slot(const Launch& launch, const uint* table, Work work) {
+__device__ __forceinline__ void with_slot(const Launch& launch, const uint* table, uint block, Work work) {
     const auto* range = reinterpret_cast<const Range*>(table + launch.ranges_at);
     for (uint left = launch.range_count; left > 1; left -= left / 2) {
-        range += range[left / 2].first_block <= blockIdx.x ? left / 2 : 0;
+        range += range[left / 2].first_block <= block ? left / 2 : 0;
     }
-    const uint index = (blockIdx.x - range->first_block) * block_threads + threadIdx.x;
+    const uint index = (block - range->first_block) * block_threads + threadIdx.x;
     if (index < range->count) {
         scalar::Physics<Allowed, ThreadStorage> physics({table + range->emitter_at,
                                                          table + range->scene_at,

@@ -71,8 +71,13 @@ HWY_NOINLINE void add_round(const LensRecord& lens, uint chosen, const float (&v
                             std::uint64_t* pixels) {
     for (; chosen != 0; chosen &= chosen - 1) {
         const int i = std::countr_zero(chosen);
-        scalar::splat_round(lens, values[0][i], values[1][i], values[2][i], {values[3][i], values[4][i], values[5][i]},
-                            values[6][i], PixelSink{pixels});
+        const scalar::RoundSplat dot(lens, values[0][i], values[1][i], values[2][i],
+                                     {values[3][i], values[4][i], values[5][i]}, values[6][i]);
+        for (uint row = dot.top; row < dot.bottom; ++row) {
+            for (uint column = dot.left; column < dot.right; ++column) {
+                dot.add_pixel(lens, column, row, PixelSink{pixels});
+            }
+        }
     }
 }
 

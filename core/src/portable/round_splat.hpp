@@ -1,4 +1,4 @@
-// What the CPU and CUDA splatters share beyond the physics: 64-bit pixels, and the loop over a large dot.
+// What the CPU and CUDA splatters share beyond the physics: 64-bit pixels, and large dots.
 #pragma once
 
 #include "portable/scalar.hpp"
@@ -19,24 +19,42 @@ MOTE_PORTABLE MOTE_INLINE std::uint64_t splat_word(Real3 light, float dither) {
     return std::uint64_t{words.high} << 32U | words.low;
 }
 
-/// Spreads a particle's light over a soft dot, calling add(pixel, word).
-template <class Add>
-MOTE_PORTABLE MOTE_INLINE void splat_round(const LensRecord& lens, float x, float y, float diameter, Real3 light,
-                                           float dither, Add add) {
-    const float radius = 0.5F * min(diameter, lens.round_to);
-    const float inverse = 1 / (radius * radius);
-    const Real3 peak = light * (inverse * (0.25F / DOT_COVERAGE));
-    const auto edge = [](float at, uint extent) { return to_uint(bound(at + 0.5F, 0, static_cast<float>(extent))); };
-    for (uint row = edge(y - radius, lens.height); row < edge(y + radius, lens.height); ++row) {
+/// A particle's light, spread over a soft dot.
+struct RoundSplat {
+    float x, y;
+    float inverse;  // of its radius squared
+    Real3 peak;
+    float dither;
+    uint left, top, right, bottom;  // of the pixels that it may reach; the last two are beyond them
+
+    RoundSplat() = default;
+
+    MOTE_PORTABLE MOTE_INLINE RoundSplat(const LensRecord& lens, float centre_x, float centre_y, float diameter,
+                                         Real3 light, float rounding)
+        : x(centre_x), y(centre_y), dither(rounding) {
+        const float radius = 0.5F * min(diameter, lens.round_to);
+        const auto edge = [](float at, uint extent) {
+            return to_uint(bound(at + 0.5F, 0, static_cast<float>(extent)));
+        };
+        inverse = 1 / (radius * radius);
+        peak = light * (inverse * (0.25F / DOT_COVERAGE));
+        left = edge(x - radius, lens.width);
+        top = edge(y - radius, lens.height);
+        right = edge(x + radius, lens.width);
+        bottom = edge(y + radius, lens.height);
+    }
+
+    [[nodiscard]] MOTE_PORTABLE MOTE_INLINE uint area() const { return (right - left) * (bottom - top); }
+
+    /// Calls add(pixel, word) if it lights this pixel.
+    template <class Add>
+    MOTE_PORTABLE MOTE_INLINE void add_pixel(const LensRecord& lens, uint column, uint row, const Add& add) const {
+        const float across = to_real(column) + 0.5F - x;
         const float down = to_real(row) + 0.5F - y;
-        for (uint column = edge(x - radius, lens.width); column < edge(x + radius, lens.width); ++column) {
-            const float across = to_real(column) + 0.5F - x;
-            const float weight = dot_profile((across * across + down * down) * inverse);
-            if (weight > 0) {
-                add((row + 1) * splat_stride(lens.width) + column + 1, splat_word(peak * weight, dither));
-            }
+        if (const float weight = dot_profile((across * across + down * down) * inverse); weight > 0) {
+            add((row + 1) * splat_stride(lens.width) + column + 1, splat_word(peak * weight, dither));
         }
     }
-}
+};
 
 }  // namespace mote::scalar

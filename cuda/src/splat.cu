@@ -1,0 +1,207 @@
+// Splatting: each particle adds its light to 64-bit pixels with atomics.
+#include <algorithm>
+
+#include "portable/round_splat.hpp"
+#include "thread.cuh"
+#include "warp.cuh"
+
+namespace mote::cuda {
+namespace {
+
+using records::LensRecord;
+using records::SPLAT_BITS;
+using records::SPLAT_FULL;
+using scalar::RoundSplat;
+using Pixel = unsigned long long;
+
+// Up to four additions to the picture. One with no light is not made.
+struct Taps {
+    static constexpr uint count = 4;
+    uint pixels[count];
+    Pixel lights[count];
+};
+
+// One atomic adds all three channels, and all four are issued before any is waited for. Whoever sets a channel's top
+// bit marks it as full, since later additions may wrap it. The total is the same in any order; a wrap leaks one level
+// into the next channel, for two million in its own.
+__device__ __forceinline__ void add_taps(const SplatTarget& target, const Taps& taps) {
+    Pixel before[Taps::count] = {};
+    MOTE_UNROLL
+    for (uint i = 0; i < Taps::count; ++i) {
+        if (taps.lights[i] != 0) {
+            before[i] = atomicAdd(target.sums + taps.pixels[i], taps.lights[i]);
+        }
+    }
+    MOTE_UNROLL
+    for (uint i = 0; i < Taps::count; ++i) {
+        if (const Pixel filled = (before[i] + taps.lights[i]) & ~before[i] & scalar::splat_guards; filled != 0) {
+            atomicOr(target.overflows + taps.pixels[i], filled);
+        }
+    }
+}
+
+// Adds every `stride`th pixel of a dot's square, from the `first`.
+__device__ __forceinline__ void add_dot(const SplatTarget& target, const LensRecord& lens, const RoundSplat& dot,
+                                        uint first, uint stride) {
+    const uint columns = dot.right - dot.left;
+    NOT_UNROLLED
+    for (uint start = first; start < dot.area(); start += Taps::count * stride) {
+        Taps taps{};
+        MOTE_UNROLL
+        for (uint i = 0; i < Taps::count; ++i) {
+            if (const uint at = start + i * stride; at < dot.area()) {
+                dot.add_pixel(lens, dot.left + at % columns, dot.top + at / columns, [&](uint pixel, Pixel light) {
+                    taps.pixels[i] = pixel;
+                    taps.lights[i] = light;
+                });
+            }
+        }
+        add_taps(target, taps);
+    }
+}
+
+// A thread draws a small dot itself. The warp shares out each larger one, whose atomics are then side by side too.
+__device__ __forceinline__ void add_dots(const SplatTarget& target, const LensRecord& lens, const RoundSplat& own) {
+    constexpr uint most_pixels_alone = 64;
+    if (own.area() <= most_pixels_alone) {
+        add_dot(target, lens, own, 0, 1);
+    }
+    for (uint large = __ballot_sync(whole_warp, own.area() > most_pixels_alone); large != 0; large &= large - 1) {
+        add_dot(target, lens, value_in_lane(own, __ffs(static_cast<int>(large)) - 1), threadIdx.x % warp_threads,
+                warp_threads);
+    }
+}
+
+// A hash table in shared memory, with an entry for each thread, that sums a block's light by pixel.
+class BlockSums {
+public:
+    __device__ __forceinline__ void clear() {
+        pixels_[threadIdx.x] = vacant;
+        MOTE_UNROLL
+        for (uint channel = 0; channel < 3; ++channel) {
+            levels_[channel][threadIdx.x] = 0;
+        }
+    }
+
+    /// Returns whether there was room.
+    __device__ __forceinline__ bool add(uint pixel, Pixel light) {
+        constexpr uint most_probes = 4;
+        NOT_UNROLLED
+        for (uint probe = 0; probe < most_probes; ++probe) {
+            const uint entry = (scalar::stir(pixel) / (1U << 16U) + probe) % block_threads;
+            if (const uint holder = atomicCAS(pixels_ + entry, vacant, pixel); holder == vacant || holder == pixel) {
+                MOTE_UNROLL
+                for (uint channel = 0; channel < 3; ++channel) {
+                    atomicAdd(&levels_[channel][entry], static_cast<uint>(light >> channel * SPLAT_BITS) & SPLAT_FULL);
+                }
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /// This thread's entry. A channel that is full by itself is full in the picture too.
+    __device__ __forceinline__ Taps take() const {
+        Taps taps{{pixels_[threadIdx.x]}, {}};
+        MOTE_UNROLL
+        for (uint channel = 0; channel < 3; ++channel) {
+            taps.lights[0] |= Pixel{min(levels_[channel][threadIdx.x], SPLAT_FULL)} << channel * SPLAT_BITS;
+        }
+        return taps;
+    }
+
+private:
+    static constexpr uint vacant = ~0U;
+    uint pixels_[block_threads];
+    uint levels_[3][block_threads];
+};
+
+// Atomics on one pixel take turns, so a block whose particles crowd together sums them first. Where several threads
+// have their neighbour's pixel, the block's particles are in a few dozen pixels at most.
+__device__ __forceinline__ void add_or_merge_taps(const SplatTarget& target, Taps taps, bool visible) {
+    constexpr int crowded_from = 4;
+    const uint own = visible ? taps.pixels[0] : ~threadIdx.x;
+    const uint neighbours = __shfl_sync(whole_warp, own, static_cast<int>(threadIdx.x + 1));
+    if (__syncthreads_count(own == neighbours) >= crowded_from) {
+        __shared__ BlockSums sums;
+        sums.clear();
+        __syncthreads();
+        MOTE_UNROLL
+        for (uint i = 0; i < Taps::count; ++i) {
+            taps.lights[i] = taps.lights[i] == 0 || sums.add(taps.pixels[i], taps.lights[i]) ? 0 : taps.lights[i];
+        }
+        __syncthreads();
+        add_taps(target, sums.take());
+    }
+    add_taps(target, taps);
+}
+
+template <class Table>
+__global__ void __launch_bounds__(block_threads)
+    splat(const Launch launch, const __grid_constant__ Table table, const __grid_constant__ LensRecord lens,
+          const SplatTarget target, uint first_block) {
+    Taps taps{};
+    RoundSplat dot{};
+    bool visible = false;
+    with_slot<records::ALL_FEATURES>(launch, table.words, first_block + blockIdx.x, [&](auto& physics) {
+        const auto deposit = physics.deposit_of(lens, physics.load_particle(physics.storage.slot));
+        visible = deposit.visible;
+        if (deposit.round) {
+            dot = {lens, deposit.splat.x, deposit.splat.y, deposit.splat.diameter, deposit.light, deposit.dither};
+        } else if (visible && lens.filtered == 0) {
+            taps = {{deposit.pixel}, {scalar::splat_word(deposit.light, deposit.dither)}};
+        } else if (visible) {
+            const scalar::Real3 light = scalar::within_splat_range(deposit.light);
+            MOTE_UNROLL
+            for (uint tap = 0; tap < Taps::count; ++tap) {
+                taps.pixels[tap] = deposit.pixel + tap / 2 * scalar::splat_stride(lens.width) + tap % 2;
+                taps.lights[tap] =
+                    scalar::splat_word(light * physics.tap_weight(deposit, static_cast<int>(tap)), deposit.dither);
+            }
+        }
+    });
+    add_or_merge_taps(target, taps, visible);
+    add_dots(target, lens, dot);
+}
+
+__global__ void resolve(const SplatTarget target, uint count, Pixel* pixels) {
+    const uint i = blockIdx.x * block_threads + threadIdx.x;
+    if (i >= count) {
+        return;
+    }
+    const Pixel overflows = target.overflows[i];
+    pixels[i] = scalar::saturate_channels(target.sums[i] & ~(1ULL << 3 * SPLAT_BITS), overflows);
+    target.sums[i] = 0;
+    if (overflows != 0) {
+        target.overflows[i] = 0;
+    }
+}
+
+// A driver that also shows a desktop stops a kernel after two seconds, and CUDA cannot recover from that. So a launch
+// takes only as many particles as a slow card can draw in that time if every one is a dot of the largest size.
+uint most_splat_blocks(const LensRecord& lens) {
+    constexpr double most_pixels = 0x1p33;
+    const double pixels_each = lens.filtered != 0 ? lens.round_to * lens.round_to : 1;
+    return static_cast<uint>(std::max(most_pixels / pixels_each / block_threads, 1.0));
+}
+
+}  // namespace
+
+cudaError_t launch_splat(const Launch& launch, const AnyTable& table, const LensRecord& lens, SplatTarget target,
+                         cudaStream_t stream) {
+    const uint most = most_splat_blocks(lens);
+    cudaError_t status = cudaSuccess;
+    for (uint first = 0; first < launch.blocks && status == cudaSuccess; first += most) {
+        status = with_table(table, [&](const auto& words) {
+            return enqueue(splat<std::decay_t<decltype(words)>>, {std::min(launch.blocks - first, most)}, stream,
+                           launch, words, lens, target, first);
+        });
+    }
+    return status;
+}
+
+cudaError_t launch_resolve(SplatTarget target, uint count, Pixel* pixels, cudaStream_t stream) {
+    return enqueue(resolve, {blocks_for(count)}, stream, target, count, pixels);
+}
+
+}  // namespace mote::cuda
