@@ -254,7 +254,7 @@ void fluid_benchmark(benchmark::State& state, const Named& backend, const Effect
             std::ranges::generate(floors, [&] { return seconds_for([&] { move_state(floor); }); });
             ratios.push_back(median({times.end() - group, times.end()}) / median(floors));
         }
-        const std::span<const float> residuals = fluid.residuals();
+        const std::vector<float> residuals = fluid.residuals();
         for (std::size_t i = 1; i < residuals.size(); ++i) {
             worst = std::min<double>(worst, residuals[i - 1] / residuals[i]);
         }

@@ -158,13 +158,14 @@ struct PressureCells : Cursor<false> {
         }
         const Real correction = centre + 0.5F * change / volume;
         const Real sum = task.operands.weights[0] != 0 ? get(level.pressure) + correction : correction;
-        put(level.pressure, select(conductance(CONDUCTANCE_SUM) > 0.0F, sum, Real(0.0F)));
+        put(task.operands.to[0], select(conductance(CONDUCTANCE_SUM) > 0.0F, sum, Real(0.0F)));
     }
 
-    // Jacobi's method. The host's weights make several sweeps a Chebyshev polynomial.
+    // Jacobi's method. The weights make several sweeps a Chebyshev polynomial.
     FN void smooth() const {
-        const Real residual = get(level.source) - laplacian(level.pressure);
-        put(level.spare, get(level.pressure) - residual * conductance(CONDUCTANCE_SUM) * task.operands.weights[0]);
+        const float* pressure = task.operands.from[0];
+        const Real residual = get(level.source) - laplacian(pressure);
+        put(task.operands.to[0], get(pressure) - residual * conductance(CONDUCTANCE_SUM) * task.operands.weights[0]);
     }
 
     // The terms of a dot product: the difference of two fields, times a third's residual or its negated Laplacian.
@@ -179,6 +180,8 @@ struct PressureCells : Cursor<false> {
         put(operands.to[0], get(operands.from[0]) * operands.weights[0] + get(operands.from[1]) * operands.weights[1] +
                                 get(operands.from[2]) * operands.weights[2]);
     }
+
+    FN void forget_pressure() const { put(level.pressure, Real(0.0F)); }
 
     FN void subtract_gradient() const {
         const Real centre = get(level.pressure);

@@ -3,9 +3,10 @@
 
 namespace mote {
 
-std::unique_ptr<CudaBackend> make_cuda_backend(BufferMaker /*make_buffer*/,
-                                               void* /*host_stream*/) {  // NOLINT(performance-unnecessary-value-param)
+std::unique_ptr<CudaBackend> make_cuda_backend(const GlLink& /*gl*/, void* /*host_stream*/) {
     throw Error("this build of Mote has no CUDA (nvcc was not found, or MOTE_CUDA is off)");
 }
+
+std::optional<int> current_cuda_device() { return std::nullopt; }
 
 }  // namespace mote

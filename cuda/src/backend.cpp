@@ -1,14 +1,11 @@
-#include <cuda_gl_interop.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
+#include <map>
 
-#include "launch.hpp"
-#include "memory.hpp"
+#include "fluid_device.hpp"
 #include "portable/scalar.hpp"
 #include "table.hpp"
-#include "uploader.hpp"
 
 namespace mote {
 namespace cuda {
@@ -17,81 +14,14 @@ namespace {
 using Sharing = Heap::Sharing;
 using Purpose = TablePacker::Purpose;
 
-// Makes current the device that runs the GL context, if any does, and says why not otherwise.
-std::string choose_device(bool with_gl) {
-    int count = 0;
-    const cudaError_t status = cudaGetDeviceCount(&count);
-    if (status == cudaErrorInsufficientDriver) {
-        throw Error(fmt::format("there is no NVIDIA driver, or it is too old for CUDA {}", CUDART_VERSION / 1000));
-    }
-    check(status, "to find a GPU");
-    std::string reason;
-    unsigned found = 0;
-    int device = 0;
-    if (with_gl && cudaGLGetDevices(&found, &device, 1, cudaGLDeviceListAll) == cudaSuccess && found != 0) {
-        check(cudaSetDevice(device), "to select the GPU");
-    } else if (with_gl) {
-        cudaGetLastError();
-        reason = "OpenGL is not running on a CUDA GPU";
-    }
-    check(probe_kernels(), "to load Mote's kernels for this GPU");
-    return reason;
-}
-
-class Fluid final : public FluidDevice {
-public:
-    Fluid(Heap& heap, Uploader& uploader, cudaStream_t stream, std::size_t words)
-        : uploader_(uploader),
-          stream_(stream),
-          memory_(heap.allocate(words * sizeof(float), Sharing::device_only)),
-          peaks_(heap.allocate(sizeof(records::Peaks), Sharing::device_only)) {}
-
-    float* memory() override { return memory_->data<float>(); }
-
-    records::Peaks run(records::FluidKernel kernel, const records::FluidTask& task) override {
-        check(launch_fluid(kernel, task, peaks_->data<uint>(), stream_), "to step the fluid");
-        std::array<float, 2> peaks{};
-        if (records::measures(kernel)) {
-            read(peaks_->data<float>(), peaks);
-            clear(peaks_->data<float>(), peaks.size());
-        }
-        return {peaks[0], peaks[1]};
-    }
-
-    void clear(float* first, std::size_t words) override {
-        check(cudaMemsetAsync(first, 0, words * sizeof(float), stream_), "to clear the fluid");
-    }
-
-    void read(const float* first, std::span<float> words) override {
-        check(cudaMemcpyAsync(words.data(), first, words.size_bytes(), cudaMemcpyDeviceToHost, stream_),
-              "to read the fluid");
-        check(cudaStreamSynchronize(stream_), "while running");
-    }
-
-    void write(float* first, std::span<const std::byte> bytes) override { uploader_.upload(first, bytes); }
-
-private:
-    Uploader& uploader_;
-    cudaStream_t stream_;
-    std::unique_ptr<Block> memory_;
-    std::unique_ptr<Block> peaks_;
-};
-
 class Backend final : public CudaBackend, private Scratch {
 public:
-    Backend(BufferMaker make_buffer, void* host_stream, const std::string& unshared)
-        : stream_(host_stream), heap_(stream_, std::move(make_buffer)) {
-        if (!unshared.empty()) {
-            heap_.stop_sharing(unshared);
-        }
-    }
+    explicit Backend(std::shared_ptr<Queue> queue) : heap_(std::move(queue)) {}
 
     [[nodiscard]] BackendStatus status() const override {
-        int device = 0;
         int driver = 0;
         cudaDeviceProp properties{};
-        check(cudaGetDevice(&device), "to name the GPU");
-        check(cudaGetDeviceProperties(&properties, device), "to name the GPU");
+        check(cudaGetDeviceProperties(&properties, device_), "to name the GPU");
         check(cudaDriverGetVersion(&driver), "to name the driver");
         return {BackendKind::cuda, "cuda", properties.name,
                 fmt::format("sm_{}{}, driver for CUDA {}.{}{}", properties.major, properties.minor, driver / 1000,
@@ -100,23 +30,27 @@ public:
     }
 
     void allocate(const Layout& layout) override {
+        const DeviceGuard guard(device_);
         state_ = heap_.allocate(layout.entries * sizeof(Entry), Sharing::with_gl);
         packer_.layout = layout;
     }
 
     void configure(std::span<const std::uint32_t> assets, int registers) override {
+        const DeviceGuard guard(device_);
         heap_.reserve(assets_, assets.size_bytes(), Sharing::device_only);
-        copy(assets_->data<void>(), assets.data(), assets.size_bytes(), cudaMemcpyHostToDevice);
+        copy_and_wait(assets_->data<void>(), assets.data(), assets.size_bytes(), cudaMemcpyHostToDevice, stream_);
         packer_.assets = assets;
         registers_ = registers;
     }
 
     std::unique_ptr<FluidDevice> make_fluid_device(std::size_t words) override {
-        return std::make_unique<Fluid>(heap_, uploader_, stream_, words);
+        const DeviceGuard guard(device_);
+        return cuda::make_fluid_device(heap_, uploader_, words);
     }
 
     // Emitters of one depth and one variant share their launches.
     void run(const Pass& pass) override {
+        const DeviceGuard guard(device_);
         for (int depth = 0; depth <= pass.jobs.back().depth; ++depth) {
             for (std::size_t variant = 0; variant < std::size(step_variants); ++variant) {
                 choose(pass,
@@ -131,17 +65,22 @@ public:
     }
 
     void move_state(const Pass& pass) override {
+        const DeviceGuard guard(device_);
         for_each_drawn(pass, [&](const Launch& launch, const AnyTable& table) {
             check(launch_move(launch, table, stream_), "to move the state");
         });
     }
 
     void read(std::size_t emitter, int stream, std::uint32_t first, std::span<Entry> entries) override {
-        copy(entries.data(), entry(emitter, stream, first), entries.size_bytes(), cudaMemcpyDeviceToHost);
+        const DeviceGuard guard(device_);
+        copy_and_wait(entries.data(), entry(emitter, stream, first), entries.size_bytes(), cudaMemcpyDeviceToHost,
+                      stream_);
     }
 
     void write(std::size_t emitter, int stream, std::uint32_t first, std::span<const Entry> entries) override {
-        copy(entry(emitter, stream, first), entries.data(), entries.size_bytes(), cudaMemcpyHostToDevice);
+        const DeviceGuard guard(device_);
+        copy_and_wait(entry(emitter, stream, first), entries.data(), entries.size_bytes(), cudaMemcpyHostToDevice,
+                      stream_);
     }
 
     void wait() override { check(cudaStreamSynchronize(stream_), "while running"); }
@@ -149,6 +88,7 @@ public:
     [[nodiscard]] unsigned state_buffer() const override { return state_ ? state_->buffer() : 0; }
 
     unsigned splat(const Pass& pass, const records::LensRecord& lens) override {
+        const DeviceGuard guard(device_);
         const uint count = scalar::splat_stride(lens.width) * (lens.height + 2);
         heap_.reserve(sums_, count * sizeof(std::uint64_t), Sharing::device_only);
         heap_.reserve(overflows_, count * sizeof(std::uint64_t), Sharing::device_only);
@@ -162,11 +102,14 @@ public:
     }
 
     void download(SplatImage& image) override {
+        const DeviceGuard guard(device_);
         image.use_layers(1);
-        copy(image.layer(0), picture_->data<void>(), image.pixels() * sizeof(std::uint64_t), cudaMemcpyDeviceToHost);
+        copy_and_wait(image.layer(0), picture_->data<void>(), image.pixels() * sizeof(std::uint64_t),
+                      cudaMemcpyDeviceToHost, stream_);
     }
 
     unsigned sort(const Pass& pass, const records::LensRecord& lens) override {
+        const DeviceGuard guard(device_);
         heap_.reserve(keys_, packer_.layout.slots * sizeof(uint), Sharing::device_only);
         heap_.reserve(order_, packer_.layout.slots * sizeof(uint), Sharing::with_gl);
         for_each_drawn(pass, [&](const Launch& launch, const AnyTable& table) {
@@ -185,23 +128,46 @@ public:
         return order_->buffer();
     }
 
-    void release() override { heap_.unmap(); }
+    unsigned share(const float* first, std::size_t words) override {
+        const DeviceGuard guard(device_);
+        heap_.reserve(shared_copy_, words * sizeof(float), Sharing::with_gl);
+        check(cudaMemcpyAsync(shared_copy_->data<void>(), first, words * sizeof(float), cudaMemcpyDeviceToDevice,
+                              stream_),
+              "to copy");
+        return shared_copy_->buffer();
+    }
+
+    Entry* lend_stream(std::size_t emitter, int stream) override {
+        const DeviceGuard guard(device_);
+        Entry* const first = entry(emitter, stream, 0);
+        heap_.user.lent_to = BufferUser::Borrower::cuda;
+        return first;
+    }
+
+    void lend_state_buffer() override {
+        release();
+        heap_.user.lent_to = BufferUser::Borrower::gl;
+    }
+
+    void release() override {
+        const DeviceGuard guard(device_);
+        heap_.user.lent_to = BufferUser::Borrower::none;
+        heap_.queue->unmap();
+    }
+
+    void begin_batch() noexcept override { heap_.queue->note_use(heap_.user); }
 
 private:
+    // Thrust takes a second copy of the keys and values, and a little more. With room for a full system's from the
+    // start, one that is filling up does not wait for the device to free a smaller block.
     char* borrow(std::size_t block, std::size_t bytes) override {
-        heap_.reserve(scratch_[block], bytes, Sharing::device_only);
+        const std::size_t when_full = block == 0 ? 3 * sizeof(uint) * packer_.layout.slots + (256U << 10U) : 0;
+        heap_.reserve(scratch_[block], std::max(bytes, when_full), Sharing::device_only);
         return scratch_[block]->data<char>();
     }
 
-    [[nodiscard]] Entry* entry(std::size_t emitter, int stream, std::uint32_t slot) const override {
+    [[nodiscard]] Entry* entry(std::size_t emitter, int stream, std::uint32_t slot) const {
         return state_->data<Entry>() + packer_.layout.emitters[emitter].stream_offset(stream) + slot;
-    }
-
-    void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) {
-        if (bytes != 0) {
-            check(cudaMemcpyAsync(to, from, bytes, kind, stream_), "to copy");
-            wait();
-        }
     }
 
     template <class Chosen>
@@ -237,11 +203,12 @@ private:
         for_each_launch(pass, Purpose::draw, enqueue);
     }
 
-    Stream stream_;
     Heap heap_;
+    const int device_ = heap_.queue->device;
+    const cudaStream_t stream_ = heap_.queue->stream;
     Uploader uploader_{stream_};
     TablePacker packer_;
-    std::unique_ptr<Block> state_, assets_, table_, sums_, overflows_, picture_, keys_, order_;
+    std::unique_ptr<Block> state_, assets_, table_, sums_, overflows_, picture_, keys_, order_, shared_copy_;
     std::map<std::size_t, std::unique_ptr<Block>> scratch_;
     int registers_ = 0;
     std::vector<const Job*> chosen_;
@@ -251,9 +218,17 @@ private:
 }  // namespace
 }  // namespace cuda
 
-std::unique_ptr<CudaBackend> make_cuda_backend(BufferMaker make_buffer, void* host_stream) {
-    const std::string unshared = cuda::choose_device(make_buffer != nullptr);
-    return std::make_unique<cuda::Backend>(std::move(make_buffer), host_stream, unshared);
+std::unique_ptr<CudaBackend> make_cuda_backend(const GlLink& gl, void* host_stream) {
+    return std::make_unique<cuda::Backend>(cuda::Queue::find(gl, host_stream));
+}
+
+std::optional<int> current_cuda_device() {
+    int device = 0;
+    if (cudaGetDevice(&device) != cudaSuccess) {
+        cudaGetLastError();
+        return std::nullopt;
+    }
+    return device;
 }
 
 }  // namespace mote

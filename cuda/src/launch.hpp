@@ -101,8 +101,12 @@ cudaError_t launch_splat(const Launch& launch, const AnyTable& table, const reco
 cudaError_t launch_resolve(SplatTarget target, uint count, unsigned long long* pixels, cudaStream_t stream);
 cudaError_t launch_depths(const Launch& launch, const AnyTable& table, const records::LensRecord& lens, uint* keys,
                           uint* numbers, cudaStream_t stream);
-/// A kernel that measures raises the two words at `peaks`.
-cudaError_t launch_fluid(records::FluidKernel kernel, const records::FluidTask& task, uint* peaks, cudaStream_t stream);
+cudaError_t launch_cells(records::FluidKernel kernel, const records::FluidTask& task, cudaStream_t stream);
+cudaError_t launch_edges(records::FluidKernel kernel, const records::FluidTask& task, uint multiprocessors,
+                         cudaStream_t stream);
+/// `peaks` is room for two for each multiprocessor.
+cudaError_t launch_projection(const records::FluidTask& task, const records::ProjectionTask& projection,
+                              records::Peaks* peaks, uint multiprocessors, cudaStream_t stream);
 /// Whether this build has code for the current device.
 cudaError_t probe_kernels();
 

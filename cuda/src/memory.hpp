@@ -1,35 +1,11 @@
-// Owners of CUDA's resources.
+// One system's memory on the device.
 #pragma once
 
-#include <cuda_runtime_api.h>
+#include <optional>
 
-#include "cuda/device.hpp"
+#include "queue.hpp"
 
 namespace mote::cuda {
-
-/// Throws Error, saying what was being done.
-void check(cudaError_t status, std::string_view doing);
-
-class Stream {
-public:
-    /// Borrows the host's, unless that is null.
-    explicit Stream(void* host);
-    Stream(const Stream&) = delete;
-    Stream& operator=(const Stream&) = delete;
-    ~Stream();
-
-    operator cudaStream_t() const { return stream_; }
-
-private:
-    cudaStream_t stream_;
-    bool owned_;
-};
-
-struct EventDeleter {
-    void operator()(cudaEvent_t event) const { cudaEventDestroy(event); }
-};
-using Event = std::unique_ptr<CUevent_st, EventDeleter>;
-Event make_event(unsigned flags);
 
 class Heap;
 
@@ -41,12 +17,12 @@ public:
     Block& operator=(const Block&) = delete;
     ~Block();
 
-    /// Maps it if need be. A GL buffer's pointer lasts only until the heap is unmapped.
+    /// Maps it if need be. A GL buffer's pointer lasts only until the queue is unmapped.
     template <class Element>
     [[nodiscard]] Element* data() {
         return static_cast<Element*>(address());
     }
-    [[nodiscard]] unsigned buffer() const { return buffer_ ? *buffer_ : 0; }
+    [[nodiscard]] unsigned buffer() const { return shared_ ? *shared_->name : 0; }
 
     const std::size_t bytes;
 
@@ -55,39 +31,31 @@ private:
     void* address();
 
     Heap& heap_;
-    std::shared_ptr<const unsigned> buffer_;
-    cudaGraphicsResource_t resource_ = nullptr;
-    void* pointer_ = nullptr;
+    std::optional<SharedBuffer> shared_;
+    void* allocation_ = nullptr;
 };
 
-/// Makes blocks for one stream, and maps all its GL buffers in one call.
 class Heap {
 public:
-    Heap(cudaStream_t stream, BufferMaker make_buffer) : stream_(stream), make_buffer_(std::move(make_buffer)) {}
+    explicit Heap(std::shared_ptr<Queue> shared_queue);
 
     enum class Sharing { device_only, with_gl };
     /// Zeroed. If a GL buffer cannot be registered, this and all later blocks are plain memory. Throws OutOfMemory.
     std::unique_ptr<Block> allocate(std::size_t bytes, Sharing sharing);
     /// Replaces the block unless it is large enough already.
     void reserve(std::unique_ptr<Block>& block, std::size_t bytes, Sharing sharing);
-    void unmap();
-    void stop_sharing(std::string reason);
 
     /// Why GL gets copies, if it does.
     [[nodiscard]] const std::string& fallback() const { return fallback_; }
 
-private:
-    friend class Block;
-    void share(Block& block);
-    void map();
-    void forget(Block& block) noexcept;
+    const std::shared_ptr<Queue> queue;
+    BufferUser user;
 
-    cudaStream_t stream_;
-    BufferMaker make_buffer_;
+private:
+    void share(Block& block);
+    void stop_sharing(std::string reason);
+
     std::string fallback_;
-    std::vector<Block*> shared_;
-    std::vector<cudaGraphicsResource_t> resources_;  // theirs, in the same order
-    bool mapped_ = false;
 };
 
 }  // namespace mote::cuda

@@ -1,6 +1,7 @@
 #include "uploader.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "launch.hpp"

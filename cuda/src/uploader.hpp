@@ -1,7 +1,10 @@
 // Sends bytes to the device without waiting for it, which a copy from pageable memory may do.
 #pragma once
 
-#include "memory.hpp"
+#include <span>
+#include <vector>
+
+#include "runtime.hpp"
 
 namespace mote::cuda {
 

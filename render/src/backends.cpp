@@ -12,11 +12,11 @@
 namespace mote {
 namespace {
 
-BufferMaker buffer_maker(const std::optional<Context>& context) {
+GlLink gl_link(const std::optional<Context>& context) {
     if (!context) {
-        return nullptr;
+        return {};
     }
-    return [gl = context->gl()](std::size_t bytes) {
+    const auto make_buffer = [gl = context->gl()](std::size_t bytes) {
         struct Shared {
             std::shared_ptr<Gl> context;
             gl::Buffer buffer;
@@ -27,6 +27,7 @@ BufferMaker buffer_maker(const std::optional<Context>& context) {
         shared->buffer.allocate(bytes, GL_DYNAMIC_COPY);
         return std::shared_ptr<const unsigned>(shared, &shared->name);
     };
+    return {context->gl().get(), make_buffer};
 }
 
 std::unique_ptr<Backend> make_backend(const SystemOptions& options, const std::optional<Context>& context,
@@ -34,7 +35,7 @@ std::unique_ptr<Backend> make_backend(const SystemOptions& options, const std::o
     const BackendKind kind = options.backend;
     if ((kind == BackendKind::automatic && capacity >= options.cuda_from) || kind == BackendKind::cuda) {
         try {
-            return make_cuda_backend(buffer_maker(context), options.cuda_stream);
+            return make_cuda_backend(gl_link(context), options.cuda_stream);
         } catch (const Error& error) {
             if (kind == BackendKind::cuda) {
                 throw Error(fmt::format("the cuda backend cannot run: {}", error.what()));

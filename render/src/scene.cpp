@@ -4,7 +4,6 @@
 
 #include "cuda/device.hpp"
 #include "draw/painter.hpp"
-#include "effect/fluid_grid.hpp"
 #include "picture/recipe.hpp"
 
 namespace mote {
@@ -14,6 +13,7 @@ namespace {
 struct Attachment {
     explicit Attachment(const std::shared_ptr<Gl>& gl) : painter(gl, false) {}
     Cast cast;
+    records::LensRecord lens{};
     Painter painter;
 };
 
@@ -103,29 +103,27 @@ void draw(const Context& context, std::span<System* const> systems, const SceneV
     scene.depth_test ? glEnable(GL_DEPTH_TEST) : glDisable(GL_DEPTH_TEST);
     glDepthFunc(reversed ? GL_GEQUAL : GL_LEQUAL);
     encoding == Encoding::srgb ? glEnable(GL_FRAMEBUFFER_SRGB) : glDisable(GL_FRAMEBUFFER_SRGB);
-    for (const Painter::Layer layer : {Painter::Layer::terrain, Painter::Layer::water}) {
-        for (System* system : systems) {
-            if (Simulation& simulation = system->simulation();
-                has_terrain(system->effect()) || has_water(system->effect())) {
-                simulation.settle();
-                attachment_of(simulation, context.gl())
-                    .painter.draw_surface(layer, simulation, lens, scene, system->effect().render);
-            }
-        }
-    }
     for (System* system : systems) {
         Simulation& simulation = system->simulation();
         const Still still = simulation.still();
-        if (still.pass.jobs.empty()) {
-            continue;
-        }
-        const RenderSettings& settings = simulation.plan().effect.render;
-        const records::LensRecord own = make_lens({}, lens.width, lens.height, settings, still.lead);
-        std::tie(lens.lead, lens.exposure, lens.filtered, lens.round_from) =
-            std::tie(own.lead, own.exposure, own.filtered, own.round_from);
+        const records::LensRecord own = make_lens({}, lens.width, lens.height, system->effect().render, still.lead);
         Attachment& attachment = attachment_of(simulation, context.gl());
+        attachment.lens = lens;
+        std::tie(attachment.lens.lead, attachment.lens.exposure, attachment.lens.filtered, attachment.lens.round_from) =
+            std::tie(own.lead, own.exposure, own.filtered, own.round_from);
         attachment.cast.sort_out(simulation, still.pass, RendererKind::automatic);
-        attachment.painter.draw(simulation, attachment.cast, lens, true, scene);
+        attachment.painter.prepare(simulation, attachment.cast, attachment.lens);
+        attachment.painter.prepare_surface(simulation);
+    }
+    for (const Painter::Layer layer : {Painter::Layer::terrain, Painter::Layer::water}) {
+        for (System* system : systems) {
+            attachment_of(system->simulation(), context.gl())
+                .painter.draw_surface(layer, system->simulation(), lens, scene, system->effect().render);
+        }
+    }
+    for (System* system : systems) {
+        Attachment& attachment = attachment_of(system->simulation(), context.gl());
+        attachment.painter.draw(system->simulation(), attachment.cast, attachment.lens, true, scene);
     }
 }
 
@@ -137,6 +135,9 @@ std::vector<EmitterBuffers> gl_buffers(const Context& context, System& system) {
     const Pass pass = simulation.still(true).pass;
     Stage& stage = attachment_of(simulation, context.gl()).painter.stage();
     stage.open(simulation, pass, {});
+    if (auto* cuda = dynamic_cast<CudaBackend*>(&simulation.backend())) {
+        cuda->lend_state_buffer();
+    }
     std::vector<EmitterBuffers> all(simulation.layout().emitters.size());
     for (const Job& job : pass.jobs) {
         EmitterBuffers& buffers = all[job.emitter];
@@ -165,7 +166,7 @@ std::vector<EmitterPointers> cuda_pointers(System& system) {
     for (const Job& job : simulation.still().pass.jobs) {
         for (int stream = 0; stream < gl::drawn_streams; ++stream) {
             if (simulation.layout().emitters[job.emitter].has(stream)) {
-                all[job.emitter].streams.at(static_cast<std::size_t>(stream)) = cuda->entry(job.emitter, stream, 0);
+                all[job.emitter].streams.at(static_cast<std::size_t>(stream)) = cuda->lend_stream(job.emitter, stream);
             }
         }
         all[job.emitter].ranges = job.window;

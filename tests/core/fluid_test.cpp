@@ -117,7 +117,7 @@ TEST(Fluid, EachCycleCutsTheResidualFivefold) {
                 fmt::format("[fluid]\nsize = [1, 1, {}]\nresolution = {}\n{}", depth, resolution, around)));
             system.stir({{-0.25, -0.2, 0}, 0.2, 1, Vec3{1, 0.5, 0.2}});
             system.step();
-            const std::span<const float> residuals = system.simulation().fluid()->residuals();
+            const std::vector<float> residuals = system.simulation().fluid()->residuals();
             ASSERT_GE(residuals.size(), 3);
             EXPECT_LT(residuals.back(), residuals.front() / 1000) << resolution << " " << depth << around;
             // The first correction leaves a spike at an obstacle's rim, which on a fine grid is the largest residual.

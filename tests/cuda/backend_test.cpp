@@ -24,6 +24,7 @@ std::map<std::string, int>& calls = activity.calls;
 class Inspector : public ::testing::EmptyTestEventListener {
     void OnTestEnd(const ::testing::TestInfo& /*test*/) override {
         faults.clear();
+        cuda_double::gl_device = 0;
         cudaGetLastError();
         EXPECT_THAT(cuda_double::take_violations(), ::testing::IsEmpty());
         EXPECT_EQ(cuda_double::live_resources(), 0);

@@ -16,7 +16,9 @@ struct SystemOptions {
     double max_advance = 0.25;         ///< seconds that one advance() simulates at most, or one step if that is longer
     double aspect = 16.0 / 9;          ///< of the view whose edges a `view` collider follows
     std::int64_t cuda_from = 200'000;  ///< `automatic` starts CUDA only for this capacity or more
-    void* cuda_stream = nullptr;  ///< the host's cudaStream_t to work on, which must outlive the system; else its own
+    /// The host's cudaStream_t to work on, which must be of the current device and outlive the system. Without one,
+    /// the systems of a Context share a stream of Mote's.
+    void* cuda_stream = nullptr;
 };
 
 /// Particles that the host fires. Its pose stands in for the system's transform.

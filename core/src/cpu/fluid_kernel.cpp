@@ -6,6 +6,7 @@
 #include "cpu/workers.hpp"
 #include "fluid/device.hpp"
 #include "portable/fluid_edges.hpp"
+#include "portable/projection.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/fluid_kernel.cpp"
@@ -100,17 +101,45 @@ public:
 
     float* memory() override { return memory_.as<float>(); }
 
-    Peaks run(FluidKernel kernel, const records::FluidTask& task) override {
-        std::ranges::fill(peaks_, Peaks{});
-        if (kernel >= FluidKernel::fill_edges) {
-            const scalar::Crossing crossing(task);
+    void run(FluidKernel kernel, const records::FluidTask& task) override {
+        records::fills_edges(kernel) ? fill_edges(kernel, task) : static_cast<void>(run_cells(kernel, task));
+    }
+
+    void project(const records::FluidTask& task, const records::ProjectionTask& projection) override {
+        scalar::Projection(*this, task, projection).run();
+    }
+
+    // These four are what a Projection asks of its grid.
+    template <FluidKernel Kernel>
+    Peaks run(const records::FluidTask& task) {
+        return run_cells(Kernel, task);
+    }
+
+    void fill_edges(FluidKernel kernel, const records::FluidTask& task) {
+        for (int axis = 0; axis < task.dimensions; ++axis) {
+            const scalar::Crossing crossing(task, axis);
             in_bands(crossing.rows, crossing.columns * 8, [&](int first, int end, std::size_t /*worker*/) {
                 for (int row = first; row < end; ++row) {
                     scalar::fill_lines(kernel, task, crossing, 0, crossing.columns, row);
                 }
             });
-            return {};
         }
+    }
+
+    static float value_at(const float* cell) { return *cell; }
+    static bool reports() { return true; }
+
+    void clear(float* first, std::size_t words) override { std::memset(first, 0, words * sizeof(float)); }
+    void read(const float* first, std::span<std::byte> bytes) override {
+        std::memcpy(bytes.data(), first, bytes.size());
+    }
+    void write(float* first, std::span<const std::byte> bytes) override {
+        std::ranges::copy(bytes, reinterpret_cast<std::byte*>(first));
+    }
+
+private:
+    Peaks run_cells(FluidKernel kernel, const records::FluidTask& task) {
+        std::ranges::fill(peaks_, Peaks{});
         in_bands(task.level.cells[1] * task.level.cells[2], task.level.stride[1],
                  [&](int first, int end, std::size_t worker) {
                      include(peaks_[worker], HWY_DYNAMIC_DISPATCH(run_rows)(kernel, task, first, end));
@@ -120,15 +149,6 @@ public:
         return all;
     }
 
-    void clear(float* first, std::size_t words) override { std::memset(first, 0, words * sizeof(float)); }
-    void read(const float* first, std::span<float> words) override {
-        std::memcpy(words.data(), first, words.size_bytes());
-    }
-    void write(float* first, std::span<const std::byte> bytes) override {
-        std::ranges::copy(bytes, reinterpret_cast<std::byte*>(first));
-    }
-
-private:
     static void include(Peaks& all, const Peaks& found) {
         all = {std::max(all.error, found.error), std::max(all.scale, found.scale)};
     }

@@ -17,10 +17,12 @@ public:
 
     /// Zero at first. The host may only hand its addresses back.
     [[nodiscard]] virtual float* memory() = 0;
-    /// Waits for the result only if the kernel measures.
-    virtual records::Peaks run(records::FluidKernel kernel, const records::FluidTask& task) = 0;
+    /// Runs one of MOTE_STEP_KERNELS, or fills the edges.
+    virtual void run(records::FluidKernel kernel, const records::FluidTask& task) = 0;
+    /// Runs portable/projection.hpp.
+    virtual void project(const records::FluidTask& task, const records::ProjectionTask& projection) = 0;
     virtual void clear(float* first, std::size_t words) = 0;
-    virtual void read(const float* first, std::span<float> words) = 0;
+    virtual void read(const float* first, std::span<std::byte> bytes) = 0;
     virtual void write(float* first, std::span<const std::byte> bytes) = 0;
 };
 

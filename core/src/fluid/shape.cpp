@@ -127,6 +127,7 @@ FluidArrays::FluidArrays(const FluidShape& shape, float* memory) {
     normals = shape.surface ? take_grid(levels[0]) : nullptr;
     looks = shape.colors ? take_grid(levels[0]) : nullptr;
     nodes = take(4 * array_words, 4 * ghosts_before);
+    report = take(word_count<ProjectionReport>);
     sources = take(2 * mote::limits::fluid_sources * word_count<SourceRecord>);
     colliders = take(blank_words + shape.obstacles * COLLIDER_WORDS);
     assets = take(shape.asset_words);

@@ -59,6 +59,7 @@ struct FluidArrays {
     float* normals = nullptr;
     float* nodes = nullptr;
     float* looks = nullptr;
+    float* report = nullptr;
     float* sources = nullptr;
     float* colliders = nullptr;
     float* assets = nullptr;

@@ -14,13 +14,6 @@ namespace {
 
 using namespace records;  // NOLINT(google-build-using-namespace)
 
-// What a projection leaves of the largest divergence: a thousandth, with room for rounding.
-constexpr float tolerance = 8e-4F;
-// The share of a value that its rounding can leave in a sum over a cell's faces.
-constexpr float rounding = 7e-7F;
-constexpr int most_cycles = 40;
-constexpr int most_refinements = 3;
-constexpr int most_idle_cycles = 6;  // that do not halve the residual
 constexpr double gravity = 9.81;
 
 // The physics' own, since the library's differs between platforms.
@@ -37,8 +30,7 @@ void copy_vector(const dvec3& v, float (&to)[3]) {
 FluidSolver::FluidSolver(const Plan& plan, Backend& backend)
     : shape(plan),
       device_(backend.make_fluid_device(FluidArrays(shape, nullptr).words)),
-      arrays_(shape, device_->memory()),
-      multigrid_(*device_, task_, arrays_.levels) {
+      arrays_(shape, device_->memory()) {
     task_.dimensions = shape.dimensions;
     task_.fastest = static_cast<float>(std::ranges::max(shape.cells));
     task_.sources = reinterpret_cast<const SourceRecord*>(arrays_.sources);
@@ -47,14 +39,11 @@ FluidSolver::FluidSolver(const Plan& plan, Backend& backend)
     task_.assets = reinterpret_cast<const uint*>(arrays_.assets);
     task_.colliders = reinterpret_cast<const uint*>(arrays_.colliders);
     task_.collider_count = static_cast<int>(shape.obstacles);
-    residuals_.reserve((most_refinements + 1) * most_cycles + 2);
 }
 
 void FluidSolver::reset() {
     device_->clear(device_->memory(), arrays_.words);
     configured_ = carries_scalars_ = false;
-    divergence_before_ = divergence_after_ = 0;
-    cycles_ = 0;
     stirs_.clear();
 }
 
@@ -79,19 +68,17 @@ FluidNodes FluidSolver::nodes() const {
             arrays_.array_words};
 }
 
-Peaks FluidSolver::launch(FluidKernel kernel, const Fields& from, const Fields& to) {
+void FluidSolver::launch(FluidKernel kernel, const Fields& from, const Fields& to) {
     task_.level = arrays_.levels[0];
     std::ranges::copy(from, task_.operands.from);
     std::ranges::copy(to, task_.operands.to);
-    return device_->run(kernel, task_);
+    device_->run(kernel, task_);
 }
 
 void FluidSolver::fill_edges(FluidKernel kernel, const Fields& fields, int count, bool reopen) {
     const int before = std::exchange(task_.operands.fields, count);
     task_.operands.reopen = reopen ? 1 : 0;
-    for (task_.operands.axis = 0; task_.operands.axis < shape.dimensions; ++task_.operands.axis) {
-        launch(kernel, {}, fields);
-    }
+    launch(kernel, {}, fields);
     task_.operands.fields = before;
 }
 
@@ -131,7 +118,7 @@ void FluidSolver::place_obstacles(const Plan& plan, Inputs& inputs) {
         device_->write(arrays_.colliders + blank_words,
                        std::as_bytes(std::span(colliders_).first(shape.obstacles * COLLIDER_WORDS)));
         launch(FluidKernel::mark_obstacles, {});
-        multigrid_.conduct();
+        conduct();
     }
 }
 
@@ -218,83 +205,28 @@ void FluidSolver::diffuse(double amount) {
     }
 }
 
-void FluidSolver::forget_pressure() {
-    device_->clear(arrays_.levels[0].pressure - arrays_.ghosts_before, arrays_.array_words);
-}
-
-FluidSolver::Outcome FluidSolver::solve(float goal) {
-    float least = INFINITY;
-    int idle = 0;
-    int accelerated = 0;
-    for (int cycle = 0;; ++cycle, ++cycles_) {
-        const auto [error, scale] = multigrid_.residual();
-        const bool slow = cycle > 1 && shape.obstacles != 0 && error > 0.25F * residuals_.back();
-        residuals_.push_back(error);
-        idle = error < least / 2 ? 0 : idle + 1;
-        least = idle == 0 ? error : least;
-        // A cycle gains about ten times, so the next would be spent on rounding.
-        const float noise = 8 * scale * rounding;
-        if (error <= goal || (goal < noise && error <= 10 * noise)) {
-            return error <= goal ? Outcome::solved : Outcome::rounded;
-        }
-        if (idle == most_idle_cycles || cycle == most_cycles) {
-            return Outcome::stalled;
-        }
-        slow || accelerated != 0
-            ? multigrid_.accelerated_cycle(arrays_.search[0], arrays_.search[1], accelerated++ == 0)
-            : multigrid_.cycle();
+// Sets every level's conductances from the sides and obstacles.
+void FluidSolver::conduct() {
+    launch(FluidKernel::conduct, {});
+    for (std::size_t level = 1; level < arrays_.levels.size(); ++level) {
+        task_.level = arrays_.levels[level];
+        task_.other = arrays_.levels[level - 1];
+        device_->run(FluidKernel::conduct_coarse, task_);
     }
 }
 
-void FluidSolver::apply_pressure() {
-    launch(FluidKernel::subtract_gradient, {}, arrays_.fields);
-    fill_edges(FluidKernel::fill_edges, arrays_.fields, 3, false);
-}
-
-// The last step's pressure is the first guess. On a large grid the pressure's own rounding can exceed the goal, and
-// then what is left is projected again, with a small pressure of its own.
 void FluidSolver::project() {
-    const Peaks before = launch(FluidKernel::find_divergence, arrays_.fields);
-    const float goal = std::max(before.error * tolerance, before.scale * rounding);
-    residuals_.clear();
-    cycles_ = 0;
-    divergence_before_ = divergence_after_ = before.error;
-    if (before.error <= goal) {
-        forget_pressure();
-        return;
-    }
-    float*& pressure = arrays_.levels[0].pressure;
-    float* const applied = arrays_.refinement;
-    Outcome outcome = solve(goal);
-    int refinements = 0;
-    for (; outcome == Outcome::rounded && refinements < most_refinements; ++refinements) {
-        apply_pressure();
-        multigrid_.combine(applied, {pressure, refinements == 0 ? pressure : applied, pressure},
-                           {1, refinements == 0 ? 0.0F : 1.0F, 0});
-        forget_pressure();
-        launch(FluidKernel::find_divergence, arrays_.fields);
-        residuals_.pop_back();
-        outcome = solve(goal);
-    }
-    // There is no solution while an obstacle squeezes fluid that cannot get out. The search then runs wild, and two
-    // plain cycles do what can be done.
-    if (outcome != Outcome::solved && !(residuals_.back() < before.error / 10)) {
-        forget_pressure();
-        for (int cycle = 0; cycle < 2; ++cycle, ++cycles_) {
-            multigrid_.residual();
-            multigrid_.cycle();
-        }
-        residuals_.push_back(multigrid_.residual().error);
-    }
-    divergence_after_ = residuals_.back();
-    apply_pressure();
-    if (refinements != 0) {
-        multigrid_.combine(pressure, {pressure, applied, pressure}, {1, 1, 0});
-    }
-    // Nor may the pressure of such fluid grow for ever.
-    if (outcome != Outcome::solved) {
-        forget_pressure();
-    }
+    FluidTask task = task_;
+    task.level = arrays_.levels[0];
+    task.operands = {.fields = 3};
+    std::ranges::copy(arrays_.fields, task.operands.from);
+    std::ranges::copy(arrays_.fields, task.operands.to);
+    ProjectionTask projection{.level_count = static_cast<int>(arrays_.levels.size()),
+                              .refinement = arrays_.refinement,
+                              .search = {arrays_.search[0], arrays_.search[1]},
+                              .report = reinterpret_cast<ProjectionReport*>(arrays_.report)};
+    std::ranges::copy(arrays_.levels, projection.levels);
+    device_->project(task, projection);
 }
 
 void FluidSolver::ripple(const Plan& plan, const FluidFrame& frame, const Moment& moment, std::int64_t step) {
@@ -363,7 +295,7 @@ void FluidSolver::run(const Plan& plan, Inputs& inputs) {
     if (shape.obstacles != 0) {
         place_obstacles(plan, inputs);
     } else if (!configured_) {
-        multigrid_.conduct();
+        conduct();
     }
     if (!std::exchange(configured_, true)) {
         fill_edges(FluidKernel::fill_edges, arrays_.fields, FIELD_COUNT, false);

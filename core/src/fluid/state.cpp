@@ -38,7 +38,7 @@ std::array<float, 3> unpack_normal(std::uint32_t word) {
 template <class Visit>
 void FluidSolver::visit_array(const float* array, int axis, Visit visit) const {
     copy_.resize(arrays_.array_words);
-    device_->read(array - arrays_.ghosts_before, copy_);
+    device_->read(array - arrays_.ghosts_before, std::as_writable_bytes(std::span(copy_)));
     const auto [columns, rows, layers] = extent_of(shape.cells, axis);
     const int* stride = arrays_.levels[0].stride;
     for (std::size_t row = 0; row < rows * layers; ++row) {
@@ -50,19 +50,35 @@ void FluidSolver::visit_array(const float* array, int axis, Visit visit) const {
     }
 }
 
+FluidSolver::NormalMap FluidSolver::normal_map() const {
+    const auto row = static_cast<std::size_t>(arrays_.levels[0].stride[1]);
+    return {arrays_.normals, row, row * static_cast<std::size_t>(shape.cells[1])};
+}
+
 void FluidSolver::read_normals(std::vector<std::uint32_t>& words) const {
-    words.resize(sample_count(shape.cells, centres));
-    visit_array(arrays_.normals, centres,
-                [&](std::size_t i, float word) { words[i] = std::bit_cast<std::uint32_t>(word); });
+    words.resize(normal_map().words);
+    device_->read(arrays_.normals, std::as_writable_bytes(std::span(words)));
+}
+
+records::ProjectionReport FluidSolver::report() const {
+    records::ProjectionReport found{};
+    device_->read(arrays_.report, std::as_writable_bytes(std::span(&found, 1)));
+    return found;
+}
+
+std::vector<float> FluidSolver::residuals() const {
+    const records::ProjectionReport last = report();
+    return {last.residuals, last.residuals + last.summary.residual_count};
 }
 
 FluidGrid FluidSolver::read(const Plan& plan) const {
     const double rate = plan.effect.step_rate;
+    const records::ProjectionReport::Summary last = report().summary;
     FluidGrid grid{.cells = shape.cells,
                    .cell_size = cell_size_of(*plan.effect.fluid),
-                   .divergence_before = divergence_before_ * rate,
-                   .divergence_after = divergence_after_ * rate,
-                   .cycles = cycles_};
+                   .divergence_before = last.divergence_before * rate,
+                   .divergence_after = last.divergence_after * rate,
+                   .cycles = last.cycles};
     check_host_memory(12 * sizeof(float) * sample_count(shape.cells, centres));
     const auto values = [&](const float* array, int axis, double scale, double offset = 0) {
         std::vector<float> all(sample_count(shape.cells, axis));

@@ -17,14 +17,16 @@ struct Crossing {
     std::ptrdiff_t step;
     std::ptrdiff_t end;  // the ghost after the last cell
 
-    MOTE_PORTABLE MOTE_INLINE explicit Crossing(const FluidTask& task)
-        : axis(task.operands.axis),
+    MOTE_PORTABLE MOTE_INLINE Crossing(const FluidTask& task, int across)
+        : axis(across),
           columns(task.level.cells[axis == 0 ? 1 : 0] + 2),
           rows(task.dimensions == 2 ? 1 : task.level.cells[axis == 2 ? 1 : 2] + 2),
           column_stride(task.level.stride[axis == 0 ? 1 : 0]),
           row_stride(task.level.stride[axis == 2 ? 1 : 2]),
           step(task.level.stride[axis]),
           end(step * task.level.cells[axis]) {}
+
+    [[nodiscard]] MOTE_PORTABLE MOTE_INLINE int lines() const { return columns * rows; }
 
     [[nodiscard]] MOTE_PORTABLE MOTE_INLINE std::ptrdiff_t start(int column, int row) const {
         return (column - 1) * column_stride + (row - 1) * row_stride;

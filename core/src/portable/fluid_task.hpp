@@ -3,12 +3,16 @@
 
 #include "portable/records.hpp"
 
-// Each is a member of Cells in physics/cells.inc or physics/pressure.inc.
+// Each is a member of Cells in physics/cells.inc or physics/pressure.inc. The host runs the first kind, and a
+// projection the second.
 // clang-format off
-#define MOTE_CELL_KERNELS(X) \
+#define MOTE_STEP_KERNELS(X) \
     X(mark_obstacles) X(conduct) X(conduct_coarse) X(find_curl) X(find_forces) X(advect) X(correct) X(diffuse) \
+    X(make_nodes) X(gather_shade) X(make_looks) X(wave) X(make_normals)
+#define MOTE_PROJECTION_KERNELS(X) \
     X(find_divergence) X(find_residual) X(restrict_residual) X(prolong) X(smooth) X(weigh) X(combine) \
-    X(subtract_gradient) X(make_nodes) X(gather_shade) X(make_looks) X(wave) X(make_normals)
+    X(forget_pressure) X(subtract_gradient)
+#define MOTE_CELL_KERNELS(X) MOTE_STEP_KERNELS(X) MOTE_PROJECTION_KERNELS(X)
 // clang-format on
 
 namespace mote::records {
@@ -17,9 +21,13 @@ enum class FluidKernel {
 #define MOTE_ENUMERATE(name) name,
     MOTE_CELL_KERNELS(MOTE_ENUMERATE)
 #undef MOTE_ENUMERATE
-        fill_edges,  // these two run over the sides of the box, one axis at a time
+        fill_edges,  // these two run over the sides of the box, one axis after another
     fill_node_edges,
 };
+
+MOTE_PORTABLE constexpr bool fills_edges(FluidKernel kernel) {
+    return kernel == FluidKernel::fill_edges || kernel == FluidKernel::fill_node_edges;
+}
 
 /// Whether a kernel reports its Peaks.
 MOTE_PORTABLE constexpr bool measures(FluidKernel kernel) {
@@ -89,7 +97,6 @@ struct FluidOperands {
     float* beside[FIELD_COUNT];
     float weights[4];
     int shifts[3][3];
-    int axis;
     int fields;   // how many are in use
     uint reopen;  // open faces start again from their neighbours
 };
@@ -120,6 +127,29 @@ struct FluidTask {
     vec3 box_velocity;
     float step_seconds;
     uint noise_key;
+};
+
+inline constexpr int most_levels = 15;  // as a side of 16,384 cells has
+inline constexpr int most_cycles = 40;
+inline constexpr int most_refinements = 3;
+
+/// What the last projection found. It stays in the fluid's memory until the host asks.
+struct ProjectionReport {
+    struct Summary {
+        float divergence_before;  // the largest, in cells a step
+        float divergence_after;
+        int cycles;
+        int residual_count;
+    } summary;
+    float residuals[(most_refinements + 1) * most_cycles + 2];  // the largest before each cycle, and after the last
+};
+
+struct ProjectionTask {
+    FluidLevel levels[most_levels];  // from the finest
+    int level_count;
+    float* refinement;
+    float* search[2];  // for conjugate gradients; null without obstacles
+    ProjectionReport* report;
 };
 
 inline constexpr std::size_t blank_words = 256;

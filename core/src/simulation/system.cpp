@@ -93,7 +93,13 @@ void advance_all(std::span<System* const> systems, double seconds) {
         throw InputError("advance_all: a system is null, or is listed twice");
     }
     small.clear();
+    // Every batch begins before any work, so that a device knows all that is coming.
     std::optional<std::deque<BackendBatch>> batches;
+    for (System* system : systems) {
+        if (Backend& backend = system->simulation().backend(); dynamic_cast<CpuBackend*>(&backend) == nullptr) {
+            (batches ? *batches : batches.emplace()).emplace_back(backend);
+        }
+    }
     std::size_t threads = std::numeric_limits<std::size_t>::max();
     std::size_t slots = 0;
     for (System* system : systems) {
@@ -104,9 +110,6 @@ void advance_all(std::span<System* const> systems, double seconds) {
             threads = std::min(threads, cpu->threads());
             slots += simulation.layout().slots;
             continue;
-        }
-        if (cpu == nullptr) {
-            (batches ? *batches : batches.emplace()).emplace_back(simulation.backend());
         }
         simulation.advance(seconds);
     }

@@ -191,6 +191,12 @@ void Compositor::paint(const Roles& roles, const RenderSettings& daylight) {
         if (!member->painter) {
             member->painter.emplace(gl_, options.exact_order);
         }
+        if (roles.particles_in_gl) {
+            member->painter->prepare(*member->simulation, member->cast, member->lens);
+        }
+        if (roles.surfaces) {
+            member->painter->prepare_surface(*member->simulation);
+        }
     }
     SceneView scene;
     const auto draw_surfaces = [&](Painter::Layer layer) {

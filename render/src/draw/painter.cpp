@@ -71,6 +71,16 @@ void Cast::sort_out(const Simulation& simulation, const Pass& pass, RendererKind
     }
 }
 
+void Painter::prepare(Simulation& simulation, const Cast& cast, const records::LensRecord& lens) {
+    sprites_.prepare(simulation, cast.pass(cast.sprites), lens);
+}
+
+void Painter::prepare_surface(const Simulation& simulation) {
+    if (has_water(simulation.plan().effect)) {
+        surfaces_.prepare_water(simulation);
+    }
+}
+
 void Painter::draw_points(const std::vector<Job>& jobs, records::LensRecord lens) {
     static const gl::ProgramSource shading{.fragment = gl::include({"points.frag"})};
     if (jobs.empty()) {
@@ -118,7 +128,6 @@ void Painter::draw(Simulation& simulation, const Cast& cast, const records::Lens
     if (drawn_.empty()) {
         return;
     }
-    sprites_.prepare(simulation, cast.pass(cast.sprites), lens);
     stage_.open(simulation, cast.pass(drawn_), scene);
     glBindVertexArray(stage_.gl->vertex_array);
     blend_over();

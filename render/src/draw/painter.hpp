@@ -30,6 +30,10 @@ class Painter {
 public:
     Painter(std::shared_ptr<Gl> gl, bool exact_order) : stage_(std::move(gl)), sprites_(exact_order) {}
 
+    /// These do the work that the backend has in drawing. Every system of a frame is prepared before any is drawn, so
+    /// that CUDA hands its buffers to GL once.
+    void prepare(Simulation& simulation, const Cast& cast, const records::LensRecord& lens);
+    void prepare_surface(const Simulation& simulation);
     /// With `splats_too`, splats are drawn as points that give the same picture.
     void draw(Simulation& simulation, const Cast& cast, const records::LensRecord& lens, bool splats_too,
               const SceneView& scene);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <glm/gtc/type_ptr.hpp>
 
+#include "cuda/device.hpp"
+
 namespace mote {
 namespace {
 
@@ -78,15 +80,30 @@ void Surfaces::draw_terrain(const Stage& stage, const Simulation& simulation, co
     }
 }
 
+void Surfaces::prepare_water(const Simulation& simulation) {
+    const FluidSolver::NormalMap map = simulation.fluid()->normal_map();
+    auto* cuda = dynamic_cast<CudaBackend*>(&simulation.backend());
+    normal_buffer_ = cuda != nullptr ? cuda->share(map.first, map.words) : 0;
+    if (normal_buffer_ == 0) {
+        simulation.fluid()->read_normals(words_);
+    }
+}
+
 void Surfaces::draw_water(const Stage& stage, const Simulation& simulation, const RenderSettings& daylight) {
     static const gl::ProgramSource source = surface_source("water.vert", "water.frag");
     const Fluid& fluid = *simulation.plan().effect.fluid;
     const FluidFrame frame = simulation.fluid_frame();
-    simulation.fluid()->read_normals(words_);
+    if (auto* cuda = dynamic_cast<CudaBackend*>(&simulation.backend())) {
+        cuda->release();
+    }
     gl::bind_texture(gl::Unit::source, GL_TEXTURE_2D, normals_ ? *normals_ : normals_.emplace());
+    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, normal_buffer_);
+    glPixelStorei(GL_UNPACK_ROW_LENGTH, static_cast<GLint>(simulation.fluid()->normal_map().row_words));
     upload(GL_RG16, GL_RG, GL_UNSIGNED_SHORT, static_cast<std::size_t>(frame.cells.x),
-           static_cast<std::size_t>(frame.cells.y), words_.data(),
+           static_cast<std::size_t>(frame.cells.y), normal_buffer_ != 0 ? nullptr : words_.data(),
            {fluid.sides[0] == Side::periodic, fluid.sides[2] == Side::periodic});
+    glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
+    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
     gl::bind_texture(gl::Unit::scene_depth, GL_TEXTURE_2D, stage.scene.depth_texture);
     const gl::Program& program = begin(stage, source, frame.world * Pose{{0, 0, frame.cell / 2}},
                                        {frame.cells.x * frame.cell, frame.cells.y * frame.cell, 1}, daylight);

@@ -7,12 +7,15 @@ namespace mote {
 /// A system's terrain, which writes depth, and its water. `daylight` says how they are lit.
 class Surfaces {
 public:
+    /// Fetches the water's normal map, which on CUDA stays on the device.
+    void prepare_water(const Simulation& simulation);
     void draw_terrain(const Stage& stage, const Simulation& simulation, const RenderSettings& daylight);
     void draw_water(const Stage& stage, const Simulation& simulation, const RenderSettings& daylight);
 
 private:
     std::map<std::shared_ptr<const Asset>, gl::Texture> heights_;
     std::optional<gl::Texture> normals_;
+    GLuint normal_buffer_ = 0;  // the normals are in this, or else in `words_`
     std::vector<std::uint32_t> words_;
 };
 

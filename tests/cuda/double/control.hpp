@@ -20,6 +20,7 @@ struct Activity {
     std::map<std::string, int> calls;
     int host_waits = 0;   // synchronisations, frees, and copies with pageable memory, all of which may block
     int host_copies = 0;  // to or from the host
+    int buffers_mapped = 0;
     std::map<std::string, ptx::Counts> kernels;  // those that have run, by name
 };
 inline Activity activity;

@@ -93,6 +93,7 @@ cudaError_t cudaGraphicsMapResources(int count, cudaGraphicsResource_t* resource
     const std::span all(resources, static_cast<std::size_t>(count));
     RETURN_IF_FAILED(check_stream(stream))
     RETURN_IF_FAILED(check_resources(all, false))
+    activity.buffers_mapped += count;
     ptx::GlobalMemory& memory = memory_of(gl_device);
     for (cudaGraphicsResource_t resource : all) {
         const Inspected buffer(resource->buffer);

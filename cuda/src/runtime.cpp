@@ -1,0 +1,56 @@
+#include "runtime.hpp"
+
+#include <fmt/format.h>
+
+#include <mote/error.hpp>
+
+namespace mote::cuda {
+
+void check(cudaError_t status, std::string_view doing) {
+    if (status != cudaSuccess) {
+        cudaGetLastError();
+        throw Error(
+            fmt::format("CUDA failed {}: {} ({})", doing, cudaGetErrorString(status), static_cast<int>(status)));
+    }
+}
+
+Stream::Stream(void* host) : stream_(static_cast<cudaStream_t>(host)), owned_(host == nullptr) {
+    if (owned_) {
+        check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "to make a stream");
+    }
+}
+
+Stream::~Stream() {
+    if (owned_) {
+        cudaStreamDestroy(stream_);
+    }
+}
+
+Event make_event(unsigned flags) {
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, flags), "to make an event");
+    return Event(event);
+}
+
+// If a call here fails, so does the next one that is checked.
+DeviceGuard::DeviceGuard(int device) noexcept : device_(device), before_(device) {
+    cudaGetDevice(&before_);
+    if (before_ != device_) {
+        cudaSetDevice(device_);
+    }
+}
+
+DeviceGuard::~DeviceGuard() {
+    if (before_ != device_) {
+        cudaSetDevice(before_);
+    }
+}
+
+void copy_and_wait(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
+    if (bytes != 0) {
+        check(cudaMemcpyAsync(to, from, bytes, kind, stream), "to copy");
+        check(cudaStreamSynchronize(stream), "while running");
+    }
+}
+
+}  // namespace mote::cuda
