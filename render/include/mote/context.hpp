@@ -22,7 +22,7 @@ public:
 
     enum class Driver { any, hardware };
     /// Makes a context of Mote's own, with nothing on screen, and makes it current. On Linux it needs no display, and
-    /// prefers a CUDA GPU, then any GPU, then software. Throws Error if there is none.
+    /// prefers CUDA's current GPU, then any GPU, then software. Throws Error if there is none.
     static Context headless(Driver driver = Driver::any);
 
     [[nodiscard]] const GlInfo& info() const;

@@ -6,6 +6,8 @@
 
 #include <algorithm>
 
+#include "cuda/device.hpp"
+
 namespace mote {
 namespace {
 
@@ -15,6 +17,14 @@ Function extension(const char* name) {
 }
 
 enum class Rank { cuda, gpu, software };
+
+// CUDA_VISIBLE_DEVICES hides and reorders CUDA's devices but not EGL's, so EGL is asked for each one's CUDA number.
+bool is_current_cuda_device(EGLDeviceEXT device) {
+    EGLAttrib number = -1;
+    return extension<PFNEGLQUERYDEVICEATTRIBEXTPROC>("eglQueryDeviceAttribEXT")(device, EGL_CUDA_DEVICE_NV, &number) !=
+               0 &&
+           number == current_cuda_device();
+}
 
 Rank rank_of(EGLDeviceEXT device) {
     const char* list = extension<PFNEGLQUERYDEVICESTRINGEXTPROC>("eglQueryDeviceStringEXT")(device, EGL_EXTENSIONS);
@@ -62,6 +72,10 @@ Context Context::headless(Driver driver) {
     }
     devices.resize(static_cast<std::size_t>(count));
     std::ranges::stable_sort(devices, {}, rank_of);
+    // Asking starts CUDA, which takes a while, so it is done only where there is a choice.
+    if (const auto cards = std::ranges::count(devices, Rank::cuda, rank_of); cards > 1) {
+        std::stable_partition(devices.begin(), devices.begin() + cards, is_current_cuda_device);
+    }
     for (EGLDeviceEXT device : devices) {
         if (driver == Driver::hardware && rank_of(device) == Rank::software) {
             break;
