@@ -60,6 +60,35 @@ TEST_P(Conformance, ProjectionCutsDivergenceAThousandfoldOnAnyGrid) {
     }
 }
 
+// On CUDA these take many blocks. The last is so long that its pressure's rounding must be projected again.
+TEST_P(Conformance, ProjectionConvergesInOneStepOnLargerGrids) {
+    const std::string wall = "\n[[collider]]\ntype = 'box'\nsize = [0.001, 0.6, 2]\nposition = [0.2, -0.2, 0]";
+    for (const std::string& grid :
+         {"size = [1, 1, 0]\nresolution = 150" + wall, "size = [1, 1, 1]\nresolution = 35\n" + all_sides("periodic"),
+          "size = [1, 1, 1]\nresolution = 20" + wall, std::string("size = [1, 0.002, 0]\nresolution = 3000")}) {
+        System system = make("[fluid]\n" + grid);
+        system.stir({{-0.2, 0, 0}, 0.25, 1, Vec3{1, 0, 0}});
+        system.step();
+        const FluidGrid after = system.read_fluid();
+        EXPECT_GT(after.divergence_before, 2) << grid;
+        EXPECT_LT(after.divergence_after, after.divergence_before / 1000) << grid;
+        EXPECT_LT(largest_divergence(after), after.divergence_before / 1000) << grid;
+        EXPECT_GE(after.cycles, 2) << grid;
+    }
+}
+
+TEST_P(Conformance, FluidThatIsSqueezedWithNoWayOutStaysCalm) {
+    System system = make(
+        "collider = [{ type = 'plane', position = 'vec3(0, time - 0.9, 0)' }]\nfluid = { size = [2, 2, 0], resolution "
+        "= "
+        "70 }");
+    system.step(3);
+    const FluidGrid grid = system.read_fluid();
+    EXPECT_GT(grid.divergence_after, grid.divergence_before / 1000);
+    EXPECT_LT(largest(grid.velocity[1]), 2);
+    EXPECT_EQ(largest(grid.pressure), 0);
+}
+
 TEST_P(Conformance, ATaylorGreenVortexDecaysAtItsRate) {
     constexpr double viscosity = 0.1;
     System system = make(fmt::format("[fluid]\nsize = [{0}, {0}, 0]\nresolution = 48\nviscosity = {1}\n{2}", 2 * pi,

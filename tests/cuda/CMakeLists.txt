@@ -21,6 +21,7 @@ add_executable(mote-ptx-tests ${sources} ${mote_cuda_objects} $<TARGET_OBJECTS:m
 mote_test_options(mote-ptx-tests)
 target_link_libraries(mote-ptx-tests PRIVATE mote_conformance mote_render mote_cuda_double GTest::gmock_main)
 target_compile_definitions(mote-ptx-tests PRIVATE MOTE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_options(mote-ptx-tests PRIVATE LINKER:--wrap=eglGetProcAddress)
 mote_discover_tests(mote-ptx-tests)
 
 add_executable(mote-ptx-counts counts.cpp ${mote_cuda_objects})

@@ -123,7 +123,7 @@ Kernel find(const char* name) {
                                                        {"divide", divide},
                                                        {"spin", spin},
                                                        {"add_twice", add_twice}};
-    return kernels.at(name);
+    return kernels.count(name) != 0 ? kernels.at(name) : nullptr;
 }
 
 }  // namespace samples
