@@ -2,7 +2,7 @@
 #include "timing.hpp"
 
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "workloads.hpp"
 

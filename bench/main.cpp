@@ -1,7 +1,7 @@
 // mote-bench. Every timed iteration is followed by an untimed pass of the floor over the same particles, and the
 // counter x_floor is the median ratio of the two: this holds still on a noisy machine, where the times do not.
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <hwy/targets.h>
 
 #include <algorithm>

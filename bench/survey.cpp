@@ -3,7 +3,7 @@
 #include "workloads.hpp"
 
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "arithmetic.hpp"
 #include "c/handles.hpp"

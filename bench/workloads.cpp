@@ -1,6 +1,6 @@
 #include "workloads.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -111,7 +111,7 @@ std::vector<std::string_view> feature_workloads() {
 }
 
 Effect load_workload(std::string_view name, std::int64_t count) {
-    if (const auto* const feature = std::ranges::find(features, name, &Feature::name); feature != features.end()) {
+    if (const auto feature = std::ranges::find(features, name, &Feature::name); feature != features.end()) {
         return scale_effect(feature_effect(*feature), count);
     }
     Effect effect = parse_effect(file_text(name == "emitters" ? "ballistic" : name == "idle" ? "fountain" : name));

@@ -1,5 +1,5 @@
 // The commands that write files.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,5 @@
 // The commands that only print.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "commands.hpp"
 #include "setup.hpp"

@@ -1,5 +1,5 @@
 // Choosing a backend.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <mote/mote.hpp>
 

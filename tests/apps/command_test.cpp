@@ -1,5 +1,5 @@
 // The programs, run as a user runs them, with no display.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 #include <cstring>

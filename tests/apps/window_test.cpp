@@ -1,5 +1,5 @@
 // The real window, under an X server of its own, with real key and mouse events.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "apps/screen.hpp"
 

@@ -1,5 +1,5 @@
 // When particles are born and die.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

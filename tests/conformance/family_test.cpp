@@ -1,5 +1,5 @@
 // Sub-emitters.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

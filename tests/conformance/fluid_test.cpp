@@ -1,5 +1,5 @@
 // The fluid, against mathematics and published results.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 

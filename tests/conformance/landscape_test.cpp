@@ -1,5 +1,5 @@
 // Several systems in one picture, terrain and water.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/support.hpp"
 

@@ -1,5 +1,5 @@
 // Forces and integration, against their closed forms.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/support.hpp"
 

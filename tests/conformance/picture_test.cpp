@@ -1,5 +1,5 @@
 // What is drawn, from each backend's own buffers.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 

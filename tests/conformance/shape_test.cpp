@@ -1,5 +1,5 @@
 // Where particles are born and how they are launched: each measure below is uniform if the sampling is.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 

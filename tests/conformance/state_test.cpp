@@ -1,5 +1,5 @@
 // The clock, loading, editing, and agreement between backends.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/support.hpp"
 

@@ -1,5 +1,5 @@
 // Reading, refusing and writing effect files.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <clocale>
 

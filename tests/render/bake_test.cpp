@@ -1,5 +1,5 @@
 // Baked files, read back and held against the live picture and against geometry.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <mote/mote.h>
 
 #include "support/support.hpp"

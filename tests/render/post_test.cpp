@@ -1,5 +1,5 @@
 // From light to pixels.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "gl/gl.hpp"
 #include "support/support.hpp"

@@ -1,5 +1,5 @@
 // Mote as a guest in a host's context.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <mote/mote.h>
 
 #include <glm/gtc/matrix_transform.hpp>

@@ -1,7 +1,7 @@
 // `mote run`: the window's loop, and its keys and mouse.
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <imgui.h>
 
 #include "commands.hpp"

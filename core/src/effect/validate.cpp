@@ -1,7 +1,7 @@
 #include "effect/validate.hpp"
 #include "effect/fluid_grid.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

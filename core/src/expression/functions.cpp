@@ -1,6 +1,6 @@
 #include "expression/functions.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -220,13 +220,13 @@ Value call_function(Graph& graph, std::string_view name, const std::vector<Value
     const auto matches = [&](const auto& function) {
         return function.name == name && function.arity == arguments.size();
     };
-    if (const auto* const found = std::ranges::find(constructors, name); found != constructors.end()) {
+    if (const auto found = std::ranges::find(constructors, name); found != constructors.end()) {
         return construct(name, static_cast<std::size_t>(found - constructors.begin()) + 1, arguments);
     }
-    if (const auto* const found = std::ranges::find_if(componentwise, matches); found != componentwise.end()) {
+    if (const auto found = std::ranges::find_if(componentwise, matches); found != componentwise.end()) {
         return call(graph, *found, arguments);
     }
-    if (const auto* const found = std::ranges::find_if(geometric, matches); found != geometric.end()) {
+    if (const auto found = std::ranges::find_if(geometric, matches); found != geometric.end()) {
         return call(graph, *found, arguments);
     }
     refuse(name, arguments, "that is the wrong number of arguments");

@@ -1,5 +1,5 @@
 // Recursive descent with precedence climbing. Types are checked as the graph is built.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
@@ -144,7 +144,7 @@ private:
         Value left = unary();
         for (;;) {
             const std::size_t at = skip_space();
-            const auto* const found = std::ranges::find_if(
+            const auto found = std::ranges::find_if(
                 operators, [&](const Operator& op) { return text_.substr(at).starts_with(op.text); });
             if (found == operators.end() || found->precedence < weakest) {
                 return left;
@@ -264,11 +264,11 @@ private:
         if (name == "pi" || name == "true" || name == "false") {
             return {{graph_.constant(name == "pi" ? std::numbers::pi : name == "true" ? 1 : 0)}, name != "pi"};
         }
-        const auto* const global = std::ranges::find(global_names, name, &Name::text);
+        const auto global = std::ranges::find(global_names, name, &Name::text);
         if (global != global_names.end() && (name != "time" || context_.scope != Scope::birth)) {
             return spread(*global, false);
         }
-        if (const auto* const variable = std::ranges::find(variable_names, name, &Name::text);
+        if (const auto variable = std::ranges::find(variable_names, name, &Name::text);
             variable != variable_names.end()) {
             require_particle(at, name);
             return spread(*variable, true);

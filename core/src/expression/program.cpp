@@ -1,5 +1,5 @@
 // From a graph to bytecode: what is the same for all particles is hoisted, and the rest is given registers.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bitset>

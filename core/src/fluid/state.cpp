@@ -1,5 +1,5 @@
 // A fluid's arrays to and from the public FluidGrid, and that to a file.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <mote/files.hpp>

@@ -108,7 +108,7 @@ Particles particles_of(const NpyArray& array) {
     }
     std::array<const Column*, names.size()> columns{};
     for (const Column& column : array.columns) {
-        const auto* const name = std::ranges::find(names, column.name);
+        const auto name = std::ranges::find(names, column.name);
         if (name == names.end()) {
             throw InputError(
                 fmt::format("it has an unknown column '{}'{}", column.name, suggestion(column.name, names)));

@@ -1,7 +1,7 @@
 #include "io/file.hpp"
 #include "cpu/pages.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "io/png.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <spng.h>
 
 #include <algorithm>

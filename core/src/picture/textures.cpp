@@ -94,7 +94,7 @@ Texture decode_texture(std::string_view png) {
 }
 
 Texture paint_texture(std::string_view name) {
-    const auto* const painter = std::ranges::find(painters, name, &Painter::name);
+    const auto painter = std::ranges::find(painters, name, &Painter::name);
     if (painter == painters.end()) {
         std::vector<std::string_view> names;
         std::ranges::transform(painters, std::back_inserter(names), &Painter::name);

@@ -1,6 +1,6 @@
 #include "simulation/backend.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cpu/machine.hpp"
 

@@ -1,7 +1,7 @@
 // How many particles an effect has, and scaling it to another number.
 #include "simulation/census.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

@@ -2,7 +2,7 @@
 #include "effect/fluid_grid.hpp"
 #include "simulation/terrain.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -120,7 +120,7 @@ private:
 
     void add_texture(const Sprite& sprite, EmitterPlan& planned, const std::string& key) {
         constexpr std::array<std::string_view, 4> hosts{"host:0", "host:1", "host:2", "host:3"};
-        const auto* const host = std::ranges::find(hosts, sprite.texture);
+        const auto host = std::ranges::find(hosts, sprite.texture);
         planned.host_texture = host != hosts.end() ? static_cast<int>(host - hosts.begin()) : -1;
         const std::string file = host != hosts.end() ? Sprite{}.texture : sprite.texture;
         std::shared_ptr<const Asset>& asset = textures_[file];

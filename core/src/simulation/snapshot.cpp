@@ -1,7 +1,7 @@
 #include "simulation/snapshot.hpp"
 #include "cpu/pages.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

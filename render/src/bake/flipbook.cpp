@@ -1,7 +1,7 @@
 #include "bake/flipbook.hpp"
 #include "io/file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <glm/gtc/type_ptr.hpp>

@@ -2,7 +2,7 @@
 #include "simulation/census.hpp"
 #include "simulation/simulation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "bake/take.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <mote/mote.hpp>

@@ -1,7 +1,7 @@
 #include "draw/compositor.hpp"
 #include "cpu/pages.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "gl/gl.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <mutex>
