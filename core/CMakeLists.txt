@@ -1,3 +1,4 @@
+find_package(FastFloat REQUIRED)
 find_package(fmt REQUIRED)
 find_package(glm REQUIRED)
 find_package(hwy REQUIRED)
@@ -22,8 +23,8 @@ if(TARGET tinyexr::tinyexr)
 else()
   set(tinyexr unofficial::tinyexr::tinyexr)
 endif()
-target_link_libraries(mote_core PRIVATE $<BUILD_INTERFACE:mote_internal> fmt::fmt hwy::hwy TBB::tbb tinyobjloader::tinyobjloader
-                      ${tinyexr} tomlplusplus::tomlplusplus mote::spng)
+target_link_libraries(mote_core PRIVATE $<BUILD_INTERFACE:mote_internal> $<BUILD_INTERFACE:FastFloat::fast_float> fmt::fmt
+                      hwy::hwy TBB::tbb tinyobjloader::tinyobjloader ${tinyexr} tomlplusplus::tomlplusplus mote::spng)
 
 set(simd_sources src/cpu/dot_kernel.cpp src/cpu/fluid_kernel.cpp src/cpu/step_kernel.cpp src/cpu/splat_kernel.cpp
                  src/cpu/strip_kernel.cpp src/picture/rows.cpp)

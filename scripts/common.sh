@@ -5,8 +5,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(
   g++ cmake ninja-build pkg-config
-  libcxxopts-dev libegl-dev libfmt-dev libglew-dev libglfw3-dev libglm-dev libhwy-dev libimgui-dev libspng-dev
-  libstb-dev libtbb-dev libtinyexr-dev libtinyobjloader-dev libtomlplusplus-dev zlib1g-dev
+  libcxxopts-dev libegl-dev libfast-float-dev libfmt-dev libglew-dev libglfw3-dev libglm-dev libhwy-dev libimgui-dev
+  libspng-dev libstb-dev libtbb-dev libtinyexr-dev libtinyobjloader-dev libtomlplusplus-dev zlib1g-dev
   libegl-mesa0 libgl1-mesa-dri libglx-mesa0
 )
 test_packages=(libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev ffmpeg glslang-tools locales xdotool xvfb
@@ -42,7 +42,7 @@ build() {
   shift
   if [[ ${MOTE_CUDA:-ON} != OFF ]] && has_nvidia_card && ! has_nvcc; then
     echo "There is an NVIDIA card but no nvcc, so Mote will run on OpenGL. For CUDA, install the toolkit" \
-      "(11.8 or later): 'sudo apt-get install nvidia-cuda-toolkit' (in Debian's non-free, Ubuntu's multiverse)," \
+      "(12.0 or later): 'sudo apt-get install nvidia-cuda-toolkit' on Ubuntu 24.04 or Debian 13," \
       "or from https://developer.nvidia.com/cuda-downloads. Then run this again." >&2
   fi
   mkdir -p "$root/build"

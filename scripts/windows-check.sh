@@ -45,6 +45,7 @@ library() { # PACKAGE [options]
 }
 
 library cxxopts -DCXXOPTS_BUILD_{EXAMPLES,TESTS}=OFF
+library fast-float
 library fmtlib -DFMT_{DOC,TEST}=OFF
 library glew -DBUILD_UTILS=OFF -DBUILD_SHARED_LIBS=OFF
 library glfw3 -DGLFW_BUILD_{DOCS,EXAMPLES,TESTS}=OFF

@@ -1,9 +1,9 @@
 #include "arguments.hpp"
 
+#include <fast_float/fast_float.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #define CXXOPTS_NO_REGEX
 #include <cxxopts.hpp>
@@ -88,7 +88,7 @@ struct Value {
     [[nodiscard]] double number(std::string_view part, double low, double high, std::string_view what,
                                 double scale = 1) const {
         double value = 0;
-        const auto [end, error] = std::from_chars(part.data(), part.data() + part.size(), value);
+        const auto [end, error] = fast_float::from_chars(part.data(), part.data() + part.size(), value);
         if (error != std::errc() || end != part.data() + part.size() ||
             !(value * scale >= low && value * scale <= high)) {
             expected(what);

@@ -1,8 +1,8 @@
 // Recursive descent with precedence climbing. Types are checked as the graph is built.
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <numbers>
 
@@ -222,7 +222,7 @@ private:
 
     Value number() {
         double value = 0;
-        const auto [end, error] = std::from_chars(text_.data() + at_, text_.data() + text_.size(), value);
+        const auto [end, error] = fast_float::from_chars(text_.data() + at_, text_.data() + text_.size(), value);
         if (error != std::errc() || value > 1e12) {
             fail(at_, "expected a number no larger than 1e12");
         }

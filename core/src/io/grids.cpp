@@ -1,9 +1,9 @@
 #include "io/grids.hpp"
 
+#include <fast_float/fast_float.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <mote/error.hpp>
 
@@ -47,7 +47,7 @@ public:
         const std::size_t end = std::min(text_.find_first_of(separators, at_), text_.size());
         double value = 0;
         const auto result =
-            std::from_chars(text_.data() + at_ + (text_[at_] == '+' ? 1 : 0), text_.data() + end, value);
+            fast_float::from_chars(text_.data() + at_ + (text_[at_] == '+' ? 1 : 0), text_.data() + end, value);
         if (result.ec != std::errc() || result.ptr != text_.data() + end || !(std::abs(value) <= 1e9)) {
             fail(fmt::format("'{}' is not a number from -1e9 to 1e9",
                              text_.substr(at_, std::min<std::size_t>(end - at_, 40))));
