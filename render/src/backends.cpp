@@ -30,6 +30,15 @@ GlLink gl_link(const std::optional<Context>& context) {
     return {context->gl().get(), make_buffer};
 }
 
+// Transform feedback in software is many times slower than the cpu backend, and Apple's drivers run it in software.
+bool steps_on_a_gpu(const GlInfo& info) {
+#ifdef __APPLE__
+    return false;
+#else
+    return !info.software;
+#endif
+}
+
 std::unique_ptr<Backend> make_backend(const SystemOptions& options, const std::optional<Context>& context,
                                       std::int64_t capacity) {
     const BackendKind kind = options.backend;
@@ -46,8 +55,7 @@ std::unique_ptr<Backend> make_backend(const SystemOptions& options, const std::o
     if (kind == BackendKind::gl && !context) {
         throw Error("the gl backend cannot run: there is no OpenGL context");
     }
-    // Software GL is many times slower than the cpu backend.
-    if (kind == BackendKind::gl || (kind == BackendKind::automatic && context && !context->info().software)) {
+    if (kind == BackendKind::gl || (kind == BackendKind::automatic && context && steps_on_a_gpu(context->info()))) {
         return std::make_unique<FeedbackBackend>(context->gl(), options.threads);
     }
     return std::make_unique<CpuBackend>(options.threads);
