@@ -21,7 +21,8 @@ void main() {
     vec3 place = vec3(within.x, 0.2 * height, within.y);
     vec3 lumps = curl_noise(place * 130.0, vec3(0.0), 1u, 1.0, false);
     vec3 grit = curl_noise(place * 610.0, vec3(0.0), 2u, 1.0, false) * saturate(1.5 - 900.0 * length(fwidth(within)));
-    float steep = smoothstep(0.86, 0.72, dot(normal, normalize(placement[1].xyz)) + 0.05 * lumps.x - 0.12 * height);
+    float steep =
+        1.0 - smoothstep(0.72, 0.86, dot(normal, normalize(placement[1].xyz)) + 0.05 * lumps.x - 0.12 * height);
     vec3 ground = mix(mix(sand, grass, smoothstep(-0.03, 0.0, height + 0.012 * lumps.y + 0.008 * grit.y)), rock, steep);
     ground *= 1.0 + 0.15 * lumps.z + 0.25 * grit.z;
     normal = normalize(normal + lumps * (0.08 + 0.2 * steep) + 0.15 * grit);

@@ -50,6 +50,7 @@ std::vector<GLint> check_draw() {
     for (GLuint attribute = 0; attribute < 16; ++attribute) {
         GLint enabled = 0;
         glGetVertexAttribiv(attribute, GL_VERTEX_ATTRIB_ARRAY_ENABLED, &enabled);
+        require(enabled != 0 || attribute != 0, "attribute 0 is enabled, as a compatibility profile needs");
         if (enabled != 0) {
             glGetVertexAttribiv(attribute, GL_VERTEX_ATTRIB_ARRAY_BUFFER_BINDING, &buffers.emplace_back());
             require(buffers.back() != 0, "an enabled attribute has a buffer");

@@ -153,8 +153,8 @@ void Panel::show_timing() {
         const std::size_t offset = timeline->next % samples.size();
         const float mean = std::accumulate(samples.begin(), samples.end(), 0.0F) /
                            static_cast<float>(std::clamp<std::size_t>(timeline->next, 1, samples.size()));
-        ImGui::PlotLines("##times", samples.data(), static_cast<int>(samples.size()), static_cast<int>(offset),
-                         fmt::format("{} {:.2f} ms", label, mean).c_str(), 0, 2.5F * mean,
+        ImGui::PlotLines(fmt::format("##{}", label).c_str(), samples.data(), static_cast<int>(samples.size()),
+                         static_cast<int>(offset), fmt::format("{} {:.2f} ms", label, mean).c_str(), 0, 2.5F * mean,
                          {ImGui::GetContentRegionAvail().x, 2 * ImGui::GetFrameHeight()});
     }
 }

@@ -10,7 +10,8 @@
 namespace mote {
 namespace {
 
-constexpr GLuint number_attribute = 15;
+// In a compatibility profile, a draw needs attribute 0.
+constexpr GLuint number_attribute = 0;
 constexpr std::size_t card_texels = 5;
 constexpr std::size_t card_bytes = card_texels * 4 * sizeof(float);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 #include <mutex>
 
 namespace mote {
@@ -136,6 +137,12 @@ Gl::Gl(std::shared_ptr<void> owner) : owner_(std::move(owner)), info(load_functi
     largest_point = point_sizes[1];
     const Guest guest(*this);
     call_block_.allocate(gl::block_bytes, GL_STREAM_DRAW);
+    // In a compatibility profile, AMD's drivers draw nothing unless attribute 0 is enabled. With this divisor, every
+    // vertex has the same one entry.
+    unread_vertex_.allocate(sizeof(Entry), GL_STATIC_DRAW);
+    glBindVertexArray(empty_vertex_array);
+    gl::bind_stream(0, {unread_vertex_, 0}, 0, std::numeric_limits<GLint>::max());
+    glBindVertexArray(0);
 }
 
 const gl::Program& Gl::program(const gl::ProgramSource& source) {

@@ -95,7 +95,7 @@ private:
 public:
     const GlInfo info;
     const gl::VertexArray vertex_array;
-    const gl::VertexArray empty_vertex_array;
+    const gl::VertexArray empty_vertex_array;  // for shaders that have no inputs
     std::size_t most_texels = 0;
     float largest_point = 1;
     std::vector<std::weak_ptr<class Sheets>> sheets;  // the sprite textures in use
@@ -107,6 +107,7 @@ private:
     std::map<gl::ProgramSource, gl::Program> programs_;
     std::map<gl::Unit, gl::Texture> buffer_textures_;
     gl::Buffer call_block_;
+    gl::Buffer unread_vertex_;
     std::unique_ptr<gl::Surface> speck_;
 };
 
