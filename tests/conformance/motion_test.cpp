@@ -222,6 +222,30 @@ TEST_P(Conformance, CustomForcesSeeTheParticleTheTimeAndParameters) {
               1e-3);
 }
 
+TEST_P(Conformance, AFieldIsReadInTheAxesOfItsFile) {
+    // Each cell of a box from (1, 2, 3) to (3, 5, 7) holds its own centre, so the field must too in any axes.
+    std::string text = "2,3,4,\n1,2,3,\n3,5,7,\n";
+    for (int i = 0; i < 24; ++i) {
+        text += fmt::format("{}.5,{}.5,{}.5,\n", 1 + i % 2, 2 + i / 2 % 3, 3 + i / 6);
+    }
+    folder.write("centres.fga", text);
+    folder.write("flat.fga", "1,1,1,\n-1,-1,-1,\n1,1,1,\n1,2,3,");
+    for (const auto& [axes, place, far_along_depth, flat] :
+         {std::tuple("mote", dvec3(1.7, 2.9, 6.1), dvec3(0, 0, 50), dvec3(1, 2, 3)),
+          {"unreal", {1.7, 6.1, 2.9}, {0, 50, 0}, {1, 3, 2}},
+          {"blender", {1.7, 6.1, -2.9}, {0, 50, 0}, {1, 3, -2}},
+          {"unity", {1.7, 2.9, -6.1}, {0, 0, 50}, {1, 2, -3}}}) {
+        const auto felt = [&, &name = axes](const char* file, const dvec3& at) {
+            return 60.0 * velocity(lone(1.0 / 60, fmt::format("position = [{}, {}, {}]", at.x, at.y, at.z),
+                                        force(fmt::format("type = 'field', file = '{}', axes = '{}'", file, name))));
+        };
+        EXPECT_TRUE(near(felt("centres.fga", place), place, 1e-4)) << axes;
+        EXPECT_TRUE(near(felt("centres.fga", place * dvec3(1, 1, -1)), {}, 0)) << axes;
+        EXPECT_TRUE(near(felt("flat.fga", far_along_depth), flat, 1e-4)) << axes;
+        EXPECT_TRUE(near(felt("flat.fga", 50.0 - far_along_depth - dvec3(50, 0, 0)), {}, 0)) << axes;
+    }
+}
+
 // A quotient or a root that is a little low would put a particle in the wrong row of a grid.
 TEST_P(Conformance, WholeNumbersDivideAndRoundExactly) {
     for (const int first : {0, -3000, 16'770'000}) {

@@ -65,6 +65,14 @@ struct Curl {
     bool operator==(const Curl&) const = default;
 };
 
+/// The axes that a file was written in.
+enum class Axes {
+    mote,     ///< Y up, right-handed, as in glTF and Godot
+    blender,  ///< Z up, right-handed
+    unreal,   ///< Z up, left-handed
+    unity,    ///< Y up, left-handed
+};
+
 /// A grid of vectors from an FGA or NPY file.
 struct VectorField {
     std::string file;
@@ -72,6 +80,7 @@ struct VectorField {
     std::optional<Vec3> size;
     Vector rotation;
     bool tile = false;
+    Axes axes = Axes::mote;
     bool operator==(const VectorField&) const = default;
 };
 

@@ -116,11 +116,13 @@ Fields own_fields(Curl& curl) {
             {"drift", &curl.drift, "cells/s", {0, 1000}, "How fast the field changes."}};
 }
 Fields own_fields(VectorField& field) {
+    static constexpr std::array axes{"mote"sv, "blender"sv, "unreal"sv, "unity"sv};
     return {{"file", &field.file, "", any, "An FGA file, or an NPY array of shape (nz, ny, nx, 3)."},
             {"strength", &field.strength, "", any, "Multiplies the vectors."},
             {"size", &field.size, "units", positive, "Of its box, centred on the position; else an FGA's own, or 1."},
             rotation(&field.rotation),
-            {"tile", &field.tile, "", any, "Repeat through space; otherwise it is zero outside its box."}};
+            {"tile", &field.tile, "", any, "Repeat through space; otherwise it is zero outside its box."},
+            {"axes", choice(field.axes, axes), "", any, "Those that the file was written in."}};
 }
 Fields own_fields(SpeedLimit& limit) {
     return {{"speed", &limit.speed, "units/s", non_negative, "The highest speed."}};

@@ -121,6 +121,40 @@ Grid parse_npy_vectors(std::string_view bytes) {
     return grid;
 }
 
+// X stays as it is. Y and Z may change places, and the new Z may run the other way.
+Grid in_mote_axes(Grid field, Axes axes) {
+    if (axes == Axes::mote) {
+        return field;
+    }
+    const bool swapped = axes != Axes::unity;
+    const bool reversed = axes != Axes::unreal;
+    const auto convert = [&](const Vec3& v) {
+        return Vec3{v.x, swapped ? v.z : v.y, (swapped ? v.y : v.z) * (reversed ? -1 : 1)};
+    };
+    Grid grid{field.columns,
+              swapped ? field.layers : field.rows,
+              swapped ? field.rows : field.layers,
+              convert(field.low),
+              convert(field.high),
+              {},
+              swapped ? 1 : 2};
+    if (reversed) {
+        std::swap(grid.low.z, grid.high.z);
+    }
+    grid.samples.reserve(field.samples.size());
+    for (std::size_t row = 0; row < grid.rows * grid.layers; ++row) {
+        const std::size_t y = row % grid.rows;
+        const std::size_t z = reversed ? grid.layers - 1 - row / grid.rows : row / grid.rows;
+        const float* from = &field.samples[3 * field.columns * (swapped ? y * field.rows + z : z * field.rows + y)];
+        for (std::size_t x = 0; x < grid.columns; ++x, from += 3) {
+            const Vec3 v = convert({from[0], from[1], from[2]});
+            grid.samples.insert(grid.samples.end(),
+                                {static_cast<float>(v.x), static_cast<float>(v.y), static_cast<float>(v.z)});
+        }
+    }
+    return grid;
+}
+
 Grid parse_npy_heights(std::string_view bytes) {
     const NpyArray array = parse_npy(bytes);
     if (array.columns.size() != 1 || array.shape.size() != 2) {

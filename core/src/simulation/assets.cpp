@@ -129,7 +129,7 @@ std::string read_asset_file(const std::string& file, const Origin& origin) {
     return std::string(found->bytes);
 }
 
-Asset parse_asset(AssetKind kind, const std::string& bytes, bool npy) {
+Asset parse_asset(AssetKind kind, const std::string& bytes, bool npy, Axes axes) {
     if (kind == AssetKind::mesh || kind == AssetKind::image) {
         return kind == AssetKind::mesh ? mesh_asset(bytes) : image_asset(bytes);
     }
@@ -137,7 +137,7 @@ Asset parse_asset(AssetKind kind, const std::string& bytes, bool npy) {
         return {.texture = decode_texture(bytes)};
     }
     if (kind == AssetKind::vectors) {
-        return grid_asset(npy ? parse_npy_vectors(bytes) : parse_fga(bytes));
+        return grid_asset(in_mote_axes(npy ? parse_npy_vectors(bytes) : parse_fga(bytes), axes));
     }
     return grid_asset(npy ? parse_npy_heights(bytes) : parse_png_heights(bytes));
 }
@@ -155,9 +155,9 @@ Asset grid_asset(Grid grid) {
     return asset;
 }
 
-std::shared_ptr<const Asset> load_asset(AssetKind kind, const std::string& file, const Origin& origin) {
-    using Version =
-        std::tuple<AssetKind, const ReadFile*, std::filesystem::path, std::filesystem::file_time_type, std::uintmax_t>;
+std::shared_ptr<const Asset> load_asset(AssetKind kind, const std::string& file, const Origin& origin, Axes axes) {
+    using Version = std::tuple<AssetKind, Axes, const ReadFile*, std::filesystem::path, std::filesystem::file_time_type,
+                               std::uintmax_t>;
     static std::mutex mutex;
     static std::map<Version, std::weak_ptr<const Asset>> loaded;
     const std::scoped_lock lock(mutex);
@@ -166,7 +166,7 @@ std::shared_ptr<const Asset> load_asset(AssetKind kind, const std::string& file,
     const std::shared_ptr<const ReadFile> reader = is_built_in(file) ? nullptr : origin.read_file;
     std::error_code missing;
     std::weak_ptr<const Asset>& entry =
-        loaded[{kind, reader.get(), path, std::filesystem::last_write_time(path, missing),
+        loaded[{kind, axes, reader.get(), path, std::filesystem::last_write_time(path, missing),
                 std::filesystem::file_size(path, missing)}];
     std::shared_ptr<const Asset> asset = entry.lock();
     if (!asset && kind == AssetKind::texture && is_built_in(file)) {
@@ -174,7 +174,7 @@ std::shared_ptr<const Asset> load_asset(AssetKind kind, const std::string& file,
     } else if (!asset) {
         const std::string bytes = read_asset_file(file, origin);
         try {
-            Asset parsed = parse_asset(kind, bytes, extension_of(path) == ".npy");
+            Asset parsed = parse_asset(kind, bytes, extension_of(path) == ".npy", axes);
             parsed.reader = reader;
             entry = asset = std::make_shared<const Asset>(std::move(parsed));
         } catch (const InputError& error) {

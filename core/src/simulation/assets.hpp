@@ -25,7 +25,8 @@ enum class AssetKind { mesh, image, vectors, heights, texture };
 Asset grid_asset(Grid grid);
 
 /// Shares an asset while anything in the process uses it, so that an edit or another system of the same effect reads
-/// only the files that changed. Throws InputError, naming the file.
-std::shared_ptr<const Asset> load_asset(AssetKind kind, const std::string& file, const Origin& origin);
+/// only the files that changed. Throws InputError, naming the file. `axes` are a vector field's.
+std::shared_ptr<const Asset> load_asset(AssetKind kind, const std::string& file, const Origin& origin,
+                                        Axes axes = Axes::mote);
 
 }  // namespace mote

@@ -108,9 +108,9 @@ private:
     }
 
     void add_file(const std::string& file, const std::string& key, AssetKind kind,
-                  std::shared_ptr<const Asset> asset = {}) {
+                  std::shared_ptr<const Asset> asset = {}, Axes axes = Axes::mote) {
         located(key, [&] {
-            asset = asset ? asset : load_asset(kind, file, effect_.origin);
+            asset = asset ? asset : load_asset(kind, file, effect_.origin, axes);
             const auto [entry, added] = placed_assets_.emplace(asset.get(), 0);
             entry->second = added ? place(asset->words) : entry->second;
             plan_.largest_sample = std::max(plan_.largest_sample, kind == AssetKind::vectors ? asset->largest : 0);
@@ -174,7 +174,7 @@ private:
             add_program(custom->acceleration, key + ".acceleration",
                         {effect_.parameters, 3, Scope::force, 4 + static_cast<int>(index)});
         } else if (const auto* field = std::get_if<VectorField>(&force.type)) {
-            add_file(field->file, key + ".file", AssetKind::vectors);
+            add_file(field->file, key + ".file", AssetKind::vectors, {}, field->axes);
         }
     }
 

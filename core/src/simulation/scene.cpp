@@ -147,7 +147,7 @@ private:
         dvec3 scale;
         for (int i = 0; i < 3; ++i) {
             // A flat field reaches through all depths.
-            scale[i] = size[i] == 0 || (i == 2 && grid.layers == 1) ? 0 : samples[i] / size[i];
+            scale[i] = size[i] == 0 || (i == grid.depth_axis && samples[i] == 1) ? 0 : samples[i] / size[i];
         }
         put(FORCE_FIELD,
             FieldTerms{scaled(field.strength), narrow(pose_.rotation * from_degrees(value_(field.rotation))),
