@@ -56,7 +56,7 @@ constexpr std::array<Flag, 32> flags{{
     {"frames", "N", "Stop after this many frames, or bake this many (64)", "run bake"},
     {"benchmark", "", "Print the median and 99th-percentile frame time", "run"},
     {"start", "T", "The moment of the first baked frame (0)", "bake"},
-    {"columns", "N", "Of the atlas (near square)", "bake"},
+    {"columns", "N", "Of the atlas (the squarest full grid)", "bake"},
     {"gutter", "N", "Clear pixels inside each side of a cell (2)", "bake"},
     {"sequence", "", "Write numbered frames, and no atlas", "bake"},
     {"premultiplied", "", "Multiply a PNG's colour by its alpha", "bake"},

@@ -286,6 +286,15 @@ TEST_F(Bake, MotionBlurSpreadsTheSameLightAlongThePath) {
     EXPECT_NEAR(cell.mean([&](int x, int y) { return cell.at(x, y).a / 255; }), 3.1416 * 0.194 * 0.194 / 4, 0.002);
 }
 
+TEST_F(Bake, TheGridHasNoEmptyCellUnlessItWouldBeFarFromSquare) {
+    const LinearImage frame{8, 8, std::vector<float>(256, 1)};
+    for (const auto& [frames, columns] :
+         {std::pair(1, 1), {2, 2}, {24, 6}, {32, 8}, {48, 8}, {60, 10}, {64, 8}, {14, 7}, {22, 5}, {61, 8}}) {
+        save_flipbook(std::vector(static_cast<std::size_t>(frames), frame), ToneMap::soft, {}, folder / "g.png");
+        EXPECT_THAT(folder.read("g.json"), HasSubstr(fmt::format("\"columns\": {},", columns))) << frames;
+    }
+}
+
 TEST_F(Bake, AnAtlasPlaysBackAsASprite) {
     run(front + blaze, {.frames = 6, .gutter = 0, .fps = 10, .start = 1, .supersample = 1, .own_camera = true});
     System live(parse_effect(front + blaze));

@@ -9,7 +9,7 @@ struct BakeOptions {
     int frames = 64;
     int width = 256;  ///< of one cell, with its gutter
     int height = 256;
-    int columns = 0;            ///< 0 is near square
+    int columns = 0;            ///< 0 is the squarest grid with no empty cell, or else near square
     std::optional<int> gutter;  ///< on each side; else 2, or 0 in a tile or a sequence
     bool sequence = false;      ///< numbered frames, which a "###" or "%03d" in the name asks for too
     bool premultiplied = false;

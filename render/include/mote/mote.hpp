@@ -11,7 +11,8 @@
 
 namespace mote {
 
-/// `automatic` takes CUDA if the system is large and CUDA works, else `gl` if the context runs on a GPU, else `cpu`. A
+/// `automatic` takes CUDA if the system is large and CUDA works, else `gl` if the context runs on a GPU that is
+/// not a Mac's, else `cpu`. A
 /// backend that is named and cannot run is an Error. `gl` needs a context, and `cuda` shares its buffers with one.
 System create_system(Effect effect, const SystemOptions& options = {}, const std::optional<Context>& context = {});
 

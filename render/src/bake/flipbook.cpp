@@ -23,6 +23,18 @@ void check_range(std::string_view name, double value, double low, double high) {
     }
 }
 
+// Godot plays every cell of a grid, so one with none empty is taken unless it is too far from square.
+int columns_for(const BakeOptions& options) {
+    const int square = static_cast<int>(std::ceil(std::sqrt(options.frames)));
+    for (int columns = square; columns * columns <= 4 * options.frames && columns <= largest_side / options.width;
+         ++columns) {
+        if (options.frames % columns == 0) {
+            return columns;
+        }
+    }
+    return square;
+}
+
 // TOML's escapes are JSON's.
 std::string quoted(const fs::path& name) {
     std::string text = path_text(name);
@@ -55,9 +67,7 @@ BakeOptions settled(BakeOptions options, const fs::path& path) {
     if (options.sequence && options.columns > 1) {
         throw InputError("numbered frames have no columns");
     }
-    options.columns = options.sequence       ? 1
-                      : options.columns != 0 ? options.columns
-                                             : static_cast<int>(std::ceil(std::sqrt(options.frames)));
+    options.columns = options.sequence ? 1 : options.columns != 0 ? options.columns : columns_for(options);
     const std::int64_t width = std::int64_t{options.columns} * options.width;
     const std::int64_t height = std::int64_t{(options.frames + options.columns - 1) / options.columns} * options.height;
     if (!options.sequence && std::max(width, height) > largest_side) {
