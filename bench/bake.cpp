@@ -11,7 +11,7 @@ namespace {
 
 // x_work is the whole bake over its framing, simulating and drawing.
 void bake_benchmark(benchmark::State& state, std::string_view preset, const BakeOptions& options,
-                    const std::string& name, const std::optional<Context>& context) try {
+                    const std::string& name, const std::optional<Context>& context) {
     const Scratch scratch;
     while (state.KeepRunning()) {
         BakeReport report;
@@ -22,18 +22,18 @@ void bake_benchmark(benchmark::State& state, std::string_view preset, const Bake
                           {"drawing", report.drawing},
                           {"x_work", seconds / (report.framing + report.simulating + report.drawing)}};
     }
-} catch (const Error& error) {
-    state.SkipWithError(fmt::format("skipped: {}", error.what()).c_str());
 }
 
 }  // namespace
 
-void add_bakes(int threads, const std::optional<Context>& context) {
+void add_bakes(Harness& harness) {
     const auto add = [&](std::string_view preset, const std::string& name, BakeOptions options) {
-        options.system = {BackendKind::cpu, threads};
-        benchmark::RegisterBenchmark(fmt::format("bake/{}/{}", preset, name).c_str(), bake_benchmark, preset, options,
-                                     name, std::cref(context))
-            ->Unit(benchmark::kMillisecond)
+        options.system = {BackendKind::cpu, harness.threads};
+        harness
+            .add(fmt::format("bake/{}/{}", preset, name), needs_of(load_preset(preset)),
+                 [=, &harness](benchmark::State& state) {
+                     bake_benchmark(state, preset, options, name, harness.context);
+                 })
             ->Iterations(1);
     };
     add("fire", "loop.png", {.loop = true, .normals = true});

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <mote/mote.hpp>
+#include "harness.hpp"
 
 namespace mote::bench {
 
-/// The context must outlive the benchmarks.
-void add_bakes(int threads, const std::optional<Context>& context);
+void add_bakes(Harness& harness);
 
 }  // namespace mote::bench

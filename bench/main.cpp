@@ -12,6 +12,7 @@
 
 #include "bake.hpp"
 #include "c/handles.hpp"
+#include "kernels.hpp"
 #include "picture/depth_sort.hpp"
 #include "simulation/simulation.hpp"
 #include "survey.hpp"
@@ -24,14 +25,6 @@ namespace {
 constexpr std::array<std::int64_t, 6> counts{65536, 262144, 1048576, 2097152, 4194304, 16777216};
 constexpr std::int64_t headline_count = 4194304;
 constexpr std::int64_t sprite_count = 65536;
-constexpr double settling_seconds = 4;
-
-struct Named {
-    std::string_view name;
-    BackendKind kind;
-};
-constexpr std::array<Named, 3> backends{
-    {{"cuda", BackendKind::cuda}, {"gl", BackendKind::gl}, {"cpu", BackendKind::cpu}}};
 
 struct Setup {
     std::string name;
@@ -43,35 +36,18 @@ struct Setup {
 
 class Suite {
 public:
-    explicit Suite(int threads) : threads_(threads) {
-        try {
-            context_ = Context::headless();
-            benchmark::AddCustomContext("OpenGL", context_->info().renderer + ", " + context_->info().version);
-        } catch (const Error& error) {
-            benchmark::AddCustomContext("OpenGL", error.what());
-        }
-        for (const Named& backend : backends) {
-            std::string description;
-            try {
-                const BackendStatus status = probe_backend({backend.kind, threads}, context_);
-                description = fmt::format("{} ({}){}{}", status.device, status.detail, status.note.empty() ? "" : "; ",
-                                          status.note);
-            } catch (const Error& error) {
-                description = unavailable_[backend.kind] = fmt::format("skipped: {}", error.what());
-            }
-            benchmark::AddCustomContext(fmt::format("backend {}", backend.name), description);
-        }
-    }
-
-    [[nodiscard]] const std::optional<Context>& context() const { return context_; }
-
-    [[nodiscard]] int threads() const { return threads_; }
+    explicit Suite(Harness& shared) : harness(shared) {}
 
     void add(const Setup& setup) {
-        benchmark::RegisterBenchmark(setup.name.c_str(), [this, setup](benchmark::State& state) {
-            run(setup, state);
-        })->Unit(benchmark::kMillisecond);
+        std::vector needs = setup.picture ? needs_of(setup.effect(), setup.backend, setup.picture->renderer)
+                                          : std::vector{setup.backend};
+        if (setup.picture && setup.picture->post == PostChain::gl) {
+            needs.push_back(BackendKind::gl);
+        }
+        harness.add(setup.name, needs, [this, setup](benchmark::State& state) { run(setup, state); });
     }
+
+    Harness& harness;
 
 private:
     // The library calls a benchmark several times, so the last one's system is kept.
@@ -82,17 +58,17 @@ private:
         prepared_.clear();
         renderer_.reset();
         system_.reset();
-        const bool slow = setup.backend == BackendKind::gl && context_->info().software;
-        system_ = create_system(setup.effect(), {slow ? BackendKind::cpu : setup.backend, threads_}, context_);
+        const bool slow = setup.backend == BackendKind::gl && harness.context->info().software;
+        system_ = harness.create(setup.effect(), slow ? BackendKind::cpu : setup.backend);
         system_->seek(setup.floor_only ? 0 : settling_seconds);
         if (slow) {
-            switch_backend(*system_, {setup.backend}, context_);
+            switch_backend(*system_, {setup.backend}, harness.context);
         }
         if (setup.picture) {
             RendererOptions options = *setup.picture;
-            options.threads = threads_;
+            options.threads = harness.threads;
             options.exact_order = false;
-            renderer_.emplace(options, context_);
+            renderer_.emplace(options, harness.context);
         }
         iterate(setup);
         move_state(*system_);
@@ -114,48 +90,27 @@ private:
     }
 
     void run(const Setup& setup, benchmark::State& state) {
-        try {
-            if (unavailable_.contains(setup.backend)) {
-                state.SkipWithError(unavailable_[setup.backend].c_str());
-                return;
-            }
-            if (!context_ && setup.picture &&
-                (setup.picture->post == PostChain::gl || needs_gl(setup.effect(), setup.picture->renderer))) {
-                state.SkipWithError("skipped: there is no OpenGL context");
-                return;
-            }
-            prepare(setup);
-            // The floor is of one emitter's two base streams.
-            const bool compares = !setup.floor_only && !system_->effect().fluid &&
-                                  system_->effect().emitters.size() == 1 &&
-                                  system_->statistics()[0].active >= sprite_count;
-            std::vector<double> ratios;
-            while (state.KeepRunning()) {
-                const double seconds = seconds_for([&] { iterate(setup); });
-                if (compares) {
-                    state.PauseTiming();
-                    ratios.push_back(seconds / seconds_for([&] { move_state(*system_); }));
-                    state.ResumeTiming();
-                }
-            }
+        prepare(setup);
+        // The floor is of one emitter's two base streams.
+        const bool compares = !setup.floor_only && !system_->effect().fluid && system_->effect().emitters.size() == 1 &&
+                              system_->statistics()[0].active >= sprite_count;
+        std::vector<double> ratios;
+        while (state.KeepRunning()) {
+            const double seconds = seconds_for([&] { iterate(setup); });
             if (compares) {
-                state.counters["x_floor"] = median(ratios);
+                state.PauseTiming();
+                ratios.push_back(seconds / seconds_for([&] { move_state(*system_); }));
+                state.ResumeTiming();
             }
-        } catch (const Error& error) {
-            failed = true;
-            state.SkipWithError(error.what());
+        }
+        if (compares) {
+            state.counters["x_floor"] = median(ratios);
         }
     }
 
-    int threads_;
-    std::optional<Context> context_;
-    std::map<BackendKind, std::string> unavailable_;
     std::string prepared_;
     std::optional<System> system_;
     std::optional<Renderer> renderer_;
-
-public:
-    bool failed = false;
 };
 
 std::function<Effect()> workload(std::string_view name, std::int64_t count,
@@ -169,7 +124,7 @@ std::function<Effect()> workload(std::string_view name, std::int64_t count,
     };
 }
 
-void add_steps(Suite& suite, const Named& backend) {
+void add_steps(Suite& suite, const NamedBackend& backend) {
     for (const std::int64_t count : counts) {
         suite.add({.name = fmt::format("floor/{}/{}", backend.name, count),
                    .backend = backend.kind,
@@ -189,11 +144,11 @@ void add_steps(Suite& suite, const Named& backend) {
     }
 }
 
-void add_frames(Suite& suite, const Named& backend) {
+void add_frames(Suite& suite, const NamedBackend& backend) {
     const auto add = [&](std::string_view renderer, RendererKind kind, std::string_view name, std::int64_t count,
                          const std::function<void(Effect&)>& adjust) {
         suite.add({fmt::format("frame/{}/{}/{}/{}", backend.name, renderer, name, count), backend.kind,
-                   workload(name == "crowd" ? "ballistic" : name, count, adjust), RendererOptions{.renderer = kind}});
+                   workload(name, count, adjust), RendererOptions{.renderer = kind}});
     };
     const auto nearest = [](Effect& effect) { effect.render.filter = Filter::nearest; };
     for (const std::int64_t count : counts) {
@@ -203,13 +158,8 @@ void add_frames(Suite& suite, const Named& backend) {
             add("points", RendererKind::points, name, count, nearest);
         }
     }
-    const auto crowd = [](Effect& effect) {
-        effect.render.filter = Filter::nearest;
-        effect.emitters[0].shape.type = BoxShape{{0.012, 0.012, 0.012}};
-        effect.forces.clear();
-    };
-    add("splat", RendererKind::splat, "crowd", headline_count, crowd);
-    add("points", RendererKind::points, "crowd", headline_count, crowd);
+    add("splat", RendererKind::splat, "crowd", headline_count, nearest);
+    add("points", RendererKind::points, "crowd", headline_count, nearest);
     add("sprites", RendererKind::sprites, "curl", sprite_count, {});
     add("sprites-sorted", RendererKind::sprites, "curl", sprite_count,
         [](Effect& effect) { effect.emitters[0].blend = Blend::alpha; });
@@ -232,10 +182,10 @@ void add_post(Suite& suite) {
 
 // A fluid's x_floor is against the floor of 4M particles, whatever it has itself. ns_cell is a step's time for each
 // cell, and worst_cycle the least that a multigrid cycle divided the residual by.
-void fluid_benchmark(benchmark::State& state, const Named& backend, const Effect& effect, const Suite& suite) try {
-    System system = create_system(effect, {backend.kind, suite.threads()}, suite.context());
-    System floor =
-        create_system(load_workload("ballistic", headline_count), {backend.kind, suite.threads()}, suite.context());
+void fluid_benchmark(benchmark::State& state, const NamedBackend& backend, const Effect& effect,
+                     const Harness& harness) {
+    System system = harness.create(effect, backend.kind);
+    System floor = harness.create(load_workload("ballistic", headline_count), backend.kind);
     system.step(10);
     move_state(floor);
     const FluidSolver& fluid = *system.simulation().fluid();
@@ -266,14 +216,13 @@ void fluid_benchmark(benchmark::State& state, const Named& backend, const Effect
     state.counters["ns_cell"] =
         median(times) * 1e9 / fluid.shape.cells[0] / fluid.shape.cells[1] / fluid.shape.cells[2];
     state.counters["worst_cycle"] = worst;
-} catch (const Error& error) {
-    state.SkipWithError(fmt::format("skipped: {}", error.what()).c_str());
 }
 
-void add_fluids(Suite& suite, const Named& backend) {
+void add_fluids(Suite& suite, const NamedBackend& backend) {
     const auto add = [&](const std::string& name, const Effect& effect, int steps) {
-        benchmark::RegisterBenchmark(name.c_str(), fluid_benchmark, backend, effect, std::cref(suite))
-            ->Unit(benchmark::kMillisecond)
+        suite.harness
+            .add(name, {backend.kind},
+                 [=, &suite](benchmark::State& state) { fluid_benchmark(state, backend, effect, suite.harness); })
             ->Iterations(steps);
     };
     for (const std::string_view name : {"water", "smoke", "fire"}) {
@@ -295,10 +244,6 @@ void add_fluids(Suite& suite, const Named& backend) {
 
 // A million particles as a thousand systems, advanced in one call.
 void systems_benchmark(benchmark::State& state, BackendKind backend, const std::optional<Context>& context) {
-    if (backend == BackendKind::gl && !context) {
-        state.SkipWithError("skipped: there is no OpenGL context");
-        return;
-    }
     Effect effect = load_workload("ballistic", 1000);
     std::deque<System> systems;
     std::vector<System*> pointers;
@@ -377,34 +322,32 @@ int main(int count, char** words) try {
             return 2;
         }
     }
-    Suite suite(threads);
-    for (const Named& backend : backends) {
+    Harness harness(threads);
+    Suite suite(harness);
+    for (const NamedBackend& backend : backends) {
         add_steps(suite, backend);
         add_frames(suite, backend);
         add_fluids(suite, backend);
     }
+    add_kernels(harness);
     add_post(suite);
-    add_survey(threads, suite.context());
+    add_survey(harness);
     for (const std::string_view name : main_workloads) {
-        benchmark::RegisterBenchmark(fmt::format("seek/cpu/{}", name).c_str(), seek_benchmark, name, threads)
-            ->Unit(benchmark::kMillisecond)
+        harness
+            .add(fmt::format("seek/cpu/{}", name), {},
+                 [=](benchmark::State& state) { seek_benchmark(state, name, threads); })
             ->Iterations(9);
     }
-    add_bakes(threads, suite.context());
-    benchmark::RegisterBenchmark("systems/cpu/1000", systems_benchmark, mote::BackendKind::cpu,
-                                 std::cref(suite.context()))
-        ->Unit(benchmark::kMillisecond);
-    benchmark::RegisterBenchmark("systems/gl/1000", systems_benchmark, mote::BackendKind::gl,
-                                 std::cref(suite.context()))
-        ->Unit(benchmark::kMillisecond);
-    benchmark::RegisterBenchmark("c-api", c_api_benchmark)->Arg(1000)->Arg(100'000)->Unit(benchmark::kMillisecond);
-    benchmark::RegisterBenchmark("sort/cpu", sort_benchmark)
-        ->Arg(sprite_count)
-        ->Arg(1 << 20)
-        ->Unit(benchmark::kMillisecond);
-    benchmark::RunSpecifiedBenchmarks();
+    add_bakes(harness);
+    for (const NamedBackend& backend : backends) {
+        harness.add(fmt::format("systems/{}/1000", backend.name), {backend.kind},
+                    [&](benchmark::State& state) { systems_benchmark(state, backend.kind, harness.context); });
+    }
+    harness.add("c-api", {}, c_api_benchmark)->Arg(1000)->Arg(100'000);
+    harness.add("sort/cpu", {}, sort_benchmark)->Arg(sprite_count)->Arg(1 << 20);
+    const std::size_t matched = benchmark::RunSpecifiedBenchmarks();
     benchmark::Shutdown();
-    return suite.failed ? 1 : 0;
+    return harness.failed() || matched == 0 ? 1 : 0;
 } catch (const std::exception& error) {
     std::fprintf(stderr, "mote-bench: %s\n", error.what());
     return 1;

@@ -64,11 +64,10 @@ double typical(Work work) {
 
 // Every counter is in milliseconds, but x_floor. Software GL is settled on the CPU, and is given no more than it can
 // draw in a few seconds.
-void survey_benchmark(benchmark::State& state, const Case& c) try {
+void survey_benchmark(benchmark::State& state, const Case& c) {
     const std::optional<Context>& context = *c.context;
     const Effect effect = scale_effect(parse_effect(c.text), c.count);
     const bool software = context && context->info().software;
-    probe_backend(c.options, context);
     while (state.KeepRunning()) {
         const SystemOptions settling =
             software && c.options.backend == BackendKind::gl ? SystemOptions{BackendKind::cpu} : c.options;
@@ -111,13 +110,11 @@ void survey_benchmark(benchmark::State& state, const Case& c) try {
             state.counters[fmt::format("frame_{}", rows)] = typical(frame);
         }
     }
-} catch (const Error& error) {
-    state.SkipWithError(fmt::format("skipped: {}", error.what()).c_str());
 }
 
 // A value is edited before every tenth frame, as by a drag in the panel.
 void pacing_benchmark(benchmark::State& state, std::string_view preset, int threads,
-                      const std::optional<Context>& context) try {
+                      const std::optional<Context>& context) {
     Effect effect = load_preset(preset);
     System system = create_system(effect, {.threads = threads}, context);
     Renderer renderer({.exact_order = false, .threads = threads}, context);
@@ -135,29 +132,29 @@ void pacing_benchmark(benchmark::State& state, std::string_view preset, int thre
         }));
     }
     state.counters["p99_x_median"] = quantile(times, 0.99) / median(times);
-} catch (const Error& error) {
-    state.SkipWithError(fmt::format("skipped: {}", error.what()).c_str());
 }
 
 }  // namespace
 
-void add_survey(int threads, const std::optional<Context>& context) {
-    for (const auto& [name, backend] :
-         {std::pair("cuda", BackendKind::cuda), {"gl", BackendKind::gl}, {"cpu", BackendKind::cpu}}) {
+void add_survey(Harness& harness) {
+    for (const NamedBackend& backend : backends) {
         for (const EmbeddedFile& file : survey_files()) {
+            const std::vector<BackendKind> needs = needs_of(parse_effect(file.bytes), backend.kind);
             for (const std::int64_t count : {1'000, 100'000, 4'000'000, 40'000'000}) {
-                benchmark::RegisterBenchmark(
-                    fmt::format("survey/{}/{}/{}", name, file.name.substr(0, file.name.find('.')), count).c_str(),
-                    survey_benchmark, Case{file.bytes, count, {backend, threads}, &context})
-                    ->Unit(benchmark::kMillisecond)
+                const Case c{file.bytes, count, {backend.kind, harness.threads}, &harness.context};
+                harness
+                    .add(fmt::format("survey/{}/{}/{}", backend.name, file.name.substr(0, file.name.find('.')), count),
+                         needs, [c](benchmark::State& state) { survey_benchmark(state, c); })
                     ->Iterations(1);
             }
         }
     }
     for (const std::string_view preset : {"wells", "fountain", "dissolve", "water", "smoke"}) {
-        benchmark::RegisterBenchmark(fmt::format("pacing/{}", preset).c_str(), pacing_benchmark, preset, threads,
-                                     std::cref(context))
-            ->Unit(benchmark::kMillisecond)
+        harness
+            .add(fmt::format("pacing/{}", preset), needs_of(load_preset(preset)),
+                 [=, &harness](benchmark::State& state) {
+                     pacing_benchmark(state, preset, harness.threads, harness.context);
+                 })
             ->Iterations(300);
     }
 }

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <mote/mote.hpp>
+#include "harness.hpp"
 
 namespace mote::bench {
 
-/// The effects in bench/survey, which nothing was tuned to, at every size. The context must outlive the benchmarks.
-void add_survey(int threads, const std::optional<Context>& context);
+/// The effects in bench/survey, which nothing was tuned to, at every size.
+void add_survey(Harness& harness);
 
 }  // namespace mote::bench

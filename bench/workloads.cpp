@@ -114,11 +114,17 @@ Effect load_workload(std::string_view name, std::int64_t count) {
     if (const auto feature = std::ranges::find(features, name, &Feature::name); feature != features.end()) {
         return scale_effect(feature_effect(*feature), count);
     }
-    Effect effect = parse_effect(file_text(name == "emitters" ? "ballistic" : name == "idle" ? "fountain" : name));
+    Effect effect = parse_effect(file_text(name == "emitters" || name == "crowd" ? "ballistic"
+                                           : name == "idle"                      ? "fountain"
+                                                                                 : name));
     if (name == "idle") {
         effect.emitters[0].rate.reset();
         effect.emitters[0].capacity = count;
         return effect;
+    }
+    if (name == "crowd") {
+        effect.emitters[0].shape.type = BoxShape{{0.012, 0.012, 0.012}};
+        effect.forces.clear();
     }
     if (name == "emitters") {
         effect.emitters[0].name.clear();

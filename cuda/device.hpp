@@ -31,6 +31,8 @@ public:
     virtual unsigned sort(const Pass& pass, const records::LensRecord& lens) = 0;
     /// Copies words of its fluid's memory into a GL buffer, and returns that; 0 if it cannot use GL's buffers.
     virtual unsigned share(const float* first, std::size_t words) = 0;
+    /// Calls `work`, waits, and returns the time between events on the device before and after what it queued.
+    virtual double seconds_on_device(const std::function<void()>& work) = 0;
     /// Hands its buffers back to GL, until any backend of the context is next used. The others' go back in the same
     /// call, so a frame should do all its CUDA work first.
     virtual void release() = 0;

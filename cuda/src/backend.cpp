@@ -137,6 +137,19 @@ public:
         return shared_copy_->buffer();
     }
 
+    double seconds_on_device(const std::function<void()>& work) override {
+        const DeviceGuard guard(device_);
+        const Event start = make_event(cudaEventDefault);
+        const Event end = make_event(cudaEventDefault);
+        check(cudaEventRecord(start.get(), stream_), "to time kernels");
+        work();
+        check(cudaEventRecord(end.get(), stream_), "to time kernels");
+        wait();
+        float milliseconds = 0;
+        check(cudaEventElapsedTime(&milliseconds, start.get(), end.get()), "to time kernels");
+        return milliseconds / 1000.0;
+    }
+
     Entry* lend_stream(std::size_t emitter, int stream) override {
         const DeviceGuard guard(device_);
         Entry* const first = entry(emitter, stream, 0);

@@ -1,6 +1,7 @@
 // The kernels' shape, by counts that need no card: which run, how often, and what their threads ask of memory.
 #include <fmt/format.h>
 
+#include "cuda/device.hpp"
 #include "cuda/src/launch.hpp"
 #include "samples.hpp"
 #include "simulation/simulation.hpp"
@@ -126,6 +127,18 @@ TEST_F(CudaKernels, WaterLooksTheSameFromTheDeviceAsThroughTheHost) {
     EXPECT_LT(difference(shared, picture(BackendKind::cpu)), 1e-3);
     cuda_double::faults["cudaGraphicsGLRegisterBuffer"] = cudaErrorOperatingSystem;
     EXPECT_EQ(difference(picture(BackendKind::cuda), shared), 0);
+}
+
+// On the double, an instruction of a thread takes a nanosecond.
+TEST_F(CudaKernels, EventsTimeOnlyTheWorkBetweenThem) {
+    System system = create_system(parse_effect("emitter = [{ count = 1000 }]"), {BackendKind::cuda});
+    system.step(5);
+    const double seconds =
+        dynamic_cast<CudaBackend&>(system.simulation().backend()).seconds_on_device([&] { system.step(); });
+    activity = {};
+    system.step();
+    system.wait();
+    EXPECT_NEAR(seconds * 1e9 / static_cast<double>(total_of(activity, "step").instructions), 1, 0.2);
 }
 
 TEST_F(CudaKernels, EveryKernelThatShipsRuns) {

@@ -1,0 +1,46 @@
+// Registers benchmarks, and tells one that cannot run on this machine from one that fails.
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include <map>
+#include <mote/mote.hpp>
+
+namespace mote::bench {
+
+struct NamedBackend {
+    std::string_view name;
+    BackendKind kind;
+};
+inline constexpr std::array<NamedBackend, 3> backends{
+    {{"cuda", BackendKind::cuda}, {"gl", BackendKind::gl}, {"cpu", BackendKind::cpu}}};
+
+/// What stepping and drawing an effect needs.
+inline std::vector<BackendKind> needs_of(const Effect& effect, BackendKind backend = BackendKind::cpu,
+                                         RendererKind renderer = RendererKind::automatic) {
+    return {backend, needs_gl(effect, renderer, backend) ? BackendKind::gl : backend};
+}
+
+class Harness {
+public:
+    /// Throws Error if a backend that MOTE_REQUIRE names cannot run.
+    explicit Harness(int thread_count);
+
+    /// It is skipped if one of the backends cannot run; name `gl` for one that needs a context. If it throws, it fails.
+    benchmark::internal::Benchmark* add(const std::string& name, std::vector<BackendKind> needs,
+                                        std::function<void(benchmark::State&)> run);
+
+    [[nodiscard]] System create(const Effect& effect, BackendKind backend) const {
+        return create_system(effect, {backend, threads}, context);
+    }
+    [[nodiscard]] bool failed() const { return failed_; }
+
+    const int threads;
+    std::optional<Context> context;
+
+private:
+    std::map<BackendKind, std::string> unavailable_;
+    bool failed_ = false;
+};
+
+}  // namespace mote::bench

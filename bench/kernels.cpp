@@ -1,0 +1,73 @@
+#include "kernels.hpp"
+
+#include <fmt/format.h>
+
+#include "cuda/device.hpp"
+#include "picture/recipe.hpp"
+#include "timing.hpp"
+#include "workloads.hpp"
+
+namespace mote::bench {
+namespace {
+
+constexpr int iterations = 50;
+
+using Work = std::function<void(System&, CudaBackend&)>;
+
+void step(System& system, CudaBackend& /*cuda*/) { system.step(); }
+void move(System& system, CudaBackend& cuda) { cuda.move_state(system.simulation().still().pass); }
+
+void splat(System& system, CudaBackend& cuda) {
+    const Still still = system.simulation().still();
+    cuda.splat(still.pass, make_lens(system.view(), 1280, 720, system.effect().render, still.lead));
+}
+
+// An untimed run goes first each time, so that the device is busy while the host prepares the timed one.
+void time_kernels(benchmark::State& state, const Harness& harness, const Effect& effect, const Work& work) {
+    System system = harness.create(effect, BackendKind::cuda);
+    system.seek(effect.fluid ? 0 : settling_seconds);
+    auto& cuda = dynamic_cast<CudaBackend&>(system.simulation().backend());
+    const auto seconds = [&](const Work& timed) {
+        timed(system, cuda);
+        return cuda.seconds_on_device([&] { timed(system, cuda); });
+    };
+    std::vector<double> ratios;
+    while (state.KeepRunning()) {
+        const double taken = seconds(work);
+        state.SetIterationTime(taken);
+        ratios.push_back(taken / seconds(move));
+    }
+    state.counters["x_floor"] = median(ratios);
+}
+
+}  // namespace
+
+void add_kernels(Harness& harness) {
+    const auto add = [&](const std::string& name, const Work& work, const std::function<Effect()>& effect) {
+        harness
+            .add("kernel/cuda/" + name, {BackendKind::cuda},
+                 [=, &harness](benchmark::State& state) { time_kernels(state, harness, effect(), work); })
+            ->Iterations(iterations)
+            ->UseManualTime();
+    };
+    // A large card's cache holds a million particles, and a good part of four million.
+    for (const std::int64_t count : {65536, 1048576, 4194304, 16777216}) {
+        add(fmt::format("floor/{}", count), move, [=] { return load_workload("ballistic", count); });
+        for (const std::string_view name : main_workloads) {
+            add(fmt::format("step/{}/{}", name, count), step, [=] { return load_workload(name, count); });
+        }
+        for (const std::string_view name : {"curl", "crowd"}) {
+            add(fmt::format("splat/{}/{}", name, count), splat, [=] { return load_workload(name, count); });
+        }
+    }
+    for (const std::string_view name : feature_workloads()) {
+        if (name != "idle") {
+            add(fmt::format("feature/{}", name), step, [=] { return load_workload(name, 4194304); });
+        }
+    }
+    for (const std::string_view name : {"water", "smoke", "fire"}) {
+        add(fmt::format("fluid/{}", name), step, [=] { return load_preset(name); });
+    }
+}
+
+}  // namespace mote::bench
