@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Checks Mote on a real NVIDIA GPU, in under five minutes once it is built. Results go to $OUT, or ./gpu-check.
+# Checks Mote on a real NVIDIA GPU, within ten minutes once it is built. Results go to $OUT, or ./gpu-check.
 #   scripts/gpu-check.sh               build and check here
 #   scripts/gpu-check.sh --bundle DIR  pack the check, for a machine with only the driver; there, run DIR/gpu-check.sh
+#   scripts/gpu-check.sh --list BIN    with no GPU, count what each check would run of the programs in BIN
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 programs=(mote mote-tests mote-bench)
@@ -20,12 +21,17 @@ bundle() {
   echo "$1 is $(du -sm "$1" | cut -f1) MB. Run $1/gpu-check.sh on the machine with the GPU."
 }
 
-if [[ -d $here/lib ]]; then
+listing=false
+if [[ $# == 2 && $1 == --list ]]; then
+  listing=true
+  run=()
+  bin=$2
+elif [[ -d $here/lib ]]; then
   run=("$here"/lib/ld-linux* --library-path "$here/lib:${LD_LIBRARY_PATH:-}")
   bin=$here/bin
 else
   if (($#)) && [[ $# != 2 || $1 != --bundle ]]; then
-    echo "usage: $0 [--bundle DIR]" >&2
+    echo "usage: $0 [--bundle DIR | --list BIN]" >&2
     exit 2
   fi
   source "$here/common.sh"
@@ -40,6 +46,79 @@ else
   bin=$root/build/bin
 fi
 
+passed=0 failed=0 skipped=0 allowed=0
+# check NAME SECONDS COMMAND...
+check() {
+  local name=$1 seconds=$2 start=$SECONDS
+  shift 2
+  echo "== $name" >>"$out/log.txt"
+  # GoogleTest exits with 0 when its filter matches nothing.
+  if timeout --kill-after=2 "$seconds" "$@" >"$out/last.txt" 2>&1 && ! grep -q 'PASSED  ] 0 tests' "$out/last.txt"; then
+    passed=$((passed + 1))
+    echo "passed: $name ($((SECONDS - start)) s)"
+  else
+    failed=$((failed + 1))
+    echo "FAILED: $name ($((SECONDS - start)) s of $seconds)"
+    tail -n 30 "$out/last.txt"
+  fi
+  cat "$out/last.txt" >>"$out/log.txt"
+  rm "$out/last.txt"
+}
+
+# list NAME SECONDS COUNT
+list() {
+  echo "$1: $3 in $2 s"
+  allowed=$((allowed + $2))
+  (($3 > 0)) || failed=$((failed + 1))
+}
+
+# run_tests NAME SECONDS FILTER [a compute-sanitizer tool]
+run_tests() {
+  local command=("${run[@]}" "$bin/mote-tests" --gtest_brief=1 "--gtest_filter=$3")
+  if $listing; then
+    list "$1" "$2" "$("${command[@]}" --gtest_list_tests | grep -c '^  ')"
+  elif (($# == 3)); then
+    check "$1" "$2" "${command[@]}"
+  elif command -v compute-sanitizer >/dev/null; then
+    check "$1" "$2" compute-sanitizer --tool "$4" --error-exitcode 1 --target-processes all "${command[@]}"
+  else
+    skipped=$((skipped + 1))
+    echo "skipped: $1, since compute-sanitizer is not installed"
+  fi
+}
+
+# run_benchmarks NAME SECONDS FILTER. Each group has its own limit and file, so a slow one loses nothing of the others.
+run_benchmarks() {
+  local command=("${run[@]}" "$bin/mote-bench" --benchmark_min_time=0.1 "--benchmark_filter=$3")
+  if $listing; then
+    list "$1" "$2" "$("${command[@]}" --benchmark_list_tests | wc -l)"
+  else
+    check "$1 benchmarks" "$2" "${command[@]}" "--benchmark_out=$out/$1.txt" --benchmark_out_format=console
+    grep -s '/' "$out/$1.txt" || true
+  fi
+}
+
+run_checks() {
+  run_tests "conformance on cuda" 80 '*/cuda'
+  run_benchmarks kernels 80 '^kernel/cuda/'
+  run_tests "conformance on gl" 90 '*/gl'
+  run_tests "memory of particles" 40 \
+    '*AllTriggers*/cuda:*.AgreesWithTheCpu/cuda:*Tunnels/cuda:*Custom*/cuda:*Sprites*/cuda:*Crowded*/cuda' memcheck
+  run_tests "memory of fluids" 40 '*Projection*/cuda:*FluidsAgree*/cuda:*Eddy*/cuda:*WaterHides*/cuda' memcheck
+  run_tests "races in shared memory" 30 '*Crowded*/cuda:*LargeParticles*/cuda:*AllTriggers*/cuda:*FluidsAgree*/cuda' racecheck
+  run_benchmarks steps 60 '^(floor/(cuda|gl)|step/(cuda|gl)/(ballistic|wells|curl))/(1048576|4194304|16777216)$|^systems/cuda/'
+  run_benchmarks frames 60 \
+    '^frame/(cuda|gl)/.*/(curl|crowd)/(4194304|65536)$|^frame/cuda/splat.*/curl/16777216$|^frame/cuda/auto/'
+  run_benchmarks grids 30 '^grid/cuda/'
+  run_benchmarks survey 40 '^survey/cuda/.*/100000/'
+}
+
+if $listing; then
+  run_checks
+  echo "$allowed s in all"
+  exit $((failed != 0))
+fi
+
 out=${OUT:-$PWD/gpu-check}
 mkdir -p "$out"
 : >"$out/log.txt"
@@ -51,44 +130,16 @@ if [[ -e /proc/driver/nvidia && -z ${__EGL_VENDOR_LIBRARY_FILENAMES:-} ]]; then
   trap 'rm -f "$__EGL_VENDOR_LIBRARY_FILENAMES"' EXIT
 fi
 
-passed=0 failed=0 skipped=0
-# check NAME SECONDS COMMAND...
-check() {
-  local name=$1 seconds=$2 start=$SECONDS
-  shift 2
-  echo "== $name" >>"$out/log.txt"
-  if timeout --kill-after=2 "$seconds" "$@" >"$out/last.txt" 2>&1; then
-    passed=$((passed + 1))
-    echo "passed: $name ($((SECONDS - start)) s)"
-  else
-    failed=$((failed + 1))
-    echo "FAILED: $name"
-    tail -n 30 "$out/last.txt"
-  fi
-  cat "$out/last.txt" >>"$out/log.txt"
-  rm "$out/last.txt"
-}
+# A backend that does not start, and software GL in place of the card's, fail the checks instead of skipping them.
+export MOTE_REQUIRE=cpu,cuda,gl,hardware
 
 timeout 10 "${run[@]}" "$bin/mote" info | tee "$out/info.txt"
 if ! grep -q '^cuda  available' "$out/info.txt"; then
   echo "CUDA cannot run here, so nothing was checked." >&2
   exit 1
 fi
-tests=("${run[@]}" "$bin/mote-tests" --gtest_brief=1)
-check "interop under EGL" 5 grep '^cuda.*GL interop' "$out/info.txt"
-check "conformance on cuda" 55 "${tests[@]}" '--gtest_filter=*/cuda'
-check "conformance on gl" 75 "${tests[@]}" '--gtest_filter=*/gl'
-if command -v compute-sanitizer >/dev/null; then
-  check "compute-sanitizer" 40 compute-sanitizer --error-exitcode 1 --target-processes all "${tests[@]}" \
-    '--gtest_filter=*AllTriggers*/cuda:*AgreesWithTheCpu/cuda:*Tunnels/cuda:*Custom*/cuda:*Sprites*/cuda:*Crowded*/cuda'
-else
-  skipped=1
-  echo "skipped: compute-sanitizer, which is not installed"
-fi
-check "benchmarks" 85 "${run[@]}" "$bin/mote-bench" --benchmark_min_time=0.1 "--benchmark_out=$out/benchmarks.txt" \
-  --benchmark_out_format=console \
-  '--benchmark_filter=^(floor|step)/(cuda|gl)/((ballistic|wells|curl)/)?[0-9]{7}$|^step/cuda/|^frame/(cuda|gl)/.*/(curl|crowd)/(4194304|65536)$|^(fluid|grid|survey)/cuda/'
+check "interop under EGL" 1 grep '^cuda.*GL interop' "$out/info.txt"
 check "a picture" 15 "${run[@]}" "$bin/mote" render wells -n 4M --backend cuda -o "$out/wells.png"
-cat "$out/benchmarks.txt" || true
+run_checks
 echo "$passed passed, $failed failed, $skipped skipped"
 ((failed == 0))

@@ -1,18 +1,18 @@
 #!/usr/bin/env bash
-# Runs the tests under the address and undefined-behaviour sanitizers, with the double standing in for CUDA.
+# Runs the tests under the address and undefined-behaviour sanitizers, those of the CUDA backend too if there is nvcc.
 # Arguments go to ctest.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
-MOTE_CUDA=OFF install_for_tests
+install_for_tests
 install_missing clang libclang-rt-dev
 work=$root/build-sanitize
 # The step kernel takes minutes to instrument, so it is built for one instruction set, AVX2, and the checks on every
 # pointer, which keep its vectors out of registers, are left to the address sanitizer.
 flags=(-O1 "-fsanitize=address,undefined" "-fno-sanitize=null,alignment,object-size,pointer-overflow"
   -fno-sanitize-recover=all -march=haswell -maes -DHWY_COMPILE_ONLY_STATIC)
-CC=clang CXX=clang++ cmake -S "$root" -B "$work" -G Ninja -DMOTE_TESTS=ON -DMOTE_CUDA=OFF -DCMAKE_BUILD_TYPE=Sanitize \
-  "-DCMAKE_CXX_FLAGS=${flags[*]}" >/dev/null
+CC=clang CXX=clang++ cmake -S "$root" -B "$work" -G Ninja -DMOTE_TESTS=ON -DCMAKE_BUILD_TYPE=Sanitize \
+  -DMOTE_CUDA_ARCHITECTURES=75 "-DCMAKE_CXX_FLAGS=${flags[*]}" >/dev/null
 cmake --build "$work" --parallel "$(nproc)"
 # What Mesa's driver holds looks leaked once GLFW unloads it, so nothing is unloaded. The C library does leak its list
 # of locale folders.

@@ -16,6 +16,13 @@ endfunction()
 # Mesa offers OpenGL 3.3 and no more.
 function(mote_discover_tests program)
   gtest_discover_tests(${program} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300 ENVIRONMENT MESA_GL_VERSION_OVERRIDE=3.3)
+  # Under another name llvmpipe passes for a GPU, so the tests that draw also take the routes of a hardware driver.
+  if(LINUX AND NOT CMAKE_CROSSCOMPILING)
+    add_test(NAME ${program}.AsHardware COMMAND ${program} --gtest_brief=1 "--gtest_filter=*Picture.*:Host.*:Cuda.*:GlTest.*")
+    set_tests_properties(${program}.AsHardware PROPERTIES TIMEOUT 600
+      ENVIRONMENT "MESA_GL_VERSION_OVERRIDE=3.3;force_gl_renderer=A stand-in for a GPU"
+      ENVIRONMENT_MODIFICATION MOTE_REQUIRE=string_append:,hardware)
+  endif()
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS conformance/*.cpp)

@@ -258,10 +258,45 @@ TEST_F(Command, BenchmarksNameWhatTheyRanOn) {
     ASSERT_EQ(shell("'" MOTE_BENCH "' --benchmark_list_tests"), 0);
     EXPECT_THAT(out, AllOf(HasSubstr("floor/gl/2097152\n"), HasSubstr("step/cuda/wells/1048576\n"),
                            HasSubstr("frame/cpu/splat/curl/4194304\n")));
-    ASSERT_EQ(shell("env CUDA_VISIBLE_DEVICES= '" MOTE_BENCH
+    ASSERT_EQ(shell("env MOTE_REQUIRE= CUDA_VISIBLE_DEVICES= '" MOTE_BENCH
                     "' --benchmark_min_time=0.001 --benchmark_filter='step/(cpu|cuda)/ballistic/100000$'"),
               0);
     EXPECT_THAT(out, AllOf(HasSubstr("skipped: the cuda backend cannot run"), HasSubstr("x_floor=")));
+}
+
+TEST_F(Command, NeitherABenchmarkNorATestPassesByNotRunning) {
+    const std::string bench = "'" MOTE_BENCH "' --benchmark_min_time=0.001 --benchmark_filter=";
+    EXPECT_EQ(shell("env MOTE_REQUIRE=cuda CUDA_VISIBLE_DEVICES= " + bench + "step/cuda"), 1);
+    EXPECT_THAT(err, HasSubstr("MOTE_REQUIRE names cuda, but the cuda backend cannot run"));
+    EXPECT_EQ(shell(bench + "no-such-benchmark"), 1);
+    EXPECT_EQ(shell("env TMPDIR=/none " + bench + "bake/fountain"), 1);
+    EXPECT_THAT(out, HasSubstr("FAILED: "));
+
+    const std::string tests =
+        "CUDA_VISIBLE_DEVICES= " + no_driver + "'" MOTE_BUILD_DIR "/bin/mote-tests' --gtest_filter=";
+    for (const std::string backend : {"cuda", "gl"}) {
+        const std::string filter = "'*Conformance.AgreesWithTheCpu/" + backend + "'";
+        EXPECT_EQ(shell("env MOTE_REQUIRE= " + tests + filter), 0);
+        EXPECT_THAT(out, HasSubstr("1 test, listed below"));
+        EXPECT_EQ(shell("env MOTE_REQUIRE=" + backend + " " + tests + filter), 1);
+        EXPECT_THAT(out, HasSubstr(backend + " is required, but"));
+    }
+}
+
+// The script's other limits come to under half a minute.
+TEST_F(Command, EveryCheckForAGpuHasWorkAndTheirLimitsComeToTenMinutes) {
+    ASSERT_EQ(shell("'" MOTE_SOURCE_DIR "/scripts/gpu-check.sh' --list '" MOTE_BUILD_DIR "/bin'"), 0) << out << err;
+    EXPECT_LE(std::stoi(out.substr(out.rfind('\n', out.size() - 2))), 570);
+}
+
+TEST_F(Command, OnAHardwareDriverAutoStepsAndBakesWithGl) {
+    const std::string as_hardware = "CUDA_VISIBLE_DEVICES= force_gl_renderer=GPU ";
+    ASSERT_EQ(mote("info", as_hardware), 0) << err;
+    EXPECT_THAT(out, HasSubstr("auto  takes gl"));
+    ASSERT_EQ(mote("run e.toml --benchmark --frames 5 --size 64x64 --renderer sprites", as_hardware), 0) << err;
+    EXPECT_THAT(out, HasSubstr("backend   gl"));
+    ASSERT_EQ(mote("bake e.toml --frames 4 --size 32x32 --normals --motion -o b.png", as_hardware), 0) << err;
+    EXPECT_THAT(folder.names(), ElementsAre("b.json", "b.png", "b_motion.png", "b_normal.png", "e.toml"));
 }
 
 }  // namespace

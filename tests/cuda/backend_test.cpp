@@ -32,6 +32,9 @@ class Inspector : public ::testing::EmptyTestEventListener {
 };
 const bool inspecting = (::testing::UnitTest::GetInstance()->listeners().Append(new Inspector), true);
 
+// The double is always there.
+const std::string& required = requirements() += ",cuda";
+
 const std::string glow = "emitter = [{ count = 5000, size = 0.1, shape = { type = 'box' }, speed = 1 }]\n";
 
 class Cuda : public GlTest {

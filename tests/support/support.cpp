@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <cstdlib>
 #include <numeric>
 #include <random>
 
@@ -26,6 +27,12 @@ std::vector<double> sorted(const std::vector<Particle>& particles, const Measure
     }
     std::ranges::sort(values);
     return values;
+}
+
+// Keeps the test's body from running.
+void go_without(const std::string& backend, std::string_view reason) {
+    ASSERT_FALSE(is_required(backend)) << backend << " is required, but " << reason;
+    GTEST_SKIP() << reason;
 }
 
 }  // namespace
@@ -135,9 +142,16 @@ double difference(const LinearImage& actual, const LinearImage& expected) {
     return gap / sum;
 }
 
+std::string& requirements() {
+    static std::string names = std::getenv("MOTE_REQUIRE") != nullptr ? std::getenv("MOTE_REQUIRE") : "";
+    return names;
+}
+
+bool is_required(std::string_view name) { return requirements().find(name) != std::string::npos; }
+
 void GlTest::SetUp() {
     if (!shared_context()) {
-        GTEST_SKIP() << "there is no OpenGL context";
+        go_without("gl", "there is no OpenGL context");
     }
 }
 
@@ -147,7 +161,7 @@ void Conformance::SetUp() {
     try {
         probe_backend({GetParam()}, GetParam() == BackendKind::cpu ? std::nullopt : shared_context());
     } catch (const Error& error) {
-        GTEST_SKIP() << error.what();
+        go_without(backend_name({GetParam(), 0}), error.what());
     }
 }
 
@@ -175,7 +189,8 @@ const std::string Picture::flat_camera = "camera = { projection = 'orthographic'
 
 void Picture::SetUp() {
     if (!shared_context()) {
-        GTEST_SKIP() << "there is no OpenGL context";
+        go_without("gl", "there is no OpenGL context");
+        return;
     }
     Conformance::SetUp();
 }

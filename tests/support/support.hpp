@@ -73,13 +73,19 @@ glm::dvec4 light_at(const LinearImage& image, int x, int y);
 /// The summed absolute difference of two pictures over the sum of the second.
 double difference(const LinearImage& actual, const LinearImage& expected);
 
+/// What the tests must not go without, from MOTE_REQUIRE: backends' names, and `hardware` for a GL driver that is not
+/// software. A program may add its own.
+std::string& requirements();
+bool is_required(std::string_view name);
+
 class GlTest : public ::testing::Test {
 protected:
     void SetUp() override;
     void TearDown() override;
 };
 
-/// Runs on every backend that the program instantiates it for, and is skipped on one that is not available.
+/// Runs on every backend that the program instantiates it for, and is skipped on one that is neither available nor
+/// required.
 class Conformance : public ::testing::TestWithParam<BackendKind> {
 protected:
     void SetUp() override;

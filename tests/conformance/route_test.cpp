@@ -1,0 +1,28 @@
+// What `automatic` chooses. The tests run these once more with llvmpipe under another name, so that Mote takes it for a
+// GPU and goes the ways that only a hardware driver does.
+#include "support/support.hpp"
+
+namespace mote::test {
+namespace {
+
+TEST_P(Picture, TheDriverDecidesWhoStepsAndWhoPostProcesses) {
+    const bool hardware = !shared_context()->info().software;
+    ASSERT_TRUE(hardware || !is_required("hardware")) << shared_context()->info().renderer;
+    const std::string effect =
+        "emitter = [{ count = 300, size = 0.1, shape.type = 'sphere' }]\nrender = { bloom = 0.3, blur = 2 }";
+#ifndef __APPLE__
+    EXPECT_EQ(create_system(parse_effect(effect), {}, shared_context()).backend().name, hardware ? "gl" : "cpu");
+#endif
+    const auto picture = [&](PostChain chain) {
+        RendererOptions options = square();
+        options.post = chain;
+        return draw(effect, 0, options).rgba;
+    };
+    // The two chains differ in their last bits. Splats from the cpu backend stay on the CPU.
+    const bool on_gl = hardware && GetParam() != BackendKind::cpu;
+    EXPECT_TRUE(picture(PostChain::automatic) == picture(on_gl ? PostChain::gl : PostChain::cpu));
+    EXPECT_FALSE(picture(PostChain::automatic) == picture(on_gl ? PostChain::cpu : PostChain::gl));
+}
+
+}  // namespace
+}  // namespace mote::test
