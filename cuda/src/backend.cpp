@@ -37,10 +37,10 @@ public:
 
     void configure(std::span<const std::uint32_t> assets, int registers) override {
         const DeviceGuard guard(device_);
-        heap_.reserve(assets_, assets.size_bytes(), Sharing::device_only);
-        copy_and_wait(assets_->data<void>(), assets.data(), assets.size_bytes(), cudaMemcpyHostToDevice, stream_);
         packer_.assets = assets;
         registers_ = registers;
+        heap_.reserve(assets_, assets.size_bytes(), Sharing::device_only);
+        copy_and_wait(assets_->data<void>(), assets.data(), assets.size_bytes(), cudaMemcpyHostToDevice, stream_);
     }
 
     std::unique_ptr<FluidDevice> make_fluid_device(std::size_t words) override {

@@ -79,6 +79,7 @@ cudaError_t Queue::add(SharedBuffer& buffer) {
 void Queue::remove(SharedBuffer& buffer) noexcept {
     if (buffer.pointer != nullptr) {
         cudaGraphicsUnmapResources(1, &buffer.resource, stream);
+        --mapped_;
     }
     cudaGraphicsUnregisterResource(buffer.resource);
     std::erase(buffers_, &buffer);
@@ -106,10 +107,15 @@ void Queue::map() {
     for (SharedBuffer* buffer : chosen_) {
         std::size_t size = 0;
         check(cudaGraphicsResourceGetMappedPointer(&buffer->pointer, &size, buffer->resource), "to find a GL buffer");
+        ++mapped_;
     }
 }
 
+// Every system of a frame asks for this, and all but the first find nothing to do.
 void Queue::unmap() {
+    if (mapped_ == 0) {
+        return;
+    }
     choose([](const SharedBuffer& buffer, const BufferUser& user) {
         return buffer.pointer != nullptr && user.lent_to != BufferUser::Borrower::cuda;
     });
@@ -117,6 +123,7 @@ void Queue::unmap() {
         return;
     }
     ++round_;
+    mapped_ -= chosen_.size();
     for (SharedBuffer* buffer : chosen_) {
         buffer->pointer = nullptr;
     }

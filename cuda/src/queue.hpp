@@ -53,6 +53,7 @@ private:
     std::vector<SharedBuffer*> buffers_;
     std::vector<SharedBuffer*> chosen_;
     std::vector<cudaGraphicsResource_t> resources_;  // theirs
+    std::size_t mapped_ = 0;                         // how many are
     std::uint64_t round_ = 0;                        // of mapping and unmapping
 };
 

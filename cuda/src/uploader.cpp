@@ -10,8 +10,17 @@ namespace mote::cuda {
 namespace {
 
 constexpr std::size_t most_stagings = 16;
-// Pinned memory is scarce. This is more than the records of as many emitters as an effect can have usually take.
+// Pinned memory is scarce, so larger uploads, such as a whole grid, go from pageable memory.
 constexpr std::size_t most_staged_bytes = std::size_t{16} << 20U;
+
+// "Not ready" would stay as the thread's last error, which Thrust and the host would take for their own.
+bool has_happened(const Event& event) {
+    const cudaError_t status = cudaEventQuery(event.get());
+    if (status == cudaErrorNotReady) {
+        cudaGetLastError();
+    }
+    return status == cudaSuccess;
+}
 
 }  // namespace
 
@@ -22,14 +31,14 @@ Uploader::~Uploader() {
 }
 
 Uploader::Staging& Uploader::free_staging() {
-    const bool busy = stagings_.empty() || cudaEventQuery(stagings_.front().copied.get()) != cudaSuccess;
+    const bool busy = stagings_.empty() || !has_happened(stagings_.front().copied);
     if (busy && stagings_.size() < most_stagings) {
         return stagings_.emplace_back(Staging{make_event(cudaEventDisableTiming)});
     }
     if (busy) {
         check(cudaEventSynchronize(stagings_.front().copied.get()), "while running");
     }
-    std::ranges::rotate(stagings_, stagings_.begin() + 1);
+    std::rotate(stagings_.begin(), stagings_.begin() + 1, stagings_.end());
     return stagings_.back();
 }
 

@@ -192,6 +192,7 @@ TEST_F(CudaKernels, RecordsGoInTheArgumentsOfAsManyLaunchesAsAreWorthIt) {
 
 TEST_F(CudaKernels, ALargeTableIsStagedUntilTheDeviceHasReadIt) {
     expect_the_cpus_particles(parse_effect(many_emitters(40, 10)), 0.7);
+    EXPECT_EQ(cudaGetLastError(), cudaSuccess);
 }
 
 TEST_F(CudaKernels, HundredsOfBurstsInAStepOutgrowTheArguments) {

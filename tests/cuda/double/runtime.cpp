@@ -194,7 +194,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
     });
 }
 
-cudaError_t cudaEventQuery(cudaEvent_t event) { return event->pending == 0 ? cudaSuccess : cudaErrorNotReady; }
+cudaError_t cudaEventQuery(cudaEvent_t event) { return event->pending == 0 ? cudaSuccess : fail(cudaErrorNotReady); }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
     ++activity.host_waits;
