@@ -121,7 +121,7 @@ Particles particles_of(const NpyArray& array) {
     }
     Particles all;
     resize_on_huge_pages(all.particles, array.count);
-    all.styles.resize(std::any_of(&columns[first_style], columns.end(), has) ? array.count : 0);
+    all.styles.resize(std::ranges::any_of(std::span(columns).subspan(first_style), has) ? array.count : 0);
     tbb::parallel_for(std::size_t{0}, array.count, [&](std::size_t i) {
         const auto fill = [&](const auto& reals, std::size_t first) {
             for (std::size_t k = 0; k < reals.size(); ++k) {
