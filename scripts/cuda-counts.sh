@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Prints what can be counted of the CUDA backend without a card: each kernel's registers, and a steady frame of each
+# preset and survey effect, run from the PTX. Arguments are presets or effect files instead, and --kernels.
+set -euo pipefail
+source "$(dirname "$0")/common.sh"
+
+has_nvcc || { echo "The counts need nvcc, from the CUDA toolkit." >&2 && exit 1; }
+install_for_tests
+MOTE_CUDA=ON build test mote-ptx-counts
+if (($#)); then
+  exec "$root/build/bin/mote-ptx-counts" "$@"
+fi
+
+ptxas=$(dirname "$(sed -n 's/^CMAKE_CUDA_COMPILER:[A-Z]*=//p' "$root/build/CMakeCache.txt")")/ptxas
+printf '| Kernel | Registers on sm_90 | Bytes spilled |\n|---|---|---|\n'
+for file in "$root"/build/cuda/nvcc/{step,splat,depths,fluid,projection}.ptx; do
+  "$ptxas" --verbose --gpu-name sm_90 "$file" --output-file /dev/null 2>&1 | c++filt |
+    sed -E 's/\(anonymous namespace\):://; s/\w+:://g; s/\(FluidKernel\)//' |
+    awk -F"[('] *(void )?" '/Compiling entry/ { name = $2 } { split($0, word, " ") } /spill stores/ { spilled = word[5] }
+      /Used/ { print "| `" name "` | " word[5] " | " spilled " |" }'
+done
+echo
+presets=("$root"/core/presets/*.toml)
+presets=("${presets[@]##*/}")
+"$root/build/bin/mote-ptx-counts" "${presets[@]%.toml}" "$root"/bench/survey/*.toml
