@@ -169,9 +169,11 @@ TEST_F(CudaKernels, EveryKernelThatShipsRuns) {
     cuda_double::finish();
     const std::vector<std::string> names = cuda_double::kernel_names();
     EXPECT_GT(names.size(), 40);
+    // Thrust only asks what its empty kernel was compiled for, and CUDA 12's has a second sort for much older cards.
+    const auto never_launched = ::testing::ContainsRegex("^EmptyKernel|Upsweep|Downsweep|ScanBins");
     for (const std::string& name : names) {
-        // Thrust never launches its empty kernel, and only asks what it was compiled for.
-        EXPECT_TRUE(activity.kernels.contains(name) || name.starts_with("EmptyKernel") || samples::find(name.c_str()))
+        EXPECT_TRUE(activity.kernels.contains(name) || ::testing::Value(name, never_launched) ||
+                    samples::find(name.c_str()) != nullptr)
             << name;
     }
 }

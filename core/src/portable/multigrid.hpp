@@ -35,8 +35,7 @@ public:
     /// A cycle between these two is one step of flexible conjugate gradients, with two arrays of its own. A coarse
     /// level cannot see a thin obstacle, and this removes the few slow modes that that leaves.
     FN void begin_acceleration(float* earlier) {
-        float* const pressure = levels_[0].pressure;
-        combine(earlier, {pressure, 1}, {pressure, 0}, {pressure, 0});
+        combine(earlier, {levels_[0].pressure, 1}, {levels_[0].pressure, 0}, {levels_[0].pressure, 0});
     }
 
     FN void end_acceleration(float* earlier, float* direction, bool first) {
