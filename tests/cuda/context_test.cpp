@@ -35,12 +35,12 @@ extern "C" void (*__wrap_eglGetProcAddress(const char* name))() {
              return EGL_TRUE;
          })},
         {"eglQueryDeviceStringEXT", as_procedure([](EGLDeviceEXT, EGLint) { return "EGL_NV_device_cuda"; })},
-        {"eglQueryDeviceAttribEXT", as_procedure([](EGLAttrib* card, EGLint asked, EGLAttrib* value) -> EGLBoolean {
-             *value = *card;
-             return asked == EGL_CUDA_DEVICE_NV && *card >= 0;
+        {"eglQueryDeviceAttribEXT", as_procedure([](EGLDeviceEXT card, EGLint asked, EGLAttrib* value) -> EGLBoolean {
+             *value = *static_cast<EGLAttrib*>(card);
+             return asked == EGL_CUDA_DEVICE_NV && *value >= 0;
          })},
-        {"eglGetPlatformDisplayEXT", as_procedure([](EGLenum, EGLAttrib* card, const EGLint*) {
-             opened_cards.push_back(*card);
+        {"eglGetPlatformDisplayEXT", as_procedure([](EGLenum, EGLDeviceEXT card, const EGLint*) {
+             opened_cards.push_back(*static_cast<EGLAttrib*>(card));
              return EGL_NO_DISPLAY;
          })}};
     return cards.empty() ? __real_eglGetProcAddress(name) : fakes.at(name);

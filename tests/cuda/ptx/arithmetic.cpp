@@ -311,7 +311,7 @@ Action decode_move(Statement& s) {
     const std::vector<Register> from = s.operands.at(1).parts;
     if (to.size() == 1 && from.size() == 2) {
         return lanewise<Word, Word>({"", {}, {{to}, {{from[0]}}, {{from[1]}}}}, [](Word low, Word high) {
-            return static_cast<Whole>((low & low_bits<Word>(half)) | static_cast<Whole>(high) << half);
+            return static_cast<Whole>((low & low_bits<Word>(half)) | std::uint64_t{high} << half);
         });
     }
     if (to.size() == 2) {
