@@ -18,7 +18,8 @@ __global__ void __launch_bounds__(block_threads, 1) over_cells(const __grid_cons
 template <FluidKernel Kernel>
 auto kernel_for(int dimensions) {
     constexpr bool flat = Kernel == FluidKernel::wave || Kernel == FluidKernel::make_normals;
-    return dimensions == 2 ? over_cells<Kernel, 2> : over_cells < Kernel, flat ? 2 : 3 > ;
+    constexpr int most_dimensions = flat ? 2 : 3;
+    return dimensions == 2 ? over_cells<Kernel, 2> : over_cells<Kernel, most_dimensions>;
 }
 
 }  // namespace

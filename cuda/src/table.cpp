@@ -50,7 +50,7 @@ bool TablePacker::pack_within(std::size_t most_words, std::size_t most_tables) {
         for (; next < jobs_.size(); ++next) {
             const auto before = std::tuple(table.words.size(), ranges_.size(), table.blocks, slots_);
             add(*jobs_[next]);
-            if (table.words.size() + ranges_.size() * word_count < Range >> most_words) {
+            if (most_words < table.words.size() + ranges_.size() * word_count<Range>) {
                 table.words.resize(std::get<0>(before));
                 ranges_.resize(std::get<1>(before));
                 std::tie(std::ignore, std::ignore, table.blocks, slots_) = before;
