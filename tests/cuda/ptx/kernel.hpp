@@ -76,7 +76,6 @@ public:
     void add(std::string text);
     /// Throws Fault if there is no such kernel, or it has an unknown instruction.
     const Kernel& kernel(const std::string& symbol);
-    [[nodiscard]] std::vector<std::string> symbols() const;
 
 private:
     struct Entry {

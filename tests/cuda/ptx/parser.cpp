@@ -320,12 +320,4 @@ const Kernel& Library::kernel(const std::string& symbol) {
     return entry.kernel ? *entry.kernel : entry.kernel.emplace(Parser(files_[entry.file], entry.at).parse());
 }
 
-std::vector<std::string> Library::symbols() const {
-    std::vector<std::string> all;
-    for (const auto& entry : entries_) {
-        all.push_back(entry.first);
-    }
-    return all;
-}
-
 }  // namespace ptx
