@@ -66,9 +66,9 @@ Run gather_run(const uint* words, Uint at) {
 }
 Run gather_quad(const uint* words, Uint at) { return gather_run(words, at << 2U); }
 
-#include "portable/free.inc"
+#include "portable/common.inc"
 // This order matters.
-#include "portable/bound.inc"
+#include "portable/emitter_physics.inc"
 
 // It reads the backend, and keeps what is written to itself.
 struct Storage {

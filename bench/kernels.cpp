@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "cuda/device.hpp"
-#include "picture/recipe.hpp"
+#include "raster/post_settings.hpp"
 #include "timing.hpp"
 #include "workloads.hpp"
 

@@ -11,9 +11,9 @@
 #include <random>
 
 #include "bake.hpp"
-#include "c/handles.hpp"
+#include "c_api/handles.hpp"
 #include "kernels.hpp"
-#include "picture/depth_sort.hpp"
+#include "raster/depth_sort.hpp"
 #include "simulation/simulation.hpp"
 #include "survey.hpp"
 #include "timing.hpp"

@@ -1,7 +1,7 @@
 #include <benchmark/benchmark.h>
 
 #include "arithmetic.hpp"
-#include "cpu/workers.hpp"
+#include "base/workers.hpp"
 #include "timing.hpp"
 
 #undef HWY_TARGET_INCLUDE

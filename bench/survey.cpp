@@ -1,14 +1,14 @@
 #include "survey.hpp"
-#include "cpu/cpu_backend.hpp"
-#include "workloads.hpp"
 
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
 #include "arithmetic.hpp"
-#include "c/handles.hpp"
-#include "io/embedded.hpp"
+#include "backend_cpu/cpu_backend.hpp"
+#include "base/embedded.hpp"
+#include "c_api/handles.hpp"
 #include "timing.hpp"
+#include "workloads.hpp"
 
 namespace mote {
 std::span<const EmbeddedFile> survey_files();

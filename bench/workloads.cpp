@@ -7,7 +7,7 @@
 #include <fstream>
 #include <random>
 
-#include "io/embedded.hpp"
+#include "base/embedded.hpp"
 
 namespace mote {
 std::span<const EmbeddedFile> workload_files();

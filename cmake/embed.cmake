@@ -12,7 +12,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
     string(APPEND entries "{\"${name}\", {reinterpret_cast<const char*>(file${index}), sizeof file${index}}},\n")
     math(EXPR index "${index} + 1")
   endforeach()
-  file(WRITE ${OUTPUT} "#include \"io/embedded.hpp\"\nnamespace mote {\n${arrays}"
+  file(WRITE ${OUTPUT} "#include \"base/embedded.hpp\"\nnamespace mote {\n${arrays}"
        "std::span<const EmbeddedFile> ${FUNCTION}() {\nstatic const EmbeddedFile files[] = {\n${entries}};\n"
        "return files;\n}\n}\n")
   return()

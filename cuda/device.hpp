@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "cpu/splat_image.hpp"
-#include "simulation/backend.hpp"
+#include "device/backend.hpp"
+#include "device/splat_image.hpp"
 
 namespace mote {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "simulation/log.hpp"
+#include "base/log.hpp"
 
 namespace mote::cuda {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "plan/force_set.hpp"
 #include "portable/bytecode.hpp"
-#include "simulation/scene.hpp"
 
 namespace mote::cuda {
 namespace {

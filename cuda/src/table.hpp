@@ -1,8 +1,8 @@
 // Gathers the records that a launch reads, and no others, so that they fit in its arguments.
 #pragma once
 
+#include "device/backend.hpp"
 #include "launch.hpp"
-#include "simulation/backend.hpp"
 
 namespace mote::cuda {
 

@@ -3,10 +3,10 @@
 
 #include <mote/mote.hpp>
 
-#include "cpu/cpu_backend.hpp"
+#include "backend_cpu/cpu_backend.hpp"
+#include "base/log.hpp"
 #include "cuda/device.hpp"
 #include "gl/feedback_backend.hpp"
-#include "simulation/log.hpp"
 #include "simulation/simulation.hpp"
 
 namespace mote {

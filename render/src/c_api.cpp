@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <mote/mote.hpp>
 
-#include "c/handles.hpp"
+#include "c_api/handles.hpp"
 
 using namespace mote;     // NOLINT(google-build-using-namespace)
 using namespace mote::c;  // NOLINT(google-build-using-namespace)

@@ -4,7 +4,7 @@
 
 #include "cuda/device.hpp"
 #include "draw/painter.hpp"
-#include "picture/recipe.hpp"
+#include "raster/post_settings.hpp"
 
 namespace mote {
 namespace {

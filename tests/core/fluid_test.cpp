@@ -1,6 +1,6 @@
 // Long runs of the fluid, its solver's rate, and what it refuses.
 #include "support/fluid.hpp"
-#include "cpu/machine.hpp"
+#include "base/machine.hpp"
 
 #include <mote/mote.h>
 

@@ -1,7 +1,7 @@
 #include <array>
 #include <mote/fields.hpp>
 
-#include "effect/limits.hpp"
+#include "base/limits.hpp"
 
 namespace mote {
 namespace {

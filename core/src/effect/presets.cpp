@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/embedded.hpp"
 #include "effect/diagnostics.hpp"
-#include "io/embedded.hpp"
 
 namespace mote {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <mote/fields.hpp>
 
+#include "base/limits.hpp"
 #include "effect/color.hpp"
 #include "effect/diagnostics.hpp"
-#include "effect/limits.hpp"
 #include "effect/validate.hpp"
 #include "io/file.hpp"
 

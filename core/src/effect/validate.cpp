@@ -1,5 +1,4 @@
 #include "effect/validate.hpp"
-#include "effect/fluid_grid.hpp"
 
 #include <fmt/format.h>
 
@@ -7,8 +6,9 @@
 #include <cmath>
 #include <mote/fields.hpp>
 
+#include "base/limits.hpp"
 #include "effect/diagnostics.hpp"
-#include "effect/limits.hpp"
+#include "effect/queries.hpp"
 #include "expression/expression.hpp"
 
 namespace mote {

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "base/limits.hpp"
 #include "effect/diagnostics.hpp"
-#include "effect/limits.hpp"
 #include "expression/expression.hpp"
 #include "expression/functions.hpp"
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "effect/fluid_grid.hpp"
-#include "effect/limits.hpp"
-#include "simulation/scene.hpp"
+#include "base/limits.hpp"
+#include "effect/queries.hpp"
+#include "plan/force_set.hpp"
 
 namespace mote {
 namespace {

@@ -1,8 +1,8 @@
 // A fluid's grid: its size, its place, and its arrays in memory.
 #pragma once
 
+#include "plan/inputs.hpp"
 #include "portable/fluid_task.hpp"
-#include "simulation/inputs.hpp"
 
 namespace mote {
 

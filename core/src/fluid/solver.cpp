@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "effect/limits.hpp"
+#include "base/limits.hpp"
 #include "effect/validate.hpp"
+#include "plan/force_set.hpp"
 #include "portable/scalar.hpp"
-#include "simulation/scene.hpp"
 
 namespace mote {
 namespace {

@@ -1,8 +1,8 @@
 // A running fluid: which kernels run, in what order, with what numbers.
 #pragma once
 
+#include "device/backend.hpp"
 #include "fluid/shape.hpp"
-#include "simulation/backend.hpp"
 
 namespace mote {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <mote/files.hpp>
 
-#include "effect/fluid_grid.hpp"
+#include "effect/queries.hpp"
 #include "fluid/solver.hpp"
 #include "io/npy.hpp"
 

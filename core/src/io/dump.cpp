@@ -1,7 +1,5 @@
 // Particles to CSV, NPY and PLY, and back from NPY.
 #include "io/dump.hpp"
-#include "cpu/pages.hpp"
-#include "portable/scalar.hpp"
 
 #include <fmt/compile.h>
 #include <fmt/ranges.h>
@@ -9,9 +7,11 @@
 
 #include <algorithm>
 
+#include "base/memory.hpp"
 #include "effect/diagnostics.hpp"
 #include "io/file.hpp"
 #include "io/npy.hpp"
+#include "portable/scalar.hpp"
 
 namespace mote {
 namespace {

@@ -8,7 +8,7 @@
 #include <mote/error.hpp>
 #include <mote/image.hpp>
 
-#include "cpu/pages.hpp"
+#include "base/memory.hpp"
 #include "io/file.hpp"
 
 namespace mote {

@@ -1,5 +1,4 @@
 #include "io/file.hpp"
-#include "cpu/pages.hpp"
 
 #include <fmt/format.h>
 
@@ -8,6 +7,8 @@
 #include <cerrno>
 #include <mote/error.hpp>
 #include <random>
+
+#include "base/memory.hpp"
 
 namespace mote {
 

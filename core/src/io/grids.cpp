@@ -7,7 +7,7 @@
 #include <cmath>
 #include <mote/error.hpp>
 
-#include "effect/limits.hpp"
+#include "base/limits.hpp"
 #include "io/npy.hpp"
 #include "io/png.hpp"
 

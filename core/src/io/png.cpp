@@ -9,7 +9,7 @@
 #include <mote/error.hpp>
 #include <mote/image.hpp>
 
-#include "effect/limits.hpp"
+#include "base/limits.hpp"
 #include "io/file.hpp"
 
 namespace mote {

@@ -85,9 +85,9 @@ FN Run gather_quad(const uint* words, Uint at) {
 #endif
 }
 
-#include "portable/free.inc"
+#include "portable/common.inc"
 // This order matters.
-#include "portable/bound.inc"
+#include "portable/emitter_physics.inc"
 
 }  // namespace mote::scalar
 

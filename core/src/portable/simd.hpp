@@ -201,9 +201,9 @@ FN Run gather_quad(const uint* words, const Uint& at) { return gather_run(words,
 
 FN Uint lane_numbers() { return {hn::Iota(UintTag(), 0), hn::Iota(UintTag(), half_lanes)}; }
 
-#include "portable/free.inc"
+#include "portable/common.inc"
 // This order matters.
-#include "portable/bound.inc"
+#include "portable/emitter_physics.inc"
 
 }  // namespace mote::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "simulation/emitter_block.hpp"
+#include "plan/emitter_block.hpp"
 #include "simulation/population.hpp"
 
 namespace mote {

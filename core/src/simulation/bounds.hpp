@@ -1,7 +1,7 @@
 // How far particles can have gone, worked out on the host from what it has told the physics.
 #pragma once
 
-#include "simulation/geometry.hpp"
+#include "base/geometry.hpp"
 
 namespace mote {
 

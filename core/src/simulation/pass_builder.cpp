@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "plan/emitter_block.hpp"
 #include "portable/scalar.hpp"
-#include "simulation/emitter_block.hpp"
 
 namespace mote {
 namespace {

@@ -1,8 +1,8 @@
 // Writes the table and the jobs of each pass. It allocates nothing in a steady state.
 #pragma once
 
+#include "plan/force_set.hpp"
 #include "simulation/population.hpp"
-#include "simulation/scene.hpp"
 
 namespace mote {
 

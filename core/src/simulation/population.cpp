@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/limits.hpp"
 #include "effect/diagnostics.hpp"
-#include "effect/limits.hpp"
 
 namespace mote {
 namespace {

@@ -1,7 +1,7 @@
 // Which slots each emitter has, and which of them may be alive.
 #pragma once
 
-#include "simulation/backend.hpp"
+#include "device/backend.hpp"
 #include "simulation/bounds.hpp"
 #include "simulation/ring.hpp"
 

@@ -1,7 +1,7 @@
 // The host's account of an emitter that fills a ring: which births are due, and which slots may be alive.
 #pragma once
 
-#include "simulation/plan.hpp"
+#include "plan/plan.hpp"
 
 namespace mote {
 

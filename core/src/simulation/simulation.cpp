@@ -1,15 +1,15 @@
 #include "simulation/simulation.hpp"
-#include "effect/fluid_grid.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>
 
+#include "base/limits.hpp"
+#include "base/log.hpp"
 #include "effect/diagnostics.hpp"
-#include "effect/limits.hpp"
+#include "effect/queries.hpp"
 #include "effect/validate.hpp"
-#include "simulation/log.hpp"
 #include "simulation/snapshot.hpp"
 
 namespace mote {

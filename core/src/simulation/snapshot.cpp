@@ -1,14 +1,14 @@
 #include "simulation/snapshot.hpp"
-#include "cpu/pages.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
 
-#include "effect/limits.hpp"
+#include "base/limits.hpp"
+#include "base/memory.hpp"
+#include "plan/emitter_block.hpp"
 #include "portable/scalar.hpp"
-#include "simulation/emitter_block.hpp"
 
 namespace mote {
 namespace {

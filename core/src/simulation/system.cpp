@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <deque>
 
-#include "cpu/cpu_backend.hpp"
+#include "backend_cpu/cpu_backend.hpp"
 #include "simulation/simulation.hpp"
 
 namespace mote {

@@ -4,8 +4,8 @@
 #include "bake/flipbook.hpp"
 #include "bake/framing.hpp"
 #include "draw/compositor.hpp"
-#include "effect/fluid_grid.hpp"
-#include "simulation/camera.hpp"
+#include "effect/queries.hpp"
+#include "plan/camera.hpp"
 
 namespace mote {
 namespace baking {

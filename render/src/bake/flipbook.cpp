@@ -1,5 +1,4 @@
 #include "bake/flipbook.hpp"
-#include "io/file.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +7,8 @@
 #include <mote/fields.hpp>
 #include <mote/files.hpp>
 
-#include "simulation/backend.hpp"
+#include "device/backend.hpp"
+#include "io/file.hpp"
 
 namespace mote::baking {
 namespace {

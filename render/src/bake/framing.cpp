@@ -1,15 +1,15 @@
 #include "bake/framing.hpp"
-#include "simulation/census.hpp"
-#include "simulation/simulation.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>
 
-#include "cpu/dots.hpp"
-#include "effect/fluid_grid.hpp"
-#include "simulation/camera.hpp"
+#include "effect/queries.hpp"
+#include "plan/camera.hpp"
+#include "raster/sprites.hpp"
+#include "simulation/scaling.hpp"
+#include "simulation/simulation.hpp"
 
 namespace mote::baking {
 namespace {

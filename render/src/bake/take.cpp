@@ -6,7 +6,7 @@
 #include <mote/mote.hpp>
 #include <numbers>
 
-#include "simulation/plan.hpp"
+#include "plan/plan.hpp"
 
 namespace mote::baking {
 namespace {

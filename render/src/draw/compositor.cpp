@@ -1,13 +1,13 @@
 #include "draw/compositor.hpp"
-#include "cpu/pages.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "cpu/cpu_backend.hpp"
+#include "backend_cpu/cpu_backend.hpp"
+#include "base/memory.hpp"
 #include "cuda/device.hpp"
-#include "effect/fluid_grid.hpp"
+#include "effect/queries.hpp"
 
 namespace mote {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <mote/renderer.hpp>
 
-#include "cpu/canvas.hpp"
 #include "draw/gl_post.hpp"
 #include "draw/painter.hpp"
-#include "picture/cpu_post.hpp"
+#include "raster/canvas.hpp"
+#include "raster/cpu_post.hpp"
 
 namespace mote {
 

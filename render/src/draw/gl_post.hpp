@@ -3,9 +3,9 @@
 
 #include <optional>
 
-#include "cpu/splat_image.hpp"
+#include "device/splat_image.hpp"
 #include "gl/gl.hpp"
-#include "picture/recipe.hpp"
+#include "raster/post_settings.hpp"
 
 namespace mote {
 

@@ -1,9 +1,10 @@
 #include "draw/painter.hpp"
-#include "cpu/dots.hpp"
-#include "effect/fluid_grid.hpp"
 
 #include <algorithm>
 #include <mote/renderer.hpp>
+
+#include "effect/queries.hpp"
+#include "raster/sprites.hpp"
 
 namespace mote {
 namespace {

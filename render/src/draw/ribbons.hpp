@@ -1,7 +1,7 @@
 #pragma once
 
 #include "draw/stage.hpp"
-#include "picture/ribbon_clock.hpp"
+#include "raster/ribbon_clock.hpp"
 
 namespace mote {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gl/gl.hpp"
-#include "simulation/plan.hpp"
+#include "plan/plan.hpp"
 
 namespace mote {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "cpu/cpu_backend.hpp"
+#include "backend_cpu/cpu_backend.hpp"
 #include "cuda/device.hpp"
 
 namespace mote {

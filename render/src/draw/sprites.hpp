@@ -2,7 +2,7 @@
 
 #include "draw/sheets.hpp"
 #include "draw/stage.hpp"
-#include "picture/depth_sort.hpp"
+#include "raster/depth_sort.hpp"
 
 namespace mote {
 

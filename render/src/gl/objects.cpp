@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "simulation/backend.hpp"
+#include "device/backend.hpp"
 
 namespace mote::gl {
 

@@ -8,7 +8,7 @@
 #include <set>
 #include <sstream>
 
-#include "io/embedded.hpp"
+#include "base/embedded.hpp"
 #include "portable/bytecode.hpp"
 
 namespace mote {

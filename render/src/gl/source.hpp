@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "simulation/backend.hpp"
+#include "device/backend.hpp"
 
 namespace mote::gl {
 

@@ -1,0 +1,187 @@
+#include "assets/assets.hpp"
+
+#include <fmt/format.h>
+#include <tiny_obj_loader.h>
+
+#include <algorithm>
+#include <bit>
+#include <mutex>
+#include <numeric>
+
+#include "base/embedded.hpp"
+#include "base/geometry.hpp"
+#include "base/limits.hpp"
+#include "effect/diagnostics.hpp"
+#include "io/file.hpp"
+#include "io/png.hpp"
+
+namespace mote {
+namespace {
+
+// Elements that a random word picks in proportion to their weights.
+class Lottery {
+public:
+    void add(double weight, std::initializer_list<double> values) {
+        if (weight > 0) {
+            weights_.push_back(weight);
+            for (const double value : values) {
+                elements_.push_back(std::bit_cast<std::uint32_t>(narrow(value)));
+            }
+        }
+    }
+
+    [[nodiscard]] Asset finish(const char* if_empty) const {
+        if (weights_.empty()) {
+            throw InputError(if_empty);
+        }
+        const double scale = 0x1p32 / std::accumulate(weights_.begin(), weights_.end(), 0.0);
+        Asset asset;
+        asset.element_count = static_cast<std::uint32_t>(weights_.size());
+        double before = 0;
+        for (const double weight : weights_) {
+            asset.words.push_back(static_cast<std::uint32_t>(std::min(before * scale, 0x1p32 - 1)));
+            before += weight;
+        }
+        asset.words.insert(asset.words.end(), elements_.begin(), elements_.end());
+        return asset;
+    }
+
+private:
+    std::vector<double> weights_;
+    std::vector<std::uint32_t> elements_;
+};
+
+Asset mesh_asset(const std::string& text) {
+    tinyobj::ObjReader reader;
+    if (!reader.ParseFromString(text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text, "")) {
+        throw InputError(reader.Error().substr(0, reader.Error().find('\n')));
+    }
+    // The library leaves out a polygon with a missing vertex, and only warns.
+    if (reader.Warning().find("Vertex indices out of bounds") != std::string::npos) {
+        throw InputError("a face names a vertex that does not exist");
+    }
+    const std::vector<float>& coordinates = reader.GetAttrib().vertices;
+    const auto vertex = [&](const tinyobj::index_t& index) {
+        const std::size_t at = 3 * static_cast<std::size_t>(index.vertex_index);
+        if (index.vertex_index < 0 || at >= coordinates.size()) {
+            throw InputError("a face names a vertex that does not exist");
+        }
+        return dvec3(checked_sample(coordinates[at]), checked_sample(coordinates[at + 1]),
+                     checked_sample(coordinates[at + 2]));
+    };
+    Lottery triangles;
+    std::size_t count = 0;
+    double farthest = 0;
+    for (const tinyobj::shape_t& shape : reader.GetShapes()) {
+        const std::vector<tinyobj::index_t>& indices = shape.mesh.indices;
+        count += indices.size() / 3;
+        if (count > limits::asset_samples) {
+            throw InputError(fmt::format("the limit is {} triangles", limits::asset_samples));
+        }
+        for (std::size_t i = 0; i + 2 < indices.size(); i += 3) {
+            const dvec3 a = vertex(indices[i]);
+            const dvec3 b = vertex(indices[i + 1]) - a;
+            const dvec3 c = vertex(indices[i + 2]) - a;
+            farthest = std::max({farthest, glm::length(a), glm::length(a + b), glm::length(a + c)});
+            triangles.add(glm::length(glm::cross(b, c)), {a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z});
+        }
+    }
+    Asset asset = triangles.finish("it is not an OBJ file with faces that have area");
+    asset.largest = farthest;
+    return asset;
+}
+
+Asset image_asset(const std::string& bytes) {
+    const DeepImage image = decode_png(bytes);
+    Lottery pixels;
+    const std::uint16_t* pixel = image.rgba.data();
+    for (std::size_t row = image.height; row-- > 0;) {
+        for (std::size_t column = 0; column < image.width; ++column, pixel += 4) {
+            const auto linear = [&](int i) { return pixel[3] == 0 ? 0 : linear_from_srgb(pixel[i] / 65535.0); };
+            pixels.add(pixel[3],
+                       {static_cast<double>(column), static_cast<double>(row), linear(0), linear(1), linear(2)});
+        }
+    }
+    Asset asset = pixels.finish("every pixel is transparent");
+    asset.grid.columns = image.width;
+    asset.grid.rows = image.height;
+    return asset;
+}
+
+std::string read_asset_file(const std::string& file, const Origin& origin) {
+    if (!is_built_in(file) && origin.read_file) {
+        std::optional<std::string> bytes = (*origin.read_file)(file);
+        if (!bytes || bytes->size() > limits::asset_bytes) {
+            throw InputError(
+                fmt::format("the host has no file '{}' of at most {} MiB", file, limits::asset_bytes >> 20U));
+        }
+        return std::move(*bytes);
+    }
+    if (!is_built_in(file)) {
+        return read_file(origin.directory / text_path(file), limits::asset_bytes);
+    }
+    const std::span<const EmbeddedFile> files = preset_files();
+    const auto found =
+        std::ranges::find(files, std::string_view(file).substr(built_in_prefix.size()), &EmbeddedFile::name);
+    if (found == files.end()) {
+        throw InputError(fmt::format("there is no built-in file '{}'", file));
+    }
+    return std::string(found->bytes);
+}
+
+Asset parse_asset(AssetKind kind, const std::string& bytes, bool npy, Axes axes) {
+    if (kind == AssetKind::mesh || kind == AssetKind::image) {
+        return kind == AssetKind::mesh ? mesh_asset(bytes) : image_asset(bytes);
+    }
+    if (kind == AssetKind::texture) {
+        return {.texture = decode_texture(bytes)};
+    }
+    if (kind == AssetKind::vectors) {
+        return grid_asset(in_mote_axes(npy ? parse_npy_vectors(bytes) : parse_fga(bytes), axes));
+    }
+    return grid_asset(npy ? parse_npy_heights(bytes) : parse_png_heights(bytes));
+}
+
+}  // namespace
+
+Asset grid_asset(Grid grid) {
+    Asset asset;
+    asset.highest = std::ranges::max(grid.samples);
+    asset.largest = std::max(asset.highest, -std::ranges::min(grid.samples));
+    asset.words.resize(grid.samples.size());
+    std::ranges::transform(std::exchange(grid.samples, {}), asset.words.begin(),
+                           [](float x) { return std::bit_cast<std::uint32_t>(x); });
+    asset.grid = std::move(grid);
+    return asset;
+}
+
+std::shared_ptr<const Asset> load_asset(AssetKind kind, const std::string& file, const Origin& origin, Axes axes) {
+    using Version = std::tuple<AssetKind, Axes, const ReadFile*, std::filesystem::path, std::filesystem::file_time_type,
+                               std::uintmax_t>;
+    static std::mutex mutex;
+    static std::map<Version, std::weak_ptr<const Asset>> loaded;
+    const std::scoped_lock lock(mutex);
+    std::erase_if(loaded, [](const auto& known) { return known.second.expired(); });
+    const std::filesystem::path path = is_built_in(file) ? text_path(file) : origin.directory / text_path(file);
+    const std::shared_ptr<const ReadFile> reader = is_built_in(file) ? nullptr : origin.read_file;
+    std::error_code missing;
+    std::weak_ptr<const Asset>& entry =
+        loaded[{kind, axes, reader.get(), path, std::filesystem::last_write_time(path, missing),
+                std::filesystem::file_size(path, missing)}];
+    std::shared_ptr<const Asset> asset = entry.lock();
+    if (!asset && kind == AssetKind::texture && is_built_in(file)) {
+        entry = asset = std::make_shared<const Asset>(Asset{.texture = paint_texture(file)});
+    } else if (!asset) {
+        const std::string bytes = read_asset_file(file, origin);
+        try {
+            Asset parsed = parse_asset(kind, bytes, extension_of(path) == ".npy", axes);
+            parsed.reader = reader;
+            entry = asset = std::make_shared<const Asset>(std::move(parsed));
+        } catch (const InputError& error) {
+            throw InputError(fmt::format("{}: {}", file, error.what()));
+        }
+    }
+    return asset;
+}
+
+}  // namespace mote

@@ -1,0 +1,78 @@
+#include "assets/terrain.hpp"
+
+#include <oneapi/tbb/parallel_for.h>
+
+#include <mutex>
+
+#include "base/geometry.hpp"
+#include "portable/scalar.hpp"
+
+namespace mote {
+namespace {
+
+using scalar::smooth_ramp;
+
+// Musgrave's ridged multifractal, from 0 to about 1: each octave shows most where the last was high.
+float ridges(float x, float z, float layer, int octaves) {
+    float sum = 0;
+    float weight = 1;
+    float scale = 1;
+    for (int octave = 0; octave < octaves; ++octave, scale *= 2.07F) {
+        const float noise = scalar::scalar_noise({x * scale, z * scale, layer + 7.7F * scale});
+        const float ridge = 1 - std::sqrt(noise * noise + 0.004F);
+        sum += ridge * ridge * weight / scale;
+        weight = scalar::saturate(1.3F * ridge * ridge * weight + 0.15F);
+    }
+    return sum * 0.6F;
+}
+
+float height_at(const Terrain& terrain, float x, float z, float layer) {
+    const auto frequency = static_cast<float>(terrain.frequency);
+    const auto basin = static_cast<float>(terrain.basin);
+    const auto clearing = static_cast<float>(terrain.clearing);
+    const float hills = ridges(x * frequency, z * frequency, layer, static_cast<int>(terrain.octaves));
+    const float wander = 0.22F * scalar::scalar_noise({x * frequency * 3, z * frequency * 3, layer - 3}) +
+                         0.1F * scalar::scalar_noise({x * frequency * 9, z * frequency * 9, layer - 9});
+    const float distance = std::sqrt(x * x + z * z);
+    float height = hills;
+    if (basin > 0) {
+        const float out = distance * (1 + 0.6F * wander) / basin;
+        height =
+            hills * (0.08F + 0.92F * smooth_ramp(out * 0.75F - 0.55F)) - 0.22F * (1 - smooth_ramp(out * 1.1F - 0.3F));
+    }
+    return clearing > 0 ? height * smooth_ramp((distance * (1 + 1.5F * wander) / clearing - 1) * 0.3F) : height;
+}
+
+}  // namespace
+
+std::shared_ptr<const Asset> terrain_asset(const Terrain& terrain, std::int64_t seed) {
+    using Recipe = std::tuple<std::int64_t, std::int64_t, std::int64_t, std::array<double, 5>>;
+    static std::mutex mutex;
+    static std::map<Recipe, std::weak_ptr<const Asset>> made;
+    const std::scoped_lock lock(mutex);
+    std::erase_if(made, [](const auto& known) { return known.second.expired(); });
+    std::weak_ptr<const Asset>& entry =
+        made[{seed,
+              terrain.resolution,
+              terrain.octaves,
+              {terrain.size.x, terrain.size.z, terrain.frequency, terrain.basin, terrain.clearing}}];
+    std::shared_ptr<const Asset> asset = entry.lock();
+    if (!asset) {
+        const auto side = static_cast<std::size_t>(terrain.resolution) + 1;
+        const float layer = 100 * scalar::random_unit(static_cast<std::uint32_t>(seed), 1);
+        const auto place = [&](std::size_t i, double extent) {
+            return narrow((static_cast<double>(i) / static_cast<double>(side - 1) - 0.5) * extent);
+        };
+        Grid grid{.columns = side, .rows = side, .samples = std::vector<float>(side * side)};
+        tbb::parallel_for(std::size_t{0}, side, [&](std::size_t row) {
+            for (std::size_t column = 0; column < side; ++column) {
+                grid.samples[row * side + column] =
+                    height_at(terrain, place(column, terrain.size.x), place(row, terrain.size.z), layer);
+            }
+        });
+        entry = asset = std::make_shared<const Asset>(grid_asset(std::move(grid)));
+    }
+    return asset;
+}
+
+}  // namespace mote

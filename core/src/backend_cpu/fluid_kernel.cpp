@@ -1,0 +1,183 @@
+// The fluid's kernels on the CPU: bands of rows go to the threads, and runs of cells to the vectors.
+#include <algorithm>
+#include <cstring>
+
+#include "base/memory.hpp"
+#include "base/workers.hpp"
+#include "device/fluid_device.hpp"
+#include "portable/fluid_edges.hpp"
+#include "portable/projection.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backend_cpu/fluid_kernel.cpp"
+#include <hwy/foreach_target.h>
+
+#include "portable/simd.hpp"
+
+#define FN HWY_INLINE
+
+HWY_BEFORE_NAMESPACE();
+namespace mote::HWY_NAMESPACE {
+namespace {
+
+/// Half as many values, each twice.
+FN Real load_doubled(const float* reals) {
+    const auto values = hn::LoadU(RealTag(), reals);
+    const auto lower = hn::IndicesFromVec(RealTag(), hn::ShiftRight<1>(hn::Iota(IntTag(), 0)));
+    const auto upper = hn::IndicesFromVec(RealTag(), hn::ShiftRight<1>(hn::Iota(IntTag(), half_lanes)));
+    return {hn::TableLookupLanes(values, lower), hn::TableLookupLanes(values, upper)};
+}
+
+FN void load_pairs(const float* reals, Real& even, Real& odd) {
+    hn::LoadInterleaved2(RealTag(), reals, even.low, odd.low);
+    hn::LoadInterleaved2(RealTag(), reals + lanes, even.high, odd.high);
+}
+
+// clang-format off
+#include "physics/cursor.inc"
+#include "physics/pressure.inc"
+#include "physics/cells.inc"
+// clang-format on
+
+FN float largest_lane(const Real& x) { return hn::GetLane(hn::MaxOfLanes(RealTag(), hn::Max(x.low, x.high))); }
+
+// The task is a copy, which the compiler knows that no store changes.
+template <FluidKernel Kernel, int Dimensions>
+HWY_NOINLINE Peaks run_band(const FluidTask task, int first_row,
+                            int end_row) {  // NOLINT(performance-unnecessary-value-param)
+    Measured peaks{0.0F, 0.0F};
+    int y = first_row % task.level.cells[1];
+    int z = first_row / task.level.cells[1];
+    for (int row = first_row; row < end_row; ++row) {
+        Cells<Dimensions> cells(task, 0, y, z);
+        for (; cells.first < task.level.cells[0]; cells.first += static_cast<int>(lanes)) {
+            if constexpr (measures(Kernel)) {
+                const Measured found = cells.template run<Kernel>();
+                peaks.error = max(peaks.error, select(cells.inside(), found.error, Real(0.0F)));
+                peaks.scale = max(peaks.scale, select(cells.inside(), found.scale, Real(0.0F)));
+            } else {
+                cells.template run<Kernel>();
+            }
+        }
+        y = y + 1 == task.level.cells[1] ? 0 : y + 1;
+        z += y == 0 ? 1 : 0;
+    }
+    return {largest_lane(peaks.error), largest_lane(peaks.scale)};
+}
+
+}  // namespace
+
+Peaks run_rows(FluidKernel kernel, const FluidTask& task, int first_row, int end_row) {
+#define MOTE_RUN(name)                                                \
+    case FluidKernel::name:                                           \
+        return (task.dimensions == 2 ? run_band<FluidKernel::name, 2> \
+                                     : run_band<FluidKernel::name, 3>)(task, first_row, end_row);
+    switch (kernel) {
+        MOTE_CELL_KERNELS(MOTE_RUN)
+        default: return {};
+    }
+#undef MOTE_RUN
+}
+
+}  // namespace mote::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#undef FN
+
+#if HWY_ONCE
+namespace mote {
+
+HWY_EXPORT(run_rows);
+
+namespace {
+
+using records::FluidKernel;
+using records::Peaks;
+
+class CpuFluidDevice final : public FluidDevice {
+public:
+    CpuFluidDevice(std::size_t words, int threads)
+        : workers_(threads), memory_(words * sizeof(float)), peaks_(workers_.size()) {}
+
+    float* memory() override { return memory_.as<float>(); }
+
+    void run(FluidKernel kernel, const records::FluidTask& task) override {
+        records::fills_edges(kernel) ? fill_edges(kernel, task) : static_cast<void>(run_cells(kernel, task));
+    }
+
+    void project(const records::FluidTask& task, const records::ProjectionTask& projection) override {
+        scalar::Projection(*this, task, projection).run();
+    }
+
+    // These four are what a Projection asks of its grid.
+    template <FluidKernel Kernel>
+    Peaks run(const records::FluidTask& task) {
+        return run_cells(Kernel, task);
+    }
+
+    void fill_edges(FluidKernel kernel, const records::FluidTask& task) {
+        for (int axis = 0; axis < task.dimensions; ++axis) {
+            const scalar::Crossing crossing(task, axis);
+            in_bands(crossing.rows, crossing.columns * 8, [&](int first, int end, std::size_t /*worker*/) {
+                for (int row = first; row < end; ++row) {
+                    scalar::fill_lines(kernel, task, crossing, 0, crossing.columns, row);
+                }
+            });
+        }
+    }
+
+    static float value_at(const float* cell) { return *cell; }
+    static bool reports() { return true; }
+
+    void clear(float* first, std::size_t words) override { std::memset(first, 0, words * sizeof(float)); }
+    void read(const float* first, std::span<std::byte> bytes) override {
+        std::memcpy(bytes.data(), first, bytes.size());
+    }
+    void write(float* first, std::span<const std::byte> bytes) override {
+        std::ranges::copy(bytes, reinterpret_cast<std::byte*>(first));
+    }
+
+private:
+    Peaks run_cells(FluidKernel kernel, const records::FluidTask& task) {
+        std::ranges::fill(peaks_, Peaks{});
+        in_bands(task.level.cells[1] * task.level.cells[2], task.level.stride[1],
+                 [&](int first, int end, std::size_t worker) {
+                     include(peaks_[worker], HWY_DYNAMIC_DISPATCH(run_rows)(kernel, task, first, end));
+                 });
+        Peaks all{};
+        std::ranges::for_each(peaks_, [&](const Peaks& found) { include(all, found); });
+        return all;
+    }
+
+    static void include(Peaks& all, const Peaks& found) {
+        all = {std::max(all.error, found.error), std::max(all.scale, found.scale)};
+    }
+
+    // A band is long enough to pay for a thread, and there are a few for each so that they finish together.
+    template <class Work>
+    void in_bands(int rows, int row_cost, const Work& work) {
+        constexpr std::int64_t least_cost = 12'000;
+        const auto bands =
+            std::clamp<std::int64_t>(std::int64_t{rows} * row_cost / least_cost, 1,
+                                     std::min<std::int64_t>(rows, 4 * static_cast<std::int64_t>(workers_.size())));
+        workers_.run(static_cast<std::size_t>(bands), workers_.size(), [&](std::size_t band, std::size_t worker) {
+            const auto edge = [&](std::size_t at) {
+                return static_cast<int>(static_cast<std::int64_t>(at) * rows / bands);
+            };
+            work(edge(band), edge(band + 1), worker);
+        });
+    }
+
+    Workers workers_;
+    Pages memory_;
+    std::vector<Peaks> peaks_;
+};
+
+}  // namespace
+
+std::unique_ptr<FluidDevice> make_cpu_fluid_device(std::size_t words, int threads) {
+    return std::make_unique<CpuFluidDevice>(words, threads);
+}
+
+}  // namespace mote
+#endif

@@ -1,0 +1,171 @@
+// Vectors work out where each particle's light goes; a scalar loop then adds it, a few vectors behind, by when
+// the pixels have been fetched.
+#include <cstring>
+
+#include "backend_cpu/kernels.hpp"
+#include "backend_cpu/pixel_sink.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "backend_cpu/splat_kernel.cpp"
+#include <hwy/foreach_target.h>
+
+#include "backend_cpu/storage.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace mote::HWY_NAMESPACE {
+namespace {
+
+// One vector of particles' pixels and light. A filtered particle has two rows of two pixels.
+template <std::size_t Side>
+struct Deposits {
+    HWY_ALIGN uint pixel[lanes];
+    HWY_ALIGN uint light[Side][2 * Side * lanes];
+
+    HWY_INLINE void put(const Packed& words) {
+        hn::StoreInterleaved2(words.low.low, words.high.low, UintTag(), light[0]);
+        hn::StoreInterleaved2(words.low.high, words.high.high, UintTag(), light[0] + lanes);
+    }
+
+    HWY_INLINE void put(std::size_t row, const Packed& left, const Packed& right) {
+        hn::StoreInterleaved4(left.low.low, left.high.low, right.low.low, right.high.low, UintTag(), light[row]);
+        hn::StoreInterleaved4(left.low.high, left.high.high, right.low.high, right.high.high, UintTag(),
+                              light[row] + 2 * lanes);
+    }
+
+    HWY_INLINE void add_each(std::size_t lane, std::uint64_t* corner, std::size_t stride) const {
+        for (std::size_t tap = 0; tap < Side * Side; ++tap) {
+            std::uint64_t words = 0;
+            std::memcpy(&words, &light[tap / 2][2 * (Side * lane + tap % 2)], sizeof words);
+            PixelSink{corner}(tap / 2 * stride + tap % 2, words);
+        }
+    }
+
+    // Two pixels at a time, unless one of the four would fill.
+    HWY_INLINE bool add_rows(std::size_t lane, std::uint64_t* corner, std::size_t stride) const {
+        const hn::CappedTag<std::uint64_t, 2> pair;
+        const auto* words = reinterpret_cast<const std::uint64_t*>(light) + 2 * lane;
+        const auto upper = hn::Add(hn::LoadU(pair, corner), hn::Load(pair, words));
+        const auto lower = hn::Add(hn::LoadU(pair, corner + stride), hn::Load(pair, words + 2 * std::size_t{lanes}));
+        const auto filled = hn::And(hn::Or(upper, lower), hn::Set(pair, scalar::splat_guards));
+        if (HWY_UNLIKELY(hn::Lanes(pair) != 2 || !hn::AllTrue(pair, hn::Eq(filled, hn::Zero(pair))))) {
+            return false;
+        }
+        hn::StoreU(upper, pair, corner);
+        hn::StoreU(lower, pair, corner + stride);
+        return true;
+    }
+
+    HWY_INLINE void add_to(std::uint64_t* pixels, std::size_t stride, const Deposits& later) const {
+        for (std::size_t lane = 0; lane < lanes; ++lane) {
+            for (std::size_t row = 0; row < Side; ++row) {
+                hwy::Prefetch(pixels + later.pixel[lane] + row * stride);
+            }
+            if (Side == 1 || !add_rows(lane, pixels + pixel[lane], stride)) {
+                add_each(lane, pixels + pixel[lane], stride);
+            }
+        }
+    }
+};
+
+HWY_NOINLINE void add_round(const LensRecord& lens, uint chosen, const float (&values)[7][lanes],
+                            std::uint64_t* pixels) {
+    for (; chosen != 0; chosen &= chosen - 1) {
+        const int i = std::countr_zero(chosen);
+        const scalar::RoundSplat dot(lens, values[0][i], values[1][i], values[2][i],
+                                     {values[3][i], values[4][i], values[5][i]}, values[6][i]);
+        for (uint row = dot.top; row < dot.bottom; ++row) {
+            for (uint column = dot.left; column < dot.right; ++column) {
+                dot.add_pixel(lens, column, row, PixelSink{pixels});
+            }
+        }
+    }
+}
+
+template <std::size_t Side>
+HWY_NOINLINE void splat(const Piece& piece, const LensRecord& lens, std::uint64_t* pixels) {
+    Physics<ALL_FEATURES, Consecutive> physics(piece.bindings, {&piece, 0});
+    const std::size_t stride = splat_stride(lens.width);
+    constexpr std::size_t depth = 64 / lanes + 1;
+    Deposits<Side> queue[depth] = {};
+    std::size_t next = 0;
+    const uint first = piece.slots.first;
+    for (uint slot = first / lanes * lanes; slot < first + piece.slots.count; slot += lanes) {
+        prefetch(*piece.arrays, slot);
+        physics.storage.first = slot;
+        const Uint slots = lane_numbers() + slot;
+        const auto deposit = physics.deposit_of(lens, physics.load_particle(slots));
+        const Mask inside = slots - first < Uint(piece.slots.count);
+        if (Side > 1 && any_lane(deposit.round)) {
+            HWY_ALIGN float values[7][lanes];
+            store_reals(values[0], deposit.splat.x);
+            store_reals(values[1], deposit.splat.y);
+            store_reals(values[2], deposit.splat.diameter);
+            store_reals(values[3], deposit.light.x);
+            store_reals(values[4], deposit.light.y);
+            store_reals(values[5], deposit.light.z);
+            store_reals(values[6], deposit.dither);
+            add_round(lens, lane_bits(deposit.round && inside), values, pixels);
+        }
+        const Mask visible = deposit.visible && inside;
+        if (!any_lane(visible)) {
+            continue;
+        }
+        // The rest add nothing to the border, which spares the scalar loop a branch.
+        Deposits<Side>& newest = queue[next];
+        store_words(newest.pixel, select(visible, deposit.pixel, lane_numbers() & 30U));
+        if constexpr (Side == 1) {
+            newest.put(pack_light(select(visible, within_splat_range(deposit.light), zero3()), deposit.dither));
+        } else {
+            const Real3 light = within_splat_range(deposit.light);
+            for (int row = 0; row < 2; ++row) {
+                const Real3 left = select(visible, light * physics.tap_weight(deposit, 2 * row), zero3());
+                const Real3 right = select(visible, light * physics.tap_weight(deposit, 2 * row + 1), zero3());
+                newest.put(static_cast<std::size_t>(row), pack_light(left, deposit.dither),
+                           pack_light(right, deposit.dither));
+            }
+        }
+        next = next + 1 == depth ? 0 : next + 1;
+        queue[next].add_to(pixels, stride, newest);
+    }
+    for (std::size_t i = 1; i < depth; ++i) {
+        queue[(next + i) % depth].add_to(pixels, stride, queue[next]);
+    }
+}
+
+}  // namespace
+
+void splat_piece(const Piece& piece, const LensRecord& lens, std::uint64_t* pixels) {
+    (lens.filtered != 0 ? splat<2> : splat<1>)(piece, lens, pixels);
+}
+
+void depth_piece(const Piece& piece, const LensRecord& lens, uint* keys) {
+    Physics<ALL_FEATURES, Consecutive> physics(piece.bindings, {&piece, 0});
+    const uint end = piece.slots.first + piece.slots.count;
+    for (uint slot = piece.slots.first / lanes * lanes; slot < end; slot += lanes) {
+        physics.storage.first = slot;
+        uint found[lanes];
+        store_words(found, physics.depth_key(lens, physics.load_particle(lane_numbers() + slot)));
+        const uint from = std::max(slot, piece.slots.first);
+        std::copy(found + (from - slot), found + std::min(lanes, end - slot), keys + from);
+    }
+}
+
+}  // namespace mote::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace mote {
+
+HWY_EXPORT(splat_piece);
+HWY_EXPORT(depth_piece);
+
+void depth_piece(const Piece& piece, const records::LensRecord& lens, std::uint32_t* keys) {
+    HWY_DYNAMIC_DISPATCH(depth_piece)(piece, lens, keys);
+}
+
+void splat_piece(const Piece& piece, const records::LensRecord& lens, std::uint64_t* pixels) {
+    HWY_DYNAMIC_DISPATCH(splat_piece)(piece, lens, pixels);
+}
+
+}  // namespace mote
+#endif

@@ -1,0 +1,65 @@
+// How a vector of particles reaches its streams. Highway includes this once per instruction set.
+#if defined(MOTE_STORAGE_TOGGLE) == defined(HWY_TARGET_TOGGLE)
+#ifdef MOTE_STORAGE_TOGGLE
+#undef MOTE_STORAGE_TOGGLE
+#else
+#define MOTE_STORAGE_TOGGLE
+#endif
+
+#include "backend_cpu/kernels.hpp"
+#include "portable/simd.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace mote::HWY_NAMESPACE {
+
+/// Eight arrays at once are more than a hardware prefetcher keeps ahead of while the arithmetic is heavy. Past the
+/// end of the arrays, it fetches from where a next emitter of the same size starts.
+HWY_INLINE void prefetch(const Arrays& arrays, std::size_t slot) {
+    const std::size_t ahead = slot + 256;
+    const uint* line = arrays.words(STREAM_POSITION, 0) + (ahead < arrays.stride ? ahead : ahead + 7 * arrays.stride);
+    for (std::size_t array = 0; array < 8; ++array, line += arrays.stride) {
+        for (std::size_t word = 0; word < lanes; word += 16) {
+            hwy::Prefetch(line + word);
+        }
+    }
+}
+
+/// Slots `first` and on.
+struct Consecutive {
+    const Piece* piece;
+    uint first;
+    const Real3* custom_values = nullptr;  // of each custom force in turn, worked out beforehand
+
+    [[nodiscard]] HWY_INLINE Quad read(int stream) const {
+        const uint* x = piece->arrays->words(stream, 0) + first;
+        const std::size_t stride = piece->arrays->stride;
+        return make_quad(
+            Real3(from_bits(load_words(x)), from_bits(load_words(x + stride)), from_bits(load_words(x + 2 * stride))),
+            load_words(x + 3 * stride));
+    }
+
+    // Coasting only ever writes every lane's three reals.
+    HWY_INLINE void write(int stream, const Mask& /*everyone*/, const Quad& quad) const {
+        uint* x = piece->arrays->words(stream, 0) + first;
+        store_words(x, bits_of(quad.xyz.x));
+        store_words(x + piece->arrays->stride, bits_of(quad.xyz.y));
+        store_words(x + 2 * piece->arrays->stride, bits_of(quad.xyz.z));
+    }
+
+    [[nodiscard]] HWY_INLINE Quad read_parent(int stream, const Uint& slots) const {
+        const Arrays& parent = *piece->parent;
+        return make_quad(Real3(from_bits(gather_words(parent.words(stream, 0), slots)),
+                               from_bits(gather_words(parent.words(stream, 1), slots)),
+                               from_bits(gather_words(parent.words(stream, 2), slots))),
+                         gather_words(parent.words(stream, 3), slots));
+    }
+
+    HWY_INLINE Real3 evaluate(const uint* /*code*/, const uint* /*uniforms*/, const Variables& /*variables*/) {
+        return *custom_values++;
+    }
+};
+
+}  // namespace mote::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

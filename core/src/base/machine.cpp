@@ -1,0 +1,91 @@
+#include "base/machine.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <fstream>
+#include <limits>
+#include <optional>
+
+#if defined(_WIN32)
+#include <windows.h>
+#elif defined(__APPLE__)
+#include <sys/sysctl.h>
+#endif
+
+namespace mote {
+
+#if defined(_WIN32)
+
+std::string processor_name() {
+    std::array<char, 256> name{};
+    DWORD size = name.size() - 1;
+    RegGetValueA(HKEY_LOCAL_MACHINE, R"(HARDWARE\DESCRIPTION\System\CentralProcessor\0)", "ProcessorNameString",
+                 RRF_RT_REG_SZ, nullptr, name.data(), &size);
+    const std::string text = name.data();
+    return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
+std::size_t available_memory() {
+    MEMORYSTATUSEX status{.dwLength = sizeof(MEMORYSTATUSEX)};
+    GlobalMemoryStatusEx(&status);
+    return status.ullAvailPhys;
+}
+
+#elif defined(__APPLE__)
+
+std::string processor_name() {
+    std::array<char, 256> name{};
+    std::size_t size = name.size() - 1;
+    sysctlbyname("machdep.cpu.brand_string", name.data(), &size, nullptr, 0);
+    return name.data();
+}
+
+// macOS makes room by compressing what is idle, so all of its memory counts.
+std::size_t available_memory() {
+    std::size_t bytes = 0;
+    std::size_t size = sizeof bytes;
+    sysctlbyname("hw.memsize", &bytes, &size, nullptr, 0);
+    return bytes;
+}
+
+#else
+
+namespace {
+
+// What follows `label` on the first line of a Linux status file that starts with it.
+std::string field_of(const char* path, std::string_view label) {
+    std::ifstream file(path);
+    for (std::string line; std::getline(file, line);) {
+        if (line.starts_with(label)) {
+            return line.substr(std::min(line.find_first_not_of(" \t:", label.size()), line.size()));
+        }
+    }
+    return "";
+}
+
+std::optional<std::size_t> number_of(const char* path, std::string_view label) {
+    const std::string text = field_of(path, label);
+    std::size_t value = 0;
+    return std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc() ? std::optional(value)
+                                                                                            : std::nullopt;
+}
+
+}  // namespace
+
+std::string processor_name() {
+    const std::string name = field_of("/proc/cpuinfo", "model name");
+    return name.empty() ? "unnamed processor" : name;
+}
+
+// Linux grants any allocation and kills the process later.
+std::size_t available_memory() {
+    constexpr std::size_t unknown = std::numeric_limits<std::size_t>::max();
+    const std::size_t machine = number_of("/proc/meminfo", "MemAvailable").value_or(unknown / 1024) * 1024;
+    const std::size_t group = number_of("/sys/fs/cgroup/memory.max", "").value_or(unknown);
+    return std::min(machine, group - std::min(group, number_of("/sys/fs/cgroup/memory.stat", "anon ").value_or(0)));
+}
+
+#endif
+
+}  // namespace mote

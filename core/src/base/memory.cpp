@@ -1,0 +1,37 @@
+#include "base/memory.hpp"
+
+#include <cstdlib>
+
+#include "device/backend.hpp"
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+namespace mote {
+
+constexpr std::size_t huge_page = std::size_t{2} << 20U;
+
+void prefer_huge_pages(void* memory, std::size_t bytes) {
+#ifdef __linux__
+    if (std::align(huge_page, huge_page, memory, bytes) != nullptr) {
+        madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+    }
+#endif
+}
+
+Pages::Pages(std::size_t bytes) {
+    check_host_memory(bytes);
+    const std::size_t alignment = bytes >= huge_page ? huge_page : 128;
+    const std::size_t rounded = (bytes + alignment - 1) / alignment * alignment;
+    std::size_t space = rounded + alignment;
+    block_ = {std::calloc(space, 1), std::free};
+    if (!block_) {
+        throw OutOfMemory(bytes, "memory");
+    }
+    start_ = block_.get();
+    std::align(alignment, rounded, start_, space);
+    prefer_huge_pages(start_, rounded);
+}
+
+}  // namespace mote

@@ -1,0 +1,82 @@
+#include "base/workers.hpp"
+
+#include <fmt/format.h>
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <algorithm>
+#include <atomic>
+#include <mote/error.hpp>
+
+#if defined(__x86_64__) || defined(_M_X64)
+#include <xmmintrin.h>
+#endif
+
+namespace mote {
+namespace {
+
+#if defined(__x86_64__) || defined(_M_X64)
+constexpr std::uint64_t flush_bits = 0x8040;
+std::uint64_t float_mode() { return _mm_getcsr(); }
+void set_float_mode(std::uint64_t mode) { _mm_setcsr(static_cast<unsigned>(mode)); }
+#elif defined(__aarch64__)
+constexpr std::uint64_t flush_bits = 1U << 24U;
+std::uint64_t float_mode() {
+    std::uint64_t mode = 0;
+    asm volatile("mrs %0, fpcr" : "=r"(mode));
+    return mode;
+}
+void set_float_mode(std::uint64_t mode) { asm volatile("msr fpcr, %0" : : "r"(mode)); }
+#else
+constexpr std::uint64_t flush_bits = 0;
+std::uint64_t float_mode() { return 0; }
+void set_float_mode(std::uint64_t /*mode*/) {}
+#endif
+
+class FlushDenormals {
+public:
+    FlushDenormals() { set_float_mode(before_ | flush_bits); }
+    FlushDenormals(const FlushDenormals&) = delete;
+    FlushDenormals& operator=(const FlushDenormals&) = delete;
+    ~FlushDenormals() { set_float_mode(before_); }
+
+private:
+    std::uint64_t before_ = float_mode();
+};
+
+std::size_t thread_count(int threads) {
+    if (threads < 0) {
+        throw InputError(fmt::format("the number of threads cannot be {}", threads));
+    }
+    const int cores = tbb::info::default_concurrency();
+    return static_cast<std::size_t>(threads == 0 ? cores : std::min(threads, cores));
+}
+
+}  // namespace
+
+struct Workers::Arena : tbb::task_arena {
+    using tbb::task_arena::task_arena;
+};
+
+Workers::Workers(int threads)
+    : size_(thread_count(threads)), arena_(std::make_unique<Arena>(static_cast<int>(size_))) {}
+Workers::~Workers() = default;
+
+void Workers::run(std::size_t tasks, std::size_t most, const void* work, Call call) {
+    std::atomic<std::size_t> next = 0;
+    const auto serve = [&](std::size_t worker) {
+        const FlushDenormals flush;
+        for (std::size_t task = next++; task < tasks; task = next++) {
+            call(work, task, worker);
+        }
+    };
+    const std::size_t workers = std::min({tasks, most, size_});
+    if (workers <= 1) {
+        serve(0);
+    } else {
+        arena_->execute([&] { tbb::parallel_for(std::size_t{0}, workers, serve, tbb::simple_partitioner()); });
+    }
+}
+
+}  // namespace mote

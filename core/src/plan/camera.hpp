@@ -1,0 +1,26 @@
+#pragma once
+
+#include <mote/system.hpp>
+
+#include "base/geometry.hpp"
+
+namespace mote {
+
+/// A view's unit axes. They exist for any view, even one that looks along its own `up`.
+struct ViewAxes {
+    dvec3 right;
+    dvec3 up;
+    dvec3 forward;
+    double half_height;  // at unit distance, or everywhere if orthographic
+
+    explicit ViewAxes(const View& view)
+        : forward(unit_or(to_glm(view.target) - to_glm(view.position), {0, 0, -1})),
+          half_height(view.projection == Projection::perspective ? std::tan(glm::radians(view.fov) / 2)
+                                                                 : view.height / 2) {
+        const dvec3 spare = std::abs(forward.y) > 0.5 ? dvec3(0, 0, forward.y) : dvec3(0, 1, 0);
+        right = unit_or(glm::cross(forward, to_glm(view.up)), glm::normalize(glm::cross(forward, spare)));
+        up = glm::cross(right, forward);
+    }
+};
+
+}  // namespace mote

@@ -1,0 +1,134 @@
+// Colliders as the surfaces that the physics sweeps against. A box that keeps particles in, and the view, are planes.
+#include "plan/camera.hpp"
+#include "plan/force_set.hpp"
+
+namespace mote {
+namespace {
+
+using namespace records;  // NOLINT(google-build-using-namespace)
+
+// A collider that moves farther in one step has been put somewhere else, and sweeps nothing on its way.
+constexpr double longest_sweep = 100;
+
+struct Surface {
+    int type = COLLIDER_PLANE;
+    Pose pose;
+    dvec3 extent{0};
+    const PlacedAsset* terrain = nullptr;
+};
+
+class Surfaces {
+public:
+    Surfaces(const Plan& plan, const Collider& collider, const Moment& moment, double aspect)
+        : plan_(plan),
+          collider_(collider),
+          value_(moment.value),
+          aspect_(aspect),
+          frame_(collider.space == Space::local ? moment.pose : Pose{}),
+          position_(value_(collider.position)) {
+        std::visit([this](const auto& type) { this->add(type); }, collider.type);
+    }
+
+    std::array<Surface, 6> list;
+    std::size_t count = 0;
+
+private:
+    [[nodiscard]] Pose placed(const Vector& rotation) const {
+        return frame_ * Pose{position_, from_degrees(value_(rotation))};
+    }
+    void add_plane(const dvec3& point, const dvec3& normal) { list.at(count++) = {COLLIDER_PLANE, {point}, normal}; }
+
+    void add(const PlaneCollider& plane) {
+        add_plane(frame_ * position_, frame_.rotation * unit_or(value_(plane.normal), dvec3(0)));
+    }
+
+    void add(const SphereCollider& sphere) {
+        list.at(count++) = {sphere.keep == Keep::out ? COLLIDER_BALL : COLLIDER_BOWL,
+                            {frame_ * position_},
+                            dvec3(value_(sphere.radius))};
+    }
+
+    void add(const BoxCollider& box) {
+        const Pose pose = placed(box.rotation);
+        const dvec3 half = value_(box.size) / 2.0;
+        if (box.keep == Keep::out) {
+            list.at(count++) = {COLLIDER_BOX, pose, half};
+            return;
+        }
+        for (int face = 0; face < 6; ++face) {
+            dvec3 inward(0);
+            inward[face / 2] = face % 2 == 0 ? 1 : -1;
+            add_plane(pose * (-inward * half), pose.rotation * inward);
+        }
+    }
+
+    void add(const ViewCollider& /*edges*/) {
+        const View view = view_of(plan_.effect.camera, value_);
+        const ViewAxes axes(view);
+        for (int edge = 0; edge < 4; ++edge) {
+            const dvec3 inward = (edge < 2 ? axes.right : axes.up) * (edge % 2 == 0 ? 1.0 : -1.0);
+            const double half = axes.half_height * (edge < 2 ? aspect_ : 1);
+            if (view.projection == Projection::perspective) {
+                add_plane(to_glm(view.position), glm::normalize(inward + axes.forward * half));
+            } else {
+                add_plane(to_glm(view.position) - inward * half, inward);
+            }
+        }
+    }
+
+    void add(const HeightField& field) {
+        list.at(count++) = {COLLIDER_TERRAIN, placed(field.rotation), to_glm(field.size), &plan_.files.at(&field.file)};
+    }
+
+    void add(const Terrain& terrain) {
+        list.at(count++) = {COLLIDER_TERRAIN, placed({}), to_glm(terrain.size), &plan_.files.at(&collider_.name)};
+    }
+
+    const Plan& plan_;
+    const Collider& collider_;
+    Evaluator value_;
+    double aspect_;
+    Pose frame_;
+    dvec3 position_;
+};
+
+}  // namespace
+
+void add_collider_needs(const Collider& collider, SceneNeeds& needs) {
+    const auto* box = std::get_if<BoxCollider>(&collider.type);
+    const std::size_t walls = box != nullptr && box->keep == Keep::in               ? 6
+                              : std::holds_alternative<ViewCollider>(collider.type) ? 4
+                                                                                    : 0;
+    needs.surfaces += std::max<std::size_t>(walls, 1);
+    needs.features |=
+        HAS_COLLIDERS | (walls != 0 || std::holds_alternative<PlaneCollider>(collider.type) ? 0 : HAS_SOLID_COLLIDERS);
+}
+
+std::uint32_t* pack_collider(const Plan& plan, const Collider& collider, Inputs& inputs, std::uint32_t* words) {
+    const Surfaces before(plan, collider, inputs.at(plan, 0), inputs.aspect);
+    const Surfaces after(plan, collider, inputs.at(plan, 1), inputs.aspect);
+    for (std::size_t i = 0; i < after.count; ++i, words += COLLIDER_WORDS) {
+        const Surface& surface = after.list.at(i);
+        const dvec3 move = surface.pose.position - before.list.at(i).pose.position;
+        const dvec3 magnitudes = glm::abs(surface.pose.position) + glm::abs(surface.extent);
+        ColliderRecord record{};
+        record.type = surface.type;
+        record.restitution = collider.kill ? -1 : narrow(collider.restitution);
+        record.friction = narrow(collider.friction);
+        record.reach = narrow(magnitudes.x + magnitudes.y + magnitudes.z);
+        record.position = narrow(surface.pose.position);
+        if (inputs.ticks != 0 && glm::length(move) <= longest_sweep) {
+            record.velocity = narrow(move / plan.time.seconds(inputs.ticks));
+        }
+        record.extent = narrow(surface.extent);
+        record.rotation = narrow(surface.pose.rotation);
+        if (surface.terrain != nullptr) {
+            record.top = surface.terrain->asset->highest * record.extent.y;
+            record.grid = grid_record(*surface.terrain);
+        }
+        put_record(words, record);
+    }
+    return words;
+}
+
+}  // namespace mote

@@ -1,0 +1,251 @@
+#include "plan/emitter_block.hpp"
+
+#include <algorithm>
+
+#include "effect/diagnostics.hpp"
+#include "plan/force_set.hpp"
+
+namespace mote {
+namespace {
+
+using namespace records;  // NOLINT(google-build-using-namespace)
+
+ShapeRecord shape_record(const Plan& plan, const Shape& shape) {
+    ShapeRecord record{};
+    const auto set = [&](int type, const dvec3& size, const dvec3& base = dvec3(0), bool surface = false) {
+        record.type = type;
+        record.size = narrow(size);
+        record.base = narrow(base);
+        record.surface = surface ? 1 : 0;
+    };
+    const auto share = [](double part, double whole) { return whole > 0 ? part / whole : 0; };
+    const auto elements = [&](const std::string& file) -> const Asset& {
+        const PlacedAsset& placed = plan.files.at(&file);
+        record.thresholds_at = placed.words_at;
+        record.element_count = placed.asset->element_count;
+        record.elements_at = placed.words_at + record.element_count;
+        return *placed.asset;
+    };
+    std::visit(
+        Overloaded{
+            [](const PointShape& /*point*/) {},
+            [&](const BoxShape& box) {
+                const auto [x, y, z] = box.size;
+                const double area = y * z + x * z + x * y;
+                set(SHAPE_BOX, {x, y, z}, {share(y * z, area), share(y * z + x * z, area), 1}, box.surface && area > 0);
+            },
+            [&](const SphereShape& sphere) {
+                const double hollow = sphere.surface ? 1 : share(sphere.inner_radius, sphere.radius);
+                set(SHAPE_SPHERE, dvec3(sphere.radius), dvec3(hollow * hollow * hollow));
+            },
+            [&](const DiscShape& disc) { set(SHAPE_DISC, dvec3(disc.radius)); },
+            [&](const RingShape& ring) {
+                const double outer = ring.radius + ring.width / 2;
+                const double hollow = share(outer - ring.width, outer);
+                set(SHAPE_DISC, dvec3(outer), dvec3(hollow * hollow));
+            },
+            [&](const LineShape& line) { set(SHAPE_LINE, to_glm(line.to) - to_glm(line.from), to_glm(line.from)); },
+            [&](const ConeShape& cone) {
+                set(SHAPE_CONE, {cone.radius, cone.height, 0}, dvec3(0), cone.surface);
+            },
+            [&](const MeshShape& mesh) {
+                elements(mesh.file);
+                set(SHAPE_MESH, dvec3(mesh.scale));
+            },
+            [&](const ImageShape& image) {
+                const Grid& grid = elements(image.file).grid;
+                const double pixel = image.width / static_cast<double>(grid.columns);
+                const dvec3 size(pixel, pixel, image.depth);
+                set(SHAPE_IMAGE, size, size * dvec3(grid.columns, grid.rows, 1) * -0.5);
+            }},
+        shape.type);
+    record.turned = shape.rotation != Vec3{} ? 1 : 0;
+    record.rotation = narrow(from_degrees(to_glm(shape.rotation)));
+    return record;
+}
+
+dvec3 key_value(const Color& color) { return to_glm(color); }
+dvec3 key_value(const Range& range) { return {range.min, range.max - range.min, 0}; }
+
+template <class Value>
+CurveRecord append_curve(std::vector<std::uint32_t>& block, const std::vector<Key<Value>>& keys) {
+    CurveRecord record{static_cast<int>(block.size()), static_cast<int>(keys.size()), 0};
+    double at = 0;
+    dvec3 before(0);
+    for (const Key<Value>& key : keys) {
+        const dvec3 value = key_value(key.value);
+        block.resize(block.size() + KEY_WORDS);
+        put_record(&block[block.size() - KEY_WORDS],
+                   CurveKey{narrow(at), narrow(1 / std::max(key.at - at, 1e-9)), narrow(value - before)});
+        record.random |= value.y != 0 ? 1 : 0;
+        at = key.at;
+        before = value;
+    }
+    return record;
+}
+
+LookRecord append_look(std::vector<std::uint32_t>& block, const Emitter& e) {
+    std::vector<Key<Color>> palette;
+    for (const Color& color : e.palette) {
+        palette.push_back({static_cast<double>(palette.size()), color});
+    }
+    const double peak = peak_size(e);
+    return {.color = append_curve(block, e.color.keys),
+            .palette = append_curve(block, palette),
+            .alpha = append_curve(block, e.alpha.keys),
+            .intensity = append_curve(block, e.intensity.keys),
+            .size = append_curve(block, e.size.keys),
+            .spin = append_curve(block, e.spin.keys),
+            .heat = append_curve(block, e.heat_color.keys),
+            .shadow = narrow(to_glm(e.shadow_color)),
+            .color_by = static_cast<int>(e.color_by),
+            .slowest = narrow(e.color_speeds.min),
+            .speed_scale = narrow(1 / std::max(e.color_speeds.max - e.color_speeds.min, 1e-9)),
+            .angle = narrow(e.angle.min),
+            .angle_range = narrow(e.angle.max - e.angle.min),
+            .size_scale = narrow(e.size_scale),
+            .inverse_peak_size = narrow(peak > 1e-20 ? 1 / peak : 0)};
+}
+
+// Where an expression jumps within the pass, if it does: halving an interval halves a continuous path's length.
+std::optional<std::pair<double, dvec3>> find_jump(const Plan& plan, const Emitter& emitter, Inputs& inputs, dvec3 from,
+                                                  dvec3 to) {
+    const double whole = glm::distance(from, to);
+    double low = 0;
+    double high = 1;
+    for (int i = 0; i < 24; ++i) {
+        const double half = (low + high) / 2;
+        const dvec3 middle = emitter_pose(emitter, inputs.at(plan, half)).position;
+        const bool early = glm::distance(from, middle) > glm::distance(middle, to);
+        (early ? high : low) = half;
+        (early ? to : from) = middle;
+        if (glm::distance(from, to) <= whole / 16) {
+            return std::nullopt;
+        }
+    }
+    return std::pair(high, to - from);
+}
+
+}  // namespace
+
+double peak_size(const Emitter& emitter) {
+    return std::ranges::max(emitter.size.keys, {}, [](const Key<Range>& key) { return key.value.max; }).value.max;
+}
+
+std::vector<std::uint32_t> make_emitter_block(const Plan& plan, std::size_t index, std::size_t& uniforms_at) {
+    const Emitter& e = plan.effect.emitters[index];
+    const EmitterPlan& planned = plan.emitters[index];
+    std::vector<std::uint32_t> block(word_count<EmitterRecord>);
+    EmitterRecord record{};
+    const bool immortal = (planned.features & IS_IMMORTAL) != 0;
+    record.lifetime = immortal ? ENDLESS_TICKS : static_cast<uint>(plan.time.ticks(e.lifetime.min));
+    record.lifetime_range = immortal ? 0 : static_cast<uint>(planned.longest_life) - record.lifetime;
+    record.shape = shape_record(plan, e.shape);
+    record.launch.aim = static_cast<int>(e.aim);
+    const double half_sine = std::sin(glm::radians(e.spread) / 2);
+    record.launch.cone = narrow(2 * half_sine * half_sine);
+    record.launch.speed = narrow(e.speed.min);
+    record.launch.speed_range = narrow(e.speed.max - e.speed.min);
+    record.launch.inherit_velocity = narrow(e.inherit_velocity);
+    record.launch.inherit_color = e.inherit_color ? 1 : 0;
+    record.link.stream = e.on == Trigger::death ? STREAM_DEATH : e.on == Trigger::collision ? STREAM_HIT : STREAM_PATH;
+    record.link.lanes = static_cast<uint>(planned.lanes);
+    record.link.burst = static_cast<uint>(e.burst.value_or(1));
+    record.link.groups = record.link.lanes / std::max(record.link.burst, 1U);
+    record.look = append_look(block, e);
+    record.sprite = {.covers = e.blend == Blend::alpha ? 1U : 0U,
+                     .align = static_cast<int>(e.sprite.align),
+                     .normal = narrow(unit_or(to_glm(e.sprite.normal), {0, 1, 0})),
+                     .stretch = narrow(e.sprite.stretch),
+                     .softness = narrow(e.sprite.softness),
+                     .frames = static_cast<float>(e.sprite.frames.value_or(planned.columns * planned.rows)),
+                     .fps = narrow(e.sprite.fps),
+                     .random_frame = e.sprite.random_frame ? 1U : 0U,
+                     .ribbon_width = narrow(e.ribbon.width)};
+    put_record(block.data(), record);
+    uniforms_at = block.size();
+    for (const std::string* field : birth_fields(e)) {
+        block.resize(block.size() + (field->empty() ? 0 : plan.programs.at(field).program.uniforms.size()));
+    }
+    return block;
+}
+
+bool is_animated(const Emitter& e) {
+    const auto animated = [](const std::string* text) { return !text->empty(); };
+    return std::ranges::any_of(birth_fields(e), animated) ||
+           std::ranges::any_of(std::array{&e.position.expression, &e.rotation.expression, &e.velocity.expression,
+                                          &e.direction.expression},
+                               animated);
+}
+
+void pack_launch(const Plan& plan, const Emitter& emitter, Inputs& inputs, std::uint32_t* block,
+                 std::size_t uniforms_at) {
+    auto& record = *reinterpret_cast<EmitterRecord*>(block);
+    const auto launch_at = [&](double fraction) {
+        const Evaluator value = inputs.at(plan, fraction).value;
+        return std::pair(value(emitter.velocity), unit_or(value(emitter.direction), {0, 1, 0}));
+    };
+    const auto [first_velocity, first_direction] = launch_at(0);
+    const auto [last_velocity, last_direction] = launch_at(1);
+    record.launch.velocity = narrow(first_velocity);
+    record.launch.velocity_change = narrow(last_velocity - first_velocity);
+    record.launch.direction = narrow(first_direction);
+    record.launch.direction_change = narrow(last_direction - first_direction);
+    const Evaluator value = inputs.at(plan, 0.5).value;
+    record.birth_position = value.bind(emitter.birth.position, block, uniforms_at);
+    record.birth_velocity = value.bind(emitter.birth.velocity, block, uniforms_at);
+    record.birth_color = value.bind(emitter.birth.color, block, uniforms_at);
+    record.birth_size = value.bind(emitter.birth.size, block, uniforms_at);
+}
+
+Pose emitter_pose(const Emitter& emitter, const Moment& moment) {
+    const Pose frame = emitter.parent.empty() ? moment.pose : Pose{dvec3(0), moment.pose.rotation};
+    return frame * Pose{moment.value(emitter.position), from_degrees(moment.value(emitter.rotation))};
+}
+
+PathRecord trace_path(const Plan& plan, const Emitter& emitter, Inputs& inputs, Pose& last, double& length) {
+    const bool local = emitter.space == Space::local;
+    if (inputs.ticks == 0) {
+        // Only a step carries local particles, so until then new ones join them where they were left.
+        const Pose pose = local ? last : emitter_pose(emitter, inputs.at(plan, 1));
+        return {narrow(pose.position), {}, {}, {}, 0, 1, narrow(pose.rotation), narrow(pose.rotation)};
+    }
+    const Pose first = emitter_pose(emitter, inputs.at(plan, 0));
+    dvec3 middle = emitter_pose(emitter, inputs.at(plan, 0.5)).position;
+    const Pose end = emitter_pose(emitter, inputs.at(plan, 1));
+    dvec3 to = end.position;
+    dvec3 jump(0);
+    double jump_at = 0;
+    if (!emitter.position.expression.empty()) {
+        if (const auto found = find_jump(plan, emitter, inputs, first.position, to)) {
+            std::tie(jump_at, jump) = *found;
+            to -= jump;
+            middle -= jump_at <= 0.5 ? jump : dvec3(0);
+        }
+    }
+    // A changed parameter leaves a gap between passes, which is spread over this one.
+    dvec3 from = inputs.teleported ? first.position : last.position;
+    middle += (from - first.position) / 2.0;
+    if (glm::distance(from, to) > emitter.teleport_distance) {
+        from = middle = to = end.position;
+        jump = dvec3(0);
+    }
+    dvec3 bend = middle - (from + to) / 2.0;
+    const dvec3 delta = to - from;
+    length = glm::distance(from, middle) + glm::distance(middle, to);
+    if (local) {
+        // Its particles are carried along the chord, after making every jump at once.
+        jump += from - last.position;
+        from = last.position;
+        jump_at = 0;
+        bend = dvec3(0);
+    }
+    const dquat before = inputs.teleported && !local ? first.rotation : last.rotation;
+    const dquat after = glm::dot(before, end.rotation) < 0 ? -end.rotation : end.rotation;
+    last = end;
+    return {narrow(from),   narrow(delta),   narrow(bend),
+            narrow(jump),   narrow(jump_at), before != Pose{}.rotation || after != Pose{}.rotation ? 1U : 0U,
+            narrow(before), narrow(after)};
+}
+
+}  // namespace mote

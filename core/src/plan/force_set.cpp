@@ -1,0 +1,247 @@
+#include "plan/force_set.hpp"
+
+#include "fluid/shape.hpp"
+#include "portable/scalar.hpp"
+
+namespace mote {
+namespace {
+
+using namespace records;  // NOLINT(google-build-using-namespace)
+
+template <class... Types>
+bool is(const Force& force) {
+    return (std::holds_alternative<Types>(force.type) || ...);
+}
+
+bool fades(const Force& force) { return force.falloff || is<Repulsion>(force); }
+bool is_quadratic(const Force& force) { return is<Drag>(force) && is_set(std::get<Drag>(force.type).quadratic); }
+bool eases(const Force& force) { return is_set(force.ease) && !is<Gravity, Drag, Wind, SpeedLimit>(force); }
+bool drags_unevenly(const Force& force) {
+    return is_quadratic(force) || (is<Drag, Wind>(force) && fades(force)) ||
+           (eases(force) && (fades(force) || is<VectorField>(force)));
+}
+
+// What is the same everywhere is summed into the scene's record, and costs the particles nothing.
+bool is_summed(const Force& force) {
+    return is<SpeedLimit>(force) || (is<Gravity, Drag, Wind>(force) && !fades(force) && !is_quadratic(force));
+}
+
+class ScenePacker {
+public:
+    ScenePacker(const Plan& plan, const SceneNeeds& needs, const Moment& moment, std::uint32_t* block)
+        : plan_(plan), moment_(moment), value_(moment.value), block_(block), uniforms_at_(needs.uniforms_at()) {}
+
+    void add(std::size_t index) {
+        index_ = index;
+        force_ = &plan_.force(index);
+        const Space space = force_->space.value_or(is<Gravity, Wind>(*force_) ? Space::world : Space::local);
+        pose_ = space == Space::local ? moment_.pose : Pose{};
+        header_ = {};
+        header_.position = narrow(pose_ * value_(force_->position));
+        if (force_->falloff) {
+            fade(force_->falloff->min, force_->falloff->max);
+        }
+        gain_ = eases(*force_) ? value_(force_->ease) : 1;
+        add_drag(eases(*force_) ? gain_ : 0);
+        std::visit([this](const auto& type) { this->pack(type); }, force_->type);
+    }
+
+    void finish(SceneRecord& scene) const {
+        scene.acceleration = narrow(acceleration_);
+        scene.drag = narrow(drag_);
+        scene.speed_limit = narrow(speed_limit_);
+        scene.force_count = count_;
+    }
+
+private:
+    void fade(double start, double end) {
+        header_.falloff_end = narrow(end);
+        header_.falloff_scale = narrow(1 / std::max(end - start, 1e-9));
+    }
+
+    void add_drag(double rate) {
+        if (drags_unevenly(*force_)) {
+            header_.drag += narrow(rate);
+        } else {
+            drag_ += rate;
+        }
+    }
+
+    template <class Terms>
+    void put(int type, const Terms& terms) {
+        header_.type = type;
+        std::uint32_t* words = block_ + FORCES_AT + std::ptrdiff_t{count_++} * FORCE_WORDS;
+        put_record(words, header_);
+        put_record(words + FORCE_TERMS_AT, terms);
+        header_.drag = 0;
+    }
+
+    [[nodiscard]] float scaled(const Scalar& strength) const { return narrow(value_(strength) * gain_); }
+
+    void add_uniform(const dvec3& acceleration) {
+        if (is_summed(*force_)) {
+            acceleration_ += pose_.rotation * acceleration;
+        } else {
+            put(FORCE_UNIFORM, UniformTerms{narrow(pose_.rotation * acceleration)});
+        }
+    }
+
+    void pack(const Gravity& gravity) { add_uniform(value_(gravity.acceleration)); }
+
+    void pack(const Drag& drag) {
+        add_drag(value_(drag.rate));
+        header_.quadratic_drag = narrow(value_(drag.quadratic));
+        add_uniform(dvec3(0));
+    }
+
+    void pack(const Wind& wind) {
+        add_drag(value_(wind.rate));
+        add_uniform(value_(wind.velocity) * value_(wind.rate));
+    }
+
+    void pack(const Well& well) {
+        put(FORCE_WELL, WellTerms{scaled(well.strength), narrow(std::max(well.softening * well.softening, 1e-12))});
+    }
+
+    void pack(const Attractor& attractor) {
+        put(FORCE_ATTRACTOR, AttractorTerms{scaled(attractor.strength), narrow(std::max(attractor.radius, 1e-9))});
+    }
+
+    void pack(const Repulsion& repulsion) {
+        fade(0, repulsion.radius);
+        put(FORCE_ATTRACTOR, AttractorTerms{-scaled(repulsion.strength), 1e-9F});
+    }
+
+    void pack(const Vortex& vortex) {
+        put(FORCE_VORTEX, VortexTerms{narrow(pose_.rotation * unit_or(value_(vortex.axis), dvec3(0))),
+                                      scaled(vortex.strength), narrow(vortex.radius), scaled(vortex.pull)});
+    }
+
+    // Drift slides each octave's lattice its own way, mostly along z, so that from the front the field seems to
+    // change in place. Whole cells go into the hash, which keeps the offset small however long it runs.
+    void pack(const Curl& curl) {
+        const int octaves = static_cast<int>(curl.octaves);
+        const double norm = std::sqrt(0.75 / (1 - std::ldexp(1.0, -2 * octaves)));
+        for (int octave = 0; octave < octaves; ++octave) {
+            const uint key = scalar::identity_key(static_cast<uint>(index_), static_cast<uint>(octave),
+                                                  static_cast<uint>(plan_.effect.seed), 0x6d6f7465U);
+            const dvec3 heading = dvec3(0.267, 0.178, 0.947) * (octave % 2 == 0 ? 1.0 : -1.0);
+            const dvec3 slid = heading * (curl.drift * moment_.elapsed);
+            const dvec3 start(scalar::random_unit(key, 1), scalar::random_unit(key, 2), scalar::random_unit(key, 3));
+            const dvec3 skewed = start + slid + (slid.x + slid.y + slid.z) / 3;
+            const dvec3 whole = glm::floor(skewed);
+            const auto wrap = [](double cells) { return static_cast<uint>(static_cast<std::int64_t>(cells)); };
+            put(FORCE_CURL, CurlTerms{scaled(curl.strength) * narrow(std::ldexp(norm, -octave)),
+                                      narrow(std::ldexp(curl.frequency, octave)), narrow(skewed - whole),
+                                      key + wrap(whole.x) * scalar::LATTICE_X + wrap(whole.y) * scalar::LATTICE_Y +
+                                          wrap(whole.z) * scalar::LATTICE_Z});
+        }
+    }
+
+    void pack(const VectorField& field) {
+        const PlacedAsset& placed = plan_.files.at(&field.file);
+        const Grid& grid = placed.asset->grid;
+        const dvec3 size = field.size ? to_glm(*field.size) : to_glm(grid.high) - to_glm(grid.low);
+        const dvec3 low = field.size ? size * -0.5 : to_glm(grid.low);
+        const dvec3 samples(grid.columns, grid.rows, grid.layers);
+        dvec3 scale;
+        for (int i = 0; i < 3; ++i) {
+            // A flat field reaches through all depths.
+            scale[i] = size[i] == 0 || (i == grid.depth_axis && samples[i] == 1) ? 0 : samples[i] / size[i];
+        }
+        put(FORCE_FIELD,
+            FieldTerms{scaled(field.strength), narrow(pose_.rotation * from_degrees(value_(field.rotation))),
+                       narrow(-low * scale - 0.5), narrow(scale), field.tile ? 1U : 0U, grid_record(placed)});
+    }
+
+    void pack(const FluidForce& fluid) {
+        put(FORCE_FLUID, FluidTerms{scaled(fluid.strength), eases(*force_) ? 0U : 1U});
+    }
+
+    void pack(const SpeedLimit& limit) { speed_limit_ = std::min(speed_limit_, value_(limit.speed)); }
+
+    void pack(const CustomForce& custom) {
+        put(FORCE_CUSTOM, CustomTerms{scaled(custom.strength), narrow(pose_.rotation),
+                                      value_.bind(custom.acceleration, block_, uniforms_at_)});
+    }
+
+    const Plan& plan_;
+    const Moment& moment_;
+    const Evaluator& value_;
+    std::uint32_t* block_;
+    std::size_t uniforms_at_;
+    int count_ = 0;
+    dvec3 acceleration_{0};
+    double drag_ = 0;
+    double speed_limit_ = 1e12;
+
+    // The force being packed.
+    std::size_t index_ = 0;
+    const Force* force_ = nullptr;
+    Pose pose_;
+    ForceRecord header_{};
+    double gain_ = 1;
+};
+
+}  // namespace
+
+SceneNeeds scene_needs(const Plan& plan, const ScenePlan& scene) {
+    SceneNeeds needs{.fluid = plan.effect.fluid.has_value()};
+    for (const std::size_t index : scene.forces) {
+        const Force& force = plan.force(index);
+        needs.features |= is<SpeedLimit>(force) ? HAS_SPEED_LIMIT : 0;
+        if (is_summed(force)) {
+            continue;
+        }
+        needs.force_terms += is<Curl>(force) ? static_cast<std::size_t>(std::get<Curl>(force.type).octaves) : 1;
+        needs.features |= (!is<Well, Curl, FluidForce>(force) || fades(force) ? HAS_RICH_FORCES : 0) |
+                          (drags_unevenly(force) ? HAS_VARYING_DRAG : 0);
+        needs.features |= !is<FluidForce>(force) ? 0 : eases(force) ? FEELS_FLUID : FEELS_FLUID | IS_TRACER;
+        if (const auto* custom = std::get_if<CustomForce>(&force.type)) {
+            const Program& program = plan.programs.at(&custom->acceleration).program;
+            needs.uniforms += program.uniforms.size();
+            needs.features |= HAS_EXPRESSIONS | (program.reads_birth_position ? HAS_ORIGIN : 0);
+        }
+    }
+    for (const std::size_t index : scene.colliders) {
+        add_collider_needs(plan.effect.colliders[index], needs);
+    }
+    return needs;
+}
+
+void pack_scene(const Plan& plan, const ScenePlan& scene, const SceneNeeds& needs, Inputs& inputs,
+                std::uint32_t* block) {
+    SceneRecord record{};
+    record.start = static_cast<uint>(inputs.start);
+    record.ticks = static_cast<uint>(inputs.ticks);
+    record.time_shift = plan.time.time_shift;
+    record.tick_seconds = narrow(plan.time.seconds(1));
+    record.time = narrow(plan.time.seconds(inputs.start - plan.time.prewarm_ticks));
+    const Moment middle = inputs.at(plan, 0.5);
+    ScenePacker packer(plan, needs, middle, block);
+    for (const bool plain_wells : {true, false}) {
+        for (const std::size_t index : scene.forces) {
+            if (const Force& force = plan.force(index); (is<Well>(force) && !fades(force)) == plain_wells) {
+                packer.add(index);
+                record.well_count += plain_wells ? 1 : 0;
+            }
+        }
+    }
+    packer.finish(record);
+    const scalar::Weights weights =
+        scalar::step_weights(record.drag, scalar::to_real(record.ticks) * record.tick_seconds);
+    record.weights = {weights.decay, weights.gain, weights.lead, weights.trail};
+    record.collider_count = static_cast<int>(needs.surfaces);
+    record.colliders_at = static_cast<int>(needs.colliders_at());
+    record.fluid_at = static_cast<int>(needs.fluid_at());
+    put_record(block, record);
+    if (needs.fluid) {
+        put_record(block + needs.fluid_at(), fluid_record(plan, middle));
+    }
+    std::uint32_t* words = block + needs.colliders_at();
+    for (const std::size_t index : scene.colliders) {
+        words = pack_collider(plan, plan.effect.colliders[index], inputs, words);
+    }
+}
+
+}  // namespace mote

@@ -1,0 +1,45 @@
+// Forces and colliders, from their descriptions to the records of a scene block.
+#pragma once
+
+#include <cstring>
+
+#include "plan/inputs.hpp"
+
+namespace mote {
+
+struct SceneNeeds {
+    std::uint32_t features = 0;
+    std::size_t force_terms = 0;
+    std::size_t surfaces = 0;
+    std::size_t uniforms = 0;
+    bool fluid = false;
+
+    [[nodiscard]] std::size_t colliders_at() const { return records::FORCES_AT + force_terms * records::FORCE_WORDS; }
+    [[nodiscard]] std::size_t uniforms_at() const { return colliders_at() + surfaces * records::COLLIDER_WORDS; }
+    [[nodiscard]] std::size_t fluid_at() const { return uniforms_at() + uniforms; }
+    [[nodiscard]] std::size_t words() const {
+        return fluid_at() + (fluid ? records::word_count<records::FluidRecord> : 0);
+    }
+};
+
+SceneNeeds scene_needs(const Plan& plan, const ScenePlan& scene);
+/// Fills a block of `needs.words()` for the pass.
+void pack_scene(const Plan& plan, const ScenePlan& scene, const SceneNeeds& needs, Inputs& inputs,
+                std::uint32_t* block);
+
+void add_collider_needs(const Collider& collider, SceneNeeds& needs);
+/// Writes the collider's surfaces, and returns the word after them.
+std::uint32_t* pack_collider(const Plan& plan, const Collider& collider, Inputs& inputs, std::uint32_t* words);
+
+template <class Record>
+void put_record(std::uint32_t* words, const Record& record) {
+    std::memcpy(words, &record, sizeof record);
+}
+
+inline records::GridRecord grid_record(const PlacedAsset& placed) {
+    const Grid& grid = placed.asset->grid;
+    return {placed.words_at, static_cast<std::uint32_t>(grid.columns), static_cast<std::uint32_t>(grid.rows),
+            static_cast<std::uint32_t>(grid.layers)};
+}
+
+}  // namespace mote

@@ -1,0 +1,370 @@
+#include "plan/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "assets/terrain.hpp"
+#include "base/limits.hpp"
+#include "effect/diagnostics.hpp"
+#include "effect/queries.hpp"
+#include "effect/validate.hpp"
+#include "plan/force_set.hpp"
+
+namespace mote {
+namespace {
+
+using namespace records;  // NOLINT(google-build-using-namespace)
+
+Effect validated(Effect effect) {
+    validate(effect);
+    return effect;
+}
+
+std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
+
+class Planner {
+public:
+    Planner(Plan& plan, const HostHeights& heights) : plan_(plan), effect_(plan.effect), heights_(heights) {}
+
+    void run() {
+        plan_.emitters.resize(effect_.emitters.size());
+        compile_formulas(fields_of(effect_), "");
+        prepare_all("emitter", effect_.emitters);
+        prepare_all("force", effect_.forces);
+        prepare_all("collider", effect_.colliders);
+        if (effect_.fluid) {
+            compile_formulas(fields_of(*effect_.fluid), "fluid");
+            for (std::size_t i = 0; i < effect_.fluid->sources.size(); ++i) {
+                compile_formulas(fields_of(effect_.fluid->sources[i]), item_key("fluid.source", i));
+            }
+        }
+        // A run of four words may start at the last.
+        plan_.assets.resize(plan_.assets.size() + 3);
+        group_scenes();
+        link_families();
+    }
+
+private:
+    template <class Work>
+    void located(const std::string& key, Work work) const {
+        try {
+            work();
+        } catch (const InputError& error) {
+            fail_at(effect_, key, error.what());
+        }
+    }
+
+    template <class Item>
+    void prepare_all(std::string_view list, std::vector<Item>& items) {
+        for (std::size_t i = 0; i < items.size(); ++i) {
+            compile_formulas(fields_of(items[i]), item_key(list, i));
+            prepare(items[i], i, item_key(list, i));
+        }
+    }
+
+    void compile_formulas(const std::vector<Field>& fields, const std::string& table) {
+        for (const Field& field : fields) {
+            const auto compile = [&](const auto& value, std::size_t size) {
+                if (!value.expression.empty()) {
+                    located(join_key(table, field.key), [&] {
+                        const ParsedExpression parsed = parse_expression(value.expression, {effect_.parameters, size});
+                        plan_.formulas[&value] = {Formula(parsed.graph, parsed.results), field.bounds};
+                    });
+                }
+            };
+            std::visit(
+                Overloaded{[&](Scalar* value) { compile(*value, 1); }, [&](Vector* value) { compile(*value, 3); },
+                           [&](std::optional<Scalar>* value) {
+                               if (*value) {
+                                   compile(**value, 1);
+                               }
+                           },
+                           [&](const Group& group) { compile_formulas(group.fields(), join_key(table, field.key)); },
+                           [](const auto& /*constant*/) {}},
+                field.target);
+        }
+    }
+
+    std::uint32_t place(const std::vector<std::uint32_t>& words) {
+        const std::size_t at = plan_.assets.size();
+        if (at + words.size() > std::size_t{1} << 30U) {
+            throw InputError("the effect's files come to more than 4 GiB in memory");
+        }
+        plan_.assets.insert(plan_.assets.end(), words.begin(), words.end());
+        return static_cast<std::uint32_t>(at);
+    }
+
+    void add_program(const std::string& text, const std::string& key, const ExpressionContext& context) {
+        located(key, [&] {
+            Program program = compile_program(parse_expression(text, context));
+            const auto [entry, added] = placed_code_.emplace(program.code, 0);
+            entry->second = added ? place(program.code) : entry->second;
+            plan_.registers = std::max(plan_.registers, program.registers);
+            plan_.programs[&text] = {std::move(program), entry->second};
+        });
+    }
+
+    void add_file(const std::string& file, const std::string& key, AssetKind kind,
+                  std::shared_ptr<const Asset> asset = {}, Axes axes = Axes::mote) {
+        located(key, [&] {
+            asset = asset ? asset : load_asset(kind, file, effect_.origin, axes);
+            const auto [entry, added] = placed_assets_.emplace(asset.get(), 0);
+            entry->second = added ? place(asset->words) : entry->second;
+            plan_.largest_sample = std::max(plan_.largest_sample, kind == AssetKind::vectors ? asset->largest : 0);
+            plan_.files[&file] = {asset, entry->second};
+        });
+    }
+
+    void add_texture(const Sprite& sprite, EmitterPlan& planned, const std::string& key) {
+        constexpr std::array<std::string_view, 4> hosts{"host:0", "host:1", "host:2", "host:3"};
+        const auto host = std::ranges::find(hosts, sprite.texture);
+        planned.host_texture = host != hosts.end() ? static_cast<int>(host - hosts.begin()) : -1;
+        const std::string file = host != hosts.end() ? Sprite{}.texture : sprite.texture;
+        std::shared_ptr<const Asset>& asset = textures_[file];
+        if (!asset) {
+            located(key + ".texture", [&] { asset = load_asset(AssetKind::texture, file, effect_.origin); });
+        }
+        planned.texture = {asset, &asset->texture};
+        planned.columns = sprite.columns.value_or(asset->texture.columns);
+        planned.rows = sprite.rows.value_or(asset->texture.rows);
+        if (sprite.frames.value_or(1) > planned.columns * planned.rows) {
+            fail_at(effect_, key + ".frames",
+                    fmt::format("the flipbook has only {} x {} cells", planned.columns, planned.rows));
+        }
+    }
+
+    void prepare(const Emitter& e, std::size_t index, const std::string& key) {
+        named_[e.name] = index;
+        if (e.parent.empty()) {
+            plan_.teleport_distance = std::min(plan_.teleport_distance, e.teleport_distance);
+        }
+        uint& features = plan_.emitters[index].features;
+        features = !e.parent.empty() ? IS_CHILD : e.count ? IS_COUNT : IS_RING;
+        features |= (e.lifetime.max == forever ? IS_IMMORTAL : 0) | (e.space == Space::local ? IS_LOCAL : 0) |
+                    (effect_.planar ? IS_PLANAR : 0);
+        const bool host_only = e.capacity && !e.rate && !e.burst && !e.per_distance;
+        features |= host_only || e.inherit_color || !e.birth.color.empty() || !e.birth.size.empty() ? HAS_STYLE : 0;
+        features |= takes_fluid_color(e) ? HAS_STYLE | TAKES_FLUID_COLOR : 0;
+        if (const auto* mesh = std::get_if<MeshShape>(&e.shape.type)) {
+            add_file(mesh->file, key + ".shape.file", AssetKind::mesh);
+            features |= HAS_SAMPLED_SHAPE;
+        } else if (const auto* image = std::get_if<ImageShape>(&e.shape.type)) {
+            add_file(image->file, key + ".shape.file", AssetKind::image);
+            features |= HAS_SAMPLED_SHAPE | HAS_STYLE;
+        }
+        add_texture(e.sprite, plan_.emitters[index], key + ".sprite");
+        constexpr std::array keys{".birth.position", ".birth.velocity", ".birth.color", ".birth.size"};
+        std::size_t uniforms = 0;
+        for (std::size_t i = 0; i < keys.size(); ++i) {
+            if (const std::string& text = *birth_fields(e).at(i); !text.empty()) {
+                add_program(text, key + keys.at(i),
+                            {effect_.parameters, i == 3 ? 1U : 3U, Scope::birth, static_cast<int>(i)});
+                uniforms += plan_.programs[&text].program.uniforms.size();
+                features |= HAS_EXPRESSIONS;
+            }
+        }
+        check_limit(index, uniforms, limits::uniforms, "numbers in its birth expressions");
+    }
+
+    void prepare(const Force& force, std::size_t index, const std::string& key) {
+        if (const auto* custom = std::get_if<CustomForce>(&force.type)) {
+            add_program(custom->acceleration, key + ".acceleration",
+                        {effect_.parameters, 3, Scope::force, 4 + static_cast<int>(index)});
+        } else if (const auto* field = std::get_if<VectorField>(&force.type)) {
+            add_file(field->file, key + ".file", AssetKind::vectors, {}, field->axes);
+        }
+    }
+
+    void prepare(const Collider& collider, std::size_t /*index*/, const std::string& key) {
+        if (const auto* terrain = std::get_if<Terrain>(&collider.type)) {
+            add_file(collider.name, key, AssetKind::heights, terrain_asset(*terrain, effect_.seed));
+        }
+        const auto* field = std::get_if<HeightField>(&collider.type);
+        if (field == nullptr) {
+            return;
+        }
+        std::shared_ptr<const Asset> given;
+        if (const auto found = heights_.find(collider.name); found != heights_.end()) {
+            given = found->second;
+        } else if (field->file.empty()) {
+            given = std::make_shared<const Asset>(grid_asset({.columns = 2, .rows = 2, .samples = {0, 0, 0, 0}}));
+        }
+        add_file(field->file, key + ".file", AssetKind::heights, given);
+    }
+
+    void check_limit(std::size_t emitter, std::size_t count, std::size_t limit, std::string_view what) const {
+        if (count > limit) {
+            fail_at(effect_, item_key("emitter", emitter),
+                    fmt::format("it has {} {}, and the limit is {}", count, what, limit));
+        }
+    }
+
+    template <class Item>
+    void distribute(const std::vector<Item>& items, std::vector<ScenePlan>& scenes,
+                    std::vector<std::size_t> ScenePlan::*list) const {
+        for (std::size_t i = 0; i < items.size(); ++i) {
+            for (std::size_t k = 0; k < (items[i].emitters.empty() ? scenes.size() : items[i].emitters.size()); ++k) {
+                std::vector<std::size_t>& chosen =
+                    scenes[items[i].emitters.empty() ? k : named_.at(items[i].emitters[k])].*list;
+                if (chosen.empty() || chosen.back() != i) {
+                    chosen.push_back(i);
+                }
+            }
+        }
+    }
+
+    void group_scenes() {
+        std::vector<ScenePlan> own(effect_.emitters.size());
+        distribute(effect_.forces, own, &ScenePlan::forces);
+        distribute(effect_.colliders, own, &ScenePlan::colliders);
+        const auto is_fluid = [](const Force& force) { return std::holds_alternative<FluidForce>(force.type); };
+        if (effect_.fluid && std::ranges::none_of(effect_.forces, is_fluid)) {
+            std::ranges::for_each(own, [&](ScenePlan& scene) { scene.forces.push_back(effect_.forces.size()); });
+        }
+        std::map<ScenePlan, std::size_t> known;
+        for (std::size_t i = 0; i < own.size(); ++i) {
+            const auto [entry, added] = known.emplace(own[i], plan_.scenes.size());
+            if (added) {
+                const SceneNeeds needs = scene_needs(plan_, own[i]);
+                check_limit(i, needs.force_terms, limits::force_terms, "forces and octaves acting on it");
+                check_limit(i, needs.surfaces, limits::collider_surfaces, "collider surfaces acting on it");
+                check_limit(i, needs.uniforms, limits::uniforms, "numbers in the custom forces acting on it");
+                plan_.scenes.emplace_back(own[i]).features = needs.features;
+            }
+            plan_.emitters[i].scene = entry->second;
+            plan_.emitters[i].features |= plan_.scenes[entry->second].features;
+        }
+    }
+
+    // Enough lanes that no event finds the children of an earlier one in its way.
+    [[nodiscard]] double lanes_of(const Emitter& e, const EmitterPlan& child) const {
+        const Emitter& source = effect_.emitters[child.parent];
+        const EmitterPlan& parent = plan_.emitters[child.parent];
+        const std::int64_t step = plan_.time.step_ticks;
+        if (e.on == Trigger::path) {
+            const std::int64_t busy =
+                source.count ? child.span + step : std::min(child.span + step, parent.longest_life);
+            return std::ceil(e.rate->value * plan_.time.seconds(std::max(busy, step))) + 2;
+        }
+        const std::vector<std::size_t>& colliders = plan_.scenes[parent.scene].colliders;
+        const bool kills = std::ranges::any_of(colliders, [&](std::size_t i) { return effect_.colliders[i].kill; });
+        const bool bounces = std::ranges::any_of(colliders, [&](std::size_t i) { return !effect_.colliders[i].kill; });
+        // Only a count emitter refills a slot while the children of its last particle may live.
+        std::int64_t groups =
+            source.count ? divide_up(child.span, plan_.time.ticks(source.lifetime.min)) + (kills ? 1 : 0) : 1;
+        if (e.on == Trigger::collision && bounces) {
+            groups = std::max(groups, e.overlap);
+        }
+        return static_cast<double>(groups) * static_cast<double>(*e.burst);
+    }
+
+    void link_families() {
+        std::vector<EmitterPlan>& all = plan_.emitters;
+        for (std::size_t i = 0; i < all.size(); ++i) {
+            const Emitter& e = effect_.emitters[i];
+            all[i].parent = e.parent.empty() ? i : named_.at(e.parent);
+            for (all[i].root = i; !effect_.emitters[all[i].root].parent.empty(); ++all[i].depth) {
+                all[i].root = named_.at(effect_.emitters[all[i].root].parent);
+            }
+            all[i].span = all[i].longest_life = plan_.time.ticks(e.lifetime.max);
+        }
+        plan_.order.resize(all.size());
+        std::iota(plan_.order.begin(), plan_.order.end(), std::size_t{0});
+        std::ranges::stable_sort(plan_.order, {}, [&](std::size_t i) { return all[i].depth; });
+        for (auto i = plan_.order.rbegin(); i != plan_.order.rend() && all[*i].depth > 0; ++i) {
+            EmitterPlan& parent = all[all[*i].parent];
+            const Trigger on = effect_.emitters[*i].on;
+            parent.span = std::min(std::max(parent.span, parent.longest_life + all[*i].span), Timebase::never);
+            parent.features |= on == Trigger::death       ? RECORDS_DEATHS
+                               : on == Trigger::collision ? RECORDS_HITS
+                                                          : RECORDS_PATH;
+        }
+        for (const std::size_t i : plan_.order) {
+            plan_.longest_span = std::max(plan_.longest_span, all[i].span);
+            if (all[i].depth > 0) {
+                const double lanes = lanes_of(effect_.emitters[i], all[i]);
+                if (lanes * static_cast<double>(all[all[i].parent].factor) > limits::particles) {
+                    fail_at(effect_, item_key("emitter", i),
+                            fmt::format("it needs more than the limit of {} particles", limits::particles));
+                }
+                all[i].lanes = static_cast<std::int64_t>(lanes);
+                all[i].factor = all[i].lanes * all[all[i].parent].factor;
+            }
+        }
+    }
+
+    Plan& plan_;
+    Effect& effect_;
+    const HostHeights& heights_;
+    std::map<std::string, std::size_t> named_;
+    std::map<std::vector<std::uint32_t>, std::uint32_t> placed_code_;
+    std::map<std::string, std::shared_ptr<const Asset>> textures_;
+    std::map<const Asset*, std::uint32_t> placed_assets_;
+};
+
+}  // namespace
+
+Timebase::Timebase(const Effect& effect)
+    : step_ticks(std::llround(72000 / effect.step_rate)),
+      tick_rate(static_cast<double>(step_ticks) * effect.step_rate),
+      time_shift(static_cast<std::uint32_t>(std::countl_zero(static_cast<std::uint32_t>(step_ticks)) - 1)),
+      prewarm_ticks(std::llround(effect.prewarm * effect.step_rate) * step_ticks) {}
+
+std::int64_t Timebase::ticks(double seconds) const {
+    return std::llround(std::min(seconds * tick_rate, static_cast<double>(never)));
+}
+
+Plan::Plan(Effect description, const HostHeights& heights) : effect(validated(std::move(description))), time(effect) {
+    Planner(*this, heights).run();
+}
+
+const Force& Plan::force(std::size_t index) const {
+    static const Force carrying{.type = FluidForce{}};
+    return index < effect.forces.size() ? effect.forces[index] : carrying;
+}
+
+std::vector<double> Plan::initial_globals() const {
+    std::vector<double> values(globals::parameters);
+    for (const auto& entry : effect.parameters) {
+        std::visit(Overloaded{[&](double x) { values.push_back(x); },
+                              [&](const Vec3& v) {
+                                  values.insert(values.end(), {v.x, v.y, v.z});
+                              }},
+                   entry.second);
+    }
+    return values;
+}
+
+std::size_t Plan::global_of(const std::string& parameter) const {
+    std::size_t at = globals::parameters;
+    for (const auto& [name, value] : effect.parameters) {
+        if (name == parameter) {
+            break;
+        }
+        at += std::holds_alternative<Vec3>(value) ? 3U : 1U;
+    }
+    return at;
+}
+
+dvec3 Evaluator::evaluate(const void* field) const {
+    const BoundFormula& bound = plan_.formulas.at(field);
+    const std::span<const double> values = bound.formula.evaluate(globals_);
+    return glm::clamp(dvec3(values[0], values[1 % values.size()], values.back()), bound.bounds.min, bound.bounds.max);
+}
+
+ProgramRecord Evaluator::bind(const std::string& field, std::uint32_t* block, std::size_t& at) const {
+    if (field.empty()) {
+        return {-1, 0};
+    }
+    const PlacedProgram& placed = plan_.programs.at(&field);
+    const ProgramRecord record{static_cast<int>(placed.code_at), static_cast<int>(at)};
+    for (const double value : placed.program.uniforms.evaluate(globals_)) {
+        block[at++] = std::bit_cast<std::uint32_t>(narrow(value));
+    }
+    return record;
+}
+
+}  // namespace mote

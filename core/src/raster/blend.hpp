@@ -1,0 +1,51 @@
+// Blends a shape into a band. Highway includes this once per instruction set.
+#if defined(MOTE_BLEND_TOGGLE) == defined(HWY_TARGET_TOGGLE)
+#ifdef MOTE_BLEND_TOGGLE
+#undef MOTE_BLEND_TOGGLE
+#else
+#define MOTE_BLEND_TOGGLE
+#endif
+
+#include "portable/simd.hpp"
+#include "raster/bands.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace mote::HWY_NAMESPACE {
+
+/// The pixels across one vector.
+inline constexpr int vector_pixels = (half_lanes + 3) / 4;
+
+/// A value's two vectors are two rows of interleaved RGBA. The shader gives the light at pixels' centres, and how much
+/// that covers. It must give none beyond the box. It may have `rows`, to narrow the box for one vector's pixels.
+template <class Shader>
+HWY_INLINE void blend_box(const Band& band, const PixelBox& box, const std::array<float, 4>& color,
+                          const Shader& shader) {
+    const RealTag tag;
+    const auto pixels = hn::ConvertTo(tag, hn::ShiftRight<2>(hn::Iota(IntTag(), 0)));
+    const Real columns = Real(pixels, pixels) + 0.5F;
+    const Real rows(hn::Set(tag, 0.5F), hn::Set(tag, 1.5F));
+    for (int word = 4 * box.left; word < 4 * box.right; word += static_cast<int>(half_lanes)) {
+        const int channel = half_lanes < 4 ? word % 4 : 0;
+        const auto paint = hn::LoadDup128(tag, color.data() + channel);
+        const Real x = columns + to_real(Uint(static_cast<uint>(word) / 4));
+        int top = box.top;
+        int end = box.end;
+        if constexpr (requires { &Shader::rows; }) {
+            shader.rows(word / 4, top, end);
+        }
+        float* upper = band.pixels + static_cast<std::size_t>(top - band.top) * band.stride + word;
+        for (int y = top; y < end; y += 2, upper += 2 * band.stride) {
+            Real cover;
+            Real light = shader.shade(x, rows + static_cast<float>(y), channel, cover);
+            Real behind(hn::LoadU(tag, upper), hn::LoadU(tag, upper + band.stride));
+            Real sum = behind + Real(paint, paint) * light - behind * (cover * color[3]);
+            hn::StoreU(sum.low, tag, upper);
+            hn::StoreU(sum.high, tag, upper + band.stride);
+        }
+    }
+}
+
+}  // namespace mote::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,156 @@
+#include "raster/canvas.hpp"
+
+namespace mote {
+
+Canvas::Canvas(std::size_t width, std::size_t height, int threads)
+    : width_(width),
+      height_(height),
+      bands_((height + Band::rows - 1) / Band::rows),
+      workers_(threads),
+      scratch_(workers_.size()) {}
+
+int Canvas::sheet_of(const Plan& plan, std::size_t emitter, bool colored) {
+    const EmitterPlan& planned = plan.emitters[emitter];
+    const CardSheet sheet{
+        &mipmaps_.try_emplace(planned.texture, *planned.texture).first->second, static_cast<int>(planned.columns),
+        static_cast<int>(planned.rows),
+        static_cast<int>(plan.effect.emitters[emitter].sprite.frames.value_or(planned.columns * planned.rows)),
+        colored};
+    if (sheets_.empty() || sheets_.back() != sheet) {
+        sheets_.push_back(sheet);
+    }
+    return static_cast<int>(sheets_.size()) - 1;
+}
+
+// Any worker may get the largest task, so all have room for it. Beyond a bound, only those that do get it grow.
+void Canvas::reserve_scratch() {
+    const std::size_t count = std::min(std::bit_ceil(2 * largest_), std::size_t{1} << 18U);
+    for (Scratch& scratch : scratch_) {
+        scratch.dots.reserve(count);
+        scratch.order.reserve(count);
+        scratch.spare.reserve(count);
+        scratch.pixels.reserve(stride() * (Band::rows + 1));
+    }
+}
+
+void Canvas::add_sprites(const Plan& plan, std::span<const Piece> pieces, bool plain, const records::LensRecord& lens,
+                         const float* depths) {
+    batches_.resize(std::max(batches_.size(), used_ + pieces.size()));
+    for (std::size_t i = 0; i < pieces.size(); ++i) {
+        largest_ = std::max<std::size_t>(largest_, pieces[i].slots.count + 64);
+        const std::size_t emitter = pieces[i].emitter;
+        batches_[used_ + i].sheet = plain || is_dot(plan.effect.emitters[emitter])
+                                        ? -1
+                                        : sheet_of(plan, emitter, lens.paints == records::PAINTS_LIGHT);
+    }
+    reserve_scratch();
+    workers_.run(pieces.size(), pieces.size(), [&](std::size_t i, std::size_t worker) {
+        std::vector<Dot>& projected = scratch_[worker].dots;
+        Batch& batch = batches_[used_ + i];
+        make_room(projected, pieces[i].slots.count + 64);
+        batch.dots.fill({projected.data(), project_dots(pieces[i], lens, depths, batch.sheet, projected.data())},
+                        height_);
+    });
+    used_ += pieces.size();
+}
+
+void Canvas::add_ribbons(const Simulation& simulation, std::span<const Piece> pieces,
+                         std::map<std::size_t, Track>& tracks, const records::LensRecord& lens) {
+    ribbons_.resize(std::max(ribbons_.size(), ribbons_used_ + pieces.size()));
+    for (std::size_t i = 0; i < pieces.size(); ++i) {
+        if (i == 0 || pieces[i].emitter != pieces[i - 1].emitter) {
+            tracks[pieces[i].emitter].advance(simulation, pieces[i].emitter, lens.lead);
+        }
+        for (Scratch& scratch : scratch_) {
+            make_room(scratch.strips, pieces[i].slots.count);
+        }
+    }
+    workers_.run(pieces.size(), pieces.size(),
+                 [&](std::size_t i, std::size_t /*worker*/) { tracks.at(pieces[i].emitter).record(pieces[i]); });
+    workers_.run(pieces.size(), pieces.size(), [&](std::size_t i, std::size_t worker) {
+        std::vector<Strip>& projected = scratch_[worker].strips;
+        const std::size_t count = project_strips(pieces[i], lens, tracks.at(pieces[i].emitter), projected);
+        ribbons_[ribbons_used_ + i].fill({projected.data(), count}, height_);
+    });
+    ribbons_used_ += pieces.size();
+}
+
+void Canvas::clear() {
+    used_ = ribbons_used_ = 0;
+    sheets_.clear();
+    std::erase_if(mipmaps_, [](const auto& entry) { return entry.first.use_count() == 1; });
+}
+
+// A stable radix sort, on the 22 bits in which the band's depths differ most.
+void Canvas::sort_band(std::size_t band, Scratch& scratch) const {
+    std::size_t count = 0;
+    for (const Batch& batch : std::span(batches_).first(used_)) {
+        const std::span<const Dot> more = batch.dots.in(band);
+        make_room(scratch.dots, count + more.size());
+        std::ranges::copy(more, scratch.dots.data() + std::exchange(count, count + more.size()));
+    }
+    make_room(scratch.spare, count);
+    scratch.order.reserve(scratch.spare.size());
+    scratch.order.resize(count);
+    std::uint32_t least = ~0U;
+    std::uint32_t most = 0;
+    for (const Dot& dot : std::span(scratch.dots).first(count)) {
+        least = std::min(least, dot.key);
+        most = std::max(most, dot.key);
+    }
+    constexpr unsigned digit_bits = 11;
+    constexpr std::size_t buckets = std::size_t{1} << digit_bits;
+    const auto dropped =
+        static_cast<unsigned>(std::max(static_cast<int>(std::bit_width(most - least)) - 2 * int{digit_bits}, 0));
+    std::array<std::array<std::uint32_t, buckets>, 2> starts{};
+    for (std::size_t i = 0; i < count; ++i) {
+        const std::uint32_t key = (scratch.dots[i].key - least) >> dropped;
+        scratch.order[i] = std::uint64_t{key} << 32U | i;
+        ++starts[0][key % buckets];
+        ++starts[1][key / buckets];
+    }
+    for (auto& counts : starts) {
+        std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), 0U);
+    }
+    for (const std::uint64_t pair : scratch.order) {
+        scratch.spare[starts[0][(pair >> 32U) % buckets]++] = pair;
+    }
+    for (const std::uint64_t pair : std::span(scratch.spare).first(count)) {
+        scratch.order[starts[1][pair >> (32 + digit_bits)]++] = pair;
+    }
+}
+
+void Canvas::draw(float* rgba, bool blank) {
+    for (std::size_t band = 0; band < bands_; ++band) {
+        std::size_t count = 0;
+        for (const Batch& batch : std::span(batches_).first(used_)) {
+            count += batch.dots.in(band).size();
+        }
+        largest_ = std::max(largest_, count);
+    }
+    reserve_scratch();
+    workers_.run(bands_, bands_ / 4, [&](std::size_t band, std::size_t worker) {
+        Scratch& scratch = scratch_[worker];
+        const std::size_t top = band * Band::rows;
+        const std::size_t rows = std::min<std::size_t>(Band::rows, height_ - top);
+        const std::size_t stride = this->stride();
+        const auto row_of = [&](std::size_t y) { return rgba + 4 * width_ * (height_ - 1 - top - y); };
+        sort_band(band, scratch);
+        scratch.pixels.resize(stride * (Band::rows + 1));
+        for (std::size_t y = 0; y < rows; ++y) {
+            float* const row = &scratch.pixels[y * stride];
+            blank ? std::fill_n(row, 4 * width_, 0.0F) : std::copy_n(row_of(y), 4 * width_, row);
+        }
+        const Band pixels{scratch.pixels.data(), stride, static_cast<int>(width_), static_cast<int>(top),
+                          static_cast<int>(top + rows)};
+        for (const Bins<Strip>& strips : std::span(ribbons_).first(ribbons_used_)) {
+            blend_strips(pixels, strips.in(band));
+        }
+        blend_dots(pixels, scratch.dots.data(), scratch.order, sheets_.data());
+        for (std::size_t y = 0; y < rows; ++y) {
+            std::copy_n(&scratch.pixels[y * stride], 4 * width_, row_of(y));
+        }
+    });
+}
+
+}  // namespace mote

@@ -1,0 +1,58 @@
+// Ribbons and sprites on the CPU. Each piece of an emitter is projected and sorted into bands of rows. Each band then
+// gets its ribbons, and over them its sprites in order of depth.
+#pragma once
+
+#include "base/workers.hpp"
+#include "raster/ribbons.hpp"
+#include "raster/sprites.hpp"
+
+namespace mote {
+
+class Canvas {
+public:
+    Canvas(std::size_t width, std::size_t height, int threads);
+
+    /// `plain` leaves out their textures. `depths` is as for project_dots().
+    void add_sprites(const Plan& plan, std::span<const Piece> pieces, bool plain, const records::LensRecord& lens,
+                     const float* depths);
+    /// `tracks` are by emitter, and must last until they are drawn.
+    void add_ribbons(const Simulation& simulation, std::span<const Piece> pieces, std::map<std::size_t, Track>& tracks,
+                     const records::LensRecord& lens);
+    /// Forgets what was added.
+    void clear();
+    /// Draws all that were added over RGBA light in rows from the bottom, or over nothing if it is `blank`.
+    void draw(float* rgba, bool blank);
+
+private:
+    struct Batch {
+        Bins<Dot> dots;
+        int sheet = -1;
+    };
+    struct Scratch {
+        std::vector<Dot> dots;
+        std::vector<Strip> strips;
+        std::vector<std::uint64_t> order;
+        std::vector<std::uint64_t> spare;
+        std::vector<float> pixels;
+    };
+
+    int sheet_of(const Plan& plan, std::size_t emitter, bool colored);
+    [[nodiscard]] std::size_t stride() const { return 4 * width_ + 48; }
+    void reserve_scratch();
+    void sort_band(std::size_t band, Scratch& scratch) const;
+
+    std::size_t width_;
+    std::size_t height_;
+    std::size_t bands_;
+    Workers workers_;
+    std::vector<Scratch> scratch_;
+    std::vector<Batch> batches_;
+    std::size_t used_ = 0;
+    std::vector<Bins<Strip>> ribbons_;
+    std::size_t ribbons_used_ = 0;
+    std::size_t largest_ = 0;  // of the pieces and bands so far
+    std::map<std::shared_ptr<const Texture>, Mipmaps> mipmaps_;
+    std::vector<CardSheet> sheets_;
+};
+
+}  // namespace mote

@@ -1,0 +1,166 @@
+#include "raster/cpu_post.hpp"
+
+#include <algorithm>
+
+namespace mote {
+namespace {
+
+constexpr std::size_t margin = Recipe::most_taps + 32;
+constexpr std::size_t band_rows = 16;
+
+// The rows and weights of a symmetric filter.
+struct Taps {
+    template <class RowAt>
+    Taps(const Recipe& recipe, RowAt row_at) : count(2 * recipe.taps - 1) {
+        for (std::size_t i = 0; i < count; ++i) {
+            const std::ptrdiff_t offset = static_cast<std::ptrdiff_t>(i) - static_cast<std::ptrdiff_t>(recipe.taps - 1);
+            rows[i] = row_at(offset);
+            weights[i] = recipe.blur[static_cast<std::size_t>(std::abs(offset))];
+        }
+    }
+
+    std::size_t count;
+    std::array<const float*, 2 * Recipe::most_taps> rows;
+    std::array<float, 2 * Recipe::most_taps> weights;
+};
+
+}  // namespace
+
+CpuPost::Planes::Planes(std::size_t columns, std::size_t rows)
+    : width(columns),
+      height(rows),
+      stride_((columns + 31) / 32 * 32 + (rows <= 2 ? 2 * margin : 0) + 16),
+      memory_((4 * rows * stride_ + margin) * sizeof(float)) {}
+
+float* CpuPost::Planes::row(std::ptrdiff_t y, std::size_t channel) const {
+    const auto clamped =
+        static_cast<std::size_t>(std::clamp<std::ptrdiff_t>(y, 0, static_cast<std::ptrdiff_t>(height) - 1));
+    return memory_.as<float>() + margin + (channel * height + clamped) * stride_;
+}
+
+CpuPost::CpuPost(std::size_t width, std::size_t height, int threads)
+    : width_(width), height_(height), workers_(threads) {
+    for (std::size_t i = 0; i < workers_.size(); ++i) {
+        scratch_.emplace_back(width, 2);
+    }
+}
+
+template <class Work>
+void CpuPost::for_each_row(std::size_t rows, const Work& work) {
+    workers_.run((rows + band_rows - 1) / band_rows, rows / (4 * band_rows), [&](std::size_t band, std::size_t worker) {
+        for (std::size_t y = band * band_rows; y < std::min((band + 1) * band_rows, rows); ++y) {
+            work(static_cast<std::ptrdiff_t>(y), scratch_[worker]);
+        }
+    });
+}
+
+Channels CpuPost::channels(const Planes& planes, std::ptrdiff_t y) const {
+    return {planes.row(y, 0), planes.row(y, 1), planes.row(y, 2), channel_count_ == 4 ? planes.row(y, 3) : nullptr};
+}
+
+void CpuPost::gather_light(SplatImage& splats, const float* drawn, std::ptrdiff_t y, const Channels& out) const {
+    const auto row = static_cast<std::size_t>(y);
+    std::array<std::uint64_t*, SplatImage::most_layers> layers{};
+    for (std::size_t i = 0; i < splats.used; ++i) {
+        layers.at(i) = splats.layer(i) + (row + 1) * splats.stride;
+    }
+    kernels_.resolve(layers.data(), splats.used, out, width_);
+    if (drawn != nullptr) {
+        kernels_.add_rgba(drawn + 4 * width_ * (height_ - 1 - row), out, width_);
+    } else if (out[3] != nullptr) {
+        std::fill_n(out[3], width_, 0.0F);
+    }
+}
+
+void CpuPost::accumulate(const Recipe& recipe, SplatImage& splats, const float* drawn) {
+    if (light_.height == 0) {
+        light_ = Planes(width_, height_);
+    }
+    for_each_row(height_, [&](std::ptrdiff_t y, const Planes& scratch) {
+        const bool direct = !recipe.blurs() && recipe.persistence == 0;
+        gather_light(splats, drawn, y, direct ? channels(light_, y) : channels(scratch, 0));
+        for (std::size_t channel = 0; channel < channel_count_ && !direct; ++channel) {
+            float* fresh = scratch.row(0, channel);
+            std::fill(fresh - recipe.taps, fresh, fresh[0]);
+            std::fill_n(fresh + width_, recipe.taps, fresh[width_ - 1]);
+            Taps taps(recipe, [&](std::ptrdiff_t offset) { return fresh + offset; });
+            std::for_each_n(taps.weights.begin(), taps.count, [&](float& weight) { weight *= 1 - recipe.persistence; });
+            taps.rows.at(taps.count) = light_.row(y, channel);
+            taps.weights.at(taps.count) = recipe.persistence;
+            kernels_.combine(taps.rows.data(), taps.weights.data(), taps.count + 1, light_.row(y, channel), width_);
+        }
+    });
+}
+
+void CpuPost::add_enlarged(const Planes& small, std::ptrdiff_t y, std::size_t channel, float small_weight, float keep,
+                           float* out, std::size_t out_width, const Planes& scratch) const {
+    const std::array<const float*, 2> rows{small.row(y / 2, channel),
+                                           small.row(y / 2 + (y % 2 == 0 ? -1 : 1), channel)};
+    const std::array weights{0.75F * small_weight, 0.25F * small_weight};
+    kernels_.combine(rows.data(), weights.data(), 2, scratch.row(1, 0), small.width);
+    kernels_.enlarge(scratch.row(1, 0), out_width, keep, out);
+}
+
+// Leaves the weighted sum of all levels in the first.
+void CpuPost::bloom(const Recipe& recipe) {
+    for (std::size_t level = 0; level < recipe.levels; ++level) {
+        if (levels_.size() == level) {
+            const Planes& last = level == 0 ? light_ : levels_.back();
+            levels_.push_back(Planes(halved(last.width), halved(last.height)));
+        }
+        const Planes& large = level == 0 ? light_ : levels_[level - 1];
+        for_each_row(levels_[level].height, [&](std::ptrdiff_t y, const Planes& scratch) {
+            static constexpr std::array weights{0.125F, 0.375F, 0.375F, 0.125F};
+            for (std::size_t c = 0; c < channel_count_; ++c) {
+                const std::array<const float*, 4> rows{large.row(2 * y - 1, c), large.row(2 * y, c),
+                                                       large.row(2 * y + 1, c), large.row(2 * y + 2, c)};
+                kernels_.combine(rows.data(), weights.data(), 4, scratch.row(1, 0), large.width);
+                kernels_.shrink(scratch.row(1, 0), large.width, levels_[level].row(y, c));
+            }
+        });
+    }
+    for (std::size_t level = recipe.levels - 1; level-- > 0;) {
+        const float below = recipe.weight_below(level + 1);
+        for_each_row(levels_[level].height, [&](std::ptrdiff_t y, const Planes& scratch) {
+            for (std::size_t c = 0; c < channel_count_; ++c) {
+                add_enlarged(levels_[level + 1], y, c, below, recipe.bloom.at(level), levels_[level].row(y, c),
+                             levels_[level].width, scratch);
+            }
+        });
+    }
+}
+
+void CpuPost::run(const Recipe& recipe, SplatImage& splats, const float* drawn, Image& image, LinearImage* linear) {
+    kernels_ = row_kernels();
+    channel_count_ = drawn != nullptr || (recipe.persistence > 0 && channel_count_ == 4) ? 4 : 3;
+    const bool staged = recipe.trails || recipe.blurs() || recipe.blooms();
+    if (staged) {
+        accumulate(recipe, splats, drawn);
+    }
+    if (recipe.blooms()) {
+        bloom(recipe);
+    }
+    for_each_row(height_, [&](std::ptrdiff_t y, const Planes& scratch) {
+        const Channels light = channels(scratch, 0);
+        if (!staged) {
+            gather_light(splats, drawn, y, light);
+        }
+        for (std::size_t c = 0; c < channel_count_ && staged; ++c) {
+            const Taps taps(recipe, [&](std::ptrdiff_t offset) { return light_.row(y + offset, c); });
+            kernels_.combine(taps.rows.data(), taps.weights.data(), taps.count, light.at(c), width_);
+            if (recipe.blooms()) {
+                add_enlarged(levels_[0], y, c, recipe.weight_below(0), recipe.sharp_share, light.at(c), width_,
+                             scratch);
+            }
+        }
+        const std::size_t first = static_cast<std::size_t>(y) * width_;
+        kernels_.develop(recipe.film, light, static_cast<std::uint32_t>(first),
+                         reinterpret_cast<std::uint32_t*>(image.rgba.data()) + first, width_);
+        for (std::size_t i = 0; linear != nullptr && i < 4 * width_; ++i) {
+            linear->rgba[4 * first + i] = light.at(i % 4) != nullptr ? light.at(i % 4)[i / 4] : 0;
+        }
+    });
+    splats.used = 0;
+}
+
+}  // namespace mote

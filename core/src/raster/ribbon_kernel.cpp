@@ -1,0 +1,224 @@
+#include <cmath>
+
+#include "raster/ribbons.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "raster/ribbon_kernel.cpp"
+#include <hwy/foreach_target.h>
+
+#include "backend_cpu/storage.hpp"
+#include "raster/blend.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace mote::HWY_NAMESPACE {
+namespace {
+
+// Each lane's x, y, radius and alpha; then its direction from the joint before, that distance, and whether it is seen.
+using JointQuads = float[2][4 * lanes];
+
+// Copies one lane's joints, but for those that go nowhere. One that is out of sight ends a strip.
+template <class Keep>
+HWY_INLINE Joint* gather_joints(std::span<const JointQuads> quads, std::size_t at, Joint* next, const Keep& keep) {
+    Joint* first = next;
+    const auto finish = [&] { first = next = next - first > 1 && keep(std::span(first, next)) ? next : first; };
+    for (const JointQuads& joint : quads) {
+        const float* const place = &joint[0][at];
+        const float* const way = &joint[1][at];
+        if (way[3] == 0) {
+            finish();
+        } else if (next == first || way[2] > 1e-3F) {
+            if (next != first) {
+                next[-1].onward_x = way[0];
+                next[-1].onward_y = way[1];
+            }
+            *next++ = {place[0], place[1], place[2], place[3], way[0], way[1]};
+        }
+    }
+    finish();
+    return next;
+}
+
+// The line that two segments share. It halves their angle, unless that is sharp; then each has a square end.
+struct Mitre {
+    HWY_INLINE Mitre(const Joint& own, const Joint& other) : x(own.onward_x), y(own.onward_y) {
+        if (const float cosine = x * other.onward_x + y * other.onward_y; cosine > 0) {
+            x += other.onward_x;
+            y += other.onward_y;
+            inverse = 1 / (1 + cosine);
+        }
+    }
+
+    float x, y;         // at right angles to it
+    float inverse = 1;  // of that vector's length along the segment
+};
+
+class SegmentShader {
+public:
+    HWY_INLINE SegmentShader(const Joint& before, const Joint& from, const Joint& to)
+        : from_(from),
+          to_(to),
+          start_(from, before),
+          end_(from, to),
+          radius_(std::max(from.radius, to.radius)),
+          inverse_length_(1 / std::max((to.x - from.x) * from.onward_x + (to.y - from.y) * from.onward_y, 1e-3F)),
+          slope_(from.onward_y / std::copysign(std::max(std::abs(from.onward_x), 1e-3F), from.onward_x)) {}
+
+    [[nodiscard]] HWY_INLINE PixelBox box(const Band& band) const {
+        const auto corner = [&](const Mitre& mitre, float part) {
+            return std::abs(part) * mitre.inverse * radius_ + margin;
+        };
+        const float from_x = corner(start_, start_.y);
+        const float from_y = corner(start_, start_.x);
+        const float to_x = corner(end_, end_.y);
+        const float to_y = corner(end_, end_.x);
+        return band.box(std::min(from_.x - from_x, to_.x - to_x), std::max(from_.x + from_x, to_.x + to_x),
+                        std::min(from_.y - from_y, to_.y - to_y), std::max(from_.y + from_y, to_.y + to_y));
+    }
+
+    HWY_INLINE void rows(int left, int& top, int& end) const {
+        if (const float steepness = std::abs(slope_); steepness < 100) {
+            const float middle = from_.y + (static_cast<float>(left) + 0.5F * vector_pixels - from_.x) * slope_ + 0.5F;
+            const float reach = 0.5F * (vector_pixels - 1) * steepness + radius_ / std::abs(from_.onward_x) + margin;
+            top = std::clamp(static_cast<int>(middle - reach), top, std::max(top, end));
+            end = std::min(static_cast<int>(middle + reach), end);
+        }
+    }
+
+    [[nodiscard]] HWY_INLINE Real shade(const Real& x, const Real& y, int /*channel*/, Real& cover) const {
+        const Real across = x - from_.x;
+        const Real down = y - from_.y;
+        const Mask between =
+            across * start_.x + down * start_.y >= 0.0F && (x - to_.x) * end_.x + (y - to_.y) * end_.y < 0.0F;
+        const Real along = saturate((across * from_.onward_x + down * from_.onward_y) * inverse_length_);
+        const Real side =
+            (across * from_.onward_y - down * from_.onward_x) / blend(Real(from_.radius), Real(to_.radius), along);
+        return cover = select(between, dot_profile(side * side) * blend(Real(from_.alpha), Real(to_.alpha), along),
+                              Real(0.0F));
+    }
+
+private:
+    static constexpr float margin = 0.05F;  // for rounding
+
+    Joint from_;
+    Joint to_;
+    Mitre start_;
+    Mitre end_;
+    float radius_;
+    float inverse_length_;
+    float slope_;
+};
+
+// A mitre's corner is at most this many radii from its joint.
+constexpr float farthest_corner = 1.5F;
+
+}  // namespace
+
+std::size_t project_strips(const Piece& piece, const LensRecord& lens, const Track& track, std::vector<Strip>& strips) {
+    using Looking = Physics<ALL_FEATURES, Consecutive>;
+    Looking physics(piece.bindings, {&piece, 0});
+    const std::span<const RibbonClock::Snapshot> snapshots = track.clock().snapshots();
+    const uint first = piece.slots.first;
+    Joint* next = track.joints(first);
+    std::size_t count = 0;
+    HWY_ALIGN JointQuads quads[RibbonClock::most_places + 1];
+    for (uint slot = first / lanes * lanes; slot < first + piece.slots.count; slot += lanes) {
+        physics.storage.first = slot;
+        const Uint slots = lane_numbers() + slot;
+        const auto head = physics.sight_of(lens, physics.load_particle(slots));
+        const Mask shown = head.visible && slots - first < Uint(piece.slots.count) && head.alpha > 0.0F;
+        if (!any_lane(shown)) {
+            continue;
+        }
+        auto sight = head;
+        Real3 before = zero3();
+        for (std::size_t i = 0; i <= snapshots.size(); ++i) {
+            float ago = 0;
+            if (i != 0) {
+                const RibbonClock::Snapshot& snapshot = snapshots[i - 1];
+                const auto axis = [&](std::size_t index) {
+                    return track.positions(static_cast<std::size_t>(snapshot.place), index) + slot;
+                };
+                const Real3 then(load_reals(axis(0)), load_reals(axis(1)), load_reals(axis(2)));
+                sight.position = blend(sight.position, then, snapshot.reach);
+                sight.clip = physics.clip_of(lens, sight.position, sight.w);
+                sight.visible = physics.was_born(head, ago = snapshot.age);
+            }
+            const Real left = physics.ribbon_left(head, ago, track.clock().duration());
+            sight.size = physics.ribbon_width(head, left);
+            const auto splat = physics.splat_of(lens, sight);
+            const Real diameter = max(splat.diameter, Looking::THINNEST);
+            const Real3 here(splat.x, splat.y, 0.0F);
+            const Real distance = magnitude(here - before);
+            const Real3 way = (here - before) * (1.0F / max(distance, 1e-9F));
+            const Mask seen = splat.visible && max(max(abs(splat.x), abs(splat.y)), diameter) < 1e5F;
+            store_quads(quads[i][0], splat.x, splat.y, 0.5F * diameter, left * splat.diameter / diameter);
+            store_quads(quads[i][1], way.x, way.y, distance, select(seen, Real(1.0F), Real(0.0F)));
+            before = here;
+        }
+        HWY_ALIGN float paints[4 * lanes];
+        store_quads(paints, head.color.x * head.alpha, head.color.y * head.alpha, head.color.z * head.alpha,
+                    physics.emitter.sprite.covers != 0 ? head.alpha : Real(0.0F));
+        for (uint left = lane_bits(shown); left != 0; left &= left - 1) {
+            const std::size_t at = 4 * static_cast<std::size_t>(std::countr_zero(left));
+            next = gather_joints({quads, snapshots.size() + 1}, at, next, [&](std::span<const Joint> joints) {
+                float top = INFINITY;
+                float bottom = -INFINITY;
+                for (const Joint& joint : joints) {
+                    top = std::min(top, joint.y);
+                    bottom = std::max(bottom, joint.y);
+                }
+                const float corner = farthest_corner * std::ranges::max(joints, {}, &Joint::radius).radius;
+                make_room(strips, count + 1);
+                strips[count] = {0.5F * (top + bottom),
+                                 0.5F * (bottom - top) + corner,
+                                 {paints[at], paints[at + 1], paints[at + 2], paints[at + 3]},
+                                 joints};
+                const bool kept = bottom + corner > 0 && top - corner < static_cast<float>(lens.height);
+                count += kept ? 1 : 0;
+                return kept;
+            });
+        }
+    }
+    return count;
+}
+
+void blend_strips(const Band& given, std::span<const Strip> strips) {
+    const Band band = given;
+    for (std::size_t i = 0; i < strips.size(); ++i) {
+        const Joint* const coming = strips[std::min(i + 4, strips.size() - 1)].joints.data();
+        hwy::Prefetch(coming);
+        hwy::Prefetch(&coming->x + 16);
+        hwy::Prefetch(&coming->x + 32);
+        const std::array<float, 4> paint = strips[i].paint;
+        const std::span<const Joint> joints = strips[i].joints;
+        for (std::size_t j = 1; j < joints.size(); ++j) {
+            const Joint& from = joints[j - 1];
+            const Joint& to = joints[j];
+            const float corner = farthest_corner * std::max(from.radius, to.radius);
+            if (std::max(from.y, to.y) + corner > static_cast<float>(band.top) &&
+                std::min(from.y, to.y) - corner < static_cast<float>(band.end)) {
+                const SegmentShader shader(joints[j > 1 ? j - 2 : 0], from, to);
+                blend_box(band, shader.box(band), paint, shader);
+            }
+        }
+    }
+}
+
+}  // namespace mote::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace mote {
+
+HWY_EXPORT(project_strips);
+HWY_EXPORT(blend_strips);
+
+std::size_t project_strips(const Piece& piece, const records::LensRecord& lens, const Track& track,
+                           std::vector<Strip>& strips) {
+    return HWY_DYNAMIC_DISPATCH(project_strips)(piece, lens, track, strips);
+}
+
+void blend_strips(const Band& band, std::span<const Strip> strips) { HWY_DYNAMIC_DISPATCH(blend_strips)(band, strips); }
+
+}  // namespace mote
+#endif

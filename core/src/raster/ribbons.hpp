@@ -1,0 +1,55 @@
+// Ribbons as the CPU draws them: lines of joints in the picture, with a width.
+#pragma once
+
+#include "backend_cpu/kernels.hpp"
+#include "base/memory.hpp"
+#include "raster/bands.hpp"
+#include "raster/ribbon_clock.hpp"
+
+namespace mote {
+
+struct Joint {
+    float x, y;  // in pixels from the top left corner
+    float radius;
+    float alpha;
+    float onward_x, onward_y;  // the unit direction to the next joint
+};
+
+struct Strip {
+    float y;
+    float reach;                 // up and down
+    std::array<float, 4> paint;  // premultiplied
+    std::span<const Joint> joints;
+};
+
+/// What one emitter's ribbons keep between draws.
+class Track {
+public:
+    /// Call for each draw. Throws OutOfMemory.
+    void advance(const Simulation& simulation, std::size_t emitter, float lead);
+    /// Call for each piece, after that and before any is projected.
+    void record(const Piece& piece) const;
+
+    [[nodiscard]] const RibbonClock& clock() const { return clock_; }
+    [[nodiscard]] float* positions(std::size_t place, std::size_t axis) const {
+        return memory_.as<float>() + (3 * place + axis) * stride_;
+    }
+    /// Room for the joints of this slot and those after it.
+    [[nodiscard]] Joint* joints(std::size_t slot) const {
+        return reinterpret_cast<Joint*>(positions(places_, 0)) + slot * (clock_.snapshots().size() + 1);
+    }
+
+private:
+    RibbonClock clock_;
+    Pages memory_;
+    std::size_t places_ = 0;
+    std::size_t stride_ = 0;
+    std::optional<std::size_t> due_;
+};
+
+/// Fills `strips` from its start, growing it if need be, and returns how many can be seen.
+std::size_t project_strips(const Piece& piece, const records::LensRecord& lens, const Track& track,
+                           std::vector<Strip>& strips);
+void blend_strips(const Band& band, std::span<const Strip> strips);
+
+}  // namespace mote

@@ -1,0 +1,243 @@
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "raster/sprites.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "raster/sprite_kernel.cpp"
+#include <hwy/foreach_target.h>
+
+#include "backend_cpu/storage.hpp"
+#include "raster/blend.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace mote::HWY_NAMESPACE {
+
+std::size_t project_dots(const Piece& piece, const LensRecord& lens, const float* depths, int sheet, Dot* dots) {
+    using Looking = Physics<ALL_FEATURES, Consecutive>;
+    Looking physics(piece.bindings, {&piece, 0});
+    const auto width = static_cast<float>(lens.width);
+    const auto height = static_cast<float>(lens.height);
+    const uint first = piece.slots.first;
+    std::size_t count = 0;
+    for (uint slot = first / lanes * lanes; slot < first + piece.slots.count; slot += lanes) {
+        prefetch(*piece.arrays, slot);
+        physics.storage.first = slot;
+        const Uint slots = lane_numbers() + slot;
+        const auto particle = physics.load_particle(slots);
+        const auto sight = physics.sight_of(lens, particle);
+        const auto splat = physics.splat_of(lens, sight);
+        const Real depth = physics.depth_of(lens, sight.position);
+        const Real radius = 0.5F * max(splat.diameter, Looking::THINNEST);
+        const Real share = 0.5F * splat.diameter / radius;
+        Real alpha = sight.alpha * share * share;
+        Real3 extent(radius, radius, radius);
+        Real3 slant = zero3();
+        Real inverse = 1.0F / radius;
+        if (sheet >= 0) {
+            const Real turns = physics.angle_of(particle, sight.life, sight.age) * (1.0F / 360);
+            const Real cosine = cos_turns(turns);
+            const Real sine = sin_turns(turns);
+            const Real reach = (abs(cosine) + abs(sine)) * radius;
+            extent = Real3(physics.frame_of(particle, sight), reach, reach);
+            slant = Real3(cosine, -sine, 0.0F) * (0.5F * inverse);
+            inverse = static_cast<float>(-1 - sheet);
+        } else if (const float stretch = physics.emitter.sprite.stretch; stretch > 0) {
+            const Real3 streak = physics.clip_velocity(lens, sight, particle.velocity) *
+                                 Real3(0.5F * width * stretch, -0.5F * height * stretch, 0.0F);
+            const Real half = 0.5F * (splat.diameter + magnitude(streak));
+            const Real longer = max(half, radius);
+            const Real3 focus = unit_or(streak, up3()) * sqrt(longer * longer - radius * radius);
+            alpha = sight.alpha * share * (half / longer);
+            extent =
+                Real3(sqrt(radius * radius + focus.x * focus.x), sqrt(radius * radius + focus.y * focus.y), longer);
+            slant = focus * (1.0F / (radius * longer));
+        }
+        const Mask seen =
+            splat.visible && slots - first < Uint(piece.slots.count) && extent.z < 1e6F &&
+            max(abs(splat.x - 0.5F * width) - 0.5F * width, abs(splat.y - 0.5F * height) - 0.5F * height) < extent.z;
+        if (depths != nullptr) {
+            const Uint pixel = to_uint(bound(height - splat.y, 0.0F, height - 1)) * lens.width +
+                               to_uint(bound(splat.x, 0.0F, width - 1));
+            const Real scene =
+                from_bits(gather_words(reinterpret_cast<const uint*>(depths), select(seen, pixel, Uint(0U))));
+            alpha = alpha * saturate((distance_at_depth(lens, scene) - depth) *
+                                     (1 / std::max(physics.emitter.sprite.softness, 1e-9F)));
+        }
+        HWY_ALIGN float quads[3][4 * lanes];
+        store_quads(quads[0], splat.x, splat.y, extent.y, from_bits(physics.key_of_depth(depth)));
+        store_quads(quads[1], sight.color.x * alpha, sight.color.y * alpha, sight.color.z * alpha,
+                    physics.emitter.sprite.covers != 0 ? alpha : Real(0.0F));
+        store_quads(quads[2], extent.x, inverse, slant.x, slant.y);
+        for (uint left = lane_bits(seen && alpha > 0.0F); left != 0; left &= left - 1, ++count) {
+            const std::size_t at = 4 * static_cast<std::size_t>(std::countr_zero(left));
+            for (std::size_t part = 0; part < 3; ++part) {
+                std::memcpy(reinterpret_cast<float*>(dots + count) + 4 * part, &quads[part][at], 4 * sizeof(float));
+            }
+        }
+    }
+    return count;
+}
+
+namespace {
+
+template <class Shader>
+HWY_INLINE void blend_dot(const Band& band, const Dot& dot, float span, const Shader& shader) {
+    blend_box(band, band.box(dot.x - span, dot.x + span, dot.y - dot.reach, dot.y + dot.reach), dot.paint, shader);
+}
+
+template <bool Slanted>
+struct DotShader {
+    const Dot& dot;
+
+    [[nodiscard]] HWY_INLINE Real shade(const Real& x, const Real& y, int /*channel*/, Real& cover) const {
+        const Real across = x - dot.x;
+        const Real down = y - dot.y;
+        Real squared = across * dot.inverse * (across * dot.inverse) + down * dot.inverse * (down * dot.inverse);
+        if (Slanted) {
+            const Real along = across * dot.slant_x + down * dot.slant_y;
+            squared = select(abs(across) < dot.span, max(squared - along * along, 0.0F), Real(1.0F));
+        }
+        return cover = dot_profile(squared);
+    }
+};
+
+// It samples as GL does: between two frames, two mipmaps and four texels.
+class CardShader {
+public:
+    HWY_INLINE CardShader(const Dot& card, const CardSheet& sheet) : card_(card), colored_(sheet.colored) {
+        const std::vector<Mipmaps::Level>& levels = sheet.mipmaps->levels;
+        const auto cell_width = static_cast<float>(levels[0].width) / static_cast<float>(sheet.columns);
+        const auto cell_height = static_cast<float>(levels[0].height) / static_cast<float>(sheet.rows);
+        const float footprint =
+            std::sqrt(card.slant_x * card.slant_x + card.slant_y * card.slant_y) * std::max(cell_width, cell_height);
+        const float detail =
+            std::clamp(hn::GetLane(log_two(footprint).low), 0.0F, static_cast<float>(levels.size() - 1));
+        const int frame = std::min(static_cast<int>(card.span), sheet.frames - 1);
+        const auto finer = static_cast<std::size_t>(detail);
+        const float later = sheet.frames > 1 ? card.span - static_cast<float>(frame) : 0;
+        const float coarser = detail - static_cast<float>(finer);
+        for (std::size_t i = 0; i < taps_.size(); ++i) {
+            if (const float weight = (i % 2 == 0 ? 1 - later : later) * (i < 2 ? 1 - coarser : coarser); weight > 0) {
+                const int cell = i % 2 == 0 ? frame : frame + 1 == sheet.frames ? 0 : frame + 1;
+                const int row = cell / sheet.columns;
+                const Mipmaps::Level& level = levels[finer + i / 2];
+                const float width = static_cast<float>(level.width) / static_cast<float>(sheet.columns);
+                const float height = static_cast<float>(level.height) / static_cast<float>(sheet.rows);
+                taps_[count_++] = {reinterpret_cast<const uint*>(level.texels.data()),
+                                   4 * static_cast<uint>(level.width + 2),
+                                   width,
+                                   height,
+                                   (static_cast<float>(cell % sheet.columns) + 0.5F) * width + 0.5F,
+                                   (static_cast<float>(row) + 0.5F) * height + 0.5F,
+                                   weight};
+            }
+        }
+        // Half a texel in from the cell's edge, so that its neighbours do not bleed.
+        inner_x_ = std::max(0.5F - 0.5F / cell_width, 0.0F);
+        inner_y_ = std::max(0.5F - 0.5F / cell_height, 0.0F);
+    }
+
+    [[nodiscard]] HWY_INLINE Real shade(const Real& x, const Real& y, int channel, Real& cover) const {
+        const Real across = x - card_.x;
+        const Real down = y - card_.y;
+        const Real u = across * card_.slant_x + down * card_.slant_y;
+        const Real v = down * card_.slant_x - across * card_.slant_y;
+        const Mask inside = max(abs(u), abs(v)) < 0.5F && abs(across) < card_.reach;
+        if (!any_lane(inside)) {
+            return cover = 0.0F;
+        }
+        const Real texel = select(inside, sample(u, v, channel), Real(0.0F));
+#if HWY_TARGET == HWY_SCALAR
+        cover = select(inside, sample(u, v, 3), Real(0.0F));
+#else
+        cover = Real(hn::Broadcast<3>(texel.low), hn::Broadcast<3>(texel.high));
+#endif
+        return colored_ ? texel : cover;
+    }
+
+private:
+    struct Tap {
+        const uint* words;
+        uint row;
+        float width, height;  // of a cell
+        float centre_x, centre_y;
+        float weight;
+    };
+
+    HWY_INLINE static Real texels(const uint* words, const uint* places) {
+#if HWY_TARGET == HWY_SCALAR
+        return from_bits(gather_words(words, load_words(places)));
+#else
+        return from_bits({load_runs(UintTag(), words, places), load_runs(UintTag(), words, places + half_lanes)});
+#endif
+    }
+
+    [[nodiscard]] HWY_INLINE Real sample(const Real& u, const Real& v, int channel) const {
+        Real sum = 0.0F;
+        for (std::size_t i = 0; i < count_; ++i) {
+            const Tap& tap = taps_[i];
+            const Real x = bound(u, -inner_x_, inner_x_) * tap.width + tap.centre_x;
+            const Real y = bound(v, -inner_y_, inner_y_) * tap.height + tap.centre_y;
+            HWY_ALIGN uint places[lanes];
+            spill_words(places, to_uint(y) * tap.row + (to_uint(x) << 2U));
+            const uint* upper = tap.words + channel;
+            const uint* lower = upper + tap.row;
+            const Real right = x - floor(x);
+            sum = sum + blend(blend(texels(upper, places), texels(upper + 4, places), right),
+                              blend(texels(lower, places), texels(lower + 4, places), right), y - floor(y)) *
+                            tap.weight;
+        }
+        return sum;
+    }
+
+    const Dot& card_;
+    bool colored_;
+    std::array<Tap, 4> taps_;
+    std::size_t count_ = 0;
+    float inner_x_;
+    float inner_y_;
+};
+
+HWY_NOINLINE void blend_card(const Band band, const Dot card, const CardSheet& sheet) {
+    blend_dot(band, card, card.reach, CardShader(card, sheet));
+}
+
+}  // namespace
+
+void blend_dots(const Band& given, const Dot* dots, std::span<const std::uint64_t> order, const CardSheet* sheets) {
+    const Band band = given;
+    for (std::size_t i = 0; i < order.size(); ++i) {
+        hwy::Prefetch(dots + static_cast<uint>(order[std::min(i + 8, order.size() - 1)]));
+        const Dot dot = dots[static_cast<uint>(order[i])];
+        if (dot.inverse < 0) {
+            blend_card(band, dot, sheets[static_cast<int>(-1 - dot.inverse)]);
+        } else if (dot.slant_x != 0 || dot.slant_y != 0) {
+            blend_dot(band, dot, dot.span, DotShader<true>{dot});
+        } else {
+            blend_dot(band, dot, dot.span, DotShader<false>{dot});
+        }
+    }
+}
+
+}  // namespace mote::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace mote {
+
+HWY_EXPORT(project_dots);
+HWY_EXPORT(blend_dots);
+
+std::size_t project_dots(const Piece& piece, const records::LensRecord& lens, const float* depths, int sheet,
+                         Dot* dots) {
+    return HWY_DYNAMIC_DISPATCH(project_dots)(piece, lens, depths, sheet, dots);
+}
+
+void blend_dots(const Band& band, const Dot* dots, std::span<const std::uint64_t> order, const CardSheet* sheets) {
+    HWY_DYNAMIC_DISPATCH(blend_dots)(band, dots, order, sheets);
+}
+
+}  // namespace mote
+#endif

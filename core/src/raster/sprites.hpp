@@ -1,0 +1,45 @@
+// Sprites as the CPU draws them.
+#pragma once
+
+#include "backend_cpu/kernels.hpp"
+#include "plan/plan.hpp"
+#include "raster/bands.hpp"
+#include "raster/mipmaps.hpp"
+
+namespace mote {
+
+/// A plain dot, round or stretched. A card, which has a texture, has its frame in `span`, -1 less the number of its
+/// sheet in `inverse`, and in the slant how its texture runs across it for each pixel.
+struct Dot {
+    float x, y;                  // in pixels from the top left corner
+    float reach;                 // up and down
+    std::uint32_t key;           // ascending from far to near
+    std::array<float, 4> paint;  // premultiplied
+    float span;                  // to either side
+    float inverse;               // of its shorter radius
+    float slant_x, slant_y;      // an offset's square over that radius's, less its square along this, is 1 on the rim
+};
+
+struct CardSheet {
+    const Mipmaps* mipmaps;
+    int columns;
+    int rows;
+    int frames;
+    bool colored;  // else only its alpha counts
+    bool operator==(const CardSheet&) const = default;
+};
+
+/// Fills `dots`, which has room for the piece's slots and a vector more, and returns how many can be seen. `depths`
+/// is a scene's depth buffer, in rows from the bottom, or null. `sheet` is negative for plain dots.
+std::size_t project_dots(const Piece& piece, const records::LensRecord& lens, const float* depths, int sheet,
+                         Dot* dots);
+
+/// Whether its sprites are the plain dot, which needs no texture.
+bool is_dot(const Emitter& emitter);
+/// Whether they can be drawn here: that dot, or any texture of Mote's that faces the camera.
+bool suits_cpu(const Emitter& emitter);
+
+/// The low half of each word of `order` says which dot is next.
+void blend_dots(const Band& band, const Dot* dots, std::span<const std::uint64_t> order, const CardSheet* sheets);
+
+}  // namespace mote
