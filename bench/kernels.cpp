@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "cuda/device.hpp"
+#include "cuda/backend.hpp"
 #include "raster/post_settings.hpp"
 #include "timing.hpp"
 #include "workloads.hpp"

@@ -1,5 +1,5 @@
 // Stands in for the rest of this folder in a build without CUDA.
-#include "cuda/device.hpp"
+#include "cuda/backend.hpp"
 
 namespace mote {
 

@@ -1,7 +1,7 @@
 // Where work is sent: a stream on a device, with the GL buffers that are mapped on that stream.
 #pragma once
 
-#include "cuda/device.hpp"
+#include "cuda/backend.hpp"
 #include "runtime.hpp"
 
 namespace mote::cuda {

@@ -4,9 +4,9 @@
 #include <mote/mote.hpp>
 
 #include "backend_cpu/cpu_backend.hpp"
+#include "backend_gl/feedback_backend.hpp"
 #include "base/log.hpp"
-#include "cuda/device.hpp"
-#include "gl/feedback_backend.hpp"
+#include "cuda/backend.hpp"
 #include "simulation/simulation.hpp"
 
 namespace mote {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "draw/compositor.hpp"
+#include "frame/compositor.hpp"
 
 namespace mote {
 

@@ -2,8 +2,8 @@
 #include <glm/gtc/type_ptr.hpp>
 #include <mote/scene.hpp>
 
-#include "cuda/device.hpp"
-#include "draw/painter.hpp"
+#include "cuda/backend.hpp"
+#include "frame/painter.hpp"
 #include "raster/post_settings.hpp"
 
 namespace mote {

@@ -1,7 +1,7 @@
 // The kernels' shape, by counts that need no card: which run, how often, and what their threads ask of memory.
 #include <fmt/format.h>
 
-#include "cuda/device.hpp"
+#include "cuda/backend.hpp"
 #include "cuda/src/launch.hpp"
 #include "samples.hpp"
 #include "simulation/simulation.hpp"

@@ -3,8 +3,8 @@
 
 #include "bake/flipbook.hpp"
 #include "bake/framing.hpp"
-#include "draw/compositor.hpp"
 #include "effect/queries.hpp"
+#include "frame/compositor.hpp"
 #include "plan/camera.hpp"
 
 namespace mote {

@@ -4,7 +4,7 @@
 #include <map>
 #include <mote/scene.hpp>
 
-#include "gl/guest.hpp"
+#include "gl/host_state.hpp"
 #include "gl/source.hpp"
 
 namespace mote {

@@ -1,12 +1,13 @@
 // A context with no display, from EGL's list of devices.
 #include "gl/gl.hpp"
+
 // GLEW must come first.
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
 
 #include <algorithm>
 
-#include "cuda/device.hpp"
+#include "cuda/backend.hpp"
 
 namespace mote {
 namespace {

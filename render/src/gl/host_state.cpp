@@ -1,4 +1,4 @@
-#include "gl/guest.hpp"
+#include "gl/host_state.hpp"
 
 #include <span>
 

@@ -1,11 +1,11 @@
-#include "draw/sprites.hpp"
+#include "layers/sprites.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "backend_cpu/cpu_backend.hpp"
-#include "cuda/device.hpp"
+#include "cuda/backend.hpp"
 
 namespace mote {
 namespace {

@@ -1,4 +1,4 @@
-#include "draw/painter.hpp"
+#include "frame/painter.hpp"
 
 #include <algorithm>
 #include <mote/renderer.hpp>

@@ -3,8 +3,8 @@
 
 #include <mote/renderer.hpp>
 
-#include "draw/gl_post.hpp"
-#include "draw/painter.hpp"
+#include "frame/gl_post.hpp"
+#include "frame/painter.hpp"
 #include "raster/canvas.hpp"
 #include "raster/cpu_post.hpp"
 

@@ -1,4 +1,4 @@
-#include "draw/gl_post.hpp"
+#include "frame/gl_post.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "gl/feedback_backend.hpp"
+#include "backend_gl/feedback_backend.hpp"
 
 #include <algorithm>
 

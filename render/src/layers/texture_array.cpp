@@ -1,4 +1,4 @@
-#include "draw/sheets.hpp"
+#include "layers/texture_array.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "draw/ribbons.hpp"
+#include "layers/ribbons.hpp"
 
 namespace mote {
 namespace {

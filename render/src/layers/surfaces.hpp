@@ -1,6 +1,6 @@
 #pragma once
 
-#include "draw/stage.hpp"
+#include "layers/particle_bindings.hpp"
 
 namespace mote {
 

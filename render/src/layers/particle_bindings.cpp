@@ -1,7 +1,7 @@
-#include "draw/stage.hpp"
+#include "layers/particle_bindings.hpp"
 
-#include "cuda/device.hpp"
-#include "gl/feedback_backend.hpp"
+#include "backend_gl/feedback_backend.hpp"
+#include "cuda/backend.hpp"
 
 namespace mote {
 

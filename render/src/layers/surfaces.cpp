@@ -1,9 +1,9 @@
-#include "draw/surfaces.hpp"
+#include "layers/surfaces.hpp"
 
 #include <algorithm>
 #include <glm/gtc/type_ptr.hpp>
 
-#include "cuda/device.hpp"
+#include "cuda/backend.hpp"
 
 namespace mote {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "draw/sheets.hpp"
-#include "draw/stage.hpp"
+#include "layers/particle_bindings.hpp"
+#include "layers/texture_array.hpp"
 #include "raster/depth_sort.hpp"
 
 namespace mote {

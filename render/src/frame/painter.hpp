@@ -1,8 +1,8 @@
 #pragma once
 
-#include "draw/ribbons.hpp"
-#include "draw/sprites.hpp"
-#include "draw/surfaces.hpp"
+#include "layers/ribbons.hpp"
+#include "layers/sprites.hpp"
+#include "layers/surfaces.hpp"
 
 namespace mote {
 

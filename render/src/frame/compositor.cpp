@@ -1,4 +1,4 @@
-#include "draw/compositor.hpp"
+#include "frame/compositor.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 
 #include "backend_cpu/cpu_backend.hpp"
 #include "base/memory.hpp"
-#include "cuda/device.hpp"
+#include "cuda/backend.hpp"
 #include "effect/queries.hpp"
 
 namespace mote {
