@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "cuda/backend.hpp"
-#include "raster/post_settings.hpp"
+#include "raster/view_uniforms.hpp"
 #include "timing.hpp"
 #include "workloads.hpp"
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "device/backend.hpp"
 #include "device/splat_image.hpp"

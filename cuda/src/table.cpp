@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "plan/force_set.hpp"
 #include "portable/bytecode.hpp"
 
 namespace mote::cuda {

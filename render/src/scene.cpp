@@ -4,7 +4,7 @@
 
 #include "cuda/backend.hpp"
 #include "frame/painter.hpp"
-#include "raster/post_settings.hpp"
+#include "raster/view_uniforms.hpp"
 
 namespace mote {
 namespace {

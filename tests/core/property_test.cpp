@@ -1,7 +1,7 @@
 // Seeded random effects, made by walking the same field descriptions that the reader does.
 #include <rapidcheck.h>
 
-#include "effect/diagnostics.hpp"
+#include "base/diagnostics.hpp"
 #include "support/support.hpp"
 
 namespace mote::test {

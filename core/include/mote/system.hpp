@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mote/backend.hpp>
 #include <mote/effect.hpp>
 #include <mote/particles.hpp>
 #include <span>
@@ -7,8 +8,6 @@
 namespace mote {
 
 class Simulation;
-
-enum class BackendKind { automatic, cuda, gl, cpu };
 
 struct SystemOptions {
     BackendKind backend = BackendKind::automatic;
@@ -48,22 +47,6 @@ struct EmitterStatistics {
     std::uint64_t born = 0;     ///< into a ring
     std::uint64_t dropped = 0;  ///< because the ring was full
 };
-
-struct BackendStatus {
-    BackendKind kind = BackendKind::cpu;
-    std::string name;    ///< "cuda", "gl" or "cpu"
-    std::string device;  ///< the processor or GPU
-    std::string detail;  ///< threads and instruction set, or the driver
-    std::string note;    ///< why a slower path is in use, if one is
-};
-
-struct SlotRange {
-    std::uint32_t first = 0;
-    std::uint32_t count = 0;
-};
-
-/// The slots that may be alive, in two parts if a ring wraps.
-using LiveRanges = std::array<SlotRange, 2>;
 
 /// A `cpu` emitter's own arrays, indexed by slot, as of the last step. A particle is alive while its tag is odd.
 struct EmitterArrays {

@@ -8,10 +8,10 @@
 #include <mutex>
 #include <numeric>
 
+#include "base/diagnostics.hpp"
 #include "base/embedded.hpp"
 #include "base/geometry.hpp"
 #include "base/limits.hpp"
-#include "effect/diagnostics.hpp"
 #include "io/file.hpp"
 #include "io/png.hpp"
 

@@ -4,8 +4,9 @@
 #include <oneapi/tbb/parallel_for.h>
 
 #include <algorithm>
+#include <mote/values.hpp>
 
-#include "effect/diagnostics.hpp"
+#include "base/diagnostics.hpp"
 #include "io/png.hpp"
 #include "portable/scalar.hpp"
 

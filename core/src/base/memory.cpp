@@ -1,8 +1,10 @@
 #include "base/memory.hpp"
 
+#include <fmt/format.h>
+
 #include <cstdlib>
 
-#include "device/backend.hpp"
+#include "base/machine.hpp"
 
 #ifdef __linux__
 #include <sys/mman.h>
@@ -11,6 +13,19 @@
 namespace mote {
 
 constexpr std::size_t huge_page = std::size_t{2} << 20U;
+
+OutOfMemory::OutOfMemory(std::size_t bytes, std::string_view where)
+    : Error(fmt::format("this needs {:.1f} GB, which does not fit in {}", static_cast<double>(bytes) / 1e9, where)) {}
+
+void check_host_memory(std::size_t bytes) {
+    constexpr std::size_t surely_fits = std::size_t{16} << 20U;
+    if (bytes > surely_fits) {
+        if (const std::size_t available = available_memory(); bytes > available) {
+            throw OutOfMemory(bytes,
+                              fmt::format("the {:.1f} GB of memory available", static_cast<double>(available) / 1e9));
+        }
+    }
+}
 
 void prefer_huge_pages(void* memory, std::size_t bytes) {
 #ifdef __linux__

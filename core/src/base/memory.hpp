@@ -2,8 +2,19 @@
 
 #include <cstddef>
 #include <memory>
+#include <mote/error.hpp>
+#include <string_view>
 
 namespace mote {
+
+/// `bytes` do not fit in `where`.
+class OutOfMemory : public Error {
+public:
+    OutOfMemory(std::size_t bytes, std::string_view where);
+};
+
+/// Throws that error if the bytes exceed the memory that this process can have.
+void check_host_memory(std::size_t bytes);
 
 /// Asks for huge pages in as much of this memory as can have them. They are many times cheaper to touch at first.
 void prefer_huge_pages(void* memory, std::size_t bytes);

@@ -1,9 +1,5 @@
 #include "device/backend.hpp"
 
-#include <fmt/format.h>
-
-#include "base/machine.hpp"
-
 namespace mote {
 
 void Layout::add(std::uint32_t capacity, std::uint32_t features, std::size_t parent) {
@@ -19,19 +15,6 @@ void Layout::add(std::uint32_t capacity, std::uint32_t features, std::size_t par
     emitters.push_back({capacity, streams, stride, entries, parent, slots});
     slots += capacity;
     entries += emitters.back().entries();
-}
-
-OutOfMemory::OutOfMemory(std::size_t bytes, std::string_view where)
-    : Error(fmt::format("this needs {:.1f} GB, which does not fit in {}", static_cast<double>(bytes) / 1e9, where)) {}
-
-void check_host_memory(std::size_t bytes) {
-    constexpr std::size_t surely_fits = std::size_t{16} << 20U;
-    if (bytes > surely_fits) {
-        if (const std::size_t available = available_memory(); bytes > available) {
-            throw OutOfMemory(bytes,
-                              fmt::format("the {:.1f} GB of memory available", static_cast<double>(available) / 1e9));
-        }
-    }
 }
 
 }  // namespace mote

@@ -2,8 +2,11 @@
 #pragma once
 
 #include <bit>
-#include <mote/system.hpp>
+#include <mote/backend.hpp>
+#include <utility>
+#include <vector>
 
+#include "base/memory.hpp"
 #include "device/fluid_device.hpp"
 
 namespace mote {
@@ -126,14 +129,5 @@ public:
 private:
     Backend& backend_;
 };
-
-/// `bytes` do not fit in `where`.
-class OutOfMemory : public Error {
-public:
-    OutOfMemory(std::size_t bytes, std::string_view where);
-};
-
-/// Throws that error if the bytes exceed the memory that this process can have.
-void check_host_memory(std::size_t bytes);
 
 }  // namespace mote

@@ -1,9 +1,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <mote/effect.hpp>
 
+#include "base/diagnostics.hpp"
 #include "base/embedded.hpp"
-#include "effect/diagnostics.hpp"
 
 namespace mote {
 

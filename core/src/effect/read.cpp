@@ -7,7 +7,7 @@
 
 #include "base/limits.hpp"
 #include "effect/color.hpp"
-#include "effect/diagnostics.hpp"
+#include "effect/fail_at.hpp"
 #include "effect/validate.hpp"
 #include "io/file.hpp"
 

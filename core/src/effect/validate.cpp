@@ -7,7 +7,7 @@
 #include <mote/fields.hpp>
 
 #include "base/limits.hpp"
-#include "effect/diagnostics.hpp"
+#include "effect/fail_at.hpp"
 #include "effect/queries.hpp"
 #include "expression/expression.hpp"
 

@@ -3,8 +3,8 @@
 
 #include <mote/fields.hpp>
 
+#include "base/diagnostics.hpp"
 #include "effect/color.hpp"
-#include "effect/diagnostics.hpp"
 #include "effect/validate.hpp"
 #include "io/file.hpp"
 

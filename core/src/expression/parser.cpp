@@ -6,8 +6,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "base/diagnostics.hpp"
 #include "base/limits.hpp"
-#include "effect/diagnostics.hpp"
 #include "expression/expression.hpp"
 #include "expression/functions.hpp"
 

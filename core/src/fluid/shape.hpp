@@ -1,8 +1,7 @@
-// A fluid's grid: its size, its place, and its arrays in memory.
+// A fluid's grid: its size and its arrays in memory.
 #pragma once
 
-#include "plan/inputs.hpp"
-#include "portable/fluid_task.hpp"
+#include "plan/fluid_box.hpp"
 
 namespace mote {
 
@@ -22,24 +21,6 @@ struct FluidShape {
 inline bool is_obstacle(const Collider& collider) {
     return !collider.kill && !std::holds_alternative<ViewCollider>(collider.type);
 }
-
-/// Where the box is at a moment. Its own axes count cells from its lowest corner.
-struct FluidFrame {
-    FluidFrame(const Fluid& fluid, const Moment& moment);
-
-    /// From the system's axes.
-    [[nodiscard]] dvec3 direction(const dvec3& v) const { return glm::conjugate(corner.rotation) * v / cell; }
-    [[nodiscard]] dvec3 point(const dvec3& p) const { return direction(p - corner.position); }
-
-    [[nodiscard]] Pose centre() const { return world * Pose{cells * (cell / 2)}; }
-
-    double cell;
-    dvec3 cells;
-    Pose corner;  // in the system
-    Pose world;
-};
-
-records::FluidRecord fluid_record(const Plan& plan, const Moment& moment);
 
 struct FluidArrays {
     /// Without memory, it only counts the words.

@@ -6,9 +6,10 @@
 #include <oneapi/tbb/parallel_for.h>
 
 #include <algorithm>
+#include <mote/values.hpp>
 
+#include "base/diagnostics.hpp"
 #include "base/memory.hpp"
-#include "effect/diagnostics.hpp"
 #include "io/file.hpp"
 #include "io/npy.hpp"
 #include "portable/scalar.hpp"

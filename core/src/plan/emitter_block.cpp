@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "effect/diagnostics.hpp"
+#include "base/diagnostics.hpp"
 #include "plan/force_set.hpp"
 
 namespace mote {

@@ -1,6 +1,6 @@
 #include "plan/force_set.hpp"
 
-#include "fluid/shape.hpp"
+#include "plan/fluid_box.hpp"
 #include "portable/scalar.hpp"
 
 namespace mote {

@@ -1,8 +1,6 @@
 // Forces and colliders, from their descriptions to the records of a scene block.
 #pragma once
 
-#include <cstring>
-
 #include "plan/inputs.hpp"
 
 namespace mote {
@@ -30,11 +28,6 @@ void pack_scene(const Plan& plan, const ScenePlan& scene, const SceneNeeds& need
 void add_collider_needs(const Collider& collider, SceneNeeds& needs);
 /// Writes the collider's surfaces, and returns the word after them.
 std::uint32_t* pack_collider(const Plan& plan, const Collider& collider, Inputs& inputs, std::uint32_t* words);
-
-template <class Record>
-void put_record(std::uint32_t* words, const Record& record) {
-    std::memcpy(words, &record, sizeof record);
-}
 
 inline records::GridRecord grid_record(const PlacedAsset& placed) {
     const Grid& grid = placed.asset->grid;

@@ -8,7 +8,7 @@
 
 #include "assets/terrain.hpp"
 #include "base/limits.hpp"
-#include "effect/diagnostics.hpp"
+#include "effect/fail_at.hpp"
 #include "effect/queries.hpp"
 #include "effect/validate.hpp"
 #include "plan/force_set.hpp"

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #if defined(__CUDACC__)
 #define MOTE_PORTABLE __host__ __device__
@@ -65,6 +66,11 @@ MOTE_PORTABLE constexpr bool sets_aside(uint allowed, uint features) {
 template <class Record>
 MOTE_PORTABLE MOTE_INLINE const Record& record_at(const uint* words) {
     return *reinterpret_cast<const Record*>(words);
+}
+
+template <class Record>
+void put_record(std::uint32_t* words, const Record& record) {
+    std::memcpy(words, &record, sizeof record);
 }
 
 /// What particles read of a fluid, from its first ghost cell on.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/workers.hpp"
+#include "plan/plan.hpp"
 #include "raster/ribbons.hpp"
 #include "raster/sprites.hpp"
 

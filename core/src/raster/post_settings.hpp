@@ -1,7 +1,7 @@
 // The numbers of the post chain, worked out once for its CPU and GL forms.
 #pragma once
 
-#include <mote/system.hpp>
+#include <mote/effect.hpp>
 
 #include "portable/records.hpp"
 
@@ -31,10 +31,5 @@ struct Recipe {
 };
 
 inline std::size_t halved(std::size_t extent) { return (extent + 1) / 2; }
-
-/// Throws InputError for a view that cannot be drawn from.
-void check_view(const View& view);
-records::LensRecord make_lens(const View& view, std::size_t width, std::size_t height, const RenderSettings& settings,
-                              float lead);
 
 }  // namespace mote

@@ -1,5 +1,7 @@
 #include "raster/ribbon_clock.hpp"
 
+#include "simulation/simulation.hpp"
+
 namespace mote {
 
 std::size_t RibbonClock::places(const Simulation& simulation, std::size_t emitter) {

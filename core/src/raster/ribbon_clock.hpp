@@ -1,8 +1,14 @@
 #pragma once
 
-#include "simulation/simulation.hpp"
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <tuple>
 
 namespace mote {
+
+class Simulation;
 
 /// When an emitter's positions are copied for its ribbons, and which copies those then pass through.
 class RibbonClock {

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "simulation/simulation.hpp"
+
 namespace mote {
 
 void Track::advance(const Simulation& simulation, std::size_t emitter, float lead) {

@@ -1,5 +1,7 @@
 #include "raster/sprites.hpp"
 
+#include <mote/emitter.hpp>
+
 namespace mote {
 
 bool is_dot(const Emitter& emitter) {

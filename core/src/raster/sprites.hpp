@@ -2,11 +2,12 @@
 #pragma once
 
 #include "backend_cpu/kernels.hpp"
-#include "plan/plan.hpp"
 #include "raster/bands.hpp"
 #include "raster/mipmaps.hpp"
 
 namespace mote {
+
+struct Emitter;
 
 /// A plain dot, round or stretched. A card, which has a texture, has its frame in `span`, -1 less the number of its
 /// sheet in `inverse`, and in the slant how its texture runs across it for each pixel.

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/limits.hpp"
-#include "effect/diagnostics.hpp"
+#include "effect/fail_at.hpp"
 
 namespace mote {
 namespace {

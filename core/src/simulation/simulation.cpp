@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <atomic>
 
+#include "base/diagnostics.hpp"
 #include "base/limits.hpp"
 #include "base/log.hpp"
-#include "effect/diagnostics.hpp"
 #include "effect/queries.hpp"
 #include "effect/validate.hpp"
 #include "simulation/snapshot.hpp"

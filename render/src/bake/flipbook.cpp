@@ -7,7 +7,7 @@
 #include <mote/fields.hpp>
 #include <mote/files.hpp>
 
-#include "device/backend.hpp"
+#include "base/memory.hpp"
 #include "io/file.hpp"
 
 namespace mote::baking {

@@ -7,6 +7,7 @@
 #include "frame/painter.hpp"
 #include "raster/canvas.hpp"
 #include "raster/cpu_post.hpp"
+#include "raster/view_uniforms.hpp"
 
 namespace mote {
 

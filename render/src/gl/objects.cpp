@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "device/backend.hpp"
+#include <array>
+
+#include "base/memory.hpp"
 
 namespace mote::gl {
 

@@ -1,10 +1,12 @@
-#include "effect/diagnostics.hpp"
+#include "base/diagnostics.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <locale>
 #include <numeric>
+#include <utility>
+#include <vector>
 
 namespace mote {
 namespace {
@@ -24,28 +26,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
     return row.back();
 }
 
-// A key that the file leaves out is reported at the table that would hold it.
-int line_of(const Origin& origin, std::string key) {
-    while (origin.lines && !key.empty()) {
-        if (const auto found = origin.lines->find(key); found != origin.lines->end()) {
-            return found->second;
-        }
-        const std::size_t dot = key.rfind('.');
-        key.resize(dot == std::string::npos ? 0 : dot);
-    }
-    return 0;
-}
-
 }  // namespace
-
-void fail_at(const Effect& effect, const std::string& key, const std::string& message) {
-    std::string place = effect.origin.name;
-    if (const int line = line_of(effect.origin, key); line != 0) {
-        place += fmt::format(":{}", line);
-    }
-    throw InputError(
-        fmt::format("{}{}{}{}{}", place, place.empty() ? "" : ": ", key, key.empty() ? "" : ": ", message));
-}
 
 std::string suggestion(std::string_view word, std::span<const std::string_view> candidates) {
     const auto nearest = std::ranges::min_element(

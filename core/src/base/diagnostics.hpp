@@ -1,13 +1,12 @@
-// Wording that errors about effects share.
+// Wording that error messages share.
 #pragma once
 
-#include <mote/effect.hpp>
+#include <mote/error.hpp>
 #include <span>
+#include <string>
+#include <string_view>
 
 namespace mote {
-
-/// Throws InputError about a key, given as a path like "emitter[0].shape.size", with its file and line if known.
-[[noreturn]] void fail_at(const Effect& effect, const std::string& key, const std::string& message);
 
 /// "; did you mean 'x'?" for the candidate nearest to `word`; empty if there are none.
 std::string suggestion(std::string_view word, std::span<const std::string_view> candidates);

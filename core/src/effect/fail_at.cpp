@@ -1,0 +1,31 @@
+#include "effect/fail_at.hpp"
+
+#include <fmt/format.h>
+
+namespace mote {
+namespace {
+
+// A key that the file leaves out is reported at the table that would hold it.
+int line_of(const Origin& origin, std::string key) {
+    while (origin.lines && !key.empty()) {
+        if (const auto found = origin.lines->find(key); found != origin.lines->end()) {
+            return found->second;
+        }
+        const std::size_t dot = key.rfind('.');
+        key.resize(dot == std::string::npos ? 0 : dot);
+    }
+    return 0;
+}
+
+}  // namespace
+
+void fail_at(const Effect& effect, const std::string& key, const std::string& message) {
+    std::string place = effect.origin.name;
+    if (const int line = line_of(effect.origin, key); line != 0) {
+        place += fmt::format(":{}", line);
+    }
+    throw InputError(
+        fmt::format("{}{}{}{}{}", place, place.empty() ? "" : ": ", key, key.empty() ? "" : ": ", message));
+}
+
+}  // namespace mote

@@ -1,0 +1,15 @@
+// Turns a camera into the record that every drawing kernel and shader reads.
+#pragma once
+
+#include <mote/system.hpp>
+
+#include "portable/records.hpp"
+
+namespace mote {
+
+/// Throws InputError for a view that cannot be drawn from.
+void check_view(const View& view);
+records::LensRecord make_lens(const View& view, std::size_t width, std::size_t height, const RenderSettings& settings,
+                              float lead);
+
+}  // namespace mote
