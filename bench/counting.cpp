@@ -30,7 +30,7 @@ struct Real3 {
     explicit Real3(const vec3& v) : x(v.x), y(v.y), z(v.z) {}
 };
 
-struct Run {
+struct WordRun {
     Uint first, second, third, fourth;
 };
 
@@ -61,10 +61,10 @@ Real select(Mask where, Real a, Real b) { return ++operations, where ? a : b; }
 Uint select(Mask where, Uint a, Uint b) { return ++operations, where ? a : b; }
 bool any_lane(Mask mask) { return mask; }
 Uint gather_words(const uint* words, Uint at) { return words[at.value]; }
-Run gather_run(const uint* words, Uint at) {
+WordRun gather_run(const uint* words, Uint at) {
     return {words[at.value], words[at.value + 1], words[at.value + 2], words[at.value + 3]};
 }
-Run gather_quad(const uint* words, Uint at) { return gather_run(words, at << 2U); }
+WordRun gather_quad(const uint* words, Uint at) { return gather_run(words, at << 2U); }
 
 #include "portable/common.inc"
 // This order matters.
@@ -76,20 +76,20 @@ struct Storage {
     std::size_t emitter;
     std::size_t parent;
     uint slot;
-    std::map<int, Quad> written;
+    std::map<int, StreamValue> written;
 
-    [[nodiscard]] Quad fetch(std::size_t whose, int stream, uint at) const {
-        Entry entry{};
+    [[nodiscard]] StreamValue fetch(std::size_t whose, int stream, uint at) const {
+        StreamEntry entry{};
         backend->read(whose, stream, at, {&entry, 1});
-        return make_quad({entry.xyz[0], entry.xyz[1], entry.xyz[2]}, entry.w);
+        return make_stream_value({entry.xyz[0], entry.xyz[1], entry.xyz[2]}, entry.w);
     }
-    [[nodiscard]] Quad read(int stream) const {
+    [[nodiscard]] StreamValue read(int stream) const {
         return written.contains(stream) ? written.at(stream) : fetch(emitter, stream, slot);
     }
-    [[nodiscard]] Quad read_parent(int stream, Uint at) const { return fetch(parent, stream, at.value); }
-    void write(int stream, bool where, const Quad& quad) {
+    [[nodiscard]] StreamValue read_parent(int stream, Uint at) const { return fetch(parent, stream, at.value); }
+    void write(int stream, bool where, const StreamValue& value) {
         if (where) {
-            written[stream] = quad;
+            written[stream] = value;
         }
     }
     static Real3 evaluate(const uint* code, const uint* uniforms, const Variables& variables) {
@@ -110,16 +110,17 @@ double mote::bench::operations_per_slot(System& system) {
     double slots = 0;
     for (const Job& job : pass.jobs) {
         const records::Bindings bindings{
-            &pass.table[job.emitter_at], &pass.table[job.scene_at], pass.table.data(), simulation.plan().assets.data(),
+            &pass.table[job.emitter_at], &pass.table[job.force_set_at], pass.table.data(),
+            simulation.plan().assets.data(),
             simulation.fluid() != nullptr ? simulation.fluid()->nodes() : records::FluidNodes{}};
-        for (const SlotRange& range : job.window) {
+        for (const SlotRange& range : job.live) {
             counting::operations = 0;
             for (std::uint32_t i = 0; i < samples && range.count != 0; ++i) {
-                const std::uint32_t slot = range.first + scalar::scramble(i) % range.count;
+                const std::uint32_t slot = range.first + scalar::hash_word(i) % range.count;
                 counting::Physics<records::ALL_FEATURES, counting::Storage> physics(
                     bindings,
                     {&simulation.backend(), job.emitter, simulation.layout().emitters[job.emitter].parent, slot, {}});
-                if (auto particle = physics.load_particle(slot); physics.coast(particle)) {
+                if (auto particle = physics.load_particle(slot); physics.step_fast_path(particle)) {
                     physics.step_slot(slot);
                 }
             }

@@ -300,7 +300,7 @@ void sort_benchmark(benchmark::State& state) {
     std::vector<std::uint32_t> keys(count);
     std::ranges::generate(keys,
                           [random = std::mt19937(count)]() mutable { return static_cast<std::uint32_t>(random()); });
-    const std::array<Job, 1> jobs{{{.window = {{{0, count}}}}}};
+    const std::array<Job, 1> jobs{{{.live = {{{0, count}}}}}};
     DepthSort sort;
     while (state.KeepRunning()) {
         benchmark::DoNotOptimize(sort.sort(jobs, keys));

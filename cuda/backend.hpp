@@ -21,7 +21,7 @@ public:
     /// The GL buffer that holds the state, laid out as the Layout says; 0 if there is none.
     [[nodiscard]] virtual unsigned state_buffer() const = 0;
     /// For the host: a stream in device memory, which stays there until this backend is next used.
-    [[nodiscard]] virtual Entry* lend_stream(std::size_t emitter, int stream) = 0;
+    [[nodiscard]] virtual StreamEntry* lend_stream(std::size_t emitter, int stream) = 0;
     /// For the host: the state buffer stays with GL until this backend is next used.
     virtual void lend_state_buffer() = 0;
     /// Splats into a GL buffer of SplatImage pixels, and returns it; 0 if the state is not in GL either.

@@ -31,8 +31,8 @@ struct Cells : PressureCells<Dimensions> {
             const Real gap = magnitude(offset) - collider.extent.x;
             return (collider.type == COLLIDER_BALL ? gap : -gap) - half_cell_along(unit_or(offset, up3()));
         }
-        const Turn turn = turn_of(collider.rotation);
-        const Real3 local = rotate(reverse_of(collider.rotation), offset);
+        const Quaternion turn = quaternion_of(collider.rotation);
+        const Real3 local = rotate(inverse_of(collider.rotation), offset);
         if (collider.type == COLLIDER_BOX) {
             return max(max(abs(local.x) - collider.extent.x - half_cell_along(rotate(turn, Real3(1.0F, 0.0F, 0.0F))),
                            abs(local.y) - collider.extent.y - half_cell_along(rotate(turn, up3()))),
@@ -62,7 +62,7 @@ struct Cells : PressureCells<Dimensions> {
         MOTE_UNROLL
         for (int axis = 0; axis < Dimensions; ++axis) {
             const Real speed = dot(velocity, Real3(task.cell_edges[axis])) * (per_unit * per_unit * task.step_seconds);
-            put(task.solid_velocity[axis], bound(speed, -task.fastest, task.fastest));
+            put(task.solid_velocity[axis], clamp(speed, -task.fastest, task.fastest));
         }
     }
 
@@ -158,12 +158,12 @@ struct Cells : PressureCells<Dimensions> {
             const Real goal =
                 part(around, axis) * source.swirl + part(noise, axis) * source.turbulence + source.velocity[axis];
             const Real at_face = squared - (offsets[axis] - 0.25F * inverse) * inverse;
-            values[axis] = blend(values[axis], goal, source_weight(at_face) * source.shares[0]);
+            values[axis] = lerp(values[axis], goal, source_weight(at_face) * source.shares[0]);
         }
         MOTE_UNROLL
         for (int i = 0; i < 2; ++i) {
             const Real goal = max(1.0F + noise.x * source.flicker, 0.0F) * source.values[i];
-            values[DENSITY + i] = blend(values[DENSITY + i], goal, source_weight(squared) * source.shares[1 + i]);
+            values[DENSITY + i] = lerp(values[DENSITY + i], goal, source_weight(squared) * source.shares[1 + i]);
         }
     }
 
@@ -186,7 +186,7 @@ struct Cells : PressureCells<Dimensions> {
             }
             if (task.clearance != nullptr) {
                 const Real reach = max(get(task.clearance) * (Dimensions == 2 ? 0.7F : 0.57F), 0.999F);
-                travel[axis] = bound(travel[axis], -reach, reach);
+                travel[axis] = clamp(travel[axis], -reach, reach);
             }
         }
     }
@@ -203,7 +203,7 @@ struct Cells : PressureCells<Dimensions> {
         find_travel(field, travel);
         Place place;
         place.corner = 0U;
-        Mask near = everyone();
+        Mask near = all_lanes();
         MOTE_UNROLL
         for (int axis = 0; axis < Dimensions; ++axis) {
             Real at = index(axis) + travel[axis] * direction;
@@ -248,7 +248,7 @@ struct Cells : PressureCells<Dimensions> {
             const auto* words = reinterpret_cast<const uint*>(field - 1 - level.stride[1] - level.stride[2]);
             MOTE_UNROLL
             for (int i = 0; i < 4 * Dimensions - 4; i += 2) {
-                const Run pair =
+                const WordRun pair =
                     gather_run(words + (i / 2 % 2 * level.stride[1] + i / 4 * level.stride[2]), place.corner);
                 corners[i] = from_bits(pair.first);
                 corners[i + 1] = from_bits(pair.second);
@@ -258,12 +258,12 @@ struct Cells : PressureCells<Dimensions> {
         least = most = corners[0];
         MOTE_UNROLL
         for (int i = 0; i < 4 * Dimensions - 4; i += 2) {
-            rows[i / 2] = blend(corners[i], corners[i + 1], place.fraction[0]);
+            rows[i / 2] = lerp(corners[i], corners[i + 1], place.fraction[0]);
             least = min(least, min(corners[i], corners[i + 1]));
             most = max(most, max(corners[i], corners[i + 1]));
         }
-        const Real value = blend(rows[0], rows[1], place.fraction[1]);
-        return Dimensions == 2 ? value : blend(value, blend(rows[2], rows[3], place.fraction[1]), place.fraction[2]);
+        const Real value = lerp(rows[0], rows[1], place.fraction[1]);
+        return Dimensions == 2 ? value : lerp(value, lerp(rows[2], rows[3], place.fraction[1]), place.fraction[2]);
     }
 
     // Writes each field's first guess, and beside it how far the correction may move that.
@@ -298,7 +298,7 @@ struct Cells : PressureCells<Dimensions> {
                 const Real error = get(task.operands.from[field]) - sample(task.operands.to[field], place, least, most);
                 const Uint room = bits_of(get(task.operands.beside[field]));
                 values[field] =
-                    (get(task.operands.to[field]) + bound(0.5F * error, -first_of_pair(room), second_of_pair(room))) *
+                    (get(task.operands.to[field]) + clamp(0.5F * error, -first_of_pair(room), second_of_pair(room))) *
                     task.kept[field < DENSITY ? 0 : field - 2];
                 if (field < DENSITY && task.forces[0] != nullptr) {
                     values[field] = values[field] +
@@ -312,7 +312,7 @@ struct Cells : PressureCells<Dimensions> {
         MOTE_UNROLL
         for (int field = 0; field < FIELD_COUNT; ++field) {
             if (in_use(field) && field < task.operands.fields) {
-                const Real value = field < DENSITY ? bound(values[field], -task.fastest, task.fastest) : values[field];
+                const Real value = field < DENSITY ? clamp(values[field], -task.fastest, task.fastest) : values[field];
                 put(task.operands.beside[field], obstructed(field, value));
             }
         }

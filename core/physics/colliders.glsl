@@ -104,10 +104,10 @@ FN Real terrain_clearance(ColliderRecord terrain, Real3 point, INOUT(Real3) norm
     Real far_rise = select(x.high == x.low, far_left, far_run.y) - far_left;
     Real near_height = near_left + near_rise * x.fraction;
     Real far_height = far_left + far_rise * x.fraction;
-    normal = Real3(blend(near_rise, far_rise, z.fraction) * (-terrain.extent.y * columns / terrain.extent.x), 1.0f,
+    normal = Real3(lerp(near_rise, far_rise, z.fraction) * (-terrain.extent.y * columns / terrain.extent.x), 1.0f,
                    (far_height - near_height) * (-terrain.extent.y * rows / terrain.extent.z));
     Mask over = abs(u - 0.5f) <= 0.5f && abs(v - 0.5f) <= 0.5f;
-    return select(over, point.y - blend(near_height, far_height, z.fraction) * terrain.extent.y, Real(LARGEST));
+    return select(over, point.y - lerp(near_height, far_height, z.fraction) * terrain.extent.y, Real(LARGEST));
 }
 
 CONSTANT int MOST_TERRAIN_SAMPLES = 1024;
@@ -124,7 +124,7 @@ FN Touch touch_terrain(ColliderRecord terrain, Real3 from, Real3 to, Real allowa
     Real3 chord = to - from;
     Real cells = max(abs(chord.x) * (float(terrain.grid.columns) / terrain.extent.x),
                      abs(chord.z) * (float(terrain.grid.rows) / terrain.extent.z));
-    Real stride = 1.0f / bound(floor(cells * 2.0f) + 1.0f, 1.0f, float(MOST_TERRAIN_SAMPLES));
+    Real stride = 1.0f / clamp(floor(cells * 2.0f) + 1.0f, 1.0f, float(MOST_TERRAIN_SAMPLES));
     Real above = Real(0.0f);
     Real3 normal = up3();
     for (int i = 0; i <= MOST_TERRAIN_SAMPLES && any_lane(marching); ++i) {
@@ -153,11 +153,11 @@ FN Touch touch_surface(ColliderRecord collider, int type, Real3 from, Real3 to, 
     if (type == COLLIDER_BALL || type == COLLIDER_BOWL) {
         return touch_sphere(collider.extent.x, type == COLLIDER_BALL ? 1.0f : -1.0f, from, to, allowance);
     }
-    Real3 local_from = rotate(reverse_of(collider.rotation), from);
-    Real3 local_to = rotate(reverse_of(collider.rotation), to);
+    Real3 local_from = rotate(inverse_of(collider.rotation), from);
+    Real3 local_to = rotate(inverse_of(collider.rotation), to);
     Touch touch = type == COLLIDER_BOX ? touch_box(collider.extent, local_from, local_to)
                                        : touch_terrain(collider, local_from, local_to, allowance);
-    touch.normal = rotate(turn_of(collider.rotation), touch.normal);
+    touch.normal = rotate(quaternion_of(collider.rotation), touch.normal);
     return touch;
 }
 
@@ -186,11 +186,11 @@ FN Mask may_touch(ColliderRecord collider, int type, Real3 from, Real3 to) {
         return dot(to, to) <= (extent.x + slack) * (extent.x + slack);
     }
     if (type == COLLIDER_BOX) {
-        Real3 local = rotate(reverse_of(collider.rotation), to);
+        Real3 local = rotate(inverse_of(collider.rotation), to);
         Real gap = max(abs(local.x) - extent.x, abs(local.y) - extent.y);
         return (has(IS_PLANAR) ? gap : max(gap, abs(local.z) - extent.z)) <= slack;
     }
-    return everyone();
+    return all_lanes();
 }
 
 struct Contact {
@@ -208,7 +208,7 @@ FN Touch first_touch(Flight flight, Mask moving, Real allowance, INOUT(Uint) whi
     first.normal = up3();
     first.height = Real(0.0f);
     for (int i = 0; i < collider_count(); ++i) {
-        RECORD(ColliderRecord, collider, SCENE_BLOCK, scene.colliders_at + i * COLLIDER_WORDS);
+        RECORD(ColliderRecord, collider, FORCE_SET_BLOCK, force_set.colliders_at + i * COLLIDER_WORDS);
         Real3 centre = Real3(collider.position);
         Real3 from = flight.position - centre + Real3(collider.velocity) * flight.seconds;
         Real3 to = flight.end - centre;
@@ -235,7 +235,7 @@ FN Touch first_touch(Flight flight, Mask moving, Real allowance, INOUT(Uint) whi
 
 // A surface's own values are looked up after the search, which then has fewer to hold.
 FN Contact contact_with(Touch touch, Uint which) {
-    RECORD(ColliderRecord, first, SCENE_BLOCK, scene.colliders_at);
+    RECORD(ColliderRecord, first, FORCE_SET_BLOCK, force_set.colliders_at);
     Contact contact;
     contact.touch = touch;
     contact.velocity = Real3(first.velocity);
@@ -245,7 +245,7 @@ FN Contact contact_with(Touch touch, Uint which) {
     for (int i = 1; i < collider_count(); ++i) {
         Mask touched = which == Uint(uint(i));
         if (any_lane(touched)) {
-            RECORD(ColliderRecord, collider, SCENE_BLOCK, scene.colliders_at + i * COLLIDER_WORDS);
+            RECORD(ColliderRecord, collider, FORCE_SET_BLOCK, force_set.colliders_at + i * COLLIDER_WORDS);
             contact.velocity = select(touched, Real3(collider.velocity), contact.velocity);
             contact.restitution = select(touched, Real(collider.restitution), contact.restitution);
             contact.friction = select(touched, Real(collider.friction), contact.friction);
@@ -259,7 +259,7 @@ FN Contact contact_with(Touch touch, Uint which) {
 FN Real skin_at(Real3 point, Real reach) { return (abs(point.x) + abs(point.y) + abs(point.z) + reach) * 1e-6f; }
 
 // Coulomb friction: takes up to `impulse` from a sliding velocity.
-FN Real3 rub(Real3 sliding, Real impulse) {
+FN Real3 apply_friction(Real3 sliding, Real impulse) {
     Real squared = dot(sliding, sliding);
     Mask slips = squared > impulse * impulse;
     if (!any_lane(slips)) {
@@ -280,7 +280,8 @@ struct Rest {
 };
 
 // Flies to the surface and bounces, for those who are `striking`.
-FN void strike(Flight flight, Contact contact, Mask striking, Real skin, INOUT(Rest) rest, INOUT(Impact) impact) {
+FN void resolve_impact(Flight flight, Contact contact, Mask striking, Real skin, INOUT(Rest) rest,
+                       INOUT(Impact) impact) {
     Real3 normal = contact.touch.normal;
     Real inverse = 1.0f / max(flight.seconds, 1e-12f);
     Real3 acceleration = (flight.end_velocity - flight.velocity) * inverse;
@@ -299,12 +300,13 @@ FN void strike(Flight flight, Contact contact, Mask striking, Real skin, INOUT(R
 
     Real outward = rising + lift * t;
     Real approach = max(-outward, 0.0f);
-    Real step_gain = max(-lift, 0.0f) * (float(scene.ticks) * scene.tick_seconds);
+    Real step_gain = max(-lift, 0.0f) * (float(force_set.ticks) * force_set.tick_seconds);
     Real leaving = max(outward, contact.restitution * approach);
     // A hop that would land again within the step is no hop.
     Mask sliding = leaving <= 0.5f * step_gain;
     leaving = select(sliding, Real(0.0f), leaving);
-    Real3 along = rub(incoming - contact.velocity - normal * outward, contact.friction * max(leaving - outward, 0.0f));
+    Real3 along =
+        apply_friction(incoming - contact.velocity - normal * outward, contact.friction * max(leaving - outward, 0.0f));
     Real3 velocity = contact.velocity + along + normal * leaving;
     Real left = flight.seconds - t;
     rest.point = select(striking, point, rest.point);
@@ -341,16 +343,16 @@ FN Mask rebound(INOUT(Flight) flight, Contact contact, Mask hit, INOUT(Impact) i
     rest.change = flight.end_velocity - flight.velocity;
     rest.seconds = flight.seconds;
     rest.loss = flight.loss;
-    rest.sliding = everyone();
+    rest.sliding = all_lanes();
     Mask lying = abs(contact.touch.height - 1.75f * skin) <= 1.25f * skin &&
                  abs(rising) <= -0.01f * dot(rest.change, normal) && contact.restitution >= 0.0f;
     if (any_lane(hit && !lying)) {
-        strike(flight, contact, hit && !lying, skin, rest, impact);
+        resolve_impact(flight, contact, hit && !lying, skin, rest, impact);
     }
     Real pressed = select(rest.sliding, max(-dot(rest.change, normal), 0.0f), Real(0.0f));
     Real3 velocity = contact.velocity + rest.along + normal * rest.leaving;
     Real3 end_velocity = contact.velocity + normal * rest.leaving +
-                         rub(rest.along + rest.change + normal * pressed, contact.friction * pressed);
+                         apply_friction(rest.along + rest.change + normal * pressed, contact.friction * pressed);
     flight.position = select(hit, rest.point, flight.position);
     flight.velocity = select(hit, velocity, flight.velocity);
     flight.end = select(hit, rest.point + (velocity + end_velocity) * (0.5f * rest.seconds), flight.end);
@@ -367,7 +369,7 @@ FN void settle(INOUT(Flight) flight, Mask touched) {
         if (type != COLLIDER_BOWL && type != COLLIDER_TERRAIN) {
             continue;
         }
-        RECORD(ColliderRecord, collider, SCENE_BLOCK, scene.colliders_at + i * COLLIDER_WORDS);
+        RECORD(ColliderRecord, collider, FORCE_SET_BLOCK, force_set.colliders_at + i * COLLIDER_WORDS);
         Real3 point = flight.end - Real3(collider.position);
         Touch touch = touch_collider(collider, type, point, point, 0.0f);
         Mask sunk = touched && touch.when <= 1.0f;
@@ -380,9 +382,9 @@ FN void settle(INOUT(Flight) flight, Mask touched) {
 
 FN Impact no_impact() {
     Impact impact;
-    impact.happened = no_one();
-    impact.fatal = no_one();
-    impact.lost = no_one();
+    impact.happened = no_lanes();
+    impact.fatal = no_lanes();
+    impact.lost = no_lanes();
     impact.position = zero3();
     impact.velocity = zero3();
     impact.normal = up3();
@@ -394,7 +396,7 @@ FN Impact no_impact() {
 FN Impact collide(INOUT(Flight) flight, Mask flying) {
     Impact impact = no_impact();
     Mask moving = flying;
-    Mask touched = no_one();
+    Mask touched = no_lanes();
     Real allowance = Real(0.0f);
     for (int i = 0; i < MOST_CONTACTS; ++i) {
         Uint which = Uint(0u);
@@ -413,7 +415,7 @@ FN Impact collide(INOUT(Flight) flight, Mask flying) {
         moving = moving && !impact.fatal;
         // Whoever has left a lone plane does not meet it again within the step.
         if (!has(HAS_SOLID_COLLIDERS) && collider_count() == 1) {
-            moving = no_one();
+            moving = no_lanes();
             break;
         }
     }

@@ -22,7 +22,7 @@ FN Real3 clip_of(LensRecord lens, Real3 point, INOUT(Real) w) {
 FN Real3 position_now(LensRecord lens, Particle p) {
     Real3 position = p.position + p.velocity * lens.lead;
     if (has(IS_LOCAL)) {
-        position = rotate(turn_of(emitter.ride_turn), position) + Real3(emitter.ride_shift);
+        position = rotate(quaternion_of(emitter.local_rotation), position) + Real3(emitter.local_translation);
     }
     return position;
 }
@@ -82,11 +82,11 @@ FN Real frame_of(Particle p, Sight sight) {
 }
 
 // A snapshot of its slot from before its birth is of some other particle.
-FN Mask was_born(Sight sight, float ago) { return sight.age - 0.5f * scene.tick_seconds > ago; }
+FN Mask was_born(Sight sight, float ago) { return sight.age - 0.5f * force_set.tick_seconds > ago; }
 
 // How much of a ribbon is left this many seconds behind its head: 1 there, and 0 at its tail.
 FN Real ribbon_left(Sight sight, float ago, float duration) {
-    return saturate(1.0f - ago / bound(sight.age, TINY, duration));
+    return saturate(1.0f - ago / clamp(sight.age, TINY, duration));
 }
 
 FN Real ribbon_width(Sight sight, Real left) { return sight.size * emitter.sprite.ribbon_width * sqrt(left); }

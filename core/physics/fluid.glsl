@@ -40,7 +40,7 @@ FN FluidPlace fluid_place(FluidRecord fluid, Real3 position) {
 // A node's velocity, carried on by half of the offset from it. Blending these gives Schroeder et al.'s spline, which
 // is quadratic along each component's own axis and has no divergence anywhere: tracers neither clump nor thin out.
 FN Real3 node_flow(Uint at, uint shift, Real3 half_offset) {
-    Run node = fluid_node(at, shift);
+    WordRun node = fluid_node(at, shift);
     Real along_x = first_of_pair(node.fourth);
     Real along_y = second_of_pair(node.fourth);
     return Real3(from_bits(node.first), from_bits(node.second), from_bits(node.third)) +
@@ -50,16 +50,16 @@ FN Real3 node_flow(Uint at, uint shift, Real3 half_offset) {
 FN Real3 layer_flow(FluidRecord fluid, FluidPlace place, uint shift, Real half_z) {
     Real x = 0.5f * place.fraction.x;
     Real y = 0.5f * place.fraction.y;
-    Real3 lower = blend(node_flow(place.corner, shift, Real3(x, y, half_z)),
-                        node_flow(place.corner, shift + 1u, Real3(x - 0.5f, y, half_z)), place.fraction.x);
+    Real3 lower = lerp(node_flow(place.corner, shift, Real3(x, y, half_z)),
+                       node_flow(place.corner, shift + 1u, Real3(x - 0.5f, y, half_z)), place.fraction.x);
     Real3 upper =
-        blend(node_flow(place.corner, shift + fluid.row, Real3(x, y - 0.5f, half_z)),
-              node_flow(place.corner, shift + fluid.row + 1u, Real3(x - 0.5f, y - 0.5f, half_z)), place.fraction.x);
-    return blend(lower, upper, place.fraction.y);
+        lerp(node_flow(place.corner, shift + fluid.row, Real3(x, y - 0.5f, half_z)),
+             node_flow(place.corner, shift + fluid.row + 1u, Real3(x - 0.5f, y - 0.5f, half_z)), place.fraction.x);
+    return lerp(lower, upper, place.fraction.y);
 }
 
 FN Real3 fluid_flow(Real3 position, float strength) {
-    RECORD(FluidRecord, fluid, SCENE_BLOCK, scene.fluid_at);
+    RECORD(FluidRecord, fluid, FORCE_SET_BLOCK, force_set.fluid_at);
     FluidPlace place = fluid_place(fluid, position);
     Real z = 0.5f * place.fraction.z;
     Real3 flow = zero3();
@@ -67,7 +67,7 @@ FN Real3 fluid_flow(Real3 position, float strength) {
     NOT_UNROLLED
     for (uint k = 0u; k < (fluid.layer == 0u ? 1u : 2u); ++k) {
         Real3 layer = layer_flow(fluid, place, k * fluid.layer, z - 0.5f * float(k));
-        flow = k == 0u ? layer : blend(flow, layer, place.fraction.z);
+        flow = k == 0u ? layer : lerp(flow, layer, place.fraction.z);
     }
     if (fluid.layer == 0u) {
         flow.z = Real(0.0f);
@@ -86,7 +86,7 @@ FN Real confinement(Real from, Real to, float cells, uint wraps, uint walls) {
 }
 
 FN Real3 confined(Real3 start, Real3 end) {
-    RECORD(FluidRecord, fluid, SCENE_BLOCK, scene.fluid_at);
+    RECORD(FluidRecord, fluid, FORCE_SET_BLOCK, force_set.fluid_at);
     if (fluid.wraps == 0u && fluid.walls == 0u) {
         return end;
     }
@@ -100,21 +100,21 @@ FN Real3 confined(Real3 start, Real3 end) {
 
 // Temperature in x, and light in y.
 FN Real3 row_looks(FluidPlace place, uint shift) {
-    Run pair = fluid_looks(place.corner, shift);
-    return blend(Real3(first_of_pair(pair.first), second_of_pair(pair.first), 0.0f),
-                 Real3(first_of_pair(pair.second), second_of_pair(pair.second), 0.0f), place.fraction.x);
+    WordRun pair = fluid_looks(place.corner, shift);
+    return lerp(Real3(first_of_pair(pair.first), second_of_pair(pair.first), 0.0f),
+                Real3(first_of_pair(pair.second), second_of_pair(pair.second), 0.0f), place.fraction.x);
 }
 
 // Makes a particle's own colour that of the fluid's heat and shade where it is.
 FN void take_fluid_color(Particle p) {
-    RECORD(FluidRecord, fluid, SCENE_BLOCK, scene.fluid_at);
+    RECORD(FluidRecord, fluid, FORCE_SET_BLOCK, force_set.fluid_at);
     FluidPlace place = fluid_place(fluid, p.position);
-    Real3 looks = blend(row_looks(place, 0u), row_looks(place, fluid.row), place.fraction.y);
+    Real3 looks = lerp(row_looks(place, 0u), row_looks(place, fluid.row), place.fraction.y);
     if (fluid.layer != 0u) {
-        looks = blend(looks,
-                      blend(row_looks(place, fluid.layer), row_looks(place, fluid.layer + fluid.row), place.fraction.y),
-                      place.fraction.z);
+        looks = lerp(looks,
+                     lerp(row_looks(place, fluid.layer), row_looks(place, fluid.layer + fluid.row), place.fraction.y),
+                     place.fraction.z);
     }
-    Real3 color = gradient_at(emitter.look.heat, looks.x) * blend(Real3(emitter.look.shadow), one3(), looks.y);
-    write_stream(STREAM_STYLE, everyone(), make_quad(color, read_stream(STREAM_STYLE).w));
+    Real3 color = gradient_at(emitter.look.heat, looks.x) * lerp(Real3(emitter.look.shadow), one3(), looks.y);
+    write_stream(STREAM_STYLE, all_lanes(), make_stream_value(color, read_stream(STREAM_STYLE).w));
 }

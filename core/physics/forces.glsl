@@ -53,8 +53,8 @@ FN GridAxis grid_axis(Real coordinate, uint samples, bool tile) {
 
 FN Real3 field_row(GridRecord grid, GridAxis x, Uint y, Uint z) {
     Uint row = (z * grid.rows + y) * grid.columns;
-    return blend(gather_vector(ASSET_SPACE, (row + x.low) * 3u + grid.samples_at),
-                 gather_vector(ASSET_SPACE, (row + x.high) * 3u + grid.samples_at), x.fraction);
+    return lerp(gather_vector(ASSET_SPACE, (row + x.low) * 3u + grid.samples_at),
+                gather_vector(ASSET_SPACE, (row + x.high) * 3u + grid.samples_at), x.fraction);
 }
 
 FN Mask within_cells(Real coordinate, uint samples) {
@@ -63,7 +63,7 @@ FN Mask within_cells(Real coordinate, uint samples) {
 
 // Trilinear between samples at the centres of cells. Outside its box a field that does not tile is zero.
 FN Real3 field_force(FieldTerms field, Real3 offset, INOUT(Real) weight) {
-    Real3 at = rotate(reverse_of(field.rotation), offset) * Real3(field.scale) + Real3(field.origin);
+    Real3 at = rotate(inverse_of(field.rotation), offset) * Real3(field.scale) + Real3(field.origin);
     bool tile = field.tile != 0u;
     if (!tile) {
         weight = select(within_cells(at.x, field.grid.columns) && within_cells(at.y, field.grid.rows) &&
@@ -73,13 +73,13 @@ FN Real3 field_force(FieldTerms field, Real3 offset, INOUT(Real) weight) {
     GridAxis x = grid_axis(at.x, field.grid.columns, tile);
     GridAxis y = grid_axis(at.y, field.grid.rows, tile);
     GridAxis z = grid_axis(at.z, field.grid.layers, tile);
-    Real3 value = blend(field_row(field.grid, x, y.low, z.low), field_row(field.grid, x, y.high, z.low), y.fraction);
+    Real3 value = lerp(field_row(field.grid, x, y.low, z.low), field_row(field.grid, x, y.high, z.low), y.fraction);
     if (field.grid.layers > 1u) {
         Real3 back =
-            blend(field_row(field.grid, x, y.low, z.high), field_row(field.grid, x, y.high, z.high), y.fraction);
-        value = blend(value, back, z.fraction);
+            lerp(field_row(field.grid, x, y.low, z.high), field_row(field.grid, x, y.high, z.high), y.fraction);
+        value = lerp(value, back, z.fraction);
     }
-    return rotate(turn_of(field.rotation), value * field.strength);
+    return rotate(quaternion_of(field.rotation), value * field.strength);
 }
 
 // The expression works in the force's own axes, about its position.
@@ -90,33 +90,33 @@ FN Variables custom_variables(CustomTerms custom, Real3 offset, Variables world)
         variables.birth_position = read_stream(STREAM_ORIGIN).xyz + (offset - world.position);
     }
     if (custom.rotation.w != 1.0f) {
-        variables.position = rotate(reverse_of(custom.rotation), variables.position);
-        variables.velocity = rotate(reverse_of(custom.rotation), variables.velocity);
-        variables.birth_position = rotate(reverse_of(custom.rotation), variables.birth_position);
+        variables.position = rotate(inverse_of(custom.rotation), variables.position);
+        variables.velocity = rotate(inverse_of(custom.rotation), variables.velocity);
+        variables.birth_position = rotate(inverse_of(custom.rotation), variables.birth_position);
     }
     return variables;
 }
 
 FN Real3 custom_force(CustomTerms custom, Real3 offset, Variables world) {
-    Real3 value = evaluate(SCENE_BLOCK, custom.program, custom_variables(custom, offset, world)) * custom.strength;
-    return custom.rotation.w != 1.0f ? rotate(turn_of(custom.rotation), value) : value;
+    Real3 value = evaluate(FORCE_SET_BLOCK, custom.program, custom_variables(custom, offset, world)) * custom.strength;
+    return custom.rotation.w != 1.0f ? rotate(quaternion_of(custom.rotation), value) : value;
 }
 
 // The sum of the forces on p, which has been drifted `elapsed` seconds on from the tick `since`.
 FN Push push_on(Particle p, Uint since, Real elapsed) {
     Push push;
-    push.acceleration = Real3(scene.acceleration);
-    push.drag = Real(scene.drag);
+    push.acceleration = Real3(force_set.acceleration);
+    push.drag = Real(force_set.drag);
     push.quadratic_drag = Real(0.0f);
     push.flow = zero3();
     // A loop of their own keeps the sum in registers.
     for (int i = 0; i < well_count(); ++i) {
-        RECORD(ForceRecord, force, SCENE_BLOCK, FORCES_AT + i * FORCE_WORDS);
-        RECORD(WellTerms, well, SCENE_BLOCK, FORCES_AT + i * FORCE_WORDS + FORCE_TERMS_AT);
+        RECORD(ForceRecord, force, FORCE_SET_BLOCK, FORCES_AT + i * FORCE_WORDS);
+        RECORD(WellTerms, well, FORCE_SET_BLOCK, FORCES_AT + i * FORCE_WORDS + FORCE_TERMS_AT);
         push.acceleration = push.acceleration + well_force(well, p.position - Real3(force.position));
     }
     for (int i = well_count(); i < force_count(); ++i) {
-        RECORD(ForceRecord, force, SCENE_BLOCK, FORCES_AT + i * FORCE_WORDS);
+        RECORD(ForceRecord, force, FORCE_SET_BLOCK, FORCES_AT + i * FORCE_WORDS);
         int at = FORCES_AT + i * FORCE_WORDS + FORCE_TERMS_AT;
         int type = force_type(i);
         Real3 offset = p.position - Real3(force.position);
@@ -124,31 +124,31 @@ FN Push push_on(Particle p, Uint since, Real elapsed) {
         Real weight = Real(1.0f);
         bool carries = false;
         if (has(FEELS_FLUID) && type == FORCE_FLUID) {
-            RECORD(FluidTerms, fluid, SCENE_BLOCK, at);
+            RECORD(FluidTerms, fluid, FORCE_SET_BLOCK, at);
             SET_ASIDE(FEELS_FLUID, push);
             value = fluid_flow(p.position, fluid.strength);
             TAKE_BACK(FEELS_FLUID, push);
             carries = fluid.carries != 0u;
         } else if (type == FORCE_WELL && has(HAS_RICH_FORCES)) {
-            RECORD(WellTerms, well, SCENE_BLOCK, at);
+            RECORD(WellTerms, well, FORCE_SET_BLOCK, at);
             value = well_force(well, offset);
         } else if (type == FORCE_CURL || !has(HAS_RICH_FORCES)) {
-            RECORD(CurlTerms, curl, SCENE_BLOCK, at);
+            RECORD(CurlTerms, curl, FORCE_SET_BLOCK, at);
             value = curl_force(curl, offset);
         } else if (type == FORCE_UNIFORM) {
-            RECORD(UniformTerms, constant, SCENE_BLOCK, at);
+            RECORD(UniformTerms, constant, FORCE_SET_BLOCK, at);
             value = Real3(constant.acceleration);
         } else if (type == FORCE_ATTRACTOR) {
-            RECORD(AttractorTerms, attractor, SCENE_BLOCK, at);
+            RECORD(AttractorTerms, attractor, FORCE_SET_BLOCK, at);
             value = attractor_force(attractor, offset);
         } else if (type == FORCE_VORTEX) {
-            RECORD(VortexTerms, vortex, SCENE_BLOCK, at);
+            RECORD(VortexTerms, vortex, FORCE_SET_BLOCK, at);
             value = vortex_force(vortex, offset);
         } else if (type == FORCE_FIELD) {
-            RECORD(FieldTerms, field, SCENE_BLOCK, at);
+            RECORD(FieldTerms, field, FORCE_SET_BLOCK, at);
             value = field_force(field, offset, weight);
         } else if (has(HAS_EXPRESSIONS)) {
-            RECORD(CustomTerms, custom, SCENE_BLOCK, at);
+            RECORD(CustomTerms, custom, FORCE_SET_BLOCK, at);
             value = custom_force(custom, offset, variables_of(p, since, elapsed));
         }
         if (has(HAS_RICH_FORCES)) {

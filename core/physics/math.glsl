@@ -3,37 +3,36 @@
 CONSTANT float PI = 3.14159265359f;
 CONSTANT float TINY = 1e-30f;
 
-struct Quad {  // one stream's entry
+struct StreamValue {  // one stream's entry
     Real3 xyz;
     Uint w;
 };
 
-struct Turn {  // a unit quaternion per particle
+struct Quaternion {  // a unit quaternion per particle
     Real3 axis;
     Real w;
 };
 
-FN Quad make_quad(Real3 xyz, Uint w) {
-    Quad quad;
-    quad.xyz = xyz;
-    quad.w = w;
-    return quad;
+FN StreamValue make_stream_value(Real3 xyz, Uint w) {
+    StreamValue value;
+    value.xyz = xyz;
+    value.w = w;
+    return value;
 }
 
 // The halves of a word that holds two bfloat16 numbers.
 FN Real first_of_pair(Uint pair) { return from_bits(pair & 0xffff0000u); }
 FN Real second_of_pair(Uint pair) { return from_bits(pair << 16u); }
 
-FN Mask everyone() { return Uint(0u) == Uint(0u); }
-FN Mask no_one() { return Uint(0u) != Uint(0u); }
+FN Mask all_lanes() { return Uint(0u) == Uint(0u); }
+FN Mask no_lanes() { return Uint(0u) != Uint(0u); }
 FN Real3 zero3() { return Real3(0.0f, 0.0f, 0.0f); }
 FN Real3 one3() { return Real3(1.0f, 1.0f, 1.0f); }
 FN Real3 up3() { return Real3(0.0f, 1.0f, 0.0f); }
 
-FN Real bound(Real x, Real low, Real high) { return min(max(x, low), high); }
-FN Real saturate(Real x) { return bound(x, 0.0f, 1.0f); }
-FN Real blend(Real a, Real b, Real t) { return a + (b - a) * t; }
-FN Real3 blend(Real3 a, Real3 b, Real t) { return a + (b - a) * t; }
+FN Real saturate(Real x) { return clamp(x, 0.0f, 1.0f); }
+FN Real lerp(Real a, Real b, Real t) { return a + (b - a) * t; }
+FN Real3 lerp(Real3 a, Real3 b, Real t) { return a + (b - a) * t; }
 FN Real sign_of(Real x) { return select(x < 0.0f, Real(-1.0f), Real(1.0f)); }
 FN Real magnitude(Real3 v) { return sqrt(dot(v, v)); }
 FN Mask is_negative(Uint x) { return x > Uint(0x7fffffffu); }
@@ -77,7 +76,7 @@ FN Real cos_turns(Real turns) { return sin_turns(0.25f - abs(turns - floor(turns
 
 // 2^x, held within the normal floats: the nearest power of two times Taylor's series for the rest.
 FN Real power_of_two(Real exponent) {
-    Real x = bound(exponent, -125.0f, 127.0f);
+    Real x = clamp(exponent, -125.0f, 127.0f);
     Real whole = floor(x + 0.5f);
     Real f = (x - whole) * 0.69314718056f;
     Real tail = (1.0f / 24.0f) + f * ((1.0f / 120.0f) + f * (1.0f / 720.0f));
@@ -107,19 +106,19 @@ FN Real arc_tangent(Real y, Real x) {
     return select(x < 0.0f, PI - angle, angle) * sign_of(y);
 }
 
-FN Turn make_turn(Real3 axis, Real w) {
-    Turn turn;
-    turn.axis = axis;
-    turn.w = w;
-    return turn;
+FN Quaternion make_quaternion(Real3 axis, Real w) {
+    Quaternion rotation;
+    rotation.axis = axis;
+    rotation.w = w;
+    return rotation;
 }
 
-FN Turn turn_of(Rotation rotation) { return make_turn(Real3(rotation.axis), Real(rotation.w)); }
-FN Turn reverse_of(Rotation rotation) { return make_turn(Real3(rotation.axis), Real(-rotation.w)); }
+FN Quaternion quaternion_of(Rotation rotation) { return make_quaternion(Real3(rotation.axis), Real(rotation.w)); }
+FN Quaternion inverse_of(Rotation rotation) { return make_quaternion(Real3(rotation.axis), Real(-rotation.w)); }
 
-FN Real3 rotate(Turn turn, Real3 v) {
-    Real3 twice = cross(turn.axis, v) * 2.0f;
-    return v + twice * turn.w + cross(turn.axis, twice);
+FN Real3 rotate(Quaternion rotation, Real3 v) {
+    Real3 twice = cross(rotation.axis, v) * 2.0f;
+    return v + twice * rotation.w + cross(rotation.axis, twice);
 }
 
 // Two unit vectors across a unit axis, with no special direction (Frisvad's method with Duff's sign).
@@ -134,8 +133,8 @@ FN void basis_around(Real3 axis, INOUT(Real3) across, INOUT(Real3) along) {
 struct Weights {  // StepWeights per particle
     Real decay;
     Real gain;
-    Real lead;
-    Real trail;
+    Real drift_before;
+    Real drift_after;
 };
 
 // Drift-kick-drift with exponential drag. The drifts are weighted so that a constant force with linear drag
@@ -152,7 +151,7 @@ FN Weights step_weights(Real drag, Real seconds) {
     Weights weights;
     weights.decay = select(gentle, 1.0f - x * first, decay);
     weights.gain = first * seconds;
-    weights.trail = seconds * second / first;
-    weights.lead = weights.gain - weights.trail * weights.decay;
+    weights.drift_after = seconds * second / first;
+    weights.drift_before = weights.gain - weights.drift_after * weights.decay;
     return weights;
 }

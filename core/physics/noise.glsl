@@ -62,12 +62,12 @@ FN Real corner_reach(Corner corner) { return max(0.5f - dot(corner.offset, corne
 
 FN Real corner_noise(Corner corner) {
     Real t = corner_reach(corner);
-    return (t * t) * (t * t) * dot(corner_gradient(stir(corner.index)), corner.offset);
+    return (t * t) * (t * t) * dot(corner_gradient(mix_bits(corner.index)), corner.offset);
 }
 
 // In the plane every axis is z, so that the flow has no divergence within the plane either.
 FN Real3 corner_curl(Corner corner, bool planar) {
-    Uint hash = stir(corner.index);
+    Uint hash = mix_bits(corner.index);
     Real3 g = corner_gradient(hash);
     Real t = corner_reach(corner);
     Real cube = t * t * t;
@@ -82,7 +82,7 @@ FN Real3 corner_curl(Corner corner, bool planar) {
 FN Real scalar_noise(Real3 point) {
     Simplex s = simplex_around(point, zero3(), 1u);
     Real sum = corner_noise(s.first) + corner_noise(s.second) + corner_noise(s.third) + corner_noise(s.fourth);
-    return bound(sum * NOISE_SCALE, -1.0f, 1.0f);
+    return clamp(sum * NOISE_SCALE, -1.0f, 1.0f);
 }
 
 // A flow whose RMS magnitude is `strength`.

@@ -23,14 +23,14 @@ struct Particle {
 };
 
 FN Mask is_alive(Particle p) { return (p.tag & 1u) != Uint(0u); }
-FN Uint end_tick() { return Uint(scene.start + scene.ticks); }
-FN Real seconds_of(Uint ticks) { return to_real(ticks) * scene.tick_seconds; }
+FN Uint end_tick() { return Uint(force_set.start + force_set.ticks); }
+FN Real seconds_of(Uint ticks) { return to_real(ticks) * force_set.tick_seconds; }
 FN Real age_at(Particle p, Uint tick) { return seconds_of(lesser(tick - p.birth, Uint(OLDEST_TICKS))); }
 FN Real gather_real(int space, Uint at) { return from_bits(gather(space, at)); }
 
 FN Real3 gather_vector(int space, Uint at) {
     if (space == ASSET_SPACE) {
-        Run run = asset_run(at);
+        WordRun run = asset_run(at);
         return Real3(from_bits(run.first), from_bits(run.second), from_bits(run.third));
     }
     return Real3(gather_real(space, at), gather_real(space, at + 1u), gather_real(space, at + 2u));
@@ -51,20 +51,20 @@ FN Uint search(int space, uint at, uint count, Uint value) {
 FN Uint key_of(Uint slot, Uint tag) {
     Uint number = tag >> 1u;
     if (has(IS_COUNT)) {
-        return identity_key(slot, number, emitter.salt, emitter.pepper);
+        return identity_key(slot, number, emitter.hash_seed_a, emitter.hash_seed_b);
     }
     Uint epoch = Uint(0u);
     if (has(IS_RING)) {
         epoch = select(number < Uint(emitter.next_serial), Uint(emitter.next_epoch), Uint(emitter.next_epoch - 1u));
     }
-    return identity_key(number, epoch, emitter.salt, emitter.pepper);
+    return identity_key(number, epoch, emitter.hash_seed_a, emitter.hash_seed_b);
 }
 
 FN Uint drawn_lifetime(Uint key) { return scale_fraction(key >> 16u, emitter.lifetime_range) + emitter.lifetime; }
 
 FN Particle load_particle(Uint slot) {
-    Quad position = read_stream(STREAM_POSITION);
-    Quad velocity = read_stream(STREAM_VELOCITY);
+    StreamValue position = read_stream(STREAM_POSITION);
+    StreamValue velocity = read_stream(STREAM_VELOCITY);
     Particle p;
     p.position = position.xyz;
     p.birth = position.w;
@@ -85,7 +85,7 @@ FN Mask outlives_pass(Particle p) { return end_tick() - p.birth < p.lifetime; }
 // The tick of death by age. A lifetime that an edit has put in the past ends now.
 FN Uint death_tick(Particle p) {
     Uint death = p.birth + p.lifetime;
-    return select(is_negative(death - scene.start), Uint(scene.start), death);
+    return select(is_negative(death - force_set.start), Uint(force_set.start), death);
 }
 
 // What an expression sees of p, `elapsed` seconds after the tick `since`.
@@ -98,7 +98,7 @@ FN Variables variables_of(Particle p, Uint since, Real elapsed) {
     variables.age = age_at(p, since) + elapsed;
     variables.lifetime = seconds_of(lesser(p.lifetime, Uint(OLDEST_TICKS)));
     variables.id = to_real((has(IS_COUNT) ? number * emitter.capacity + p.slot : number) & 0xffffffu);
-    variables.time = seconds_of(since - scene.start) + elapsed + scene.time;
+    variables.time = seconds_of(since - force_set.start) + elapsed + force_set.time;
     variables.key = p.key;
     return variables;
 }

@@ -85,7 +85,7 @@ FN Uint develop(DevelopRecord film, Real3 light, Real coverage, Uint pixel) {
     }
     Real offset = Real(0.5f);
     if (film.dither != 0u) {
-        offset = to_real(scramble(pixel) >> 8u) * (0.9f / 16777216.0f) + 0.05f;
+        offset = to_real(hash_word(pixel) >> 8u) * (0.9f / 16777216.0f) + 0.05f;
     }
     return to_uint(encode_srgb(color.x) * 255.0f + offset) | (to_uint(encode_srgb(color.y) * 255.0f + offset) << 8u) |
            (to_uint(encode_srgb(color.z) * 255.0f + offset) << 16u) | (to_uint(opacity * 255.0f + offset) << 24u);

@@ -54,7 +54,7 @@ struct PressureCells : Cursor<false> {
         Real sum = 0.0F;
         MOTE_UNROLL
         for (int face = 0; face < 2 * Dimensions; ++face) {
-            Mask shut = no_one();
+            Mask shut = no_lanes();
             if (task.sides[face] < SIDE_OPEN) {
                 shut = face % 2 == 0 ? at_start(face / 2) : at_end(face / 2);
             }
@@ -205,7 +205,7 @@ struct PressureCells : Cursor<false> {
         const float* earlier = task.operands.from[1];
         constexpr float viscosity = 0.012F;
         const Real bend = laplacian(height);
-        const Real noise = random_unit(stir(columns() + static_cast<uint>(row)) ^ task.noise_key, 0U) - 0.5F;
+        const Real noise = random_unit(mix_bits(columns() + static_cast<uint>(row)) ^ task.noise_key, 0U) - 0.5F;
         // A weak spring holds the mean level at zero.
         const Real next = get(height) * (1 - 1e-3F * stiffness) + (get(height) - get(earlier)) * kept +
                           (bend - laplacian(level.pressure) * head) * stiffness +

@@ -16,24 +16,24 @@ CONSTANT uint CHANNEL_EXPRESSION = 1024u;  // and up
 
 // A bijection whose high bits depend on every bit: xorshift-multiply, with the constants of Wellons's
 // public-domain lowbias32.
-FN Uint stir(Uint value) {
+FN Uint mix_bits(Uint value) {
     Uint x = (value ^ (value >> 16u)) * 0x7feb352du;
     return (x ^ (x >> 15u)) * 0x846ca68bu;
 }
 
 // And whose low bits do too.
-FN Uint scramble(Uint value) {
-    Uint x = stir(value);
+FN Uint hash_word(Uint value) {
+    Uint x = mix_bits(value);
     return x ^ (x >> 16u);
 }
 
 // The key of the particle numbered (low, high) in the emitter that has this salt and pepper.
-FN Uint identity_key(Uint low, Uint high, uint salt, uint pepper) {
-    Uint x = (low ^ salt) * 0x9e3779b1u;
-    return stir((x ^ (x >> 15u)) + (high ^ pepper) * 0x85ebca6bu);
+FN Uint identity_key(Uint low, Uint high, uint hash_seed_a, uint hash_seed_b) {
+    Uint x = (low ^ hash_seed_a) * 0x9e3779b1u;
+    return mix_bits((x ^ (x >> 15u)) + (high ^ hash_seed_b) * 0x85ebca6bu);
 }
 
-FN Uint random_word(Uint key, uint channel) { return scramble(key + channel * 0x9e3779b9u); }
+FN Uint random_word(Uint key, uint channel) { return hash_word(key + channel * 0x9e3779b9u); }
 
 // Uniform in [0, 1).
 FN Real random_unit(Uint key, uint channel) { return to_real(random_word(key, channel) >> 8u) * (1.0f / 16777216.0f); }

@@ -39,7 +39,7 @@ CONSTANT int STREAM_PATH = 10;
 CONSTANT int STREAM_COUNT = 13;
 
 CONSTANT int EMITTER_BLOCK = 0;
-CONSTANT int SCENE_BLOCK = 1;
+CONSTANT int FORCE_SET_BLOCK = 1;
 CONSTANT int ASSET_SPACE = 0;  // meshes, images, fields: uploaded when they change
 CONSTANT int TABLE_SPACE = 1;  // this pass's records
 
@@ -52,16 +52,16 @@ struct Rotation {  // a unit quaternion
     float w;
 };
 
-// The exact solution of dv/dt = a - k v over one step: v' = decay v + gain a, p' = p + lead v + trail v'.
+// The exact solution of dv/dt = a - k v over one step: v' = decay v + gain a, p' = p + drift_before v + drift_after v'.
 struct StepWeights {
     float decay;
     float gain;
-    float lead;
-    float trail;
+    float drift_before;
+    float drift_after;
 };
 
 // Starts a scene block: the clock, and the forces and colliders that act on an emitter.
-struct SceneRecord {
+struct ForceSet {
     uint start;       // tick at which the pass begins
     uint ticks;       // its length; 0 for a pass that only gives birth
     uint time_shift;  // fractional bits in a BirthRecord's times
@@ -201,7 +201,7 @@ struct PathRecord {
     vec3 bend;
     vec3 jump;
     float jump_at;
-    uint turned;
+    uint rotated;
     Rotation rotation_from;
     Rotation rotation_to;
 };
@@ -220,7 +220,7 @@ struct ShapeRecord {
     uint surface;
     vec3 size;
     vec3 base;  // a line's start; a box's cumulative face areas; x is the hollow share of a disc or sphere
-    uint turned;
+    uint rotated;
     Rotation rotation;
     uint thresholds_at;  // in the asset space: the first random word that picks each element
     uint elements_at;
@@ -246,14 +246,14 @@ struct LaunchRecord {
     uint inherit_color;
 };
 
-// A child emitter owns `lanes` consecutive slots for each slot of its parent.
+// A child emitter owns `slots_per_parent` consecutive slots for each slot of its parent.
 struct LinkRecord {
     int stream;  // the parent's event
-    uint lanes;
+    uint slots_per_parent;
     uint burst;
     uint groups;  // lanes / burst: the events of one parent slot that can have live children
     // Along the path, time is counted in births, with 16 fractional bits.
-    uint next_lane;
+    uint next_child_slot;
     uint next_serial;
     uint phase;
     uint span;
@@ -317,8 +317,8 @@ struct SpriteRecord {
 struct EmitterRecord {
     uint features;
     uint capacity;
-    uint salt;
-    uint pepper;
+    uint hash_seed_a;
+    uint hash_seed_b;
     uint lifetime;  // the shortest, in ticks
     uint lifetime_range;
     uint next_serial;  // a ring's next id: its low 31 bits, and the rest
@@ -328,9 +328,9 @@ struct EmitterRecord {
     uint fresh_serial;
     uint births_at;  // in the table space: the first birth of each batch, then the batches
     uint batch_count;
-    uint posed;          // the batches were fired by the host, and carry a pose
-    Rotation ride_turn;  // how a local emitter has moved since the last step, for drawing
-    vec3 ride_shift;
+    uint posed;               // the batches were fired by the host, and carry a pose
+    Rotation local_rotation;  // how a local emitter has moved since the last step, for drawing
+    vec3 local_translation;
     uint now;  // the clock, for a host's shader, which has no other block
     float tick_seconds;
     float lead;

@@ -61,9 +61,9 @@ FN Spot sample_shape(Uint key) {
         spot.position = in_box(u, key);
     } else if (type == SHAPE_SPHERE) {
         spot.position =
-            on_cap(2.0f, u.x, u.y) * (size.x * cube_root(blend(Real(emitter.shape.base.x), Real(1.0f), u.z)));
+            on_cap(2.0f, u.x, u.y) * (size.x * cube_root(lerp(Real(emitter.shape.base.x), Real(1.0f), u.z)));
     } else if (type == SHAPE_DISC) {
-        spot.position = on_circle(u.x, size.x * sqrt(blend(Real(emitter.shape.base.x), Real(1.0f), u.y)), 0.0f);
+        spot.position = on_circle(u.x, size.x * sqrt(lerp(Real(emitter.shape.base.x), Real(1.0f), u.y)), 0.0f);
     } else if (type == SHAPE_LINE) {
         spot.position = Real3(emitter.shape.base) + size * u.x;
     } else if (type == SHAPE_CONE) {
@@ -74,7 +74,7 @@ FN Spot sample_shape(Uint key) {
         Uint at = pick_element(key, TRIANGLE_WORDS);
         Real3 first = gather_vector(ASSET_SPACE, at + 3u) * size;
         Real3 second = gather_vector(ASSET_SPACE, at + 6u) * size;
-        spot.position = gather_vector(ASSET_SPACE, at) * size + blend(first, second, u.y) * sqrt(u.x);
+        spot.position = gather_vector(ASSET_SPACE, at) * size + lerp(first, second, u.y) * sqrt(u.x);
         spot.outward = cross(unit_or(first, zero3()), unit_or(second, zero3()));
     } else if (has(HAS_SAMPLED_SHAPE) && type == SHAPE_IMAGE) {
         Uint at = pick_element(key, PIXEL_WORDS);
@@ -83,9 +83,9 @@ FN Spot sample_shape(Uint key) {
         spot.outward = spot.position;
         spot.color = gather_vector(ASSET_SPACE, at + 2u);
     }
-    if (emitter.shape.turned != 0u) {
-        spot.position = rotate(turn_of(emitter.shape.rotation), spot.position);
-        spot.outward = rotate(turn_of(emitter.shape.rotation), spot.outward);
+    if (emitter.shape.rotated != 0u) {
+        spot.position = rotate(quaternion_of(emitter.shape.rotation), spot.position);
+        spot.outward = rotate(quaternion_of(emitter.shape.rotation), spot.outward);
     }
     return spot;
 }

@@ -6,14 +6,14 @@ FN void carry(INOUT(Flight) flight, Mask older) {
     Real3 jump = select(older, Real3(emitter.path.jump), zero3());
     flight.position = flight.position + jump;
     flight.end = flight.end + jump;
-    Real share = flight.seconds * (1.0f / (float(scene.ticks) * scene.tick_seconds));
+    Real share = flight.seconds * (1.0f / (float(force_set.ticks) * force_set.tick_seconds));
     Real3 shift = Real3(emitter.path.delta);
-    if (emitter.path.turned != 0u) {
-        Turn back = reverse_of(emitter.path.rotation_from);
-        Turn on = turn_of(emitter.path.rotation_to);
+    if (emitter.path.rotated != 0u) {
+        Quaternion back = inverse_of(emitter.path.rotation_from);
+        Quaternion on = quaternion_of(emitter.path.rotation_to);
         Real3 arm = flight.end - from - Real3(emitter.path.jump) - shift * (1.0f - share);
         shift = shift + rotate(on, rotate(back, arm)) - arm;
-        flight.end_velocity = blend(flight.end_velocity, rotate(on, rotate(back, flight.end_velocity)), share);
+        flight.end_velocity = lerp(flight.end_velocity, rotate(on, rotate(back, flight.end_velocity)), share);
     }
     flight.end = flight.end + shift * share;
 }
@@ -25,14 +25,14 @@ FN Particle drifted(Particle p, Real seconds) {
 }
 
 // When the forces are felt. A tracer takes the midpoint rule, with its last velocity to find the midpoint.
-FN Real lead_of(Real lead, Real seconds) { return has(IS_TRACER) ? 0.5f * seconds : lead; }
+FN Real force_time_of(Real drift_before, Real seconds) { return has(IS_TRACER) ? 0.5f * seconds : drift_before; }
 
 // Moves p for `seconds` from the tick `since`. `weights` are for that time and the scene's constant drag, and
 // `older` particles were born before this pass. The result counts only where p is flying and not lost.
-FN Impact fly(INOUT(Particle) p, Mask flying, Mask older, Uint since, Real seconds, Weights weights) {
-    Real lead = lead_of(weights.lead, seconds);
-    Particle midway = drifted(p, lead);
-    Push push = push_on(midway, since, lead);
+FN Impact integrate(INOUT(Particle) p, Mask flying, Mask older, Uint since, Real seconds, Weights weights) {
+    Real drift_before = force_time_of(weights.drift_before, seconds);
+    Particle midway = drifted(p, drift_before);
+    Push push = push_on(midway, since, drift_before);
     Weights used = weights;
     if (has(HAS_VARYING_DRAG)) {
         // Quadratic drag is linear drag at the speed of mid-step, which is estimated implicitly.
@@ -40,7 +40,7 @@ FN Impact fly(INOUT(Particle) p, Mask flying, Mask older, Uint since, Real secon
         Real slowing = 1.0f + (push.drag + push.quadratic_drag * magnitude(p.velocity)) * half_step;
         Real speed = magnitude(p.velocity + push.acceleration * half_step) / slowing;
         used = step_weights(push.drag + push.quadratic_drag * speed, seconds);
-        midway = drifted(p, used.lead);
+        midway = drifted(p, used.drift_before);
     }
     Flight flight;
     flight.position = p.position;
@@ -54,9 +54,9 @@ FN Impact fly(INOUT(Particle) p, Mask flying, Mask older, Uint since, Real secon
     }
     if (has(HAS_SPEED_LIMIT)) {
         Real speed = max(magnitude(flight.end_velocity), TINY);
-        flight.end_velocity = flight.end_velocity * (min(speed, scene.speed_limit) / speed);
+        flight.end_velocity = flight.end_velocity * (min(speed, force_set.speed_limit) / speed);
     }
-    flight.end = midway.position + flight.end_velocity * used.trail;
+    flight.end = midway.position + flight.end_velocity * used.drift_after;
     if (has(IS_TRACER)) {
         flight.velocity = flight.end_velocity;
         flight.end = p.position + flight.end_velocity * seconds;
@@ -95,10 +95,10 @@ FN Impact fly(INOUT(Particle) p, Mask flying, Mask older, Uint since, Real secon
 
 FN Weights whole_step_weights() {
     Weights weights;
-    weights.decay = Real(scene.weights.decay);
-    weights.gain = Real(scene.weights.gain);
-    weights.lead = Real(scene.weights.lead);
-    weights.trail = Real(scene.weights.trail);
+    weights.decay = Real(force_set.weights.decay);
+    weights.gain = Real(force_set.weights.gain);
+    weights.drift_before = Real(force_set.weights.drift_before);
+    weights.drift_after = Real(force_set.weights.drift_after);
     return weights;
 }
 
@@ -106,9 +106,9 @@ FN Mask has_event(int stream) { return (read_stream(stream).w & EVENT_TIME_MASK)
 
 // Events last for one pass. A slot that is taken over starts counting them again.
 FN void clear_event(int stream, Mask fresh) {
-    Quad place = read_stream(stream);
+    StreamValue place = read_stream(stream);
     Uint cleared = select(fresh, Uint(0u), place.w & ~EVENT_TIME_MASK);
-    write_stream(stream, cleared != place.w, make_quad(place.xyz, cleared));
+    write_stream(stream, cleared != place.w, make_stream_value(place.xyz, cleared));
 }
 
 // Leaves p, as it is at `tick`, for child emitters to read. A slot keeps one event of each kind a step.
@@ -120,16 +120,17 @@ FN void record_event(int stream, Mask where, Particle p, Uint tick, Uint detail)
     Uint count = (read_stream(stream).w >> EVENT_TIME_BITS) + 1u;
     Uint key = random_word(stream == STREAM_HIT ? p.key + count : p.key, CHANNEL_EVENT + uint(stream));
     Real3 color = color_of(p, life_of(p, seconds_of(tick - p.birth)));
-    write_stream(stream, first, make_quad(p.position, (count << EVENT_TIME_BITS) | (tick - scene.start + 1u)));
-    write_stream(stream + 1, first, make_quad(p.velocity, key));
-    write_stream(stream + 2, first, make_quad(color, detail));
+    write_stream(stream, first,
+                 make_stream_value(p.position, (count << EVENT_TIME_BITS) | (tick - force_set.start + 1u)));
+    write_stream(stream + 1, first, make_stream_value(p.velocity, key));
+    write_stream(stream + 2, first, make_stream_value(color, detail));
 }
 
 FN void record_events(Particle p, Mask living, Mask dies, Uint since, Uint until, Impact impact) {
     Particle struck = p;
     struck.position = impact.position;
     struck.velocity = impact.velocity;
-    Uint early = lesser(to_uint(impact.seconds_left * (1.0f / scene.tick_seconds) + 0.5f), until - since);
+    Uint early = lesser(to_uint(impact.seconds_left * (1.0f / force_set.tick_seconds) + 0.5f), until - since);
     if (has(RECORDS_HITS)) {
         record_event(STREAM_HIT, impact.happened, struck, until - early, pack_normal(impact.normal));
     }
@@ -141,33 +142,33 @@ FN void record_events(Particle p, Mask living, Mask dies, Uint since, Uint until
         record_event(STREAM_DEATH, dies, struck, last, pack_normal(normal));
     }
     if (has(RECORDS_PATH)) {
-        record_event(STREAM_PATH, living, struck, last, since - scene.start);
+        record_event(STREAM_PATH, living, struck, last, since - force_set.start);
     }
 }
 
 // Takes p from its birth or the start of the pass to its death or the end of the pass.
 FN void live(INOUT(Particle) p, Mask living, Mask newborn) {
     Mask survives = outlives_pass(p);
-    Uint since = select(newborn, p.birth, Uint(scene.start));
+    Uint since = select(newborn, p.birth, Uint(force_set.start));
     Uint until = select(survives, end_tick(), death_tick(p));
     // Only children care where a particle is when it dies.
     Mask flying = has(RECORDS_EVENTS) ? living : living && survives;
     Impact impact = no_impact();
-    if (scene.ticks != 0u && any_lane(flying)) {
+    if (force_set.ticks != 0u && any_lane(flying)) {
         Real seconds = seconds_of(until - since);
         Weights weights = whole_step_weights();
-        if (any_lane(flying && until - since != Uint(scene.ticks))) {
-            weights = step_weights(scene.drag, seconds);
+        if (any_lane(flying && until - since != Uint(force_set.ticks))) {
+            weights = step_weights(force_set.drag, seconds);
         }
         Particle moved = p;
         SET_ASIDE(HAS_SOLID_COLLIDERS, p);
-        impact = fly(moved, flying, !newborn, since, seconds, weights);
+        impact = integrate(moved, flying, !newborn, since, seconds, weights);
         TAKE_BACK(HAS_SOLID_COLLIDERS, p);
         p.position = select(flying && !impact.lost, moved.position, p.position);
         p.velocity = select(flying && !impact.lost, moved.velocity, p.velocity);
     }
     Mask dies = living && (!survives || impact.fatal);
-    if (has(RECORDS_EVENTS) && scene.ticks != 0u) {
+    if (has(RECORDS_EVENTS) && force_set.ticks != 0u) {
         record_events(p, living, dies, since, until, impact);
     }
     p.tag = select(dies || impact.lost, p.tag & ~1u, p.tag);
@@ -176,7 +177,7 @@ FN void live(INOUT(Particle) p, Mask living, Mask newborn) {
 // The whole of a pass, for any particle.
 FN void step_slot(Uint slot) {
     Particle p = load_particle(slot);
-    Mask fresh = no_one();
+    Mask fresh = no_lanes();
     if (emitter.fresh_count != 0u) {
         fresh = is_fresh(slot);
         p.tag = select(fresh, Uint(0u), p.tag);
@@ -193,12 +194,12 @@ FN void step_slot(Uint slot) {
     // The first round ends the lives that are about to be replaced, where children need to see that.
     Mask candidate = may_be_due(p);
     for (int turn = has(RECORDS_EVENTS) ? 0 : 1; turn < 2; ++turn) {
-        Mask newborn = no_one();
+        Mask newborn = no_lanes();
         if (turn == 1 && any_lane(candidate)) {
-            Cradle cradle = cradle_of(p);
-            newborn = cradle.due;
+            SpawnContext spawn = spawn_context_of(p);
+            newborn = spawn.due;
             if (any_lane(newborn)) {
-                give_birth(p, cradle);
+                give_birth(p, spawn);
             }
         }
         live(p, turn == 0 ? is_alive(p) && !outlives_pass(p) : is_alive(p), newborn);
@@ -209,13 +210,13 @@ FN void step_slot(Uint slot) {
     if (has(TAKES_FLUID_COLOR)) {
         take_fluid_color(p);
     }
-    write_stream(STREAM_POSITION, everyone(), make_quad(p.position, p.birth));
-    write_stream(STREAM_VELOCITY, everyone(), make_quad(p.velocity, p.tag));
+    write_stream(STREAM_POSITION, all_lanes(), make_stream_value(p.position, p.birth));
+    write_stream(STREAM_VELOCITY, all_lanes(), make_stream_value(p.velocity, p.tag));
 }
 
 // The common case of step_slot, for SIMD: moves the particles that only fly through the whole step, and returns
 // those that it left untouched because more happens to them. Only position, velocity and colour change.
-FN Mask coast(INOUT(Particle) p) {
+FN Mask step_fast_path(INOUT(Particle) p) {
     Mask alive = is_alive(p);
     Mask eventful = has(IS_COUNT) ? may_be_due(p) : may_be_due(p) || (alive && !outlives_pass(p));
     if (has(IS_IMMORTAL)) {
@@ -235,8 +236,8 @@ FN Mask coast(INOUT(Particle) p) {
         return eventful;
     }
     Particle moved = p;
-    Impact impact =
-        fly(moved, flying, everyone(), Uint(scene.start), seconds_of(Uint(scene.ticks)), whole_step_weights());
+    Impact impact = integrate(moved, flying, all_lanes(), Uint(force_set.start), seconds_of(Uint(force_set.ticks)),
+                              whole_step_weights());
     eventful = eventful || impact.lost;
     if (has(HAS_COLLIDERS)) {
         eventful = eventful || impact.fatal;

@@ -31,7 +31,7 @@ public:
 
     void allocate(const Layout& layout) override {
         const DeviceGuard guard(device_);
-        state_ = heap_.allocate(layout.entries * sizeof(Entry), Sharing::with_gl);
+        state_ = heap_.allocate(layout.entries * sizeof(StreamEntry), Sharing::with_gl);
         packer_.layout = layout;
     }
 
@@ -71,13 +71,13 @@ public:
         });
     }
 
-    void read(std::size_t emitter, int stream, std::uint32_t first, std::span<Entry> entries) override {
+    void read(std::size_t emitter, int stream, std::uint32_t first, std::span<StreamEntry> entries) override {
         const DeviceGuard guard(device_);
         copy_and_wait(entries.data(), entry(emitter, stream, first), entries.size_bytes(), cudaMemcpyDeviceToHost,
                       stream_);
     }
 
-    void write(std::size_t emitter, int stream, std::uint32_t first, std::span<const Entry> entries) override {
+    void write(std::size_t emitter, int stream, std::uint32_t first, std::span<const StreamEntry> entries) override {
         const DeviceGuard guard(device_);
         copy_and_wait(entry(emitter, stream, first), entries.data(), entries.size_bytes(), cudaMemcpyHostToDevice,
                       stream_);
@@ -118,7 +118,7 @@ public:
         });
         uint slots = 0;
         for (const Job& job : pass.jobs) {
-            slots += static_cast<uint>(slot_count(job.window));
+            slots += static_cast<uint>(slot_count(job.live));
         }
         try {
             sort_by_key(keys_->data<uint>(), order_->data<uint>(), slots, *this, stream_);
@@ -150,9 +150,9 @@ public:
         return milliseconds / 1000.0;
     }
 
-    Entry* lend_stream(std::size_t emitter, int stream) override {
+    StreamEntry* lend_stream(std::size_t emitter, int stream) override {
         const DeviceGuard guard(device_);
-        Entry* const first = entry(emitter, stream, 0);
+        StreamEntry* const first = entry(emitter, stream, 0);
         heap_.user.lent_to = BufferUser::Borrower::cuda;
         return first;
     }
@@ -179,8 +179,8 @@ private:
         return scratch_[block]->data<char>();
     }
 
-    [[nodiscard]] Entry* entry(std::size_t emitter, int stream, std::uint32_t slot) const {
-        return state_->data<Entry>() + packer_.layout.emitters[emitter].stream_offset(stream) + slot;
+    [[nodiscard]] StreamEntry* entry(std::size_t emitter, int stream, std::uint32_t slot) const {
+        return state_->data<StreamEntry>() + packer_.layout.emitters[emitter].stream_offset(stream) + slot;
     }
 
     template <class Chosen>
@@ -225,7 +225,7 @@ private:
     std::map<std::size_t, std::unique_ptr<Block>> scratch_;
     int registers_ = 0;
     std::vector<const Job*> chosen_;
-    InlineTable arguments_{};
+    InlineConstants arguments_{};
 };
 
 }  // namespace

@@ -28,7 +28,7 @@ struct Range {
     uint before;  // slots in the pass's earlier ranges
     uint base;
     uint emitter_at;
-    uint scene_at;
+    uint force_set_at;
     Place own;
     Place parent;
 };
@@ -44,7 +44,7 @@ struct Launch {
 };
 
 /// A table among a kernel's 4 KB of arguments. Those are in the constant bank, and need no copy and no wait.
-struct InlineTable {
+struct InlineConstants {
     static constexpr uint capacity = 960;
     uint words[capacity];
 };
@@ -54,7 +54,7 @@ struct DeviceTable {
 };
 
 struct AnyTable {
-    const InlineTable* in_arguments;  // null if it is too large for them
+    const InlineConstants* in_arguments;  // null if it is too large for them
     DeviceTable on_device;
 };
 
@@ -94,7 +94,7 @@ struct SplatTarget {
 cudaError_t launch_step(const Launch& launch, const AnyTable& table, std::size_t variant, int registers,
                         cudaStream_t stream);
 cudaError_t launch_move(const Launch& launch, const AnyTable& table, cudaStream_t stream);
-cudaError_t launch_unpack(const InlineTable& table, uint count, uint* destination, cudaStream_t stream);
+cudaError_t launch_unpack(const InlineConstants& table, uint count, uint* destination, cudaStream_t stream);
 cudaError_t launch_splat(const Launch& launch, const AnyTable& table, const records::LensRecord& lens,
                          SplatTarget target, cudaStream_t stream);
 /// Saturates the sums into `pixels`, and clears them.

@@ -88,7 +88,7 @@ public:
         constexpr uint most_probes = 4;
         NOT_UNROLLED
         for (uint probe = 0; probe < most_probes; ++probe) {
-            const uint entry = (scalar::stir(pixel) / (1U << 16U) + probe) % block_threads;
+            const uint entry = (scalar::mix_bits(pixel) / (1U << 16U) + probe) % block_threads;
             if (const uint holder = atomicCAS(pixels_ + entry, vacant, pixel); holder == vacant || holder == pixel) {
                 MOTE_UNROLL
                 for (uint channel = 0; channel < 3; ++channel) {

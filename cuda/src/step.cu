@@ -33,7 +33,7 @@ __global__ void __launch_bounds__(block_threads)
     });
 }
 
-__global__ void unpack(const __grid_constant__ InlineTable table, uint count, uint* destination) {
+__global__ void unpack(const __grid_constant__ InlineConstants table, uint count, uint* destination) {
     const uint i = blockIdx.x * block_threads + threadIdx.x;
     if (i < count) {
         destination[i] = table.words[i];
@@ -41,8 +41,8 @@ __global__ void unpack(const __grid_constant__ InlineTable table, uint count, ui
 }
 
 template <std::size_t... Variant>
-auto step_kernel(std::size_t variant, const InlineTable& /*table*/, std::index_sequence<Variant...> /*all*/) {
-    return std::array{step<step_variants[Variant], InlineTable>...}[variant];
+auto step_kernel(std::size_t variant, const InlineConstants& /*table*/, std::index_sequence<Variant...> /*all*/) {
+    return std::array{step<step_variants[Variant], InlineConstants>...}[variant];
 }
 
 // Few effects have a table in device memory, so there are only two kernels for those.
@@ -68,7 +68,7 @@ cudaError_t launch_move(const Launch& launch, const AnyTable& table, cudaStream_
     });
 }
 
-cudaError_t launch_unpack(const InlineTable& table, uint count, uint* destination, cudaStream_t stream) {
+cudaError_t launch_unpack(const InlineConstants& table, uint count, uint* destination, cudaStream_t stream) {
     return enqueue(unpack, {blocks_for(count)}, stream, table, count, destination);
 }
 

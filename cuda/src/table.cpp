@@ -30,9 +30,9 @@ std::span<const Table> TablePacker::pack(const Pass& pass, std::span<const Job* 
     std::tie(pass_, jobs_, purpose_) = std::tie(pass, jobs, purpose);
     std::size_t slots = 0;
     for (const Job* job : jobs) {
-        slots += slot_count(purpose == Purpose::step ? job->changing : job->window);
+        slots += slot_count(purpose == Purpose::step ? job->changing : job->live);
     }
-    if (!pack_within(InlineTable::capacity, std::max(launches_worth_a_copy, slots / slots_worth_a_launch))) {
+    if (!pack_within(InlineConstants::capacity, std::max(launches_worth_a_copy, slots / slots_worth_a_launch))) {
         pack_within(std::numeric_limits<std::size_t>::max(), 1);
     }
     return std::span(tables_).first(used_);
@@ -69,7 +69,7 @@ void TablePacker::begin_table() {
     tables_[used_ - 1].words.clear();
     tables_[used_ - 1].blocks = 0;
     ranges_.clear();
-    scenes_.clear();
+    force_sets_.clear();
     programs_.clear();
 }
 
@@ -83,7 +83,8 @@ void TablePacker::end_table() {
 }
 
 void TablePacker::add(const Job& job) {
-    const uint scene_at = place_once(scenes_, job.scene_at, [&] { return append_block(job, SCENE_BLOCK); });
+    const uint force_set_at =
+        place_once(force_sets_, job.force_set_at, [&] { return append_block(job, FORCE_SET_BLOCK); });
     const uint emitter_at = append_block(job, EMITTER_BLOCK);
     Table& table = tables_[used_ - 1];
     if (const auto& emitter = record_at<EmitterRecord>(&pass_.table[job.emitter_at]); purpose_ == Purpose::step) {
@@ -95,9 +96,9 @@ void TablePacker::add(const Job& job) {
         const EmitterLayout& streams = layout.emitters[emitter];
         return Place{static_cast<uint>(streams.offset / place_unit), streams.stride, streams.streams};
     };
-    for (const SlotRange& slots : purpose_ == Purpose::step ? job.changing : job.window) {
+    for (const SlotRange& slots : purpose_ == Purpose::step ? job.changing : job.live) {
         if (slots.count != 0) {
-            ranges_.push_back({table.blocks, slots.first, slots.count, slots_, job.base, emitter_at, scene_at,
+            ranges_.push_back({table.blocks, slots.first, slots.count, slots_, job.base, emitter_at, force_set_at,
                                place(job.emitter), place(layout.emitters[job.emitter].parent)});
             table.blocks += blocks_for(slots.count);
             slots_ += slots.count;
@@ -113,9 +114,9 @@ uint TablePacker::append(std::span<const std::uint32_t> words) {
 
 // The block's programs follow it.
 uint TablePacker::append_block(const Job& job, int block) {
-    const std::size_t scene_words = purpose_ == Purpose::step ? job.scene_words : word_count<SceneRecord>;
+    const std::size_t force_set_words = purpose_ == Purpose::step ? job.force_set_words : word_count<ForceSet>;
     const uint at = append(block == EMITTER_BLOCK ? pass_.table.subspan(job.emitter_at, job.emitter_words)
-                                                  : pass_.table.subspan(job.scene_at, scene_words));
+                                                  : pass_.table.subspan(job.force_set_at, force_set_words));
     if (purpose_ == Purpose::step) {
         for_each_program(pass_, job, block, [&](std::size_t offset, ProgramRecord program) {
             program.code_at = static_cast<int>(place_program(static_cast<uint>(program.code_at)));

@@ -12,7 +12,7 @@ struct Table {
     uint range_count = 0;
     uint blocks = 0;
 
-    [[nodiscard]] bool fits_in_arguments() const { return words.size() <= InlineTable::capacity; }
+    [[nodiscard]] bool fits_in_arguments() const { return words.size() <= InlineConstants::capacity; }
 };
 
 /// It allocates nothing in a steady state.
@@ -46,7 +46,7 @@ private:
     std::vector<Table> tables_;
     std::size_t used_ = 0;
     std::vector<Range> ranges_;
-    Places scenes_;
+    Places force_sets_;
     Places programs_;
     uint slots_ = 0;
 };

@@ -56,18 +56,20 @@ struct ThreadStorage {
         return state[std::size_t{place.offset} * place_unit + std::size_t{rank} * place.stride + at];
     }
 
-    __device__ static scalar::Quad quad_of(uint4 words) {
-        return scalar::make_quad({scalar::from_bits(words.x), scalar::from_bits(words.y), scalar::from_bits(words.z)},
-                                 words.w);
+    __device__ static scalar::StreamValue to_stream_value(uint4 words) {
+        return scalar::make_stream_value(
+            {scalar::from_bits(words.x), scalar::from_bits(words.y), scalar::from_bits(words.z)}, words.w);
     }
 
-    __device__ scalar::Quad read(int stream) const { return quad_of(entry(range->own, stream, slot)); }
-    __device__ scalar::Quad read_parent(int stream, uint at) const { return quad_of(entry(range->parent, stream, at)); }
+    __device__ scalar::StreamValue read(int stream) const { return to_stream_value(entry(range->own, stream, slot)); }
+    __device__ scalar::StreamValue read_parent(int stream, uint at) const {
+        return to_stream_value(entry(range->parent, stream, at));
+    }
 
-    __device__ void write(int stream, bool where, const scalar::Quad& quad) const {
+    __device__ void write(int stream, bool where, const scalar::StreamValue& value) const {
         if (where) {
-            entry(range->own, stream, slot) = {scalar::bits_of(quad.xyz.x), scalar::bits_of(quad.xyz.y),
-                                               scalar::bits_of(quad.xyz.z), quad.w};
+            entry(range->own, stream, slot) = {scalar::bits_of(value.xyz.x), scalar::bits_of(value.xyz.y),
+                                               scalar::bits_of(value.xyz.z), value.w};
         }
     }
 
@@ -101,7 +103,7 @@ __device__ __forceinline__ void with_slot(const Launch& launch, const uint* tabl
     const uint index = (block - range->first_block) * block_threads + threadIdx.x;
     if (index < range->count) {
         scalar::Physics<Allowed, ThreadStorage> physics({table + range->emitter_at,
-                                                         table + range->scene_at,
+                                                         table + range->force_set_at,
                                                          table,
                                                          launch.assets,
                                                          {launch.nodes, launch.looks},

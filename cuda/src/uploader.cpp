@@ -46,8 +46,8 @@ void Uploader::upload(void* destination, std::span<const std::byte> bytes) {
     if (bytes.empty()) {
         return;
     }
-    if (bytes.size() <= sizeof(InlineTable)) {
-        InlineTable table{};
+    if (bytes.size() <= sizeof(InlineConstants)) {
+        InlineConstants table{};
         std::memcpy(table.words, bytes.data(), bytes.size());
         check(launch_unpack(table, static_cast<uint>(bytes.size() / sizeof(uint)), static_cast<uint*>(destination),
                             stream_),

@@ -6,7 +6,7 @@ uniform usamplerBuffer parent_motion;
 uniform usamplerBuffer parent_paint;
 
 EmitterRecord emitter;
-SceneRecord scene;
+ForceSet force_set;
 
 #define gather(space, at) ((space) == ASSET_SPACE ? texelFetch(assets, int(at)).x : texelFetch(table, int(at)).x)
 #define shape_type() SHAPE_TYPE
@@ -16,49 +16,49 @@ SceneRecord scene;
 #define collider_count() COLLIDER_COUNT
 #define collider_type(i) COLLIDER_TYPES[i]
 
-Quad quad_of(uvec4 words) { return make_quad(from_bits(words.xyz), words.w); }
+StreamValue to_stream_value(uvec4 words) { return make_stream_value(from_bits(words.xyz), words.w); }
 
 uvec4 state[STREAM_COUNT];
 
-#define read_stream(stream) quad_of(state[stream])
+#define read_stream(stream) to_stream_value(state[stream])
 
-void write_stream(int stream, bool where, Quad quad) {
+void write_stream(int stream, bool where, StreamValue value) {
     if (where) {
-        state[stream] = uvec4(bits_of(quad.xyz), quad.w);
+        state[stream] = uvec4(bits_of(value.xyz), value.w);
     }
 }
 
-Quad read_parent(int stream, uint slot) {
+StreamValue read_parent(int stream, uint slot) {
     int part = stream - emitter.link.stream;
-    return quad_of(part == 0   ? texelFetch(parent_place, int(slot))
-                   : part == 1 ? texelFetch(parent_motion, int(slot))
-                               : texelFetch(parent_paint, int(slot)));
+    return to_stream_value(part == 0   ? texelFetch(parent_place, int(slot))
+                           : part == 1 ? texelFetch(parent_motion, int(slot))
+                                       : texelFetch(parent_paint, int(slot)));
 }
 
 uniform usamplerBuffer nodes;
 uniform usamplerBuffer looks;
 
-struct Run {
+struct WordRun {
     uint first;
     uint second;
     uint third;
     uint fourth;
 };
 
-Run asset_run(uint at) {
-    return Run(gather(ASSET_SPACE, at), gather(ASSET_SPACE, at + 1u), gather(ASSET_SPACE, at + 2u), 0u);
+WordRun asset_run(uint at) {
+    return WordRun(gather(ASSET_SPACE, at), gather(ASSET_SPACE, at + 1u), gather(ASSET_SPACE, at + 2u), 0u);
 }
 
-Run fluid_node(uint at, uint shift) {
+WordRun fluid_node(uint at, uint shift) {
     uvec4 words = texelFetch(nodes, int(at + shift));
-    return Run(words.x, words.y, words.z, words.w);
+    return WordRun(words.x, words.y, words.z, words.w);
 }
 
-Run fluid_looks(uint at, uint shift) {
-    return Run(texelFetch(looks, int(at + shift)).x, texelFetch(looks, int(at + shift) + 1).x, 0u, 0u);
+WordRun fluid_looks(uint at, uint shift) {
+    return WordRun(texelFetch(looks, int(at + shift)).x, texelFetch(looks, int(at + shift) + 1).x, 0u, 0u);
 }
 
 void load_records() {
     emitter = load_EmitterRecord(EMITTER_BLOCK, 0);
-    scene = load_SceneRecord(SCENE_BLOCK, 0);
+    force_set = load_ForceSet(FORCE_SET_BLOCK, 0);
 }

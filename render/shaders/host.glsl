@@ -12,9 +12,9 @@ struct Vertex {
 
 Vertex vertex(int slot) {
     emitter = load_EmitterRecord(EMITTER_BLOCK, 0);
-    scene.start = emitter.now;
-    scene.ticks = 0u;
-    scene.tick_seconds = emitter.tick_seconds;
+    force_set.start = emitter.now;
+    force_set.ticks = 0u;
+    force_set.tick_seconds = emitter.tick_seconds;
     load_state();
     Particle p = load_particle(uint(slot));
     LensRecord bare = load_LensRecord(EMITTER_BLOCK, 0);  // of which only the next three matter

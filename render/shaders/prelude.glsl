@@ -60,9 +60,9 @@ layout(std140) uniform EmitterBlock { uvec4 mote_emitter_words[1024]; };
 #ifdef MOTE_ONE_BLOCK
 #define word_of(block, at) mote_emitter_words[(at) >> 2][(at) & 3]
 #else
-layout(std140) uniform SceneBlock { uvec4 mote_scene_words[1024]; };
+layout(std140) uniform ForceSetBlock { uvec4 mote_force_set_words[1024]; };
 layout(std140) uniform CallBlock { uvec4 mote_call_words[128]; };  // a draw call's own record
-#define word_of(block, at) ((block) == 0 ? mote_emitter_words[(at) >> 2] : (block) == 1 ? mote_scene_words[(at) >> 2] : mote_call_words[(at) >> 2])[(at) & 3]
+#define word_of(block, at) ((block) == 0 ? mote_emitter_words[(at) >> 2] : (block) == 1 ? mote_force_set_words[(at) >> 2] : mote_call_words[(at) >> 2])[(at) & 3]
 #endif
 // clang-format on
 const int CALL_BLOCK = 2;

@@ -28,7 +28,7 @@ void main() {
     vec3 snapshot = index == 0 ? vec3(0.0) : snapshots[index - 1];
     vec3 newer = joint(p, sight, index - 1);
     vec3 heading = newer - joint(p, sight, min(index + 1, last));
-    vec3 here = blend(newer, joint(p, sight, index), snapshot.z);
+    vec3 here = lerp(newer, joint(p, sight, index), snapshot.z);
     float left = ribbon_left(sight, snapshot.y, duration);
     float w = 1.0;
     clip_of(lens, here, w);

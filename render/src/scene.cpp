@@ -146,7 +146,7 @@ std::vector<EmitterBuffers> gl_buffers(const Context& context, System& system) {
         }
         buffers.block = {stage.table(), job.emitter_at * sizeof(std::uint32_t)};
         buffers.block_bytes = gl::block_bytes;
-        buffers.ranges = job.window;
+        buffers.ranges = job.live;
     }
     return all;
 }
@@ -169,7 +169,7 @@ std::vector<EmitterPointers> cuda_pointers(System& system) {
                 all[job.emitter].streams.at(static_cast<std::size_t>(stream)) = cuda->lend_stream(job.emitter, stream);
             }
         }
-        all[job.emitter].ranges = job.window;
+        all[job.emitter].ranges = job.live;
     }
     return all;
 }

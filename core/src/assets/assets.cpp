@@ -19,7 +19,7 @@ namespace mote {
 namespace {
 
 // Elements that a random word picks in proportion to their weights.
-class Lottery {
+class DiscreteDistribution {
 public:
     void add(double weight, std::initializer_list<double> values) {
         if (weight > 0) {
@@ -69,7 +69,7 @@ Asset mesh_asset(const std::string& text) {
         return dvec3(checked_sample(coordinates[at]), checked_sample(coordinates[at + 1]),
                      checked_sample(coordinates[at + 2]));
     };
-    Lottery triangles;
+    DiscreteDistribution triangles;
     std::size_t count = 0;
     double farthest = 0;
     for (const tinyobj::shape_t& shape : reader.GetShapes()) {
@@ -93,7 +93,7 @@ Asset mesh_asset(const std::string& text) {
 
 Asset image_asset(const std::string& bytes) {
     const DeepImage image = decode_png(bytes);
-    Lottery pixels;
+    DiscreteDistribution pixels;
     const std::uint16_t* pixel = image.rgba.data();
     for (std::size_t row = image.height; row-- > 0;) {
         for (std::size_t column = 0; column < image.width; ++column, pixel += 4) {

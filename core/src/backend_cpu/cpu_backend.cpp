@@ -13,7 +13,7 @@ namespace {
 constexpr std::uint32_t task_slots = 16384;
 constexpr std::size_t most_waiting = 32;
 
-auto block_of(const Piece& piece) { return std::pair(piece.emitter, piece.slots.first / task_slots); }
+auto block_of(const Slice& slice) { return std::pair(slice.emitter, slice.slots.first / task_slots); }
 
 }  // namespace
 
@@ -26,8 +26,8 @@ bool CpuBackend::is_small(std::size_t slots) { return slots / task_slots <= 1; }
 
 void CpuBackend::allocate(const Layout& layout) {
     catch_up();
-    Pages memory(layout.entries * sizeof(Entry));
-    std::vector<Arrays> arrays;
+    PageBuffer memory(layout.entries * sizeof(StreamEntry));
+    std::vector<StreamArrays> arrays;
     std::vector<std::size_t> parents;
     for (const EmitterLayout& emitter : layout.emitters) {
         arrays.push_back({{}, emitter.stride});
@@ -44,15 +44,15 @@ void CpuBackend::allocate(const Layout& layout) {
 }
 
 records::Bindings CpuBackend::bindings_of(const Pass& pass, const Job& job) const {
-    return {&pass.table[job.emitter_at], &pass.table[job.scene_at], pass.table.data(), assets_, fluid_};
+    return {&pass.table[job.emitter_at], &pass.table[job.force_set_at], pass.table.data(), assets_, fluid_};
 }
 
-void CpuBackend::cut(const Pass& pass, const Job& job, const Window& window) {
+void CpuBackend::cut(const Pass& pass, const Job& job, const LiveRanges& live) {
     const records::Bindings bindings = bindings_of(pass, job);
-    for (const SlotRange& range : window) {
+    for (const SlotRange& range : live) {
         for (std::uint32_t first = range.first, end = 0; first < range.first + range.count; first = end) {
             end = std::min((first / task_slots + 1) * task_slots, range.first + range.count);
-            pieces_.push_back({bindings,
+            slices_.push_back({bindings,
                                &arrays_[job.emitter],
                                &arrays_[parents_[job.emitter]],
                                job.features,
@@ -63,36 +63,36 @@ void CpuBackend::cut(const Pass& pass, const Job& job, const Window& window) {
     }
 }
 
-std::size_t CpuBackend::divide(const Pass& pass, std::span<const Job> jobs, Window Job::*window) {
-    pieces_.clear();
+std::size_t CpuBackend::divide(const Pass& pass, std::span<const Job> jobs, LiveRanges Job::*live) {
+    slices_.clear();
     for (const Job& job : jobs) {
-        cut(pass, job, job.*window);
+        cut(pass, job, job.*live);
     }
-    return group_pieces();
+    return group_slices();
 }
 
 // Pieces of one block stay in one task.
-std::size_t CpuBackend::group_pieces() {
+std::size_t CpuBackend::group_slices() {
     task_starts_.clear();
     std::size_t slots = 0;
     std::size_t in_task = task_slots;
-    for (std::size_t i = 0; i < pieces_.size(); ++i) {
-        if (in_task >= task_slots && (i == 0 || block_of(pieces_[i]) != block_of(pieces_[i - 1]))) {
+    for (std::size_t i = 0; i < slices_.size(); ++i) {
+        if (in_task >= task_slots && (i == 0 || block_of(slices_[i]) != block_of(slices_[i - 1]))) {
             task_starts_.push_back(i);
             in_task = 0;
         }
-        in_task += pieces_[i].slots.count;
-        slots += pieces_[i].slots.count;
+        in_task += slices_[i].slots.count;
+        slots += slices_[i].slots.count;
     }
-    task_starts_.push_back(pieces_.size());
+    task_starts_.push_back(slices_.size());
     return slots;
 }
 
 template <class Work>
-void CpuBackend::for_each_piece(std::size_t most_workers, const Work& work) {
+void CpuBackend::for_each_slice(std::size_t most_workers, const Work& work) {
     workers_.run(task_starts_.size() - 1, most_workers, [&](std::size_t task, std::size_t worker) {
         for (std::size_t i = task_starts_[task]; i < task_starts_[task + 1]; ++i) {
-            work(pieces_[i], worker);
+            work(slices_[i], worker);
         }
     });
 }
@@ -107,19 +107,19 @@ void CpuBackend::catch_up() {
 }
 
 void CpuBackend::step_together(std::span<const Waiting> passes) {
-    pieces_.clear();
+    slices_.clear();
     for (std::size_t i = 0; i < passes.size(); ++i) {
-        const std::size_t first = pieces_.size();
+        const std::size_t first = slices_.size();
         for (const Job& job : passes[i].jobs) {
             cut({passes[i].table}, job, job.changing);
         }
-        std::for_each(pieces_.begin() + static_cast<std::ptrdiff_t>(first), pieces_.end(),
-                      [&](Piece& piece) { piece.turn = static_cast<std::uint32_t>(i); });
+        std::for_each(slices_.begin() + static_cast<std::ptrdiff_t>(first), slices_.end(),
+                      [&](Slice& slice) { slice.turn = static_cast<std::uint32_t>(i); });
     }
     if (passes.size() > 1) {
-        std::ranges::sort(pieces_, {}, [](const Piece& piece) { return std::pair(block_of(piece), piece.turn); });
+        std::ranges::sort(slices_, {}, [](const Slice& slice) { return std::pair(block_of(slice), slice.turn); });
     }
-    for_each_piece(group_pieces() / task_slots, [](const Piece& piece, std::size_t /*worker*/) { step_piece(piece); });
+    for_each_slice(group_slices() / task_slots, [](const Slice& slice, std::size_t /*worker*/) { step_slice(slice); });
 }
 
 // Children read their parents, and a fluid changes under its particles, so neither can run ahead.
@@ -148,20 +148,20 @@ void CpuBackend::step(const Pass& pass) {
         const auto end =
             std::find_if(first, pass.jobs.end(), [&](const Job& job) { return job.depth != first->depth; });
         const std::size_t slots = divide(pass, {first, end}, &Job::changing);
-        for_each_piece(slots / task_slots, [](const Piece& piece, std::size_t /*worker*/) { step_piece(piece); });
+        for_each_slice(slots / task_slots, [](const Slice& slice, std::size_t /*worker*/) { step_slice(slice); });
         first = end;
     }
 }
 
 void CpuBackend::move_state(const Pass& pass) {
     catch_up();
-    for_each_piece(divide(pass, pass.jobs, &Job::window) / task_slots,
-                   [](const Piece& piece, std::size_t /*worker*/) { move_piece(piece); });
+    for_each_slice(divide(pass, pass.jobs, &Job::live) / task_slots,
+                   [](const Slice& slice, std::size_t /*worker*/) { move_slice(slice); });
 }
 
 void CpuBackend::splat(const Pass& pass, const records::LensRecord& lens, SplatImage& image) {
     // Each layer must be read again, so a thread gets one only if it has enough particles to pay for that.
-    const std::size_t layers = std::clamp<std::size_t>(divide(pass, pass.jobs, &Job::window) * 8 / image.pixels(), 1,
+    const std::size_t layers = std::clamp<std::size_t>(divide(pass, pass.jobs, &Job::live) * 8 / image.pixels(), 1,
                                                        std::min(workers_.size(), SplatImage::most_layers));
     image.use_layers(layers);
     splatted_ = true;
@@ -169,51 +169,51 @@ void CpuBackend::splat(const Pass& pass, const records::LensRecord& lens, SplatI
     const auto stepped = [&](const Job& job) {
         const auto found = std::ranges::lower_bound(waiting, job.emitter, {}, &Job::emitter);
         return found != waiting.end() && found->emitter == job.emitter &&
-               slot_count(found->changing) == slot_count(found->window);
+               slot_count(found->changing) == slot_count(found->live);
     };
     if (waiting.empty() || layers < workers_.size() || !std::ranges::all_of(pass.jobs, stepped)) {
         catch_up();
-        divide(pass, pass.jobs, &Job::window);
-        for_each_piece(layers,
-                       [&](const Piece& piece, std::size_t worker) { splat_piece(piece, lens, image.layer(worker)); });
+        divide(pass, pass.jobs, &Job::live);
+        for_each_slice(layers,
+                       [&](const Slice& slice, std::size_t worker) { splat_slice(slice, lens, image.layer(worker)); });
         return;
     }
     divide({waiting_[0].table}, waiting, &Job::changing);
-    for_each_piece(layers, [&](Piece piece, std::size_t worker) {
-        step_piece(piece);
-        const std::size_t emitter = piece.emitter;
+    for_each_slice(layers, [&](Slice slice, std::size_t worker) {
+        step_slice(slice);
+        const std::size_t emitter = slice.emitter;
         if (const auto job = std::ranges::lower_bound(pass.jobs, emitter, {}, &Job::emitter);
             job != pass.jobs.end() && job->emitter == emitter) {
-            piece.bindings = bindings_of(pass, *job);
-            splat_piece(piece, lens, image.layer(worker));
+            slice.bindings = bindings_of(pass, *job);
+            splat_slice(slice, lens, image.layer(worker));
         }
     });
     waiting_count_ = 0;
 }
 
-std::span<const Piece> CpuBackend::pieces(const Pass& pass) {
+std::span<const Slice> CpuBackend::slices(const Pass& pass) {
     catch_up();
-    divide(pass, pass.jobs, &Job::window);
-    return pieces_;
+    divide(pass, pass.jobs, &Job::live);
+    return slices_;
 }
 
 void CpuBackend::depth_keys(const Pass& pass, const records::LensRecord& lens, std::uint32_t* keys) {
     catch_up();
-    for_each_piece(divide(pass, pass.jobs, &Job::window) / task_slots,
-                   [&](const Piece& piece, std::size_t /*worker*/) { depth_piece(piece, lens, keys + piece.base); });
+    for_each_slice(divide(pass, pass.jobs, &Job::live) / task_slots,
+                   [&](const Slice& slice, std::size_t /*worker*/) { depth_slice(slice, lens, keys + slice.base); });
 }
 
-void CpuBackend::read(std::size_t emitter, int stream, std::uint32_t first, std::span<Entry> entries) {
+void CpuBackend::read(std::size_t emitter, int stream, std::uint32_t first, std::span<StreamEntry> entries) {
     catch_up();
     const std::uint32_t* x = arrays_[emitter].words(stream, 0) + first;
     const std::size_t stride = arrays_[emitter].stride;
-    for (Entry& entry : entries) {
-        entry = std::bit_cast<Entry>(std::array{x[0], x[stride], x[2 * stride], x[3 * stride]});
+    for (StreamEntry& entry : entries) {
+        entry = std::bit_cast<StreamEntry>(std::array{x[0], x[stride], x[2 * stride], x[3 * stride]});
         ++x;
     }
 }
 
-void CpuBackend::write(std::size_t emitter, int stream, std::uint32_t first, std::span<const Entry> entries) {
+void CpuBackend::write(std::size_t emitter, int stream, std::uint32_t first, std::span<const StreamEntry> entries) {
     catch_up();
     for (std::size_t i = 0; i < entries.size(); ++i) {
         const auto words = std::bit_cast<std::array<std::uint32_t, 4>>(entries[i]);

@@ -169,7 +169,7 @@ private:
     }
 
     Workers workers_;
-    Pages memory_;
+    PageBuffer memory_;
     std::vector<Peaks> peaks_;
 };
 

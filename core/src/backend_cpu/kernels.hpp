@@ -6,7 +6,7 @@
 namespace mote {
 
 /// One emitter's state: an array for each of the four words of each stream.
-struct Arrays {
+struct StreamArrays {
     std::array<std::uint32_t*, records::STREAM_COUNT> streams{};
     std::size_t stride = 0;
 
@@ -16,10 +16,10 @@ struct Arrays {
 };
 
 /// Some slots of one emitter.
-struct Piece {
+struct Slice {
     records::Bindings bindings;
-    const Arrays* arrays;
-    const Arrays* parent;
+    const StreamArrays* arrays;
+    const StreamArrays* parent;
     std::uint32_t features;
     std::uint32_t base;
     SlotRange slots;
@@ -27,12 +27,12 @@ struct Piece {
     std::uint32_t turn = 0;  // among passes that are taken together
 };
 
-void step_piece(const Piece& piece);
-void move_piece(const Piece& piece);
+void step_slice(const Slice& slice);
+void move_slice(const Slice& slice);
 /// Adds into a splat image, laid out as physics/post.glsl says.
-void splat_piece(const Piece& piece, const records::LensRecord& lens, std::uint64_t* pixels);
+void splat_slice(const Slice& slice, const records::LensRecord& lens, std::uint64_t* pixels);
 /// Writes each slot's key for sorting from far to near.
-void depth_piece(const Piece& piece, const records::LensRecord& lens, std::uint32_t* keys);
+void depth_slice(const Slice& slice, const records::LensRecord& lens, std::uint32_t* keys);
 
 std::string instruction_set();
 

@@ -82,19 +82,19 @@ HWY_NOINLINE void add_round(const LensRecord& lens, uint chosen, const float (&v
 }
 
 template <std::size_t Side>
-HWY_NOINLINE void splat(const Piece& piece, const LensRecord& lens, std::uint64_t* pixels) {
-    Physics<ALL_FEATURES, Consecutive> physics(piece.bindings, {&piece, 0});
+HWY_NOINLINE void splat(const Slice& slice, const LensRecord& lens, std::uint64_t* pixels) {
+    Physics<ALL_FEATURES, Consecutive> physics(slice.bindings, {&slice, 0});
     const std::size_t stride = splat_stride(lens.width);
     constexpr std::size_t depth = 64 / lanes + 1;
     Deposits<Side> queue[depth] = {};
     std::size_t next = 0;
-    const uint first = piece.slots.first;
-    for (uint slot = first / lanes * lanes; slot < first + piece.slots.count; slot += lanes) {
-        prefetch(*piece.arrays, slot);
+    const uint first = slice.slots.first;
+    for (uint slot = first / lanes * lanes; slot < first + slice.slots.count; slot += lanes) {
+        prefetch(*slice.arrays, slot);
         physics.storage.first = slot;
         const Uint slots = lane_numbers() + slot;
         const auto deposit = physics.deposit_of(lens, physics.load_particle(slots));
-        const Mask inside = slots - first < Uint(piece.slots.count);
+        const Mask inside = slots - first < Uint(slice.slots.count);
         if (Side > 1 && any_lane(deposit.round)) {
             HWY_ALIGN float values[7][lanes];
             store_reals(values[0], deposit.splat.x);
@@ -134,18 +134,18 @@ HWY_NOINLINE void splat(const Piece& piece, const LensRecord& lens, std::uint64_
 
 }  // namespace
 
-void splat_piece(const Piece& piece, const LensRecord& lens, std::uint64_t* pixels) {
-    (lens.filtered != 0 ? splat<2> : splat<1>)(piece, lens, pixels);
+void splat_slice(const Slice& slice, const LensRecord& lens, std::uint64_t* pixels) {
+    (lens.filtered != 0 ? splat<2> : splat<1>)(slice, lens, pixels);
 }
 
-void depth_piece(const Piece& piece, const LensRecord& lens, uint* keys) {
-    Physics<ALL_FEATURES, Consecutive> physics(piece.bindings, {&piece, 0});
-    const uint end = piece.slots.first + piece.slots.count;
-    for (uint slot = piece.slots.first / lanes * lanes; slot < end; slot += lanes) {
+void depth_slice(const Slice& slice, const LensRecord& lens, uint* keys) {
+    Physics<ALL_FEATURES, Consecutive> physics(slice.bindings, {&slice, 0});
+    const uint end = slice.slots.first + slice.slots.count;
+    for (uint slot = slice.slots.first / lanes * lanes; slot < end; slot += lanes) {
         physics.storage.first = slot;
         uint found[lanes];
         store_words(found, physics.depth_key(lens, physics.load_particle(lane_numbers() + slot)));
-        const uint from = std::max(slot, piece.slots.first);
+        const uint from = std::max(slot, slice.slots.first);
         std::copy(found + (from - slot), found + std::min(lanes, end - slot), keys + from);
     }
 }
@@ -156,15 +156,15 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace mote {
 
-HWY_EXPORT(splat_piece);
-HWY_EXPORT(depth_piece);
+HWY_EXPORT(splat_slice);
+HWY_EXPORT(depth_slice);
 
-void depth_piece(const Piece& piece, const records::LensRecord& lens, std::uint32_t* keys) {
-    HWY_DYNAMIC_DISPATCH(depth_piece)(piece, lens, keys);
+void depth_slice(const Slice& slice, const records::LensRecord& lens, std::uint32_t* keys) {
+    HWY_DYNAMIC_DISPATCH(depth_slice)(slice, lens, keys);
 }
 
-void splat_piece(const Piece& piece, const records::LensRecord& lens, std::uint64_t* pixels) {
-    HWY_DYNAMIC_DISPATCH(splat_piece)(piece, lens, pixels);
+void splat_slice(const Slice& slice, const records::LensRecord& lens, std::uint64_t* pixels) {
+    HWY_DYNAMIC_DISPATCH(splat_slice)(slice, lens, pixels);
 }
 
 }  // namespace mote

@@ -14,7 +14,7 @@ namespace mote::HWY_NAMESPACE {
 
 /// Eight arrays at once are more than a hardware prefetcher keeps ahead of while the arithmetic is heavy. Past the
 /// end of the arrays, it fetches from where a next emitter of the same size starts.
-HWY_INLINE void prefetch(const Arrays& arrays, std::size_t slot) {
+HWY_INLINE void prefetch(const StreamArrays& arrays, std::size_t slot) {
     const std::size_t ahead = slot + 256;
     const uint* line = arrays.words(STREAM_POSITION, 0) + (ahead < arrays.stride ? ahead : ahead + 7 * arrays.stride);
     for (std::size_t array = 0; array < 8; ++array, line += arrays.stride) {
@@ -26,32 +26,32 @@ HWY_INLINE void prefetch(const Arrays& arrays, std::size_t slot) {
 
 /// Slots `first` and on.
 struct Consecutive {
-    const Piece* piece;
+    const Slice* slice;
     uint first;
     const Real3* custom_values = nullptr;  // of each custom force in turn, worked out beforehand
 
-    [[nodiscard]] HWY_INLINE Quad read(int stream) const {
-        const uint* x = piece->arrays->words(stream, 0) + first;
-        const std::size_t stride = piece->arrays->stride;
-        return make_quad(
+    [[nodiscard]] HWY_INLINE StreamValue read(int stream) const {
+        const uint* x = slice->arrays->words(stream, 0) + first;
+        const std::size_t stride = slice->arrays->stride;
+        return make_stream_value(
             Real3(from_bits(load_words(x)), from_bits(load_words(x + stride)), from_bits(load_words(x + 2 * stride))),
             load_words(x + 3 * stride));
     }
 
     // Coasting only ever writes every lane's three reals.
-    HWY_INLINE void write(int stream, const Mask& /*everyone*/, const Quad& quad) const {
-        uint* x = piece->arrays->words(stream, 0) + first;
-        store_words(x, bits_of(quad.xyz.x));
-        store_words(x + piece->arrays->stride, bits_of(quad.xyz.y));
-        store_words(x + 2 * piece->arrays->stride, bits_of(quad.xyz.z));
+    HWY_INLINE void write(int stream, const Mask& /*everyone*/, const StreamValue& value) const {
+        uint* x = slice->arrays->words(stream, 0) + first;
+        store_words(x, bits_of(value.xyz.x));
+        store_words(x + slice->arrays->stride, bits_of(value.xyz.y));
+        store_words(x + 2 * slice->arrays->stride, bits_of(value.xyz.z));
     }
 
-    [[nodiscard]] HWY_INLINE Quad read_parent(int stream, const Uint& slots) const {
-        const Arrays& parent = *piece->parent;
-        return make_quad(Real3(from_bits(gather_words(parent.words(stream, 0), slots)),
-                               from_bits(gather_words(parent.words(stream, 1), slots)),
-                               from_bits(gather_words(parent.words(stream, 2), slots))),
-                         gather_words(parent.words(stream, 3), slots));
+    [[nodiscard]] HWY_INLINE StreamValue read_parent(int stream, const Uint& slots) const {
+        const StreamArrays& parent = *slice->parent;
+        return make_stream_value(Real3(from_bits(gather_words(parent.words(stream, 0), slots)),
+                                       from_bits(gather_words(parent.words(stream, 1), slots)),
+                                       from_bits(gather_words(parent.words(stream, 2), slots))),
+                                 gather_words(parent.words(stream, 3), slots));
     }
 
     HWY_INLINE Real3 evaluate(const uint* /*code*/, const uint* /*uniforms*/, const Variables& /*variables*/) {

@@ -35,7 +35,7 @@ void prefer_huge_pages(void* memory, std::size_t bytes) {
 #endif
 }
 
-Pages::Pages(std::size_t bytes) {
+PageBuffer::PageBuffer(std::size_t bytes) {
     check_host_memory(bytes);
     const std::size_t alignment = bytes >= huge_page ? huge_page : 128;
     const std::size_t rounded = (bytes + alignment - 1) / alignment * alignment;

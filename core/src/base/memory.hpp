@@ -29,11 +29,11 @@ void resize_on_huge_pages(Container& items, std::size_t count) {
 }
 
 /// Zeroed memory, aligned for any vector. A large block is backed by huge pages, and only as it is touched.
-class Pages {
+class PageBuffer {
 public:
-    Pages() = default;
+    PageBuffer() = default;
     /// Throws OutOfMemory.
-    explicit Pages(std::size_t bytes);
+    explicit PageBuffer(std::size_t bytes);
 
     template <class Element>
     [[nodiscard]] Element* as() const {

@@ -12,13 +12,12 @@
 namespace mote {
 
 /// A stream's entry for one particle.
-struct Entry {
+struct StreamEntry {
     std::array<float, 3> xyz;
     std::uint32_t w;
 };
 
-using Window = LiveRanges;
-inline std::size_t slot_count(const Window& window) { return std::size_t{window[0].count} + window[1].count; }
+inline std::size_t slot_count(const LiveRanges& live) { return std::size_t{live[0].count} + live[1].count; }
 
 struct EmitterLayout {
     std::uint32_t capacity = 0;
@@ -48,14 +47,14 @@ struct Layout {
 struct Job {
     std::size_t emitter = 0;
     std::uint32_t emitter_at = 0;  // its blocks in the table
-    std::uint32_t scene_at = 0;
+    std::uint32_t force_set_at = 0;
     std::uint32_t features = 0;
     int depth = 0;                    // jobs come in order of depth, and those of one depth are independent
-    Window window;                    // slots that may be alive
-    Window changing;                  // those of them that the pass can change
+    LiveRanges live;                  // slots that may be alive
+    LiveRanges changing;              // those of them that the pass can change
     std::uint32_t base = 0;           // the capacity of the emitters before it, which numbers slots across them all
     std::uint32_t emitter_words = 0;  // the lengths of its blocks
-    std::uint32_t scene_words = 0;
+    std::uint32_t force_set_words = 0;
 };
 
 /// Blocks start at multiples of this many words, as GL's uniform buffers need.
@@ -72,7 +71,7 @@ struct Pass {
 template <class Visit>
 void for_each_program(const Pass& pass, const Job& job, int block, Visit visit) {
     using namespace records;  // NOLINT(google-build-using-namespace)
-    const uint* words = &pass.table[block == EMITTER_BLOCK ? job.emitter_at : job.scene_at];
+    const uint* words = &pass.table[block == EMITTER_BLOCK ? job.emitter_at : job.force_set_at];
     const auto visit_at = [&](std::size_t offset) {
         if (const auto& program = record_at<ProgramRecord>(words + offset); program.code_at >= 0) {
             visit(offset, program);
@@ -85,7 +84,7 @@ void for_each_program(const Pass& pass, const Job& job, int block, Visit visit) 
         }
         return;
     }
-    for (int i = 0; i < record_at<SceneRecord>(words).force_count; ++i) {
+    for (int i = 0; i < record_at<ForceSet>(words).force_count; ++i) {
         if (const int at = FORCES_AT + i * FORCE_WORDS; record_at<ForceRecord>(words + at).type == FORCE_CUSTOM) {
             visit_at(static_cast<uint>(at + FORCE_TERMS_AT) + offsetof(CustomTerms, program) / sizeof(uint));
         }
@@ -111,8 +110,8 @@ public:
     virtual void run(const Pass& pass) = 0;
     /// Moves the bytes that `run` must, with no physics: the benchmarks' floor.
     virtual void move_state(const Pass& pass) = 0;
-    virtual void read(std::size_t emitter, int stream, std::uint32_t first, std::span<Entry> entries) = 0;
-    virtual void write(std::size_t emitter, int stream, std::uint32_t first, std::span<const Entry> entries) = 0;
+    virtual void read(std::size_t emitter, int stream, std::uint32_t first, std::span<StreamEntry> entries) = 0;
+    virtual void write(std::size_t emitter, int stream, std::uint32_t first, std::span<const StreamEntry> entries) = 0;
     virtual void wait() = 0;
     /// Between these, what must be done around each use of the device is done once.
     virtual void begin_batch() noexcept {}

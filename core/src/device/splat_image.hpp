@@ -25,7 +25,7 @@ public:
     std::size_t used = 0;
 
 private:
-    std::vector<Pages> layers_;
+    std::vector<PageBuffer> layers_;
 };
 
 }  // namespace mote

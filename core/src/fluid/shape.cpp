@@ -37,7 +37,7 @@ FluidShape::FluidShape(const Plan& plan)
       dimensions(plan.effect.fluid->size.z == 0 ? 2 : 3),
       surface(plan.effect.fluid->surface.enabled),
       colors(std::ranges::any_of(plan.effect.emitters, takes_fluid_color)) {
-    SceneNeeds needs;
+    ForceSetNeeds needs;
     for (const Collider& collider : plan.effect.colliders) {
         if (is_obstacle(collider)) {
             add_collider_needs(collider, needs);

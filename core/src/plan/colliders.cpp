@@ -94,7 +94,7 @@ private:
 
 }  // namespace
 
-void add_collider_needs(const Collider& collider, SceneNeeds& needs) {
+void add_collider_needs(const Collider& collider, ForceSetNeeds& needs) {
     const auto* box = std::get_if<BoxCollider>(&collider.type);
     const std::size_t walls = box != nullptr && box->keep == Keep::in               ? 6
                               : std::holds_alternative<ViewCollider>(collider.type) ? 4

@@ -26,9 +26,9 @@ bool is_summed(const Force& force) {
     return is<SpeedLimit>(force) || (is<Gravity, Drag, Wind>(force) && !fades(force) && !is_quadratic(force));
 }
 
-class ScenePacker {
+class ForceSetPacker {
 public:
-    ScenePacker(const Plan& plan, const SceneNeeds& needs, const Moment& moment, std::uint32_t* block)
+    ForceSetPacker(const Plan& plan, const ForceSetNeeds& needs, const Moment& moment, std::uint32_t* block)
         : plan_(plan), moment_(moment), value_(moment.value), block_(block), uniforms_at_(needs.uniforms_at()) {}
 
     void add(std::size_t index) {
@@ -46,11 +46,11 @@ public:
         std::visit([this](const auto& type) { this->pack(type); }, force_->type);
     }
 
-    void finish(SceneRecord& scene) const {
-        scene.acceleration = narrow(acceleration_);
-        scene.drag = narrow(drag_);
-        scene.speed_limit = narrow(speed_limit_);
-        scene.force_count = count_;
+    void finish(ForceSet& force_set) const {
+        force_set.acceleration = narrow(acceleration_);
+        force_set.drag = narrow(drag_);
+        force_set.speed_limit = narrow(speed_limit_);
+        force_set.force_count = count_;
     }
 
 private:
@@ -185,9 +185,9 @@ private:
 
 }  // namespace
 
-SceneNeeds scene_needs(const Plan& plan, const ScenePlan& scene) {
-    SceneNeeds needs{.fluid = plan.effect.fluid.has_value()};
-    for (const std::size_t index : scene.forces) {
+ForceSetNeeds force_set_needs(const Plan& plan, const ForceSetPlan& force_set) {
+    ForceSetNeeds needs{.fluid = plan.effect.fluid.has_value()};
+    for (const std::size_t index : force_set.forces) {
         const Force& force = plan.force(index);
         needs.features |= is<SpeedLimit>(force) ? HAS_SPEED_LIMIT : 0;
         if (is_summed(force)) {
@@ -203,24 +203,24 @@ SceneNeeds scene_needs(const Plan& plan, const ScenePlan& scene) {
             needs.features |= HAS_EXPRESSIONS | (program.reads_birth_position ? HAS_ORIGIN : 0);
         }
     }
-    for (const std::size_t index : scene.colliders) {
+    for (const std::size_t index : force_set.colliders) {
         add_collider_needs(plan.effect.colliders[index], needs);
     }
     return needs;
 }
 
-void pack_scene(const Plan& plan, const ScenePlan& scene, const SceneNeeds& needs, Inputs& inputs,
-                std::uint32_t* block) {
-    SceneRecord record{};
+void pack_force_set(const Plan& plan, const ForceSetPlan& force_set, const ForceSetNeeds& needs, Inputs& inputs,
+                    std::uint32_t* block) {
+    ForceSet record{};
     record.start = static_cast<uint>(inputs.start);
     record.ticks = static_cast<uint>(inputs.ticks);
     record.time_shift = plan.time.time_shift;
     record.tick_seconds = narrow(plan.time.seconds(1));
     record.time = narrow(plan.time.seconds(inputs.start - plan.time.prewarm_ticks));
     const Moment middle = inputs.at(plan, 0.5);
-    ScenePacker packer(plan, needs, middle, block);
+    ForceSetPacker packer(plan, needs, middle, block);
     for (const bool plain_wells : {true, false}) {
-        for (const std::size_t index : scene.forces) {
+        for (const std::size_t index : force_set.forces) {
             if (const Force& force = plan.force(index); (is<Well>(force) && !fades(force)) == plain_wells) {
                 packer.add(index);
                 record.well_count += plain_wells ? 1 : 0;
@@ -230,7 +230,7 @@ void pack_scene(const Plan& plan, const ScenePlan& scene, const SceneNeeds& need
     packer.finish(record);
     const scalar::Weights weights =
         scalar::step_weights(record.drag, scalar::to_real(record.ticks) * record.tick_seconds);
-    record.weights = {weights.decay, weights.gain, weights.lead, weights.trail};
+    record.weights = {weights.decay, weights.gain, weights.drift_before, weights.drift_after};
     record.collider_count = static_cast<int>(needs.surfaces);
     record.colliders_at = static_cast<int>(needs.colliders_at());
     record.fluid_at = static_cast<int>(needs.fluid_at());
@@ -239,7 +239,7 @@ void pack_scene(const Plan& plan, const ScenePlan& scene, const SceneNeeds& need
         put_record(block + needs.fluid_at(), fluid_record(plan, middle));
     }
     std::uint32_t* words = block + needs.colliders_at();
-    for (const std::size_t index : scene.colliders) {
+    for (const std::size_t index : force_set.colliders) {
         words = pack_collider(plan, plan.effect.colliders[index], inputs, words);
     }
 }

@@ -5,7 +5,7 @@
 
 namespace mote {
 
-struct SceneNeeds {
+struct ForceSetNeeds {
     std::uint32_t features = 0;
     std::size_t force_terms = 0;
     std::size_t surfaces = 0;
@@ -20,12 +20,12 @@ struct SceneNeeds {
     }
 };
 
-SceneNeeds scene_needs(const Plan& plan, const ScenePlan& scene);
+ForceSetNeeds force_set_needs(const Plan& plan, const ForceSetPlan& force_set);
 /// Fills a block of `needs.words()` for the pass.
-void pack_scene(const Plan& plan, const ScenePlan& scene, const SceneNeeds& needs, Inputs& inputs,
-                std::uint32_t* block);
+void pack_force_set(const Plan& plan, const ForceSetPlan& force_set, const ForceSetNeeds& needs, Inputs& inputs,
+                    std::uint32_t* block);
 
-void add_collider_needs(const Collider& collider, SceneNeeds& needs);
+void add_collider_needs(const Collider& collider, ForceSetNeeds& needs);
 /// Writes the collider's surfaces, and returns the word after them.
 std::uint32_t* pack_collider(const Plan& plan, const Collider& collider, Inputs& inputs, std::uint32_t* words);
 

@@ -43,7 +43,7 @@ public:
         }
         // A run of four words may start at the last.
         plan_.assets.resize(plan_.assets.size() + 3);
-        group_scenes();
+        group_force_sets();
         link_families();
     }
 
@@ -203,12 +203,13 @@ private:
     }
 
     template <class Item>
-    void distribute(const std::vector<Item>& items, std::vector<ScenePlan>& scenes,
-                    std::vector<std::size_t> ScenePlan::*list) const {
+    void distribute(const std::vector<Item>& items, std::vector<ForceSetPlan>& force_sets,
+                    std::vector<std::size_t> ForceSetPlan::*list) const {
         for (std::size_t i = 0; i < items.size(); ++i) {
-            for (std::size_t k = 0; k < (items[i].emitters.empty() ? scenes.size() : items[i].emitters.size()); ++k) {
+            for (std::size_t k = 0; k < (items[i].emitters.empty() ? force_sets.size() : items[i].emitters.size());
+                 ++k) {
                 std::vector<std::size_t>& chosen =
-                    scenes[items[i].emitters.empty() ? k : named_.at(items[i].emitters[k])].*list;
+                    force_sets[items[i].emitters.empty() ? k : named_.at(items[i].emitters[k])].*list;
                 if (chosen.empty() || chosen.back() != i) {
                     chosen.push_back(i);
                 }
@@ -216,31 +217,32 @@ private:
         }
     }
 
-    void group_scenes() {
-        std::vector<ScenePlan> own(effect_.emitters.size());
-        distribute(effect_.forces, own, &ScenePlan::forces);
-        distribute(effect_.colliders, own, &ScenePlan::colliders);
+    void group_force_sets() {
+        std::vector<ForceSetPlan> own(effect_.emitters.size());
+        distribute(effect_.forces, own, &ForceSetPlan::forces);
+        distribute(effect_.colliders, own, &ForceSetPlan::colliders);
         const auto is_fluid = [](const Force& force) { return std::holds_alternative<FluidForce>(force.type); };
         if (effect_.fluid && std::ranges::none_of(effect_.forces, is_fluid)) {
-            std::ranges::for_each(own, [&](ScenePlan& scene) { scene.forces.push_back(effect_.forces.size()); });
+            std::ranges::for_each(own,
+                                  [&](ForceSetPlan& force_set) { force_set.forces.push_back(effect_.forces.size()); });
         }
-        std::map<ScenePlan, std::size_t> known;
+        std::map<ForceSetPlan, std::size_t> known;
         for (std::size_t i = 0; i < own.size(); ++i) {
-            const auto [entry, added] = known.emplace(own[i], plan_.scenes.size());
+            const auto [entry, added] = known.emplace(own[i], plan_.force_sets.size());
             if (added) {
-                const SceneNeeds needs = scene_needs(plan_, own[i]);
+                const ForceSetNeeds needs = force_set_needs(plan_, own[i]);
                 check_limit(i, needs.force_terms, limits::force_terms, "forces and octaves acting on it");
                 check_limit(i, needs.surfaces, limits::collider_surfaces, "collider surfaces acting on it");
                 check_limit(i, needs.uniforms, limits::uniforms, "numbers in the custom forces acting on it");
-                plan_.scenes.emplace_back(own[i]).features = needs.features;
+                plan_.force_sets.emplace_back(own[i]).features = needs.features;
             }
-            plan_.emitters[i].scene = entry->second;
-            plan_.emitters[i].features |= plan_.scenes[entry->second].features;
+            plan_.emitters[i].force_set = entry->second;
+            plan_.emitters[i].features |= plan_.force_sets[entry->second].features;
         }
     }
 
     // Enough lanes that no event finds the children of an earlier one in its way.
-    [[nodiscard]] double lanes_of(const Emitter& e, const EmitterPlan& child) const {
+    [[nodiscard]] double slots_per_parent_of(const Emitter& e, const EmitterPlan& child) const {
         const Emitter& source = effect_.emitters[child.parent];
         const EmitterPlan& parent = plan_.emitters[child.parent];
         const std::int64_t step = plan_.time.step_ticks;
@@ -249,7 +251,7 @@ private:
                 source.count ? child.span + step : std::min(child.span + step, parent.longest_life);
             return std::ceil(e.rate->value * plan_.time.seconds(std::max(busy, step))) + 2;
         }
-        const std::vector<std::size_t>& colliders = plan_.scenes[parent.scene].colliders;
+        const std::vector<std::size_t>& colliders = plan_.force_sets[parent.force_set].colliders;
         const bool kills = std::ranges::any_of(colliders, [&](std::size_t i) { return effect_.colliders[i].kill; });
         const bool bounces = std::ranges::any_of(colliders, [&](std::size_t i) { return !effect_.colliders[i].kill; });
         // Only a count emitter refills a slot while the children of its last particle may live.
@@ -285,13 +287,13 @@ private:
         for (const std::size_t i : plan_.order) {
             plan_.longest_span = std::max(plan_.longest_span, all[i].span);
             if (all[i].depth > 0) {
-                const double lanes = lanes_of(effect_.emitters[i], all[i]);
-                if (lanes * static_cast<double>(all[all[i].parent].factor) > limits::particles) {
+                const double slots_per_parent = slots_per_parent_of(effect_.emitters[i], all[i]);
+                if (slots_per_parent * static_cast<double>(all[all[i].parent].factor) > limits::particles) {
                     fail_at(effect_, item_key("emitter", i),
                             fmt::format("it needs more than the limit of {} particles", limits::particles));
                 }
-                all[i].lanes = static_cast<std::int64_t>(lanes);
-                all[i].factor = all[i].lanes * all[all[i].parent].factor;
+                all[i].slots_per_parent = static_cast<std::int64_t>(slots_per_parent);
+                all[i].factor = all[i].slots_per_parent * all[all[i].parent].factor;
             }
         }
     }

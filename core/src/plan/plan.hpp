@@ -26,12 +26,12 @@ struct Timebase {
 
 struct EmitterPlan {
     std::uint32_t features = 0;
-    std::size_t scene = 0;
+    std::size_t force_set = 0;
     std::size_t parent = 0;  // itself, unless it is a child
     std::size_t root = 0;
     int depth = 0;
-    std::int64_t lanes = 1;   // slots for each of its parent's
-    std::int64_t factor = 1;  // slots for each of its root's
+    std::int64_t slots_per_parent = 1;  // slots for each of its parent's
+    std::int64_t factor = 1;            // slots for each of its root's
     std::int64_t longest_life = 0;
     std::int64_t span = 0;  // ticks from a birth until that particle and all its descendants are dead
     std::shared_ptr<const Texture> texture;
@@ -41,11 +41,11 @@ struct EmitterPlan {
 };
 
 /// The forces and colliders that act on some emitters, by their index in the effect.
-struct ScenePlan {
+struct ForceSetPlan {
     std::vector<std::size_t> forces;
     std::vector<std::size_t> colliders;
     std::uint32_t features = 0;
-    auto operator<=>(const ScenePlan&) const = default;
+    auto operator<=>(const ForceSetPlan&) const = default;
 };
 
 struct BoundFormula {
@@ -86,7 +86,7 @@ public:
     Timebase time;
     std::vector<EmitterPlan> emitters;
     std::vector<std::size_t> order;  // parents before their children
-    std::vector<ScenePlan> scenes;
+    std::vector<ForceSetPlan> force_sets;
     std::unordered_map<const void*, BoundFormula> formulas;
     std::unordered_map<const std::string*, PlacedProgram> programs;
     std::unordered_map<const std::string*, PlacedAsset> files;  // a terrain's is under its collider's name

@@ -10,6 +10,9 @@ FN Real exact_quotient(const Real& a, const Real& b) { return a / b; }
 FN Real exact_root(const Real& x) { return sqrt(x); }
 #endif
 
+// GLSL has this built in.
+FN Real clamp(const Real& x, const Real& low, const Real& high) { return min(max(x, low), high); }
+
 // clang-format off
 #include "portable/vector3.inc"
 #include "physics/math.glsl"

@@ -53,7 +53,7 @@ struct vec3 {  // NOLINT(readability-identifier-naming): GLSL's name
 template <class Record>
 inline constexpr std::size_t word_count = sizeof(Record) / sizeof(uint);
 
-static_assert(word_count<SceneRecord> <= FORCES_AT && word_count<ForceRecord> == FORCE_TERMS_AT);
+static_assert(word_count<ForceSet> <= FORCES_AT && word_count<ForceRecord> == FORCE_TERMS_AT);
 static_assert(word_count<FieldTerms> <= FORCE_WORDS - FORCE_TERMS_AT && word_count<ColliderRecord> <= COLLIDER_WORDS);
 static_assert(word_count<CurveKey> == KEY_WORDS && word_count<BirthRecord> == BIRTH_WORDS);
 static_assert(offsetof(BirthRecord, rotation) == sizeof(uint) * BIRTH_ROTATION);
@@ -83,7 +83,7 @@ struct FluidNodes {
 /// Where the physics finds one emitter's records and the memory that it gathers from.
 struct Bindings {
     const uint* emitter_block;
-    const uint* scene_block;
+    const uint* force_set_block;
     const uint* table;
     const uint* assets;
     FluidNodes fluid = {};

@@ -34,7 +34,7 @@ struct RoundSplat {
         : x(centre_x), y(centre_y), dither(rounding) {
         const float radius = 0.5F * min(diameter, lens.round_to);
         const auto edge = [](float at, uint extent) {
-            return to_uint(bound(at + 0.5F, 0, static_cast<float>(extent)));
+            return to_uint(clamp(at + 0.5F, 0, static_cast<float>(extent)));
         };
         inverse = 1 / (radius * radius);
         peak = light * (inverse * (0.25F / DOT_COVERAGE));

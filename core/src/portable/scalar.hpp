@@ -58,11 +58,11 @@ FN Real from_bits(Uint x) {
 }
 #endif
 
-struct Run {  // consecutive words
+struct WordRun {  // consecutive words
     Uint first, second, third, fourth;
 };
 
-FN Run gather_run(const uint* words, Uint at) {
+FN WordRun gather_run(const uint* words, Uint at) {
     uint run[4];
 #ifdef __CUDA_ARCH__
     MOTE_UNROLL
@@ -76,7 +76,7 @@ FN Run gather_run(const uint* words, Uint at) {
 }
 
 /// `at` counts whole runs, which are aligned, so that a GPU loads one at once.
-FN Run gather_quad(const uint* words, Uint at) {
+FN WordRun gather_quad(const uint* words, Uint at) {
 #ifdef __CUDA_ARCH__
     const uint4 quad = reinterpret_cast<const uint4*>(words)[at];
     return {quad.x, quad.y, quad.z, quad.w};

@@ -144,7 +144,7 @@ FN Uint gather_words(const uint* words, const Uint& at) {
     return {hn::GatherIndex(UintTag(), words, hn::BitCast(IntTag(), at.low)),
             hn::GatherIndex(UintTag(), words, hn::BitCast(IntTag(), at.high))};
 }
-struct Run {  // consecutive words
+struct WordRun {  // consecutive words
     Uint first, second, third, fourth;
 };
 
@@ -188,16 +188,16 @@ FN void spill_words(uint (&words)[lanes], const Uint& x) {
 }
 
 /// The four words from each lane's place on.
-FN Run gather_run(const uint* words, const Uint& at) {
+FN WordRun gather_run(const uint* words, const Uint& at) {
     HWY_ALIGN uint places[lanes];
     spill_words(places, at);
-    Run run;
+    WordRun run;
     gather_half(words, places, run.first.low, run.second.low, run.third.low, run.fourth.low);
     gather_half(words, places + half_lanes, run.first.high, run.second.high, run.third.high, run.fourth.high);
     return run;
 }
 /// `at` counts whole runs.
-FN Run gather_quad(const uint* words, const Uint& at) { return gather_run(words, at << 2U); }
+FN WordRun gather_quad(const uint* words, const Uint& at) { return gather_run(words, at << 2U); }
 
 FN Uint lane_numbers() { return {hn::Iota(UintTag(), 0), hn::Iota(UintTag(), half_lanes)}; }
 

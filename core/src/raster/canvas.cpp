@@ -33,46 +33,46 @@ void Canvas::reserve_scratch() {
     }
 }
 
-void Canvas::add_sprites(const Plan& plan, std::span<const Piece> pieces, bool plain, const records::LensRecord& lens,
+void Canvas::add_sprites(const Plan& plan, std::span<const Slice> slices, bool plain, const records::LensRecord& lens,
                          const float* depths) {
-    batches_.resize(std::max(batches_.size(), used_ + pieces.size()));
-    for (std::size_t i = 0; i < pieces.size(); ++i) {
-        largest_ = std::max<std::size_t>(largest_, pieces[i].slots.count + 64);
-        const std::size_t emitter = pieces[i].emitter;
+    batches_.resize(std::max(batches_.size(), used_ + slices.size()));
+    for (std::size_t i = 0; i < slices.size(); ++i) {
+        largest_ = std::max<std::size_t>(largest_, slices[i].slots.count + 64);
+        const std::size_t emitter = slices[i].emitter;
         batches_[used_ + i].sheet = plain || is_dot(plan.effect.emitters[emitter])
                                         ? -1
                                         : sheet_of(plan, emitter, lens.paints == records::PAINTS_LIGHT);
     }
     reserve_scratch();
-    workers_.run(pieces.size(), pieces.size(), [&](std::size_t i, std::size_t worker) {
+    workers_.run(slices.size(), slices.size(), [&](std::size_t i, std::size_t worker) {
         std::vector<Dot>& projected = scratch_[worker].dots;
         Batch& batch = batches_[used_ + i];
-        make_room(projected, pieces[i].slots.count + 64);
-        batch.dots.fill({projected.data(), project_dots(pieces[i], lens, depths, batch.sheet, projected.data())},
+        make_room(projected, slices[i].slots.count + 64);
+        batch.dots.fill({projected.data(), project_dots(slices[i], lens, depths, batch.sheet, projected.data())},
                         height_);
     });
-    used_ += pieces.size();
+    used_ += slices.size();
 }
 
-void Canvas::add_ribbons(const Simulation& simulation, std::span<const Piece> pieces,
+void Canvas::add_ribbons(const Simulation& simulation, std::span<const Slice> slices,
                          std::map<std::size_t, Track>& tracks, const records::LensRecord& lens) {
-    ribbons_.resize(std::max(ribbons_.size(), ribbons_used_ + pieces.size()));
-    for (std::size_t i = 0; i < pieces.size(); ++i) {
-        if (i == 0 || pieces[i].emitter != pieces[i - 1].emitter) {
-            tracks[pieces[i].emitter].advance(simulation, pieces[i].emitter, lens.lead);
+    ribbons_.resize(std::max(ribbons_.size(), ribbons_used_ + slices.size()));
+    for (std::size_t i = 0; i < slices.size(); ++i) {
+        if (i == 0 || slices[i].emitter != slices[i - 1].emitter) {
+            tracks[slices[i].emitter].advance(simulation, slices[i].emitter, lens.lead);
         }
         for (Scratch& scratch : scratch_) {
-            make_room(scratch.strips, pieces[i].slots.count);
+            make_room(scratch.strips, slices[i].slots.count);
         }
     }
-    workers_.run(pieces.size(), pieces.size(),
-                 [&](std::size_t i, std::size_t /*worker*/) { tracks.at(pieces[i].emitter).record(pieces[i]); });
-    workers_.run(pieces.size(), pieces.size(), [&](std::size_t i, std::size_t worker) {
+    workers_.run(slices.size(), slices.size(),
+                 [&](std::size_t i, std::size_t /*worker*/) { tracks.at(slices[i].emitter).record(slices[i]); });
+    workers_.run(slices.size(), slices.size(), [&](std::size_t i, std::size_t worker) {
         std::vector<Strip>& projected = scratch_[worker].strips;
-        const std::size_t count = project_strips(pieces[i], lens, tracks.at(pieces[i].emitter), projected);
+        const std::size_t count = project_strips(slices[i], lens, tracks.at(slices[i].emitter), projected);
         ribbons_[ribbons_used_ + i].fill({projected.data(), count}, height_);
     });
-    ribbons_used_ += pieces.size();
+    ribbons_used_ += slices.size();
 }
 
 void Canvas::clear() {

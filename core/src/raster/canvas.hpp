@@ -1,4 +1,4 @@
-// Ribbons and sprites on the CPU. Each piece of an emitter is projected and sorted into bands of rows. Each band then
+// Ribbons and sprites on the CPU. Each slice of an emitter is projected and sorted into bands of rows. Each band then
 // gets its ribbons, and over them its sprites in order of depth.
 #pragma once
 
@@ -14,10 +14,10 @@ public:
     Canvas(std::size_t width, std::size_t height, int threads);
 
     /// `plain` leaves out their textures. `depths` is as for project_dots().
-    void add_sprites(const Plan& plan, std::span<const Piece> pieces, bool plain, const records::LensRecord& lens,
+    void add_sprites(const Plan& plan, std::span<const Slice> slices, bool plain, const records::LensRecord& lens,
                      const float* depths);
     /// `tracks` are by emitter, and must last until they are drawn.
-    void add_ribbons(const Simulation& simulation, std::span<const Piece> pieces, std::map<std::size_t, Track>& tracks,
+    void add_ribbons(const Simulation& simulation, std::span<const Slice> slices, std::map<std::size_t, Track>& tracks,
                      const records::LensRecord& lens);
     /// Forgets what was added.
     void clear();
@@ -51,7 +51,7 @@ private:
     std::size_t used_ = 0;
     std::vector<Bins<Strip>> ribbons_;
     std::size_t ribbons_used_ = 0;
-    std::size_t largest_ = 0;  // of the pieces and bands so far
+    std::size_t largest_ = 0;  // of the slices and bands so far
     std::map<std::shared_ptr<const Texture>, Mipmaps> mipmaps_;
     std::vector<CardSheet> sheets_;
 };

@@ -31,7 +31,7 @@ private:
 
     private:
         std::size_t stride_ = 0;
-        Pages memory_;
+        PageBuffer memory_;
     };
 
     template <class Work>

@@ -11,7 +11,7 @@ std::span<const std::uint32_t> DepthSort::sort(std::span<const Job> jobs, std::s
     std::array<std::array<std::uint32_t, buckets>, 3> starts{};
     pairs_.clear();
     for (const Job& job : jobs) {
-        for (const SlotRange& range : job.window) {
+        for (const SlotRange& range : job.live) {
             for (std::uint32_t number = job.base + range.first; number < job.base + range.first + range.count;
                  ++number) {
                 const std::uint64_t pair = pairs_.emplace_back(std::uint64_t{keys[number]} << 32U | number);

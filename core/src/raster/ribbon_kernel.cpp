@@ -91,8 +91,8 @@ public:
             across * start_.x + down * start_.y >= 0.0F && (x - to_.x) * end_.x + (y - to_.y) * end_.y < 0.0F;
         const Real along = saturate((across * from_.onward_x + down * from_.onward_y) * inverse_length_);
         const Real side =
-            (across * from_.onward_y - down * from_.onward_x) / blend(Real(from_.radius), Real(to_.radius), along);
-        return cover = select(between, dot_profile(side * side) * blend(Real(from_.alpha), Real(to_.alpha), along),
+            (across * from_.onward_y - down * from_.onward_x) / lerp(Real(from_.radius), Real(to_.radius), along);
+        return cover = select(between, dot_profile(side * side) * lerp(Real(from_.alpha), Real(to_.alpha), along),
                               Real(0.0F));
     }
 
@@ -113,19 +113,19 @@ constexpr float farthest_corner = 1.5F;
 
 }  // namespace
 
-std::size_t project_strips(const Piece& piece, const LensRecord& lens, const Track& track, std::vector<Strip>& strips) {
+std::size_t project_strips(const Slice& slice, const LensRecord& lens, const Track& track, std::vector<Strip>& strips) {
     using Looking = Physics<ALL_FEATURES, Consecutive>;
-    Looking physics(piece.bindings, {&piece, 0});
+    Looking physics(slice.bindings, {&slice, 0});
     const std::span<const RibbonClock::Snapshot> snapshots = track.clock().snapshots();
-    const uint first = piece.slots.first;
+    const uint first = slice.slots.first;
     Joint* next = track.joints(first);
     std::size_t count = 0;
     HWY_ALIGN JointQuads quads[RibbonClock::most_places + 1];
-    for (uint slot = first / lanes * lanes; slot < first + piece.slots.count; slot += lanes) {
+    for (uint slot = first / lanes * lanes; slot < first + slice.slots.count; slot += lanes) {
         physics.storage.first = slot;
         const Uint slots = lane_numbers() + slot;
         const auto head = physics.sight_of(lens, physics.load_particle(slots));
-        const Mask shown = head.visible && slots - first < Uint(piece.slots.count) && head.alpha > 0.0F;
+        const Mask shown = head.visible && slots - first < Uint(slice.slots.count) && head.alpha > 0.0F;
         if (!any_lane(shown)) {
             continue;
         }
@@ -139,7 +139,7 @@ std::size_t project_strips(const Piece& piece, const LensRecord& lens, const Tra
                     return track.positions(static_cast<std::size_t>(snapshot.place), index) + slot;
                 };
                 const Real3 then(load_reals(axis(0)), load_reals(axis(1)), load_reals(axis(2)));
-                sight.position = blend(sight.position, then, snapshot.reach);
+                sight.position = lerp(sight.position, then, snapshot.reach);
                 sight.clip = physics.clip_of(lens, sight.position, sight.w);
                 sight.visible = physics.was_born(head, ago = snapshot.age);
             }
@@ -213,9 +213,9 @@ namespace mote {
 HWY_EXPORT(project_strips);
 HWY_EXPORT(blend_strips);
 
-std::size_t project_strips(const Piece& piece, const records::LensRecord& lens, const Track& track,
+std::size_t project_strips(const Slice& slice, const records::LensRecord& lens, const Track& track,
                            std::vector<Strip>& strips) {
-    return HWY_DYNAMIC_DISPATCH(project_strips)(piece, lens, track, strips);
+    return HWY_DYNAMIC_DISPATCH(project_strips)(slice, lens, track, strips);
 }
 
 void blend_strips(const Band& band, std::span<const Strip> strips) { HWY_DYNAMIC_DISPATCH(blend_strips)(band, strips); }

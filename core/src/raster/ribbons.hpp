@@ -27,8 +27,8 @@ class Track {
 public:
     /// Call for each draw. Throws OutOfMemory.
     void advance(const Simulation& simulation, std::size_t emitter, float lead);
-    /// Call for each piece, after that and before any is projected.
-    void record(const Piece& piece) const;
+    /// Call for each slice, after that and before any is projected.
+    void record(const Slice& slice) const;
 
     [[nodiscard]] const RibbonClock& clock() const { return clock_; }
     [[nodiscard]] float* positions(std::size_t place, std::size_t axis) const {
@@ -41,14 +41,14 @@ public:
 
 private:
     RibbonClock clock_;
-    Pages memory_;
+    PageBuffer memory_;
     std::size_t places_ = 0;
     std::size_t stride_ = 0;
     std::optional<std::size_t> due_;
 };
 
 /// Fills `strips` from its start, growing it if need be, and returns how many can be seen.
-std::size_t project_strips(const Piece& piece, const records::LensRecord& lens, const Track& track,
+std::size_t project_strips(const Slice& slice, const records::LensRecord& lens, const Track& track,
                            std::vector<Strip>& strips);
 void blend_strips(const Band& band, std::span<const Strip> strips);
 

@@ -14,15 +14,15 @@
 HWY_BEFORE_NAMESPACE();
 namespace mote::HWY_NAMESPACE {
 
-std::size_t project_dots(const Piece& piece, const LensRecord& lens, const float* depths, int sheet, Dot* dots) {
+std::size_t project_dots(const Slice& slice, const LensRecord& lens, const float* depths, int sheet, Dot* dots) {
     using Looking = Physics<ALL_FEATURES, Consecutive>;
-    Looking physics(piece.bindings, {&piece, 0});
+    Looking physics(slice.bindings, {&slice, 0});
     const auto width = static_cast<float>(lens.width);
     const auto height = static_cast<float>(lens.height);
-    const uint first = piece.slots.first;
+    const uint first = slice.slots.first;
     std::size_t count = 0;
-    for (uint slot = first / lanes * lanes; slot < first + piece.slots.count; slot += lanes) {
-        prefetch(*piece.arrays, slot);
+    for (uint slot = first / lanes * lanes; slot < first + slice.slots.count; slot += lanes) {
+        prefetch(*slice.arrays, slot);
         physics.storage.first = slot;
         const Uint slots = lane_numbers() + slot;
         const auto particle = physics.load_particle(slots);
@@ -55,11 +55,11 @@ std::size_t project_dots(const Piece& piece, const LensRecord& lens, const float
             slant = focus * (1.0F / (radius * longer));
         }
         const Mask seen =
-            splat.visible && slots - first < Uint(piece.slots.count) && extent.z < 1e6F &&
+            splat.visible && slots - first < Uint(slice.slots.count) && extent.z < 1e6F &&
             max(abs(splat.x - 0.5F * width) - 0.5F * width, abs(splat.y - 0.5F * height) - 0.5F * height) < extent.z;
         if (depths != nullptr) {
-            const Uint pixel = to_uint(bound(height - splat.y, 0.0F, height - 1)) * lens.width +
-                               to_uint(bound(splat.x, 0.0F, width - 1));
+            const Uint pixel = to_uint(clamp(height - splat.y, 0.0F, height - 1)) * lens.width +
+                               to_uint(clamp(splat.x, 0.0F, width - 1));
             const Real scene =
                 from_bits(gather_words(reinterpret_cast<const uint*>(depths), select(seen, pixel, Uint(0U))));
             alpha = alpha * saturate((distance_at_depth(lens, scene) - depth) *
@@ -178,15 +178,15 @@ private:
         Real sum = 0.0F;
         for (std::size_t i = 0; i < count_; ++i) {
             const Tap& tap = taps_[i];
-            const Real x = bound(u, -inner_x_, inner_x_) * tap.width + tap.centre_x;
-            const Real y = bound(v, -inner_y_, inner_y_) * tap.height + tap.centre_y;
+            const Real x = clamp(u, -inner_x_, inner_x_) * tap.width + tap.centre_x;
+            const Real y = clamp(v, -inner_y_, inner_y_) * tap.height + tap.centre_y;
             HWY_ALIGN uint places[lanes];
             spill_words(places, to_uint(y) * tap.row + (to_uint(x) << 2U));
             const uint* upper = tap.words + channel;
             const uint* lower = upper + tap.row;
             const Real right = x - floor(x);
-            sum = sum + blend(blend(texels(upper, places), texels(upper + 4, places), right),
-                              blend(texels(lower, places), texels(lower + 4, places), right), y - floor(y)) *
+            sum = sum + lerp(lerp(texels(upper, places), texels(upper + 4, places), right),
+                             lerp(texels(lower, places), texels(lower + 4, places), right), y - floor(y)) *
                             tap.weight;
         }
         return sum;
@@ -230,9 +230,9 @@ namespace mote {
 HWY_EXPORT(project_dots);
 HWY_EXPORT(blend_dots);
 
-std::size_t project_dots(const Piece& piece, const records::LensRecord& lens, const float* depths, int sheet,
+std::size_t project_dots(const Slice& slice, const records::LensRecord& lens, const float* depths, int sheet,
                          Dot* dots) {
-    return HWY_DYNAMIC_DISPATCH(project_dots)(piece, lens, depths, sheet, dots);
+    return HWY_DYNAMIC_DISPATCH(project_dots)(slice, lens, depths, sheet, dots);
 }
 
 void blend_dots(const Band& band, const Dot* dots, std::span<const std::uint64_t> order, const CardSheet* sheets) {

@@ -30,9 +30,9 @@ struct CardSheet {
     bool operator==(const CardSheet&) const = default;
 };
 
-/// Fills `dots`, which has room for the piece's slots and a vector more, and returns how many can be seen. `depths`
+/// Fills `dots`, which has room for the slice's slots and a vector more, and returns how many can be seen. `depths`
 /// is a scene's depth buffer, in rows from the bottom, or null. `sheet` is negative for plain dots.
-std::size_t project_dots(const Piece& piece, const records::LensRecord& lens, const float* depths, int sheet,
+std::size_t project_dots(const Slice& slice, const records::LensRecord& lens, const float* depths, int sheet,
                          Dot* dots);
 
 /// Whether its sprites are the plain dot, which needs no texture.

@@ -108,16 +108,16 @@ Extremes burst_extremes(const Plan& plan, std::size_t emitter, const EmitterReco
     return extremes;
 }
 
-Extremes scene_extremes(const Plan& plan, const uint* block) {
-    const auto& scene = record_at<SceneRecord>(block);
+Extremes force_set_extremes(const Plan& plan, const uint* block) {
+    const auto& force_set = record_at<ForceSet>(block);
     Extremes extremes;
-    extremes.uniform.add(widen(scene.acceleration));
-    for (const uint* words = block + FORCES_AT; words != block + scene.colliders_at; words += FORCE_WORDS) {
+    extremes.uniform.add(widen(force_set.acceleration));
+    for (const uint* words = block + FORCES_AT; words != block + force_set.colliders_at; words += FORCE_WORDS) {
         extremes.push += strongest(plan, record_at<ForceRecord>(words).type, words + FORCE_TERMS_AT);
     }
-    for (int i = 0; i < scene.collider_count; ++i) {
+    for (int i = 0; i < force_set.collider_count; ++i) {
         const auto& collider =
-            record_at<ColliderRecord>(block + scene.colliders_at + std::ptrdiff_t{i} * COLLIDER_WORDS);
+            record_at<ColliderRecord>(block + force_set.colliders_at + std::ptrdiff_t{i} * COLLIDER_WORDS);
         extremes.places.add(widen(collider.position), length_of(collider.extent) + std::abs(collider.top));
         extremes.speed = std::max(extremes.speed, length_of(collider.velocity));
     }
@@ -131,7 +131,7 @@ Box bounds_of(const Population& population, std::int64_t tick) {
     std::vector<Extremes> reached(plan.emitters.size());
     Box all;
     for (const std::size_t i : plan.order) {
-        if (slot_count(population.window(i)) == 0) {
+        if (slot_count(population.live(i)) == 0) {
             continue;
         }
         const EmitterPlan& planned = plan.emitters[i];

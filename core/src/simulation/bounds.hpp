@@ -54,7 +54,7 @@ Extremes birth_extremes(const Plan& plan, std::size_t emitter, const records::Em
                         double step_seconds);
 Extremes burst_extremes(const Plan& plan, std::size_t emitter, const records::EmitterRecord& record,
                         const records::BirthRecord& burst);
-Extremes scene_extremes(const Plan& plan, const std::uint32_t* block);
+Extremes force_set_extremes(const Plan& plan, const std::uint32_t* block);
 
 /// A box around all that can be drawn at `tick`, and up to one step later.
 Box bounds_of(const Population& population, std::int64_t tick);

@@ -17,7 +17,7 @@ void advance_path_link(const Emitter& emitter, const Timebase& time, std::int64_
                        LinkRecord& link) {
     const std::uint64_t before = progress >> 16U;
     progress += static_cast<std::uint64_t>(std::llround(std::ldexp(emitter.rate->value * time.seconds(ticks), 32)));
-    link.next_lane = static_cast<uint>((before >> 16U) % link.lanes);
+    link.next_child_slot = static_cast<uint>((before >> 16U) % link.slots_per_parent);
     link.next_serial = static_cast<uint>(before >> 16U);
     link.phase = static_cast<uint>(before & 0xffffU);
     link.span = static_cast<uint>((progress >> 16U) - before);
@@ -30,11 +30,11 @@ void advance_path_link(const Emitter& emitter, const Timebase& time, std::int64_
 void PassBuilder::configure(const Population& population) {
     const Plan& plan = *population.plan;
     table_.clear();
-    scenes_.clear();
+    force_sets_.clear();
     emitters_.assign(plan.emitters.size(), {});
-    for (const ScenePlan& scene : plan.scenes) {
-        scenes_.push_back({static_cast<uint>(table_.size()), scene_needs(plan, scene)});
-        table_.resize(aligned(table_.size() + scenes_.back().needs.words()));
+    for (const ForceSetPlan& force_set : plan.force_sets) {
+        force_sets_.push_back({static_cast<uint>(table_.size()), force_set_needs(plan, force_set)});
+        table_.resize(aligned(table_.size() + force_sets_.back().needs.words()));
     }
     for (std::size_t i = 0; i < emitters_.size(); ++i) {
         const std::vector<uint> block = make_emitter_block(plan, i, emitters_[i].uniforms_at);
@@ -44,8 +44,8 @@ void PassBuilder::configure(const Population& population) {
         table_.insert(table_.end(), block.begin(), block.end());
         table_.resize(aligned(table_.size()));
         const uint key = scalar::identity_key(population.states[i].identity, static_cast<uint>(plan.effect.seed), 0, 0);
-        record(i).salt = scalar::random_word(key, 1);
-        record(i).pepper = scalar::random_word(key, 2);
+        record(i).hash_seed_a = scalar::random_word(key, 1);
+        record(i).hash_seed_b = scalar::random_word(key, 2);
     }
     fixed_words_ = table_.size();
     refresh(population);
@@ -150,11 +150,12 @@ void PassBuilder::admit(Population& population, const Inputs& inputs, std::size_
     emitter.next_epoch = static_cast<uint>(ring.head >> 31U);
 }
 
-void PassBuilder::add_job(const Population& population, std::size_t i, const Window& window, const Window& changing) {
+void PassBuilder::add_job(const Population& population, std::size_t i, const LiveRanges& live,
+                          const LiveRanges& changing) {
     const EmitterPlan& planned = population.plan->emitters[i];
-    jobs_.push_back({i, emitters_[i].at, scenes_[planned.scene].at, population.features(i), planned.depth, window,
+    jobs_.push_back({i, emitters_[i].at, force_sets_[planned.force_set].at, population.features(i), planned.depth, live,
                      changing, population.layout.emitters[i].base, emitters_[i].words,
-                     static_cast<uint>(scenes_[planned.scene].needs.words())});
+                     static_cast<uint>(force_sets_[planned.force_set].needs.words())});
 }
 
 Pass PassBuilder::finish(Population& population, Inputs& inputs) {
@@ -175,18 +176,18 @@ Pass PassBuilder::finish(Population& population, Inputs& inputs) {
             advance_path_link(plan.effect.emitters[i], plan.time, inputs.ticks, state.path_progress, record(i).link);
         }
         const std::uint64_t end = population.serials(i).second;
-        const Window window = population.slots(i, emitters_[planned.root].first_serial, end);
-        const Window fresh = population.slots(i, emitters_[planned.root].fresh_serial, end);
+        const LiveRanges live = population.slots(i, emitters_[planned.root].first_serial, end);
+        const LiveRanges fresh = population.slots(i, emitters_[planned.root].fresh_serial, end);
         // A record that is left alone stays in the other cores' caches.
         if (record(i).fresh_count != 0 || slot_count(fresh) != 0) {
             record(i).fresh_first = fresh[0].first;
             record(i).fresh_count = static_cast<uint>(slot_count(fresh));
         }
-        const Window& changing = inputs.ticks != 0 ? window : fresh;
+        const LiveRanges& changing = inputs.ticks != 0 ? live : fresh;
         if (slot_count(changing) != 0) {
-            add_job(population, i, window, changing);
+            add_job(population, i, live, changing);
         }
-        scenes_[planned.scene].used = scenes_[planned.scene].used || slot_count(window) != 0;
+        force_sets_[planned.force_set].used = force_sets_[planned.force_set].used || slot_count(live) != 0;
     }
     for (std::size_t i = 0; i < emitters_.size() && inputs.ticks != 0; ++i) {
         if (population.is_ring(i)) {
@@ -194,10 +195,10 @@ Pass PassBuilder::finish(Population& population, Inputs& inputs) {
         }
     }
     population.forces.age(inputs.start, plan.longest_span);
-    for (std::size_t i = 0; i < scenes_.size(); ++i) {
-        if (std::exchange(scenes_[i].used, false)) {
-            pack_scene(plan, plan.scenes[i], scenes_[i].needs, inputs, &table_[scenes_[i].at]);
-            population.forces.note_once(scene_extremes(plan, &table_[scenes_[i].at]));
+    for (std::size_t i = 0; i < force_sets_.size(); ++i) {
+        if (std::exchange(force_sets_[i].used, false)) {
+            pack_force_set(plan, plan.force_sets[i], force_sets_[i].needs, inputs, &table_[force_sets_[i].at]);
+            population.forces.note_once(force_set_extremes(plan, &table_[force_sets_[i].at]));
         }
     }
     return {table_, jobs_};
@@ -207,11 +208,11 @@ Pass PassBuilder::still(const Population& population, Inputs& now, bool with_clo
     const Plan& plan = *population.plan;
     jobs_.clear();
     for (std::size_t i = 0; i < emitters_.size(); ++i) {
-        const Window window = population.window(i);
-        if (slot_count(window) == 0) {
+        const LiveRanges live = population.live(i);
+        if (slot_count(live) == 0) {
             continue;
         }
-        add_job(population, i, window, window);
+        add_job(population, i, live, live);
         if (with_clock) {
             record(i).now = static_cast<uint>(now.start);
             record(i).tick_seconds = narrow(plan.time.seconds(1));
@@ -220,8 +221,8 @@ Pass PassBuilder::still(const Population& population, Inputs& now, bool with_clo
         if (plan.effect.emitters[i].space == Space::local) {
             const Pose pose = emitter_pose(plan.effect.emitters[i], now.at(plan, 1));
             const dquat turn = pose.rotation * glm::conjugate(population.states[i].pose.rotation);
-            record(i).ride_turn = narrow(turn);
-            record(i).ride_shift = narrow(pose.position - turn * population.states[i].pose.position);
+            record(i).local_rotation = narrow(turn);
+            record(i).local_translation = narrow(pose.position - turn * population.states[i].pose.position);
         }
     }
     return {table_, jobs_};
@@ -229,7 +230,8 @@ Pass PassBuilder::still(const Population& population, Inputs& now, bool with_clo
 
 Bindings PassBuilder::bindings(const Population& population, std::size_t i) const {
     const Plan& plan = *population.plan;
-    return {&table_[emitters_[i].at], &table_[scenes_[plan.emitters[i].scene].at], table_.data(), plan.assets.data()};
+    return {&table_[emitters_[i].at], &table_[force_sets_[plan.emitters[i].force_set].at], table_.data(),
+            plan.assets.data()};
 }
 
 }  // namespace mote

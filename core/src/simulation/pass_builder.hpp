@@ -38,9 +38,9 @@ private:
         std::uint64_t first_serial = 0;  // of the pass's window, and of its births
         std::uint64_t fresh_serial = 0;
     };
-    struct SceneBlock {
+    struct ForceSetBlock {
         std::uint32_t at = 0;
-        SceneNeeds needs;
+        ForceSetNeeds needs;
         bool used = false;
     };
 
@@ -48,12 +48,12 @@ private:
         return *reinterpret_cast<records::EmitterRecord*>(&table_[emitters_[i].at]);
     }
     void admit(Population& population, const Inputs& inputs, std::size_t i);
-    void add_job(const Population& population, std::size_t i, const Window& window, const Window& changing);
+    void add_job(const Population& population, std::size_t i, const LiveRanges& live, const LiveRanges& changing);
 
     std::vector<std::uint32_t> table_;
     std::size_t fixed_words_ = 0;
     std::vector<EmitterBlock> emitters_;
-    std::vector<SceneBlock> scenes_;
+    std::vector<ForceSetBlock> force_sets_;
     std::vector<Batch> batches_;
     std::vector<Job> jobs_;
 };

@@ -16,12 +16,12 @@ using namespace records;  // NOLINT(google-build-using-namespace)
 struct Cargo {
     std::size_t emitter;
     int stream;
-    std::vector<Entry> entries;
+    std::vector<StreamEntry> entries;
 };
 
 template <class Visit>
-void for_each_part(const Window& window, std::span<Entry> entries, Visit visit) {
-    for (const SlotRange& range : window) {
+void for_each_part(const LiveRanges& live, std::span<StreamEntry> entries, Visit visit) {
+    for (const SlotRange& range : live) {
         if (range.count != 0) {
             visit(range.first, entries.first(range.count));
             entries = entries.subspan(range.count);
@@ -30,18 +30,19 @@ void for_each_part(const Window& window, std::span<Entry> entries, Visit visit) 
 }
 
 // A stream that the old layout lacks starts out as if the particles had been born with it.
-std::vector<Entry> unload(Backend& source, const Population& from, std::size_t emitter, int stream,
-                          const Window& window) {
+std::vector<StreamEntry> unload(Backend& source, const Population& from, std::size_t emitter, int stream,
+                                const LiveRanges& live) {
     const bool exists = from.layout.emitters[emitter].has(stream);
-    const Entry plain = stream == STREAM_STYLE ? Entry{{1, 1, 1}, std::bit_cast<uint>(-1.0F)} : Entry{};
-    std::vector<Entry> entries(slot_count(window), plain);
+    const StreamEntry plain =
+        stream == STREAM_STYLE ? StreamEntry{{1, 1, 1}, std::bit_cast<uint>(-1.0F)} : StreamEntry{};
+    std::vector<StreamEntry> entries(slot_count(live), plain);
     if (exists || stream == STREAM_ORIGIN) {
-        for_each_part(window, entries, [&](uint first, std::span<Entry> part) {
+        for_each_part(live, entries, [&](uint first, std::span<StreamEntry> part) {
             source.read(emitter, exists ? stream : STREAM_POSITION, first, part);
         });
     }
     if (!exists && stream == STREAM_ORIGIN) {
-        std::ranges::for_each(entries, [](Entry& entry) { entry.w = 0; });
+        std::ranges::for_each(entries, [](StreamEntry& entry) { entry.w = 0; });
     }
     return entries;
 }
@@ -81,7 +82,7 @@ void Population::lay_out() {
     layout = std::move(fresh);
 }
 
-Window Population::slots(std::size_t i, std::uint64_t first, std::uint64_t end) const {
+LiveRanges Population::slots(std::size_t i, std::uint64_t first, std::uint64_t end) const {
     const auto capacity = static_cast<std::uint64_t>(states[plan->emitters[i].root].capacity);
     const auto factor = static_cast<std::uint64_t>(plan->emitters[i].factor);
     if (first >= end || capacity == 0) {
@@ -100,20 +101,20 @@ std::pair<std::uint64_t, std::uint64_t> Population::serials(std::size_t i) const
                          : std::pair(std::uint64_t{0}, static_cast<std::uint64_t>(states[root].filled));
 }
 
-Window Population::window(std::size_t i) const {
+LiveRanges Population::live(std::size_t i) const {
     const auto [first, end] = serials(i);
     return slots(i, first, end);
 }
 
-Heritage same_emitters(const Population& population) {
-    Heritage heritage;
+EmitterRemap same_emitters(const Population& population) {
+    EmitterRemap remap;
     for (std::size_t i = 0; i < population.states.size(); ++i) {
-        heritage.emplace_back(i);
+        remap.emplace_back(i);
     }
-    return heritage;
+    return remap;
 }
 
-Heritage inherit_states(const Population& from, Population& to) {
+EmitterRemap inherit_states(const Population& from, Population& to) {
     const std::vector<Emitter>& before = from.plan->effect.emitters;
     const std::vector<Emitter>& after = to.plan->effect.emitters;
     std::map<std::string_view, std::size_t> old_names;
@@ -126,7 +127,7 @@ Heritage inherit_states(const Population& from, Population& to) {
     for (std::size_t i = 0; i < after.size(); ++i) {
         new_names[after[i].name] = i;
     }
-    Heritage heritage(after.size());
+    EmitterRemap remap(after.size());
     to.forces = from.forces;
     for (const std::size_t i : to.plan->order) {
         const bool named = !after[i].name.empty() && old_names.contains(after[i].name);
@@ -136,11 +137,11 @@ Heritage inherit_states(const Population& from, Population& to) {
         const bool matched =
             named || (i < before.size() && (before[i].name.empty() || !new_names.contains(before[i].name)));
         if (!matched || ((planned.features ^ from.features(old)) & (IS_COUNT | IS_RING | IS_CHILD)) != 0 ||
-            (planned.depth > 0 && heritage[planned.parent] != from.plan->emitters[old].parent)) {
+            (planned.depth > 0 && remap[planned.parent] != from.plan->emitters[old].parent)) {
             state.identity = next_identity++;
             continue;
         }
-        heritage[i] = old;
+        remap[i] = old;
         const std::int64_t needed = state.capacity;
         state = from.states[old];
         // A ring that sizes itself never shrinks. One with a fixed size keeps its newest particles.
@@ -152,43 +153,47 @@ Heritage inherit_states(const Population& from, Population& to) {
             state.ring.head - std::min(state.ring.head - state.ring.tail, static_cast<std::uint64_t>(state.capacity));
     }
     to.lay_out();
-    return heritage;
+    return remap;
 }
 
-void migrate(Backend& source, const Population& from, Backend& target, const Population& to, const Heritage& heritage) {
+void migrate(Backend& source, const Population& from, Backend& target, const Population& to,
+             const EmitterRemap& remap) {
     std::vector<Cargo> cargo;
-    for (std::size_t i = 0; i < heritage.size(); ++i) {
+    for (std::size_t i = 0; i < remap.size(); ++i) {
         const auto [first, end] = to.serials(i);
-        for (int stream = 0; stream < STREAM_COUNT && heritage[i]; ++stream) {
+        for (int stream = 0; stream < STREAM_COUNT && remap[i]; ++stream) {
             if (!to.layout.emitters[i].has(stream)) {
                 continue;
             }
-            const std::vector<Entry> old =
-                unload(source, from, *heritage[i], stream, from.slots(*heritage[i], first, end));
+            const std::vector<StreamEntry> old =
+                unload(source, from, *remap[i], stream, from.slots(*remap[i], first, end));
             // An edit can change how many lanes a child, or any of its ancestors, has: each slot keeps its lane.
-            std::vector<Entry>& entries =
-                cargo.emplace_back(Cargo{i, stream, std::vector<Entry>(slot_count(to.window(i)))}).entries;
+            std::vector<StreamEntry>& entries =
+                cargo.emplace_back(Cargo{i, stream, std::vector<StreamEntry>(slot_count(to.live(i)))}).entries;
             for (std::size_t slot = 0; slot < entries.size(); ++slot) {
                 std::size_t rest = slot;
                 std::size_t found = 0;
                 std::size_t scale = 1;
                 for (std::size_t e = i; to.plan->emitters[e].depth > 0 && found < old.size();
                      e = to.plan->emitters[e].parent) {
-                    const auto lanes = static_cast<std::size_t>(to.plan->emitters[e].lanes);
-                    const auto old_lanes = static_cast<std::size_t>(from.plan->emitters[*heritage[e]].lanes);
-                    found += rest % lanes < old_lanes ? rest % lanes * scale : old.size();
-                    rest /= lanes;
-                    scale *= old_lanes;
+                    const auto slots_per_parent = static_cast<std::size_t>(to.plan->emitters[e].slots_per_parent);
+                    const auto old_slots_per_parent =
+                        static_cast<std::size_t>(from.plan->emitters[*remap[e]].slots_per_parent);
+                    found +=
+                        rest % slots_per_parent < old_slots_per_parent ? rest % slots_per_parent * scale : old.size();
+                    rest /= slots_per_parent;
+                    scale *= old_slots_per_parent;
                 }
                 found += rest * scale;
-                entries[slot] = found < old.size() ? old[found] : Entry{};
+                entries[slot] = found < old.size() ? old[found] : StreamEntry{};
             }
         }
     }
     target.allocate(to.layout);
     for (Cargo& item : cargo) {
-        for_each_part(to.window(item.emitter), item.entries,
-                      [&](uint first, std::span<Entry> part) { target.write(item.emitter, item.stream, first, part); });
+        for_each_part(to.live(item.emitter), item.entries, [&](uint first, std::span<StreamEntry> part) {
+            target.write(item.emitter, item.stream, first, part);
+        });
     }
 }
 

@@ -39,19 +39,19 @@ struct Population {
     }
     [[nodiscard]] bool is_ring(std::size_t i) const { return (plan->emitters[i].features & records::IS_RING) != 0; }
     /// An emitter's slots that belong to its root's serials from `first` up to `end`.
-    [[nodiscard]] Window slots(std::size_t i, std::uint64_t first, std::uint64_t end) const;
+    [[nodiscard]] LiveRanges slots(std::size_t i, std::uint64_t first, std::uint64_t end) const;
     /// Its root's serials that may be alive. A count emitter's serials are its slots.
     [[nodiscard]] std::pair<std::uint64_t, std::uint64_t> serials(std::size_t i) const;
-    [[nodiscard]] Window window(std::size_t i) const;
+    [[nodiscard]] LiveRanges live(std::size_t i) const;
 };
 
 /// For each emitter of `to`, the one of `from` whose particles it keeps.
-using Heritage = std::vector<std::optional<std::size_t>>;
+using EmitterRemap = std::vector<std::optional<std::size_t>>;
 
 /// Matches the emitters of an edited effect to the running ones, and gives them those states.
-Heritage inherit_states(const Population& from, Population& to);
+EmitterRemap inherit_states(const Population& from, Population& to);
 /// Gives the backend the layout of `to`, carrying the particles over. If it throws, nothing has changed.
-void migrate(Backend& source, const Population& from, Backend& target, const Population& to, const Heritage& heritage);
-Heritage same_emitters(const Population& population);
+void migrate(Backend& source, const Population& from, Backend& target, const Population& to, const EmitterRemap& remap);
+EmitterRemap same_emitters(const Population& population);
 
 }  // namespace mote

@@ -62,8 +62,9 @@ std::vector<EmitterNeeds> check_effect(const Effect& effect) {
     std::vector<EmitterNeeds> needs;
     for (std::size_t i = 0; i < alive.size(); ++i) {
         const EmitterLayout& layout = population.layout.emitters[i];
-        needs.push_back({std::llround(std::min<double>(alive[i], layout.capacity)), layout.capacity,
-                         std::int64_t{layout.capacity} * std::popcount(layout.streams) * std::int64_t{sizeof(Entry)}});
+        needs.push_back(
+            {std::llround(std::min<double>(alive[i], layout.capacity)), layout.capacity,
+             std::int64_t{layout.capacity} * std::popcount(layout.streams) * std::int64_t{sizeof(StreamEntry)}});
     }
     return needs;
 }

@@ -304,11 +304,11 @@ void Simulation::adopt(std::shared_ptr<const Plan> edited) {
     const bool same_fluid = fluid_ && after.fluid && fluid_->shape == FluidShape(*edited);
     std::unique_ptr<FluidSolver> fluid = same_fluid ? nullptr : carried_fluid(*edited, *backend_);
     Population next(std::move(edited), globals);
-    const Heritage heritage = restart ? Heritage(next.states.size()) : inherit_states(population_, next);
-    if (next.layout != population_.layout || heritage != same_emitters(next)) {
-        migrate(*backend_, population_, *backend_, next, heritage);
+    const EmitterRemap remap = restart ? EmitterRemap(next.states.size()) : inherit_states(population_, next);
+    if (next.layout != population_.layout || remap != same_emitters(next)) {
+        migrate(*backend_, population_, *backend_, next, remap);
     }
-    for (std::size_t i = 0; i < heritage.size() && !restart && started_; ++i) {
+    for (std::size_t i = 0; i < remap.size() && !restart && started_; ++i) {
         next.states[i].schedule.skip_to(now_);
     }
     backend_->release_inputs();
@@ -458,7 +458,7 @@ std::vector<EmitterStatistics> Simulation::statistics() {
     std::vector<EmitterStatistics> all;
     for (std::size_t i = 0; i < population_.states.size(); ++i) {
         const Ring& ring = population_.states[i].ring;
-        all.push_back({layout().emitters[i].capacity, static_cast<std::int64_t>(slot_count(population_.window(i))),
+        all.push_back({layout().emitters[i].capacity, static_cast<std::int64_t>(slot_count(population_.live(i))),
                        ring.born, ring.dropped});
     }
     return all;

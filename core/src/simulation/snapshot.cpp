@@ -17,16 +17,16 @@ using namespace records;  // NOLINT(google-build-using-namespace)
 
 constexpr int particle_streams = STREAM_ORIGIN + 1;
 constexpr std::uint64_t number_mask = 0x7fffffffU;
-using Streams = std::array<std::vector<Entry>, particle_streams>;
+using Streams = std::array<std::vector<StreamEntry>, particle_streams>;
 
 // Lets the physics look at one slot of streams on the host.
 struct HostStorage {
     const Streams* streams;
     std::size_t index;
 
-    [[nodiscard]] scalar::Quad read(int stream) const {
-        const Entry& entry = (*streams)[static_cast<std::size_t>(stream)][index];
-        return scalar::make_quad({entry.xyz[0], entry.xyz[1], entry.xyz[2]}, entry.w);
+    [[nodiscard]] scalar::StreamValue read(int stream) const {
+        const StreamEntry& entry = (*streams)[static_cast<std::size_t>(stream)][index];
+        return scalar::make_stream_value({entry.xyz[0], entry.xyz[1], entry.xyz[2]}, entry.w);
     }
 };
 
@@ -50,7 +50,7 @@ public:
     /// go by generation first.
     std::size_t count() {
         for_each_chunk(1U << STREAM_VELOCITY, [&](std::size_t i, uint /*first*/) {
-            for (const Entry& entry : streams_[STREAM_VELOCITY]) {
+            for (const StreamEntry& entry : streams_[STREAM_VELOCITY]) {
                 if (entry.w % 2 != 0) {
                     ++place_of(i, entry.w);
                 }
@@ -89,10 +89,10 @@ private:
         constexpr uint chunk = 65536;
         for (std::size_t i = 0; i < population_.states.size(); ++i) {
             recent_ = {};
-            for (const SlotRange& range : population_.window(i)) {
+            for (const SlotRange& range : population_.live(i)) {
                 for (uint first = range.first; first < range.first + range.count; first += chunk) {
                     for (int stream = 0; stream < particle_streams; ++stream) {
-                        if (std::vector<Entry>& entries = streams_.at(static_cast<std::size_t>(stream));
+                        if (std::vector<StreamEntry>& entries = streams_.at(static_cast<std::size_t>(stream));
                             (streams >> stream) % 2 != 0 && population_.layout.emitters[i].has(stream)) {
                             entries.resize(std::min(chunk, range.first + range.count - first));
                             backend_.read(i, stream, first, entries);
@@ -124,8 +124,8 @@ private:
                               age,
                               narrow(p.lifetime == ENDLESS_TICKS ? forever : plan.time.seconds(p.lifetime))};
         if (options_.styles) {
-            const Entry own = physics.has(HAS_STYLE) ? streams_[STREAM_STYLE][physics.storage.index]
-                                                     : Entry{{1, 1, 1}, std::bit_cast<uint>(-1.0F)};
+            const StreamEntry own = physics.has(HAS_STYLE) ? streams_[STREAM_STYLE][physics.storage.index]
+                                                           : StreamEntry{{1, 1, 1}, std::bit_cast<uint>(-1.0F)};
             const auto size = std::bit_cast<float>(own.w);
             all_.styles[at] = {own.xyz, size < 0 ? -size * narrow(peak_size(plan.effect.emitters[i])) : size};
         }
@@ -172,7 +172,7 @@ public:
             number(i);
         }
         next_.lay_out();
-        check_host_memory(next_.layout.entries * sizeof(Entry));
+        check_host_memory(next_.layout.entries * sizeof(StreamEntry));
         std::vector<Streams> streams;
         for (std::size_t i = 0; i < members_.size(); ++i) {
             streams.push_back(fill(i, builder.bindings(next_, i)));
@@ -261,10 +261,10 @@ private:
         const uint features = next_.features(i);
         const auto& record = *reinterpret_cast<const EmitterRecord*>(bindings.emitter_block);
         Streams streams;
-        for (std::vector<Entry>& entries : streams) {
+        for (std::vector<StreamEntry>& entries : streams) {
             resize_on_huge_pages(entries, capacity);
         }
-        std::ranges::fill(streams[STREAM_POSITION], Entry{{}, static_cast<uint>(now_)});
+        std::ranges::fill(streams[STREAM_POSITION], StreamEntry{{}, static_cast<uint>(now_)});
         std::int64_t longest_left = 0;
         for (std::size_t m = 0; m < members_[i].size(); ++m) {
             const std::size_t k = members_[i][m];
@@ -274,11 +274,12 @@ private:
             const std::uint64_t number = (features & IS_COUNT) != 0 ? id / capacity : id & number_mask;
             require(number <= number_mask && id >> 63U == 0, k, "its id is too large");
             require(streams[STREAM_VELOCITY][slot].w == 0, k, "its id needs the same slot as another particle's");
-            const uint key = (features & IS_COUNT) != 0
-                                 ? scalar::identity_key(slot, static_cast<uint>(number), record.salt, record.pepper)
-                                 : scalar::identity_key(static_cast<uint>(number),
-                                                        (features & IS_RING) != 0 ? static_cast<uint>(id >> 31U) : 0,
-                                                        record.salt, record.pepper);
+            const uint key =
+                (features & IS_COUNT) != 0
+                    ? scalar::identity_key(slot, static_cast<uint>(number), record.hash_seed_a, record.hash_seed_b)
+                    : scalar::identity_key(static_cast<uint>(number),
+                                           (features & IS_RING) != 0 ? static_cast<uint>(id >> 31U) : 0,
+                                           record.hash_seed_a, record.hash_seed_b);
             const uint drawn = HostPhysics(bindings, {}).drawn_lifetime(key);
             const bool as_drawn =
                 p.lifetime == 0 || p.lifetime == forever || p.lifetime == narrow(plan_.time.seconds(drawn));

@@ -68,7 +68,7 @@ std::vector<EmitterArrays> System::arrays() {
     cpu->wait();
     std::vector<EmitterArrays> all(simulation_->layout().emitters.size());
     for (const Job& job : pass.jobs) {
-        const Arrays& arrays = cpu->arrays(job.emitter);
+        const StreamArrays& arrays = cpu->arrays(job.emitter);
         const std::size_t capacity = simulation_->layout().emitters[job.emitter].capacity;
         const auto reals = [&](int stream, std::size_t axis) {
             return std::span(reinterpret_cast<const float*>(arrays.words(stream, axis)), capacity);
@@ -76,7 +76,7 @@ std::vector<EmitterArrays> System::arrays() {
         all[job.emitter] = {{reals(0, 0), reals(0, 1), reals(0, 2)},
                             {reals(1, 0), reals(1, 1), reals(1, 2)},
                             {arrays.words(1, 3), capacity},
-                            job.window};
+                            job.live};
     }
     return all;
 }

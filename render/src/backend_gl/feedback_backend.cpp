@@ -20,7 +20,7 @@ BackendStatus FeedbackBackend::status() const {
 void FeedbackBackend::allocate(const Layout& layout) {
     const Gl::Guest guest(*gl_);
     if (gl_->info.software) {
-        check_host_memory(2 * layout.entries * sizeof(Entry));
+        check_host_memory(2 * layout.entries * sizeof(StreamEntry));
     }
     std::vector<Emitter> emitters(layout.emitters.size());
     for (std::size_t i = 0; i < emitters.size(); ++i) {
@@ -29,13 +29,13 @@ void FeedbackBackend::allocate(const Layout& layout) {
             if (layout.emitters[i].has(stream)) {
                 emitters[i].streams.push_back(stream);
                 for (gl::Buffer& buffer : emitters[i].buffers[stream]) {
-                    buffer.allocate(layout.emitters[i].capacity * sizeof(Entry), GL_DYNAMIC_COPY);
+                    buffer.allocate(layout.emitters[i].capacity * sizeof(StreamEntry), GL_DYNAMIC_COPY);
                 }
             }
         }
     }
     // Each pass writes all that it later reads of the other side, so only this one needs clearing.
-    const std::vector<Entry> zeros(std::min<std::size_t>(layout.entries, 65536));
+    const std::vector<StreamEntry> zeros(std::min<std::size_t>(layout.entries, 65536));
     for (Emitter& emitter : emitters) {
         for (auto& entry : emitter.buffers) {
             const gl::Buffer& buffer = entry.second[0];
@@ -71,7 +71,7 @@ void FeedbackBackend::run(const Pass& pass, bool pass_through) {
                              "the emitters and their bursts");
     gl_->bind_buffer_texture(Unit::assets, GL_R32UI, asset_buffer_, assets_.size(), "the effect's files");
     if (pass.fluid.nodes != nullptr) {
-        nodes_.replace(pass.fluid.nodes, pass.fluid.count * sizeof(Entry));
+        nodes_.replace(pass.fluid.nodes, pass.fluid.count * sizeof(StreamEntry));
         gl_->bind_buffer_texture(Unit::nodes, GL_RGBA32UI, nodes_, pass.fluid.count, "the fluid's cells");
     }
     if (pass.fluid.looks != nullptr) {
@@ -107,11 +107,11 @@ void FeedbackBackend::step(const Pass& pass, const Job& job, bool pass_through) 
                 &gl_->program(gl::step_source(pass, job, emitter.layout, assets_, outputs, pass_through)));
         }
         programs[round]->use();
-        for (const SlotRange& range : job.window) {
+        for (const SlotRange& range : job.live) {
             for (GLuint i = 0; i < outputs.size() && range.count != 0; ++i) {
                 glBindBufferRange(GL_TRANSFORM_FEEDBACK_BUFFER, i, emitter.buffers[outputs[i]].at(1 - emitter.side),
-                                  static_cast<GLintptr>(range.first * sizeof(Entry)),
-                                  static_cast<GLsizeiptr>(range.count * sizeof(Entry)));
+                                  static_cast<GLintptr>(range.first * sizeof(StreamEntry)),
+                                  static_cast<GLsizeiptr>(range.count * sizeof(StreamEntry)));
             }
             if (range.count != 0) {
                 gl::capture(static_cast<GLint>(range.first), static_cast<GLsizei>(range.count));
@@ -128,20 +128,21 @@ void FeedbackBackend::step(const Pass& pass, const Job& job, bool pass_through) 
     emitter.side = 1 - emitter.side;
 }
 
-void FeedbackBackend::read(std::size_t emitter, int stream, std::uint32_t first, std::span<Entry> entries) {
+void FeedbackBackend::read(std::size_t emitter, int stream, std::uint32_t first, std::span<StreamEntry> entries) {
     const Gl::Guest guest(*gl_);
     emitters_[emitter]
         .buffers.at(stream)
         .at(emitters_[emitter].side)
-        .read(first * sizeof(Entry), entries.data(), entries.size_bytes());
+        .read(first * sizeof(StreamEntry), entries.data(), entries.size_bytes());
 }
 
-void FeedbackBackend::write(std::size_t emitter, int stream, std::uint32_t first, std::span<const Entry> entries) {
+void FeedbackBackend::write(std::size_t emitter, int stream, std::uint32_t first,
+                            std::span<const StreamEntry> entries) {
     const Gl::Guest guest(*gl_);
     emitters_[emitter]
         .buffers.at(stream)
         .at(emitters_[emitter].side)
-        .write(first * sizeof(Entry), entries.data(), entries.size_bytes());
+        .write(first * sizeof(StreamEntry), entries.data(), entries.size_bytes());
 }
 
 }  // namespace mote

@@ -18,8 +18,8 @@ public:
     }
     void run(const Pass& pass) override { run(pass, false); }
     void move_state(const Pass& pass) override { run(pass, true); }
-    void read(std::size_t emitter, int stream, std::uint32_t first, std::span<Entry> entries) override;
-    void write(std::size_t emitter, int stream, std::uint32_t first, std::span<const Entry> entries) override;
+    void read(std::size_t emitter, int stream, std::uint32_t first, std::span<StreamEntry> entries) override;
+    void write(std::size_t emitter, int stream, std::uint32_t first, std::span<const StreamEntry> entries) override;
     void wait() override { glFinish(); }
     void begin_batch() noexcept override { gl_->begin_batch(); }
     void end_batch() noexcept override { gl_->end_batch(); }

@@ -244,12 +244,12 @@ void Compositor::draw_canvas(const Roles& roles) {
     const float* depths = roles.terrain ? depths_.data() : nullptr;
     for (const std::unique_ptr<Member>& member : members_) {
         const Plan& plan = member->simulation->plan();
-        canvas.add_ribbons(*member->simulation, member->cpu->pieces(member->cast.pass(member->cast.ribbons)),
+        canvas.add_ribbons(*member->simulation, member->cpu->slices(member->cast.pass(member->cast.ribbons)),
                            member->tracks, member->lens);
-        canvas.add_sprites(plan, member->cpu->pieces(member->cast.pass(member->cast.sprites)), false, member->lens,
+        canvas.add_sprites(plan, member->cpu->slices(member->cast.pass(member->cast.sprites)), false, member->lens,
                            depths);
         if (!roles.splats) {
-            canvas.add_sprites(plan, member->cpu->pieces(member->cast.pass(member->cast.splats)), true, member->lens,
+            canvas.add_sprites(plan, member->cpu->slices(member->cast.pass(member->cast.splats)), true, member->lens,
                                depths);
         }
     }

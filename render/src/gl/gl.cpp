@@ -13,7 +13,7 @@ namespace {
 constexpr std::array sampler_names{"assets",  "table",  "parent_place", "parent_motion", "parent_paint", "cards",
                                    "history", "sheets", "scene_depth",  "source",        "glow",         "splats",
                                    "host0",   "host1",  "host2",        "host3"};
-constexpr std::array block_names{"mote_EmitterBlock", "mote_SceneBlock", "mote_CallBlock"};
+constexpr std::array block_names{"mote_EmitterBlock", "mote_ForceSetBlock", "mote_CallBlock"};
 
 void attach(GLuint program, GLenum type, const std::string& full) {
     const GLuint shader = glCreateShader(type);
@@ -79,8 +79,8 @@ void Table::upload(std::span<const std::uint32_t> words) {
 void Table::bind(const Job& job) const {
     glBindBufferRange(GL_UNIFORM_BUFFER, first_block + records::EMITTER_BLOCK, buffer_, GLintptr{4} * job.emitter_at,
                       block_bytes);
-    glBindBufferRange(GL_UNIFORM_BUFFER, first_block + records::SCENE_BLOCK, buffer_, GLintptr{4} * job.scene_at,
-                      block_bytes);
+    glBindBufferRange(GL_UNIFORM_BUFFER, first_block + records::FORCE_SET_BLOCK, buffer_,
+                      GLintptr{4} * job.force_set_at, block_bytes);
 }
 
 void bind_stream(int stream, const StreamPlace& place, std::size_t first_slot, GLuint divisor) {
@@ -90,7 +90,8 @@ void bind_stream(int stream, const StreamPlace& place, std::size_t first_slot, G
         return;
     }
     glBindBuffer(GL_ARRAY_BUFFER, place.buffer);
-    glVertexAttribIPointer(attribute, 4, GL_UNSIGNED_INT, 0, offset_pointer(place.offset + first_slot * sizeof(Entry)));
+    glVertexAttribIPointer(attribute, 4, GL_UNSIGNED_INT, 0,
+                           offset_pointer(place.offset + first_slot * sizeof(StreamEntry)));
     glVertexAttribDivisor(attribute, divisor);
     glEnableVertexAttribArray(attribute);
     glBindBuffer(GL_ARRAY_BUFFER, 0);
@@ -139,7 +140,7 @@ Gl::Gl(std::shared_ptr<void> owner) : owner_(std::move(owner)), info(load_functi
     call_block_.allocate(gl::block_bytes, GL_STREAM_DRAW);
     // In a compatibility profile, AMD's drivers draw nothing unless attribute 0 is enabled. With this divisor, every
     // vertex has the same one entry.
-    unread_vertex_.allocate(sizeof(Entry), GL_STATIC_DRAW);
+    unread_vertex_.allocate(sizeof(StreamEntry), GL_STATIC_DRAW);
     glBindVertexArray(empty_vertex_array);
     gl::bind_stream(0, {unread_vertex_, 0}, 0, std::numeric_limits<GLint>::max());
     glBindVertexArray(0);

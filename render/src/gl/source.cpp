@@ -183,29 +183,31 @@ std::string expand(const std::string& text) {
 ProgramSource step_source(const Pass& pass, const Job& job, const EmitterLayout& layout, std::span<const uint> assets,
                           std::span<const int> outputs, bool pass_through) {
     const auto& emitter = record_at<EmitterRecord>(pass.table.data() + job.emitter_at);
-    const auto& scene = record_at<SceneRecord>(pass.table.data() + job.scene_at);
+    const auto& force_set = record_at<ForceSet>(pass.table.data() + job.force_set_at);
     std::set<std::pair<int, int>> programs;
-    for (const int block : {EMITTER_BLOCK, SCENE_BLOCK}) {
+    for (const int block : {EMITTER_BLOCK, FORCE_SET_BLOCK}) {
         for_each_program(pass, job, block, [&](std::size_t /*offset*/, const ProgramRecord& program) {
             programs.emplace(block, program.code_at);
         });
     }
     std::vector<int> forces;
-    for (int i = 0; i < scene.force_count; ++i) {
-        const std::size_t at = job.scene_at + static_cast<std::size_t>(FORCES_AT + i * FORCE_WORDS);
+    for (int i = 0; i < force_set.force_count; ++i) {
+        const std::size_t at = job.force_set_at + static_cast<std::size_t>(FORCES_AT + i * FORCE_WORDS);
         forces.push_back(record_at<ForceRecord>(pass.table.data() + at).type);
     }
     std::vector<int> colliders;
-    for (int i = 0; i < scene.collider_count; ++i) {
-        colliders.push_back(record_at<ColliderRecord>(pass.table.data() + job.scene_at +
-                                                      static_cast<std::size_t>(scene.colliders_at + i * COLLIDER_WORDS))
-                                .type);
+    for (int i = 0; i < force_set.collider_count; ++i) {
+        colliders.push_back(
+            record_at<ColliderRecord>(pass.table.data() + job.force_set_at +
+                                      static_cast<std::size_t>(force_set.colliders_at + i * COLLIDER_WORDS))
+                .type);
     }
     ProgramSource source;
     std::string stores;
     source.vertex =
         fmt::format("{}const uint FEATURES = {}u;\nconst int SHAPE_TYPE = {};\nconst int WELL_COUNT = {};\n",
-                    pass_through ? "#define PASS_THROUGH\n" : "", job.features, emitter.shape.type, scene.well_count) +
+                    pass_through ? "#define PASS_THROUGH\n" : "", job.features, emitter.shape.type,
+                    force_set.well_count) +
         type_list("FORCE", forces) + type_list("COLLIDER", colliders) +
         include({"noise.glsl", "operations.glsl", "bindings.glsl"}) + evaluate_text(assets, programs) +
         input_text(layout.streams);

@@ -34,18 +34,18 @@ void Stage::open(Simulation& simulation, const Pass& pass, const SceneView& view
 // The backend writes straight into the mapped buffer.
 void Stage::copy(const Pass& pass) {
     const Layout& layout = simulation_->layout();
-    mirror_.reserve(layout.entries * sizeof(Entry), GL_STREAM_DRAW);
+    mirror_.reserve(layout.entries * sizeof(StreamEntry), GL_STREAM_DRAW);
     glBindBuffer(GL_COPY_WRITE_BUFFER, mirror_);
-    const auto unmap = [](Entry* /*mapped*/) { glUnmapBuffer(GL_COPY_WRITE_BUFFER); };
-    const std::unique_ptr<Entry, decltype(unmap)> entries(
-        static_cast<Entry*>(glMapBufferRange(GL_COPY_WRITE_BUFFER, 0, static_cast<GLsizeiptr>(mirror_.size()),
-                                             GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT)));
+    const auto unmap = [](StreamEntry* /*mapped*/) { glUnmapBuffer(GL_COPY_WRITE_BUFFER); };
+    const std::unique_ptr<StreamEntry, decltype(unmap)> entries(
+        static_cast<StreamEntry*>(glMapBufferRange(GL_COPY_WRITE_BUFFER, 0, static_cast<GLsizeiptr>(mirror_.size()),
+                                                   GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT)));
     if (!entries) {
         throw OutOfMemory(mirror_.size(), "a mapped OpenGL buffer");
     }
     for (const Job& job : pass.jobs) {
         for (int stream = 0; stream < gl::drawn_streams; ++stream) {
-            for (const SlotRange& range : job.window) {
+            for (const SlotRange& range : job.live) {
                 if (const EmitterLayout& emitter = layout.emitters[job.emitter]; emitter.has(stream)) {
                     simulation_->backend().read(
                         job.emitter, stream, range.first,
@@ -62,7 +62,7 @@ gl::StreamPlace Stage::place(std::size_t emitter, int stream) const {
     if (feedback_ != nullptr) {
         return feedback_->place(emitter, stream);
     }
-    return {layout.has(stream) ? pool_ : 0, layout.stream_offset(stream) * sizeof(Entry)};
+    return {layout.has(stream) ? pool_ : 0, layout.stream_offset(stream) * sizeof(StreamEntry)};
 }
 
 const gl::Program& Stage::use(const Job& job, std::initializer_list<std::string_view> vertex_files,

@@ -27,7 +27,7 @@ public:
     /// Calls draw(range) for each part of the job's window, with the streams starting at its first slot.
     template <class Draw>
     void for_each_range(const Job& job, const gl::Program& program, GLuint divisor, Draw draw) {
-        for (const SlotRange& range : job.window) {
+        for (const SlotRange& range : job.live) {
             if (range.count != 0) {
                 for (int stream = 0; stream < records::STREAM_COUNT; ++stream) {
                     gl::bind_stream(stream, stream < gl::drawn_streams ? place(job.emitter, stream) : gl::StreamPlace{},

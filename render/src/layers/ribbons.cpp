@@ -7,11 +7,11 @@ void copy_positions(const Stage& stage, const Job& job, GLuint buffer, std::size
     const gl::StreamPlace source = stage.place(job.emitter, records::STREAM_POSITION);
     glBindBuffer(GL_COPY_READ_BUFFER, source.buffer);
     glBindBuffer(GL_COPY_WRITE_BUFFER, buffer);
-    for (const SlotRange& range : job.window) {
+    for (const SlotRange& range : job.live) {
         glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER,
-                            static_cast<GLintptr>(source.offset + range.first * sizeof(Entry)),
-                            static_cast<GLintptr>((first_entry + range.first) * sizeof(Entry)),
-                            static_cast<GLsizeiptr>(range.count * sizeof(Entry)));
+                            static_cast<GLintptr>(source.offset + range.first * sizeof(StreamEntry)),
+                            static_cast<GLintptr>((first_entry + range.first) * sizeof(StreamEntry)),
+                            static_cast<GLsizeiptr>(range.count * sizeof(StreamEntry)));
     }
     glBindBuffer(GL_COPY_READ_BUFFER, 0);
 }
@@ -24,7 +24,7 @@ void Ribbons::draw(Stage& stage, const Simulation& simulation, const Pass& pass,
         auto& [clock, positions] = histories_[job.emitter];
         const std::size_t capacity = simulation.layout().emitters[job.emitter].capacity;
         const std::size_t entries = RibbonClock::places(simulation, job.emitter) * capacity;
-        positions.reserve(entries * sizeof(Entry), GL_DYNAMIC_COPY);
+        positions.reserve(entries * sizeof(StreamEntry), GL_DYNAMIC_COPY);
         if (const std::optional<std::size_t> place = clock.advance(simulation, job.emitter, lead)) {
             copy_positions(stage, job, positions, *place * capacity);
         }

@@ -153,7 +153,7 @@ void Sprites::draw(Stage& stage, Simulation& simulation, const Pass& pass) {
     }
     std::size_t count = 0;
     for (const Job& job : pass.jobs) {
-        count += slot_count(job.window);
+        count += slot_count(job.live);
     }
     stage.use(shading);
     stage.gl->bind_buffer_texture(gl::Unit::cards, GL_RGBA32F, cards_, simulation.layout().slots * card_texels,
