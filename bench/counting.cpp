@@ -104,7 +104,7 @@ struct Storage {
 // The table still describes the last step, so a sample of the slots takes that step again.
 double mote::bench::operations_per_slot(System& system) {
     Simulation& simulation = system.simulation();
-    const Pass pass = simulation.still().pass;
+    const Pass pass = simulation.frame_snapshot().pass;
     constexpr std::uint32_t samples = 500;
     double total = 0;
     double slots = 0;

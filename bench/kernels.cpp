@@ -15,11 +15,12 @@ constexpr int iterations = 50;
 using Work = std::function<void(System&, CudaBackend&)>;
 
 void step(System& system, CudaBackend& /*cuda*/) { system.step(); }
-void move(System& system, CudaBackend& cuda) { cuda.move_state(system.simulation().still().pass); }
+void move(System& system, CudaBackend& cuda) { cuda.move_state(system.simulation().frame_snapshot().pass); }
 
 void splat(System& system, CudaBackend& cuda) {
-    const Still still = system.simulation().still();
-    cuda.splat(still.pass, make_lens(system.view(), 1280, 720, system.effect().render, still.lead));
+    const FrameSnapshot snapshot = system.simulation().frame_snapshot();
+    cuda.splat(snapshot.pass,
+               make_view_uniforms(system.view(), 1280, 720, system.effect().render, snapshot.since_step));
 }
 
 // An untimed run goes first each time, so that the device is busy while the host prepares the timed one.

@@ -167,7 +167,7 @@ void add_frames(Suite& suite, const NamedBackend& backend) {
         [](Effect& effect) { effect.emitters[0].ribbon.duration = 0.25; });
 }
 
-// Each is a whole frame of a few particles, so a pass costs its time less that of `develop`.
+// Each is a whole frame of a few particles, so a pass costs its time less that of `tone_map_and_encode`.
 void add_post(Suite& suite) {
     using Pass = std::pair<std::string_view, RenderSettings>;
     for (const auto& [chain_name, chain] : {std::pair("cpu", PostChain::cpu), std::pair("gl", PostChain::gl)}) {

@@ -25,7 +25,7 @@ inline double median(const std::vector<double>& values) { return quantile(values
 /// The memory floor: a pass that moves what a step does, and computes nothing.
 inline void move_state(System& system) {
     Simulation& simulation = system.simulation();
-    if (const Pass pass = simulation.still().pass; !pass.jobs.empty()) {
+    if (const Pass pass = simulation.frame_snapshot().pass; !pass.jobs.empty()) {
         simulation.backend().move_state(pass);
     }
     system.wait();

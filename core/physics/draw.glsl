@@ -1,6 +1,6 @@
 // A particle as it is seen: where, how large and how bright.
 
-struct Sight {
+struct ShadedParticle {
     Mask visible;
     Real3 position;
     Real3 color;  // with intensity and exposure, but not alpha
@@ -12,69 +12,71 @@ struct Sight {
     Real w;
 };
 
-FN Real3 clip_of(LensRecord lens, Real3 point, INOUT(Real) w) {
-    w = dot(point, Real3(lens.row_w)) + lens.shift_w;
-    return Real3(dot(point, Real3(lens.row_x)) + lens.shift_x, dot(point, Real3(lens.row_y)) + lens.shift_y,
-                 dot(point, Real3(lens.row_z)) + lens.shift_z);
+FN Real3 clip_of(ViewUniforms view, Real3 point, INOUT(Real) w) {
+    w = dot(point, Real3(view.row_w)) + view.shift_w;
+    return Real3(dot(point, Real3(view.row_x)) + view.shift_x, dot(point, Real3(view.row_y)) + view.shift_y,
+                 dot(point, Real3(view.row_z)) + view.shift_z);
 }
 
 // Carried on in a straight line from the last step to the moment drawn.
-FN Real3 position_now(LensRecord lens, Particle p) {
-    Real3 position = p.position + p.velocity * lens.lead;
+FN Real3 position_now(ViewUniforms view, Particle p) {
+    Real3 position = p.position + p.velocity * view.since_step;
     if (has(IS_LOCAL)) {
         position = rotate(quaternion_of(emitter.local_rotation), position) + Real3(emitter.local_translation);
     }
     return position;
 }
 
-FN Real depth_of(LensRecord lens, Real3 point) { return dot(point - Real3(lens.eye), Real3(lens.forward)); }
+FN Real depth_of(ViewUniforms view, Real3 point) { return dot(point - Real3(view.eye), Real3(view.forward)); }
 
 // Across and up the picture, which is 2 from side to side.
-FN Real3 clip_velocity(LensRecord lens, Sight sight, Real3 velocity) {
-    Real inverse = 1.0f / max(sight.w, TINY);
-    Real receding = dot(velocity, Real3(lens.row_w)) * inverse;
-    return Real3(dot(velocity, Real3(lens.row_x)) - sight.clip.x * receding,
-                 dot(velocity, Real3(lens.row_y)) - sight.clip.y * receding, 0.0f) *
+FN Real3 clip_velocity(ViewUniforms view, ShadedParticle shaded, Real3 velocity) {
+    Real inverse = 1.0f / max(shaded.w, TINY);
+    Real receding = dot(velocity, Real3(view.row_w)) * inverse;
+    return Real3(dot(velocity, Real3(view.row_x)) - shaded.clip.x * receding,
+                 dot(velocity, Real3(view.row_y)) - shaded.clip.y * receding, 0.0f) *
            inverse;
 }
 
 // A particle counts for as much as it shows.
-FN Real3 painted_data(LensRecord lens, Sight sight, Real3 velocity) {
-    Real3 data = Real3(lens.paint_depth - depth_of(lens, sight.position), 0.0f, 0.0f);
-    if (lens.paints == PAINTS_MOTION) {
-        data = clip_velocity(lens, sight, velocity);
+FN Real3 data_output(ViewUniforms view, ShadedParticle shaded, Real3 velocity) {
+    Real3 data = Real3(view.output_depth - depth_of(view, shaded.position), 0.0f, 0.0f);
+    if (view.output_kind == OUTPUT_MOTION) {
+        data = clip_velocity(view, shaded, velocity);
     }
-    Real weight = emitter.sprite.covers != 0u ? Real(1.0f) : max(max(sight.color.x, sight.color.y), sight.color.z);
-    return Real3(saturate(data.x * lens.paint_scale + 0.5f), saturate(data.y * lens.paint_scale + 0.5f), 1.0f) * weight;
+    Real weight =
+        emitter.sprite.alpha_blended != 0u ? Real(1.0f) : max(max(shaded.color.x, shaded.color.y), shaded.color.z);
+    return Real3(saturate(data.x * view.output_scale + 0.5f), saturate(data.y * view.output_scale + 0.5f), 1.0f) *
+           weight;
 }
 
 // A sprite that is thinner than this many pixels would flicker, so it is drawn wider and fainter.
-CONSTANT float THINNEST = 2.5f;
+CONSTANT float MIN_SPRITE_PIXELS = 2.5f;
 
-FN Sight sight_of(LensRecord lens, Particle p) {
-    Sight sight;
-    sight.age = age_at(p, end_tick()) + lens.lead;
-    sight.life = life_of(p, sight.age);
-    sight.visible = is_alive(p) && sight.life < 1.0f;
-    sight.position = position_now(lens, p);
-    sight.w = Real(1.0f);
-    sight.clip = clip_of(lens, sight.position, sight.w);
-    sight.color = color_of(p, sight.life) * (intensity_of(p, sight.life) * lens.exposure);
-    if (lens.paints != PAINTS_LIGHT) {
-        sight.color = painted_data(lens, sight, p.velocity);
+FN ShadedParticle shade_particle(ViewUniforms view, Particle p) {
+    ShadedParticle shaded;
+    shaded.age = age_at(p, end_tick()) + view.since_step;
+    shaded.life = life_of(p, shaded.age);
+    shaded.visible = is_alive(p) && shaded.life < 1.0f;
+    shaded.position = position_now(view, p);
+    shaded.w = Real(1.0f);
+    shaded.clip = clip_of(view, shaded.position, shaded.w);
+    shaded.color = color_of(p, shaded.life) * (intensity_of(p, shaded.life) * view.exposure);
+    if (view.output_kind != OUTPUT_LIGHT) {
+        shaded.color = data_output(view, shaded, p.velocity);
     }
-    sight.alpha = alpha_of(p, sight.life);
-    sight.size = size_of(p, sight.life);
-    return sight;
+    shaded.alpha = alpha_of(p, shaded.life);
+    shaded.size = size_of(p, shaded.life);
+    return shaded;
 }
 
 // A sprite's place in its flipbook. The fraction is how much of the next frame shows.
-FN Real frame_of(Particle p, Sight sight) {
+FN Real frame_of(Particle p, ShadedParticle shaded) {
     float frames = emitter.sprite.frames;
     if (emitter.sprite.fps == 0.0f && emitter.sprite.random_frame == 0u) {
-        return sight.life * (frames - 1.0f);
+        return shaded.life * (frames - 1.0f);
     }
-    Real turns = emitter.sprite.fps == 0.0f ? sight.life : sight.age * emitter.sprite.fps / frames;
+    Real turns = emitter.sprite.fps == 0.0f ? shaded.life : shaded.age * emitter.sprite.fps / frames;
     if (emitter.sprite.random_frame != 0u) {
         turns = turns + random_unit(p.key, CHANNEL_FRAME);
     }
@@ -82,14 +84,16 @@ FN Real frame_of(Particle p, Sight sight) {
 }
 
 // A snapshot of its slot from before its birth is of some other particle.
-FN Mask was_born(Sight sight, float ago) { return sight.age - 0.5f * force_set.tick_seconds > ago; }
+FN Mask was_born(ShadedParticle shaded, float ago) { return shaded.age - 0.5f * force_set.tick_seconds > ago; }
 
 // How much of a ribbon is left this many seconds behind its head: 1 there, and 0 at its tail.
-FN Real ribbon_left(Sight sight, float ago, float duration) {
-    return saturate(1.0f - ago / clamp(sight.age, TINY, duration));
+FN Real ribbon_left(ShadedParticle shaded, float ago, float duration) {
+    return saturate(1.0f - ago / clamp(shaded.age, TINY, duration));
 }
 
-FN Real ribbon_width(Sight sight, Real left) { return sight.size * emitter.sprite.ribbon_width * sqrt(left); }
+FN Real ribbon_width(ShadedParticle shaded, Real left) {
+    return shaded.size * emitter.sprite.ribbon_width * sqrt(left);
+}
 
 struct Splat {
     Mask visible;
@@ -100,15 +104,15 @@ struct Splat {
 };
 
 // A dot gives the same light however few pixels take it, so brightness does not depend on resolution.
-FN Splat splat_of(LensRecord lens, Sight sight) {
-    Real inverse = 1.0f / sight.w;
-    Real pixels = sight.size * inverse * lens.pixels_per_unit;
+FN Splat splat_of(ViewUniforms view, ShadedParticle shaded) {
+    Real inverse = 1.0f / shaded.w;
+    Real pixels = shaded.size * inverse * view.pixels_per_unit;
     Splat splat;
-    splat.x = (sight.clip.x * inverse + 1.0f) * (0.5f * float(lens.width));
-    splat.y = (1.0f - sight.clip.y * inverse) * (0.5f * float(lens.height));
+    splat.x = (shaded.clip.x * inverse + 1.0f) * (0.5f * float(view.width));
+    splat.y = (1.0f - shaded.clip.y * inverse) * (0.5f * float(view.height));
     splat.diameter = pixels;
     splat.area = pixels * pixels * DOT_COVERAGE;
-    splat.visible = sight.visible && abs(sight.clip.z) < sight.w;
+    splat.visible = shaded.visible && abs(shaded.clip.z) < shaded.w;
     return splat;
 }
 
@@ -123,21 +127,21 @@ struct Deposit {  // what one particle adds to a splat image, whose pixels have 
     Real dither;  // rounds it up or down without bias, however dim it is
 };
 
-FN Deposit deposit_of(LensRecord lens, Particle p) {
-    Sight sight = sight_of(lens, p);
-    Splat splat = splat_of(lens, sight);
-    float shift = lens.filtered != 0u ? 0.5f : 1.0f;
+FN Deposit deposit_of(ViewUniforms view, Particle p) {
+    ShadedParticle shaded = shade_particle(view, p);
+    Splat splat = splat_of(view, shaded);
+    float shift = view.filtered != 0u ? 0.5f : 1.0f;
     Real column = floor(splat.x + shift);
     Real row = floor(splat.y + shift);
     Deposit deposit;
     deposit.splat = splat;
-    deposit.round = splat.visible && splat.diameter > lens.round_from;
-    deposit.visible = splat.visible && !deposit.round && min(column, row) >= 0.0f && column <= float(lens.width) &&
-                      row <= float(lens.height);
-    deposit.pixel = to_uint(row) * splat_stride(lens.width) + to_uint(column);
+    deposit.round = splat.visible && splat.diameter > view.round_from;
+    deposit.visible = splat.visible && !deposit.round && min(column, row) >= 0.0f && column <= float(view.width) &&
+                      row <= float(view.height);
+    deposit.pixel = to_uint(row) * splat_stride(view.width) + to_uint(column);
     deposit.right = splat.x + shift - column;
     deposit.down = splat.y + shift - row;
-    deposit.light = sight.color * (sight.alpha * splat.area * SPLAT_WHITE);
+    deposit.light = shaded.color * (shaded.alpha * splat.area * SPLAT_WHITE);
     deposit.dither = to_real(p.key & 0xffffu) * (1.0f / 65536.0f) - 0.5f;
     return deposit;
 }
@@ -153,4 +157,4 @@ FN Uint key_of_depth(Real depth) {
     return select(is_negative(bits), bits, bits ^ 0x7fffffffu);
 }
 
-FN Uint depth_key(LensRecord lens, Particle p) { return key_of_depth(depth_of(lens, position_now(lens, p))); }
+FN Uint depth_key(ViewUniforms view, Particle p) { return key_of_depth(depth_of(view, position_now(view, p))); }

@@ -8,12 +8,12 @@ FN Real dot_profile(Real radius_squared) {
 CONSTANT float DOT_COVERAGE = PI / 16.0f;
 
 // Undoes the projection along the view's axis, from a depth buffer's value.
-FN Real distance_at_depth(LensRecord lens, Real depth) {
-    Real z = lens.depth_from_zero != 0u ? depth : depth * 2.0f - 1.0f;
-    Real3 row_z = Real3(lens.row_z);
-    Real3 row_w = Real3(lens.row_w);
-    return (dot(row_z, Real3(lens.eye)) + lens.shift_z - z * (dot(row_w, Real3(lens.eye)) + lens.shift_w)) /
-           (z * dot(row_w, Real3(lens.forward)) - dot(row_z, Real3(lens.forward)));
+FN Real distance_at_depth(ViewUniforms view, Real depth) {
+    Real z = view.depth_from_zero != 0u ? depth : depth * 2.0f - 1.0f;
+    Real3 row_z = Real3(view.row_z);
+    Real3 row_w = Real3(view.row_w);
+    return (dot(row_z, Real3(view.eye)) + view.shift_z - z * (dot(row_w, Real3(view.eye)) + view.shift_w)) /
+           (z * dot(row_w, Real3(view.forward)) - dot(row_z, Real3(view.forward)));
 }
 
 struct Packed {  // a splatted pixel's two words
@@ -74,17 +74,17 @@ FN Real encode_srgb(Real linear) {
 }
 
 // Each channel as an 8-bit level, red lowest. `pixel` seeds the dither.
-FN Uint develop(DevelopRecord film, Real3 light, Real coverage, Uint pixel) {
+FN Uint tone_map_and_encode(ToneMapRecord tone_mapping, Real3 light, Real coverage, Uint pixel) {
     Real alpha = saturate(coverage);
-    Real3 color = tone_map(light, alpha, Real3(film.background), film.soft != 0u);
+    Real3 color = tone_map(light, alpha, Real3(tone_mapping.background), tone_mapping.soft != 0u);
     Real opacity = Real(1.0f);
-    if (film.transparent != 0u) {
+    if (tone_mapping.transparent != 0u) {
         // Straight alpha cannot add light, so glow is given the least opacity that can show it.
         opacity = saturate(max(max(color.x, color.y), max(color.z, alpha)));
         color = color * (1.0f / max(opacity, 1e-6f));
     }
     Real offset = Real(0.5f);
-    if (film.dither != 0u) {
+    if (tone_mapping.dither != 0u) {
         offset = to_real(hash_word(pixel) >> 8u) * (0.9f / 16777216.0f) + 0.05f;
     }
     return to_uint(encode_srgb(color.x) * 255.0f + offset) | (to_uint(encode_srgb(color.y) * 255.0f + offset) << 8u) |

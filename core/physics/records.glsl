@@ -302,7 +302,7 @@ CONSTANT int ALIGN_VELOCITY = 1;
 CONSTANT int ALIGN_FIXED = 2;
 
 struct SpriteRecord {
-    uint covers;  // it is blended by alpha, not added
+    uint alpha_blended;  // it is blended by alpha, not added
     int align;
     vec3 normal;
     float stretch;
@@ -333,7 +333,7 @@ struct EmitterRecord {
     vec3 local_translation;
     uint now;  // the clock, for a host's shader, which has no other block
     float tick_seconds;
-    float lead;
+    float since_step;
     PathRecord path;
     ShapeRecord shape;
     LaunchRecord launch;
@@ -368,13 +368,13 @@ CONSTANT uint BIRTH_SCALE = 15u;
 CONSTANT uint EVENT_TIME_BITS = 17u;
 CONSTANT uint EVENT_TIME_MASK = (1u << EVENT_TIME_BITS) - 1u;
 
-CONSTANT int PAINTS_LIGHT = 0;
-CONSTANT int PAINTS_MOTION = 1;   // red and green, over blue, are the speed across and up the picture, in clip space
-CONSTANT int PAINTS_HEIGHT = 2;   // red over blue is the height towards the eye, from `paint_depth`
-CONSTANT int PAINTS_NORMALS = 3;  // of terrain and water, in the view's axes
+CONSTANT int OUTPUT_LIGHT = 0;
+CONSTANT int OUTPUT_MOTION = 1;   // red and green, over blue, are the speed across and up the picture, in clip space
+CONSTANT int OUTPUT_HEIGHT = 2;   // red over blue is the height towards the eye, from `output_depth`
+CONSTANT int OUTPUT_NORMALS = 3;  // of terrain and water, in the view's axes
 
 // A camera and a moment to draw. The rows take a point to clip space.
-struct LensRecord {
+struct ViewUniforms {
     vec3 row_x;
     float shift_x;
     vec3 row_y;
@@ -388,7 +388,7 @@ struct LensRecord {
     vec3 up;
     float exposure;
     vec3 forward;
-    float lead;  // seconds since the last step
+    float since_step;  // seconds since the last step
     vec3 eye;
     uint filtered;
     uint width;
@@ -399,10 +399,10 @@ struct LensRecord {
     uint gamma;
     uint depth_from_zero;
     uint upside_down;
-    // What is drawn in place of light. Its values are scaled by `paint_scale`, and centred on a half.
-    int paints;
-    float paint_scale;
-    float paint_depth;
+    // What is drawn in place of light. Its values are scaled by `output_scale`, and centred on a half.
+    int output_kind;
+    float output_scale;
+    float output_depth;
 };
 
 // A splatted pixel is three channels of SPLAT_BITS in 64 bits, counting SPLAT_WHITE to white. A channel's
@@ -411,7 +411,7 @@ CONSTANT uint SPLAT_BITS = 21u;
 CONSTANT uint SPLAT_FULL = (1u << (SPLAT_BITS - 1u)) - 1u;
 CONSTANT float SPLAT_WHITE = 2048.0f;
 
-struct DevelopRecord {
+struct ToneMapRecord {
     vec3 background;
     uint soft;
     uint dither;

@@ -87,15 +87,15 @@ public:
 
     [[nodiscard]] unsigned state_buffer() const override { return state_ ? state_->buffer() : 0; }
 
-    unsigned splat(const Pass& pass, const records::LensRecord& lens) override {
+    unsigned splat(const Pass& pass, const records::ViewUniforms& view) override {
         const DeviceGuard guard(device_);
-        const uint count = scalar::splat_stride(lens.width) * (lens.height + 2);
+        const uint count = scalar::splat_stride(view.width) * (view.height + 2);
         heap_.reserve(sums_, count * sizeof(std::uint64_t), Sharing::device_only);
         heap_.reserve(overflows_, count * sizeof(std::uint64_t), Sharing::device_only);
         heap_.reserve(picture_, count * sizeof(std::uint64_t), Sharing::with_gl);
         const SplatTarget target{sums_->data<unsigned long long>(), overflows_->data<unsigned long long>()};
         for_each_drawn(pass, [&](const Launch& launch, const AnyTable& table) {
-            check(launch_splat(launch, table, lens, target, stream_), "to splat");
+            check(launch_splat(launch, table, view, target, stream_), "to splat");
         });
         check(launch_resolve(target, count, picture_->data<unsigned long long>(), stream_), "to resolve splats");
         return picture_->buffer();
@@ -108,12 +108,12 @@ public:
                       cudaMemcpyDeviceToHost, stream_);
     }
 
-    unsigned sort(const Pass& pass, const records::LensRecord& lens) override {
+    unsigned sort(const Pass& pass, const records::ViewUniforms& view) override {
         const DeviceGuard guard(device_);
         heap_.reserve(keys_, packer_.layout.slots * sizeof(uint), Sharing::device_only);
         heap_.reserve(order_, packer_.layout.slots * sizeof(uint), Sharing::with_gl);
         for_each_drawn(pass, [&](const Launch& launch, const AnyTable& table) {
-            check(launch_depths(launch, table, lens, keys_->data<uint>(), order_->data<uint>(), stream_),
+            check(launch_depths(launch, table, view, keys_->data<uint>(), order_->data<uint>(), stream_),
                   "to find depths");
         });
         uint slots = 0;

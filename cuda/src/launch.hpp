@@ -95,11 +95,11 @@ cudaError_t launch_step(const Launch& launch, const AnyTable& table, std::size_t
                         cudaStream_t stream);
 cudaError_t launch_move(const Launch& launch, const AnyTable& table, cudaStream_t stream);
 cudaError_t launch_unpack(const InlineConstants& table, uint count, uint* destination, cudaStream_t stream);
-cudaError_t launch_splat(const Launch& launch, const AnyTable& table, const records::LensRecord& lens,
+cudaError_t launch_splat(const Launch& launch, const AnyTable& table, const records::ViewUniforms& view,
                          SplatTarget target, cudaStream_t stream);
 /// Saturates the sums into `pixels`, and clears them.
 cudaError_t launch_resolve(SplatTarget target, uint count, unsigned long long* pixels, cudaStream_t stream);
-cudaError_t launch_depths(const Launch& launch, const AnyTable& table, const records::LensRecord& lens, uint* keys,
+cudaError_t launch_depths(const Launch& launch, const AnyTable& table, const records::ViewUniforms& view, uint* keys,
                           uint* numbers, cudaStream_t stream);
 cudaError_t launch_cells(records::FluidKernel kernel, const records::FluidTask& task, cudaStream_t stream);
 cudaError_t launch_edges(records::FluidKernel kernel, const records::FluidTask& task, uint multiprocessors,

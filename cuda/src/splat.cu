@@ -8,9 +8,9 @@
 namespace mote::cuda {
 namespace {
 
-using records::LensRecord;
 using records::SPLAT_BITS;
 using records::SPLAT_FULL;
+using records::ViewUniforms;
 using scalar::RoundSplat;
 using Pixel = unsigned long long;
 
@@ -41,7 +41,7 @@ __device__ __forceinline__ void add_taps(const SplatTarget& target, const Taps& 
 }
 
 // Adds every `stride`th pixel of a dot's square, from the `first`.
-__device__ __forceinline__ void add_dot(const SplatTarget& target, const LensRecord& lens, const RoundSplat& dot,
+__device__ __forceinline__ void add_dot(const SplatTarget& target, const ViewUniforms& view, const RoundSplat& dot,
                                         uint first, uint stride) {
     const uint columns = dot.right - dot.left;
     NOT_UNROLLED
@@ -50,7 +50,7 @@ __device__ __forceinline__ void add_dot(const SplatTarget& target, const LensRec
         MOTE_UNROLL
         for (uint i = 0; i < Taps::count; ++i) {
             if (const uint at = start + i * stride; at < dot.area()) {
-                dot.add_pixel(lens, dot.left + at % columns, dot.top + at / columns, [&](uint pixel, Pixel light) {
+                dot.add_pixel(view, dot.left + at % columns, dot.top + at / columns, [&](uint pixel, Pixel light) {
                     taps.pixels[i] = pixel;
                     taps.lights[i] = light;
                 });
@@ -61,13 +61,13 @@ __device__ __forceinline__ void add_dot(const SplatTarget& target, const LensRec
 }
 
 // A thread draws a small dot itself. The warp shares out each larger one, whose atomics are then side by side too.
-__device__ __forceinline__ void add_dots(const SplatTarget& target, const LensRecord& lens, const RoundSplat& own) {
+__device__ __forceinline__ void add_dots(const SplatTarget& target, const ViewUniforms& view, const RoundSplat& own) {
     constexpr uint most_pixels_alone = 64;
     if (own.area() <= most_pixels_alone) {
-        add_dot(target, lens, own, 0, 1);
+        add_dot(target, view, own, 0, 1);
     }
     for (uint large = __ballot_sync(whole_warp, own.area() > most_pixels_alone); large != 0; large &= large - 1) {
-        add_dot(target, lens, value_in_lane(own, __ffs(static_cast<int>(large)) - 1), threadIdx.x % warp_threads,
+        add_dot(target, view, value_in_lane(own, __ffs(static_cast<int>(large)) - 1), threadIdx.x % warp_threads,
                 warp_threads);
     }
 }
@@ -138,30 +138,30 @@ __device__ __forceinline__ void add_or_merge_taps(const SplatTarget& target, Tap
 
 template <class Table>
 __global__ void __launch_bounds__(block_threads)
-    splat(const Launch launch, const __grid_constant__ Table table, const __grid_constant__ LensRecord lens,
+    splat(const Launch launch, const __grid_constant__ Table table, const __grid_constant__ ViewUniforms view,
           const SplatTarget target, uint first_block) {
     Taps taps{};
     RoundSplat dot{};
     bool visible = false;
     with_slot<records::ALL_FEATURES>(launch, table.words, first_block + blockIdx.x, [&](auto& physics) {
-        const auto deposit = physics.deposit_of(lens, physics.load_particle(physics.storage.slot));
+        const auto deposit = physics.deposit_of(view, physics.load_particle(physics.storage.slot));
         visible = deposit.visible;
         if (deposit.round) {
-            dot = {lens, deposit.splat.x, deposit.splat.y, deposit.splat.diameter, deposit.light, deposit.dither};
-        } else if (visible && lens.filtered == 0) {
+            dot = {view, deposit.splat.x, deposit.splat.y, deposit.splat.diameter, deposit.light, deposit.dither};
+        } else if (visible && view.filtered == 0) {
             taps = {{deposit.pixel}, {scalar::splat_word(deposit.light, deposit.dither)}};
         } else if (visible) {
             const scalar::Real3 light = scalar::within_splat_range(deposit.light);
             MOTE_UNROLL
             for (uint tap = 0; tap < Taps::count; ++tap) {
-                taps.pixels[tap] = deposit.pixel + tap / 2 * scalar::splat_stride(lens.width) + tap % 2;
+                taps.pixels[tap] = deposit.pixel + tap / 2 * scalar::splat_stride(view.width) + tap % 2;
                 taps.lights[tap] =
                     scalar::splat_word(light * physics.tap_weight(deposit, static_cast<int>(tap)), deposit.dither);
             }
         }
     });
     add_or_merge_taps(target, taps, visible);
-    add_dots(target, lens, dot);
+    add_dots(target, view, dot);
 }
 
 __global__ void resolve(const SplatTarget target, uint count, Pixel* pixels) {
@@ -179,22 +179,22 @@ __global__ void resolve(const SplatTarget target, uint count, Pixel* pixels) {
 
 // A driver that also shows a desktop stops a kernel after two seconds, and CUDA cannot recover from that. So a launch
 // takes only as many particles as a slow card can draw in that time if every one is a dot of the largest size.
-uint most_splat_blocks(const LensRecord& lens) {
+uint most_splat_blocks(const ViewUniforms& view) {
     constexpr double most_pixels = 0x1p33;
-    const double pixels_each = lens.filtered != 0 ? lens.round_to * lens.round_to : 1;
+    const double pixels_each = view.filtered != 0 ? view.round_to * view.round_to : 1;
     return static_cast<uint>(std::max(most_pixels / pixels_each / block_threads, 1.0));
 }
 
 }  // namespace
 
-cudaError_t launch_splat(const Launch& launch, const AnyTable& table, const LensRecord& lens, SplatTarget target,
+cudaError_t launch_splat(const Launch& launch, const AnyTable& table, const ViewUniforms& view, SplatTarget target,
                          cudaStream_t stream) {
-    const uint most = most_splat_blocks(lens);
+    const uint most = most_splat_blocks(view);
     cudaError_t status = cudaSuccess;
     for (uint first = 0; first < launch.blocks && status == cudaSuccess; first += most) {
         status = with_table(table, [&](const auto& words) {
             return enqueue(splat<std::decay_t<decltype(words)>>, {std::min(launch.blocks - first, most)}, stream,
-                           launch, words, lens, target, first);
+                           launch, words, view, target, first);
         });
     }
     return status;

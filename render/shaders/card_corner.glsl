@@ -11,7 +11,7 @@ vec2 cell_corner(Card card, float frame) {
     return vec2(frame - row * card.cells.z, row) * card.cells.xy;
 }
 
-void emit_corner(Card card, LensRecord view, int corner) {
+void emit_corner(Card card, ViewUniforms view, int corner) {
     vec2 side = vec2(corner & 1, corner >> 1) * 2.0 - 1.0;
     vec3 point = card.centre.xyz + card.across.xyz * side.x + card.along.xyz * side.y;
     float frame = min(floor(card.across.w), card.cells.w - 1.0);

@@ -4,11 +4,11 @@ uniform vec3 sunlight;
 uniform vec3 sky;
 uniform vec4 haze;  // its colour, and its density
 
-vec4 painted_normal(LensRecord lens, vec3 normal) {
-    return vec4(vec3(dot(normal, lens.right), dot(normal, lens.up), -dot(normal, lens.forward)) * 0.5 + 0.5, 1.0);
+vec4 normal_output(ViewUniforms view, vec3 normal) {
+    return vec4(vec3(dot(normal, view.right), dot(normal, view.up), -dot(normal, view.forward)) * 0.5 + 0.5, 1.0);
 }
 
-vec3 hazy(LensRecord lens, vec3 color, vec3 point) {
-    float depth = haze.w * distance(point, lens.eye);
-    return encoded(lens, mix(haze.rgb, color, exp(-depth * depth)));
+vec3 hazy(ViewUniforms view, vec3 color, vec3 point) {
+    float depth = haze.w * distance(point, view.eye);
+    return encoded(view, mix(haze.rgb, color, exp(-depth * depth)));
 }

@@ -2,6 +2,6 @@ flat out uint key;
 
 void main() {
     Particle p = begin_particle(gl_VertexID);
-    key = depth_key(lens, p);
+    key = depth_key(view, p);
     gl_Position = vec4(0.0);
 }

@@ -17,11 +17,11 @@ Vertex vertex(int slot) {
     force_set.tick_seconds = emitter.tick_seconds;
     load_state();
     Particle p = load_particle(uint(slot));
-    LensRecord bare = load_LensRecord(EMITTER_BLOCK, 0);  // of which only the next three matter
-    bare.lead = emitter.lead;
+    ViewUniforms bare = load_ViewUniforms(EMITTER_BLOCK, 0);  // of which only the next three matter
+    bare.since_step = emitter.since_step;
     bare.exposure = 1.0;
-    bare.paints = PAINTS_LIGHT;
-    Sight sight = sight_of(bare, p);
-    return Vertex(sight.visible, sight.position, p.velocity, vec4(sight.color, sight.alpha), sight.size,
-                  angle_of(p, sight.life, sight.age), sight.age, sight.life);
+    bare.output_kind = OUTPUT_LIGHT;
+    ShadedParticle shaded = shade_particle(bare, p);
+    return Vertex(shaded.visible, shaded.position, p.velocity, vec4(shaded.color, shaded.alpha), shaded.size,
+                  angle_of(p, shaded.life, shaded.age), shaded.age, shaded.life);
 }

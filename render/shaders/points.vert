@@ -7,15 +7,15 @@ flat out vec3 spot;  // its centre in window pixels, and 1 / radius^2; 0 if filt
 
 void main() {
     Particle p = begin_particle(gl_VertexID);
-    Sight sight = sight_of(lens, p);
-    Splat splat = splat_of(lens, sight);
-    bool large = splat.diameter > lens.round_from;
-    float diameter = min(splat.diameter, lens.round_to);
-    paint = paint_of(sight) * (large ? splat.area / (diameter * diameter * DOT_COVERAGE) : splat.area);
-    spot = vec3(viewport_corner + vec2(splat.x, lens.upside_down != 0u ? splat.y : float(lens.height) - splat.y),
+    ShadedParticle shaded = shade_particle(view, p);
+    Splat splat = splat_of(view, shaded);
+    bool large = splat.diameter > view.round_from;
+    float diameter = min(splat.diameter, view.round_to);
+    paint = paint_of(shaded) * (large ? splat.area / (diameter * diameter * DOT_COVERAGE) : splat.area);
+    spot = vec3(viewport_corner + vec2(splat.x, view.upside_down != 0u ? splat.y : float(view.height) - splat.y),
                 large ? 4.0 / (diameter * diameter) : 0.0);
-    spot.z = !large && lens.filtered == 0u ? -1.0 : spot.z;
-    world = sight.position;
-    gl_PointSize = large ? ceil(diameter) : lens.filtered != 0u ? 2.0 : 1.0;
-    gl_Position = sight.visible ? vec4(sight.clip, sight.w) : NOWHERE;
+    spot.z = !large && view.filtered == 0u ? -1.0 : spot.z;
+    world = shaded.position;
+    gl_PointSize = large ? ceil(diameter) : view.filtered != 0u ? 2.0 : 1.0;
+    gl_Position = shaded.visible ? vec4(shaded.clip, shaded.w) : NOWHERE;
 }

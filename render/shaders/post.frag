@@ -46,8 +46,9 @@ void main() {
     if (shares.y > 0.0) {
         result += enlarged(glow, at) * shares.y;
     }
-#ifdef DEVELOP
-    uint pixel = develop(load_DevelopRecord(CALL_BLOCK, 0), result.rgb, result.a, uint(at.y * size.x + at.x));
+#ifdef TONE_MAP
+    uint pixel =
+        tone_map_and_encode(load_ToneMapRecord(CALL_BLOCK, 0), result.rgb, result.a, uint(at.y * size.x + at.x));
     result = vec4((uvec4(pixel) >> uvec4(0u, 8u, 16u, 24u)) & 255u) / 255.0;
 #endif
 #endif

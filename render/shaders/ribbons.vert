@@ -9,9 +9,9 @@ out vec4 paint;
 out float side;
 
 // Joint 0 is the particle itself; the others are snapshots.
-vec3 joint(Particle p, Sight sight, int index) {
+vec3 joint(Particle p, ShadedParticle shaded, int index) {
     if (index <= 0) {
-        return sight.position;
+        return shaded.position;
     }
     int place = int(snapshots[index - 1].x);
     return from_bits(texelFetch(history, place * int(emitter.capacity) + int(p.slot)).xyz);
@@ -19,24 +19,24 @@ vec3 joint(Particle p, Sight sight, int index) {
 
 void main() {
     Particle p = begin_particle(gl_InstanceID);
-    Sight sight = sight_of(lens, p);
+    ShadedParticle shaded = shade_particle(view, p);
     int last = 0;
-    while (last < snapshot_count && was_born(sight, snapshots[last].y)) {
+    while (last < snapshot_count && was_born(shaded, snapshots[last].y)) {
         ++last;
     }
     int index = min(gl_VertexID >> 1, last);
     vec3 snapshot = index == 0 ? vec3(0.0) : snapshots[index - 1];
-    vec3 newer = joint(p, sight, index - 1);
-    vec3 heading = newer - joint(p, sight, min(index + 1, last));
-    vec3 here = lerp(newer, joint(p, sight, index), snapshot.z);
-    float left = ribbon_left(sight, snapshot.y, duration);
+    vec3 newer = joint(p, shaded, index - 1);
+    vec3 heading = newer - joint(p, shaded, min(index + 1, last));
+    vec3 here = lerp(newer, joint(p, shaded, index), snapshot.z);
+    float left = ribbon_left(shaded, snapshot.y, duration);
     float w = 1.0;
-    clip_of(lens, here, w);
-    float width = ribbon_width(sight, left);
-    paint = paint_of(sight) * (left * widen(width, w));
+    clip_of(view, here, w);
+    float width = ribbon_width(shaded, left);
+    paint = paint_of(shaded) * (left * widen(width, w));
     side = float(gl_VertexID & 1) * 2.0 - 1.0;
     vec3 across = unit_or(cross(heading, towards_eye(here)), zero3());
     world = here + across * (0.5 * width * side);
-    vec3 clip = clip_of(lens, world, w);
-    gl_Position = sight.visible ? vec4(clip, w) : NOWHERE;
+    vec3 clip = clip_of(view, world, w);
+    gl_Position = shaded.visible ? vec4(clip, w) : NOWHERE;
 }

@@ -40,10 +40,10 @@ void main() {
 #ifdef FLIPBOOKS
     texel = mix(texel, texel_at(corners.zw), cell.w);
 #endif
-    LensRecord lens = load_LensRecord(CALL_BLOCK, 0);
-    light = paint * (lens.paints == PAINTS_LIGHT ? texel : texel.aaaa);
+    ViewUniforms view = load_ViewUniforms(CALL_BLOCK, 0);
+    light = paint * (view.output_kind == OUTPUT_LIGHT ? texel : texel.aaaa);
 #ifdef SOFT
-    light *= saturate((scene_distance(lens) - depth) / max(softness, 1e-9));
+    light *= saturate((scene_distance(view) - depth) / max(softness, 1e-9));
 #endif
     light = shade(light, world);
 }

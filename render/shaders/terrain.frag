@@ -29,7 +29,7 @@ void main() {
 
     vec3 color = ground * (sunlight * (2.2 * saturate(dot(normal, sun)) * exposure.x) +
                            sky * ((0.6 + 0.4 * normal.y) * exposure.y));
-    LensRecord lens = load_LensRecord(CALL_BLOCK, 0);
-    light = lens.paints == PAINTS_NORMALS ? painted_normal(lens, normal)
-                                          : shade(vec4(hazy(lens, color, world), 1.0), world);
+    ViewUniforms view = load_ViewUniforms(CALL_BLOCK, 0);
+    light = view.output_kind == OUTPUT_NORMALS ? normal_output(view, normal)
+                                               : shade(vec4(hazy(view, color, world), 1.0), world);
 }

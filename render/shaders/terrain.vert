@@ -25,6 +25,6 @@ void main() {
     exposure = vec2(smooth_ramp(clear), clamp(0.8 + 7.0 * (height - around), 0.3, 1.15));
     world = (placement * vec4(within.x, height, within.y, 1.0)).xyz;
     float w = 1.0;
-    vec3 clip = clip_of(load_LensRecord(CALL_BLOCK, 0), world, w);
+    vec3 clip = clip_of(load_ViewUniforms(CALL_BLOCK, 0), world, w);
     gl_Position = vec4(clip, w);
 }

@@ -6,8 +6,8 @@ in vec2 within;
 out vec4 light;
 
 void main() {
-    LensRecord lens = load_LensRecord(CALL_BLOCK, 0);
-    vec3 eye = eye_direction(lens, world);
+    ViewUniforms view = load_ViewUniforms(CALL_BLOCK, 0);
+    vec3 eye = eye_direction(view, world);
     vec3 up = placement[2].xyz * sign_of(dot(placement[2].xyz, eye));
     vec2 tilt = (texture(source, within).xy * 65535.0 - 32768.0) / 32767.0;
     vec3 normal = normalize(placement[0].xyz) * tilt.x + normalize(placement[1].xyz) * tilt.y +
@@ -24,12 +24,12 @@ void main() {
 
     float thickness = 1e12;
     if (has_scene) {
-        thickness = max(scene_distance(lens) - dot(world - lens.eye, lens.forward), 0.0) / -dot(eye, lens.forward);
+        thickness = max(scene_distance(view) - dot(world - view.eye, view.forward), 0.0) / -dot(eye, view.forward);
     }
     float murk = 1.0 - exp(-thickness * max(1.0 + 2.0 * dot(normal - up, eye), 0.2) / water.w);
     float alpha = mix(murk, 1.0, reflected);
     vec3 color = mix(body * murk, heaven, reflected) / alpha;
-    light = lens.paints == PAINTS_NORMALS
-                ? painted_normal(lens, normal)
-                : shade(vec4(hazy(lens, color, world), 1.0) * (alpha * saturate(40.0 * thickness / water.w)), world);
+    light = view.output_kind == OUTPUT_NORMALS
+                ? normal_output(view, normal)
+                : shade(vec4(hazy(view, color, world), 1.0) * (alpha * saturate(40.0 * thickness / water.w)), world);
 }

@@ -18,11 +18,11 @@ GlLink gl_link(const std::optional<Context>& context) {
     }
     const auto make_buffer = [gl = context->gl()](std::size_t bytes) {
         struct Shared {
-            std::shared_ptr<Gl> context;
+            std::shared_ptr<GlContext> context;
             gl::Buffer buffer;
             unsigned name = buffer;
         };
-        const Gl::Guest guest(*gl);
+        const GlContext::StateGuard guard(*gl);
         const auto shared = std::make_shared<Shared>(Shared{gl});
         shared->buffer.allocate(bytes, GL_DYNAMIC_COPY);
         return std::shared_ptr<const unsigned>(shared, &shared->name);

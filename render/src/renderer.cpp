@@ -10,7 +10,7 @@ Renderer::Renderer(Renderer&& other) noexcept = default;
 Renderer& Renderer::operator=(Renderer&& other) noexcept = default;
 Renderer::~Renderer() = default;
 
-View scene_view(std::span<System* const> systems) { return lead_of(systems).view(); }
+View scene_view(std::span<System* const> systems) { return primary_system(systems).view(); }
 
 void Renderer::draw(std::span<System* const> systems, const std::optional<View>& view) {
     if (view) {
@@ -22,7 +22,7 @@ void Renderer::draw(std::span<System* const> systems, const std::optional<View>&
 void Renderer::draw(System& system, const std::optional<View>& view) { draw(std::array{&system}, view); }
 
 void Renderer::draw_at(std::span<System* const> systems, double seconds, const Progress& progress) {
-    const Effect& effect = lead_of(systems).effect();
+    const Effect& effect = primary_system(systems).effect();
     double memory = 0;
     for (const System* system : systems) {
         memory = std::max(memory, picture_memory(system->effect()));

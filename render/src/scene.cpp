@@ -11,13 +11,13 @@ namespace {
 
 // What one system needs to be drawn in one context.
 struct Attachment {
-    explicit Attachment(const std::shared_ptr<Gl>& gl) : painter(gl, false) {}
-    Cast cast;
-    records::LensRecord lens{};
+    explicit Attachment(const std::shared_ptr<GlContext>& gl) : painter(gl, false) {}
+    DrawLists cast;
+    records::ViewUniforms uniforms{};
     Painter painter;
 };
 
-Attachment& attachment_of(Simulation& simulation, const std::shared_ptr<Gl>& gl) {
+Attachment& attachment_of(Simulation& simulation, const std::shared_ptr<GlContext>& gl) {
     std::shared_ptr<void>& attachment = simulation.attachments[gl.get()];
     if (!attachment) {
         attachment = std::make_shared<Attachment>(gl);
@@ -48,7 +48,7 @@ Encoding encoding_of(GLint framebuffer) {
 }
 
 struct HostCamera {
-    records::LensRecord lens;
+    records::ViewUniforms uniforms;
     bool reversed;  // depth falls with distance
 };
 
@@ -62,40 +62,40 @@ HostCamera camera_of(const SceneView& scene, const gl::HostState& host) {
     if (const double determinant = glm::determinant(clip); !std::isfinite(determinant) || determinant == 0) {
         throw InputError("the view and projection matrices must be finite and invertible");
     }
-    records::LensRecord lens = make_lens({}, static_cast<std::size_t>(std::max(host.viewport[2], 1)),
-                                         static_cast<std::size_t>(std::max(host.viewport[3], 1)), {}, 0);
+    records::ViewUniforms uniforms = make_view_uniforms({}, static_cast<std::size_t>(std::max(host.viewport[2], 1)),
+                                                        static_cast<std::size_t>(std::max(host.viewport[3], 1)), {}, 0);
     const auto set_row = [&](records::vec3& row, float& shift, int index) {
         row = narrow(dvec3(glm::row(clip, index)));
         shift = narrow(clip[3][index]);
     };
-    set_row(lens.row_x, lens.shift_x, 0);
-    set_row(lens.row_y, lens.shift_y, 1);
-    set_row(lens.row_z, lens.shift_z, 2);
-    set_row(lens.row_w, lens.shift_w, 3);
+    set_row(uniforms.row_x, uniforms.shift_x, 0);
+    set_row(uniforms.row_y, uniforms.shift_y, 1);
+    set_row(uniforms.row_z, uniforms.shift_z, 2);
+    set_row(uniforms.row_w, uniforms.shift_w, 3);
     const glm::dmat4 camera = glm::inverse(view);
     const dvec3 deeper(glm::row(clip, 2));
     const dvec3 farther(glm::row(clip, 3));
     const bool reversed = farther != dvec3(0) ? glm::dot(glm::row(clip, 2), camera[3]) > 0
                                               : host.depth_function == GL_GREATER || host.depth_function == GL_GEQUAL;
-    lens.right = narrow(glm::normalize(dvec3(camera[0])));
-    lens.up = narrow(glm::normalize(dvec3(camera[1])));
-    lens.forward = narrow(unit_or(farther, unit_or(reversed ? -deeper : deeper, {0, 0, -1})));
-    lens.eye = narrow(dvec3(camera[3]));
-    lens.pixels_per_unit =
-        narrow(std::abs(glm::dot(dvec3(glm::row(clip, 1)), glm::normalize(dvec3(camera[1])))) * lens.height / 2);
-    lens.depth_from_zero = host.clip_depth == GL_ZERO_TO_ONE ? 1 : 0;
-    lens.upside_down = host.clip_origin == GL_UPPER_LEFT ? 1 : 0;
-    return {lens, reversed};
+    uniforms.right = narrow(glm::normalize(dvec3(camera[0])));
+    uniforms.up = narrow(glm::normalize(dvec3(camera[1])));
+    uniforms.forward = narrow(unit_or(farther, unit_or(reversed ? -deeper : deeper, {0, 0, -1})));
+    uniforms.eye = narrow(dvec3(camera[3]));
+    uniforms.pixels_per_unit =
+        narrow(std::abs(glm::dot(dvec3(glm::row(clip, 1)), glm::normalize(dvec3(camera[1])))) * uniforms.height / 2);
+    uniforms.depth_from_zero = host.clip_depth == GL_ZERO_TO_ONE ? 1 : 0;
+    uniforms.upside_down = host.clip_origin == GL_UPPER_LEFT ? 1 : 0;
+    return {uniforms, reversed};
 }
 
 }  // namespace
 
 void draw(const Context& context, std::span<System* const> systems, const SceneView& scene) {
-    const Gl::Guest guest(*context.gl());
+    const GlContext::StateGuard guard(*context.gl());
     const gl::HostState& host = context.gl()->host();
-    auto [lens, reversed] = camera_of(scene, host);
+    auto [uniforms, reversed] = camera_of(scene, host);
     const Encoding encoding = encoding_of(host.draw_framebuffer);
-    lens.gamma = encoding == Encoding::gamma ? 1 : 0;
+    uniforms.gamma = encoding == Encoding::gamma ? 1 : 0;
     if (host.viewport[2] == 0 || host.viewport[3] == 0) {
         return;
     }
@@ -105,36 +105,37 @@ void draw(const Context& context, std::span<System* const> systems, const SceneV
     encoding == Encoding::srgb ? glEnable(GL_FRAMEBUFFER_SRGB) : glDisable(GL_FRAMEBUFFER_SRGB);
     for (System* system : systems) {
         Simulation& simulation = system->simulation();
-        const Still still = simulation.still();
-        const records::LensRecord own = make_lens({}, lens.width, lens.height, system->effect().render, still.lead);
+        const FrameSnapshot snapshot = simulation.frame_snapshot();
+        const records::ViewUniforms own =
+            make_view_uniforms({}, uniforms.width, uniforms.height, system->effect().render, snapshot.since_step);
         Attachment& attachment = attachment_of(simulation, context.gl());
-        attachment.lens = lens;
-        std::tie(attachment.lens.lead, attachment.lens.exposure, attachment.lens.filtered, attachment.lens.round_from) =
-            std::tie(own.lead, own.exposure, own.filtered, own.round_from);
-        attachment.cast.sort_out(simulation, still.pass, RendererKind::automatic);
-        attachment.painter.prepare(simulation, attachment.cast, attachment.lens);
+        attachment.uniforms = uniforms;
+        std::tie(attachment.uniforms.since_step, attachment.uniforms.exposure, attachment.uniforms.filtered,
+                 attachment.uniforms.round_from) = std::tie(own.since_step, own.exposure, own.filtered, own.round_from);
+        attachment.cast.sort_out(simulation, snapshot.pass, RendererKind::automatic);
+        attachment.painter.prepare(simulation, attachment.cast, attachment.uniforms);
         attachment.painter.prepare_surface(simulation);
     }
     for (const Painter::Layer layer : {Painter::Layer::terrain, Painter::Layer::water}) {
         for (System* system : systems) {
             attachment_of(system->simulation(), context.gl())
-                .painter.draw_surface(layer, system->simulation(), lens, scene, system->effect().render);
+                .painter.draw_surface(layer, system->simulation(), uniforms, scene, system->effect().render);
         }
     }
     for (System* system : systems) {
         Attachment& attachment = attachment_of(system->simulation(), context.gl());
-        attachment.painter.draw(system->simulation(), attachment.cast, attachment.lens, true, scene);
+        attachment.painter.draw(system->simulation(), attachment.cast, attachment.uniforms, true, scene);
     }
 }
 
 void draw(const Context& context, System& system, const SceneView& scene) { draw(context, std::array{&system}, scene); }
 
 std::vector<EmitterBuffers> gl_buffers(const Context& context, System& system) {
-    const Gl::Guest guest(*context.gl());
+    const GlContext::StateGuard guard(*context.gl());
     Simulation& simulation = system.simulation();
-    const Pass pass = simulation.still(true).pass;
-    Stage& stage = attachment_of(simulation, context.gl()).painter.stage();
-    stage.open(simulation, pass, {});
+    const Pass pass = simulation.frame_snapshot(true).pass;
+    ParticleBindings& bindings = attachment_of(simulation, context.gl()).painter.bindings();
+    bindings.open(simulation, pass, {});
     if (auto* cuda = dynamic_cast<CudaBackend*>(&simulation.backend())) {
         cuda->lend_state_buffer();
     }
@@ -142,9 +143,9 @@ std::vector<EmitterBuffers> gl_buffers(const Context& context, System& system) {
     for (const Job& job : pass.jobs) {
         EmitterBuffers& buffers = all[job.emitter];
         for (int stream = 0; stream < gl::drawn_streams; ++stream) {
-            buffers.streams.at(static_cast<std::size_t>(stream)) = stage.place(job.emitter, stream);
+            buffers.streams.at(static_cast<std::size_t>(stream)) = bindings.place(job.emitter, stream);
         }
-        buffers.block = {stage.table(), job.emitter_at * sizeof(std::uint32_t)};
+        buffers.block = {bindings.table(), job.emitter_at * sizeof(std::uint32_t)};
         buffers.block_bytes = gl::block_bytes;
         buffers.ranges = job.live;
     }
@@ -163,7 +164,7 @@ std::vector<EmitterPointers> cuda_pointers(System& system) {
         throw InputError("only a system on the cuda backend has device pointers");
     }
     std::vector<EmitterPointers> all(simulation.layout().emitters.size());
-    for (const Job& job : simulation.still().pass.jobs) {
+    for (const Job& job : simulation.frame_snapshot().pass.jobs) {
         for (int stream = 0; stream < gl::drawn_streams; ++stream) {
             if (simulation.layout().emitters[job.emitter].has(stream)) {
                 all[job.emitter].streams.at(static_cast<std::size_t>(stream)) = cuda->lend_stream(job.emitter, stream);

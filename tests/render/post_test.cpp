@@ -103,7 +103,7 @@ TEST_F(GlTest, ExportedAlphaIsStraightAndNotDark) {
 }
 
 TEST_F(GlTest, TheRulesCatchAliasedFeedback) {
-    const gl::Surface surface(1, 1, GL_RGBA8);
+    const gl::RenderTarget surface(1, 1, GL_RGBA8);
     const gl::Program& program = shared_context()->gl()->program(
         {"out vec4 a;\nout vec4 b;\nvoid main() { a = b = vec4(0.0); }\n", "", {"mote_a", "mote_b"}});
     program.use();

@@ -1,4 +1,4 @@
-// Mote as a guest in a host's context.
+// Mote as a guard in a host's context.
 #include <fmt/format.h>
 #include <mote/mote.h>
 
@@ -123,7 +123,7 @@ TEST_F(Host, ColoursAreRightInHdrSrgbPlainAndMultisampledTargets) {
     EXPECT_EQ(pixel(), glm::vec4(8, 4, 0, 0));
     for (const auto& [format, samples] :
          {std::pair<GLenum, GLsizei>(GL_SRGB8_ALPHA8, 0), {GL_RGBA8, 0}, {GL_RGBA8, 4}}) {
-        const gl::Surface resolved(64, 64, format);
+        const gl::RenderTarget resolved(64, 64, format);
         target(format, samples);
         show(card(disc + "color = '#804020'\nblend = 'alpha'"));
         glBindFramebuffer(GL_DRAW_FRAMEBUFFER, resolved.framebuffer);

@@ -159,7 +159,7 @@ void CpuBackend::move_state(const Pass& pass) {
                    [](const Slice& slice, std::size_t /*worker*/) { move_slice(slice); });
 }
 
-void CpuBackend::splat(const Pass& pass, const records::LensRecord& lens, SplatImage& image) {
+void CpuBackend::splat(const Pass& pass, const records::ViewUniforms& view, SplatImage& image) {
     // Each layer must be read again, so a thread gets one only if it has enough particles to pay for that.
     const std::size_t layers = std::clamp<std::size_t>(divide(pass, pass.jobs, &Job::live) * 8 / image.pixels(), 1,
                                                        std::min(workers_.size(), SplatImage::most_layers));
@@ -175,7 +175,7 @@ void CpuBackend::splat(const Pass& pass, const records::LensRecord& lens, SplatI
         catch_up();
         divide(pass, pass.jobs, &Job::live);
         for_each_slice(layers,
-                       [&](const Slice& slice, std::size_t worker) { splat_slice(slice, lens, image.layer(worker)); });
+                       [&](const Slice& slice, std::size_t worker) { splat_slice(slice, view, image.layer(worker)); });
         return;
     }
     divide({waiting_[0].table}, waiting, &Job::changing);
@@ -185,7 +185,7 @@ void CpuBackend::splat(const Pass& pass, const records::LensRecord& lens, SplatI
         if (const auto job = std::ranges::lower_bound(pass.jobs, emitter, {}, &Job::emitter);
             job != pass.jobs.end() && job->emitter == emitter) {
             slice.bindings = bindings_of(pass, *job);
-            splat_slice(slice, lens, image.layer(worker));
+            splat_slice(slice, view, image.layer(worker));
         }
     });
     waiting_count_ = 0;
@@ -197,10 +197,10 @@ std::span<const Slice> CpuBackend::slices(const Pass& pass) {
     return slices_;
 }
 
-void CpuBackend::depth_keys(const Pass& pass, const records::LensRecord& lens, std::uint32_t* keys) {
+void CpuBackend::depth_keys(const Pass& pass, const records::ViewUniforms& view, std::uint32_t* keys) {
     catch_up();
     for_each_slice(divide(pass, pass.jobs, &Job::live) / task_slots,
-                   [&](const Slice& slice, std::size_t /*worker*/) { depth_slice(slice, lens, keys + slice.base); });
+                   [&](const Slice& slice, std::size_t /*worker*/) { depth_slice(slice, view, keys + slice.base); });
 }
 
 void CpuBackend::read(std::size_t emitter, int stream, std::uint32_t first, std::span<StreamEntry> entries) {

@@ -30,11 +30,11 @@ public:
     /// Whether a step of all these slots stays on the calling thread.
     [[nodiscard]] static bool is_small(std::size_t slots);
 
-    void splat(const Pass& pass, const records::LensRecord& lens, SplatImage& image);
+    void splat(const Pass& pass, const records::ViewUniforms& view, SplatImage& image);
     /// The jobs' windows, up to date, until the backend is next used.
     std::span<const Slice> slices(const Pass& pass);
     /// Writes a key for each slot in the jobs' windows, at its number across all emitters.
-    void depth_keys(const Pass& pass, const records::LensRecord& lens, std::uint32_t* keys);
+    void depth_keys(const Pass& pass, const records::ViewUniforms& view, std::uint32_t* keys);
 
 private:
     struct Waiting {

@@ -30,9 +30,9 @@ struct Slice {
 void step_slice(const Slice& slice);
 void move_slice(const Slice& slice);
 /// Adds into a splat image, laid out as physics/post.glsl says.
-void splat_slice(const Slice& slice, const records::LensRecord& lens, std::uint64_t* pixels);
+void splat_slice(const Slice& slice, const records::ViewUniforms& view, std::uint64_t* pixels);
 /// Writes each slot's key for sorting from far to near.
-void depth_slice(const Slice& slice, const records::LensRecord& lens, std::uint32_t* keys);
+void depth_slice(const Slice& slice, const records::ViewUniforms& view, std::uint32_t* keys);
 
 std::string instruction_set();
 

@@ -67,24 +67,24 @@ struct Deposits {
     }
 };
 
-HWY_NOINLINE void add_round(const LensRecord& lens, uint chosen, const float (&values)[7][lanes],
+HWY_NOINLINE void add_round(const ViewUniforms& view, uint chosen, const float (&values)[7][lanes],
                             std::uint64_t* pixels) {
     for (; chosen != 0; chosen &= chosen - 1) {
         const int i = std::countr_zero(chosen);
-        const scalar::RoundSplat dot(lens, values[0][i], values[1][i], values[2][i],
+        const scalar::RoundSplat dot(view, values[0][i], values[1][i], values[2][i],
                                      {values[3][i], values[4][i], values[5][i]}, values[6][i]);
         for (uint row = dot.top; row < dot.bottom; ++row) {
             for (uint column = dot.left; column < dot.right; ++column) {
-                dot.add_pixel(lens, column, row, PixelSink{pixels});
+                dot.add_pixel(view, column, row, PixelSink{pixels});
             }
         }
     }
 }
 
 template <std::size_t Side>
-HWY_NOINLINE void splat(const Slice& slice, const LensRecord& lens, std::uint64_t* pixels) {
+HWY_NOINLINE void splat(const Slice& slice, const ViewUniforms& view, std::uint64_t* pixels) {
     Physics<ALL_FEATURES, Consecutive> physics(slice.bindings, {&slice, 0});
-    const std::size_t stride = splat_stride(lens.width);
+    const std::size_t stride = splat_stride(view.width);
     constexpr std::size_t depth = 64 / lanes + 1;
     Deposits<Side> queue[depth] = {};
     std::size_t next = 0;
@@ -93,7 +93,7 @@ HWY_NOINLINE void splat(const Slice& slice, const LensRecord& lens, std::uint64_
         prefetch(*slice.arrays, slot);
         physics.storage.first = slot;
         const Uint slots = lane_numbers() + slot;
-        const auto deposit = physics.deposit_of(lens, physics.load_particle(slots));
+        const auto deposit = physics.deposit_of(view, physics.load_particle(slots));
         const Mask inside = slots - first < Uint(slice.slots.count);
         if (Side > 1 && any_lane(deposit.round)) {
             HWY_ALIGN float values[7][lanes];
@@ -104,7 +104,7 @@ HWY_NOINLINE void splat(const Slice& slice, const LensRecord& lens, std::uint64_
             store_reals(values[4], deposit.light.y);
             store_reals(values[5], deposit.light.z);
             store_reals(values[6], deposit.dither);
-            add_round(lens, lane_bits(deposit.round && inside), values, pixels);
+            add_round(view, lane_bits(deposit.round && inside), values, pixels);
         }
         const Mask visible = deposit.visible && inside;
         if (!any_lane(visible)) {
@@ -134,17 +134,17 @@ HWY_NOINLINE void splat(const Slice& slice, const LensRecord& lens, std::uint64_
 
 }  // namespace
 
-void splat_slice(const Slice& slice, const LensRecord& lens, std::uint64_t* pixels) {
-    (lens.filtered != 0 ? splat<2> : splat<1>)(slice, lens, pixels);
+void splat_slice(const Slice& slice, const ViewUniforms& view, std::uint64_t* pixels) {
+    (view.filtered != 0 ? splat<2> : splat<1>)(slice, view, pixels);
 }
 
-void depth_slice(const Slice& slice, const LensRecord& lens, uint* keys) {
+void depth_slice(const Slice& slice, const ViewUniforms& view, uint* keys) {
     Physics<ALL_FEATURES, Consecutive> physics(slice.bindings, {&slice, 0});
     const uint end = slice.slots.first + slice.slots.count;
     for (uint slot = slice.slots.first / lanes * lanes; slot < end; slot += lanes) {
         physics.storage.first = slot;
         uint found[lanes];
-        store_words(found, physics.depth_key(lens, physics.load_particle(lane_numbers() + slot)));
+        store_words(found, physics.depth_key(view, physics.load_particle(lane_numbers() + slot)));
         const uint from = std::max(slot, slice.slots.first);
         std::copy(found + (from - slot), found + std::min(lanes, end - slot), keys + from);
     }
@@ -159,12 +159,12 @@ namespace mote {
 HWY_EXPORT(splat_slice);
 HWY_EXPORT(depth_slice);
 
-void depth_slice(const Slice& slice, const records::LensRecord& lens, std::uint32_t* keys) {
-    HWY_DYNAMIC_DISPATCH(depth_slice)(slice, lens, keys);
+void depth_slice(const Slice& slice, const records::ViewUniforms& view, std::uint32_t* keys) {
+    HWY_DYNAMIC_DISPATCH(depth_slice)(slice, view, keys);
 }
 
-void splat_slice(const Slice& slice, const records::LensRecord& lens, std::uint64_t* pixels) {
-    HWY_DYNAMIC_DISPATCH(splat_slice)(slice, lens, pixels);
+void splat_slice(const Slice& slice, const records::ViewUniforms& view, std::uint64_t* pixels) {
+    HWY_DYNAMIC_DISPATCH(splat_slice)(slice, view, pixels);
 }
 
 }  // namespace mote

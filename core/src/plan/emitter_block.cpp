@@ -153,7 +153,7 @@ std::vector<std::uint32_t> make_emitter_block(const Plan& plan, std::size_t inde
     record.link.burst = static_cast<uint>(e.burst.value_or(1));
     record.link.groups = record.link.slots_per_parent / std::max(record.link.burst, 1U);
     record.look = append_look(block, e);
-    record.sprite = {.covers = e.blend == Blend::alpha ? 1U : 0U,
+    record.sprite = {.alpha_blended = e.blend == Blend::alpha ? 1U : 0U,
                      .align = static_cast<int>(e.sprite.align),
                      .normal = narrow(unit_or(to_glm(e.sprite.normal), {0, 1, 0})),
                      .stretch = narrow(e.sprite.stretch),

@@ -29,30 +29,30 @@ struct RoundSplat {
 
     RoundSplat() = default;
 
-    MOTE_PORTABLE MOTE_INLINE RoundSplat(const LensRecord& lens, float centre_x, float centre_y, float diameter,
+    MOTE_PORTABLE MOTE_INLINE RoundSplat(const ViewUniforms& view, float centre_x, float centre_y, float diameter,
                                          Real3 light, float rounding)
         : x(centre_x), y(centre_y), dither(rounding) {
-        const float radius = 0.5F * min(diameter, lens.round_to);
+        const float radius = 0.5F * min(diameter, view.round_to);
         const auto edge = [](float at, uint extent) {
             return to_uint(clamp(at + 0.5F, 0, static_cast<float>(extent)));
         };
         inverse = 1 / (radius * radius);
         peak = light * (inverse * (0.25F / DOT_COVERAGE));
-        left = edge(x - radius, lens.width);
-        top = edge(y - radius, lens.height);
-        right = edge(x + radius, lens.width);
-        bottom = edge(y + radius, lens.height);
+        left = edge(x - radius, view.width);
+        top = edge(y - radius, view.height);
+        right = edge(x + radius, view.width);
+        bottom = edge(y + radius, view.height);
     }
 
     [[nodiscard]] MOTE_PORTABLE MOTE_INLINE uint area() const { return (right - left) * (bottom - top); }
 
     /// Calls add(pixel, word) if it lights this pixel.
     template <class Add>
-    MOTE_PORTABLE MOTE_INLINE void add_pixel(const LensRecord& lens, uint column, uint row, const Add& add) const {
+    MOTE_PORTABLE MOTE_INLINE void add_pixel(const ViewUniforms& view, uint column, uint row, const Add& add) const {
         const float across = to_real(column) + 0.5F - x;
         const float down = to_real(row) + 0.5F - y;
         if (const float weight = dot_profile((across * across + down * down) * inverse); weight > 0) {
-            add((row + 1) * splat_stride(lens.width) + column + 1, splat_word(peak * weight, dither));
+            add((row + 1) * splat_stride(view.width) + column + 1, splat_word(peak * weight, dither));
         }
     }
 };

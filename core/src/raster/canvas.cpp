@@ -11,7 +11,7 @@ Canvas::Canvas(std::size_t width, std::size_t height, int threads)
 
 int Canvas::sheet_of(const Plan& plan, std::size_t emitter, bool colored) {
     const EmitterPlan& planned = plan.emitters[emitter];
-    const CardSheet sheet{
+    const SpriteAtlas sheet{
         &mipmaps_.try_emplace(planned.texture, *planned.texture).first->second, static_cast<int>(planned.columns),
         static_cast<int>(planned.rows),
         static_cast<int>(plan.effect.emitters[emitter].sprite.frames.value_or(planned.columns * planned.rows)),
@@ -33,7 +33,7 @@ void Canvas::reserve_scratch() {
     }
 }
 
-void Canvas::add_sprites(const Plan& plan, std::span<const Slice> slices, bool plain, const records::LensRecord& lens,
+void Canvas::add_sprites(const Plan& plan, std::span<const Slice> slices, bool plain, const records::ViewUniforms& view,
                          const float* depths) {
     batches_.resize(std::max(batches_.size(), used_ + slices.size()));
     for (std::size_t i = 0; i < slices.size(); ++i) {
@@ -41,35 +41,35 @@ void Canvas::add_sprites(const Plan& plan, std::span<const Slice> slices, bool p
         const std::size_t emitter = slices[i].emitter;
         batches_[used_ + i].sheet = plain || is_dot(plan.effect.emitters[emitter])
                                         ? -1
-                                        : sheet_of(plan, emitter, lens.paints == records::PAINTS_LIGHT);
+                                        : sheet_of(plan, emitter, view.output_kind == records::OUTPUT_LIGHT);
     }
     reserve_scratch();
     workers_.run(slices.size(), slices.size(), [&](std::size_t i, std::size_t worker) {
-        std::vector<Dot>& projected = scratch_[worker].dots;
+        std::vector<ScreenSprite>& projected = scratch_[worker].dots;
         Batch& batch = batches_[used_ + i];
         make_room(projected, slices[i].slots.count + 64);
-        batch.dots.fill({projected.data(), project_dots(slices[i], lens, depths, batch.sheet, projected.data())},
+        batch.dots.fill({projected.data(), project_sprites(slices[i], view, depths, batch.sheet, projected.data())},
                         height_);
     });
     used_ += slices.size();
 }
 
 void Canvas::add_ribbons(const Simulation& simulation, std::span<const Slice> slices,
-                         std::map<std::size_t, Track>& tracks, const records::LensRecord& lens) {
+                         std::map<std::size_t, RibbonHistory>& histories, const records::ViewUniforms& view) {
     ribbons_.resize(std::max(ribbons_.size(), ribbons_used_ + slices.size()));
     for (std::size_t i = 0; i < slices.size(); ++i) {
         if (i == 0 || slices[i].emitter != slices[i - 1].emitter) {
-            tracks[slices[i].emitter].advance(simulation, slices[i].emitter, lens.lead);
+            histories[slices[i].emitter].advance(simulation, slices[i].emitter, view.since_step);
         }
         for (Scratch& scratch : scratch_) {
             make_room(scratch.strips, slices[i].slots.count);
         }
     }
     workers_.run(slices.size(), slices.size(),
-                 [&](std::size_t i, std::size_t /*worker*/) { tracks.at(slices[i].emitter).record(slices[i]); });
+                 [&](std::size_t i, std::size_t /*worker*/) { histories.at(slices[i].emitter).record(slices[i]); });
     workers_.run(slices.size(), slices.size(), [&](std::size_t i, std::size_t worker) {
-        std::vector<Strip>& projected = scratch_[worker].strips;
-        const std::size_t count = project_strips(slices[i], lens, tracks.at(slices[i].emitter), projected);
+        std::vector<ScreenRibbon>& projected = scratch_[worker].strips;
+        const std::size_t count = project_ribbons(slices[i], view, histories.at(slices[i].emitter), projected);
         ribbons_[ribbons_used_ + i].fill({projected.data(), count}, height_);
     });
     ribbons_used_ += slices.size();
@@ -85,7 +85,7 @@ void Canvas::clear() {
 void Canvas::sort_band(std::size_t band, Scratch& scratch) const {
     std::size_t count = 0;
     for (const Batch& batch : std::span(batches_).first(used_)) {
-        const std::span<const Dot> more = batch.dots.in(band);
+        const std::span<const ScreenSprite> more = batch.dots.in(band);
         make_room(scratch.dots, count + more.size());
         std::ranges::copy(more, scratch.dots.data() + std::exchange(count, count + more.size()));
     }
@@ -94,7 +94,7 @@ void Canvas::sort_band(std::size_t band, Scratch& scratch) const {
     scratch.order.resize(count);
     std::uint32_t least = ~0U;
     std::uint32_t most = 0;
-    for (const Dot& dot : std::span(scratch.dots).first(count)) {
+    for (const ScreenSprite& dot : std::span(scratch.dots).first(count)) {
         least = std::min(least, dot.key);
         most = std::max(most, dot.key);
     }
@@ -143,10 +143,10 @@ void Canvas::draw(float* rgba, bool blank) {
         }
         const Band pixels{scratch.pixels.data(), stride, static_cast<int>(width_), static_cast<int>(top),
                           static_cast<int>(top + rows)};
-        for (const Bins<Strip>& strips : std::span(ribbons_).first(ribbons_used_)) {
-            blend_strips(pixels, strips.in(band));
+        for (const Bins<ScreenRibbon>& strips : std::span(ribbons_).first(ribbons_used_)) {
+            blend_ribbons(pixels, strips.in(band));
         }
-        blend_dots(pixels, scratch.dots.data(), scratch.order, sheets_.data());
+        blend_sprites(pixels, scratch.dots.data(), scratch.order, sheets_.data());
         for (std::size_t y = 0; y < rows; ++y) {
             std::copy_n(&scratch.pixels[y * stride], 4 * width_, row_of(y));
         }

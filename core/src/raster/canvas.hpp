@@ -13,12 +13,12 @@ class Canvas {
 public:
     Canvas(std::size_t width, std::size_t height, int threads);
 
-    /// `plain` leaves out their textures. `depths` is as for project_dots().
-    void add_sprites(const Plan& plan, std::span<const Slice> slices, bool plain, const records::LensRecord& lens,
+    /// `plain` leaves out their textures. `depths` is as for project_sprites().
+    void add_sprites(const Plan& plan, std::span<const Slice> slices, bool plain, const records::ViewUniforms& view,
                      const float* depths);
-    /// `tracks` are by emitter, and must last until they are drawn.
-    void add_ribbons(const Simulation& simulation, std::span<const Slice> slices, std::map<std::size_t, Track>& tracks,
-                     const records::LensRecord& lens);
+    /// `histories` are by emitter, and must last until they are drawn.
+    void add_ribbons(const Simulation& simulation, std::span<const Slice> slices,
+                     std::map<std::size_t, RibbonHistory>& histories, const records::ViewUniforms& view);
     /// Forgets what was added.
     void clear();
     /// Draws all that were added over RGBA light in rows from the bottom, or over nothing if it is `blank`.
@@ -26,12 +26,12 @@ public:
 
 private:
     struct Batch {
-        Bins<Dot> dots;
+        Bins<ScreenSprite> dots;
         int sheet = -1;
     };
     struct Scratch {
-        std::vector<Dot> dots;
-        std::vector<Strip> strips;
+        std::vector<ScreenSprite> dots;
+        std::vector<ScreenRibbon> strips;
         std::vector<std::uint64_t> order;
         std::vector<std::uint64_t> spare;
         std::vector<float> pixels;
@@ -49,11 +49,11 @@ private:
     std::vector<Scratch> scratch_;
     std::vector<Batch> batches_;
     std::size_t used_ = 0;
-    std::vector<Bins<Strip>> ribbons_;
+    std::vector<Bins<ScreenRibbon>> ribbons_;
     std::size_t ribbons_used_ = 0;
     std::size_t largest_ = 0;  // of the slices and bands so far
     std::map<std::shared_ptr<const Texture>, Mipmaps> mipmaps_;
-    std::vector<CardSheet> sheets_;
+    std::vector<SpriteAtlas> sheets_;
 };
 
 }  // namespace mote

@@ -5,23 +5,24 @@
 namespace mote {
 namespace {
 
-constexpr std::size_t margin = Recipe::most_taps + 32;
+constexpr std::size_t margin = PostSettings::most_taps + 32;
 constexpr std::size_t band_rows = 16;
 
 // The rows and weights of a symmetric filter.
 struct Taps {
     template <class RowAt>
-    Taps(const Recipe& recipe, RowAt row_at) : count(2 * recipe.taps - 1) {
+    Taps(const PostSettings& post_settings, RowAt row_at) : count(2 * post_settings.taps - 1) {
         for (std::size_t i = 0; i < count; ++i) {
-            const std::ptrdiff_t offset = static_cast<std::ptrdiff_t>(i) - static_cast<std::ptrdiff_t>(recipe.taps - 1);
+            const std::ptrdiff_t offset =
+                static_cast<std::ptrdiff_t>(i) - static_cast<std::ptrdiff_t>(post_settings.taps - 1);
             rows[i] = row_at(offset);
-            weights[i] = recipe.blur[static_cast<std::size_t>(std::abs(offset))];
+            weights[i] = post_settings.blur[static_cast<std::size_t>(std::abs(offset))];
         }
     }
 
     std::size_t count;
-    std::array<const float*, 2 * Recipe::most_taps> rows;
-    std::array<float, 2 * Recipe::most_taps> weights;
+    std::array<const float*, 2 * PostSettings::most_taps> rows;
+    std::array<float, 2 * PostSettings::most_taps> weights;
 };
 
 }  // namespace
@@ -72,21 +73,22 @@ void CpuPost::gather_light(SplatImage& splats, const float* drawn, std::ptrdiff_
     }
 }
 
-void CpuPost::accumulate(const Recipe& recipe, SplatImage& splats, const float* drawn) {
+void CpuPost::accumulate(const PostSettings& post_settings, SplatImage& splats, const float* drawn) {
     if (light_.height == 0) {
         light_ = Planes(width_, height_);
     }
     for_each_row(height_, [&](std::ptrdiff_t y, const Planes& scratch) {
-        const bool direct = !recipe.blurs() && recipe.persistence == 0;
+        const bool direct = !post_settings.blurs() && post_settings.persistence == 0;
         gather_light(splats, drawn, y, direct ? channels(light_, y) : channels(scratch, 0));
         for (std::size_t channel = 0; channel < channel_count_ && !direct; ++channel) {
             float* fresh = scratch.row(0, channel);
-            std::fill(fresh - recipe.taps, fresh, fresh[0]);
-            std::fill_n(fresh + width_, recipe.taps, fresh[width_ - 1]);
-            Taps taps(recipe, [&](std::ptrdiff_t offset) { return fresh + offset; });
-            std::for_each_n(taps.weights.begin(), taps.count, [&](float& weight) { weight *= 1 - recipe.persistence; });
+            std::fill(fresh - post_settings.taps, fresh, fresh[0]);
+            std::fill_n(fresh + width_, post_settings.taps, fresh[width_ - 1]);
+            Taps taps(post_settings, [&](std::ptrdiff_t offset) { return fresh + offset; });
+            std::for_each_n(taps.weights.begin(), taps.count,
+                            [&](float& weight) { weight *= 1 - post_settings.persistence; });
             taps.rows.at(taps.count) = light_.row(y, channel);
-            taps.weights.at(taps.count) = recipe.persistence;
+            taps.weights.at(taps.count) = post_settings.persistence;
             kernels_.combine(taps.rows.data(), taps.weights.data(), taps.count + 1, light_.row(y, channel), width_);
         }
     });
@@ -102,8 +104,8 @@ void CpuPost::add_enlarged(const Planes& small, std::ptrdiff_t y, std::size_t ch
 }
 
 // Leaves the weighted sum of all levels in the first.
-void CpuPost::bloom(const Recipe& recipe) {
-    for (std::size_t level = 0; level < recipe.levels; ++level) {
+void CpuPost::bloom(const PostSettings& post_settings) {
+    for (std::size_t level = 0; level < post_settings.levels; ++level) {
         if (levels_.size() == level) {
             const Planes& last = level == 0 ? light_ : levels_.back();
             levels_.push_back(Planes(halved(last.width), halved(last.height)));
@@ -119,26 +121,27 @@ void CpuPost::bloom(const Recipe& recipe) {
             }
         });
     }
-    for (std::size_t level = recipe.levels - 1; level-- > 0;) {
-        const float below = recipe.weight_below(level + 1);
+    for (std::size_t level = post_settings.levels - 1; level-- > 0;) {
+        const float below = post_settings.weight_below(level + 1);
         for_each_row(levels_[level].height, [&](std::ptrdiff_t y, const Planes& scratch) {
             for (std::size_t c = 0; c < channel_count_; ++c) {
-                add_enlarged(levels_[level + 1], y, c, below, recipe.bloom.at(level), levels_[level].row(y, c),
+                add_enlarged(levels_[level + 1], y, c, below, post_settings.bloom.at(level), levels_[level].row(y, c),
                              levels_[level].width, scratch);
             }
         });
     }
 }
 
-void CpuPost::run(const Recipe& recipe, SplatImage& splats, const float* drawn, Image& image, LinearImage* linear) {
+void CpuPost::run(const PostSettings& post_settings, SplatImage& splats, const float* drawn, Image& image,
+                  LinearImage* linear) {
     kernels_ = row_kernels();
-    channel_count_ = drawn != nullptr || (recipe.persistence > 0 && channel_count_ == 4) ? 4 : 3;
-    const bool staged = recipe.trails || recipe.blurs() || recipe.blooms();
+    channel_count_ = drawn != nullptr || (post_settings.persistence > 0 && channel_count_ == 4) ? 4 : 3;
+    const bool staged = post_settings.trails || post_settings.blurs() || post_settings.blooms();
     if (staged) {
-        accumulate(recipe, splats, drawn);
+        accumulate(post_settings, splats, drawn);
     }
-    if (recipe.blooms()) {
-        bloom(recipe);
+    if (post_settings.blooms()) {
+        bloom(post_settings);
     }
     for_each_row(height_, [&](std::ptrdiff_t y, const Planes& scratch) {
         const Channels light = channels(scratch, 0);
@@ -146,16 +149,16 @@ void CpuPost::run(const Recipe& recipe, SplatImage& splats, const float* drawn, 
             gather_light(splats, drawn, y, light);
         }
         for (std::size_t c = 0; c < channel_count_ && staged; ++c) {
-            const Taps taps(recipe, [&](std::ptrdiff_t offset) { return light_.row(y + offset, c); });
+            const Taps taps(post_settings, [&](std::ptrdiff_t offset) { return light_.row(y + offset, c); });
             kernels_.combine(taps.rows.data(), taps.weights.data(), taps.count, light.at(c), width_);
-            if (recipe.blooms()) {
-                add_enlarged(levels_[0], y, c, recipe.weight_below(0), recipe.sharp_share, light.at(c), width_,
-                             scratch);
+            if (post_settings.blooms()) {
+                add_enlarged(levels_[0], y, c, post_settings.weight_below(0), post_settings.sharp_share, light.at(c),
+                             width_, scratch);
             }
         }
         const std::size_t first = static_cast<std::size_t>(y) * width_;
-        kernels_.develop(recipe.film, light, static_cast<std::uint32_t>(first),
-                         reinterpret_cast<std::uint32_t*>(image.rgba.data()) + first, width_);
+        kernels_.tone_map_and_encode(post_settings.tone_mapping, light, static_cast<std::uint32_t>(first),
+                                     reinterpret_cast<std::uint32_t*>(image.rgba.data()) + first, width_);
         for (std::size_t i = 0; linear != nullptr && i < 4 * width_; ++i) {
             linear->rgba[4 * first + i] = light.at(i % 4) != nullptr ? light.at(i % 4)[i / 4] : 0;
         }

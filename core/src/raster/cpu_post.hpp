@@ -16,7 +16,8 @@ public:
 
     /// Develops the splats, which it clears, plus `drawn`: RGBA light in rows from the bottom, or null. With
     /// `linear`, the light before tone mapping is kept too.
-    void run(const Recipe& recipe, SplatImage& splats, const float* drawn, Image& image, LinearImage* linear);
+    void run(const PostSettings& post_settings, SplatImage& splats, const float* drawn, Image& image,
+             LinearImage* linear);
 
 private:
     class Planes {
@@ -38,8 +39,8 @@ private:
     void for_each_row(std::size_t rows, const Work& work);
     [[nodiscard]] Channels channels(const Planes& planes, std::ptrdiff_t y) const;
     void gather_light(SplatImage& splats, const float* drawn, std::ptrdiff_t y, const Channels& out) const;
-    void accumulate(const Recipe& recipe, SplatImage& splats, const float* drawn);
-    void bloom(const Recipe& recipe);
+    void accumulate(const PostSettings& post_settings, SplatImage& splats, const float* drawn);
+    void bloom(const PostSettings& post_settings);
     void add_enlarged(const Planes& small, std::ptrdiff_t y, std::size_t channel, float small_weight, float keep,
                       float* out, std::size_t out_width, const Planes& scratch) const;
 

@@ -75,11 +75,12 @@ void enlarge(float* HWY_RESTRICT row, std::size_t out_width, float keep, float* 
     }
 }
 
-void develop_row(const DevelopRecord& film, const Channels& light, uint first_pixel, uint* out, std::size_t width) {
+void develop_row(const ToneMapRecord& tone_mapping, const Channels& light, uint first_pixel, uint* out,
+                 std::size_t width) {
     for (uint x = 0; x < width; x += lanes) {
-        const Uint pixels =
-            develop(film, Real3(load_reals(light[0] + x), load_reals(light[1] + x), load_reals(light[2] + x)),
-                    light[3] != nullptr ? load_reals(light[3] + x) : Real(0.0F), lane_numbers() + (first_pixel + x));
+        const Uint pixels = tone_map_and_encode(
+            tone_mapping, Real3(load_reals(light[0] + x), load_reals(light[1] + x), load_reals(light[2] + x)),
+            light[3] != nullptr ? load_reals(light[3] + x) : Real(0.0F), lane_numbers() + (first_pixel + x));
         if (x + lanes <= width) {
             store_words(out + x, pixels);
         } else {

@@ -24,8 +24,8 @@ struct RowKernels {
     void (*shrink)(float* row, std::size_t width, float* out);
     /// out = keep * out + the row at twice the width, interpolated linearly.
     void (*enlarge)(float* row, std::size_t out_width, float keep, float* out);
-    void (*develop)(const records::DevelopRecord& film, const Channels& light, std::uint32_t first_pixel,
-                    std::uint32_t* out, std::size_t width);
+    void (*tone_map_and_encode)(const records::ToneMapRecord& tone_mapping, const Channels& light,
+                                std::uint32_t first_pixel, std::uint32_t* out, std::size_t width);
 };
 
 /// For the widest instruction set that the processor has.

@@ -9,11 +9,12 @@ namespace mote {
 
 // Trails are a running mean whose weights fall exponentially in time, whatever the frame rate. Blur and bloom are
 // sized against the picture's height, whatever its resolution.
-Recipe::Recipe(const RenderSettings& settings, std::size_t height, bool transparent, double seconds_since_last)
+PostSettings::PostSettings(const RenderSettings& settings, std::size_t height, bool transparent,
+                           double seconds_since_last)
     : trails(settings.trails > 0),
       persistence(trails ? narrow(std::exp(-seconds_since_last / settings.trails)) : 0),
-      film{transparent ? records::vec3{} : narrow(to_glm(settings.background)),
-           settings.tone_map == ToneMap::soft ? 1U : 0U, settings.dither ? 1U : 0U, transparent ? 1U : 0U} {
+      tone_mapping{transparent ? records::vec3{} : narrow(to_glm(settings.background)),
+                   settings.tone_map == ToneMap::soft ? 1U : 0U, settings.dither ? 1U : 0U, transparent ? 1U : 0U} {
     const auto rows = static_cast<double>(height);
     const double sigma = settings.blur * rows / 720;
     taps = std::min(static_cast<std::size_t>(std::lround(3 * sigma)) + 1, most_taps);

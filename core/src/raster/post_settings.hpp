@@ -7,11 +7,11 @@
 
 namespace mote {
 
-struct Recipe {
+struct PostSettings {
     static constexpr std::size_t most_levels = 16;
     static constexpr std::size_t most_taps = 256;
 
-    Recipe(const RenderSettings& settings, std::size_t height, bool transparent, double seconds_since_last);
+    PostSettings(const RenderSettings& settings, std::size_t height, bool transparent, double seconds_since_last);
 
     [[nodiscard]] bool blurs() const { return taps > 1; }
     [[nodiscard]] bool blooms() const { return levels > 0; }
@@ -27,7 +27,7 @@ struct Recipe {
     std::array<float, most_levels> bloom{};
     std::size_t levels = 0;
     float sharp_share = 1;
-    records::DevelopRecord film;
+    records::ToneMapRecord tone_mapping;
 };
 
 inline std::size_t halved(std::size_t extent) { return (extent + 1) / 2; }

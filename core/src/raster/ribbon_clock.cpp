@@ -8,7 +8,7 @@ std::size_t RibbonClock::places(const Simulation& simulation, std::size_t emitte
     return static_cast<std::size_t>(simulation.plan().effect.emitters[emitter].ribbon.segments) + 1;
 }
 
-std::optional<std::size_t> RibbonClock::advance(const Simulation& simulation, std::size_t emitter, float lead) {
+std::optional<std::size_t> RibbonClock::advance(const Simulation& simulation, std::size_t emitter, float since_step) {
     const double duration = simulation.plan().effect.emitters[emitter].ribbon.duration;
     const std::size_t kept = places(simulation, emitter);
     const std::tuple wanted(simulation.run(), kept, simulation.layout().emitters[emitter].capacity);
@@ -24,7 +24,7 @@ std::optional<std::size_t> RibbonClock::advance(const Simulation& simulation, st
     count_ = 0;
     for (double newer = 0; count_ < std::min(taken_, kept) && newer < duration; ++count_) {
         const std::size_t place = (taken_ - 1 - count_) % kept;
-        const double age = now - times_.at(place) + lead;
+        const double age = now - times_.at(place) + since_step;
         snapshots_.at(count_) = {static_cast<float>(place), narrow(age),
                                  age > duration ? narrow((duration - newer) / (age - newer)) : 1};
         newer = age;

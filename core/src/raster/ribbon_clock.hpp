@@ -24,7 +24,7 @@ public:
     static std::size_t places(const Simulation& simulation, std::size_t emitter);
 
     /// Call for each draw. Returns the place to copy the positions to, if they are due.
-    std::optional<std::size_t> advance(const Simulation& simulation, std::size_t emitter, float lead);
+    std::optional<std::size_t> advance(const Simulation& simulation, std::size_t emitter, float since_step);
     /// Newest first, up to the first that is older than the ribbon.
     [[nodiscard]] std::span<const Snapshot> snapshots() const { return std::span(snapshots_).first(count_); }
     [[nodiscard]] float duration() const { return duration_; }

@@ -113,40 +113,41 @@ constexpr float farthest_corner = 1.5F;
 
 }  // namespace
 
-std::size_t project_strips(const Slice& slice, const LensRecord& lens, const Track& track, std::vector<Strip>& strips) {
+std::size_t project_ribbons(const Slice& slice, const ViewUniforms& view, const RibbonHistory& history,
+                            std::vector<ScreenRibbon>& strips) {
     using Looking = Physics<ALL_FEATURES, Consecutive>;
     Looking physics(slice.bindings, {&slice, 0});
-    const std::span<const RibbonClock::Snapshot> snapshots = track.clock().snapshots();
+    const std::span<const RibbonClock::Snapshot> snapshots = history.clock().snapshots();
     const uint first = slice.slots.first;
-    Joint* next = track.joints(first);
+    Joint* next = history.joints(first);
     std::size_t count = 0;
     HWY_ALIGN JointQuads quads[RibbonClock::most_places + 1];
     for (uint slot = first / lanes * lanes; slot < first + slice.slots.count; slot += lanes) {
         physics.storage.first = slot;
         const Uint slots = lane_numbers() + slot;
-        const auto head = physics.sight_of(lens, physics.load_particle(slots));
+        const auto head = physics.shade_particle(view, physics.load_particle(slots));
         const Mask shown = head.visible && slots - first < Uint(slice.slots.count) && head.alpha > 0.0F;
         if (!any_lane(shown)) {
             continue;
         }
-        auto sight = head;
+        auto shaded = head;
         Real3 before = zero3();
         for (std::size_t i = 0; i <= snapshots.size(); ++i) {
             float ago = 0;
             if (i != 0) {
                 const RibbonClock::Snapshot& snapshot = snapshots[i - 1];
                 const auto axis = [&](std::size_t index) {
-                    return track.positions(static_cast<std::size_t>(snapshot.place), index) + slot;
+                    return history.positions(static_cast<std::size_t>(snapshot.place), index) + slot;
                 };
                 const Real3 then(load_reals(axis(0)), load_reals(axis(1)), load_reals(axis(2)));
-                sight.position = lerp(sight.position, then, snapshot.reach);
-                sight.clip = physics.clip_of(lens, sight.position, sight.w);
-                sight.visible = physics.was_born(head, ago = snapshot.age);
+                shaded.position = lerp(shaded.position, then, snapshot.reach);
+                shaded.clip = physics.clip_of(view, shaded.position, shaded.w);
+                shaded.visible = physics.was_born(head, ago = snapshot.age);
             }
-            const Real left = physics.ribbon_left(head, ago, track.clock().duration());
-            sight.size = physics.ribbon_width(head, left);
-            const auto splat = physics.splat_of(lens, sight);
-            const Real diameter = max(splat.diameter, Looking::THINNEST);
+            const Real left = physics.ribbon_left(head, ago, history.clock().duration());
+            shaded.size = physics.ribbon_width(head, left);
+            const auto splat = physics.splat_of(view, shaded);
+            const Real diameter = max(splat.diameter, Looking::MIN_SPRITE_PIXELS);
             const Real3 here(splat.x, splat.y, 0.0F);
             const Real distance = magnitude(here - before);
             const Real3 way = (here - before) * (1.0F / max(distance, 1e-9F));
@@ -155,9 +156,9 @@ std::size_t project_strips(const Slice& slice, const LensRecord& lens, const Tra
             store_quads(quads[i][1], way.x, way.y, distance, select(seen, Real(1.0F), Real(0.0F)));
             before = here;
         }
-        HWY_ALIGN float paints[4 * lanes];
-        store_quads(paints, head.color.x * head.alpha, head.color.y * head.alpha, head.color.z * head.alpha,
-                    physics.emitter.sprite.covers != 0 ? head.alpha : Real(0.0F));
+        HWY_ALIGN float colors[4 * lanes];
+        store_quads(colors, head.color.x * head.alpha, head.color.y * head.alpha, head.color.z * head.alpha,
+                    physics.emitter.sprite.alpha_blended != 0 ? head.alpha : Real(0.0F));
         for (uint left = lane_bits(shown); left != 0; left &= left - 1) {
             const std::size_t at = 4 * static_cast<std::size_t>(std::countr_zero(left));
             next = gather_joints({quads, snapshots.size() + 1}, at, next, [&](std::span<const Joint> joints) {
@@ -171,9 +172,9 @@ std::size_t project_strips(const Slice& slice, const LensRecord& lens, const Tra
                 make_room(strips, count + 1);
                 strips[count] = {0.5F * (top + bottom),
                                  0.5F * (bottom - top) + corner,
-                                 {paints[at], paints[at + 1], paints[at + 2], paints[at + 3]},
+                                 {colors[at], colors[at + 1], colors[at + 2], colors[at + 3]},
                                  joints};
-                const bool kept = bottom + corner > 0 && top - corner < static_cast<float>(lens.height);
+                const bool kept = bottom + corner > 0 && top - corner < static_cast<float>(view.height);
                 count += kept ? 1 : 0;
                 return kept;
             });
@@ -182,7 +183,7 @@ std::size_t project_strips(const Slice& slice, const LensRecord& lens, const Tra
     return count;
 }
 
-void blend_strips(const Band& given, std::span<const Strip> strips) {
+void blend_ribbons(const Band& given, std::span<const ScreenRibbon> strips) {
     const Band band = given;
     for (std::size_t i = 0; i < strips.size(); ++i) {
         const Joint* const coming = strips[std::min(i + 4, strips.size() - 1)].joints.data();
@@ -210,15 +211,17 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace mote {
 
-HWY_EXPORT(project_strips);
-HWY_EXPORT(blend_strips);
+HWY_EXPORT(project_ribbons);
+HWY_EXPORT(blend_ribbons);
 
-std::size_t project_strips(const Slice& slice, const records::LensRecord& lens, const Track& track,
-                           std::vector<Strip>& strips) {
-    return HWY_DYNAMIC_DISPATCH(project_strips)(slice, lens, track, strips);
+std::size_t project_ribbons(const Slice& slice, const records::ViewUniforms& view, const RibbonHistory& history,
+                            std::vector<ScreenRibbon>& strips) {
+    return HWY_DYNAMIC_DISPATCH(project_ribbons)(slice, view, history, strips);
 }
 
-void blend_strips(const Band& band, std::span<const Strip> strips) { HWY_DYNAMIC_DISPATCH(blend_strips)(band, strips); }
+void blend_ribbons(const Band& band, std::span<const ScreenRibbon> strips) {
+    HWY_DYNAMIC_DISPATCH(blend_ribbons)(band, strips);
+}
 
 }  // namespace mote
 #endif

@@ -6,7 +6,7 @@
 
 namespace mote {
 
-void Track::advance(const Simulation& simulation, std::size_t emitter, float lead) {
+void RibbonHistory::advance(const Simulation& simulation, std::size_t emitter, float since_step) {
     const std::size_t places = RibbonClock::places(simulation, emitter);
     const std::size_t stride = simulation.layout().emitters[emitter].stride;
     if (places != places_ || stride != stride_) {
@@ -14,10 +14,10 @@ void Track::advance(const Simulation& simulation, std::size_t emitter, float lea
         places_ = places;
         stride_ = stride;
     }
-    due_ = clock_.advance(simulation, emitter, lead);
+    due_ = clock_.advance(simulation, emitter, since_step);
 }
 
-void Track::record(const Slice& slice) const {
+void RibbonHistory::record(const Slice& slice) const {
     for (std::size_t axis = 0; due_ && axis < 3; ++axis) {
         std::memcpy(positions(*due_, axis) + slice.slots.first,
                     slice.arrays->words(records::STREAM_POSITION, axis) + slice.slots.first,

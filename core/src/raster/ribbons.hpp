@@ -15,7 +15,7 @@ struct Joint {
     float onward_x, onward_y;  // the unit direction to the next joint
 };
 
-struct Strip {
+struct ScreenRibbon {
     float y;
     float reach;                 // up and down
     std::array<float, 4> paint;  // premultiplied
@@ -23,10 +23,10 @@ struct Strip {
 };
 
 /// What one emitter's ribbons keep between draws.
-class Track {
+class RibbonHistory {
 public:
     /// Call for each draw. Throws OutOfMemory.
-    void advance(const Simulation& simulation, std::size_t emitter, float lead);
+    void advance(const Simulation& simulation, std::size_t emitter, float since_step);
     /// Call for each slice, after that and before any is projected.
     void record(const Slice& slice) const;
 
@@ -48,8 +48,8 @@ private:
 };
 
 /// Fills `strips` from its start, growing it if need be, and returns how many can be seen.
-std::size_t project_strips(const Slice& slice, const records::LensRecord& lens, const Track& track,
-                           std::vector<Strip>& strips);
-void blend_strips(const Band& band, std::span<const Strip> strips);
+std::size_t project_ribbons(const Slice& slice, const records::ViewUniforms& view, const RibbonHistory& history,
+                            std::vector<ScreenRibbon>& strips);
+void blend_ribbons(const Band& band, std::span<const ScreenRibbon> strips);
 
 }  // namespace mote

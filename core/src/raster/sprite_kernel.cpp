@@ -14,11 +14,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace mote::HWY_NAMESPACE {
 
-std::size_t project_dots(const Slice& slice, const LensRecord& lens, const float* depths, int sheet, Dot* dots) {
+std::size_t project_sprites(const Slice& slice, const ViewUniforms& view, const float* depths, int sheet,
+                            ScreenSprite* dots) {
     using Looking = Physics<ALL_FEATURES, Consecutive>;
     Looking physics(slice.bindings, {&slice, 0});
-    const auto width = static_cast<float>(lens.width);
-    const auto height = static_cast<float>(lens.height);
+    const auto width = static_cast<float>(view.width);
+    const auto height = static_cast<float>(view.height);
     const uint first = slice.slots.first;
     std::size_t count = 0;
     for (uint slot = first / lanes * lanes; slot < first + slice.slots.count; slot += lanes) {
@@ -26,30 +27,30 @@ std::size_t project_dots(const Slice& slice, const LensRecord& lens, const float
         physics.storage.first = slot;
         const Uint slots = lane_numbers() + slot;
         const auto particle = physics.load_particle(slots);
-        const auto sight = physics.sight_of(lens, particle);
-        const auto splat = physics.splat_of(lens, sight);
-        const Real depth = physics.depth_of(lens, sight.position);
-        const Real radius = 0.5F * max(splat.diameter, Looking::THINNEST);
+        const auto shaded = physics.shade_particle(view, particle);
+        const auto splat = physics.splat_of(view, shaded);
+        const Real depth = physics.depth_of(view, shaded.position);
+        const Real radius = 0.5F * max(splat.diameter, Looking::MIN_SPRITE_PIXELS);
         const Real share = 0.5F * splat.diameter / radius;
-        Real alpha = sight.alpha * share * share;
+        Real alpha = shaded.alpha * share * share;
         Real3 extent(radius, radius, radius);
         Real3 slant = zero3();
         Real inverse = 1.0F / radius;
         if (sheet >= 0) {
-            const Real turns = physics.angle_of(particle, sight.life, sight.age) * (1.0F / 360);
+            const Real turns = physics.angle_of(particle, shaded.life, shaded.age) * (1.0F / 360);
             const Real cosine = cos_turns(turns);
             const Real sine = sin_turns(turns);
             const Real reach = (abs(cosine) + abs(sine)) * radius;
-            extent = Real3(physics.frame_of(particle, sight), reach, reach);
+            extent = Real3(physics.frame_of(particle, shaded), reach, reach);
             slant = Real3(cosine, -sine, 0.0F) * (0.5F * inverse);
             inverse = static_cast<float>(-1 - sheet);
         } else if (const float stretch = physics.emitter.sprite.stretch; stretch > 0) {
-            const Real3 streak = physics.clip_velocity(lens, sight, particle.velocity) *
+            const Real3 streak = physics.clip_velocity(view, shaded, particle.velocity) *
                                  Real3(0.5F * width * stretch, -0.5F * height * stretch, 0.0F);
             const Real half = 0.5F * (splat.diameter + magnitude(streak));
             const Real longer = max(half, radius);
             const Real3 focus = unit_or(streak, up3()) * sqrt(longer * longer - radius * radius);
-            alpha = sight.alpha * share * (half / longer);
+            alpha = shaded.alpha * share * (half / longer);
             extent =
                 Real3(sqrt(radius * radius + focus.x * focus.x), sqrt(radius * radius + focus.y * focus.y), longer);
             slant = focus * (1.0F / (radius * longer));
@@ -58,17 +59,17 @@ std::size_t project_dots(const Slice& slice, const LensRecord& lens, const float
             splat.visible && slots - first < Uint(slice.slots.count) && extent.z < 1e6F &&
             max(abs(splat.x - 0.5F * width) - 0.5F * width, abs(splat.y - 0.5F * height) - 0.5F * height) < extent.z;
         if (depths != nullptr) {
-            const Uint pixel = to_uint(clamp(height - splat.y, 0.0F, height - 1)) * lens.width +
+            const Uint pixel = to_uint(clamp(height - splat.y, 0.0F, height - 1)) * view.width +
                                to_uint(clamp(splat.x, 0.0F, width - 1));
             const Real scene =
                 from_bits(gather_words(reinterpret_cast<const uint*>(depths), select(seen, pixel, Uint(0U))));
-            alpha = alpha * saturate((distance_at_depth(lens, scene) - depth) *
+            alpha = alpha * saturate((distance_at_depth(view, scene) - depth) *
                                      (1 / std::max(physics.emitter.sprite.softness, 1e-9F)));
         }
         HWY_ALIGN float quads[3][4 * lanes];
         store_quads(quads[0], splat.x, splat.y, extent.y, from_bits(physics.key_of_depth(depth)));
-        store_quads(quads[1], sight.color.x * alpha, sight.color.y * alpha, sight.color.z * alpha,
-                    physics.emitter.sprite.covers != 0 ? alpha : Real(0.0F));
+        store_quads(quads[1], shaded.color.x * alpha, shaded.color.y * alpha, shaded.color.z * alpha,
+                    physics.emitter.sprite.alpha_blended != 0 ? alpha : Real(0.0F));
         store_quads(quads[2], extent.x, inverse, slant.x, slant.y);
         for (uint left = lane_bits(seen && alpha > 0.0F); left != 0; left &= left - 1, ++count) {
             const std::size_t at = 4 * static_cast<std::size_t>(std::countr_zero(left));
@@ -83,13 +84,13 @@ std::size_t project_dots(const Slice& slice, const LensRecord& lens, const float
 namespace {
 
 template <class Shader>
-HWY_INLINE void blend_dot(const Band& band, const Dot& dot, float span, const Shader& shader) {
+HWY_INLINE void blend_dot(const Band& band, const ScreenSprite& dot, float span, const Shader& shader) {
     blend_box(band, band.box(dot.x - span, dot.x + span, dot.y - dot.reach, dot.y + dot.reach), dot.paint, shader);
 }
 
 template <bool Slanted>
 struct DotShader {
-    const Dot& dot;
+    const ScreenSprite& dot;
 
     [[nodiscard]] HWY_INLINE Real shade(const Real& x, const Real& y, int /*channel*/, Real& cover) const {
         const Real across = x - dot.x;
@@ -104,9 +105,10 @@ struct DotShader {
 };
 
 // It samples as GL does: between two frames, two mipmaps and four texels.
-class CardShader {
+class TextureShader {
 public:
-    HWY_INLINE CardShader(const Dot& card, const CardSheet& sheet) : card_(card), colored_(sheet.colored) {
+    HWY_INLINE TextureShader(const ScreenSprite& card, const SpriteAtlas& sheet)
+        : card_(card), colored_(sheet.colored) {
         const std::vector<Mipmaps::Level>& levels = sheet.mipmaps->levels;
         const auto cell_width = static_cast<float>(levels[0].width) / static_cast<float>(sheet.columns);
         const auto cell_height = static_cast<float>(levels[0].height) / static_cast<float>(sheet.rows);
@@ -192,7 +194,7 @@ private:
         return sum;
     }
 
-    const Dot& card_;
+    const ScreenSprite& card_;
     bool colored_;
     std::array<Tap, 4> taps_;
     std::size_t count_ = 0;
@@ -200,19 +202,20 @@ private:
     float inner_y_;
 };
 
-HWY_NOINLINE void blend_card(const Band band, const Dot card, const CardSheet& sheet) {
-    blend_dot(band, card, card.reach, CardShader(card, sheet));
+HWY_NOINLINE void blend_textured(const Band band, const ScreenSprite card, const SpriteAtlas& sheet) {
+    blend_dot(band, card, card.reach, TextureShader(card, sheet));
 }
 
 }  // namespace
 
-void blend_dots(const Band& given, const Dot* dots, std::span<const std::uint64_t> order, const CardSheet* sheets) {
+void blend_sprites(const Band& given, const ScreenSprite* dots, std::span<const std::uint64_t> order,
+                   const SpriteAtlas* sheets) {
     const Band band = given;
     for (std::size_t i = 0; i < order.size(); ++i) {
         hwy::Prefetch(dots + static_cast<uint>(order[std::min(i + 8, order.size() - 1)]));
-        const Dot dot = dots[static_cast<uint>(order[i])];
+        const ScreenSprite dot = dots[static_cast<uint>(order[i])];
         if (dot.inverse < 0) {
-            blend_card(band, dot, sheets[static_cast<int>(-1 - dot.inverse)]);
+            blend_textured(band, dot, sheets[static_cast<int>(-1 - dot.inverse)]);
         } else if (dot.slant_x != 0 || dot.slant_y != 0) {
             blend_dot(band, dot, dot.span, DotShader<true>{dot});
         } else {
@@ -227,16 +230,17 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace mote {
 
-HWY_EXPORT(project_dots);
-HWY_EXPORT(blend_dots);
+HWY_EXPORT(project_sprites);
+HWY_EXPORT(blend_sprites);
 
-std::size_t project_dots(const Slice& slice, const records::LensRecord& lens, const float* depths, int sheet,
-                         Dot* dots) {
-    return HWY_DYNAMIC_DISPATCH(project_dots)(slice, lens, depths, sheet, dots);
+std::size_t project_sprites(const Slice& slice, const records::ViewUniforms& view, const float* depths, int sheet,
+                            ScreenSprite* dots) {
+    return HWY_DYNAMIC_DISPATCH(project_sprites)(slice, view, depths, sheet, dots);
 }
 
-void blend_dots(const Band& band, const Dot* dots, std::span<const std::uint64_t> order, const CardSheet* sheets) {
-    HWY_DYNAMIC_DISPATCH(blend_dots)(band, dots, order, sheets);
+void blend_sprites(const Band& band, const ScreenSprite* dots, std::span<const std::uint64_t> order,
+                   const SpriteAtlas* sheets) {
+    HWY_DYNAMIC_DISPATCH(blend_sprites)(band, dots, order, sheets);
 }
 
 }  // namespace mote

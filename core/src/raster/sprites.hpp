@@ -11,7 +11,7 @@ struct Emitter;
 
 /// A plain dot, round or stretched. A card, which has a texture, has its frame in `span`, -1 less the number of its
 /// sheet in `inverse`, and in the slant how its texture runs across it for each pixel.
-struct Dot {
+struct ScreenSprite {
     float x, y;                  // in pixels from the top left corner
     float reach;                 // up and down
     std::uint32_t key;           // ascending from far to near
@@ -21,19 +21,19 @@ struct Dot {
     float slant_x, slant_y;      // an offset's square over that radius's, less its square along this, is 1 on the rim
 };
 
-struct CardSheet {
+struct SpriteAtlas {
     const Mipmaps* mipmaps;
     int columns;
     int rows;
     int frames;
     bool colored;  // else only its alpha counts
-    bool operator==(const CardSheet&) const = default;
+    bool operator==(const SpriteAtlas&) const = default;
 };
 
 /// Fills `dots`, which has room for the slice's slots and a vector more, and returns how many can be seen. `depths`
 /// is a scene's depth buffer, in rows from the bottom, or null. `sheet` is negative for plain dots.
-std::size_t project_dots(const Slice& slice, const records::LensRecord& lens, const float* depths, int sheet,
-                         Dot* dots);
+std::size_t project_sprites(const Slice& slice, const records::ViewUniforms& view, const float* depths, int sheet,
+                            ScreenSprite* dots);
 
 /// Whether its sprites are the plain dot, which needs no texture.
 bool is_dot(const Emitter& emitter);
@@ -41,6 +41,7 @@ bool is_dot(const Emitter& emitter);
 bool suits_cpu(const Emitter& emitter);
 
 /// The low half of each word of `order` says which dot is next.
-void blend_dots(const Band& band, const Dot* dots, std::span<const std::uint64_t> order, const CardSheet* sheets);
+void blend_sprites(const Band& band, const ScreenSprite* dots, std::span<const std::uint64_t> order,
+                   const SpriteAtlas* sheets);
 
 }  // namespace mote

@@ -18,39 +18,39 @@ void check_view(const View& view) {
 
 // A perspective view reaches from a thousandth of the way to its target to 10,000 times as far. An orthographic
 // one reaches that far on both sides of the eye.
-records::LensRecord make_lens(const View& view, std::size_t width, std::size_t height, const RenderSettings& settings,
-                              float lead) {
+records::ViewUniforms make_view_uniforms(const View& view, std::size_t width, std::size_t height,
+                                         const RenderSettings& settings, float since_step) {
     const ViewAxes axes(view);
     const dvec3 eye = to_glm(view.position);
     const double distance = std::max(glm::distance(eye, to_glm(view.target)), 1e-6);
     const double nearest = distance * 1e-3;
     const double farthest = distance * 1e4;
     const bool perspective = view.projection == Projection::perspective;
-    records::LensRecord lens{};
+    records::ViewUniforms uniforms{};
     const auto set_row = [&](records::vec3& row, float& shift, const dvec3& gradient, double at_eye) {
         row = narrow(gradient);
         shift = narrow(at_eye - glm::dot(gradient, eye));
     };
     const auto rows = static_cast<double>(height);
-    set_row(lens.row_x, lens.shift_x, axes.right * (rows / static_cast<double>(width) / axes.half_height), 0);
-    set_row(lens.row_y, lens.shift_y, axes.up / axes.half_height, 0);
-    set_row(lens.row_z, lens.shift_z,
+    set_row(uniforms.row_x, uniforms.shift_x, axes.right * (rows / static_cast<double>(width) / axes.half_height), 0);
+    set_row(uniforms.row_y, uniforms.shift_y, axes.up / axes.half_height, 0);
+    set_row(uniforms.row_z, uniforms.shift_z,
             axes.forward * (perspective ? (farthest + nearest) / (farthest - nearest) : 1 / farthest),
             perspective ? -2 * farthest * nearest / (farthest - nearest) : 0);
-    set_row(lens.row_w, lens.shift_w, perspective ? axes.forward : dvec3(0), perspective ? 0 : 1);
-    lens.right = narrow(axes.right);
-    lens.up = narrow(axes.up);
-    lens.forward = narrow(axes.forward);
-    lens.eye = narrow(eye);
-    lens.pixels_per_unit = narrow(rows / 2 / axes.half_height);
-    lens.exposure = narrow(settings.exposure);
-    lens.lead = lead;
-    lens.filtered = settings.filter == Filter::bilinear ? 1 : 0;
-    lens.round_from = lens.filtered != 0 ? narrow(std::max(rows / 120, 3.0)) : 1e30F;
-    lens.round_to = narrow(std::max(rows / 8, 3.0));
-    lens.width = static_cast<std::uint32_t>(width);
-    lens.height = static_cast<std::uint32_t>(height);
-    return lens;
+    set_row(uniforms.row_w, uniforms.shift_w, perspective ? axes.forward : dvec3(0), perspective ? 0 : 1);
+    uniforms.right = narrow(axes.right);
+    uniforms.up = narrow(axes.up);
+    uniforms.forward = narrow(axes.forward);
+    uniforms.eye = narrow(eye);
+    uniforms.pixels_per_unit = narrow(rows / 2 / axes.half_height);
+    uniforms.exposure = narrow(settings.exposure);
+    uniforms.since_step = since_step;
+    uniforms.filtered = settings.filter == Filter::bilinear ? 1 : 0;
+    uniforms.round_from = uniforms.filtered != 0 ? narrow(std::max(rows / 120, 3.0)) : 1e30F;
+    uniforms.round_to = narrow(std::max(rows / 8, 3.0));
+    uniforms.width = static_cast<std::uint32_t>(width);
+    uniforms.height = static_cast<std::uint32_t>(height);
+    return uniforms;
 }
 
 }  // namespace mote

@@ -9,7 +9,7 @@ namespace mote {
 
 /// Throws InputError for a view that cannot be drawn from.
 void check_view(const View& view);
-records::LensRecord make_lens(const View& view, std::size_t width, std::size_t height, const RenderSettings& settings,
-                              float lead);
+records::ViewUniforms make_view_uniforms(const View& view, std::size_t width, std::size_t height,
+                                         const RenderSettings& settings, float since_step);
 
 }  // namespace mote

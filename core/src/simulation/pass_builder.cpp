@@ -204,7 +204,7 @@ Pass PassBuilder::finish(Population& population, Inputs& inputs) {
     return {table_, jobs_};
 }
 
-Pass PassBuilder::still(const Population& population, Inputs& now, bool with_clock) {
+Pass PassBuilder::frame_snapshot(const Population& population, Inputs& now, bool with_clock) {
     const Plan& plan = *population.plan;
     jobs_.clear();
     for (std::size_t i = 0; i < emitters_.size(); ++i) {
@@ -216,7 +216,7 @@ Pass PassBuilder::still(const Population& population, Inputs& now, bool with_clo
         if (with_clock) {
             record(i).now = static_cast<uint>(now.start);
             record(i).tick_seconds = narrow(plan.time.seconds(1));
-            record(i).lead = narrow(plan.time.seconds(now.ticks));
+            record(i).since_step = narrow(plan.time.seconds(now.ticks));
         }
         if (plan.effect.emitters[i].space == Space::local) {
             const Pose pose = emitter_pose(plan.effect.emitters[i], now.at(plan, 1));

@@ -20,7 +20,7 @@ public:
 
     /// Every emitter's live window, to be drawn at the end of `now`. `with_clock` makes an emitter's block
     /// enough by itself.
-    Pass still(const Population& population, Inputs& now, bool with_clock);
+    Pass frame_snapshot(const Population& population, Inputs& now, bool with_clock);
 
     [[nodiscard]] records::Bindings bindings(const Population& population, std::size_t i) const;
     /// Takes a new layout's capacities and features, keeping what gather() has found.

@@ -479,10 +479,10 @@ Box Simulation::bounds() {
     return box;
 }
 
-Still Simulation::still(bool with_clock) {
+FrameSnapshot Simulation::frame_snapshot(bool with_clock) {
     settle();
     Inputs& now = present();
-    return {builder_.still(population_, now, with_clock), narrow(plan().time.seconds(now.ticks))};
+    return {builder_.frame_snapshot(population_, now, with_clock), narrow(plan().time.seconds(now.ticks))};
 }
 
 }  // namespace mote

@@ -7,9 +7,9 @@
 namespace mote {
 
 /// What a renderer draws.
-struct Still {
+struct FrameSnapshot {
     Pass pass;
-    float lead;  // seconds from the last step to now
+    float since_step;  // seconds from the last step to now
 };
 
 using ChooseBackend = std::function<std::unique_ptr<Backend>(const Layout&)>;
@@ -49,7 +49,7 @@ public:
     /// Runs any prewarm and births that are waiting.
     void settle(const Progress& progress = {});
     /// Settles. The result is valid until the next call of any kind.
-    [[nodiscard]] Still still(bool with_clock = false);
+    [[nodiscard]] FrameSnapshot frame_snapshot(bool with_clock = false);
     [[nodiscard]] Box bounds();
 
     [[nodiscard]] const Plan& plan() const { return *population_.plan; }

@@ -64,7 +64,7 @@ std::vector<EmitterArrays> System::arrays() {
     if (cpu == nullptr) {
         throw InputError("only a system on the cpu backend has arrays; read() copies from any");
     }
-    const Pass pass = simulation_->still().pass;
+    const Pass pass = simulation_->frame_snapshot().pass;
     cpu->wait();
     std::vector<EmitterArrays> all(simulation_->layout().emitters.size());
     for (const Job& job : pass.jobs) {

@@ -5,7 +5,7 @@
 
 namespace mote {
 
-class Gl;
+class GlContext;
 
 struct GlInfo {
     std::string renderer;
@@ -27,11 +27,11 @@ public:
 
     [[nodiscard]] const GlInfo& info() const;
     /// For Mote's own use.
-    [[nodiscard]] const std::shared_ptr<Gl>& gl() const { return gl_; }
+    [[nodiscard]] const std::shared_ptr<GlContext>& gl() const { return gl_; }
 
 private:
-    explicit Context(std::shared_ptr<Gl> gl) : gl_(std::move(gl)) {}
-    std::shared_ptr<Gl> gl_;
+    explicit Context(std::shared_ptr<GlContext> gl) : gl_(std::move(gl)) {}
+    std::shared_ptr<GlContext> gl_;
 };
 
 }  // namespace mote

@@ -18,7 +18,7 @@ BackendStatus FeedbackBackend::status() const {
 }
 
 void FeedbackBackend::allocate(const Layout& layout) {
-    const Gl::Guest guest(*gl_);
+    const GlContext::StateGuard guard(*gl_);
     if (gl_->info.software) {
         check_host_memory(2 * layout.entries * sizeof(StreamEntry));
     }
@@ -48,7 +48,7 @@ void FeedbackBackend::allocate(const Layout& layout) {
 }
 
 void FeedbackBackend::configure(std::span<const std::uint32_t> assets, int /*registers*/) {
-    const Gl::Guest guest(*gl_);
+    const GlContext::StateGuard guard(*gl_);
     assets_ = assets;
     asset_buffer_.allocate(assets.size_bytes() + sizeof(std::uint32_t), GL_STATIC_DRAW);
     asset_buffer_.write(0, assets.data(), assets.size_bytes());
@@ -63,8 +63,8 @@ gl::StreamPlace FeedbackBackend::place(std::size_t emitter, int stream) const {
 }
 
 void FeedbackBackend::run(const Pass& pass, bool pass_through) {
-    const Gl::Guest guest(*gl_);
-    const Gl::Discarding discarding(*gl_);
+    const GlContext::StateGuard guard(*gl_);
+    const GlContext::RasterizerDiscard discard(*gl_);
     gl_->set_call_block(nullptr, 0);
     table_.upload(pass.table);
     gl_->bind_buffer_texture(Unit::table, GL_R32UI, table_.buffer(), pass.table.size(),
@@ -129,7 +129,7 @@ void FeedbackBackend::step(const Pass& pass, const Job& job, bool pass_through) 
 }
 
 void FeedbackBackend::read(std::size_t emitter, int stream, std::uint32_t first, std::span<StreamEntry> entries) {
-    const Gl::Guest guest(*gl_);
+    const GlContext::StateGuard guard(*gl_);
     emitters_[emitter]
         .buffers.at(stream)
         .at(emitters_[emitter].side)
@@ -138,7 +138,7 @@ void FeedbackBackend::read(std::size_t emitter, int stream, std::uint32_t first,
 
 void FeedbackBackend::write(std::size_t emitter, int stream, std::uint32_t first,
                             std::span<const StreamEntry> entries) {
-    const Gl::Guest guest(*gl_);
+    const GlContext::StateGuard guard(*gl_);
     emitters_[emitter]
         .buffers.at(stream)
         .at(emitters_[emitter].side)

@@ -8,7 +8,7 @@ namespace mote {
 class FeedbackBackend final : public Backend {
 public:
     /// The CPU solves any fluid, on at most this many threads.
-    FeedbackBackend(std::shared_ptr<Gl> gl, int threads) : gl_(std::move(gl)), threads_(threads) {}
+    FeedbackBackend(std::shared_ptr<GlContext> gl, int threads) : gl_(std::move(gl)), threads_(threads) {}
 
     [[nodiscard]] BackendStatus status() const override;
     void allocate(const Layout& layout) override;
@@ -26,7 +26,7 @@ public:
 
     /// The side that was last written; no buffer if the emitter lacks the stream.
     [[nodiscard]] gl::StreamPlace place(std::size_t emitter, int stream) const;
-    [[nodiscard]] const Gl& gl() const { return *gl_; }
+    [[nodiscard]] const GlContext& gl() const { return *gl_; }
 
 private:
     struct Emitter {
@@ -40,7 +40,7 @@ private:
     void run(const Pass& pass, bool pass_through);
     void step(const Pass& pass, const Job& job, bool pass_through);
 
-    std::shared_ptr<Gl> gl_;
+    std::shared_ptr<GlContext> gl_;
     int threads_;
     std::vector<Emitter> emitters_;
     std::span<const std::uint32_t> assets_;

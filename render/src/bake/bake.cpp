@@ -26,9 +26,9 @@ void timed(double& seconds, const Work& work) {
 }
 
 // Draws a take's frames. A tile is drawn with a margin, and what spills into that comes round from the other side.
-class Cinematographer {
+class FrameRenderer {
 public:
-    Cinematographer(const BakeOptions& options, Take& take, BakeReport& report, const std::optional<Context>& context)
+    FrameRenderer(const BakeOptions& options, Take& take, BakeReport& report, const std::optional<Context>& context)
         : options_(options),
           take_(take),
           report_(report),
@@ -101,7 +101,7 @@ private:
             const double seen = 2 * half_height_at_target(view_);
             frame.relief = {width_, height_};
             add(data_,
-                {has_surface() ? records::PAINTS_NORMALS : records::PAINTS_HEIGHT, narrow(1 / (relief_depth * seen)),
+                {has_surface() ? records::OUTPUT_NORMALS : records::OUTPUT_HEIGHT, narrow(1 / (relief_depth * seen)),
                  narrow(distance)},
                 1, frame.relief);
         }
@@ -115,7 +115,7 @@ private:
             const glm::dvec2 pixels = glm::dvec2(width_ + 2 * margin_, -height_ - 2 * margin_) / (2 * options_.fps);
             const double scale = 0.5 * std::min(pixels.x, -pixels.y) / report_.motion_scale;
             frame.motion = {width_, height_};
-            add(data_, {records::PAINTS_MOTION, narrow(scale), 0}, 1, frame.motion);
+            add(data_, {records::OUTPUT_MOTION, narrow(scale), 0}, 1, frame.motion);
             for (glm::vec4& pixel : frame.motion.pixels) {
                 pixel = glm::vec4((glm::vec2(pixel) - 0.5F * pixel.z) * glm::vec2(pixels / scale), 0, pixel.z);
             }
@@ -186,7 +186,7 @@ BakeReport bake(const Effect& effect, const BakeOptions& options, const std::fil
     }
     flipbook.look.fade = fits ? framing.margin : 0;
 
-    Cinematographer camera(plan, *take, report, context);
+    FrameRenderer camera(plan, *take, report, context);
     std::vector<Frame> opening;
     for (int number = 0; number < frames; ++number) {
         stage(2)(1.0 * number / frames);

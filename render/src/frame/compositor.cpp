@@ -26,7 +26,7 @@ const RendererOptions& checked(const RendererOptions& options, const std::option
 
 // GL's rows run from the bottom.
 template <class Sample>
-void read_surface(const gl::Surface& surface, GLenum type, std::vector<Sample>& rgba, bool flip) {
+void read_surface(const gl::RenderTarget& surface, GLenum type, std::vector<Sample>& rgba, bool flip) {
     const auto row = 4 * static_cast<std::ptrdiff_t>(surface.width);
     resize_on_huge_pages(rgba, static_cast<std::size_t>(row * surface.height));
     surface.bind();
@@ -38,7 +38,7 @@ void read_surface(const gl::Surface& surface, GLenum type, std::vector<Sample>& 
 
 }  // namespace
 
-System& lead_of(std::span<System* const> systems) {
+System& primary_system(std::span<System* const> systems) {
     if (systems.empty() || std::ranges::count(systems, nullptr) != 0) {
         throw InputError("a picture needs at least one system, and none may be null");
     }
@@ -76,7 +76,7 @@ Compositor::Roles Compositor::assign_roles(const Data& data) const {
     bool any_others = false;
     for (const std::unique_ptr<Member>& member : members_) {
         const Effect& effect = member->simulation->plan().effect;
-        const Cast& cast = member->cast;
+        const DrawLists& cast = member->cast;
         roles.terrain = roles.terrain || has_terrain(effect);
         roles.surfaces = roles.surfaces || has_terrain(effect) || has_water(effect);
         all_cpu = all_cpu && member->cpu != nullptr;
@@ -89,7 +89,7 @@ Compositor::Roles Compositor::assign_roles(const Data& data) const {
         any_others = any_others || !cast.sprites.empty() || !cast.points.empty() || !cast.ribbons.empty();
     }
     roles.surfaces = roles.surfaces &&
-                     (data.paints == records::PAINTS_LIGHT || data.paints == records::PAINTS_NORMALS) &&
+                     (data.output_kind == records::OUTPUT_LIGHT || data.output_kind == records::OUTPUT_NORMALS) &&
                      options.renderer != RendererKind::splat;
     roles.terrain = roles.terrain && roles.surfaces;
     const bool alone = members_.size() == 1;
@@ -104,18 +104,19 @@ Compositor::Roles Compositor::assign_roles(const Data& data) const {
 }
 
 void Compositor::draw(std::span<System* const> systems, const View& view, const Data& data) {
-    Simulation& lead = lead_of(systems).simulation();
-    const RenderSettings& settings = lead.plan().effect.render;
+    Simulation& primary = primary_system(systems).simulation();
+    const RenderSettings& settings = primary.plan().effect.render;
     members_.resize(systems.size());
     for (std::size_t i = 0; i < systems.size(); ++i) {
         Member& member = *(members_[i] = members_[i] ? std::move(members_[i]) : std::make_unique<Member>());
         Simulation& simulation = *(member.simulation = &systems[i]->simulation());
-        const Still still = simulation.still();
+        const FrameSnapshot snapshot = simulation.frame_snapshot();
         member.cpu = dynamic_cast<CpuBackend*>(&simulation.backend());
-        member.lens = make_lens(view, width_, height_, simulation.plan().effect.render, still.lead);
-        std::tie(member.lens.paints, member.lens.paint_scale, member.lens.paint_depth) =
-            std::tie(data.paints, data.scale, data.depth);
-        member.cast.sort_out(simulation, data.paints == records::PAINTS_NORMALS ? Pass{} : still.pass,
+        member.uniforms =
+            make_view_uniforms(view, width_, height_, simulation.plan().effect.render, snapshot.since_step);
+        std::tie(member.uniforms.output_kind, member.uniforms.output_scale, member.uniforms.output_depth) =
+            std::tie(data.output_kind, data.scale, data.depth);
+        member.cast.sort_out(simulation, data.output_kind == records::OUTPUT_NORMALS ? Pass{} : snapshot.pass,
                              options.renderer);
     }
     const Roles roles = assign_roles(data);
@@ -128,9 +129,9 @@ void Compositor::draw(std::span<System* const> systems, const View& view, const 
     choose_post();
 
     const GLuint splat_buffer = roles.splats ? splat() : 0;
-    std::optional<Gl::Guest> guest;
+    std::optional<GlContext::StateGuard> guard;
     if (painted || on_gl_) {
-        guest.emplace(*gl_);
+        guard.emplace(*gl_);
         paint(roles, settings);
     }
     for (System* system : systems) {
@@ -145,10 +146,10 @@ void Compositor::draw(std::span<System* const> systems, const View& view, const 
         draw_canvas(roles);
     }
 
-    const Recipe recipe(data.paints == records::PAINTS_LIGHT ? settings : RenderSettings{}, height_,
-                        options.transparent, seconds_since_last(lead, view));
-    background_ = recipe.film.background;
-    on_gl_ ? develop_on_gl(recipe, splat_buffer) : develop_on_cpu(recipe, painted || roles.canvas);
+    const PostSettings post_settings(data.output_kind == records::OUTPUT_LIGHT ? settings : RenderSettings{}, height_,
+                                     options.transparent, seconds_since_last(primary, view));
+    background_ = post_settings.tone_mapping.background;
+    on_gl_ ? develop_on_gl(post_settings, splat_buffer) : develop_on_cpu(post_settings, painted || roles.canvas);
     image_read_ = light_read_ = false;
 }
 
@@ -160,11 +161,11 @@ GLuint Compositor::splat() {
             continue;
         }
         if (member->cpu != nullptr) {
-            member->cpu->splat(pass, member->lens, splats_);
+            member->cpu->splat(pass, member->uniforms, splats_);
             continue;
         }
         auto& cuda = dynamic_cast<CudaBackend&>(member->simulation->backend());
-        buffer = cuda.splat(pass, member->lens);
+        buffer = cuda.splat(pass, member->uniforms);
         if (buffer == 0 || !on_gl_) {
             cuda.download(splats_);
         }
@@ -192,7 +193,7 @@ void Compositor::paint(const Roles& roles, const RenderSettings& daylight) {
             member->painter.emplace(gl_, options.exact_order);
         }
         if (roles.particles_in_gl) {
-            member->painter->prepare(*member->simulation, member->cast, member->lens);
+            member->painter->prepare(*member->simulation, member->cast, member->uniforms);
         }
         if (roles.surfaces) {
             member->painter->prepare_surface(*member->simulation);
@@ -201,7 +202,7 @@ void Compositor::paint(const Roles& roles, const RenderSettings& daylight) {
     SceneView scene;
     const auto draw_surfaces = [&](Painter::Layer layer) {
         for (Member* member : far_to_near_) {
-            member->painter->draw_surface(layer, *member->simulation, member->lens, scene, daylight);
+            member->painter->draw_surface(layer, *member->simulation, member->uniforms, scene, daylight);
         }
     };
     if (roles.terrain) {
@@ -219,7 +220,7 @@ void Compositor::paint(const Roles& roles, const RenderSettings& daylight) {
     }
     // What lies on water is behind all that stands over it.
     const auto nearness = [](const Member* member) {
-        const records::vec3& forward = member->lens.forward;
+        const records::vec3& forward = member->uniforms.forward;
         return std::pair(!has_water(member->simulation->plan().effect),
                          -glm::dot(member->simulation->moment().pose.position, dvec3(forward.x, forward.y, forward.z)));
     };
@@ -228,7 +229,7 @@ void Compositor::paint(const Roles& roles, const RenderSettings& daylight) {
     }
     for (Member* member : far_to_near_) {
         if (roles.particles_in_gl) {
-            member->painter->draw(*member->simulation, member->cast, member->lens, !roles.splats, scene);
+            member->painter->draw(*member->simulation, member->cast, member->uniforms, !roles.splats, scene);
         }
     }
     if (roles.terrain && roles.canvas) {
@@ -245,12 +246,12 @@ void Compositor::draw_canvas(const Roles& roles) {
     for (const std::unique_ptr<Member>& member : members_) {
         const Plan& plan = member->simulation->plan();
         canvas.add_ribbons(*member->simulation, member->cpu->slices(member->cast.pass(member->cast.ribbons)),
-                           member->tracks, member->lens);
-        canvas.add_sprites(plan, member->cpu->slices(member->cast.pass(member->cast.sprites)), false, member->lens,
+                           member->histories, member->uniforms);
+        canvas.add_sprites(plan, member->cpu->slices(member->cast.pass(member->cast.sprites)), false, member->uniforms,
                            depths);
         if (!roles.splats) {
-            canvas.add_sprites(plan, member->cpu->slices(member->cast.pass(member->cast.splats)), true, member->lens,
-                               depths);
+            canvas.add_sprites(plan, member->cpu->slices(member->cast.pass(member->cast.splats)), true,
+                               member->uniforms, depths);
         }
     }
     resize_on_huge_pages(painted_, 4 * width_ * height_);
@@ -265,7 +266,7 @@ void Compositor::wait() const {
 
 const Image& Compositor::image() {
     if (on_gl_ && !std::exchange(image_read_, true)) {
-        const Gl::Guest guest(*gl_);
+        const GlContext::StateGuard guard(*gl_);
         read_surface(*picture_, GL_UNSIGNED_BYTE, image_.rgba, true);
     }
     image_.rgba.resize(4 * width_ * height_);
@@ -281,7 +282,7 @@ const LinearImage& Compositor::light() {
         return linear_;
     }
     if (on_gl_) {
-        const Gl::Guest guest(*gl_);
+        const GlContext::StateGuard guard(*gl_);
         read_surface(*linear_surface_, GL_FLOAT, linear_.rgba, true);
     }
     for (std::size_t i = 0; i < linear_.rgba.size() && !options.transparent; i += 4) {
@@ -297,8 +298,8 @@ void Compositor::present(int width, int height) {
     if (!gl_) {
         throw InputError("present() needs a renderer with an OpenGL context");
     }
-    const Gl::Guest guest(*gl_);
-    const gl::Surface& picture = surface(picture_, GL_RGBA8);
+    const GlContext::StateGuard guard(*gl_);
+    const gl::RenderTarget& picture = surface(picture_, GL_RGBA8);
     if (!on_gl_) {
         gl::bind_texture(gl::Unit::source, GL_TEXTURE_2D, picture.texture);
         glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, picture.width, picture.height, GL_RGBA, GL_UNSIGNED_BYTE,
@@ -318,7 +319,7 @@ void Compositor::present(int width, int height) {
                       width - left, height - bottom, GL_COLOR_BUFFER_BIT, scale == 1 ? GL_NEAREST : GL_LINEAR);
 }
 
-const gl::Surface& Compositor::surface(std::optional<gl::Surface>& slot, GLenum format) const {
+const gl::RenderTarget& Compositor::surface(std::optional<gl::RenderTarget>& slot, GLenum format) const {
     return slot ? *slot : slot.emplace(width_, height_, format);
 }
 
@@ -351,18 +352,19 @@ double Compositor::seconds_since_last(const Simulation& simulation, const View& 
     return same_run && trailed && (seconds > 0 || (seconds == 0 && !changed)) ? seconds : forever;
 }
 
-void Compositor::develop_on_gl(const Recipe& recipe, GLuint splat_buffer) {
+void Compositor::develop_on_gl(const PostSettings& post_settings, GLuint splat_buffer) {
     GlPost& post = gl_post_ ? *gl_post_ : gl_post_.emplace(gl_, width_, height_);
     splat_buffer != 0 ? post.add_splats(*light_, splat_buffer) : post.add_splats(*light_, splats_);
-    post.run(recipe, *light_, surface(picture_, GL_RGBA8),
+    post.run(post_settings, *light_, surface(picture_, GL_RGBA8),
              options.keep_light ? &surface(linear_surface_, GL_RGBA32F) : nullptr);
 }
 
-void Compositor::develop_on_cpu(const Recipe& recipe, bool painted) {
+void Compositor::develop_on_cpu(const PostSettings& post_settings, bool painted) {
     image_.rgba.resize(4 * width_ * height_);
     resize_on_huge_pages(linear_.rgba, options.keep_light ? image_.rgba.size() : 0);
     (cpu_post_ ? *cpu_post_ : cpu_post_.emplace(width_, height_, options.threads))
-        .run(recipe, splats_, painted ? painted_.data() : nullptr, image_, options.keep_light ? &linear_ : nullptr);
+        .run(post_settings, splats_, painted ? painted_.data() : nullptr, image_,
+             options.keep_light ? &linear_ : nullptr);
 }
 
 }  // namespace mote

@@ -15,9 +15,9 @@ class Compositor {
 public:
     Compositor(const RendererOptions& wanted, const std::optional<Context>& context);
 
-    /// What to draw in place of light, as LensRecord has it. It is not post-processed.
+    /// What to draw in place of light, as ViewUniforms has it. It is not post-processed.
     struct Data {
-        int paints = records::PAINTS_LIGHT;
+        int output_kind = records::OUTPUT_LIGHT;
         float scale = 0;
         float depth = 0;
     };
@@ -34,10 +34,10 @@ private:
     struct Member {
         Simulation* simulation = nullptr;
         class CpuBackend* cpu = nullptr;
-        records::LensRecord lens{};
-        Cast cast;
+        records::ViewUniforms uniforms{};
+        DrawLists cast;
         std::optional<Painter> painter;
-        std::map<std::size_t, Track> tracks;
+        std::map<std::size_t, RibbonHistory> histories;
     };
 
     // Who draws what in this frame.
@@ -50,16 +50,16 @@ private:
     };
 
     [[nodiscard]] Roles assign_roles(const Data& data) const;
-    const gl::Surface& surface(std::optional<gl::Surface>& slot, GLenum format) const;
+    const gl::RenderTarget& surface(std::optional<gl::RenderTarget>& slot, GLenum format) const;
     void choose_post();
     double seconds_since_last(const Simulation& simulation, const View& view);
     GLuint splat();
     void paint(const Roles& roles, const RenderSettings& daylight);
     void draw_canvas(const Roles& roles);
-    void develop_on_gl(const Recipe& recipe, GLuint splat_buffer);
-    void develop_on_cpu(const Recipe& recipe, bool painted);
+    void develop_on_gl(const PostSettings& post_settings, GLuint splat_buffer);
+    void develop_on_cpu(const PostSettings& post_settings, bool painted);
 
-    std::shared_ptr<Gl> gl_;
+    std::shared_ptr<GlContext> gl_;
     std::size_t width_;
     std::size_t height_;
     std::vector<std::unique_ptr<Member>> members_;
@@ -68,9 +68,9 @@ private:
     std::optional<Canvas> canvas_;
     std::optional<CpuPost> cpu_post_;
     std::optional<GlPost> gl_post_;
-    std::optional<gl::Surface> light_;
-    std::optional<gl::Surface> picture_;
-    std::optional<gl::Surface> linear_surface_;
+    std::optional<gl::RenderTarget> light_;
+    std::optional<gl::RenderTarget> picture_;
+    std::optional<gl::RenderTarget> linear_surface_;
     std::optional<std::array<gl::Texture, 2>> depth_;  // the buffer, and a copy to sample
     std::vector<float> painted_;
     std::vector<float> depths_;
@@ -90,6 +90,6 @@ private:
 };
 
 /// The one whose camera and render settings a scene takes.
-System& lead_of(std::span<System* const> systems);
+System& primary_system(std::span<System* const> systems);
 
 }  // namespace mote

@@ -25,11 +25,11 @@ void draw(float fresh = 1, float kept = 0) {
 
 }  // namespace
 
-GlPost::GlPost(std::shared_ptr<Gl> gl, std::size_t width, std::size_t height)
+GlPost::GlPost(std::shared_ptr<GlContext> gl, std::size_t width, std::size_t height)
     : gl_(std::move(gl)), width_(width), height_(height) {}
 
-const gl::Program& GlPost::begin(Step step, const gl::Surface& target) {
-    static constexpr std::array names{"RESOLVE", "BLUR", "SHRINK", "ENLARGE", "COMPOSE", "DEVELOP"};
+const gl::Program& GlPost::begin(Step step, const gl::RenderTarget& target) {
+    static constexpr std::array names{"RESOLVE", "BLUR", "SHRINK", "ENLARGE", "COMPOSE", "TONE_MAP"};
     const gl::Program*& program = programs_.at(static_cast<std::size_t>(step));
     if (program == nullptr) {
         program = &gl_->program(
@@ -43,7 +43,7 @@ const gl::Program& GlPost::begin(Step step, const gl::Surface& target) {
     return *program;
 }
 
-void GlPost::resolve(const gl::Surface& light, const void* pixels) {
+void GlPost::resolve(const gl::RenderTarget& light, const void* pixels) {
     glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0,
                     static_cast<GLsizei>(scalar::splat_stride(static_cast<std::uint32_t>(width_))), light.height + 2,
                     GL_RG_INTEGER, GL_UNSIGNED_INT, pixels);
@@ -62,13 +62,13 @@ void GlPost::bind_splats() {
     }
 }
 
-void GlPost::add_splats(const gl::Surface& light, GLuint buffer) {
+void GlPost::add_splats(const gl::RenderTarget& light, GLuint buffer) {
     bind_splats();
     glBindBuffer(GL_PIXEL_UNPACK_BUFFER, buffer);
     resolve(light, nullptr);
 }
 
-void GlPost::add_splats(const gl::Surface& light, SplatImage& image) {
+void GlPost::add_splats(const gl::RenderTarget& light, SplatImage& image) {
     for (std::size_t layer = 0; layer < image.used; ++layer) {
         bind_splats();
         resolve(light, image.layer(layer));
@@ -77,63 +77,65 @@ void GlPost::add_splats(const gl::Surface& light, SplatImage& image) {
     image.used = 0;
 }
 
-const gl::Surface& GlPost::blur(const Recipe& recipe, const gl::Surface& from, const gl::Surface& to, bool across) {
-    gl_->set_call_block(recipe.blur.data(), sizeof recipe.blur);
+const gl::RenderTarget& GlPost::blur(const PostSettings& post_settings, const gl::RenderTarget& from,
+                                     const gl::RenderTarget& to, bool across) {
+    gl_->set_call_block(post_settings.blur.data(), sizeof post_settings.blur);
     const gl::Program& program = begin(Step::blur, to);
     gl::bind_texture(Unit::source, GL_TEXTURE_2D, from.texture);
     glUniform2i(program.uniform("heading"), across ? 1 : 0, across ? 0 : 1);
-    glUniform1i(program.uniform("taps"), static_cast<GLint>(recipe.taps));
+    glUniform1i(program.uniform("taps"), static_cast<GLint>(post_settings.taps));
     draw();
     return to;
 }
 
 // Leaves the weighted sum of all levels in the first.
-void GlPost::bloom(const Recipe& recipe, const gl::Surface& light) {
-    for (std::size_t level = 0; level < recipe.levels; ++level) {
+void GlPost::bloom(const PostSettings& post_settings, const gl::RenderTarget& light) {
+    for (std::size_t level = 0; level < post_settings.levels; ++level) {
         if (levels_.size() == level) {
-            const gl::Surface& last = level == 0 ? light : levels_.back();
-            levels_.push_back(gl::Surface(halved(static_cast<std::size_t>(last.width)),
-                                          halved(static_cast<std::size_t>(last.height)), GL_RGBA32F));
+            const gl::RenderTarget& last = level == 0 ? light : levels_.back();
+            levels_.push_back(gl::RenderTarget(halved(static_cast<std::size_t>(last.width)),
+                                               halved(static_cast<std::size_t>(last.height)), GL_RGBA32F));
         }
         begin(Step::shrink, levels_[level]);
         gl::bind_texture(Unit::source, GL_TEXTURE_2D, (level == 0 ? light : levels_[level - 1]).texture);
         draw();
     }
-    for (std::size_t level = recipe.levels - 1; level-- > 0;) {
+    for (std::size_t level = post_settings.levels - 1; level-- > 0;) {
         const gl::Program& program = begin(Step::enlarge, levels_[level]);
         gl::bind_texture(Unit::glow, GL_TEXTURE_2D, levels_[level + 1].texture);
-        glUniform2f(program.uniform("shares"), 0, recipe.weight_below(level + 1));
-        draw(1, recipe.bloom.at(level));
+        glUniform2f(program.uniform("shares"), 0, post_settings.weight_below(level + 1));
+        draw(1, post_settings.bloom.at(level));
     }
 }
 
-void GlPost::run(const Recipe& recipe, const gl::Surface& light, const gl::Surface& picture,
-                 const gl::Surface* linear) {
-    const gl::Surface* sharp = &light;
+void GlPost::run(const PostSettings& post_settings, const gl::RenderTarget& light, const gl::RenderTarget& picture,
+                 const gl::RenderTarget* linear) {
+    const gl::RenderTarget* sharp = &light;
     gl_->set_call_block(nullptr, 0);
-    if (recipe.blurs()) {
-        sharp = &blur(recipe, light, spare_ ? *spare_ : spare_.emplace(width_, height_, GL_RGBA32F), true);
+    if (post_settings.blurs()) {
+        sharp = &blur(post_settings, light, spare_ ? *spare_ : spare_.emplace(width_, height_, GL_RGBA32F), true);
     }
-    if (recipe.trails) {
-        const gl::Surface* fresh =
+    if (post_settings.trails) {
+        const gl::RenderTarget* fresh =
             std::exchange(sharp, history_ ? &*history_ : &history_.emplace(width_, height_, GL_RGBA32F));
         glUniform2f(begin(Step::compose, *sharp).uniform("shares"), 1, 0);
         gl::bind_texture(Unit::source, GL_TEXTURE_2D, fresh->texture);
-        draw(1 - recipe.persistence, recipe.persistence);
+        draw(1 - post_settings.persistence, post_settings.persistence);
     }
-    if (recipe.blooms()) {
-        bloom(recipe, *sharp);
+    if (post_settings.blooms()) {
+        bloom(post_settings, *sharp);
     }
-    if (recipe.blurs()) {
-        sharp = &blur(recipe, *sharp, light, false);
+    if (post_settings.blurs()) {
+        sharp = &blur(post_settings, *sharp, light, false);
     }
-    gl_->set_call_block(&recipe.film, sizeof recipe.film);
-    for (const gl::Surface* target : {&picture, linear}) {
+    gl_->set_call_block(&post_settings.tone_mapping, sizeof post_settings.tone_mapping);
+    for (const gl::RenderTarget* target : {&picture, linear}) {
         if (target != nullptr) {
-            const gl::Program& program = begin(target == linear ? Step::compose : Step::develop, *target);
+            const gl::Program& program = begin(target == linear ? Step::compose : Step::tone_map_and_encode, *target);
             gl::bind_texture(Unit::source, GL_TEXTURE_2D, sharp->texture);
-            gl::bind_texture(Unit::glow, GL_TEXTURE_2D, (recipe.blooms() ? levels_[0] : *sharp).texture);
-            glUniform2f(program.uniform("shares"), recipe.sharp_share, recipe.blooms() ? recipe.weight_below(0) : 0);
+            gl::bind_texture(Unit::glow, GL_TEXTURE_2D, (post_settings.blooms() ? levels_[0] : *sharp).texture);
+            glUniform2f(program.uniform("shares"), post_settings.sharp_share,
+                        post_settings.blooms() ? post_settings.weight_below(0) : 0);
             draw();
         }
     }

@@ -11,30 +11,32 @@ namespace mote {
 
 class GlPost {
 public:
-    GlPost(std::shared_ptr<Gl> gl, std::size_t width, std::size_t height);
+    GlPost(std::shared_ptr<GlContext> gl, std::size_t width, std::size_t height);
 
     /// Adds a splat image to the light, from a GL buffer or from the host's layers, which it clears.
-    void add_splats(const gl::Surface& light, GLuint buffer);
-    void add_splats(const gl::Surface& light, SplatImage& image);
+    void add_splats(const gl::RenderTarget& light, GLuint buffer);
+    void add_splats(const gl::RenderTarget& light, SplatImage& image);
     /// Develops the light, which it may overwrite, into the picture; and before tone mapping into `linear`.
-    void run(const Recipe& recipe, const gl::Surface& light, const gl::Surface& picture, const gl::Surface* linear);
+    void run(const PostSettings& post_settings, const gl::RenderTarget& light, const gl::RenderTarget& picture,
+             const gl::RenderTarget* linear);
 
 private:
-    enum class Step { resolve, blur, shrink, enlarge, compose, develop };
-    const gl::Program& begin(Step step, const gl::Surface& target);
+    enum class Step { resolve, blur, shrink, enlarge, compose, tone_map_and_encode };
+    const gl::Program& begin(Step step, const gl::RenderTarget& target);
     void bind_splats();
-    void resolve(const gl::Surface& light, const void* pixels);
-    const gl::Surface& blur(const Recipe& recipe, const gl::Surface& from, const gl::Surface& to, bool across);
-    void bloom(const Recipe& recipe, const gl::Surface& light);
+    void resolve(const gl::RenderTarget& light, const void* pixels);
+    const gl::RenderTarget& blur(const PostSettings& post_settings, const gl::RenderTarget& from,
+                                 const gl::RenderTarget& to, bool across);
+    void bloom(const PostSettings& post_settings, const gl::RenderTarget& light);
 
-    std::shared_ptr<Gl> gl_;
+    std::shared_ptr<GlContext> gl_;
     std::size_t width_;
     std::size_t height_;
     std::array<const gl::Program*, 6> programs_{};
     std::optional<gl::Texture> splats_;
-    std::optional<gl::Surface> spare_;
-    std::optional<gl::Surface> history_;
-    std::vector<gl::Surface> levels_;
+    std::optional<gl::RenderTarget> spare_;
+    std::optional<gl::RenderTarget> history_;
+    std::vector<gl::RenderTarget> levels_;
 };
 
 }  // namespace mote

@@ -50,7 +50,7 @@ bool needs_gl(const Effect& effect, RendererKind override_with, BackendKind back
             (drawn && backend != BackendKind::cpu));
 }
 
-void Cast::sort_out(const Simulation& simulation, const Pass& pass, RendererKind override_with) {
+void DrawLists::sort_out(const Simulation& simulation, const Pass& pass, RendererKind override_with) {
     const Effect& effect = simulation.plan().effect;
     if (std::exchange(revision_, simulation.revision()) != simulation.revision()) {
         kinds_ = choose_renderers(effect, override_with);
@@ -72,8 +72,8 @@ void Cast::sort_out(const Simulation& simulation, const Pass& pass, RendererKind
     }
 }
 
-void Painter::prepare(Simulation& simulation, const Cast& cast, const records::LensRecord& lens) {
-    sprites_.prepare(simulation, cast.pass(cast.sprites), lens);
+void Painter::prepare(Simulation& simulation, const DrawLists& cast, const records::ViewUniforms& view) {
+    sprites_.prepare(simulation, cast.pass(cast.sprites), view);
 }
 
 void Painter::prepare_surface(const Simulation& simulation) {
@@ -82,44 +82,44 @@ void Painter::prepare_surface(const Simulation& simulation) {
     }
 }
 
-void Painter::draw_points(const std::vector<Job>& jobs, records::LensRecord lens) {
+void Painter::draw_points(const std::vector<Job>& jobs, records::ViewUniforms view) {
     static const gl::ProgramSource shading{.fragment = gl::include({"points.frag"})};
     if (jobs.empty()) {
         return;
     }
     // A driver need offer no point larger than one pixel.
-    const float largest = stage_.gl->largest_point;
-    lens.filtered = largest >= 2 ? lens.filtered : 0;
-    lens.round_from = largest >= 3 ? lens.round_from : 1e30F;
-    lens.round_to = std::min(lens.round_to, std::floor(largest));
-    stage_.gl->set_call_block(&lens, sizeof lens);
+    const float largest = bindings_.gl->largest_point;
+    view.filtered = largest >= 2 ? view.filtered : 0;
+    view.round_from = largest >= 3 ? view.round_from : 1e30F;
+    view.round_to = std::min(view.round_to, std::floor(largest));
+    bindings_.gl->set_call_block(&view, sizeof view);
     std::array<float, 4> viewport{};
     glGetFloatv(GL_VIEWPORT, viewport.data());
     glEnable(GL_PROGRAM_POINT_SIZE);
     for (const Job& job : jobs) {
-        const gl::Program& program = stage_.use(job, {"points.vert"}, shading);
+        const gl::Program& program = bindings_.use(job, {"points.vert"}, shading);
         glUniform2f(program.uniform("viewport_corner"), viewport[0], viewport[1]);
-        stage_.for_each_range(job, program, 0, [](const SlotRange& range) {
+        bindings_.for_each_range(job, program, 0, [](const SlotRange& range) {
             glDrawArrays(GL_POINTS, 0, static_cast<GLsizei>(range.count));
         });
     }
 }
 
-void Painter::draw_surface(Layer layer, const Simulation& simulation, const records::LensRecord& lens,
+void Painter::draw_surface(Layer layer, const Simulation& simulation, const records::ViewUniforms& view,
                            const SceneView& scene, const RenderSettings& daylight) {
     const Effect& effect = simulation.plan().effect;
     if (!(layer == Layer::terrain ? has_terrain(effect) : has_water(effect))) {
         return;
     }
-    stage_.set_scene(scene);
-    stage_.gl->set_call_block(&lens, sizeof lens);
+    bindings_.set_scene(scene);
+    bindings_.gl->set_call_block(&view, sizeof view);
     blend_over();
-    layer == Layer::terrain ? surfaces_.draw_terrain(stage_, simulation, daylight)
-                            : surfaces_.draw_water(stage_, simulation, daylight);
+    layer == Layer::terrain ? surfaces_.draw_terrain(bindings_, simulation, daylight)
+                            : surfaces_.draw_water(bindings_, simulation, daylight);
     glBindVertexArray(0);
 }
 
-void Painter::draw(Simulation& simulation, const Cast& cast, const records::LensRecord& lens, bool splats_too,
+void Painter::draw(Simulation& simulation, const DrawLists& cast, const records::ViewUniforms& view, bool splats_too,
                    const SceneView& scene) {
     drawn_.assign(cast.points.begin(), cast.points.end());
     drawn_.insert(drawn_.end(), cast.sprites.begin(), cast.sprites.end());
@@ -129,21 +129,21 @@ void Painter::draw(Simulation& simulation, const Cast& cast, const records::Lens
     if (drawn_.empty()) {
         return;
     }
-    stage_.open(simulation, cast.pass(drawn_), scene);
-    glBindVertexArray(stage_.gl->vertex_array);
+    bindings_.open(simulation, cast.pass(drawn_), scene);
+    glBindVertexArray(bindings_.gl->vertex_array);
     blend_over();
-    records::LensRecord point_lens = lens;
+    records::ViewUniforms point_lens = view;
     point_lens.round_from = 3;
-    point_lens.round_to = static_cast<float>(lens.height);
+    point_lens.round_to = static_cast<float>(view.height);
     draw_points(cast.points, point_lens);
-    stage_.gl->set_call_block(&lens, sizeof lens);
-    ribbons_.draw(stage_, simulation, cast.pass(cast.ribbons), lens.lead);
+    bindings_.gl->set_call_block(&view, sizeof view);
+    ribbons_.draw(bindings_, simulation, cast.pass(cast.ribbons), view.since_step);
     if (!cast.sprites.empty()) {
-        sprites_.draw(stage_, simulation, cast.pass(cast.sprites));
+        sprites_.draw(bindings_, simulation, cast.pass(cast.sprites));
     }
     if (splats_too) {
         glBlendFuncSeparate(GL_ONE, GL_ONE, GL_ZERO, GL_ONE);
-        draw_points(cast.splats, lens);
+        draw_points(cast.splats, view);
     }
     glBindVertexArray(0);
 }

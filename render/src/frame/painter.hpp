@@ -7,7 +7,7 @@
 namespace mote {
 
 /// A still's jobs, by how they are drawn.
-struct Cast {
+struct DrawLists {
     void sort_out(const Simulation& simulation, const Pass& pass, RendererKind override_with);
     [[nodiscard]] Pass pass(const std::vector<Job>& jobs) const { return {table, jobs}; }
 
@@ -28,25 +28,25 @@ private:
 /// Draws particles with GL into the bound framebuffer, as premultiplied linear light.
 class Painter {
 public:
-    Painter(std::shared_ptr<Gl> gl, bool exact_order) : stage_(std::move(gl)), sprites_(exact_order) {}
+    Painter(std::shared_ptr<GlContext> gl, bool exact_order) : bindings_(std::move(gl)), sprites_(exact_order) {}
 
     /// These do the work that the backend has in drawing. Every system of a frame is prepared before any is drawn, so
     /// that CUDA hands its buffers to GL once.
-    void prepare(Simulation& simulation, const Cast& cast, const records::LensRecord& lens);
+    void prepare(Simulation& simulation, const DrawLists& cast, const records::ViewUniforms& view);
     void prepare_surface(const Simulation& simulation);
     /// With `splats_too`, splats are drawn as points that give the same picture.
-    void draw(Simulation& simulation, const Cast& cast, const records::LensRecord& lens, bool splats_too,
+    void draw(Simulation& simulation, const DrawLists& cast, const records::ViewUniforms& view, bool splats_too,
               const SceneView& scene);
     enum class Layer { terrain, water };
     /// Does nothing if the system has none. All terrain goes before all water, and that before all particles.
-    void draw_surface(Layer layer, const Simulation& simulation, const records::LensRecord& lens,
+    void draw_surface(Layer layer, const Simulation& simulation, const records::ViewUniforms& view,
                       const SceneView& scene, const RenderSettings& daylight);
-    [[nodiscard]] Stage& stage() { return stage_; }
+    [[nodiscard]] ParticleBindings& bindings() { return bindings_; }
 
 private:
-    void draw_points(const std::vector<Job>& jobs, records::LensRecord lens);
+    void draw_points(const std::vector<Job>& jobs, records::ViewUniforms view);
 
-    Stage stage_;
+    ParticleBindings bindings_;
     Sprites sprites_;
     Ribbons ribbons_;
     Surfaces surfaces_;

@@ -129,14 +129,14 @@ GlInfo load_functions() {
 
 }  // namespace
 
-Gl::Gl(std::shared_ptr<void> owner) : owner_(std::move(owner)), info(load_functions()) {
+GlContext::GlContext(std::shared_ptr<void> owner) : owner_(std::move(owner)), info(load_functions()) {
     GLint texels = 0;
     glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &texels);
     most_texels = static_cast<std::size_t>(texels);
     std::array<float, 2> point_sizes{};
     glGetFloatv(GL_POINT_SIZE_RANGE, point_sizes.data());
     largest_point = point_sizes[1];
-    const Guest guest(*this);
+    const StateGuard guard(*this);
     call_block_.allocate(gl::block_bytes, GL_STREAM_DRAW);
     // In a compatibility profile, AMD's drivers draw nothing unless attribute 0 is enabled. With this divisor, every
     // vertex has the same one entry.
@@ -146,11 +146,12 @@ Gl::Gl(std::shared_ptr<void> owner) : owner_(std::move(owner)), info(load_functi
     glBindVertexArray(0);
 }
 
-const gl::Program& Gl::program(const gl::ProgramSource& source) {
+const gl::Program& GlContext::program(const gl::ProgramSource& source) {
     return programs_.try_emplace(source, source).first->second;
 }
 
-void Gl::bind_buffer_texture(gl::Unit unit, GLenum format, GLuint buffer, std::size_t texels, std::string_view what) {
+void GlContext::bind_buffer_texture(gl::Unit unit, GLenum format, GLuint buffer, std::size_t texels,
+                                    std::string_view what) {
     if (texels > most_texels) {
         throw Error(fmt::format("{} take {} texels, and this GL driver's limit is {}", what, texels, most_texels));
     }
@@ -158,40 +159,40 @@ void Gl::bind_buffer_texture(gl::Unit unit, GLenum format, GLuint buffer, std::s
     glTexBuffer(GL_TEXTURE_BUFFER, format, buffer);
 }
 
-void Gl::unbind_buffer_texture(gl::Unit unit) { bind_buffer_texture(unit, GL_R32UI, 0, 0, ""); }
+void GlContext::unbind_buffer_texture(gl::Unit unit) { bind_buffer_texture(unit, GL_R32UI, 0, 0, ""); }
 
 // A driver may count all three blocks as in use, so each has a buffer from the start.
-void Gl::set_call_block(const void* record, std::size_t bytes) {
+void GlContext::set_call_block(const void* record, std::size_t bytes) {
     call_block_.replace(record, bytes);
     for (GLuint binding = 0; binding < gl::block_names.size(); ++binding) {
         glBindBufferBase(GL_UNIFORM_BUFFER, gl::first_block + binding, call_block_);
     }
 }
 
-void Gl::end_batch() {
+void GlContext::end_batch() {
     if (--batches_ == 0 && std::exchange(saved_, false)) {
         host_.restore();
     }
 }
 
-Gl::Guest::Guest(Gl& gl) : gl_(gl) {
+GlContext::StateGuard::StateGuard(GlContext& gl) : gl_(gl) {
     gl.begin_batch();
     if (!std::exchange(gl.saved_, true)) {
         gl.host_.save();
     }
 }
 
-Gl::Discarding::Discarding(Gl& gl) {
+GlContext::RasterizerDiscard::RasterizerDiscard(GlContext& gl) {
     glGetIntegerv(GL_DRAW_FRAMEBUFFER_BINDING, &draw_);
     glGetIntegerv(GL_READ_FRAMEBUFFER_BINDING, &read_);
     if (!gl.speck_) {
-        gl.speck_ = std::make_unique<gl::Surface>(1, 1, GL_RGBA8);
+        gl.speck_ = std::make_unique<gl::RenderTarget>(1, 1, GL_RGBA8);
     }
     glBindFramebuffer(GL_FRAMEBUFFER, gl.speck_->framebuffer);
     glEnable(GL_RASTERIZER_DISCARD);
 }
 
-Gl::Discarding::~Discarding() {
+GlContext::RasterizerDiscard::~RasterizerDiscard() {
     for (GLuint binding = 0; binding < 4; ++binding) {
         glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, binding, 0);
     }
@@ -200,7 +201,7 @@ Gl::Discarding::~Discarding() {
     glBindFramebuffer(GL_READ_FRAMEBUFFER, static_cast<GLuint>(read_));
 }
 
-Context Context::current() { return Context(std::make_shared<Gl>(nullptr)); }
+Context Context::current() { return Context(std::make_shared<GlContext>(nullptr)); }
 const GlInfo& Context::info() const { return gl_->info; }
 
 }  // namespace mote

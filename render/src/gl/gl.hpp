@@ -47,10 +47,10 @@ void capture(GLint first, GLsizei count);
 
 }  // namespace gl
 
-class Gl {
+class GlContext {
 public:
     /// `owner` keeps the context itself alive, if it is Mote's.
-    explicit Gl(std::shared_ptr<void> owner);
+    explicit GlContext(std::shared_ptr<void> owner);
 
     const gl::Program& program(const gl::ProgramSource& source);
     /// Binds a buffer as a texture. Throws Error, naming `what`, if the driver's limit is below `texels`.
@@ -61,15 +61,15 @@ public:
     void set_call_block(const void* record, std::size_t bytes);
 
     /// Every use of the context is within one of these. The host's state comes back when the last ends, and any batch.
-    class Guest {
+    class StateGuard {
     public:
-        explicit Guest(Gl& gl);
-        Guest(const Guest&) = delete;
-        Guest& operator=(const Guest&) = delete;
-        ~Guest() { gl_.end_batch(); }
+        explicit StateGuard(GlContext& gl);
+        StateGuard(const StateGuard&) = delete;
+        StateGuard& operator=(const StateGuard&) = delete;
+        ~StateGuard() { gl_.end_batch(); }
 
     private:
-        Gl& gl_;
+        GlContext& gl_;
     };
 
     void begin_batch() { ++batches_; }
@@ -77,12 +77,12 @@ public:
     [[nodiscard]] const gl::HostState& host() const { return host_; }
 
     /// While it lives nothing is rasterised. That still takes a complete framebuffer, which it supplies.
-    class Discarding {
+    class RasterizerDiscard {
     public:
-        explicit Discarding(Gl& gl);
-        Discarding(const Discarding&) = delete;
-        Discarding& operator=(const Discarding&) = delete;
-        ~Discarding();
+        explicit RasterizerDiscard(GlContext& gl);
+        RasterizerDiscard(const RasterizerDiscard&) = delete;
+        RasterizerDiscard& operator=(const RasterizerDiscard&) = delete;
+        ~RasterizerDiscard();
 
     private:
         GLint draw_ = 0;
@@ -98,7 +98,7 @@ public:
     const gl::VertexArray empty_vertex_array;  // for shaders that have no inputs
     std::size_t most_texels = 0;
     float largest_point = 1;
-    std::vector<std::weak_ptr<class Sheets>> sheets;  // the sprite textures in use
+    std::vector<std::weak_ptr<class TextureArray>> sheets;  // the sprite textures in use
 
 private:
     gl::HostState host_;
@@ -108,7 +108,7 @@ private:
     std::map<gl::Unit, gl::Texture> buffer_textures_;
     gl::Buffer call_block_;
     gl::Buffer unread_vertex_;
-    std::unique_ptr<gl::Surface> speck_;
+    std::unique_ptr<gl::RenderTarget> speck_;
 };
 
 }  // namespace mote

@@ -1,5 +1,6 @@
 // A context with no window, on macOS. Its core profile is 4.1, and forward-compatible.
 #include "gl/gl.hpp"
+
 // GLEW must come first.
 #include <OpenGL/OpenGL.h>
 
@@ -28,7 +29,7 @@ Context Context::headless(Driver driver) {
         CGLReleaseContext(owned);
     });
     CGLSetCurrentContext(context);
-    return Context(std::make_shared<Gl>(std::move(owner)));
+    return Context(std::make_shared<GlContext>(std::move(owner)));
 }
 
 }  // namespace mote

@@ -82,7 +82,7 @@ Context Context::headless(Driver driver) {
             break;
         }
         if (std::shared_ptr<void> owner = open_context(device)) {
-            return Context(std::make_shared<Gl>(std::move(owner)));
+            return Context(std::make_shared<GlContext>(std::move(owner)));
         }
     }
     throw Error(

@@ -1,5 +1,6 @@
 // A context on a window that is never shown.
 #include "gl/gl.hpp"
+
 // GLEW must come first.
 #include <windows.h>
 
@@ -50,7 +51,7 @@ Context Context::headless(Driver driver) {
     if (!open_context(*hidden)) {
         throw Error("Windows has no driver with OpenGL 3.3");
     }
-    Context context(std::make_shared<Gl>(hidden));
+    Context context(std::make_shared<GlContext>(hidden));
     if (driver == Driver::hardware && context.info().software) {
         throw Error("Windows has no GPU with OpenGL 3.3");
     }

@@ -101,7 +101,7 @@ void allocate_texture(GLuint texture, GLsizei width, GLsizei height, GLenum form
     }
 }
 
-Surface::Surface(std::size_t columns, std::size_t rows, GLenum format)
+RenderTarget::RenderTarget(std::size_t columns, std::size_t rows, GLenum format)
     : width(static_cast<GLsizei>(columns)), height(static_cast<GLsizei>(rows)) {
     bind_texture(Unit::source, GL_TEXTURE_2D, texture);
     allocate_texture(texture, width, height, format);
@@ -115,7 +115,7 @@ Surface::Surface(std::size_t columns, std::size_t rows, GLenum format)
     glClearBufferfv(GL_COLOR, 0, black.data());
 }
 
-void Surface::bind() const {
+void RenderTarget::bind() const {
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
     glViewport(0, 0, width, height);
 }

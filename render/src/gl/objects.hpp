@@ -86,8 +86,8 @@ private:
 };
 
 /// A texture and the framebuffer that draws into it.
-struct Surface {
-    Surface(std::size_t columns, std::size_t rows, GLenum format);
+struct RenderTarget {
+    RenderTarget(std::size_t columns, std::size_t rows, GLenum format);
     /// Binds it for drawing and reading, with its viewport.
     void bind() const;
 

@@ -222,12 +222,12 @@ ProgramSource step_source(const Pass& pass, const Job& job, const EmitterLayout&
     return source;
 }
 
-std::string sight_source(uint features) {
+std::string particle_vertex_source(uint features) {
     Layout layout;
     layout.add(0, features & drawn_features, 0);
     return fmt::format("const uint FEATURES = {}u;\n", features & drawn_features) +
            include({"noise.glsl", "operations.glsl", "bindings.glsl"}) + input_text(layout.emitters[0].streams) +
-           include({"particle.glsl", "look.glsl", "draw.glsl", "view.glsl", "sight.glsl"});
+           include({"particle.glsl", "look.glsl", "draw.glsl", "view.glsl", "particle_vertex.glsl"});
 }
 
 std::string host_vertex_source() {

@@ -33,7 +33,7 @@ inline constexpr std::uint32_t drawn_features =
 inline constexpr int drawn_streams = records::STREAM_ORIGIN + 1;
 
 /// The start of a vertex shader that looks at the particles of an emitter with these features.
-std::string sight_source(std::uint32_t features);
+std::string particle_vertex_source(std::uint32_t features);
 
 /// The same for any emitter, complete but for its #version line, for a host's own shader.
 std::string host_vertex_source();

@@ -5,7 +5,7 @@
 
 namespace mote {
 
-void Stage::set_scene(const SceneView& view) {
+void ParticleBindings::set_scene(const SceneView& view) {
     scene = view;
     if (const std::string_view glsl = view.shading != nullptr ? std::string_view(view.shading->glsl) : "";
         shading_ != glsl) {
@@ -14,7 +14,7 @@ void Stage::set_scene(const SceneView& view) {
     }
 }
 
-void Stage::open(Simulation& simulation, const Pass& pass, const SceneView& view) {
+void ParticleBindings::open(Simulation& simulation, const Pass& pass, const SceneView& view) {
     set_scene(view);
     simulation_ = &simulation;
     feedback_ = dynamic_cast<FeedbackBackend*>(&simulation.backend());
@@ -32,7 +32,7 @@ void Stage::open(Simulation& simulation, const Pass& pass, const SceneView& view
 }
 
 // The backend writes straight into the mapped buffer.
-void Stage::copy(const Pass& pass) {
+void ParticleBindings::copy(const Pass& pass) {
     const Layout& layout = simulation_->layout();
     mirror_.reserve(layout.entries * sizeof(StreamEntry), GL_STREAM_DRAW);
     glBindBuffer(GL_COPY_WRITE_BUFFER, mirror_);
@@ -57,7 +57,7 @@ void Stage::copy(const Pass& pass) {
     pool_ = mirror_;
 }
 
-gl::StreamPlace Stage::place(std::size_t emitter, int stream) const {
+gl::StreamPlace ParticleBindings::place(std::size_t emitter, int stream) const {
     const EmitterLayout& layout = simulation_->layout().emitters[emitter];
     if (feedback_ != nullptr) {
         return feedback_->place(emitter, stream);
@@ -65,19 +65,19 @@ gl::StreamPlace Stage::place(std::size_t emitter, int stream) const {
     return {layout.has(stream) ? pool_ : 0, layout.stream_offset(stream) * sizeof(StreamEntry)};
 }
 
-const gl::Program& Stage::use(const Job& job, std::initializer_list<std::string_view> vertex_files,
-                              const gl::ProgramSource& rest) {
+const gl::Program& ParticleBindings::use(const Job& job, std::initializer_list<std::string_view> vertex_files,
+                                         const gl::ProgramSource& rest) {
     const gl::Program*& program = programs_[{job.features & gl::drawn_features, *std::rbegin(vertex_files), &rest}];
     if (program == nullptr) {
         gl::ProgramSource source = rest;
-        source.vertex = gl::sight_source(job.features) + gl::include(vertex_files);
+        source.vertex = gl::particle_vertex_source(job.features) + gl::include(vertex_files);
         program = &shaded(std::move(source));
     }
     table_.bind(job);
     return activate(*program, rest);
 }
 
-const gl::Program& Stage::shaded(gl::ProgramSource source) const {
+const gl::Program& ParticleBindings::shaded(gl::ProgramSource source) const {
     if (!source.fragment.empty()) {
         source.fragment = (shading_.empty() ? "" : "#define SHADED\n") + gl::include({"shade.glsl"}) + source.fragment;
         source.host_fragment = shading_;
@@ -85,7 +85,7 @@ const gl::Program& Stage::shaded(gl::ProgramSource source) const {
     return gl->program(source);
 }
 
-const gl::Program& Stage::activate(const gl::Program& program, const gl::ProgramSource& source) const {
+const gl::Program& ParticleBindings::activate(const gl::Program& program, const gl::ProgramSource& source) const {
     program.use();
     if (!source.fragment.empty() && !shading_.empty() && scene.shading->set_uniforms) {
         scene.shading->set_uniforms(program.name());

@@ -6,9 +6,9 @@
 
 namespace mote {
 
-class Stage {
+class ParticleBindings {
 public:
-    explicit Stage(std::shared_ptr<Gl> context) : gl(std::move(context)) {}
+    explicit ParticleBindings(std::shared_ptr<GlContext> context) : gl(std::move(context)) {}
 
     void set_scene(const SceneView& view);
     /// Makes the jobs' streams readable by GL: where they are, or else in a copy.
@@ -39,7 +39,7 @@ public:
         }
     }
 
-    const std::shared_ptr<Gl> gl;
+    const std::shared_ptr<GlContext> gl;
     SceneView scene;
 
 private:

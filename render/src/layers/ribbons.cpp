@@ -3,8 +3,8 @@
 namespace mote {
 namespace {
 
-void copy_positions(const Stage& stage, const Job& job, GLuint buffer, std::size_t first_entry) {
-    const gl::StreamPlace source = stage.place(job.emitter, records::STREAM_POSITION);
+void copy_positions(const ParticleBindings& bindings, const Job& job, GLuint buffer, std::size_t first_entry) {
+    const gl::StreamPlace source = bindings.place(job.emitter, records::STREAM_POSITION);
     glBindBuffer(GL_COPY_READ_BUFFER, source.buffer);
     glBindBuffer(GL_COPY_WRITE_BUFFER, buffer);
     for (const SlotRange& range : job.live) {
@@ -18,27 +18,27 @@ void copy_positions(const Stage& stage, const Job& job, GLuint buffer, std::size
 
 }  // namespace
 
-void Ribbons::draw(Stage& stage, const Simulation& simulation, const Pass& pass, float lead) {
+void Ribbons::draw(ParticleBindings& bindings, const Simulation& simulation, const Pass& pass, float since_step) {
     static const gl::ProgramSource shading{.fragment = gl::include({"ribbons.frag"})};
     for (const Job& job : pass.jobs) {
         auto& [clock, positions] = histories_[job.emitter];
         const std::size_t capacity = simulation.layout().emitters[job.emitter].capacity;
         const std::size_t entries = RibbonClock::places(simulation, job.emitter) * capacity;
         positions.reserve(entries * sizeof(StreamEntry), GL_DYNAMIC_COPY);
-        if (const std::optional<std::size_t> place = clock.advance(simulation, job.emitter, lead)) {
-            copy_positions(stage, job, positions, *place * capacity);
+        if (const std::optional<std::size_t> place = clock.advance(simulation, job.emitter, since_step)) {
+            copy_positions(bindings, job, positions, *place * capacity);
         }
         const auto count = static_cast<GLsizei>(clock.snapshots().size());
-        const gl::Program& program = stage.use(job, {"ribbons.vert"}, shading);
-        stage.gl->bind_buffer_texture(gl::Unit::history, GL_RGBA32UI, positions, entries, "the ribbons");
+        const gl::Program& program = bindings.use(job, {"ribbons.vert"}, shading);
+        bindings.gl->bind_buffer_texture(gl::Unit::history, GL_RGBA32UI, positions, entries, "the ribbons");
         glUniform1i(program.uniform("snapshot_count"), count);
         glUniform3fv(program.uniform("snapshots"), count, &clock.snapshots()[0].place);
         glUniform1f(program.uniform("duration"), clock.duration());
-        stage.for_each_range(job, program, 1, [&](const SlotRange& range) {
+        bindings.for_each_range(job, program, 1, [&](const SlotRange& range) {
             glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 2 * count + 2, static_cast<GLsizei>(range.count));
         });
     }
-    stage.gl->unbind_buffer_texture(gl::Unit::history);
+    bindings.gl->unbind_buffer_texture(gl::Unit::history);
 }
 
 }  // namespace mote

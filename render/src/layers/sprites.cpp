@@ -21,7 +21,7 @@ const gl::ProgramSource& sprite_shading(bool flipbooks, bool soft, bool hosted) 
         std::array<gl::ProgramSource, 8> all;
         for (std::size_t i = 0; i < all.size(); ++i) {
             all.at(i).vertex =
-                gl::sight_source(0) + gl::include({"card.glsl", "card_corner.glsl", "sorted_sprites.vert"});
+                gl::particle_vertex_source(0) + gl::include({"card.glsl", "card_corner.glsl", "sorted_sprites.vert"});
             all.at(i).fragment =
                 std::string(i % 2 != 0 ? "#define FLIPBOOKS\n" : "") + (i / 2 % 2 != 0 ? "#define SOFT\n" : "") +
                 (i / 4 != 0 ? "#define HOST_TEXTURES\n" : "") + gl::include({"scene_depth.glsl", "sprites.frag"});
@@ -40,7 +40,7 @@ void capture_into(GLuint buffer, std::size_t first, const SlotRange& range, std:
 
 }  // namespace
 
-void Sprites::prepare(Simulation& simulation, const Pass& pass, const records::LensRecord& lens) {
+void Sprites::prepare(Simulation& simulation, const Pass& pass, const records::ViewUniforms& view) {
     sorted_ = std::ranges::any_of(pass.jobs, [&](const Job& job) {
         return simulation.plan().effect.emitters[job.emitter].blend == Blend::alpha;
     });
@@ -50,28 +50,28 @@ void Sprites::prepare(Simulation& simulation, const Pass& pass, const records::L
         return;
     }
     if (auto* cuda = dynamic_cast<CudaBackend*>(&simulation.backend()); cuda != nullptr && cuda->state_buffer() != 0) {
-        device_order_ = cuda->sort(pass, lens);
+        device_order_ = cuda->sort(pass, view);
     }
     if (device_order_ == 0 && keys_.size() != simulation.layout().slots) {
         keys_.assign(simulation.layout().slots, 0);
         fence_.reset();
     }
     if (auto* cpu = dynamic_cast<CpuBackend*>(&simulation.backend())) {
-        cpu->depth_keys(pass, lens, keys_.data());
+        cpu->depth_keys(pass, view, keys_.data());
         has_keys_ = true;
     }
 }
 
-void Sprites::stage_cards(Stage& stage, const Simulation& simulation, const Pass& pass) {
+void Sprites::stage_cards(ParticleBindings& bindings, const Simulation& simulation, const Pass& pass) {
     static const gl::ProgramSource staging{
         .captured = {"mote_card_centre", "mote_card_across", "mote_card_along", "mote_card_paint", "mote_card_cells"},
         .interleaved = true};
     cards_.reserve(simulation.layout().slots * card_bytes, GL_DYNAMIC_COPY);
     for (const Job& job : pass.jobs) {
-        const gl::Program& program = stage.use(job, {"card.glsl", "make_card.glsl", "stage_cards.vert"}, staging);
+        const gl::Program& program = bindings.use(job, {"card.glsl", "make_card.glsl", "stage_cards.vert"}, staging);
         glUniform4fv(program.uniform("sheet"), 1, sheets_->sheet_of(simulation.plan().emitters[job.emitter]).data());
-        stage.for_each_range(job, program, 0,
-                             [&](const SlotRange& range) { capture_into(cards_, job.base, range, card_bytes); });
+        bindings.for_each_range(job, program, 0,
+                                [&](const SlotRange& range) { capture_into(cards_, job.base, range, card_bytes); });
     }
 }
 
@@ -83,7 +83,7 @@ void Sprites::collect_keys() {
 }
 
 // Unless the order must be exact, it comes from the last keys that GL has finished, and nothing waits.
-void Sprites::read_back_keys(Stage& stage, const Simulation& simulation, const Pass& pass) {
+void Sprites::read_back_keys(ParticleBindings& bindings, const Simulation& simulation, const Pass& pass) {
     static const gl::ProgramSource depths{.captured = {"mote_key"}};
     const bool first = !fence_;
     if (fence_ && glClientWaitSync(fence_.get(), GL_SYNC_FLUSH_COMMANDS_BIT, 0) == GL_TIMEOUT_EXPIRED) {
@@ -95,7 +95,7 @@ void Sprites::read_back_keys(Stage& stage, const Simulation& simulation, const P
     key_buffer_.reserve(simulation.layout().slots * sizeof(std::uint32_t), GL_STREAM_READ);
     pending_.clear();
     for (const Job& job : pass.jobs) {
-        stage.for_each_range(job, stage.use(job, {"depths.vert"}, depths), 0, [&](const SlotRange& range) {
+        bindings.for_each_range(job, bindings.use(job, {"depths.vert"}, depths), 0, [&](const SlotRange& range) {
             capture_into(key_buffer_, job.base, range, sizeof(std::uint32_t));
             pending_.push_back({job.base + range.first, range.count});
         });
@@ -109,14 +109,14 @@ void Sprites::read_back_keys(Stage& stage, const Simulation& simulation, const P
     }
 }
 
-void Sprites::draw(Stage& stage, Simulation& simulation, const Pass& pass) {
+void Sprites::draw(ParticleBindings& bindings, Simulation& simulation, const Pass& pass) {
     const Plan& plan = simulation.plan();
-    const GLuint scene_depth = stage.scene.depth_texture;
-    Sheets::bind(*stage.gl, plan, sheets_);
+    const GLuint scene_depth = bindings.scene.depth_texture;
+    TextureArray::bind(*bindings.gl, plan, sheets_);
     bool hosted = false;
     for (const Job& job : pass.jobs) {
         if (const int host = plan.emitters[job.emitter].host_texture; host >= 0) {
-            const GLuint texture = stage.scene.textures.at(static_cast<std::size_t>(host));
+            const GLuint texture = bindings.scene.textures.at(static_cast<std::size_t>(host));
             if (texture == 0) {
                 throw InputError(fmt::format("a sprite uses the texture host:{}, which the host has not given", host));
             }
@@ -132,20 +132,20 @@ void Sprites::draw(Stage& stage, Simulation& simulation, const Pass& pass) {
     if (!sorted_) {
         for (const Job& job : pass.jobs) {
             const gl::Program& program =
-                stage.use(job, {"card.glsl", "make_card.glsl", "card_corner.glsl", "sprites.vert"}, shading);
+                bindings.use(job, {"card.glsl", "make_card.glsl", "card_corner.glsl", "sprites.vert"}, shading);
             glUniform4fv(program.uniform("sheet"), 1, sheets_->sheet_of(plan.emitters[job.emitter]).data());
-            stage.for_each_range(job, program, 1, [](const SlotRange& range) {
+            bindings.for_each_range(job, program, 1, [](const SlotRange& range) {
                 glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, static_cast<GLsizei>(range.count));
             });
         }
         return;
     }
     {
-        const Gl::Discarding discarding(*stage.gl);
+        const GlContext::RasterizerDiscard discard(*bindings.gl);
         if (device_order_ == 0 && !has_keys_) {
-            read_back_keys(stage, simulation, pass);
+            read_back_keys(bindings, simulation, pass);
         }
-        stage_cards(stage, simulation, pass);
+        stage_cards(bindings, simulation, pass);
     }
     if (device_order_ == 0) {
         const std::span<const std::uint32_t> order = sort_.sort(pass.jobs, keys_);
@@ -155,9 +155,9 @@ void Sprites::draw(Stage& stage, Simulation& simulation, const Pass& pass) {
     for (const Job& job : pass.jobs) {
         count += slot_count(job.live);
     }
-    stage.use(shading);
-    stage.gl->bind_buffer_texture(gl::Unit::cards, GL_RGBA32F, cards_, simulation.layout().slots * card_texels,
-                                  "the sorted sprites");
+    bindings.use(shading);
+    bindings.gl->bind_buffer_texture(gl::Unit::cards, GL_RGBA32F, cards_, simulation.layout().slots * card_texels,
+                                     "the sorted sprites");
     for (int stream = 0; stream < gl::drawn_streams; ++stream) {
         gl::bind_stream(stream, {}, 0, 0);
     }
@@ -168,7 +168,7 @@ void Sprites::draw(Stage& stage, Simulation& simulation, const Pass& pass) {
     glBindBuffer(GL_ARRAY_BUFFER, 0);
     glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, static_cast<GLsizei>(count));
     glDisableVertexAttribArray(number_attribute);
-    stage.gl->unbind_buffer_texture(gl::Unit::cards);
+    bindings.gl->unbind_buffer_texture(gl::Unit::cards);
 }
 
 }  // namespace mote

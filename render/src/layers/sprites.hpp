@@ -12,18 +12,18 @@ public:
     explicit Sprites(bool exact_order) : exact_order_(exact_order) {}
 
     /// Whatever the backend can do before its streams go to GL.
-    void prepare(Simulation& simulation, const Pass& pass, const records::LensRecord& lens);
-    void draw(Stage& stage, Simulation& simulation, const Pass& pass);
+    void prepare(Simulation& simulation, const Pass& pass, const records::ViewUniforms& view);
+    void draw(ParticleBindings& bindings, Simulation& simulation, const Pass& pass);
 
 private:
-    void stage_cards(Stage& stage, const Simulation& simulation, const Pass& pass);
-    void read_back_keys(Stage& stage, const Simulation& simulation, const Pass& pass);
+    void stage_cards(ParticleBindings& bindings, const Simulation& simulation, const Pass& pass);
+    void read_back_keys(ParticleBindings& bindings, const Simulation& simulation, const Pass& pass);
     void collect_keys();
 
     bool exact_order_;
     bool sorted_ = false;
     bool has_keys_ = false;
-    std::shared_ptr<Sheets> sheets_;
+    std::shared_ptr<TextureArray> sheets_;
     gl::Buffer cards_;
     gl::Buffer order_;
     GLuint device_order_ = 0;

@@ -9,7 +9,7 @@ namespace mote {
 namespace {
 
 gl::ProgramSource surface_source(std::string_view vertex, std::string_view fragment) {
-    return {gl::sight_source(0) + gl::include({vertex}),
+    return {gl::particle_vertex_source(0) + gl::include({vertex}),
             gl::include({"noise.glsl", "view.glsl", "scene_depth.glsl", "daylight.glsl", fragment})};
 }
 
@@ -21,9 +21,9 @@ void set(const gl::Program& program, std::string_view name, const Color& color, 
     glUniform4fv(program.uniform(name), 1, glm::value_ptr(glm::vec4(to_glm(color), fourth)));
 }
 
-const gl::Program& begin(const Stage& stage, const gl::ProgramSource& source, const Pose& corner, const dvec3& size,
-                         const RenderSettings& daylight) {
-    const gl::Program& program = stage.use(source);
+const gl::Program& begin(const ParticleBindings& bindings, const gl::ProgramSource& source, const Pose& corner,
+                         const dvec3& size, const RenderSettings& daylight) {
+    const gl::Program& program = bindings.use(source);
     const glm::dmat4 placement =
         glm::scale(glm::translate(glm::dmat4(1), corner.position) * glm::mat4_cast(corner.rotation), size);
     glUniformMatrix4fv(program.uniform("placement"), 1, GL_FALSE, glm::value_ptr(glm::mat4(placement)));
@@ -31,7 +31,7 @@ const gl::Program& begin(const Stage& stage, const gl::ProgramSource& source, co
     set(program, "sunlight", to_glm(daylight.sunlight));
     set(program, "sky", to_glm(daylight.sky));
     set(program, "haze", daylight.background, daylight.haze);
-    glBindVertexArray(stage.gl->empty_vertex_array);
+    glBindVertexArray(bindings.gl->empty_vertex_array);
     return program;
 }
 
@@ -46,7 +46,8 @@ void upload(GLint format, GLenum channels, GLenum type, std::size_t width, std::
 
 }  // namespace
 
-void Surfaces::draw_terrain(const Stage& stage, const Simulation& simulation, const RenderSettings& daylight) {
+void Surfaces::draw_terrain(const ParticleBindings& bindings, const Simulation& simulation,
+                            const RenderSettings& daylight) {
     static const gl::ProgramSource source = surface_source("terrain.vert", "terrain.frag");
     const Plan& plan = simulation.plan();
     std::erase_if(heights_, [&](const auto& entry) {
@@ -67,7 +68,7 @@ void Surfaces::draw_terrain(const Stage& stage, const Simulation& simulation, co
         const dvec3 size = to_glm(terrain->size);
         const Pose corner = (collider.space == Space::local ? now.pose : Pose{}) *
                             Pose{now.value(collider.position) - size * dvec3(0.5, 0, 0.5)};
-        const gl::Program& program = begin(stage, source, corner, size, daylight);
+        const gl::Program& program = begin(bindings, source, corner, size, daylight);
         set(program, "local_sun",
             glm::conjugate(corner.rotation) * unit_or(to_glm(daylight.sun), {0, 1, 0}) * (size.x / size));
         set(program, "sand", to_glm(terrain->sand));
@@ -89,7 +90,8 @@ void Surfaces::prepare_water(const Simulation& simulation) {
     }
 }
 
-void Surfaces::draw_water(const Stage& stage, const Simulation& simulation, const RenderSettings& daylight) {
+void Surfaces::draw_water(const ParticleBindings& bindings, const Simulation& simulation,
+                          const RenderSettings& daylight) {
     static const gl::ProgramSource source = surface_source("water.vert", "water.frag");
     const Fluid& fluid = *simulation.plan().effect.fluid;
     const FluidFrame frame = simulation.fluid_frame();
@@ -104,11 +106,11 @@ void Surfaces::draw_water(const Stage& stage, const Simulation& simulation, cons
            {fluid.sides[0] == Side::periodic, fluid.sides[2] == Side::periodic});
     glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
     glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
-    gl::bind_texture(gl::Unit::scene_depth, GL_TEXTURE_2D, stage.scene.depth_texture);
-    const gl::Program& program = begin(stage, source, frame.world * Pose{{0, 0, frame.cell / 2}},
+    gl::bind_texture(gl::Unit::scene_depth, GL_TEXTURE_2D, bindings.scene.depth_texture);
+    const gl::Program& program = begin(bindings, source, frame.world * Pose{{0, 0, frame.cell / 2}},
                                        {frame.cells.x * frame.cell, frame.cells.y * frame.cell, 1}, daylight);
     set(program, "water", fluid.surface.color, fluid.surface.clarity);
-    glUniform1i(program.uniform("has_scene"), stage.scene.depth_texture != 0 ? 1 : 0);
+    glUniform1i(program.uniform("has_scene"), bindings.scene.depth_texture != 0 ? 1 : 0);
     glDrawArrays(GL_TRIANGLE_STRIP, 0, 4);
 }
 

@@ -9,8 +9,8 @@ class Surfaces {
 public:
     /// Fetches the water's normal map, which on CUDA stays on the device.
     void prepare_water(const Simulation& simulation);
-    void draw_terrain(const Stage& stage, const Simulation& simulation, const RenderSettings& daylight);
-    void draw_water(const Stage& stage, const Simulation& simulation, const RenderSettings& daylight);
+    void draw_terrain(const ParticleBindings& bindings, const Simulation& simulation, const RenderSettings& daylight);
+    void draw_water(const ParticleBindings& bindings, const Simulation& simulation, const RenderSettings& daylight);
 
 private:
     std::map<std::shared_ptr<const Asset>, gl::Texture> heights_;

@@ -6,19 +6,19 @@
 
 namespace mote {
 
-void Sheets::bind(Gl& gl, const Plan& plan, std::shared_ptr<Sheets>& sheets) {
-    const auto serves = [&](const std::shared_ptr<Sheets>& some) {
+void TextureArray::bind(GlContext& gl, const Plan& plan, std::shared_ptr<TextureArray>& sheets) {
+    const auto serves = [&](const std::shared_ptr<TextureArray>& some) {
         return some && std::ranges::all_of(plan.emitters, [&](const EmitterPlan& e) {
                    return std::ranges::count(some->layers_, e.texture) != 0;
                });
     };
     if (!serves(sheets)) {
-        std::erase_if(gl.sheets, [](const std::weak_ptr<Sheets>& known) { return known.expired(); });
-        const auto found = std::ranges::find_if(gl.sheets, serves, &std::weak_ptr<Sheets>::lock);
+        std::erase_if(gl.sheets, [](const std::weak_ptr<TextureArray>& known) { return known.expired(); });
+        const auto found = std::ranges::find_if(gl.sheets, serves, &std::weak_ptr<TextureArray>::lock);
         sheets = found != gl.sheets.end() ? found->lock() : nullptr;
     }
     if (!sheets) {
-        const auto fresh = std::make_shared<Sheets>();
+        const auto fresh = std::make_shared<TextureArray>();
         for (const EmitterPlan& emitter : plan.emitters) {
             if (std::ranges::count(fresh->layers_, emitter.texture) == 0) {
                 fresh->layers_.push_back(emitter.texture);
@@ -32,7 +32,7 @@ void Sheets::bind(Gl& gl, const Plan& plan, std::shared_ptr<Sheets>& sheets) {
 }
 
 // A smaller texture lies in its layer's corner, with its edges repeated so that its mipmaps do not fade.
-void Sheets::upload() {
+void TextureArray::upload() {
     width_ = std::ranges::max(layers_, {}, &Texture::width)->width;
     height_ = std::ranges::max(layers_, {}, &Texture::height)->height;
     const auto width = static_cast<GLsizei>(width_);
@@ -62,7 +62,7 @@ void Sheets::upload() {
     glGenerateMipmap(GL_TEXTURE_2D_ARRAY);
 }
 
-std::array<float, 4> Sheets::sheet_of(const EmitterPlan& emitter) const {
+std::array<float, 4> TextureArray::sheet_of(const EmitterPlan& emitter) const {
     const auto share = [](std::size_t part, std::size_t whole, std::int64_t cells) {
         return static_cast<float>(part) / static_cast<float>(whole) / static_cast<float>(cells);
     };

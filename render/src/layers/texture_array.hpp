@@ -6,10 +6,10 @@
 namespace mote {
 
 /// An effect's sprite textures as the layers of one array, so that one draw can use them all.
-class Sheets {
+class TextureArray {
 public:
     /// Makes `sheets` those of the plan, sharing any that the context has, and binds the array.
-    static void bind(Gl& gl, const Plan& plan, std::shared_ptr<Sheets>& sheets);
+    static void bind(GlContext& gl, const Plan& plan, std::shared_ptr<TextureArray>& sheets);
     /// A cell's size in its layer, the columns, and the layer.
     [[nodiscard]] std::array<float, 4> sheet_of(const EmitterPlan& emitter) const;
 
