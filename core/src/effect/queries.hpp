@@ -1,4 +1,4 @@
-// What follows from a fluid's description alone.
+// Facts that follow from an effect's description alone.
 #pragma once
 
 #include <algorithm>
@@ -29,6 +29,18 @@ inline bool has_terrain(const Effect& effect) {
 
 inline bool takes_fluid_color(const Emitter& emitter) {
     return emitter.heat_color != Gradient{} || emitter.shadow_color != Color{};
+}
+
+/// Whether an emitter's sprites are the plain soft dot, which needs no texture.
+inline bool is_dot(const Emitter& emitter) {
+    const Sprite& sprite = emitter.sprite;
+    return sprite.align != Align::fixed &&
+           sprite == Sprite{.align = sprite.align, .stretch = sprite.stretch, .softness = sprite.softness};
+}
+
+/// Whether the CPU can rasterise its sprites: the plain dot, or a texture of Mote's that faces the camera.
+inline bool suits_cpu(const Emitter& emitter) {
+    return is_dot(emitter) || (emitter.sprite.align == Align::camera && !emitter.sprite.texture.starts_with("host:"));
 }
 
 }  // namespace mote

@@ -1,5 +1,7 @@
 #include "raster/canvas.hpp"
 
+#include "effect/queries.hpp"
+
 namespace mote {
 
 Canvas::Canvas(std::size_t width, std::size_t height, int threads)

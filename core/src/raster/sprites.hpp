@@ -7,8 +7,6 @@
 
 namespace mote {
 
-struct Emitter;
-
 /// A plain dot, round or stretched. A card, which has a texture, has its frame in `span`, -1 less the number of its
 /// sheet in `inverse`, and in the slant how its texture runs across it for each pixel.
 struct ScreenSprite {
@@ -34,11 +32,6 @@ struct SpriteAtlas {
 /// is a scene's depth buffer, in rows from the bottom, or null. `sheet` is negative for plain dots.
 std::size_t project_sprites(const Slice& slice, const records::ViewUniforms& view, const float* depths, int sheet,
                             ScreenSprite* dots);
-
-/// Whether its sprites are the plain dot, which needs no texture.
-bool is_dot(const Emitter& emitter);
-/// Whether they can be drawn here: that dot, or any texture of Mote's that faces the camera.
-bool suits_cpu(const Emitter& emitter);
 
 /// The low half of each word of `order` says which dot is next.
 void blend_sprites(const Band& band, const ScreenSprite* dots, std::span<const std::uint64_t> order,

@@ -7,7 +7,6 @@
 
 #include "effect/queries.hpp"
 #include "plan/camera.hpp"
-#include "raster/sprites.hpp"
 #include "simulation/scaling.hpp"
 #include "simulation/simulation.hpp"
 

@@ -4,7 +4,6 @@
 #include <mote/renderer.hpp>
 
 #include "effect/queries.hpp"
-#include "raster/sprites.hpp"
 
 namespace mote {
 namespace {
