@@ -1,4 +1,5 @@
 find_package(GLEW REQUIRED)
+find_package(nlohmann_json REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX /headless_)
@@ -16,7 +17,7 @@ endif()
 add_library(mote_render OBJECT ${sources})
 mote_options(mote_render)
 target_include_directories(mote_render PUBLIC include PRIVATE src)
-target_link_libraries(mote_render PUBLIC mote_core PRIVATE mote_internal GLEW::GLEW ${opengl})
+target_link_libraries(mote_render PUBLIC mote_core PRIVATE mote_internal GLEW::GLEW nlohmann_json::nlohmann_json ${opengl})
 
 file(GLOB shaders CONFIGURE_DEPENDS shaders/* ../core/physics/*.glsl)
 mote_embed(mote_render shader_files ${shaders})

@@ -6,7 +6,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(
   g++ cmake ninja-build pkg-config
   libcxxopts-dev libegl-dev libfast-float-dev libfmt-dev libglew-dev libglfw3-dev libglm-dev libhwy-dev libimgui-dev
-  libspng-dev libstb-dev libtbb-dev libtinyexr-dev libtinyobjloader-dev libtomlplusplus-dev zlib1g-dev
+  libspng-dev libstb-dev libtbb-dev libtinyexr-dev libtinyobjloader-dev libtomlplusplus-dev
+  nlohmann-json3-dev zlib1g-dev
   libegl-mesa0 libgl1-mesa-dri libglx-mesa0
 )
 test_packages=(libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev ffmpeg glslang-tools locales xdotool xvfb

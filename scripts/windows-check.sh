@@ -54,6 +54,7 @@ library googletest -DCMAKE_CXX_FLAGS_RELEASE=-O0
 library highway -DHWY_ENABLE_{CONTRIB,EXAMPLES,TESTS}=OFF
 library imgui
 library libspng -DBUILD_EXAMPLES=OFF
+library nlohmann-json3 -DJSON_BuildTests=OFF
 library onetbb -DTBB_{TEST,STRICT,ENABLE_IPO}=OFF -DTBBMALLOC_BUILD=OFF
 library rapidcheck -DRC_ENABLE_{TESTS,EXAMPLES}=OFF -DCMAKE_CXX_FLAGS_RELEASE=-O0
 library tinyexr

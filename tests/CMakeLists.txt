@@ -1,6 +1,7 @@
 find_package(GTest REQUIRED)
 find_package(GLEW REQUIRED)
 find_package(hwy REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
@@ -34,7 +35,7 @@ file(GLOB sources CONFIGURE_DEPENDS core/*.cpp render/*.cpp)
 add_executable(mote-tests ${sources} support/real_backends.cpp ${mote_cuda_objects})
 mote_test_options(mote-tests)
 target_link_libraries(mote-tests PRIVATE mote_conformance mote_render ${mote_cuda_libraries} GTest::gmock_main
-                      hwy::hwy rapidcheck)
+                      hwy::hwy nlohmann_json::nlohmann_json rapidcheck)
 target_compile_definitions(mote-tests PRIVATE MOTE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 mote_discover_tests(mote-tests)
 
