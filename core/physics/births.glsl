@@ -270,12 +270,7 @@ FN void give_birth(INOUT(Particle) p, SpawnContext unmoved) {
     p.tag = select(due, child.tag, p.tag);
     p.key = select(due, child.key, p.key);
     p.lifetime = select(due, child.lifetime, p.lifetime);
-    if (has(HAS_STYLE)) {
-        write_stream(STREAM_STYLE, due, make_stream_value(color * spawn.tint, bits_of(size * spawn.scale)));
-    }
-    if (has(HAS_ORIGIN)) {
-        write_stream(STREAM_ORIGIN, due, make_stream_value(p.position, Uint(0u)));
-    }
+    init_attributes(p, due, color * spawn.tint, size * spawn.scale);
 }
 
 // A cheap test that every birth passes.

@@ -105,16 +105,15 @@ FN Real3 row_looks(FluidPlace place, uint shift) {
                 Real3(first_of_pair(pair.second), second_of_pair(pair.second), 0.0f), place.fraction.x);
 }
 
-// Makes a particle's own colour that of the fluid's heat and shade where it is.
-FN void take_fluid_color(Particle p) {
+// The tint that the fluid's heat and shade give a particle at this position.
+FN Real3 fluid_tint(Real3 position) {
     RECORD(FluidRecord, fluid, FORCE_SET_BLOCK, force_set.fluid_at);
-    FluidPlace place = fluid_place(fluid, p.position);
+    FluidPlace place = fluid_place(fluid, position);
     Real3 looks = lerp(row_looks(place, 0u), row_looks(place, fluid.row), place.fraction.y);
     if (fluid.layer != 0u) {
         looks = lerp(looks,
                      lerp(row_looks(place, fluid.layer), row_looks(place, fluid.layer + fluid.row), place.fraction.y),
                      place.fraction.z);
     }
-    Real3 color = gradient_at(emitter.look.heat, looks.x) * lerp(Real3(emitter.look.shadow), one3(), looks.y);
-    write_stream(STREAM_STYLE, all_lanes(), make_stream_value(color, read_stream(STREAM_STYLE).w));
+    return gradient_at(emitter.look.heat, looks.x) * lerp(Real3(emitter.look.shadow), one3(), looks.y);
 }

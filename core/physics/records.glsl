@@ -28,11 +28,11 @@ CONSTANT uint RECORDS_EVENTS = RECORDS_DEATHS | RECORDS_HITS | RECORDS_PATH;
 CONSTANT uint LEAN_FEATURES = IS_COUNT | IS_RING | IS_IMMORTAL | IS_PLANAR;
 CONSTANT uint ALL_FEATURES = (1u << 21u) - 1u;
 
-// Streams hold three reals and one word per particle. An event takes three streams.
-CONSTANT int STREAM_POSITION = 0;  // position, tick of birth
-CONSTANT int STREAM_VELOCITY = 1;  // velocity, tag (twice the generation or serial, plus 1 while alive)
-CONSTANT int STREAM_STYLE = 2;     // tint, size (absolute, or minus a multiplier)
-CONSTANT int STREAM_ORIGIN = 3;    // position at birth, own lifetime in ticks (0: drawn from the emitter's)
+// A stream holds three floats and one word for each particle. core/src/device/attributes.hpp says what is in each.
+CONSTANT int STREAM_POSITION = 0;
+CONSTANT int STREAM_VELOCITY = 1;
+CONSTANT int STREAM_STYLE = 2;
+CONSTANT int STREAM_ORIGIN = 3;
 CONSTANT int STREAM_DEATH = 4;
 CONSTANT int STREAM_HIT = 7;
 CONSTANT int STREAM_PATH = 10;

@@ -207,15 +207,13 @@ FN void step_slot(Uint slot) {
     if (has(IS_IMMORTAL)) {
         p.birth = select(end_tick() - p.birth > Uint(AGE_CUT_TICKS), end_tick() - OLDEST_TICKS, p.birth);
     }
-    if (has(TAKES_FLUID_COLOR)) {
-        take_fluid_color(p);
-    }
+    update_attributes(p, is_alive(p));
     write_stream(STREAM_POSITION, all_lanes(), make_stream_value(p.position, p.birth));
     write_stream(STREAM_VELOCITY, all_lanes(), make_stream_value(p.velocity, p.tag));
 }
 
 // The common case of step_slot, for SIMD: moves the particles that only fly through the whole step, and returns
-// those that it left untouched because more happens to them. Only position, velocity and colour change.
+// those that it left untouched because more happens to them. Only attributes with `stepped_by` change.
 FN Mask step_fast_path(INOUT(Particle) p) {
     Mask alive = is_alive(p);
     Mask eventful = has(IS_COUNT) ? may_be_due(p) : may_be_due(p) || (alive && !outlives_pass(p));
@@ -252,8 +250,6 @@ FN Mask step_fast_path(INOUT(Particle) p) {
     }
     p.position = select(flying && !eventful, moved.position, p.position);
     p.velocity = select(flying && !eventful, moved.velocity, p.velocity);
-    if (has(TAKES_FLUID_COLOR)) {
-        take_fluid_color(p);
-    }
+    update_attributes(p, flying && !eventful);
     return eventful;
 }

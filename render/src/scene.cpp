@@ -142,7 +142,7 @@ std::vector<EmitterBuffers> gl_buffers(const Context& context, System& system) {
     std::vector<EmitterBuffers> all(simulation.layout().emitters.size());
     for (const Job& job : pass.jobs) {
         EmitterBuffers& buffers = all[job.emitter];
-        for (int stream = 0; stream < gl::drawn_streams; ++stream) {
+        for (int stream = 0; stream < gl::host_stream_count; ++stream) {
             buffers.streams.at(static_cast<std::size_t>(stream)) = bindings.place(job.emitter, stream);
         }
         buffers.block = {bindings.table(), job.emitter_at * sizeof(std::uint32_t)};
@@ -165,7 +165,7 @@ std::vector<EmitterPointers> cuda_pointers(System& system) {
     }
     std::vector<EmitterPointers> all(simulation.layout().emitters.size());
     for (const Job& job : simulation.frame_snapshot().pass.jobs) {
-        for (int stream = 0; stream < gl::drawn_streams; ++stream) {
+        for (int stream = 0; stream < gl::host_stream_count; ++stream) {
             if (simulation.layout().emitters[job.emitter].has(stream)) {
                 all[job.emitter].streams.at(static_cast<std::size_t>(stream)) = cuda->lend_stream(job.emitter, stream);
             }

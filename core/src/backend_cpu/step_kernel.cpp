@@ -97,12 +97,6 @@ private:
     uint count_ = 0;
 };
 
-HWY_INLINE void store_vector(uint* x, std::size_t stride, const Real3& v) {
-    store_words(x, bits_of(v.x));
-    store_words(x + stride, bits_of(v.y));
-    store_words(x + 2 * stride, bits_of(v.z));
-}
-
 // Custom forces are interpreted for this many vectors at a time, ahead of the rest of their step.
 constexpr int block_vectors = 4;
 using CustomValues = Real3[block_vectors][limits::force_terms];
@@ -159,8 +153,10 @@ HWY_NOINLINE void step_fast_path(const Slice& slice, uint first, uint end, Queue
         }
         auto particle = physics.load_particle(lane_numbers() + slot);
         const Mask eventful = physics.step_fast_path(particle);
-        store_vector(position + slot, stride, particle.position);
-        store_vector(velocity + slot, stride, particle.velocity);
+        store_stream(position + slot, stride, stepped_words_by_stream[STREAM_POSITION],
+                     make_stream_value(particle.position, particle.birth));
+        store_stream(velocity + slot, stride, stepped_words_by_stream[STREAM_VELOCITY],
+                     make_stream_value(particle.velocity, particle.tag));
         for (uint left = lane_bits(eventful); left != 0; left &= left - 1) {
             queue.push(slot + static_cast<uint>(std::countr_zero(left)));
         }
@@ -191,7 +187,7 @@ void step_slice(const Slice& slice) {
     // With no custom force, any expressions and shapes are for births, which coasting leaves out.
     const uint features =
         slice.features & ~(HAS_SAMPLED_SHAPE | ((slice.features & HAS_RICH_FORCES) == 0 ? HAS_EXPRESSIONS : 0) |
-                           ((slice.features & TAKES_FLUID_COLOR) == 0 ? HAS_STYLE : 0));
+                           (stepped_words(STREAM_STYLE, slice.features) == 0 ? HAS_STYLE : 0));
     if (features == plain) {
         step_fast_path<plain, plain>(slice, first_whole, end_whole, queue);
     } else if (features == IS_RING) {

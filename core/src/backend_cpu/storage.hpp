@@ -24,6 +24,18 @@ HWY_INLINE void prefetch(const StreamArrays& arrays, std::size_t slot) {
     }
 }
 
+/// Stores the chosen words of a stream, whose four arrays are `stride` apart.
+HWY_INLINE void store_stream(uint* x, std::size_t stride, unsigned words, const StreamValue& value) {
+    if ((words & 0b0111U) != 0) {
+        store_words(x, bits_of(value.xyz.x));
+        store_words(x + stride, bits_of(value.xyz.y));
+        store_words(x + 2 * stride, bits_of(value.xyz.z));
+    }
+    if ((words & 0b1000U) != 0) {
+        store_words(x + 3 * stride, value.w);
+    }
+}
+
 /// Slots `first` and on.
 struct Consecutive {
     const Slice* slice;
@@ -38,12 +50,12 @@ struct Consecutive {
             load_words(x + 3 * stride));
     }
 
-    // Coasting only ever writes every lane's three reals.
-    HWY_INLINE void write(int stream, const Mask& /*everyone*/, const StreamValue& value) const {
-        uint* x = slice->arrays->words(stream, 0) + first;
-        store_words(x, bits_of(value.xyz.x));
-        store_words(x + slice->arrays->stride, bits_of(value.xyz.y));
-        store_words(x + 2 * slice->arrays->stride, bits_of(value.xyz.z));
+    /// Stores the words that the attribute table says a step writes, for the lanes in `where`.
+    HWY_INLINE void write(int stream, const Mask& where, const StreamValue& value) const {
+        const StreamValue old = read(stream);
+        store_stream(slice->arrays->words(stream, 0) + first, slice->arrays->stride,
+                     stepped_words_by_stream[static_cast<std::size_t>(stream)],
+                     make_stream_value(select(where, value.xyz, old.xyz), select(where, value.w, old.w)));
     }
 
     [[nodiscard]] HWY_INLINE StreamValue read_parent(int stream, const Uint& slots) const {

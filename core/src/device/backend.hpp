@@ -8,41 +8,9 @@
 
 #include "base/memory.hpp"
 #include "device/fluid_device.hpp"
+#include "device/layout.hpp"
 
 namespace mote {
-
-/// A stream's entry for one particle.
-struct StreamEntry {
-    std::array<float, 3> xyz;
-    std::uint32_t w;
-};
-
-inline std::size_t slot_count(const LiveRanges& live) { return std::size_t{live[0].count} + live[1].count; }
-
-struct EmitterLayout {
-    std::uint32_t capacity = 0;
-    std::uint32_t streams = 0;  // a bit for each
-    std::uint32_t stride = 0;   // entries from one of its streams to the next
-    std::size_t offset = 0;     // entries before its first stream
-    std::size_t parent = 0;
-    std::uint32_t base = 0;  // slots before its first
-
-    [[nodiscard]] bool has(int stream) const { return (streams >> stream) % 2 != 0; }
-    [[nodiscard]] std::size_t stream_offset(int stream) const {
-        return offset + static_cast<std::size_t>(std::popcount(streams & ((1U << stream) - 1))) * stride;
-    }
-    [[nodiscard]] std::size_t entries() const { return stream_offset(records::STREAM_COUNT) - offset; }
-    bool operator==(const EmitterLayout&) const = default;
-};
-
-struct Layout {
-    std::vector<EmitterLayout> emitters;
-    std::size_t entries = 0;
-    std::uint32_t slots = 0;
-
-    void add(std::uint32_t capacity, std::uint32_t features, std::size_t parent);
-    bool operator==(const Layout&) const = default;
-};
 
 struct Job {
     std::size_t emitter = 0;

@@ -29,20 +29,17 @@ void for_each_part(const LiveRanges& live, std::span<StreamEntry> entries, Visit
     }
 }
 
-// A stream that the old layout lacks starts out as if the particles had been born with it.
+// Reads a stream from the old layout. If that lacks the stream, its attributes take their initial values.
 std::vector<StreamEntry> unload(Backend& source, const Population& from, std::size_t emitter, int stream,
                                 const LiveRanges& live) {
     const bool exists = from.layout.emitters[emitter].has(stream);
-    const StreamEntry plain =
-        stream == STREAM_STYLE ? StreamEntry{{1, 1, 1}, std::bit_cast<uint>(-1.0F)} : StreamEntry{};
-    std::vector<StreamEntry> entries(slot_count(live), plain);
-    if (exists || stream == STREAM_ORIGIN) {
-        for_each_part(live, entries, [&](uint first, std::span<StreamEntry> part) {
-            source.read(emitter, exists ? stream : STREAM_POSITION, first, part);
-        });
-    }
-    if (!exists && stream == STREAM_ORIGIN) {
-        std::ranges::for_each(entries, [](StreamEntry& entry) { entry.w = 0; });
+    std::vector<StreamEntry> entries(slot_count(live));
+    for_each_part(live, entries, [&](uint first, std::span<StreamEntry> part) {
+        source.read(emitter, exists ? stream : STREAM_POSITION, first, part);
+    });
+    if (!exists) {
+        std::ranges::transform(entries, entries.begin(),
+                               [&](const StreamEntry& position) { return initial_entry(stream, position.xyz); });
     }
     return entries;
 }

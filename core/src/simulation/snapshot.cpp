@@ -15,9 +15,8 @@ namespace {
 
 using namespace records;  // NOLINT(google-build-using-namespace)
 
-constexpr int particle_streams = STREAM_ORIGIN + 1;
 constexpr std::uint64_t number_mask = 0x7fffffffU;
-using Streams = std::array<std::vector<StreamEntry>, particle_streams>;
+using Streams = std::array<std::vector<StreamEntry>, STREAM_COUNT>;
 
 // Lets the physics look at one slot of streams on the host.
 struct HostStorage {
@@ -70,7 +69,7 @@ public:
         resize_on_huge_pages(all_.particles, total);
         resize_on_huge_pages(all_.styles, options_.styles ? total : 0);
         resize_on_huge_pages(all_.looks, options_.looks ? total : 0);
-        for_each_chunk(~0U, [&](std::size_t i, uint first) {
+        for_each_chunk(drawn_streams, [&](std::size_t i, uint first) {
             HostPhysics physics(builder_.bindings(population_, i), {&streams_, 0});
             for (uint index = 0; index < streams_[STREAM_VELOCITY].size(); ++index) {
                 if (const uint tag = streams_[STREAM_VELOCITY][index].w; tag % 2 != 0) {
@@ -85,15 +84,15 @@ public:
 private:
     // Calls visit(emitter, first slot) with some slots of these streams at hand: few enough to stay in the cache.
     template <class Visit>
-    void for_each_chunk(uint streams, Visit visit) {
+    void for_each_chunk(StreamSet streams, Visit visit) {
         constexpr uint chunk = 65536;
         for (std::size_t i = 0; i < population_.states.size(); ++i) {
             recent_ = {};
             for (const SlotRange& range : population_.live(i)) {
                 for (uint first = range.first; first < range.first + range.count; first += chunk) {
-                    for (int stream = 0; stream < particle_streams; ++stream) {
+                    for (int stream = 0; stream < STREAM_COUNT; ++stream) {
                         if (std::vector<StreamEntry>& entries = streams_.at(static_cast<std::size_t>(stream));
-                            (streams >> stream) % 2 != 0 && population_.layout.emitters[i].has(stream)) {
+                            contains(streams, stream) && population_.layout.emitters[i].has(stream)) {
                             entries.resize(std::min(chunk, range.first + range.count - first));
                             backend_.read(i, stream, first, entries);
                         }
@@ -125,7 +124,7 @@ private:
                               narrow(p.lifetime == ENDLESS_TICKS ? forever : plan.time.seconds(p.lifetime))};
         if (options_.styles) {
             const StreamEntry own = physics.has(HAS_STYLE) ? streams_[STREAM_STYLE][physics.storage.index]
-                                                           : StreamEntry{{1, 1, 1}, std::bit_cast<uint>(-1.0F)};
+                                                           : initial_entry(STREAM_STYLE, {});
             const auto size = std::bit_cast<float>(own.w);
             all_.styles[at] = {own.xyz, size < 0 ? -size * narrow(peak_size(plan.effect.emitters[i])) : size};
         }
@@ -180,9 +179,10 @@ public:
         next_.lay_out();
         backend.allocate(next_.layout);
         for (std::size_t i = 0; i < members_.size(); ++i) {
-            for (int stream = 0; stream < particle_streams && next_.layout.emitters[i].capacity != 0; ++stream) {
-                if (next_.layout.emitters[i].has(stream)) {
-                    backend.write(i, stream, 0, streams[i].at(static_cast<std::size_t>(stream)));
+            for (int stream = 0; stream < STREAM_COUNT; ++stream) {
+                if (const std::vector<StreamEntry>& entries = streams[i].at(static_cast<std::size_t>(stream));
+                    next_.layout.emitters[i].has(stream) && !entries.empty()) {
+                    backend.write(i, stream, 0, entries);
                 }
             }
         }
@@ -261,8 +261,10 @@ private:
         const uint features = next_.features(i);
         const auto& record = *reinterpret_cast<const EmitterRecord*>(bindings.emitter_block);
         Streams streams;
-        for (std::vector<StreamEntry>& entries : streams) {
-            resize_on_huge_pages(entries, capacity);
+        // A loaded particle may bring a style or a lifetime of its own to any emitter.
+        const StreamSet filled = streams_of(features | HAS_STYLE | HAS_ORIGIN) & ~event_streams;
+        for (int stream = 0; stream < STREAM_COUNT; ++stream) {
+            resize_on_huge_pages(streams.at(static_cast<std::size_t>(stream)), contains(filled, stream) ? capacity : 0);
         }
         std::ranges::fill(streams[STREAM_POSITION], StreamEntry{{}, static_cast<uint>(now_)});
         std::int64_t longest_left = 0;
@@ -285,11 +287,16 @@ private:
                 p.lifetime == 0 || p.lifetime == forever || p.lifetime == narrow(plan_.time.seconds(drawn));
             const std::int64_t lifetime = as_drawn ? drawn : plan_.time.ticks(p.lifetime);
             const std::int64_t age = std::min(plan_.time.ticks(p.age), lifetime - 1);
+            const Style style = all_.styles.empty() ? Style{} : all_.styles[k];
+            // Position and velocity come from every particle. The other streams start with their initial values.
+            for (StreamSet left = filled & ~streams_of(0); left != 0; left &= left - 1) {
+                const int stream = std::countr_zero(left);
+                streams.at(static_cast<std::size_t>(stream))[slot] = initial_entry(stream, p.position);
+            }
             streams[STREAM_POSITION][slot] = {p.position, static_cast<uint>(now_ - age)};
             streams[STREAM_VELOCITY][slot] = {p.velocity, static_cast<uint>(number * 2 + 1)};
-            const Style style = all_.styles.empty() ? Style{} : all_.styles[k];
             streams[STREAM_STYLE][slot] = {style.color, std::bit_cast<uint>(style.size < 0 ? -1.0F : style.size)};
-            streams[STREAM_ORIGIN][slot] = {p.position, as_drawn ? 0 : static_cast<uint>(lifetime)};
+            streams[STREAM_ORIGIN][slot].w = as_drawn ? 0 : static_cast<uint>(lifetime);
             next_.states[i].extra_features |= (all_.styles.empty() ? 0 : HAS_STYLE) | (as_drawn ? 0 : HAS_ORIGIN);
             Extremes loaded{.speed = glm::length(dvec3(p.velocity[0], p.velocity[1], p.velocity[2])),
                             .size = std::max(style.size, 0.0F) * plan_.effect.emitters[i].size_scale};

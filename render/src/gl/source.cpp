@@ -103,11 +103,11 @@ std::string type_list(std::string_view name, std::vector<int> types) {
                        types.size(), fmt::join(types, ", "));
 }
 
-std::string input_text(uint streams) {
+std::string input_text(StreamSet streams) {
     std::string declarations;
     std::string loads;
     for (int stream = 0; stream < STREAM_COUNT; ++stream) {
-        if ((streams >> stream) % 2 != 0) {
+        if (contains(streams, stream)) {
             declarations += fmt::format("layout(location = {0}) in uvec4 in{0};\n", stream);
             loads += fmt::format(" state[{0}] = in{0};", stream);
         }
@@ -217,23 +217,23 @@ ProgramSource step_source(const Pass& pass, const Job& job, const EmitterLayout&
         stores += fmt::format(" out{0} = state[{0}];", stream);
     }
     source.vertex += "void store_state() {" + stores + " }\n" +
-                     include({"particle.glsl", "look.glsl", "shapes.glsl", "births.glsl", "fluid.glsl", "forces.glsl",
-                              "colliders.glsl", "step.glsl", "step.vert"});
+                     include({"particle.glsl", "look.glsl", "shapes.glsl", "fluid.glsl", "attributes.glsl",
+                              "births.glsl", "forces.glsl", "colliders.glsl", "step.glsl", "step.vert"});
     return source;
 }
 
 std::string particle_vertex_source(uint features) {
-    Layout layout;
-    layout.add(0, features & drawn_features, 0);
-    return fmt::format("const uint FEATURES = {}u;\n", features & drawn_features) +
-           include({"noise.glsl", "operations.glsl", "bindings.glsl"}) + input_text(layout.emitters[0].streams) +
+    return fmt::format("const uint FEATURES = {}u;\n", features & drawn_features()) +
+           include({"noise.glsl", "operations.glsl", "bindings.glsl"}) +
+           input_text(streams_of(features) & drawn_streams) +
            include({"particle.glsl", "look.glsl", "draw.glsl", "view.glsl", "particle_vertex.glsl"});
 }
 
 std::string host_vertex_source() {
-    const std::string text = expand(
-        "#define FEATURES emitter.features\n" + include({"noise.glsl", "operations.glsl", "bindings.glsl"}) +
-        input_text((1U << drawn_streams) - 1) + include({"particle.glsl", "look.glsl", "draw.glsl", "host.glsl"}));
+    constexpr StreamSet inputs = (1U << host_stream_count) - 1;
+    const std::string text = expand(fmt::format("#define FEATURES (emitter.features & {}u)\n", drawn_features(inputs)) +
+                                    include({"noise.glsl", "operations.glsl", "bindings.glsl"}) + input_text(inputs) +
+                                    include({"particle.glsl", "look.glsl", "draw.glsl", "host.glsl"}));
     return "#define MOTE_ONE_BLOCK" + text.substr(text.find('\n'));
 }
 

@@ -27,10 +27,8 @@ std::string expand(const std::string& text);
 ProgramSource step_source(const Pass& pass, const Job& job, const EmitterLayout& layout,
                           std::span<const std::uint32_t> assets, std::span<const int> outputs, bool pass_through);
 
-/// The features that drawing depends on, and the streams that it reads.
-inline constexpr std::uint32_t drawn_features =
-    records::IS_COUNT | records::IS_RING | records::IS_LOCAL | records::HAS_STYLE | records::HAS_ORIGIN;
-inline constexpr int drawn_streams = records::STREAM_ORIGIN + 1;
+/// The streams that a host's own shaders and kernels are given, which the public API fixes as the first four.
+inline constexpr int host_stream_count = 4;
 
 /// The start of a vertex shader that looks at the particles of an emitter with these features.
 std::string particle_vertex_source(std::uint32_t features);

@@ -44,9 +44,10 @@ void ParticleBindings::copy(const Pass& pass) {
         throw OutOfMemory(mirror_.size(), "a mapped OpenGL buffer");
     }
     for (const Job& job : pass.jobs) {
-        for (int stream = 0; stream < gl::drawn_streams; ++stream) {
+        for (int stream = 0; stream < records::STREAM_COUNT; ++stream) {
             for (const SlotRange& range : job.live) {
-                if (const EmitterLayout& emitter = layout.emitters[job.emitter]; emitter.has(stream)) {
+                if (const EmitterLayout& emitter = layout.emitters[job.emitter];
+                    contains(emitter.streams & drawn_streams, stream)) {
                     simulation_->backend().read(
                         job.emitter, stream, range.first,
                         {entries.get() + emitter.stream_offset(stream) + range.first, range.count});
@@ -67,7 +68,7 @@ gl::StreamPlace ParticleBindings::place(std::size_t emitter, int stream) const {
 
 const gl::Program& ParticleBindings::use(const Job& job, std::initializer_list<std::string_view> vertex_files,
                                          const gl::ProgramSource& rest) {
-    const gl::Program*& program = programs_[{job.features & gl::drawn_features, *std::rbegin(vertex_files), &rest}];
+    const gl::Program*& program = programs_[{job.features & drawn_features(), *std::rbegin(vertex_files), &rest}];
     if (program == nullptr) {
         gl::ProgramSource source = rest;
         source.vertex = gl::particle_vertex_source(job.features) + gl::include(vertex_files);

@@ -30,7 +30,8 @@ public:
         for (const SlotRange& range : job.live) {
             if (range.count != 0) {
                 for (int stream = 0; stream < records::STREAM_COUNT; ++stream) {
-                    gl::bind_stream(stream, stream < gl::drawn_streams ? place(job.emitter, stream) : gl::StreamPlace{},
+                    gl::bind_stream(stream,
+                                    contains(drawn_streams, stream) ? place(job.emitter, stream) : gl::StreamPlace{},
                                     range.first, divisor);
                 }
                 glUniform1i(program.uniform("first_slot"), static_cast<GLint>(range.first));

@@ -158,7 +158,7 @@ void Sprites::draw(ParticleBindings& bindings, Simulation& simulation, const Pas
     bindings.use(shading);
     bindings.gl->bind_buffer_texture(gl::Unit::cards, GL_RGBA32F, cards_, simulation.layout().slots * card_texels,
                                      "the sorted sprites");
-    for (int stream = 0; stream < gl::drawn_streams; ++stream) {
+    for (int stream = 0; stream < records::STREAM_COUNT; ++stream) {
         gl::bind_stream(stream, {}, 0, 0);
     }
     glBindBuffer(GL_ARRAY_BUFFER, device_order_ != 0 ? device_order_ : GLuint{order_});
