@@ -26,8 +26,7 @@ endif()
 target_link_libraries(mote_core PRIVATE $<BUILD_INTERFACE:mote_internal> $<BUILD_INTERFACE:FastFloat::fast_float> fmt::fmt
                       hwy::hwy TBB::tbb tinyobjloader::tinyobjloader ${tinyexr} tomlplusplus::tomlplusplus mote::spng)
 
-set(simd_sources src/raster/sprite_kernel.cpp src/backend_cpu/fluid_kernel.cpp src/backend_cpu/step_kernel.cpp src/backend_cpu/splat_kernel.cpp
-                 src/raster/ribbon_kernel.cpp src/raster/post_kernel.cpp)
+file(GLOB_RECURSE simd_sources CONFIGURE_DEPENDS src/*_kernel.cpp)
 set_property(SOURCE ${simd_sources} PROPERTY COMPILE_DEFINITIONS ${MOTE_SIMD_TARGETS})
 set_property(SOURCE ${simd_sources} PROPERTY COMPILE_OPTIONS ${MOTE_SIMD_OPTIONS}
   # The splatter reads words at another width than it wrote them.

@@ -1,0 +1,81 @@
+// The loop of a step's fast path, and the queue that feeds its general path. Highway includes this once per
+// instruction set.
+#if defined(MOTE_FAST_PATH_TOGGLE) == defined(HWY_TARGET_TOGGLE)
+#ifdef MOTE_FAST_PATH_TOGGLE
+#undef MOTE_FAST_PATH_TOGGLE
+#else
+#define MOTE_FAST_PATH_TOGGLE
+#endif
+
+#include "backend_cpu/storage.hpp"
+#include "base/limits.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace mote::HWY_NAMESPACE {
+
+/// These features cost the fast path so little that its variants share them.
+inline constexpr uint simple_features = LEAN_FEATURES | HAS_STYLE | HAS_ORIGIN | HAS_SAMPLED_SHAPE;
+
+/// Collects the slots that need the general path, and runs that whenever they fill a vector.
+class SlotQueue {
+public:
+    HWY_INLINE explicit SlotQueue(const Slice& slice) : slice_(slice) {}
+
+    HWY_INLINE void push(uint slot) {
+        slots_[count_++] = slot;
+        if (count_ == lanes) {
+            flush();
+        }
+    }
+
+    void flush();
+
+private:
+    const Slice& slice_;
+    HWY_ALIGN uint slots_[lanes];
+    uint count_ = 0;
+};
+
+// Custom forces are interpreted for this many vectors at a time, ahead of the rest of their step.
+inline constexpr int block_vectors = 4;
+using CustomValues = Real3[block_vectors][limits::force_terms];
+
+void evaluate_custom_forces(const Slice& slice, uint first, uint end, CustomValues& values);
+
+/// Steps the whole vectors of slots from `first` up to `end`. The template's arguments are as for Physics.
+template <uint Allowed, uint Certain = 0>
+HWY_NOINLINE void run_fast_path(const Slice& slice, uint first, uint end, SlotQueue& queue) {
+    Physics<Allowed, Consecutive, Certain> physics(slice.bindings, {&slice, first});
+    uint* const position = slice.arrays->words(STREAM_POSITION, 0);
+    uint* const velocity = slice.arrays->words(STREAM_VELOCITY, 0);
+    const std::size_t stride = slice.arrays->stride;
+    CustomValues custom_values;
+    for (uint slot = first; slot < end; slot += lanes) {
+        prefetch(*slice.arrays, slot);
+        physics.storage.first = slot;
+        if (physics.has(HAS_EXPRESSIONS)) {
+            const uint part = (slot - first) / lanes % block_vectors;
+            if (part == 0) {
+                evaluate_custom_forces(slice, slot, end, custom_values);
+            }
+            physics.storage.custom_values = custom_values[part];
+        }
+        auto particle = physics.load_particle(lane_numbers() + slot);
+        const Mask eventful = physics.step_fast_path(particle);
+        store_stream(position + slot, stride, stepped_words_by_stream[STREAM_POSITION],
+                     make_stream_value(particle.position, particle.birth));
+        store_stream(velocity + slot, stride, stepped_words_by_stream[STREAM_VELOCITY],
+                     make_stream_value(particle.velocity, particle.tag));
+        for (uint left = lane_bits(eventful); left != 0; left &= left - 1) {
+            queue.push(slot + static_cast<uint>(std::countr_zero(left)));
+        }
+    }
+}
+
+/// Does the same for features that none of the lean variants has.
+void run_rich_fast_path(const Slice& slice, uint features, uint first, uint end, SlotQueue& queue);
+
+}  // namespace mote::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
