@@ -104,13 +104,13 @@ struct Storage {
 // The table still describes the last step, so a sample of the slots takes that step again.
 double mote::bench::operations_per_slot(System& system) {
     Simulation& simulation = system.simulation();
-    const Pass pass = simulation.frame_snapshot().pass;
+    const JobList list = simulation.frame_snapshot().live;
     constexpr std::uint32_t samples = 500;
     double total = 0;
     double slots = 0;
-    for (const Job& job : pass.jobs) {
+    for (const Job& job : list.jobs) {
         const records::Bindings bindings{
-            &pass.table[job.emitter_at], &pass.table[job.force_set_at], pass.table.data(),
+            &list.table[job.emitter_at], &list.table[job.force_set_at], list.table.data(),
             simulation.plan().assets.data(),
             simulation.fluid() != nullptr ? simulation.fluid()->nodes() : records::FluidNodes{}};
         for (const SlotRange& range : job.live) {

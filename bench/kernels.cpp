@@ -15,11 +15,11 @@ constexpr int iterations = 50;
 using Work = std::function<void(System&, CudaBackend&)>;
 
 void step(System& system, CudaBackend& /*cuda*/) { system.step(); }
-void move(System& system, CudaBackend& cuda) { cuda.move_state(system.simulation().frame_snapshot().pass); }
+void move(System& system, CudaBackend& /*cuda*/) { system.simulation().move_state(); }
 
 void splat(System& system, CudaBackend& cuda) {
     const FrameSnapshot snapshot = system.simulation().frame_snapshot();
-    cuda.splat(snapshot.pass,
+    cuda.splat(snapshot.live,
                make_view_uniforms(system.view(), 1280, 720, system.effect().render, snapshot.since_step));
 }
 

@@ -24,10 +24,7 @@ inline double median(const std::vector<double>& values) { return quantile(values
 
 /// The memory floor: a pass that moves what a step does, and computes nothing.
 inline void move_state(System& system) {
-    Simulation& simulation = system.simulation();
-    if (const Pass pass = simulation.frame_snapshot().pass; !pass.jobs.empty()) {
-        simulation.backend().move_state(pass);
-    }
+    system.simulation().move_state();
     system.wait();
 }
 

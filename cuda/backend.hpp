@@ -25,11 +25,11 @@ public:
     /// For the host: the state buffer stays with GL until this backend is next used.
     virtual void lend_state_buffer() = 0;
     /// Splats into a GL buffer of SplatImage pixels, and returns it; 0 if the state is not in GL either.
-    virtual unsigned splat(const Pass& pass, const records::ViewUniforms& view) = 0;
+    virtual unsigned splat(const JobList& list, const records::ViewUniforms& view) = 0;
     /// Copies the last splat to the host.
     virtual void download(SplatImage& image) = 0;
     /// Returns a GL buffer with the numbers of the jobs' slots from far to near. It needs a state buffer.
-    virtual unsigned sort(const Pass& pass, const records::ViewUniforms& view) = 0;
+    virtual unsigned sort(const JobList& list, const records::ViewUniforms& view) = 0;
     /// Copies words of its fluid's memory into a GL buffer, and returns that; 0 if it cannot use GL's buffers.
     virtual unsigned share(const float* first, std::size_t words) = 0;
     /// Calls `work`, waits, and returns the time between events on the device before and after what it queued.

@@ -48,27 +48,14 @@ public:
         return cuda::make_fluid_device(heap_, uploader_, words);
     }
 
-    // Emitters of one depth and one variant share their launches.
     void run(const Pass& pass) override {
         const DeviceGuard guard(device_);
-        for (int depth = 0; depth <= pass.jobs.back().depth; ++depth) {
-            for (std::size_t variant = 0; variant < std::size(step_variants); ++variant) {
-                choose(pass,
-                       [&](const Job& job) { return job.depth == depth && step_variant(job.features) == variant; });
-                const bool interprets = std::ranges::any_of(
-                    chosen_, [](const Job* job) { return (job->features & records::HAS_EXPRESSIONS) != 0; });
-                for_each_launch(pass, Purpose::step, [&](const Launch& launch, const AnyTable& table) {
-                    check(launch_step(launch, table, variant, interprets ? registers_ : 0, stream_), "to step");
-                });
+        for (const Phase& phase : pass.phases) {
+            switch (phase.kernel) {
+                case Kernel::step: step(pass, phase.jobs); break;
+                case Kernel::move_state: move_state({pass.table, phase.jobs}); break;
             }
         }
-    }
-
-    void move_state(const Pass& pass) override {
-        const DeviceGuard guard(device_);
-        for_each_drawn(pass, [&](const Launch& launch, const AnyTable& table) {
-            check(launch_move(launch, table, stream_), "to move the state");
-        });
     }
 
     void read(std::size_t emitter, int stream, std::uint32_t first, std::span<StreamEntry> entries) override {
@@ -87,14 +74,14 @@ public:
 
     [[nodiscard]] unsigned state_buffer() const override { return state_ ? state_->buffer() : 0; }
 
-    unsigned splat(const Pass& pass, const records::ViewUniforms& view) override {
+    unsigned splat(const JobList& list, const records::ViewUniforms& view) override {
         const DeviceGuard guard(device_);
         const uint count = scalar::splat_stride(view.width) * (view.height + 2);
         heap_.reserve(sums_, count * sizeof(std::uint64_t), Sharing::device_only);
         heap_.reserve(overflows_, count * sizeof(std::uint64_t), Sharing::device_only);
         heap_.reserve(picture_, count * sizeof(std::uint64_t), Sharing::with_gl);
         const SplatTarget target{sums_->data<unsigned long long>(), overflows_->data<unsigned long long>()};
-        for_each_drawn(pass, [&](const Launch& launch, const AnyTable& table) {
+        for_each_drawn(list, [&](const Launch& launch, const AnyTable& table) {
             check(launch_splat(launch, table, view, target, stream_), "to splat");
         });
         check(launch_resolve(target, count, picture_->data<unsigned long long>(), stream_), "to resolve splats");
@@ -108,20 +95,17 @@ public:
                       cudaMemcpyDeviceToHost, stream_);
     }
 
-    unsigned sort(const Pass& pass, const records::ViewUniforms& view) override {
+    unsigned sort(const JobList& list, const records::ViewUniforms& view) override {
         const DeviceGuard guard(device_);
         heap_.reserve(keys_, packer_.layout.slots * sizeof(uint), Sharing::device_only);
         heap_.reserve(order_, packer_.layout.slots * sizeof(uint), Sharing::with_gl);
-        for_each_drawn(pass, [&](const Launch& launch, const AnyTable& table) {
+        for_each_drawn(list, [&](const Launch& launch, const AnyTable& table) {
             check(launch_depths(launch, table, view, keys_->data<uint>(), order_->data<uint>(), stream_),
                   "to find depths");
         });
-        uint slots = 0;
-        for (const Job& job : pass.jobs) {
-            slots += static_cast<uint>(slot_count(job.live));
-        }
         try {
-            sort_by_key(keys_->data<uint>(), order_->data<uint>(), slots, *this, stream_);
+            sort_by_key(keys_->data<uint>(), order_->data<uint>(), static_cast<uint>(list.live_slots()), *this,
+                        stream_);
         } catch (const std::exception& error) {
             throw Error(fmt::format("CUDA failed to sort: {}", error.what()));
         }
@@ -183,21 +167,33 @@ private:
         return state_->data<StreamEntry>() + packer_.layout.emitters[emitter].stream_offset(stream) + slot;
     }
 
-    template <class Chosen>
-    void choose(const Pass& pass, Chosen chosen) {
-        chosen_.clear();
-        for (const Job& job : pass.jobs) {
-            if (chosen(job)) {
-                chosen_.push_back(&job);
-            }
+    // Jobs that take the same variant of the kernel share their launches.
+    void step(const Pass& pass, std::span<const Job> jobs) {
+        std::ranges::for_each(chosen_, [](std::vector<const Job*>& group) { group.clear(); });
+        for (const Job& job : jobs) {
+            chosen_.at(step_variant(job.features)).push_back(&job);
+        }
+        for (std::size_t variant = 0; variant < chosen_.size(); ++variant) {
+            const bool interprets = std::ranges::any_of(
+                chosen_[variant], [](const Job* job) { return (job->features & records::HAS_EXPRESSIONS) != 0; });
+            launch_each(packer_.pack(pass.table, chosen_[variant], Purpose::step), pass.fluid,
+                        [&](const Launch& launch, const AnyTable& table) {
+                            check(launch_step(launch, table, variant, interprets ? registers_ : 0, stream_), "to step");
+                        });
         }
     }
 
-    // Calls enqueue(launch, table) for each table of the chosen jobs.
+    void move_state(const JobList& list) {
+        for_each_drawn(list, [&](const Launch& launch, const AnyTable& table) {
+            check(launch_move(launch, table, stream_), "to move the state");
+        });
+    }
+
+    // Calls enqueue(launch, table) for each of the tables.
     template <class Enqueue>
-    void for_each_launch(const Pass& pass, Purpose purpose, Enqueue enqueue) {
-        for (const Table& table : packer_.pack(pass, chosen_, purpose)) {
-            const Launch launch{state_->data<uint4>(), assets_->data<uint>(), pass.fluid.nodes, pass.fluid.looks,
+    void launch_each(std::span<const Table> tables, const records::FluidNodes& fluid, Enqueue enqueue) {
+        for (const Table& table : tables) {
+            const Launch launch{state_->data<uint4>(), assets_->data<uint>(), fluid.nodes, fluid.looks,
                                 table.ranges_at,       table.range_count,     table.blocks};
             if (table.fits_in_arguments()) {
                 std::ranges::copy(table.words, arguments_.words);
@@ -211,9 +207,11 @@ private:
     }
 
     template <class Enqueue>
-    void for_each_drawn(const Pass& pass, Enqueue enqueue) {
-        choose(pass, [](const Job& /*job*/) { return true; });
-        for_each_launch(pass, Purpose::draw, enqueue);
+    void for_each_drawn(const JobList& list, Enqueue enqueue) {
+        std::vector<const Job*>& all = chosen_[0];
+        all.clear();
+        std::ranges::transform(list.jobs, std::back_inserter(all), [](const Job& job) { return &job; });
+        launch_each(packer_.pack(list.table, all, Purpose::draw), {}, enqueue);
     }
 
     Heap heap_;
@@ -224,7 +222,7 @@ private:
     std::unique_ptr<Block> state_, assets_, table_, sums_, overflows_, picture_, keys_, order_, shared_copy_;
     std::map<std::size_t, std::unique_ptr<Block>> scratch_;
     int registers_ = 0;
-    std::vector<const Job*> chosen_;
+    std::array<std::vector<const Job*>, std::size(step_variants)> chosen_;  // The jobs to launch, by variant.
     InlineConstants arguments_{};
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <tuple>
 
 #include "portable/bytecode.hpp"
 
@@ -26,8 +27,9 @@ uint place_once(std::vector<std::pair<uint, uint>>& places, uint key, Put put) {
 
 }  // namespace
 
-std::span<const Table> TablePacker::pack(const Pass& pass, std::span<const Job* const> jobs, Purpose purpose) {
-    std::tie(pass_, jobs_, purpose_) = std::tie(pass, jobs, purpose);
+std::span<const Table> TablePacker::pack(std::span<const std::uint32_t> source, std::span<const Job* const> jobs,
+                                         Purpose purpose) {
+    std::tie(source_, jobs_, purpose_) = std::tie(source, jobs, purpose);
     std::size_t slots = 0;
     for (const Job* job : jobs) {
         slots += slot_count(purpose == Purpose::step ? job->changing : job->live);
@@ -87,9 +89,9 @@ void TablePacker::add(const Job& job) {
         place_once(force_sets_, job.force_set_at, [&] { return append_block(job, FORCE_SET_BLOCK); });
     const uint emitter_at = append_block(job, EMITTER_BLOCK);
     Table& table = tables_[used_ - 1];
-    if (const auto& emitter = record_at<EmitterRecord>(&pass_.table[job.emitter_at]); purpose_ == Purpose::step) {
+    if (const auto& emitter = record_at<EmitterRecord>(&source_[job.emitter_at]); purpose_ == Purpose::step) {
         const uint births_at =
-            append(pass_.table.subspan(emitter.births_at, std::size_t{emitter.batch_count} * (1 + BIRTH_WORDS)));
+            append(source_.subspan(emitter.births_at, std::size_t{emitter.batch_count} * (1 + BIRTH_WORDS)));
         table.words[emitter_at + offsetof(EmitterRecord, births_at) / sizeof(uint)] = births_at;
     }
     const auto place = [&](std::size_t emitter) {
@@ -115,10 +117,10 @@ uint TablePacker::append(std::span<const std::uint32_t> words) {
 // The block's programs follow it.
 uint TablePacker::append_block(const Job& job, int block) {
     const std::size_t force_set_words = purpose_ == Purpose::step ? job.force_set_words : word_count<ForceSet>;
-    const uint at = append(block == EMITTER_BLOCK ? pass_.table.subspan(job.emitter_at, job.emitter_words)
-                                                  : pass_.table.subspan(job.force_set_at, force_set_words));
+    const uint at = append(block == EMITTER_BLOCK ? source_.subspan(job.emitter_at, job.emitter_words)
+                                                  : source_.subspan(job.force_set_at, force_set_words));
     if (purpose_ == Purpose::step) {
-        for_each_program(pass_, job, block, [&](std::size_t offset, ProgramRecord program) {
+        for_each_program(source_, job, block, [&](std::size_t offset, ProgramRecord program) {
             program.code_at = static_cast<int>(place_program(static_cast<uint>(program.code_at)));
             put_record(&tables_[used_ - 1].words[at + offset], program);
         });

@@ -1,7 +1,7 @@
 // Gathers the records that a launch reads, and no others, so that they fit in its arguments.
 #pragma once
 
-#include "device/backend.hpp"
+#include "device/pass.hpp"
 #include "launch.hpp"
 
 namespace mote::cuda {
@@ -23,7 +23,8 @@ public:
 
     /// Returns tables that each fit in a kernel's arguments, unless that would take so many launches that one large
     /// table in device memory is quicker. They last until the next call.
-    std::span<const Table> pack(const Pass& pass, std::span<const Job* const> jobs, Purpose purpose);
+    std::span<const Table> pack(std::span<const std::uint32_t> source, std::span<const Job* const> jobs,
+                                Purpose purpose);
 
     Layout layout;
     std::span<const std::uint32_t> assets;
@@ -40,7 +41,7 @@ private:
     uint append_block(const Job& job, int block);
     uint place_program(uint code_at);
 
-    Pass pass_;
+    std::span<const std::uint32_t> source_;  // The table that the jobs refer to.
     std::span<const Job* const> jobs_;
     Purpose purpose_ = Purpose::step;
     std::vector<Table> tables_;

@@ -2,7 +2,7 @@
 void main() {
     load_records();
     load_state();
-#ifndef PASS_THROUGH
+#ifdef KERNEL_STEP
     step_slot(uint(gl_VertexID));
 #endif
     store_state();

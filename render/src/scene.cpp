@@ -112,7 +112,7 @@ void draw(const Context& context, std::span<System* const> systems, const SceneV
         attachment.uniforms = uniforms;
         std::tie(attachment.uniforms.since_step, attachment.uniforms.exposure, attachment.uniforms.filtered,
                  attachment.uniforms.round_from) = std::tie(own.since_step, own.exposure, own.filtered, own.round_from);
-        attachment.cast.sort_out(simulation, snapshot.pass, RendererKind::automatic);
+        attachment.cast.sort_out(simulation, snapshot.live, RendererKind::automatic);
         attachment.painter.prepare(simulation, attachment.cast, attachment.uniforms);
         attachment.painter.prepare_surface(simulation);
     }
@@ -133,14 +133,14 @@ void draw(const Context& context, System& system, const SceneView& scene) { draw
 std::vector<EmitterBuffers> gl_buffers(const Context& context, System& system) {
     const GlContext::StateGuard guard(*context.gl());
     Simulation& simulation = system.simulation();
-    const Pass pass = simulation.frame_snapshot(true).pass;
+    const JobList list = simulation.frame_snapshot(true).live;
     ParticleBindings& bindings = attachment_of(simulation, context.gl()).painter.bindings();
-    bindings.open(simulation, pass, {});
+    bindings.open(simulation, list, {});
     if (auto* cuda = dynamic_cast<CudaBackend*>(&simulation.backend())) {
         cuda->lend_state_buffer();
     }
     std::vector<EmitterBuffers> all(simulation.layout().emitters.size());
-    for (const Job& job : pass.jobs) {
+    for (const Job& job : list.jobs) {
         EmitterBuffers& buffers = all[job.emitter];
         for (int stream = 0; stream < gl::host_stream_count; ++stream) {
             buffers.streams.at(static_cast<std::size_t>(stream)) = bindings.place(job.emitter, stream);
@@ -164,7 +164,7 @@ std::vector<EmitterPointers> cuda_pointers(System& system) {
         throw InputError("only a system on the cuda backend has device pointers");
     }
     std::vector<EmitterPointers> all(simulation.layout().emitters.size());
-    for (const Job& job : simulation.frame_snapshot().pass.jobs) {
+    for (const Job& job : simulation.frame_snapshot().live.jobs) {
         for (int stream = 0; stream < gl::host_stream_count; ++stream) {
             if (simulation.layout().emitters[job.emitter].has(stream)) {
                 all[job.emitter].streams.at(static_cast<std::size_t>(stream)) = cuda->lend_stream(job.emitter, stream);

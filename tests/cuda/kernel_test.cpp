@@ -147,7 +147,7 @@ TEST_F(CudaKernels, EveryKernelThatShipsRuns) {
         System system = create_system(effect, {BackendKind::cuda}, shared_context());
         Renderer renderer({.width = 64, .height = 36, .renderer = kind}, shared_context());
         renderer.draw_at(system, 0.05);
-        system.simulation().backend().move_state(system.simulation().frame_snapshot().pass);
+        system.simulation().move_state();
         EXPECT_TRUE(
             std::ranges::all_of(system.read().particles, [](const Particle& p) { return near(position(p), {}, 1e3); }));
     };

@@ -11,9 +11,22 @@ namespace {
 
 // Long enough to stream through memory; short enough that a queued particle is still in the cache.
 constexpr std::uint32_t task_slots = 16384;
-constexpr std::size_t most_waiting = 32;
+constexpr std::size_t most_deferred = 32;
 
 auto block_of(const Slice& slice) { return std::pair(slice.emitter, slice.slots.first / task_slots); }
+
+void run_kernel(Kernel kernel, const Slice& slice) {
+    switch (kernel) {
+        case Kernel::step: step_slice(slice); break;
+        case Kernel::move_state: move_slice(slice); break;
+    }
+}
+
+// The jobs must be in order of emitter. Returns null if the emitter has none.
+const Job* find_job(std::span<const Job> jobs, std::size_t emitter) {
+    const auto found = std::ranges::lower_bound(jobs, emitter, {}, &Job::emitter);
+    return found != jobs.end() && found->emitter == emitter ? &*found : nullptr;
+}
 
 }  // namespace
 
@@ -25,7 +38,7 @@ BackendStatus CpuBackend::status() const {
 bool CpuBackend::is_small(std::size_t slots) { return slots / task_slots <= 1; }
 
 void CpuBackend::allocate(const Layout& layout) {
-    catch_up();
+    run_deferred();
     PageBuffer memory(layout.entries * sizeof(StreamEntry));
     std::vector<StreamArrays> arrays;
     std::vector<std::size_t> parents;
@@ -43,31 +56,32 @@ void CpuBackend::allocate(const Layout& layout) {
     parents_ = std::move(parents);
 }
 
-records::Bindings CpuBackend::bindings_of(const Pass& pass, const Job& job) const {
-    return {&pass.table[job.emitter_at], &pass.table[job.force_set_at], pass.table.data(), assets_, fluid_};
+records::Bindings CpuBackend::bindings_of(std::span<const std::uint32_t> table, const Job& job) const {
+    return {&table[job.emitter_at], &table[job.force_set_at], table.data(), assets_, fluid_};
 }
 
-void CpuBackend::cut(const Pass& pass, const Job& job, const LiveRanges& live) {
-    const records::Bindings bindings = bindings_of(pass, job);
-    for (const SlotRange& range : live) {
-        for (std::uint32_t first = range.first, end = 0; first < range.first + range.count; first = end) {
-            end = std::min((first / task_slots + 1) * task_slots, range.first + range.count);
-            slices_.push_back({bindings,
-                               &arrays_[job.emitter],
-                               &arrays_[parents_[job.emitter]],
-                               job.features,
-                               job.base,
-                               {first, end - first},
-                               static_cast<std::uint32_t>(job.emitter)});
+void CpuBackend::add_slices(const JobList& list, LiveRanges Job::*ranges, std::uint32_t phase) {
+    for (const Job& job : list.jobs) {
+        const records::Bindings bindings = bindings_of(list.table, job);
+        for (const SlotRange& range : job.*ranges) {
+            for (std::uint32_t first = range.first, end = 0; first < range.first + range.count; first = end) {
+                end = std::min((first / task_slots + 1) * task_slots, range.first + range.count);
+                slices_.push_back({bindings,
+                                   &arrays_[job.emitter],
+                                   &arrays_[parents_[job.emitter]],
+                                   job.features,
+                                   job.base,
+                                   {first, end - first},
+                                   static_cast<std::uint32_t>(job.emitter),
+                                   phase});
+            }
         }
     }
 }
 
-std::size_t CpuBackend::divide(const Pass& pass, std::span<const Job> jobs, LiveRanges Job::*live) {
+std::size_t CpuBackend::slice_up(const JobList& list, LiveRanges Job::*ranges) {
     slices_.clear();
-    for (const Job& job : jobs) {
-        cut(pass, job, job.*live);
-    }
+    add_slices(list, ranges, 0);
     return group_slices();
 }
 
@@ -99,112 +113,100 @@ void CpuBackend::for_each_slice(std::size_t most_workers, const Work& work) {
 
 void CpuBackend::configure(std::span<const std::uint32_t> assets, int /*registers*/) { assets_ = assets.data(); }
 
-void CpuBackend::catch_up() {
-    const std::size_t count = std::exchange(waiting_count_, 0);
-    if (count != 0) {
-        step_together(std::span(waiting_).first(count));
-    }
+void CpuBackend::defer(std::span<const std::uint32_t> table, const Phase& phase) {
+    deferred_.resize(std::max(deferred_.size(), deferred_count_ + 1));
+    DeferredPhase& copy = deferred_[deferred_count_++];
+    copy.kernel = phase.kernel;
+    copy.table.assign(table.begin(), table.end());
+    copy.jobs.assign(phase.jobs.begin(), phase.jobs.end());
 }
 
-void CpuBackend::step_together(std::span<const Waiting> passes) {
-    slices_.clear();
-    for (std::size_t i = 0; i < passes.size(); ++i) {
-        const std::size_t first = slices_.size();
-        for (const Job& job : passes[i].jobs) {
-            cut({passes[i].table}, job, job.changing);
-        }
-        std::for_each(slices_.begin() + static_cast<std::ptrdiff_t>(first), slices_.end(),
-                      [&](Slice& slice) { slice.turn = static_cast<std::uint32_t>(i); });
-    }
-    if (passes.size() > 1) {
-        std::ranges::sort(slices_, {}, [](const Slice& slice) { return std::pair(block_of(slice), slice.turn); });
-    }
-    for_each_slice(group_slices() / task_slots, [](const Slice& slice, std::size_t /*worker*/) { step_slice(slice); });
-}
-
-// Children read their parents, and a fluid changes under its particles, so neither can run ahead.
-void CpuBackend::run(const Pass& pass) {
-    const bool alone = pass.jobs.back().depth == 0;
-    const bool ahead = alone && pass.fluid.nodes == nullptr && large_;
-    if (!ahead || !followed_ || waiting_count_ == most_waiting) {
-        catch_up();
-    }
-    fluid_ = pass.fluid;
-    followed_ = ahead && pass.followed;
-    if (!followed_ && waiting_count_ == 0 && !(splatted_ && alone)) {
-        step(pass);
+void CpuBackend::run_deferred() {
+    const std::size_t count = std::exchange(deferred_count_, 0);
+    if (count == 0) {
         return;
     }
-    waiting_.resize(std::max(waiting_.size(), waiting_count_ + 1));
-    waiting_[waiting_count_].table.assign(pass.table.begin(), pass.table.end());
-    waiting_[waiting_count_++].jobs.assign(pass.jobs.begin(), pass.jobs.end());
-    if (!followed_ && !splatted_) {
-        catch_up();
+    slices_.clear();
+    for (std::uint32_t i = 0; i < count; ++i) {
+        add_slices({deferred_[i].table, deferred_[i].jobs}, &Job::changing, i);
+    }
+    if (count > 1) {
+        std::ranges::sort(slices_, {}, [](const Slice& slice) { return std::pair(block_of(slice), slice.phase); });
+    }
+    for_each_slice(group_slices() / task_slots, [&](const Slice& slice, std::size_t /*worker*/) {
+        run_kernel(deferred_[slice.phase].kernel, slice);
+    });
+}
+
+void CpuBackend::run(const Pass& pass) {
+    const bool can_run_ahead = large_ && pass.can_run_ahead();
+    if (!can_run_ahead || !running_ahead_ || deferred_count_ >= most_deferred) {
+        run_deferred();
+    }
+    fluid_ = pass.fluid;
+    running_ahead_ = can_run_ahead && pass.more_follow;
+    const bool awaits_splat = splatted_ && pass.slots_are_independent();
+    const bool deferring = running_ahead_ || awaits_splat || deferred_count_ != 0;
+    for (const Phase& phase : pass.phases) {
+        if (deferring) {
+            defer(pass.table, phase);
+        } else {
+            for_each_slice(slice_up({pass.table, phase.jobs}, &Job::changing) / task_slots,
+                           [&](const Slice& slice, std::size_t /*worker*/) { run_kernel(phase.kernel, slice); });
+        }
+    }
+    if (!running_ahead_ && !awaits_splat) {
+        run_deferred();
     }
 }
 
-void CpuBackend::step(const Pass& pass) {
-    for (auto first = pass.jobs.begin(); first != pass.jobs.end();) {
-        const auto end =
-            std::find_if(first, pass.jobs.end(), [&](const Job& job) { return job.depth != first->depth; });
-        const std::size_t slots = divide(pass, {first, end}, &Job::changing);
-        for_each_slice(slots / task_slots, [](const Slice& slice, std::size_t /*worker*/) { step_slice(slice); });
-        first = end;
-    }
+// Fusing needs exactly one deferred phase, and that phase must cover all the slots to be splatted.
+bool CpuBackend::can_fuse_with_splat(const JobList& list) const {
+    return deferred_count_ == 1 && std::ranges::all_of(list.jobs, [&](const Job& job) {
+               const Job* deferred = find_job(deferred_[0].jobs, job.emitter);
+               return deferred != nullptr && slot_count(deferred->changing) == slot_count(deferred->live);
+           });
 }
 
-void CpuBackend::move_state(const Pass& pass) {
-    catch_up();
-    for_each_slice(divide(pass, pass.jobs, &Job::live) / task_slots,
-                   [](const Slice& slice, std::size_t /*worker*/) { move_slice(slice); });
-}
-
-void CpuBackend::splat(const Pass& pass, const records::ViewUniforms& view, SplatImage& image) {
+void CpuBackend::splat(const JobList& list, const records::ViewUniforms& view, SplatImage& image) {
     // Each layer must be read again, so a thread gets one only if it has enough particles to pay for that.
-    const std::size_t layers = std::clamp<std::size_t>(divide(pass, pass.jobs, &Job::live) * 8 / image.pixels(), 1,
+    const std::size_t layers = std::clamp<std::size_t>(list.live_slots() * 8 / image.pixels(), 1,
                                                        std::min(workers_.size(), SplatImage::most_layers));
     image.use_layers(layers);
     splatted_ = true;
-    const std::span<const Job> waiting = waiting_count_ == 1 ? waiting_[0].jobs : std::span<const Job>();
-    const auto stepped = [&](const Job& job) {
-        const auto found = std::ranges::lower_bound(waiting, job.emitter, {}, &Job::emitter);
-        return found != waiting.end() && found->emitter == job.emitter &&
-               slot_count(found->changing) == slot_count(found->live);
-    };
-    if (waiting.empty() || layers < workers_.size() || !std::ranges::all_of(pass.jobs, stepped)) {
-        catch_up();
-        divide(pass, pass.jobs, &Job::live);
+    if (layers < workers_.size() || !can_fuse_with_splat(list)) {
+        run_deferred();
+        slice_up(list, &Job::live);
         for_each_slice(layers,
                        [&](const Slice& slice, std::size_t worker) { splat_slice(slice, view, image.layer(worker)); });
         return;
     }
-    divide({waiting_[0].table}, waiting, &Job::changing);
+    const DeferredPhase& deferred = deferred_[0];
+    slice_up({deferred.table, deferred.jobs}, &Job::changing);
     for_each_slice(layers, [&](Slice slice, std::size_t worker) {
-        step_slice(slice);
-        const std::size_t emitter = slice.emitter;
-        if (const auto job = std::ranges::lower_bound(pass.jobs, emitter, {}, &Job::emitter);
-            job != pass.jobs.end() && job->emitter == emitter) {
-            slice.bindings = bindings_of(pass, *job);
+        run_kernel(deferred.kernel, slice);
+        if (const Job* job = find_job(list.jobs, slice.emitter)) {
+            slice.bindings = bindings_of(list.table, *job);
             splat_slice(slice, view, image.layer(worker));
         }
     });
-    waiting_count_ = 0;
+    deferred_count_ = 0;
 }
 
-std::span<const Slice> CpuBackend::slices(const Pass& pass) {
-    catch_up();
-    divide(pass, pass.jobs, &Job::live);
+std::span<const Slice> CpuBackend::slices(const JobList& list) {
+    run_deferred();
+    slice_up(list, &Job::live);
     return slices_;
 }
 
-void CpuBackend::depth_keys(const Pass& pass, const records::ViewUniforms& view, std::uint32_t* keys) {
-    catch_up();
-    for_each_slice(divide(pass, pass.jobs, &Job::live) / task_slots,
+void CpuBackend::depth_keys(const JobList& list, const records::ViewUniforms& view, std::uint32_t* keys) {
+    run_deferred();
+    for_each_slice(slice_up(list, &Job::live) / task_slots,
                    [&](const Slice& slice, std::size_t /*worker*/) { depth_slice(slice, view, keys + slice.base); });
 }
 
 void CpuBackend::read(std::size_t emitter, int stream, std::uint32_t first, std::span<StreamEntry> entries) {
-    catch_up();
+    run_deferred();
     const std::uint32_t* x = arrays_[emitter].words(stream, 0) + first;
     const std::size_t stride = arrays_[emitter].stride;
     for (StreamEntry& entry : entries) {
@@ -214,7 +216,7 @@ void CpuBackend::read(std::size_t emitter, int stream, std::uint32_t first, std:
 }
 
 void CpuBackend::write(std::size_t emitter, int stream, std::uint32_t first, std::span<const StreamEntry> entries) {
-    catch_up();
+    run_deferred();
     for (std::size_t i = 0; i < entries.size(); ++i) {
         const auto words = std::bit_cast<std::array<std::uint32_t, 4>>(entries[i]);
         for (std::size_t component = 0; component < 4; ++component) {

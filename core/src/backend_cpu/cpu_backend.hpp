@@ -6,51 +6,52 @@
 
 namespace mote {
 
-/// Passes wait where that saves reading the state from memory again. Those of a long run are taken together, a block
-/// of slots at a time; and in a system that has been splatted, each slice is stepped and splatted at once.
+/// The `cpu` backend. It defers phases where that saves reading the state from memory again. In a long run of passes,
+/// one block of slots goes through all the deferred phases before the next block starts. In a system that is splatted,
+/// each slice is stepped just before it is splatted.
 class CpuBackend final : public Backend {
 public:
     explicit CpuBackend(int threads) : workers_(threads) {}
 
     [[nodiscard]] BackendStatus status() const override;
     void allocate(const Layout& layout) override;
-    void configure(std::span<const std::uint32_t> assets, int /*registers*/) override;
+    void configure(std::span<const std::uint32_t> assets, int registers) override;
     std::unique_ptr<FluidDevice> make_fluid_device(std::size_t words) override {
         return make_cpu_fluid_device(words, static_cast<int>(threads()));
     }
-    void release_inputs() override { catch_up(); }
+    void release_inputs() override { run_deferred(); }
     void run(const Pass& pass) override;
-    void move_state(const Pass& pass) override;
     void read(std::size_t emitter, int stream, std::uint32_t first, std::span<StreamEntry> entries) override;
     void write(std::size_t emitter, int stream, std::uint32_t first, std::span<const StreamEntry> entries) override;
-    void wait() override { catch_up(); }
+    void wait() override { run_deferred(); }
 
     [[nodiscard]] std::size_t threads() const { return workers_.size(); }
     [[nodiscard]] const StreamArrays& arrays(std::size_t emitter) const { return arrays_[emitter]; }
     /// Whether a step of all these slots stays on the calling thread.
     [[nodiscard]] static bool is_small(std::size_t slots);
 
-    void splat(const Pass& pass, const records::ViewUniforms& view, SplatImage& image);
-    /// The jobs' windows, up to date, until the backend is next used.
-    std::span<const Slice> slices(const Pass& pass);
-    /// Writes a key for each slot in the jobs' windows, at its number across all emitters.
-    void depth_keys(const Pass& pass, const records::ViewUniforms& view, std::uint32_t* keys);
+    void splat(const JobList& list, const records::ViewUniforms& view, SplatImage& image);
+    std::span<const Slice> slices(const JobList& list);
+    void depth_keys(const JobList& list, const records::ViewUniforms& view, std::uint32_t* keys);
 
 private:
-    struct Waiting {
+    /// A copy of a phase, which outlives the pass that it came from.
+    struct DeferredPhase {
+        Kernel kernel = Kernel::step;
         std::vector<std::uint32_t> table;
         std::vector<Job> jobs;
     };
 
-    void step(const Pass& pass);
-    void step_together(std::span<const Waiting> passes);
-    /// Cuts a job's window where the blocks meet.
-    void cut(const Pass& pass, const Job& job, const LiveRanges& live);
-    void catch_up();
-    [[nodiscard]] records::Bindings bindings_of(const Pass& pass, const Job& job) const;
-    /// Cuts the jobs' windows into slices, and groups those into tasks. Returns the number of slots.
-    std::size_t divide(const Pass& pass, std::span<const Job> jobs, LiveRanges Job::*live);
+    void defer(std::span<const std::uint32_t> table, const Phase& phase);
+    void run_deferred();
+    [[nodiscard]] bool can_fuse_with_splat(const JobList& list) const;
+    [[nodiscard]] records::Bindings bindings_of(std::span<const std::uint32_t> table, const Job& job) const;
+    /// Appends the slices of the jobs' live or changing slots, cut where blocks of slots meet.
+    void add_slices(const JobList& list, LiveRanges Job::*ranges, std::uint32_t phase);
+    /// Groups the slices into tasks, and returns the number of slots in them.
     std::size_t group_slices();
+    /// Replaces the slices with those of these jobs, and groups them.
+    std::size_t slice_up(const JobList& list, LiveRanges Job::*ranges);
     template <class Work>
     void for_each_slice(std::size_t most_workers, const Work& work);
 
@@ -60,11 +61,11 @@ private:
     std::vector<std::size_t> parents_;
     const std::uint32_t* assets_ = nullptr;
     records::FluidNodes fluid_;
-    bool splatted_ = false;
-    bool large_ = false;
-    bool followed_ = false;         // the last pass was
-    std::vector<Waiting> waiting_;  // the first `waiting_count_`; the rest keep their memory
-    std::size_t waiting_count_ = 0;
+    bool splatted_ = false;       // The system has been splatted, and probably will be after each frame's steps.
+    bool large_ = false;          // The state is too large to stay in the cache between passes.
+    bool running_ahead_ = false;  // The last pass was deferred so that the next could join it.
+    std::vector<DeferredPhase> deferred_;  // Those past `deferred_count_` are unused, but keep their memory.
+    std::size_t deferred_count_ = 0;
     std::vector<Slice> slices_;
     std::vector<std::size_t> task_starts_;
 };

@@ -24,7 +24,7 @@ struct Slice {
     std::uint32_t base;
     SlotRange slots;
     std::uint32_t emitter;
-    std::uint32_t turn = 0;  // among passes that are taken together
+    std::uint32_t phase = 0;  ///< Its place among the phases that are run together.
 };
 
 void step_slice(const Slice& slice);

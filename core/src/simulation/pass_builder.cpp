@@ -153,9 +153,20 @@ void PassBuilder::admit(Population& population, const Inputs& inputs, std::size_
 void PassBuilder::add_job(const Population& population, std::size_t i, const LiveRanges& live,
                           const LiveRanges& changing) {
     const EmitterPlan& planned = population.plan->emitters[i];
-    jobs_.push_back({i, emitters_[i].at, force_sets_[planned.force_set].at, population.features(i), planned.depth, live,
-                     changing, population.layout.emitters[i].base, emitters_[i].words,
+    jobs_.push_back({i, emitters_[i].at, force_sets_[planned.force_set].at, population.features(i), live, changing,
+                     population.layout.emitters[i].base, emitters_[i].words,
                      static_cast<uint>(force_sets_[planned.force_set].needs.words())});
+}
+
+// Each generation of emitters is a phase, because children read the events that their parents have just recorded.
+void PassBuilder::list_phases(const Plan& plan) {
+    const auto depth_of = [&](const Job& job) { return plan.emitters[job.emitter].depth; };
+    phases_.clear();
+    for (auto first = jobs_.cbegin(); first != jobs_.cend();) {
+        const auto end = std::ranges::upper_bound(first, jobs_.cend(), depth_of(*first), {}, depth_of);
+        phases_.push_back({Kernel::step, {first, end}, depth_of(*first) > 0});
+        first = end;
+    }
 }
 
 Pass PassBuilder::finish(Population& population, Inputs& inputs) {
@@ -201,10 +212,11 @@ Pass PassBuilder::finish(Population& population, Inputs& inputs) {
             population.forces.note_once(force_set_extremes(plan, &table_[force_sets_[i].at]));
         }
     }
-    return {table_, jobs_};
+    list_phases(plan);
+    return {table_, phases_};
 }
 
-Pass PassBuilder::frame_snapshot(const Population& population, Inputs& now, bool with_clock) {
+JobList PassBuilder::frame_snapshot(const Population& population, Inputs& now, bool with_clock) {
     const Plan& plan = *population.plan;
     jobs_.clear();
     for (std::size_t i = 0; i < emitters_.size(); ++i) {

@@ -20,7 +20,7 @@ public:
 
     /// Every emitter's live window, to be drawn at the end of `now`. `with_clock` makes an emitter's block
     /// enough by itself.
-    Pass frame_snapshot(const Population& population, Inputs& now, bool with_clock);
+    JobList frame_snapshot(const Population& population, Inputs& now, bool with_clock);
 
     [[nodiscard]] records::Bindings bindings(const Population& population, std::size_t i) const;
     /// Takes a new layout's capacities and features, keeping what gather() has found.
@@ -48,6 +48,7 @@ private:
         return *reinterpret_cast<records::EmitterRecord*>(&table_[emitters_[i].at]);
     }
     void admit(Population& population, const Inputs& inputs, std::size_t i);
+    void list_phases(const Plan& plan);
     void add_job(const Population& population, std::size_t i, const LiveRanges& live, const LiveRanges& changing);
 
     std::vector<std::uint32_t> table_;
@@ -56,6 +57,7 @@ private:
     std::vector<ForceSetBlock> force_sets_;
     std::vector<Batch> batches_;
     std::vector<Job> jobs_;
+    std::vector<Phase> phases_;
 };
 
 }  // namespace mote

@@ -158,7 +158,7 @@ void Simulation::run_pass(std::int64_t ticks, double share) {
         grow();
     }
     Pass pass = builder_.finish(population_, inputs_);
-    pass.followed = ticks != 0 && share <= 0.5;
+    pass.more_follow = ticks != 0 && share <= 0.5;
     if (fluid_) {
         backend_->release_inputs();
         fluid_->run(plan(), inputs_);
@@ -166,7 +166,7 @@ void Simulation::run_pass(std::int64_t ticks, double share) {
     }
     now_ += ticks;
     inputs_.teleported = inputs_.teleported && ticks == 0;
-    if (!pass.jobs.empty()) {
+    if (!pass.phases.empty()) {
         backend_->run(pass);
     }
 }
@@ -477,6 +477,12 @@ Box Simulation::bounds() {
         box.add(target_.pose.position, glm::length(glm::max(glm::abs(box.low - pivot), glm::abs(box.high - pivot))));
     }
     return box;
+}
+
+void Simulation::move_state() {
+    if (const JobList live = frame_snapshot().live; !live.jobs.empty()) {
+        backend_->run({live.table, std::array{Phase{Kernel::move_state, live.jobs}}});
+    }
 }
 
 FrameSnapshot Simulation::frame_snapshot(bool with_clock) {

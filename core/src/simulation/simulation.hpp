@@ -8,7 +8,7 @@ namespace mote {
 
 /// What a renderer draws.
 struct FrameSnapshot {
-    Pass pass;
+    JobList live;
     float since_step;  // seconds from the last step to now
 };
 
@@ -51,6 +51,8 @@ public:
     /// Settles. The result is valid until the next call of any kind.
     [[nodiscard]] FrameSnapshot frame_snapshot(bool with_clock = false);
     [[nodiscard]] Box bounds();
+    /// Runs Kernel::move_state over the live slots, as a memory floor to compare a step with.
+    void move_state();
 
     [[nodiscard]] const Plan& plan() const { return *population_.plan; }
     [[nodiscard]] const Layout& layout() const { return population_.layout; }

@@ -64,10 +64,10 @@ std::vector<EmitterArrays> System::arrays() {
     if (cpu == nullptr) {
         throw InputError("only a system on the cpu backend has arrays; read() copies from any");
     }
-    const Pass pass = simulation_->frame_snapshot().pass;
+    const JobList live = simulation_->frame_snapshot().live;
     cpu->wait();
     std::vector<EmitterArrays> all(simulation_->layout().emitters.size());
-    for (const Job& job : pass.jobs) {
+    for (const Job& job : live.jobs) {
         const StreamArrays& arrays = cpu->arrays(job.emitter);
         const std::size_t capacity = simulation_->layout().emitters[job.emitter].capacity;
         const auto reals = [&](int stream, std::size_t axis) {

@@ -53,7 +53,7 @@ void FeedbackBackend::configure(std::span<const std::uint32_t> assets, int /*reg
     asset_buffer_.allocate(assets.size_bytes() + sizeof(std::uint32_t), GL_STATIC_DRAW);
     asset_buffer_.write(0, assets.data(), assets.size_bytes());
     for (Emitter& emitter : emitters_) {
-        emitter.programs = {};
+        emitter.programs.clear();
     }
 }
 
@@ -62,7 +62,7 @@ gl::StreamPlace FeedbackBackend::place(std::size_t emitter, int stream) const {
     return {found == emitters_[emitter].buffers.end() ? 0 : GLuint{found->second.at(emitters_[emitter].side)}, 0};
 }
 
-void FeedbackBackend::run(const Pass& pass, bool pass_through) {
+void FeedbackBackend::run(const Pass& pass) {
     const GlContext::StateGuard guard(*gl_);
     const GlContext::RasterizerDiscard discard(*gl_);
     gl_->set_call_block(nullptr, 0);
@@ -79,13 +79,15 @@ void FeedbackBackend::run(const Pass& pass, bool pass_through) {
         gl_->bind_buffer_texture(Unit::looks, GL_R32UI, looks_, pass.fluid.count, "the fluid's cells");
     }
     glBindVertexArray(gl_->vertex_array);
-    for (const Job& job : pass.jobs) {
-        step(pass, job, pass_through);
+    for (const Phase& phase : pass.phases) {
+        for (const Job& job : phase.jobs) {
+            run_job(pass.table, job, phase.kernel);
+        }
     }
     glBindVertexArray(0);
 }
 
-void FeedbackBackend::step(const Pass& pass, const Job& job, bool pass_through) {
+void FeedbackBackend::run_job(std::span<const std::uint32_t> table, const Job& job, Kernel kernel) {
     Emitter& emitter = emitters_[job.emitter];
     table_.bind(job);
     for (int stream = 0; stream < records::STREAM_COUNT; ++stream) {
@@ -93,18 +95,17 @@ void FeedbackBackend::step(const Pass& pass, const Job& job, bool pass_through) 
     }
     const bool child = (job.features & records::IS_CHILD) != 0;
     for (int part = 0; part < 3 && child; ++part) {
-        const int event = reinterpret_cast<const records::EmitterRecord*>(&pass.table[job.emitter_at])->link.stream;
+        const int event = records::record_at<records::EmitterRecord>(&table[job.emitter_at]).link.stream;
         gl_->bind_buffer_texture(parent_units.at(static_cast<std::size_t>(part)), GL_RGBA32UI,
                                  place(emitter.layout.parent, event + part).buffer,
                                  emitters_[emitter.layout.parent].layout.capacity, "a sub-emitter's parents");
     }
-    std::vector<const gl::Program*>& programs = emitter.programs.at(pass_through ? 1 : 0);
+    std::vector<const gl::Program*>& programs = emitter.programs[kernel];
     for (std::size_t round = 0; round * outputs_at_once < emitter.streams.size(); ++round) {
         const std::span rest = std::span(emitter.streams).subspan(round * outputs_at_once);
         const std::span outputs = rest.first(std::min(rest.size(), outputs_at_once));
         if (programs.size() == round) {
-            programs.push_back(
-                &gl_->program(gl::step_source(pass, job, emitter.layout, assets_, outputs, pass_through)));
+            programs.push_back(&gl_->program(gl::step_source(table, job, emitter.layout, assets_, outputs, kernel)));
         }
         programs[round]->use();
         for (const SlotRange& range : job.live) {

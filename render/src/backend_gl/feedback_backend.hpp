@@ -16,8 +16,7 @@ public:
     std::unique_ptr<FluidDevice> make_fluid_device(std::size_t words) override {
         return make_cpu_fluid_device(words, threads_);
     }
-    void run(const Pass& pass) override { run(pass, false); }
-    void move_state(const Pass& pass) override { run(pass, true); }
+    void run(const Pass& pass) override;
     void read(std::size_t emitter, int stream, std::uint32_t first, std::span<StreamEntry> entries) override;
     void write(std::size_t emitter, int stream, std::uint32_t first, std::span<const StreamEntry> entries) override;
     void wait() override { glFinish(); }
@@ -34,11 +33,10 @@ private:
         std::vector<int> streams;
         std::map<int, std::array<gl::Buffer, 2>> buffers;
         std::size_t side = 0;
-        std::array<std::vector<const gl::Program*>, 2> programs;  // for the step and for the floor
+        std::map<Kernel, std::vector<const gl::Program*>> programs;  // One for each four streams.
     };
 
-    void run(const Pass& pass, bool pass_through);
-    void step(const Pass& pass, const Job& job, bool pass_through);
+    void run_job(std::span<const std::uint32_t> table, const Job& job, Kernel kernel);
 
     std::shared_ptr<GlContext> gl_;
     int threads_;

@@ -116,7 +116,7 @@ void Compositor::draw(std::span<System* const> systems, const View& view, const 
             make_view_uniforms(view, width_, height_, simulation.plan().effect.render, snapshot.since_step);
         std::tie(member.uniforms.output_kind, member.uniforms.output_scale, member.uniforms.output_depth) =
             std::tie(data.output_kind, data.scale, data.depth);
-        member.cast.sort_out(simulation, data.output_kind == records::OUTPUT_NORMALS ? Pass{} : snapshot.pass,
+        member.cast.sort_out(simulation, data.output_kind == records::OUTPUT_NORMALS ? JobList{} : snapshot.live,
                              options.renderer);
     }
     const Roles roles = assign_roles(data);
@@ -156,16 +156,16 @@ void Compositor::draw(std::span<System* const> systems, const View& view, const 
 GLuint Compositor::splat() {
     GLuint buffer = 0;
     for (const std::unique_ptr<Member>& member : members_) {
-        const Pass pass = member->cast.pass(member->cast.splats);
-        if (pass.jobs.empty()) {
+        const JobList list = member->cast.list(member->cast.splats);
+        if (list.jobs.empty()) {
             continue;
         }
         if (member->cpu != nullptr) {
-            member->cpu->splat(pass, member->uniforms, splats_);
+            member->cpu->splat(list, member->uniforms, splats_);
             continue;
         }
         auto& cuda = dynamic_cast<CudaBackend&>(member->simulation->backend());
-        buffer = cuda.splat(pass, member->uniforms);
+        buffer = cuda.splat(list, member->uniforms);
         if (buffer == 0 || !on_gl_) {
             cuda.download(splats_);
         }
@@ -245,12 +245,12 @@ void Compositor::draw_canvas(const Roles& roles) {
     const float* depths = roles.terrain ? depths_.data() : nullptr;
     for (const std::unique_ptr<Member>& member : members_) {
         const Plan& plan = member->simulation->plan();
-        canvas.add_ribbons(*member->simulation, member->cpu->slices(member->cast.pass(member->cast.ribbons)),
+        canvas.add_ribbons(*member->simulation, member->cpu->slices(member->cast.list(member->cast.ribbons)),
                            member->histories, member->uniforms);
-        canvas.add_sprites(plan, member->cpu->slices(member->cast.pass(member->cast.sprites)), false, member->uniforms,
+        canvas.add_sprites(plan, member->cpu->slices(member->cast.list(member->cast.sprites)), false, member->uniforms,
                            depths);
         if (!roles.splats) {
-            canvas.add_sprites(plan, member->cpu->slices(member->cast.pass(member->cast.splats)), true,
+            canvas.add_sprites(plan, member->cpu->slices(member->cast.list(member->cast.splats)), true,
                                member->uniforms, depths);
         }
     }

@@ -49,18 +49,18 @@ bool needs_gl(const Effect& effect, RendererKind override_with, BackendKind back
             (drawn && backend != BackendKind::cpu));
 }
 
-void DrawLists::sort_out(const Simulation& simulation, const Pass& pass, RendererKind override_with) {
+void DrawLists::sort_out(const Simulation& simulation, const JobList& list, RendererKind override_with) {
     const Effect& effect = simulation.plan().effect;
     if (std::exchange(revision_, simulation.revision()) != simulation.revision()) {
         kinds_ = choose_renderers(effect, override_with);
         suits_canvas = cpu_can_draw(effect, kinds_);
         has_ribbons = any_ribbons(effect);
     }
-    table = pass.table;
+    table = list.table;
     for (std::vector<Job>* jobs : {&splats, &points, &sprites, &ribbons}) {
         jobs->clear();
     }
-    for (const Job& job : pass.jobs) {
+    for (const Job& job : list.jobs) {
         const RendererKind kind = kinds_[job.emitter];
         if (kind != RendererKind::none) {
             (kind == RendererKind::splat ? splats : kind == RendererKind::points ? points : sprites).push_back(job);
@@ -72,7 +72,7 @@ void DrawLists::sort_out(const Simulation& simulation, const Pass& pass, Rendere
 }
 
 void Painter::prepare(Simulation& simulation, const DrawLists& cast, const records::ViewUniforms& view) {
-    sprites_.prepare(simulation, cast.pass(cast.sprites), view);
+    sprites_.prepare(simulation, cast.list(cast.sprites), view);
 }
 
 void Painter::prepare_surface(const Simulation& simulation) {
@@ -128,7 +128,7 @@ void Painter::draw(Simulation& simulation, const DrawLists& cast, const records:
     if (drawn_.empty()) {
         return;
     }
-    bindings_.open(simulation, cast.pass(drawn_), scene);
+    bindings_.open(simulation, cast.list(drawn_), scene);
     glBindVertexArray(bindings_.gl->vertex_array);
     blend_over();
     records::ViewUniforms point_lens = view;
@@ -136,9 +136,9 @@ void Painter::draw(Simulation& simulation, const DrawLists& cast, const records:
     point_lens.round_to = static_cast<float>(view.height);
     draw_points(cast.points, point_lens);
     bindings_.gl->set_call_block(&view, sizeof view);
-    ribbons_.draw(bindings_, simulation, cast.pass(cast.ribbons), view.since_step);
+    ribbons_.draw(bindings_, simulation, cast.list(cast.ribbons), view.since_step);
     if (!cast.sprites.empty()) {
-        sprites_.draw(bindings_, simulation, cast.pass(cast.sprites));
+        sprites_.draw(bindings_, simulation, cast.list(cast.sprites));
     }
     if (splats_too) {
         glBlendFuncSeparate(GL_ONE, GL_ONE, GL_ZERO, GL_ONE);

@@ -8,8 +8,8 @@ namespace mote {
 
 /// A still's jobs, by how they are drawn.
 struct DrawLists {
-    void sort_out(const Simulation& simulation, const Pass& pass, RendererKind override_with);
-    [[nodiscard]] Pass pass(const std::vector<Job>& jobs) const { return {table, jobs}; }
+    void sort_out(const Simulation& simulation, const JobList& list, RendererKind override_with);
+    [[nodiscard]] JobList list(const std::vector<Job>& jobs) const { return {table, jobs}; }
 
     std::span<const std::uint32_t> table;
     std::vector<Job> splats;

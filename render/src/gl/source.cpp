@@ -115,6 +115,15 @@ std::string input_text(StreamSet streams) {
     return declarations + "void load_state() {" + loads + " }\n";
 }
 
+// step.vert tests these macros.
+std::string_view kernel_macro(Kernel kernel) {
+    switch (kernel) {
+        case Kernel::step: return "KERNEL_STEP";
+        case Kernel::move_state: return "KERNEL_MOVE_STATE";
+    }
+    throw std::logic_error("the gl backend has no shader for this kernel");
+}
+
 bool is_word(char c) { return std::isalnum(c, std::locale::classic()) || c == '_'; }
 
 // The name that a line declares at the top level: the last word before its brackets, value or end.
@@ -180,34 +189,33 @@ std::string expand(const std::string& text) {
     return prefix_names(full);
 }
 
-ProgramSource step_source(const Pass& pass, const Job& job, const EmitterLayout& layout, std::span<const uint> assets,
-                          std::span<const int> outputs, bool pass_through) {
-    const auto& emitter = record_at<EmitterRecord>(pass.table.data() + job.emitter_at);
-    const auto& force_set = record_at<ForceSet>(pass.table.data() + job.force_set_at);
+ProgramSource step_source(std::span<const std::uint32_t> table, const Job& job, const EmitterLayout& layout,
+                          std::span<const uint> assets, std::span<const int> outputs, Kernel kernel) {
+    const auto& emitter = record_at<EmitterRecord>(table.data() + job.emitter_at);
+    const auto& force_set = record_at<ForceSet>(table.data() + job.force_set_at);
     std::set<std::pair<int, int>> programs;
     for (const int block : {EMITTER_BLOCK, FORCE_SET_BLOCK}) {
-        for_each_program(pass, job, block, [&](std::size_t /*offset*/, const ProgramRecord& program) {
+        for_each_program(table, job, block, [&](std::size_t /*offset*/, const ProgramRecord& program) {
             programs.emplace(block, program.code_at);
         });
     }
     std::vector<int> forces;
     for (int i = 0; i < force_set.force_count; ++i) {
         const std::size_t at = job.force_set_at + static_cast<std::size_t>(FORCES_AT + i * FORCE_WORDS);
-        forces.push_back(record_at<ForceRecord>(pass.table.data() + at).type);
+        forces.push_back(record_at<ForceRecord>(table.data() + at).type);
     }
     std::vector<int> colliders;
     for (int i = 0; i < force_set.collider_count; ++i) {
         colliders.push_back(
-            record_at<ColliderRecord>(pass.table.data() + job.force_set_at +
+            record_at<ColliderRecord>(table.data() + job.force_set_at +
                                       static_cast<std::size_t>(force_set.colliders_at + i * COLLIDER_WORDS))
                 .type);
     }
     ProgramSource source;
     std::string stores;
     source.vertex =
-        fmt::format("{}const uint FEATURES = {}u;\nconst int SHAPE_TYPE = {};\nconst int WELL_COUNT = {};\n",
-                    pass_through ? "#define PASS_THROUGH\n" : "", job.features, emitter.shape.type,
-                    force_set.well_count) +
+        fmt::format("#define {}\nconst uint FEATURES = {}u;\nconst int SHAPE_TYPE = {};\nconst int WELL_COUNT = {};\n",
+                    kernel_macro(kernel), job.features, emitter.shape.type, force_set.well_count) +
         type_list("FORCE", forces) + type_list("COLLIDER", colliders) +
         include({"noise.glsl", "operations.glsl", "bindings.glsl"}) + evaluate_text(assets, programs) +
         input_text(layout.streams);

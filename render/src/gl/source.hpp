@@ -24,8 +24,8 @@ std::string expand(const std::string& text);
 
 /// Specialised for the emitter's features, shape, forces, colliders and expressions, but not for their values.
 /// It captures `outputs`, which are at most four streams.
-ProgramSource step_source(const Pass& pass, const Job& job, const EmitterLayout& layout,
-                          std::span<const std::uint32_t> assets, std::span<const int> outputs, bool pass_through);
+ProgramSource step_source(std::span<const std::uint32_t> table, const Job& job, const EmitterLayout& layout,
+                          std::span<const std::uint32_t> assets, std::span<const int> outputs, Kernel kernel);
 
 /// The streams that a host's own shaders and kernels are given, which the public API fixes as the first four.
 inline constexpr int host_stream_count = 4;

@@ -14,7 +14,7 @@ void ParticleBindings::set_scene(const SceneView& view) {
     }
 }
 
-void ParticleBindings::open(Simulation& simulation, const Pass& pass, const SceneView& view) {
+void ParticleBindings::open(Simulation& simulation, const JobList& list, const SceneView& view) {
     set_scene(view);
     simulation_ = &simulation;
     feedback_ = dynamic_cast<FeedbackBackend*>(&simulation.backend());
@@ -26,13 +26,13 @@ void ParticleBindings::open(Simulation& simulation, const Pass& pass, const Scen
     if (pool_ != 0) {
         cuda->release();
     } else if (feedback_ == nullptr) {
-        copy(pass);
+        copy(list);
     }
-    table_.upload(pass.table);
+    table_.upload(list.table);
 }
 
 // The backend writes straight into the mapped buffer.
-void ParticleBindings::copy(const Pass& pass) {
+void ParticleBindings::copy(const JobList& list) {
     const Layout& layout = simulation_->layout();
     mirror_.reserve(layout.entries * sizeof(StreamEntry), GL_STREAM_DRAW);
     glBindBuffer(GL_COPY_WRITE_BUFFER, mirror_);
@@ -43,7 +43,7 @@ void ParticleBindings::copy(const Pass& pass) {
     if (!entries) {
         throw OutOfMemory(mirror_.size(), "a mapped OpenGL buffer");
     }
-    for (const Job& job : pass.jobs) {
+    for (const Job& job : list.jobs) {
         for (int stream = 0; stream < records::STREAM_COUNT; ++stream) {
             for (const SlotRange& range : job.live) {
                 if (const EmitterLayout& emitter = layout.emitters[job.emitter];

@@ -12,7 +12,7 @@ public:
 
     void set_scene(const SceneView& view);
     /// Makes the jobs' streams readable by GL: where they are, or else in a copy.
-    void open(Simulation& simulation, const Pass& pass, const SceneView& view);
+    void open(Simulation& simulation, const JobList& list, const SceneView& view);
     [[nodiscard]] GLuint table() const { return table_.buffer(); }
     [[nodiscard]] gl::StreamPlace place(std::size_t emitter, int stream) const;
 
@@ -44,7 +44,7 @@ public:
     SceneView scene;
 
 private:
-    void copy(const Pass& pass);
+    void copy(const JobList& list);
     const gl::Program& shaded(gl::ProgramSource source) const;
     const gl::Program& activate(const gl::Program& program, const gl::ProgramSource& source) const;
 

@@ -18,9 +18,9 @@ void copy_positions(const ParticleBindings& bindings, const Job& job, GLuint buf
 
 }  // namespace
 
-void Ribbons::draw(ParticleBindings& bindings, const Simulation& simulation, const Pass& pass, float since_step) {
+void Ribbons::draw(ParticleBindings& bindings, const Simulation& simulation, const JobList& list, float since_step) {
     static const gl::ProgramSource shading{.fragment = gl::include({"ribbons.frag"})};
-    for (const Job& job : pass.jobs) {
+    for (const Job& job : list.jobs) {
         auto& [clock, positions] = histories_[job.emitter];
         const std::size_t capacity = simulation.layout().emitters[job.emitter].capacity;
         const std::size_t entries = RibbonClock::places(simulation, job.emitter) * capacity;

@@ -9,7 +9,7 @@ namespace mote {
 /// is a copy within GL, so ribbons cost the backends nothing.
 class Ribbons {
 public:
-    void draw(ParticleBindings& bindings, const Simulation& simulation, const Pass& pass, float since_step);
+    void draw(ParticleBindings& bindings, const Simulation& simulation, const JobList& list, float since_step);
 
 private:
     struct History {

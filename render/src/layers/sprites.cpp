@@ -40,8 +40,8 @@ void capture_into(GLuint buffer, std::size_t first, const SlotRange& range, std:
 
 }  // namespace
 
-void Sprites::prepare(Simulation& simulation, const Pass& pass, const records::ViewUniforms& view) {
-    sorted_ = std::ranges::any_of(pass.jobs, [&](const Job& job) {
+void Sprites::prepare(Simulation& simulation, const JobList& list, const records::ViewUniforms& view) {
+    sorted_ = std::ranges::any_of(list.jobs, [&](const Job& job) {
         return simulation.plan().effect.emitters[job.emitter].blend == Blend::alpha;
     });
     device_order_ = 0;
@@ -50,24 +50,24 @@ void Sprites::prepare(Simulation& simulation, const Pass& pass, const records::V
         return;
     }
     if (auto* cuda = dynamic_cast<CudaBackend*>(&simulation.backend()); cuda != nullptr && cuda->state_buffer() != 0) {
-        device_order_ = cuda->sort(pass, view);
+        device_order_ = cuda->sort(list, view);
     }
     if (device_order_ == 0 && keys_.size() != simulation.layout().slots) {
         keys_.assign(simulation.layout().slots, 0);
         fence_.reset();
     }
     if (auto* cpu = dynamic_cast<CpuBackend*>(&simulation.backend())) {
-        cpu->depth_keys(pass, view, keys_.data());
+        cpu->depth_keys(list, view, keys_.data());
         has_keys_ = true;
     }
 }
 
-void Sprites::stage_cards(ParticleBindings& bindings, const Simulation& simulation, const Pass& pass) {
+void Sprites::stage_cards(ParticleBindings& bindings, const Simulation& simulation, const JobList& list) {
     static const gl::ProgramSource staging{
         .captured = {"mote_card_centre", "mote_card_across", "mote_card_along", "mote_card_paint", "mote_card_cells"},
         .interleaved = true};
     cards_.reserve(simulation.layout().slots * card_bytes, GL_DYNAMIC_COPY);
-    for (const Job& job : pass.jobs) {
+    for (const Job& job : list.jobs) {
         const gl::Program& program = bindings.use(job, {"card.glsl", "make_card.glsl", "stage_cards.vert"}, staging);
         glUniform4fv(program.uniform("sheet"), 1, sheets_->sheet_of(simulation.plan().emitters[job.emitter]).data());
         bindings.for_each_range(job, program, 0,
@@ -83,7 +83,7 @@ void Sprites::collect_keys() {
 }
 
 // Unless the order must be exact, it comes from the last keys that GL has finished, and nothing waits.
-void Sprites::read_back_keys(ParticleBindings& bindings, const Simulation& simulation, const Pass& pass) {
+void Sprites::read_back_keys(ParticleBindings& bindings, const Simulation& simulation, const JobList& list) {
     static const gl::ProgramSource depths{.captured = {"mote_key"}};
     const bool first = !fence_;
     if (fence_ && glClientWaitSync(fence_.get(), GL_SYNC_FLUSH_COMMANDS_BIT, 0) == GL_TIMEOUT_EXPIRED) {
@@ -94,7 +94,7 @@ void Sprites::read_back_keys(ParticleBindings& bindings, const Simulation& simul
     }
     key_buffer_.reserve(simulation.layout().slots * sizeof(std::uint32_t), GL_STREAM_READ);
     pending_.clear();
-    for (const Job& job : pass.jobs) {
+    for (const Job& job : list.jobs) {
         bindings.for_each_range(job, bindings.use(job, {"depths.vert"}, depths), 0, [&](const SlotRange& range) {
             capture_into(key_buffer_, job.base, range, sizeof(std::uint32_t));
             pending_.push_back({job.base + range.first, range.count});
@@ -109,12 +109,12 @@ void Sprites::read_back_keys(ParticleBindings& bindings, const Simulation& simul
     }
 }
 
-void Sprites::draw(ParticleBindings& bindings, Simulation& simulation, const Pass& pass) {
+void Sprites::draw(ParticleBindings& bindings, Simulation& simulation, const JobList& list) {
     const Plan& plan = simulation.plan();
     const GLuint scene_depth = bindings.scene.depth_texture;
     TextureArray::bind(*bindings.gl, plan, sheets_);
     bool hosted = false;
-    for (const Job& job : pass.jobs) {
+    for (const Job& job : list.jobs) {
         if (const int host = plan.emitters[job.emitter].host_texture; host >= 0) {
             const GLuint texture = bindings.scene.textures.at(static_cast<std::size_t>(host));
             if (texture == 0) {
@@ -125,12 +125,12 @@ void Sprites::draw(ParticleBindings& bindings, Simulation& simulation, const Pas
         }
     }
     gl::bind_texture(gl::Unit::scene_depth, GL_TEXTURE_2D, scene_depth);
-    const bool flipbooks = std::ranges::any_of(pass.jobs, [&](const Job& job) {
+    const bool flipbooks = std::ranges::any_of(list.jobs, [&](const Job& job) {
         return plan.emitters[job.emitter].columns * plan.emitters[job.emitter].rows > 1;
     });
     const gl::ProgramSource& shading = sprite_shading(flipbooks, scene_depth != 0, hosted);
     if (!sorted_) {
-        for (const Job& job : pass.jobs) {
+        for (const Job& job : list.jobs) {
             const gl::Program& program =
                 bindings.use(job, {"card.glsl", "make_card.glsl", "card_corner.glsl", "sprites.vert"}, shading);
             glUniform4fv(program.uniform("sheet"), 1, sheets_->sheet_of(plan.emitters[job.emitter]).data());
@@ -143,16 +143,16 @@ void Sprites::draw(ParticleBindings& bindings, Simulation& simulation, const Pas
     {
         const GlContext::RasterizerDiscard discard(*bindings.gl);
         if (device_order_ == 0 && !has_keys_) {
-            read_back_keys(bindings, simulation, pass);
+            read_back_keys(bindings, simulation, list);
         }
-        stage_cards(bindings, simulation, pass);
+        stage_cards(bindings, simulation, list);
     }
     if (device_order_ == 0) {
-        const std::span<const std::uint32_t> order = sort_.sort(pass.jobs, keys_);
+        const std::span<const std::uint32_t> order = sort_.sort(list.jobs, keys_);
         order_.replace(order.data(), order.size_bytes());
     }
     std::size_t count = 0;
-    for (const Job& job : pass.jobs) {
+    for (const Job& job : list.jobs) {
         count += slot_count(job.live);
     }
     bindings.use(shading);

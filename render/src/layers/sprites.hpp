@@ -12,12 +12,12 @@ public:
     explicit Sprites(bool exact_order) : exact_order_(exact_order) {}
 
     /// Whatever the backend can do before its streams go to GL.
-    void prepare(Simulation& simulation, const Pass& pass, const records::ViewUniforms& view);
-    void draw(ParticleBindings& bindings, Simulation& simulation, const Pass& pass);
+    void prepare(Simulation& simulation, const JobList& list, const records::ViewUniforms& view);
+    void draw(ParticleBindings& bindings, Simulation& simulation, const JobList& list);
 
 private:
-    void stage_cards(ParticleBindings& bindings, const Simulation& simulation, const Pass& pass);
-    void read_back_keys(ParticleBindings& bindings, const Simulation& simulation, const Pass& pass);
+    void stage_cards(ParticleBindings& bindings, const Simulation& simulation, const JobList& list);
+    void read_back_keys(ParticleBindings& bindings, const Simulation& simulation, const JobList& list);
     void collect_keys();
 
     bool exact_order_;
