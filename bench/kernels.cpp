@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "cuda/backend.hpp"
 #include "raster/view_uniforms.hpp"
 #include "timing.hpp"
 #include "workloads.hpp"
@@ -12,25 +11,27 @@ namespace {
 
 constexpr int iterations = 50;
 
-using Work = std::function<void(System&, CudaBackend&)>;
+using Work = std::function<void(System&)>;
 
-void step(System& system, CudaBackend& /*cuda*/) { system.step(); }
-void move(System& system, CudaBackend& /*cuda*/) { system.simulation().move_state(); }
+void step(System& system) { system.step(); }
+void move(System& system) { system.simulation().move_state(); }
 
-void splat(System& system, CudaBackend& cuda) {
+void splat(System& system) {
     const FrameSnapshot snapshot = system.simulation().frame_snapshot();
-    cuda.splat(snapshot.live,
-               make_view_uniforms(system.view(), 1280, 720, system.effect().render, snapshot.since_step));
+    SplatImage image(1280, 720);
+    system.simulation().backend().splat(
+        snapshot.live,
+        make_view_uniforms(system.view(), image.width, image.height, system.effect().render, snapshot.since_step),
+        image);
 }
 
 // An untimed run goes first each time, so that the device is busy while the host prepares the timed one.
 void time_kernels(benchmark::State& state, const Harness& harness, const Effect& effect, const Work& work) {
     System system = harness.create(effect, BackendKind::cuda);
     system.seek(effect.fluid ? 0 : settling_seconds);
-    auto& cuda = dynamic_cast<CudaBackend&>(system.simulation().backend());
     const auto seconds = [&](const Work& timed) {
-        timed(system, cuda);
-        return cuda.seconds_on_device([&] { timed(system, cuda); });
+        timed(system);
+        return system.simulation().backend().seconds_taken([&] { timed(system); });
     };
     std::vector<double> ratios;
     while (state.KeepRunning()) {

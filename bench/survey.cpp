@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "arithmetic.hpp"
-#include "backend_cpu/cpu_backend.hpp"
+#include "backend_cpu/factories.hpp"
 #include "base/embedded.hpp"
 #include "c_api/handles.hpp"
 #include "timing.hpp"
@@ -38,9 +38,8 @@ double floor_of(System& system, const SystemOptions& options) {
     for (const EmitterStatistics& emitter : system.statistics()) {
         slots += static_cast<double>(emitter.active);
     }
-    const double arithmetic =
-        slots * operations_per_slot(system) /
-        peak_operations(CpuBackend::is_small(static_cast<std::size_t>(slots)) ? 1 : options.threads);
+    const double arithmetic = slots * operations_per_slot(system) /
+                              peak_operations(fits_one_thread(static_cast<std::size_t>(slots)) ? 1 : options.threads);
     double grid = 0;
     if (const FluidSolver* fluid = system.simulation().fluid()) {
         const auto [columns, rows, layers] = fluid->shape.cells;

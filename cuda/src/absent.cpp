@@ -3,7 +3,7 @@
 
 namespace mote {
 
-std::unique_ptr<CudaBackend> make_cuda_backend(const GlLink& /*gl*/, void* /*host_stream*/) {
+std::unique_ptr<Backend> make_cuda_backend(const GlLink& /*gl*/, void* /*host_stream*/) {
     throw Error("this build of Mote has no CUDA (nvcc was not found, or MOTE_CUDA is off)");
 }
 

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "fluid_device.hpp"
+#include "fluid_kernels.hpp"
 #include "portable/scalar.hpp"
+#include "scratch_buffer.hpp"
 #include "table.hpp"
 
 namespace mote {
@@ -14,9 +15,9 @@ namespace {
 using Sharing = Heap::Sharing;
 using Purpose = TablePacker::Purpose;
 
-class Backend final : public CudaBackend, private Scratch {
+class CudaBackend final : public Backend, private SortStorage {
 public:
-    explicit Backend(std::shared_ptr<Queue> queue) : heap_(std::move(queue)) {}
+    explicit CudaBackend(std::shared_ptr<Queue> queue) : heap_(std::move(queue)) {}
 
     [[nodiscard]] BackendStatus status() const override {
         int driver = 0;
@@ -27,6 +28,15 @@ public:
                 fmt::format("sm_{}{}, driver for CUDA {}.{}{}", properties.major, properties.minor, driver / 1000,
                             driver % 1000 / 10, state_buffer() != 0 ? ", GL interop" : ""),
                 heap_.fallback().empty() ? "" : "particles are copied to GL, because " + heap_.fallback()};
+    }
+
+    [[nodiscard]] Capabilities capabilities() const override {
+        using DepthOrder = Capabilities::DepthOrder;
+        const bool shared = state_buffer() != 0;
+        return {.gl_streams = shared,
+                .device_streams = true,
+                .splats = true,
+                .depth_order = shared ? DepthOrder::sorted : DepthOrder::none};
     }
 
     void allocate(const Layout& layout) override {
@@ -43,9 +53,14 @@ public:
         copy_and_wait(assets_->data<void>(), assets.data(), assets.size_bytes(), cudaMemcpyHostToDevice, stream_);
     }
 
-    std::unique_ptr<FluidDevice> make_fluid_device(std::size_t words) override {
+    std::unique_ptr<ScratchBuffer> make_scratch_buffer(std::size_t words) override {
         const DeviceGuard guard(device_);
-        return cuda::make_fluid_device(heap_, uploader_, words);
+        return cuda::make_scratch_buffer(heap_, uploader_, words);
+    }
+
+    std::unique_ptr<FluidKernels> make_fluid_kernels() override {
+        const DeviceGuard guard(device_);
+        return cuda::make_fluid_kernels(heap_);
     }
 
     void run(const Pass& pass) override {
@@ -72,9 +87,12 @@ public:
 
     void wait() override { check(cudaStreamSynchronize(stream_), "while running"); }
 
-    [[nodiscard]] unsigned state_buffer() const override { return state_ ? state_->buffer() : 0; }
+    [[nodiscard]] BufferPlace gl_stream(std::size_t emitter, int stream) const override {
+        const EmitterLayout& layout = packer_.layout.emitters[emitter];
+        return {layout.has(stream) ? state_buffer() : 0, layout.stream_offset(stream) * sizeof(StreamEntry)};
+    }
 
-    unsigned splat(const JobList& list, const records::ViewUniforms& view) override {
+    unsigned splat(const JobList& list, const records::ViewUniforms& view, SplatImage& /*image*/) override {
         const DeviceGuard guard(device_);
         const uint count = scalar::splat_stride(view.width) * (view.height + 2);
         heap_.reserve(sums_, count * sizeof(std::uint64_t), Sharing::device_only);
@@ -88,14 +106,14 @@ public:
         return picture_->buffer();
     }
 
-    void download(SplatImage& image) override {
+    void read_splats(SplatImage& image) override {
         const DeviceGuard guard(device_);
         image.use_layers(1);
         copy_and_wait(image.layer(0), picture_->data<void>(), image.pixels() * sizeof(std::uint64_t),
                       cudaMemcpyDeviceToHost, stream_);
     }
 
-    unsigned sort(const JobList& list, const records::ViewUniforms& view) override {
+    unsigned sort_by_depth(const JobList& list, const records::ViewUniforms& view) override {
         const DeviceGuard guard(device_);
         heap_.reserve(keys_, packer_.layout.slots * sizeof(uint), Sharing::device_only);
         heap_.reserve(order_, packer_.layout.slots * sizeof(uint), Sharing::with_gl);
@@ -112,16 +130,7 @@ public:
         return order_->buffer();
     }
 
-    unsigned share(const float* first, std::size_t words) override {
-        const DeviceGuard guard(device_);
-        heap_.reserve(shared_copy_, words * sizeof(float), Sharing::with_gl);
-        check(cudaMemcpyAsync(shared_copy_->data<void>(), first, words * sizeof(float), cudaMemcpyDeviceToDevice,
-                              stream_),
-              "to copy");
-        return shared_copy_->buffer();
-    }
-
-    double seconds_on_device(const std::function<void()>& work) override {
+    double seconds_taken(const std::function<void()>& work) override {
         const DeviceGuard guard(device_);
         const Event start = make_event(cudaEventDefault);
         const Event end = make_event(cudaEventDefault);
@@ -134,19 +143,19 @@ public:
         return milliseconds / 1000.0;
     }
 
-    StreamEntry* lend_stream(std::size_t emitter, int stream) override {
+    const StreamEntry* lend_device_stream(std::size_t emitter, int stream) override {
         const DeviceGuard guard(device_);
         StreamEntry* const first = entry(emitter, stream, 0);
         heap_.user.lent_to = BufferUser::Borrower::cuda;
         return first;
     }
 
-    void lend_state_buffer() override {
-        release();
+    void lend_to_gl() override {
+        release_to_gl();
         heap_.user.lent_to = BufferUser::Borrower::gl;
     }
 
-    void release() override {
+    void release_to_gl() override {
         const DeviceGuard guard(device_);
         heap_.user.lent_to = BufferUser::Borrower::none;
         heap_.queue->unmap();
@@ -155,12 +164,14 @@ public:
     void begin_batch() noexcept override { heap_.queue->note_use(heap_.user); }
 
 private:
+    [[nodiscard]] unsigned state_buffer() const { return state_ ? state_->buffer() : 0; }
+
     // Thrust takes a second copy of the keys and values, and a little more. With room for a full system's from the
     // start, one that is filling up does not wait for the device to free a smaller block.
     char* borrow(std::size_t block, std::size_t bytes) override {
         const std::size_t when_full = block == 0 ? 3 * sizeof(uint) * packer_.layout.slots + (256U << 10U) : 0;
-        heap_.reserve(scratch_[block], std::max(bytes, when_full), Sharing::device_only);
-        return scratch_[block]->data<char>();
+        heap_.reserve(sort_storage_[block], std::max(bytes, when_full), Sharing::device_only);
+        return sort_storage_[block]->data<char>();
     }
 
     [[nodiscard]] StreamEntry* entry(std::size_t emitter, int stream, std::uint32_t slot) const {
@@ -219,8 +230,8 @@ private:
     const cudaStream_t stream_ = heap_.queue->stream;
     Uploader uploader_{stream_};
     TablePacker packer_;
-    std::unique_ptr<Block> state_, assets_, table_, sums_, overflows_, picture_, keys_, order_, shared_copy_;
-    std::map<std::size_t, std::unique_ptr<Block>> scratch_;
+    std::unique_ptr<Block> state_, assets_, table_, sums_, overflows_, picture_, keys_, order_;
+    std::map<std::size_t, std::unique_ptr<Block>> sort_storage_;
     int registers_ = 0;
     std::array<std::vector<const Job*>, std::size(step_variants)> chosen_;  // The jobs to launch, by variant.
     InlineConstants arguments_{};
@@ -229,8 +240,8 @@ private:
 }  // namespace
 }  // namespace cuda
 
-std::unique_ptr<CudaBackend> make_cuda_backend(const GlLink& gl, void* host_stream) {
-    return std::make_unique<cuda::Backend>(cuda::Queue::find(gl, host_stream));
+std::unique_ptr<Backend> make_cuda_backend(const GlLink& gl, void* host_stream) {
+    return std::make_unique<cuda::CudaBackend>(cuda::Queue::find(gl, host_stream));
 }
 
 std::optional<int> current_cuda_device() {

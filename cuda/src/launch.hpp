@@ -111,15 +111,15 @@ cudaError_t launch_projection(const records::FluidTask& task, const records::Pro
 cudaError_t probe_kernels();
 
 /// Lends Thrust its temporary storage, in numbered blocks that are kept from one sort to the next.
-class Scratch {
+class SortStorage {
 public:
     virtual char* borrow(std::size_t block, std::size_t bytes) = 0;
 
 protected:
-    ~Scratch() = default;
+    ~SortStorage() = default;
 };
 
 /// Throws std::exception on failure.
-void sort_by_key(uint* keys, uint* values, uint count, Scratch& scratch, cudaStream_t stream);
+void sort_by_key(uint* keys, uint* values, uint count, SortStorage& scratch, cudaStream_t stream);
 
 }  // namespace mote::cuda

@@ -10,7 +10,7 @@ namespace {
 
 struct Borrower {
     using value_type = char;  // NOLINT(readability-identifier-naming)
-    Scratch* scratch;
+    SortStorage* scratch;
     std::size_t blocks = 0;
 
     char* allocate(std::ptrdiff_t bytes) { return scratch->borrow(blocks++, static_cast<std::size_t>(bytes)); }
@@ -19,7 +19,7 @@ struct Borrower {
 
 }  // namespace
 
-void sort_by_key(uint* keys, uint* values, uint count, Scratch& scratch, cudaStream_t stream) {
+void sort_by_key(uint* keys, uint* values, uint count, SortStorage& scratch, cudaStream_t stream) {
     Borrower borrower{&scratch};
     thrust::stable_sort_by_key(thrust::cuda::par_nosync(borrower).on(stream), keys, keys + count, values);
 }

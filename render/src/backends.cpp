@@ -3,7 +3,7 @@
 
 #include <mote/mote.hpp>
 
-#include "backend_cpu/cpu_backend.hpp"
+#include "backend_cpu/factories.hpp"
 #include "backend_gl/feedback_backend.hpp"
 #include "base/log.hpp"
 #include "cuda/backend.hpp"
@@ -58,7 +58,7 @@ std::unique_ptr<Backend> make_backend(const SystemOptions& options, const std::o
     if (kind == BackendKind::gl || (kind == BackendKind::automatic && context && steps_on_a_gpu(context->info()))) {
         return std::make_unique<FeedbackBackend>(context->gl(), options.threads);
     }
-    return std::make_unique<CpuBackend>(options.threads);
+    return make_cpu_backend(options.threads);
 }
 
 }  // namespace

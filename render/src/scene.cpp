@@ -2,7 +2,6 @@
 #include <glm/gtc/type_ptr.hpp>
 #include <mote/scene.hpp>
 
-#include "cuda/backend.hpp"
 #include "frame/painter.hpp"
 #include "raster/view_uniforms.hpp"
 
@@ -136,9 +135,7 @@ std::vector<EmitterBuffers> gl_buffers(const Context& context, System& system) {
     const JobList list = simulation.frame_snapshot(true).live;
     ParticleBindings& bindings = attachment_of(simulation, context.gl()).painter.bindings();
     bindings.open(simulation, list, {});
-    if (auto* cuda = dynamic_cast<CudaBackend*>(&simulation.backend())) {
-        cuda->lend_state_buffer();
-    }
+    simulation.backend().lend_to_gl();
     std::vector<EmitterBuffers> all(simulation.layout().emitters.size());
     for (const Job& job : list.jobs) {
         EmitterBuffers& buffers = all[job.emitter];
@@ -159,15 +156,16 @@ const std::string& vertex_glsl() {
 
 std::vector<EmitterPointers> cuda_pointers(System& system) {
     Simulation& simulation = system.simulation();
-    auto* cuda = dynamic_cast<CudaBackend*>(&simulation.backend());
-    if (cuda == nullptr) {
+    Backend& backend = simulation.backend();
+    if (!backend.capabilities().device_streams) {
         throw InputError("only a system on the cuda backend has device pointers");
     }
     std::vector<EmitterPointers> all(simulation.layout().emitters.size());
     for (const Job& job : simulation.frame_snapshot().live.jobs) {
         for (int stream = 0; stream < gl::host_stream_count; ++stream) {
             if (simulation.layout().emitters[job.emitter].has(stream)) {
-                all[job.emitter].streams.at(static_cast<std::size_t>(stream)) = cuda->lend_stream(job.emitter, stream);
+                all[job.emitter].streams.at(static_cast<std::size_t>(stream)) =
+                    backend.lend_device_stream(job.emitter, stream);
             }
         }
         all[job.emitter].ranges = job.live;

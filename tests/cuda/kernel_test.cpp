@@ -1,7 +1,6 @@
 // The kernels' shape, by counts that need no card: which run, how often, and what their threads ask of memory.
 #include <fmt/format.h>
 
-#include "cuda/backend.hpp"
 #include "cuda/src/launch.hpp"
 #include "samples.hpp"
 #include "simulation/simulation.hpp"
@@ -133,8 +132,7 @@ TEST_F(CudaKernels, WaterLooksTheSameFromTheDeviceAsThroughTheHost) {
 TEST_F(CudaKernels, EventsTimeOnlyTheWorkBetweenThem) {
     System system = create_system(parse_effect("emitter = [{ count = 1000 }]"), {BackendKind::cuda});
     system.step(5);
-    const double seconds =
-        dynamic_cast<CudaBackend&>(system.simulation().backend()).seconds_on_device([&] { system.step(); });
+    const double seconds = system.simulation().backend().seconds_taken([&] { system.step(); });
     activity = {};
     system.step();
     system.wait();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <string>
 
@@ -24,5 +25,11 @@ struct SlotRange {
 
 /// The slots that may be alive, in two parts if a ring wraps.
 using LiveRanges = std::array<SlotRange, 2>;
+
+/// Where slot 0 of a stream lies in a GL buffer. An entry is 16 bytes; `buffer` is 0 if there is no such stream.
+struct BufferPlace {
+    unsigned buffer = 0;
+    std::size_t offset = 0;
+};
 
 }  // namespace mote

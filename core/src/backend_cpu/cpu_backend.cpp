@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backend_cpu/kernels.hpp"
 #include "base/machine.hpp"
 
 namespace mote {
@@ -30,12 +31,21 @@ const Job* find_job(std::span<const Job> jobs, std::size_t emitter) {
 
 }  // namespace
 
+std::unique_ptr<Backend> make_cpu_backend(int threads) { return std::make_unique<CpuBackend>(threads); }
+
+bool fits_one_thread(std::size_t slots) { return slots / task_slots <= 1; }
+
 BackendStatus CpuBackend::status() const {
     return {BackendKind::cpu, "cpu", processor_name(),
             fmt::format("{} thread{}, {}", workers_.size(), workers_.size() == 1 ? "" : "s", instruction_set()), ""};
 }
 
-bool CpuBackend::is_small(std::size_t slots) { return slots / task_slots <= 1; }
+Capabilities CpuBackend::capabilities() const {
+    return {.host_streams = true,
+            .splats = true,
+            .depth_order = Capabilities::DepthOrder::keys,
+            .threads = workers_.size()};
+}
 
 void CpuBackend::allocate(const Layout& layout) {
     run_deferred();
@@ -50,7 +60,7 @@ void CpuBackend::allocate(const Layout& layout) {
                 memory.as<std::uint32_t>() + 4 * emitter.stream_offset(stream);
         }
     }
-    large_ = !is_small(layout.slots);
+    large_ = !fits_one_thread(layout.slots);
     memory_ = std::move(memory);
     arrays_ = std::move(arrays);
     parents_ = std::move(parents);
@@ -168,7 +178,7 @@ bool CpuBackend::can_fuse_with_splat(const JobList& list) const {
            });
 }
 
-void CpuBackend::splat(const JobList& list, const records::ViewUniforms& view, SplatImage& image) {
+unsigned CpuBackend::splat(const JobList& list, const records::ViewUniforms& view, SplatImage& image) {
     // Each layer must be read again, so a thread gets one only if it has enough particles to pay for that.
     const std::size_t layers = std::clamp<std::size_t>(list.live_slots() * 8 / image.pixels(), 1,
                                                        std::min(workers_.size(), SplatImage::most_layers));
@@ -179,7 +189,7 @@ void CpuBackend::splat(const JobList& list, const records::ViewUniforms& view, S
         slice_up(list, &Job::live);
         for_each_slice(layers,
                        [&](const Slice& slice, std::size_t worker) { splat_slice(slice, view, image.layer(worker)); });
-        return;
+        return 0;
     }
     const DeferredPhase& deferred = deferred_[0];
     slice_up({deferred.table, deferred.jobs}, &Job::changing);
@@ -191,18 +201,19 @@ void CpuBackend::splat(const JobList& list, const records::ViewUniforms& view, S
         }
     });
     deferred_count_ = 0;
+    return 0;
 }
 
-std::span<const Slice> CpuBackend::slices(const JobList& list) {
+std::span<const Slice> CpuBackend::host_slices(const JobList& list) {
     run_deferred();
     slice_up(list, &Job::live);
     return slices_;
 }
 
-void CpuBackend::depth_keys(const JobList& list, const records::ViewUniforms& view, std::uint32_t* keys) {
+void CpuBackend::depth_keys(const JobList& list, const records::ViewUniforms& view, std::span<std::uint32_t> keys) {
     run_deferred();
     for_each_slice(slice_up(list, &Job::live) / task_slots,
-                   [&](const Slice& slice, std::size_t /*worker*/) { depth_slice(slice, view, keys + slice.base); });
+                   [&](const Slice& slice, std::size_t /*worker*/) { depth_slice(slice, view, &keys[slice.base]); });
 }
 
 void CpuBackend::read(std::size_t emitter, int stream, std::uint32_t first, std::span<StreamEntry> entries) {

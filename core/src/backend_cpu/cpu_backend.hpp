@@ -1,8 +1,7 @@
 #pragma once
 
-#include "backend_cpu/kernels.hpp"
+#include "backend_cpu/factories.hpp"
 #include "base/workers.hpp"
-#include "device/splat_image.hpp"
 
 namespace mote {
 
@@ -14,25 +13,26 @@ public:
     explicit CpuBackend(int threads) : workers_(threads) {}
 
     [[nodiscard]] BackendStatus status() const override;
+    [[nodiscard]] Capabilities capabilities() const override;
+
     void allocate(const Layout& layout) override;
-    void configure(std::span<const std::uint32_t> assets, int registers) override;
-    std::unique_ptr<FluidDevice> make_fluid_device(std::size_t words) override {
-        return make_cpu_fluid_device(words, static_cast<int>(threads()));
-    }
-    void release_inputs() override { run_deferred(); }
-    void run(const Pass& pass) override;
     void read(std::size_t emitter, int stream, std::uint32_t first, std::span<StreamEntry> entries) override;
     void write(std::size_t emitter, int stream, std::uint32_t first, std::span<const StreamEntry> entries) override;
+    std::unique_ptr<ScratchBuffer> make_scratch_buffer(std::size_t words) override {
+        return make_host_scratch_buffer(words);
+    }
+    std::unique_ptr<FluidKernels> make_fluid_kernels() override {
+        return make_cpu_fluid_kernels(static_cast<int>(workers_.size()));
+    }
+
+    void configure(std::span<const std::uint32_t> assets, int registers) override;
+    void release_inputs() override { run_deferred(); }
+    void run(const Pass& pass) override;
     void wait() override { run_deferred(); }
 
-    [[nodiscard]] std::size_t threads() const { return workers_.size(); }
-    [[nodiscard]] const StreamArrays& arrays(std::size_t emitter) const { return arrays_[emitter]; }
-    /// Whether a step of all these slots stays on the calling thread.
-    [[nodiscard]] static bool is_small(std::size_t slots);
-
-    void splat(const JobList& list, const records::ViewUniforms& view, SplatImage& image);
-    std::span<const Slice> slices(const JobList& list);
-    void depth_keys(const JobList& list, const records::ViewUniforms& view, std::uint32_t* keys);
+    std::span<const Slice> host_slices(const JobList& list) override;
+    unsigned splat(const JobList& list, const records::ViewUniforms& view, SplatImage& image) override;
+    void depth_keys(const JobList& list, const records::ViewUniforms& view, std::span<std::uint32_t> keys) override;
 
 private:
     /// A copy of a phase, which outlives the pass that it came from.

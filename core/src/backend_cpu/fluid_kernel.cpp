@@ -1,10 +1,8 @@
 // The fluid's kernels on the CPU: bands of rows go to the threads, and runs of cells to the vectors.
 #include <algorithm>
-#include <cstring>
 
-#include "base/memory.hpp"
+#include "backend_cpu/factories.hpp"
 #include "base/workers.hpp"
-#include "device/fluid_device.hpp"
 #include "portable/fluid_edges.hpp"
 #include "portable/projection.hpp"
 
@@ -94,12 +92,9 @@ namespace {
 using records::FluidKernel;
 using records::Peaks;
 
-class CpuFluidDevice final : public FluidDevice {
+class CpuFluidKernels final : public FluidKernels {
 public:
-    CpuFluidDevice(std::size_t words, int threads)
-        : workers_(threads), memory_(words * sizeof(float)), peaks_(workers_.size()) {}
-
-    float* memory() override { return memory_.as<float>(); }
+    explicit CpuFluidKernels(int threads) : workers_(threads), peaks_(workers_.size()) {}
 
     void run(FluidKernel kernel, const records::FluidTask& task) override {
         records::fills_edges(kernel) ? fill_edges(kernel, task) : static_cast<void>(run_cells(kernel, task));
@@ -128,14 +123,6 @@ public:
 
     static float value_at(const float* cell) { return *cell; }
     static bool reports() { return true; }
-
-    void clear(float* first, std::size_t words) override { std::memset(first, 0, words * sizeof(float)); }
-    void read(const float* first, std::span<std::byte> bytes) override {
-        std::memcpy(bytes.data(), first, bytes.size());
-    }
-    void write(float* first, std::span<const std::byte> bytes) override {
-        std::ranges::copy(bytes, reinterpret_cast<std::byte*>(first));
-    }
 
 private:
     Peaks run_cells(FluidKernel kernel, const records::FluidTask& task) {
@@ -169,15 +156,12 @@ private:
     }
 
     Workers workers_;
-    PageBuffer memory_;
     std::vector<Peaks> peaks_;
 };
 
 }  // namespace
 
-std::unique_ptr<FluidDevice> make_cpu_fluid_device(std::size_t words, int threads) {
-    return std::make_unique<CpuFluidDevice>(words, threads);
-}
+std::unique_ptr<FluidKernels> make_cpu_fluid_kernels(int threads) { return std::make_unique<CpuFluidKernels>(threads); }
 
 }  // namespace mote
 #endif

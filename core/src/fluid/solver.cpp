@@ -29,8 +29,9 @@ void copy_vector(const dvec3& v, float (&to)[3]) {
 
 FluidSolver::FluidSolver(const Plan& plan, Backend& backend)
     : shape(plan),
-      device_(backend.make_fluid_device(FluidArrays(shape, nullptr).words)),
-      arrays_(shape, device_->memory()) {
+      memory_(backend.make_scratch_buffer(FluidArrays(shape, nullptr).words)),
+      kernels_(backend.make_fluid_kernels()),
+      arrays_(shape, memory_->data()) {
     task_.dimensions = shape.dimensions;
     task_.fastest = static_cast<float>(std::ranges::max(shape.cells));
     task_.sources = reinterpret_cast<const SourceRecord*>(arrays_.sources);
@@ -42,7 +43,7 @@ FluidSolver::FluidSolver(const Plan& plan, Backend& backend)
 }
 
 void FluidSolver::reset() {
-    device_->clear(device_->memory(), arrays_.words);
+    memory_->clear(memory_->data(), arrays_.words);
     configured_ = carries_scalars_ = false;
     stirs_.clear();
 }
@@ -72,7 +73,7 @@ void FluidSolver::launch(FluidKernel kernel, const Fields& from, const Fields& t
     task_.level = arrays_.levels[0];
     std::ranges::copy(from, task_.operands.from);
     std::ranges::copy(to, task_.operands.to);
-    device_->run(kernel, task_);
+    kernels_->run(kernel, task_);
 }
 
 void FluidSolver::fill_edges(FluidKernel kernel, const Fields& fields, int count, bool reopen) {
@@ -115,7 +116,7 @@ void FluidSolver::place_obstacles(const Plan& plan, Inputs& inputs) {
     put_record(words, place);
     if (colliders_ != marked_ || !configured_) {
         marked_ = colliders_;
-        device_->write(arrays_.colliders + blank_words,
+        memory_->write(arrays_.colliders + blank_words,
                        std::as_bytes(std::span(colliders_).first(shape.obstacles * COLLIDER_WORDS)));
         launch(FluidKernel::mark_obstacles, {});
         conduct();
@@ -168,7 +169,7 @@ void FluidSolver::gather_sources(const Plan& plan, const FluidFrame& frame, cons
     stirs_.clear();
     task_.source_count = static_cast<int>(sources_.size());
     if (!sources_.empty()) {
-        device_->write(arrays_.sources, std::as_bytes(std::span(sources_)));
+        memory_->write(arrays_.sources, std::as_bytes(std::span(sources_)));
     }
 }
 
@@ -211,7 +212,7 @@ void FluidSolver::conduct() {
     for (std::size_t level = 1; level < arrays_.levels.size(); ++level) {
         task_.level = arrays_.levels[level];
         task_.other = arrays_.levels[level - 1];
-        device_->run(FluidKernel::conduct_coarse, task_);
+        kernels_->run(FluidKernel::conduct_coarse, task_);
     }
 }
 
@@ -226,7 +227,7 @@ void FluidSolver::project() {
                               .search = {arrays_.search[0], arrays_.search[1]},
                               .report = reinterpret_cast<ProjectionReport*>(arrays_.report)};
     std::ranges::copy(arrays_.levels, projection.levels);
-    device_->project(task, projection);
+    kernels_->project(task, projection);
 }
 
 void FluidSolver::ripple(const Plan& plan, const FluidFrame& frame, const Moment& moment, std::int64_t step) {
@@ -290,7 +291,7 @@ void FluidSolver::run(const Plan& plan, Inputs& inputs) {
     const FluidFrame frame(fluid, inputs.at(plan, 0.5));
     set_sides(fluid, frame, inputs.at(plan, 0.5).value);
     if (!configured_ && shape.asset_words != 0) {
-        device_->write(arrays_.assets, std::as_bytes(std::span(plan.assets)));
+        memory_->write(arrays_.assets, std::as_bytes(std::span(plan.assets)));
     }
     if (shape.obstacles != 0) {
         place_obstacles(plan, inputs);

@@ -23,15 +23,14 @@ public:
     /// Throws InputError.
     void load(const Plan& plan, const FluidGrid& grid);
 
-    /// A surface's normals in the device's memory, as make_normals packs them.
-    struct NormalMap {
-        const float* first;
-        std::size_t row_words;  // from one row to the next
-        std::size_t words;
+    /// A field that GL can upload as a texture.
+    struct GlField {
+        unsigned buffer = 0;               ///< The GL buffer that holds it, or 0 if it is in `words`.
+        std::vector<std::uint32_t> words;  ///< Kept from call to call, to save allocations.
+        std::size_t row_words = 0;         ///< The distance from one row to the next.
     };
-    [[nodiscard]] NormalMap normal_map() const;
-    /// Copies those words to the host.
-    void read_normals(std::vector<std::uint32_t>& words) const;
+    /// Fetches a surface's normals, packed as make_normals packs them. They stay on the device if they can.
+    void fetch_normals(GlField& field) const;
 
     [[nodiscard]] records::FluidNodes nodes() const;
     /// The largest residual before each cycle of the last step, and after its last.
@@ -59,7 +58,8 @@ private:
     template <class Visit>
     void visit_array(const float* array, int axis, Visit visit) const;
 
-    std::unique_ptr<FluidDevice> device_;
+    std::unique_ptr<ScratchBuffer> memory_;
+    std::unique_ptr<FluidKernels> kernels_;
     FluidArrays arrays_;
     records::FluidTask task_{};
     double seconds_ = 0;  // of a step

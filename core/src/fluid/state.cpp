@@ -38,7 +38,7 @@ std::array<float, 3> unpack_normal(std::uint32_t word) {
 template <class Visit>
 void FluidSolver::visit_array(const float* array, int axis, Visit visit) const {
     copy_.resize(arrays_.array_words);
-    device_->read(array - arrays_.ghosts_before, std::as_writable_bytes(std::span(copy_)));
+    memory_->read(array - arrays_.ghosts_before, std::as_writable_bytes(std::span(copy_)));
     const auto [columns, rows, layers] = extent_of(shape.cells, axis);
     const int* stride = arrays_.levels[0].stride;
     for (std::size_t row = 0; row < rows * layers; ++row) {
@@ -50,19 +50,19 @@ void FluidSolver::visit_array(const float* array, int axis, Visit visit) const {
     }
 }
 
-FluidSolver::NormalMap FluidSolver::normal_map() const {
-    const auto row = static_cast<std::size_t>(arrays_.levels[0].stride[1]);
-    return {arrays_.normals, row, row * static_cast<std::size_t>(shape.cells[1])};
-}
-
-void FluidSolver::read_normals(std::vector<std::uint32_t>& words) const {
-    words.resize(normal_map().words);
-    device_->read(arrays_.normals, std::as_writable_bytes(std::span(words)));
+void FluidSolver::fetch_normals(GlField& field) const {
+    field.row_words = static_cast<std::size_t>(arrays_.levels[0].stride[1]);
+    const std::size_t words = field.row_words * static_cast<std::size_t>(shape.cells[1]);
+    field.buffer = memory_->copy_to_gl(arrays_.normals, words);
+    if (field.buffer == 0) {
+        field.words.resize(words);
+        memory_->read(arrays_.normals, std::as_writable_bytes(std::span(field.words)));
+    }
 }
 
 records::ProjectionReport FluidSolver::report() const {
     records::ProjectionReport found{};
-    device_->read(arrays_.report, std::as_writable_bytes(std::span(&found, 1)));
+    memory_->read(arrays_.report, std::as_writable_bytes(std::span(&found, 1)));
     return found;
 }
 
@@ -141,7 +141,7 @@ void FluidSolver::load(const Plan& plan, const FluidGrid& grid) {
                 carries_scalars_ = carries_scalars_ ||
                                    (word != 0 && (&part.values == &grid.density || &part.values == &grid.temperature));
             });
-            device_->write(part.array - arrays_.ghosts_before, std::as_bytes(std::span(copy_)));
+            memory_->write(part.array - arrays_.ghosts_before, std::as_bytes(std::span(copy_)));
         }
     }
     configured_ = false;

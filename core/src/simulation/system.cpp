@@ -1,7 +1,8 @@
 #include <algorithm>
 #include <deque>
 
-#include "backend_cpu/cpu_backend.hpp"
+#include "backend_cpu/factories.hpp"
+#include "base/workers.hpp"
 #include "simulation/simulation.hpp"
 
 namespace mote {
@@ -10,9 +11,8 @@ System::System(Effect effect, const SystemOptions& options) {
     if (options.backend != BackendKind::automatic && options.backend != BackendKind::cpu) {
         throw InputError("System's constructor runs on the CPU: use create_system() for another backend");
     }
-    simulation_ = std::make_unique<Simulation>(std::move(effect), options, [&](const Layout& /*layout*/) {
-        return std::make_unique<CpuBackend>(options.threads);
-    });
+    simulation_ = std::make_unique<Simulation>(
+        std::move(effect), options, [&](const Layout& /*layout*/) { return make_cpu_backend(options.threads); });
 }
 
 System::System(std::unique_ptr<Simulation> simulation) : simulation_(std::move(simulation)) {}
@@ -60,29 +60,32 @@ WorldBox System::bounds() {
 }
 
 std::vector<EmitterArrays> System::arrays() {
-    auto* cpu = dynamic_cast<CpuBackend*>(&simulation_->backend());
-    if (cpu == nullptr) {
+    Backend& backend = simulation_->backend();
+    if (!backend.capabilities().host_streams) {
         throw InputError("only a system on the cpu backend has arrays; read() copies from any");
     }
     const JobList live = simulation_->frame_snapshot().live;
-    cpu->wait();
     std::vector<EmitterArrays> all(simulation_->layout().emitters.size());
     for (const Job& job : live.jobs) {
-        const StreamArrays& arrays = cpu->arrays(job.emitter);
+        using records::STREAM_POSITION, records::STREAM_VELOCITY;
+        const StreamArrays& arrays = *backend.host_slices({live.table, {&job, 1}}).front().arrays;
         const std::size_t capacity = simulation_->layout().emitters[job.emitter].capacity;
-        const auto reals = [&](int stream, std::size_t axis) {
-            return std::span(reinterpret_cast<const float*>(arrays.words(stream, axis)), capacity);
+        const auto vectors = [&](int stream) {
+            const auto axis = [&](std::size_t i) {
+                return std::span(reinterpret_cast<const float*>(arrays.words(stream, i)), capacity);
+            };
+            return std::array{axis(0), axis(1), axis(2)};
         };
-        all[job.emitter] = {{reals(0, 0), reals(0, 1), reals(0, 2)},
-                            {reals(1, 0), reals(1, 1), reals(1, 2)},
-                            {arrays.words(1, 3), capacity},
-                            job.live};
+        all[job.emitter] = {
+            vectors(STREAM_POSITION), vectors(STREAM_VELOCITY), {arrays.words(STREAM_VELOCITY, 3), capacity}, job.live};
     }
     return all;
 }
 
 void advance_all(std::span<System* const> systems, double seconds) {
+    // Small systems on the CPU share the cores. The others take turns, each with all its threads or its device.
     thread_local std::vector<Simulation*> small;
+    thread_local std::vector<Simulation*> large;
     small.assign(systems.size(), nullptr);
     std::ranges::transform(systems, small.begin(),
                            [](System* system) { return system != nullptr ? &system->simulation() : nullptr; });
@@ -93,30 +96,32 @@ void advance_all(std::span<System* const> systems, double seconds) {
         throw InputError("advance_all: a system is null, or is listed twice");
     }
     small.clear();
+    large.clear();
     // Every batch begins before any work, so that a device knows all that is coming.
     std::optional<std::deque<BackendBatch>> batches;
-    for (System* system : systems) {
-        if (Backend& backend = system->simulation().backend(); dynamic_cast<CpuBackend*>(&backend) == nullptr) {
-            (batches ? *batches : batches.emplace()).emplace_back(backend);
-        }
-    }
     std::size_t threads = std::numeric_limits<std::size_t>::max();
     std::size_t slots = 0;
     for (System* system : systems) {
         Simulation& simulation = system->simulation();
-        const auto* cpu = dynamic_cast<const CpuBackend*>(&simulation.backend());
-        if (cpu != nullptr && CpuBackend::is_small(simulation.layout().slots) && simulation.fluid() == nullptr) {
-            small.push_back(&simulation);
-            threads = std::min(threads, cpu->threads());
-            slots += simulation.layout().slots;
-            continue;
+        const std::size_t own_threads = simulation.backend().capabilities().threads;
+        if (own_threads == 0) {
+            (batches ? *batches : batches.emplace()).emplace_back(simulation.backend());
         }
-        simulation.advance(seconds);
+        if (own_threads != 0 && fits_one_thread(simulation.layout().slots) && simulation.fluid() == nullptr) {
+            small.push_back(&simulation);
+            threads = std::min(threads, own_threads);
+            slots += simulation.layout().slots;
+        } else {
+            large.push_back(&simulation);
+        }
+    }
+    for (Simulation* simulation : large) {
+        simulation->advance(seconds);
     }
     static Workers workers(0);
     constexpr std::size_t together = 16;
     const std::span<Simulation* const> all = small;
-    workers.run((all.size() + together - 1) / together, CpuBackend::is_small(slots) ? 1 : threads,
+    workers.run((all.size() + together - 1) / together, fits_one_thread(slots) ? 1 : threads,
                 [&](std::size_t task, std::size_t /*worker*/) {
                     for (std::size_t i = task * together; i < std::min((task + 1) * together, all.size()); ++i) {
                         all[i]->advance(seconds);

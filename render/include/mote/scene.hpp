@@ -35,12 +35,6 @@ struct SceneView {
 void draw(const Context& context, std::span<System* const> systems, const SceneView& scene);
 void draw(const Context& context, System& system, const SceneView& scene);
 
-/// Where slot 0 of a stream lies in a GL buffer. An entry is 16 bytes; `buffer` is 0 if there is no such stream.
-struct BufferPlace {
-    unsigned buffer = 0;
-    std::size_t offset = 0;
-};
-
 struct EmitterBuffers {
     /// Each is three floats and a word: position and birth; velocity and a tag that is odd while alive; then, if the
     /// emitter has them, its own colour and size; and its position at birth and own lifetime.

@@ -57,7 +57,7 @@ void FeedbackBackend::configure(std::span<const std::uint32_t> assets, int /*reg
     }
 }
 
-gl::StreamPlace FeedbackBackend::place(std::size_t emitter, int stream) const {
+BufferPlace FeedbackBackend::gl_stream(std::size_t emitter, int stream) const {
     const auto found = emitters_[emitter].buffers.find(stream);
     return {found == emitters_[emitter].buffers.end() ? 0 : GLuint{found->second.at(emitters_[emitter].side)}, 0};
 }
@@ -91,13 +91,13 @@ void FeedbackBackend::run_job(std::span<const std::uint32_t> table, const Job& j
     Emitter& emitter = emitters_[job.emitter];
     table_.bind(job);
     for (int stream = 0; stream < records::STREAM_COUNT; ++stream) {
-        gl::bind_stream(stream, place(job.emitter, stream), 0, 0);
+        gl::bind_stream(stream, gl_stream(job.emitter, stream), 0, 0);
     }
     const bool child = (job.features & records::IS_CHILD) != 0;
     for (int part = 0; part < 3 && child; ++part) {
         const int event = records::record_at<records::EmitterRecord>(&table[job.emitter_at]).link.stream;
         gl_->bind_buffer_texture(parent_units.at(static_cast<std::size_t>(part)), GL_RGBA32UI,
-                                 place(emitter.layout.parent, event + part).buffer,
+                                 gl_stream(emitter.layout.parent, event + part).buffer,
                                  emitters_[emitter.layout.parent].layout.capacity, "a sub-emitter's parents");
     }
     std::vector<const gl::Program*>& programs = emitter.programs[kernel];

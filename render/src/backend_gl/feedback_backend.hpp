@@ -1,5 +1,6 @@
 #pragma once
 
+#include "backend_cpu/factories.hpp"
 #include "gl/gl.hpp"
 
 namespace mote {
@@ -11,11 +12,13 @@ public:
     FeedbackBackend(std::shared_ptr<GlContext> gl, int threads) : gl_(std::move(gl)), threads_(threads) {}
 
     [[nodiscard]] BackendStatus status() const override;
+    [[nodiscard]] Capabilities capabilities() const override { return {.gl_streams = true, .gl_context = gl_.get()}; }
     void allocate(const Layout& layout) override;
     void configure(std::span<const std::uint32_t> assets, int registers) override;
-    std::unique_ptr<FluidDevice> make_fluid_device(std::size_t words) override {
-        return make_cpu_fluid_device(words, threads_);
+    std::unique_ptr<ScratchBuffer> make_scratch_buffer(std::size_t words) override {
+        return make_host_scratch_buffer(words);
     }
+    std::unique_ptr<FluidKernels> make_fluid_kernels() override { return make_cpu_fluid_kernels(threads_); }
     void run(const Pass& pass) override;
     void read(std::size_t emitter, int stream, std::uint32_t first, std::span<StreamEntry> entries) override;
     void write(std::size_t emitter, int stream, std::uint32_t first, std::span<const StreamEntry> entries) override;
@@ -23,9 +26,8 @@ public:
     void begin_batch() noexcept override { gl_->begin_batch(); }
     void end_batch() noexcept override { gl_->end_batch(); }
 
-    /// The side that was last written; no buffer if the emitter lacks the stream.
-    [[nodiscard]] gl::StreamPlace place(std::size_t emitter, int stream) const;
-    [[nodiscard]] const GlContext& gl() const { return *gl_; }
+    /// Returns the buffer of the pair that was last written.
+    [[nodiscard]] BufferPlace gl_stream(std::size_t emitter, int stream) const override;
 
 private:
     struct Emitter {

@@ -4,9 +4,7 @@
 
 #include <algorithm>
 
-#include "backend_cpu/cpu_backend.hpp"
 #include "base/memory.hpp"
-#include "cuda/backend.hpp"
 #include "effect/queries.hpp"
 
 namespace mote {
@@ -79,7 +77,7 @@ Compositor::Roles Compositor::assign_roles(const Data& data) const {
         const DrawLists& cast = member->cast;
         roles.terrain = roles.terrain || has_terrain(effect);
         roles.surfaces = roles.surfaces || has_terrain(effect) || has_water(effect);
-        all_cpu = all_cpu && member->cpu != nullptr;
+        all_cpu = all_cpu && member->capabilities.host_streams;
         plain = plain && cast.suits_canvas;
         ribbons = ribbons || cast.has_ribbons;
         for (const Job& job : cast.sprites) {
@@ -93,8 +91,7 @@ Compositor::Roles Compositor::assign_roles(const Data& data) const {
                      options.renderer != RendererKind::splat;
     roles.terrain = roles.terrain && roles.surfaces;
     const bool alone = members_.size() == 1;
-    const bool can_splat =
-        all_cpu || (alone && dynamic_cast<CudaBackend*>(&members_[0]->simulation->backend()) != nullptr);
+    const bool can_splat = all_cpu || (alone && members_[0]->capabilities.splats);
     roles.splats = can_splat && !roles.terrain && (alone || !covering);
     const bool drawn = any_others || (any_splats && !roles.splats);
     roles.canvas = drawn && all_cpu && plain && !(ribbons && roles.terrain) &&
@@ -111,7 +108,7 @@ void Compositor::draw(std::span<System* const> systems, const View& view, const 
         Member& member = *(members_[i] = members_[i] ? std::move(members_[i]) : std::make_unique<Member>());
         Simulation& simulation = *(member.simulation = &systems[i]->simulation());
         const FrameSnapshot snapshot = simulation.frame_snapshot();
-        member.cpu = dynamic_cast<CpuBackend*>(&simulation.backend());
+        member.capabilities = simulation.backend().capabilities();
         member.uniforms =
             make_view_uniforms(view, width_, height_, simulation.plan().effect.render, snapshot.since_step);
         std::tie(member.uniforms.output_kind, member.uniforms.output_scale, member.uniforms.output_depth) =
@@ -135,9 +132,7 @@ void Compositor::draw(std::span<System* const> systems, const View& view, const 
         paint(roles, settings);
     }
     for (System* system : systems) {
-        if (auto* cuda = dynamic_cast<CudaBackend*>(&system->simulation().backend())) {
-            cuda->release();
-        }
+        system->simulation().backend().release_to_gl();
     }
     if (painted && !on_gl_) {
         read_surface(*light_, GL_FLOAT, painted_, false);
@@ -160,14 +155,10 @@ GLuint Compositor::splat() {
         if (list.jobs.empty()) {
             continue;
         }
-        if (member->cpu != nullptr) {
-            member->cpu->splat(list, member->uniforms, splats_);
-            continue;
-        }
-        auto& cuda = dynamic_cast<CudaBackend&>(member->simulation->backend());
-        buffer = cuda.splat(list, member->uniforms);
+        Backend& backend = member->simulation->backend();
+        buffer = backend.splat(list, member->uniforms, splats_);
         if (buffer == 0 || !on_gl_) {
-            cuda.download(splats_);
+            backend.read_splats(splats_);
         }
     }
     return buffer;
@@ -245,13 +236,14 @@ void Compositor::draw_canvas(const Roles& roles) {
     const float* depths = roles.terrain ? depths_.data() : nullptr;
     for (const std::unique_ptr<Member>& member : members_) {
         const Plan& plan = member->simulation->plan();
-        canvas.add_ribbons(*member->simulation, member->cpu->slices(member->cast.list(member->cast.ribbons)),
+        canvas.add_ribbons(*member->simulation,
+                           member->simulation->backend().host_slices(member->cast.list(member->cast.ribbons)),
                            member->histories, member->uniforms);
-        canvas.add_sprites(plan, member->cpu->slices(member->cast.list(member->cast.sprites)), false, member->uniforms,
-                           depths);
+        canvas.add_sprites(plan, member->simulation->backend().host_slices(member->cast.list(member->cast.sprites)),
+                           false, member->uniforms, depths);
         if (!roles.splats) {
-            canvas.add_sprites(plan, member->cpu->slices(member->cast.list(member->cast.splats)), true,
-                               member->uniforms, depths);
+            canvas.add_sprites(plan, member->simulation->backend().host_slices(member->cast.list(member->cast.splats)),
+                               true, member->uniforms, depths);
         }
     }
     resize_on_huge_pages(painted_, 4 * width_ * height_);
@@ -332,7 +324,7 @@ void Compositor::choose_post() {
     }
     if (std::exchange(revision_, revision) != revision) {
         const auto lights_in_gl = [&](const std::unique_ptr<Member>& member) {
-            return member->cpu == nullptr || needs_gl(member->simulation->plan().effect, options.renderer);
+            return !member->capabilities.host_streams || needs_gl(member->simulation->plan().effect, options.renderer);
         };
         const bool on_gl = options.post == PostChain::automatic
                                ? gl_ && !gl_->info.software && std::ranges::any_of(members_, lights_in_gl)

@@ -33,7 +33,7 @@ public:
 private:
     struct Member {
         Simulation* simulation = nullptr;
-        class CpuBackend* cpu = nullptr;
+        Capabilities capabilities;
         records::ViewUniforms uniforms{};
         DrawLists cast;
         std::optional<Painter> painter;

@@ -83,7 +83,7 @@ void Table::bind(const Job& job) const {
                       GLintptr{4} * job.force_set_at, block_bytes);
 }
 
-void bind_stream(int stream, const StreamPlace& place, std::size_t first_slot, GLuint divisor) {
+void bind_stream(int stream, const BufferPlace& place, std::size_t first_slot, GLuint divisor) {
     const auto attribute = static_cast<GLuint>(stream);
     if (place.buffer == 0) {
         glDisableVertexAttribArray(attribute);

@@ -4,6 +4,7 @@
 #include <map>
 #include <mote/scene.hpp>
 
+#include "base/memory.hpp"
 #include "gl/host_state.hpp"
 #include "gl/source.hpp"
 
@@ -37,10 +38,8 @@ private:
     Buffer buffer_;
 };
 
-using StreamPlace = BufferPlace;
-
 /// Points the bound vertex array's attribute for this stream at a place, or disables it if there is none.
-void bind_stream(int stream, const StreamPlace& place, std::size_t first_slot, GLuint divisor);
+void bind_stream(int stream, const BufferPlace& place, std::size_t first_slot, GLuint divisor);
 
 /// Runs the program in use over points, for transform feedback alone, into the ranges that are bound.
 void capture(GLint first, GLsizei count);

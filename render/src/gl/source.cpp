@@ -7,6 +7,8 @@
 #include <map>
 #include <set>
 #include <sstream>
+#include <stdexcept>
+#include <utility>
 
 #include "base/embedded.hpp"
 #include "portable/bytecode.hpp"

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "device/backend.hpp"
+#include "device/pass.hpp"
 
 namespace mote::gl {
 

@@ -1,8 +1,5 @@
 #include "layers/particle_bindings.hpp"
 
-#include "backend_gl/feedback_backend.hpp"
-#include "cuda/backend.hpp"
-
 namespace mote {
 
 void ParticleBindings::set_scene(const SceneView& view) {
@@ -17,17 +14,15 @@ void ParticleBindings::set_scene(const SceneView& view) {
 void ParticleBindings::open(Simulation& simulation, const JobList& list, const SceneView& view) {
     set_scene(view);
     simulation_ = &simulation;
-    feedback_ = dynamic_cast<FeedbackBackend*>(&simulation.backend());
-    if (feedback_ != nullptr && &feedback_->gl() != gl.get()) {
+    const Capabilities capabilities = simulation.backend().capabilities();
+    if (capabilities.gl_context != nullptr && capabilities.gl_context != gl.get()) {
         throw InputError("a gl system must be drawn with the Context that it was made with");
     }
-    auto* cuda = dynamic_cast<CudaBackend*>(&simulation.backend());
-    pool_ = cuda != nullptr ? cuda->state_buffer() : 0;
-    if (pool_ != 0) {
-        cuda->release();
-    } else if (feedback_ == nullptr) {
+    copied_ = !capabilities.gl_streams;
+    if (copied_) {
         copy(list);
     }
+    simulation.backend().release_to_gl();
     table_.upload(list.table);
 }
 
@@ -55,15 +50,14 @@ void ParticleBindings::copy(const JobList& list) {
             }
         }
     }
-    pool_ = mirror_;
 }
 
-gl::StreamPlace ParticleBindings::place(std::size_t emitter, int stream) const {
-    const EmitterLayout& layout = simulation_->layout().emitters[emitter];
-    if (feedback_ != nullptr) {
-        return feedback_->place(emitter, stream);
+BufferPlace ParticleBindings::place(std::size_t emitter, int stream) const {
+    if (!copied_) {
+        return simulation_->backend().gl_stream(emitter, stream);
     }
-    return {layout.has(stream) ? pool_ : 0, layout.stream_offset(stream) * sizeof(StreamEntry)};
+    const EmitterLayout& layout = simulation_->layout().emitters[emitter];
+    return {layout.has(stream) ? GLuint{mirror_} : 0, layout.stream_offset(stream) * sizeof(StreamEntry)};
 }
 
 const gl::Program& ParticleBindings::use(const Job& job, std::initializer_list<std::string_view> vertex_files,

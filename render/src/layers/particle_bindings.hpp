@@ -14,7 +14,7 @@ public:
     /// Makes the jobs' streams readable by GL: where they are, or else in a copy.
     void open(Simulation& simulation, const JobList& list, const SceneView& view);
     [[nodiscard]] GLuint table() const { return table_.buffer(); }
-    [[nodiscard]] gl::StreamPlace place(std::size_t emitter, int stream) const;
+    [[nodiscard]] BufferPlace place(std::size_t emitter, int stream) const;
 
     /// The program made of the emitter's sight and these files, in use and with the job's records bound.
     /// `rest` gives its other parts, and must be static.
@@ -31,7 +31,7 @@ public:
             if (range.count != 0) {
                 for (int stream = 0; stream < records::STREAM_COUNT; ++stream) {
                     gl::bind_stream(stream,
-                                    contains(drawn_streams, stream) ? place(job.emitter, stream) : gl::StreamPlace{},
+                                    contains(drawn_streams, stream) ? place(job.emitter, stream) : BufferPlace{},
                                     range.first, divisor);
                 }
                 glUniform1i(program.uniform("first_slot"), static_cast<GLint>(range.first));
@@ -49,8 +49,7 @@ private:
     const gl::Program& activate(const gl::Program& program, const gl::ProgramSource& source) const;
 
     Simulation* simulation_ = nullptr;
-    const class FeedbackBackend* feedback_ = nullptr;
-    GLuint pool_ = 0;  // holds the streams as the layout says, unless `feedback_` does
+    bool copied_ = false;  // The streams are in `mirror_`, not in the backend's own buffers.
     gl::Buffer mirror_;
     gl::Table table_;
     std::string shading_;  // that the programs below were made with

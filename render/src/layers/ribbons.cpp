@@ -4,7 +4,7 @@ namespace mote {
 namespace {
 
 void copy_positions(const ParticleBindings& bindings, const Job& job, GLuint buffer, std::size_t first_entry) {
-    const gl::StreamPlace source = bindings.place(job.emitter, records::STREAM_POSITION);
+    const BufferPlace source = bindings.place(job.emitter, records::STREAM_POSITION);
     glBindBuffer(GL_COPY_READ_BUFFER, source.buffer);
     glBindBuffer(GL_COPY_WRITE_BUFFER, buffer);
     for (const SlotRange& range : job.live) {

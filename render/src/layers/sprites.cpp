@@ -4,9 +4,6 @@
 
 #include <algorithm>
 
-#include "backend_cpu/cpu_backend.hpp"
-#include "cuda/backend.hpp"
-
 namespace mote {
 namespace {
 
@@ -49,15 +46,17 @@ void Sprites::prepare(Simulation& simulation, const JobList& list, const records
     if (!sorted_) {
         return;
     }
-    if (auto* cuda = dynamic_cast<CudaBackend*>(&simulation.backend()); cuda != nullptr && cuda->state_buffer() != 0) {
-        device_order_ = cuda->sort(list, view);
+    Backend& backend = simulation.backend();
+    const Capabilities::DepthOrder offered = backend.capabilities().depth_order;
+    if (offered == Capabilities::DepthOrder::sorted) {
+        device_order_ = backend.sort_by_depth(list, view);
     }
     if (device_order_ == 0 && keys_.size() != simulation.layout().slots) {
         keys_.assign(simulation.layout().slots, 0);
         fence_.reset();
     }
-    if (auto* cpu = dynamic_cast<CpuBackend*>(&simulation.backend())) {
-        cpu->depth_keys(list, view, keys_.data());
+    if (offered == Capabilities::DepthOrder::keys) {
+        backend.depth_keys(list, view, keys_);
         has_keys_ = true;
     }
 }

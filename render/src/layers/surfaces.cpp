@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <glm/gtc/type_ptr.hpp>
 
-#include "cuda/backend.hpp"
-
 namespace mote {
 namespace {
 
@@ -81,28 +79,19 @@ void Surfaces::draw_terrain(const ParticleBindings& bindings, const Simulation& 
     }
 }
 
-void Surfaces::prepare_water(const Simulation& simulation) {
-    const FluidSolver::NormalMap map = simulation.fluid()->normal_map();
-    auto* cuda = dynamic_cast<CudaBackend*>(&simulation.backend());
-    normal_buffer_ = cuda != nullptr ? cuda->share(map.first, map.words) : 0;
-    if (normal_buffer_ == 0) {
-        simulation.fluid()->read_normals(words_);
-    }
-}
+void Surfaces::prepare_water(const Simulation& simulation) { simulation.fluid()->fetch_normals(field_); }
 
 void Surfaces::draw_water(const ParticleBindings& bindings, const Simulation& simulation,
                           const RenderSettings& daylight) {
     static const gl::ProgramSource source = surface_source("water.vert", "water.frag");
     const Fluid& fluid = *simulation.plan().effect.fluid;
     const FluidFrame frame = simulation.fluid_frame();
-    if (auto* cuda = dynamic_cast<CudaBackend*>(&simulation.backend())) {
-        cuda->release();
-    }
+    simulation.backend().release_to_gl();
     gl::bind_texture(gl::Unit::source, GL_TEXTURE_2D, normals_ ? *normals_ : normals_.emplace());
-    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, normal_buffer_);
-    glPixelStorei(GL_UNPACK_ROW_LENGTH, static_cast<GLint>(simulation.fluid()->normal_map().row_words));
+    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, field_.buffer);
+    glPixelStorei(GL_UNPACK_ROW_LENGTH, static_cast<GLint>(field_.row_words));
     upload(GL_RG16, GL_RG, GL_UNSIGNED_SHORT, static_cast<std::size_t>(frame.cells.x),
-           static_cast<std::size_t>(frame.cells.y), normal_buffer_ != 0 ? nullptr : words_.data(),
+           static_cast<std::size_t>(frame.cells.y), field_.buffer != 0 ? nullptr : field_.words.data(),
            {fluid.sides[0] == Side::periodic, fluid.sides[2] == Side::periodic});
     glPixelStorei(GL_UNPACK_ROW_LENGTH, 0);
     glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);

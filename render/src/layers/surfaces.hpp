@@ -15,8 +15,7 @@ public:
 private:
     std::map<std::shared_ptr<const Asset>, gl::Texture> heights_;
     std::optional<gl::Texture> normals_;
-    GLuint normal_buffer_ = 0;  // the normals are in this, or else in `words_`
-    std::vector<std::uint32_t> words_;
+    FluidSolver::GlField field_;
 };
 
 }  // namespace mote

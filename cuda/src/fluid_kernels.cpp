@@ -1,4 +1,4 @@
-#include "fluid_device.hpp"
+#include "fluid_kernels.hpp"
 
 #include "launch.hpp"
 
@@ -15,16 +15,12 @@ uint multiprocessors_of(int device) {
     return static_cast<uint>(count);
 }
 
-class CudaFluidDevice final : public FluidDevice {
+class CudaFluidKernels final : public FluidKernels {
 public:
-    CudaFluidDevice(Heap& heap, Uploader& uploader, std::size_t words)
+    explicit CudaFluidKernels(Heap& heap)
         : queue_(*heap.queue),
-          uploader_(uploader),
           multiprocessors_(multiprocessors_of(queue_.device)),
-          memory_(heap.allocate(words * sizeof(float), Heap::Sharing::device_only)),
           peaks_(heap.allocate(2 * sizeof(Peaks) * multiprocessors_, Heap::Sharing::device_only)) {}
-
-    float* memory() override { return memory_->data<float>(); }
 
     void run(FluidKernel kernel, const FluidTask& task) override {
         const DeviceGuard guard(queue_.device);
@@ -39,33 +35,14 @@ public:
               "to project the fluid");
     }
 
-    void clear(float* first, std::size_t words) override {
-        const DeviceGuard guard(queue_.device);
-        check(cudaMemsetAsync(first, 0, words * sizeof(float), queue_.stream), "to clear the fluid");
-    }
-
-    void read(const float* first, std::span<std::byte> bytes) override {
-        const DeviceGuard guard(queue_.device);
-        copy_and_wait(bytes.data(), first, bytes.size(), cudaMemcpyDeviceToHost, queue_.stream);
-    }
-
-    void write(float* first, std::span<const std::byte> bytes) override {
-        const DeviceGuard guard(queue_.device);
-        uploader_.upload(first, bytes);
-    }
-
 private:
     const Queue& queue_;
-    Uploader& uploader_;
     uint multiprocessors_;
-    std::unique_ptr<Block> memory_;
     std::unique_ptr<Block> peaks_;
 };
 
 }  // namespace
 
-std::unique_ptr<FluidDevice> make_fluid_device(Heap& heap, Uploader& uploader, std::size_t words) {
-    return std::make_unique<CudaFluidDevice>(heap, uploader, words);
-}
+std::unique_ptr<FluidKernels> make_fluid_kernels(Heap& heap) { return std::make_unique<CudaFluidKernels>(heap); }
 
 }  // namespace mote::cuda

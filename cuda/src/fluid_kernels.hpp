@@ -1,0 +1,10 @@
+#pragma once
+
+#include "memory.hpp"
+
+namespace mote::cuda {
+
+/// The result must not outlive the heap.
+std::unique_ptr<FluidKernels> make_fluid_kernels(Heap& heap);
+
+}  // namespace mote::cuda
