@@ -30,21 +30,21 @@ constexpr std::array<std::string_view, 8> commands{"run", "render", "dump", "bak
 
 struct Flag {
     const char* names;
-    const char* value;  // empty for a switch
+    const char* value_name;  // empty for a switch
     const char* help;
     std::string_view commands;
 };
 
-constexpr std::string_view simulating = "run render dump bake check";
+constexpr std::string_view simulating_commands = "run render dump bake check";
 constexpr std::array<Flag, 32> flags{{
-    {"n,particles", "N", "Scale the effect to this many particles: 1000, 250k, 1.5M", simulating},
-    {"backend", "NAME", "auto, cuda, gl or cpu", simulating},
-    {"renderer", "NAME", "auto, splat, points or sprites", simulating},
+    {"n,particles", "N", "Scale the effect to this many particles: 1000, 250k, 1.5M", simulating_commands},
+    {"backend", "NAME", "auto, cuda, gl or cpu", simulating_commands},
+    {"renderer", "NAME", "auto, splat, points or sprites", simulating_commands},
     {"filter", "NAME", "How splats meet pixels: nearest or bilinear", "run render bake"},
-    {"size", "WxH", "The picture's size in pixels (1280x720), or a baked cell's (256x256)", simulating},
-    {"seed", "N", "Replace the effect's seed", simulating},
+    {"size", "WxH", "The picture's size in pixels (1280x720), or a baked cell's (256x256)", simulating_commands},
+    {"seed", "N", "Replace the effect's seed", simulating_commands},
     {"threads", "N", "Use at most this many threads", "run render dump bake check info"},
-    {"set", "NAME=VALUE", "Set a parameter to a number or to x,y,z; may be repeated", simulating},
+    {"set", "NAME=VALUE", "Set a parameter to a number or to x,y,z; may be repeated", simulating_commands},
     {"load", "FILE", "Start from the particles in an NPY dump", "run render dump"},
     {"time", "T", "The moment in seconds (2 for a picture, else 0)", "run render dump"},
     {"o,output", "FILE", "Where to write", "run render dump bake"},
@@ -77,11 +77,11 @@ std::string_view long_name(const Flag& flag) {
 }
 
 // One flag's value, which it reads or complains about.
-struct Value {
+struct FlagValue {
     std::string flag;
     std::string text;
 
-    [[noreturn]] void expected(std::string_view what) const {
+    [[noreturn]] void throw_expected(std::string_view what) const {
         throw InputError(fmt::format("--{} needs {}, not '{}'", flag, what, text));
     }
 
@@ -91,16 +91,16 @@ struct Value {
         const auto [end, error] = fast_float::from_chars(part.data(), part.data() + part.size(), value);
         if (error != std::errc() || end != part.data() + part.size() ||
             !(value * scale >= low && value * scale <= high)) {
-            expected(what);
+            throw_expected(what);
         }
         return value * scale;
     }
 
-    [[nodiscard]] std::int64_t whole(std::string_view part, double low, double high, std::string_view what,
-                                     double scale = 1) const {
+    [[nodiscard]] std::int64_t integer(std::string_view part, double low, double high, std::string_view what,
+                                       double scale = 1) const {
         const double value = number(part, low, high, what, scale);
         if (std::abs(value - std::round(value)) > 1e-6) {
-            expected(what);
+            throw_expected(what);
         }
         return std::llround(value);
     }
@@ -110,15 +110,15 @@ struct Value {
         const double scale = all.ends_with('k') || all.ends_with('K')   ? 1e3
                              : all.ends_with('M') || all.ends_with('m') ? 1e6
                                                                         : 1;
-        return whole(all.substr(0, all.size() - (scale == 1 ? 0 : 1)), 1, 1e9,
-                     "a count from 1 to 1000M, like 1000, 250k or 1.5M", scale);
+        return integer(all.substr(0, all.size() - (scale == 1 ? 0 : 1)), 1, 1e9,
+                       "a count from 1 to 1000M, like 1000, 250k or 1.5M", scale);
     }
 
     template <class Enum>
     [[nodiscard]] Enum choice(std::span<const std::string_view> names) const {
         const auto found = std::ranges::find(names, text);
         if (found == names.end()) {
-            expected(fmt::format("one of {}", fmt::join(names, ", ")));
+            throw_expected(fmt::format("one of {}", fmt::join(names, ", ")));
         }
         return static_cast<Enum>(found - names.begin());
     }
@@ -134,26 +134,26 @@ struct Value {
             numbers.push_back(number(std::string_view(rest).substr(at, end - at), -1e9, 1e9, what));
         }
         if (numbers.size() != 1 && numbers.size() != 3) {
-            expected(what);
+            throw_expected(what);
         }
         return {text.substr(0, equals),
                 numbers.size() == 1 ? Parameter(numbers[0]) : Parameter(Vec3{numbers[0], numbers[1], numbers[2]})};
     }
 };
 
-void read_size(const Value& value, Arguments& arguments) {
+void read_size(const FlagValue& value, Arguments& arguments) {
     constexpr std::string_view what = "a size like 1280x720, at most 16384 a side";
     const std::string_view text = value.text;
-    const std::size_t by = std::min(text.find('x'), text.size());
-    arguments.picture.width = static_cast<int>(value.whole(text.substr(0, by), 1, 16384, what));
+    const std::size_t separator = std::min(text.find('x'), text.size());
+    arguments.picture.width = static_cast<int>(value.integer(text.substr(0, separator), 1, 16384, what));
     arguments.picture.height =
-        static_cast<int>(value.whole(text.substr(std::min(by + 1, text.size())), 1, 16384, what));
+        static_cast<int>(value.integer(text.substr(std::min(separator + 1, text.size())), 1, 16384, what));
     arguments.bake.width = arguments.picture.width;
     arguments.bake.height = arguments.picture.height;
     arguments.system.aspect = 1.0 * arguments.picture.width / arguments.picture.height;
 }
 
-bool* switch_of(std::string_view flag, Arguments& arguments) {
+bool* find_switch(std::string_view flag, Arguments& arguments) {
     BakeOptions& bake = arguments.bake;
     const std::map<std::string_view, bool*> switches{{"transparent", &arguments.picture.transparent},
                                                      {"styles", &arguments.styles},
@@ -171,29 +171,29 @@ bool* switch_of(std::string_view flag, Arguments& arguments) {
 }
 
 // The library checks their ranges.
-void apply_to_bake(const Value& value, BakeOptions& bake) {
-    const auto whole = [&] { return static_cast<int>(value.whole(value.text, 0, 1e9, "a whole number")); };
+void apply_bake_flag(const FlagValue& value, BakeOptions& bake) {
+    const auto integer = [&] { return static_cast<int>(value.integer(value.text, 0, 1e9, "a whole number")); };
     const auto number = [&] { return value.number(value.text, 0, 1e9, "a number that is not negative"); };
     if (value.flag == "start") {
         bake.start = number();
     } else if (value.flag == "columns") {
-        bake.columns = whole();
+        bake.columns = integer();
     } else if (value.flag == "gutter") {
-        bake.gutter = whole();
+        bake.gutter = integer();
     } else if (value.flag == "supersample") {
-        bake.supersample = whole();
+        bake.supersample = integer();
     } else {
         (value.flag == "motion-blur" ? bake.motion_blur : bake.normal_strength) = number();
     }
 }
 
-void apply(const Value& value, Arguments& arguments) {
+void apply_flag(const FlagValue& value, Arguments& arguments) {
     static constexpr std::array<std::string_view, 4> renderers{"auto", "splat", "points", "sprites"};
     static constexpr std::array<std::string_view, 2> filters{"nearest", "bilinear"};
     const std::string& flag = value.flag;
     const std::string& text = value.text;
-    if (bool* const on = switch_of(flag, arguments)) {
-        *on = text == "true" || (text != "false" && (value.expected("no value"), false));
+    if (bool* const on = find_switch(flag, arguments)) {
+        *on = text == "true" || (text != "false" && (value.throw_expected("no value"), false));
     } else if (flag == "particles") {
         arguments.particles = value.count();
     } else if (flag == "backend") {
@@ -205,10 +205,10 @@ void apply(const Value& value, Arguments& arguments) {
     } else if (flag == "size") {
         read_size(value, arguments);
     } else if (flag == "seed") {
-        arguments.seed = value.whole(text, 0, 4294967295.0, "a whole number from 0 to 4294967295");
+        arguments.seed = value.integer(text, 0, 4294967295.0, "a whole number from 0 to 4294967295");
     } else if (flag == "threads") {
         arguments.picture.threads = arguments.system.threads =
-            static_cast<int>(value.whole(text, 0, 4096, "a number of threads, or 0 for all"));
+            static_cast<int>(value.integer(text, 0, 4096, "a number of threads, or 0 for all"));
     } else if (flag == "set") {
         arguments.parameters.push_back(value.assignment());
     } else if (flag == "time") {
@@ -218,63 +218,64 @@ void apply(const Value& value, Arguments& arguments) {
     } else if (flag == "fps") {
         arguments.bake.fps = arguments.fps = value.number(text, 0.01, 1000, "a rate from 0.01 to 1000");
     } else if (flag == "frames") {
-        arguments.frames = value.whole(text, 1, 1e9, "a whole number from 1 to 1e9");
+        arguments.frames = value.integer(text, 1, 1e9, "a whole number from 1 to 1e9");
         arguments.bake.frames = static_cast<int>(*arguments.frames);
     } else if (flag == "load" || flag == "output") {
         (flag == "load" ? arguments.load : arguments.output) =
-            text.empty() ? (value.expected("a file's path"), "") : text;
+            text.empty() ? (value.throw_expected("a file's path"), "") : text;
     } else {
-        apply_to_bake(value, arguments.bake);
+        apply_bake_flag(value, arguments.bake);
     }
 }
 
 // A file whose name looks like a placing is still that file.
-Placed placed(const std::string& word) {
+PlacedEffect parse_placed_effect(const std::string& word) {
     const std::size_t at = word.rfind('@');
-    if (at == std::string::npos || word.find(',', at) == std::string::npos || names_effect(word)) {
+    if (at == std::string::npos || word.find(',', at) == std::string::npos || effect_exists(word)) {
         return {word, {}};
     }
     try {
-        return {word.substr(0, at), std::get<Vec3>(Value{"", "=" + word.substr(at + 1)}.assignment().second)};
+        return {word.substr(0, at), std::get<Vec3>(FlagValue{"", "=" + word.substr(at + 1)}.assignment().second)};
     } catch (const InputError&) {
         throw InputError(fmt::format("'{}' is no file, and a place is written EFFECT@x,y,z", word));
     }
 }
 
-void read_words(std::vector<std::string> words, Arguments& arguments) {
-    const bool named = !words.empty() && std::ranges::count(commands, words[0]) != 0;
-    if (!named && words.size() > 1 && !names_effect(placed(words[0]).effect)) {
+void read_positionals(std::vector<std::string> words, Arguments& arguments) {
+    const bool has_command = !words.empty() && std::ranges::count(commands, words[0]) != 0;
+    if (!has_command && words.size() > 1 && !effect_exists(parse_placed_effect(words[0]).effect)) {
         throw InputError(fmt::format("unknown command '{}': there are {}", words[0], fmt::join(commands, ", ")));
     }
-    arguments.command = named ? words[0] : "run";
-    words.erase(words.begin(), words.begin() + (named ? 1 : 0));
-    const std::size_t most = arguments.command == "list" || arguments.command == "info" ? 0 : 1;
-    if (words.size() > most && arguments.command != "run" && arguments.command != "render") {
+    arguments.command = has_command ? words[0] : "run";
+    words.erase(words.begin(), words.begin() + (has_command ? 1 : 0));
+    const std::size_t max_effects = arguments.command == "list" || arguments.command == "info" ? 0 : 1;
+    if (words.size() > max_effects && arguments.command != "run" && arguments.command != "render") {
         throw InputError(fmt::format("'{}' does not take '{}'", arguments.command, words.back()));
     }
-    if (words.size() < most && arguments.command != "run") {
+    if (words.size() < max_effects && arguments.command != "run") {
         throw InputError(fmt::format("'{}' needs an effect; `mote list` shows the presets", arguments.command));
     }
-    const Placed first = placed(words.empty() ? "wells" : words[0]);
+    const PlacedEffect first = parse_placed_effect(words.empty() ? "wells" : words[0]);
     arguments.effect = first.effect;
     arguments.position = first.position;
     for (std::size_t i = 1; i < words.size(); ++i) {
-        arguments.companions.push_back(placed(words[i]));
+        arguments.extra_effects.push_back(parse_placed_effect(words[i]));
     }
 }
 
 }  // namespace
 
-std::optional<Arguments> parse_arguments(int count, const char* const* words) {
+std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
     cxxopts::Options options("", std::string(usage));
     options.custom_help("").set_width(110);
     for (const Flag& flag : flags) {
         options.add_options()(flag.names, flag.help,
-                              *flag.value != 0 ? cxxopts::value<std::string>() : cxxopts::value<bool>(), flag.value);
+                              *flag.value_name != 0 ? cxxopts::value<std::string>() : cxxopts::value<bool>(),
+                              flag.value_name);
     }
     options.add_options()("h,help", "Print this")("version", "Print the version");
     try {
-        const cxxopts::ParseResult result = options.parse(count, words);
+        const cxxopts::ParseResult result = options.parse(argc, argv);
         if (result.count("help") != 0 || result.count("version") != 0) {
             fmt::print("{}", result.count("help") != 0
                                  ? std::string(usage) + options.help({}, false).substr(usage.size() + 1)
@@ -282,13 +283,13 @@ std::optional<Arguments> parse_arguments(int count, const char* const* words) {
             return std::nullopt;
         }
         Arguments arguments;
-        read_words(result.unmatched(), arguments);
+        read_positionals(result.unmatched(), arguments);
         for (const cxxopts::KeyValue& given : result.arguments()) {
             const Flag& flag = *std::ranges::find(flags, given.key(), long_name);
             if (flag.commands.find(arguments.command) == std::string_view::npos) {
                 throw InputError(fmt::format("--{} does not go with '{}'", given.key(), arguments.command));
             }
-            apply({given.key(), given.value()}, arguments);
+            apply_flag({given.key(), given.value()}, arguments);
         }
         if (!arguments.bake.normals && result.count("flip-green") + result.count("normal-strength") != 0) {
             throw InputError("--flip-green and --normal-strength need --normals");

@@ -6,7 +6,7 @@
 namespace mote::app {
 
 /// An EFFECT, and where "@x,y,z" after it puts it.
-struct Placed {
+struct PlacedEffect {
     std::string effect;
     Vec3 position;
 };
@@ -15,7 +15,7 @@ struct Arguments {
     std::string command;
     std::string effect;
     Vec3 position;
-    std::vector<Placed> companions;  // further effects in the same scene
+    std::vector<PlacedEffect> extra_effects;  // further effects in the same scene
     std::optional<std::int64_t> particles;
     std::optional<std::int64_t> seed;
     std::vector<std::pair<std::string, Parameter>> parameters;
@@ -35,7 +35,7 @@ struct Arguments {
 };
 
 /// Empty once it has printed help or the version. Throws InputError for bad usage.
-std::optional<Arguments> parse_arguments(int count, const char* const* words);
+std::optional<Arguments> parse_arguments(int argc, const char* const* argv);
 
 inline constexpr std::array<std::string_view, 4> backend_names{"auto", "cuda", "gl", "cpu"};
 

@@ -17,24 +17,24 @@ void benchmark_command(const Arguments& arguments) {
     std::optional<Window> window;
     try {
         window.emplace(arguments.picture.width, arguments.picture.height, Window::Purpose::benchmark);
-    } catch (const NoWindow& error) {
+    } catch (const WindowError& error) {
         fmt::print(stderr, "mote: {}, so frames are drawn but not shown\n", error.what());
     }
-    const std::optional<Context> context = window ? Context::current() : drawing_context(effect, arguments);
+    const std::optional<Context> context = window ? Context::current() : context_for_drawing(effect, arguments);
     RendererOptions picture = arguments.picture;
     picture.exact_order = false;
     Renderer renderer(picture, context);
     System system = start_system(effect, arguments, context);
-    std::vector<System> companions = start_companions(arguments, context);
-    const std::vector<System*> scene = scene_of(system, companions);
+    std::vector<System> extra_systems = start_extra_systems(arguments, context);
+    const std::vector<System*> scene = make_scene(system, extra_systems);
     // Rings are timed once they have filled.
-    double filling = 0;
+    double fill_time = 0;
     for (const Emitter& emitter : effect.emitters) {
-        filling =
-            std::max(filling, emitter.rate ? std::min(emitter.start + emitter.lifetime.max, 30.0) - effect.prewarm : 0);
+        fill_time = std::max(fill_time,
+                             emitter.rate ? std::min(emitter.start + emitter.lifetime.max, 30.0) - effect.prewarm : 0);
     }
     ProgressBar bar("Timing");
-    system.seek(arguments.time.value_or(filling), [](double /*done*/) { throw_if_interrupted(); });
+    system.seek(arguments.time.value_or(fill_time), [](double /*done*/) { throw_if_interrupted(); });
 
     const std::int64_t frames = arguments.frames.value_or(300);
     std::vector<double> times;
@@ -43,8 +43,8 @@ void benchmark_command(const Arguments& arguments) {
         std::ranges::for_each(scene, [](System* each) { each->step(); });
         renderer.draw(scene);
         if (window) {
-            renderer.present(window->pixels().x, window->pixels().y);
-            window->swap();
+            renderer.present(window->framebuffer_size().x, window->framebuffer_size().y);
+            window->swap_buffers();
             window->poll();
         }
         renderer.wait();
@@ -65,7 +65,7 @@ void benchmark_command(const Arguments& arguments) {
         "effect    {}\nparticles {}\nbackend   {}: {} ({})\nOpenGL    {}\nrenderer  {}, {} filter, {}x{}\nframes    "
         "{}\n"
         "median    {:.3f} ms/frame\np99       {:.3f} ms/frame\n",
-        arguments.effect, grouped(population_of(effect)), status.name, status.device, status.detail,
+        arguments.effect, format_count(steady_particle_count(effect)), status.name, status.device, status.detail,
         context ? context->info().renderer + ", " + context->info().version : "not used", fmt::join(renderers, " and "),
         effect.render.filter == Filter::nearest ? "nearest" : "bilinear", picture.width, picture.height, times.size(),
         times[times.size() / 2], times[(times.size() * 99 - 1) / 100]);

@@ -43,10 +43,10 @@ int fail(const char* message, int status) {
 
 }  // namespace
 
-int main(int count, char** words) {
+int main(int argc, char** argv) {
     try {
         mote::app::prepare_terminal();
-        if (const auto arguments = mote::app::parse_arguments(count, words)) {
+        if (const auto arguments = mote::app::parse_arguments(argc, argv)) {
             dispatch(*arguments);
         }
         return std::fflush(stdout) == 0 ? 0 : fail("cannot write to the standard output", 1);

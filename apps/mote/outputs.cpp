@@ -16,7 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 
 // Encodes one picture while the next is drawn.
-class Pictures {
+class AsyncImageWriter {
 public:
     void save(Renderer& renderer, const fs::path& path) {
         finish();
@@ -49,7 +49,7 @@ void advance_frame(std::span<System* const> scene, Renderer& renderer, double se
     }
 }
 
-fs::path output_of(const Arguments& arguments, std::string_view example) {
+fs::path required_output_path(const Arguments& arguments, std::string_view example) {
     if (arguments.output.empty()) {
         throw InputError(fmt::format("'{}' needs a file to write, such as -o {}", arguments.command, example));
     }
@@ -59,9 +59,9 @@ fs::path output_of(const Arguments& arguments, std::string_view example) {
 }  // namespace
 
 void render_command(const Arguments& arguments) {
-    const fs::path path = output_of(arguments, "out.png");
+    const fs::path path = required_output_path(arguments, "out.png");
     const std::string extension = extension_of(path);
-    const bool is_video = Video::writes(extension);
+    const bool is_video = VideoWriter::supports(extension);
     if (!is_video && extension != ".png" && extension != ".exr") {
         throw InputError(fmt::format(
             "cannot write {}: a picture ends in .png or .exr, and a video in .mp4, .mkv, .mov, .webm or .gif",
@@ -72,41 +72,41 @@ void render_command(const Arguments& arguments) {
     }
     const Effect effect = prepare_effect(arguments);
     const auto frame_path = [&](std::int64_t frame) { return arguments.duration ? numbered_path(path, frame) : path; };
-    std::optional<Video> video;
+    std::optional<VideoWriter> video;
     is_video ? static_cast<void>(video.emplace(path, arguments.picture, arguments.fps)) : check_writable(frame_path(0));
 
-    const std::optional<Context> context = drawing_context(effect, arguments);
+    const std::optional<Context> context = context_for_drawing(effect, arguments);
     Arguments uncapped = arguments;
     uncapped.system.max_advance = 1 / arguments.fps;
     uncapped.picture.keep_light = extension == ".exr";
     Renderer renderer(uncapped.picture, context);
     System system = start_system(effect, uncapped, context);
-    std::vector<System> companions = start_companions(uncapped, context);
-    const std::vector<System*> scene = scene_of(system, companions);
+    std::vector<System> extra_systems = start_extra_systems(uncapped, context);
+    const std::vector<System*> scene = make_scene(system, extra_systems);
     {
         ProgressBar bar("Simulating");
         renderer.draw_at(scene, arguments.time.value_or(arguments.duration || !arguments.load.empty() ? 0 : 2), bar);
     }
     const std::int64_t frames = std::max(std::llround(arguments.duration.value_or(0) * arguments.fps), 1LL);
     ProgressBar bar("Rendering");
-    Pictures pictures;
+    AsyncImageWriter image_writer;
     for (std::int64_t frame = 0; frame < frames; ++frame) {
         if (frame != 0) {
             advance_frame(scene, renderer, 1 / arguments.fps);
         }
         bar.update(static_cast<double>(frame) / static_cast<double>(frames));
-        video ? video->add(renderer.image()) : pictures.save(renderer, frame_path(frame));
+        video ? video->add(renderer.image()) : image_writer.save(renderer, frame_path(frame));
     }
-    video ? video->finish() : pictures.finish();
+    video ? video->finish() : image_writer.finish();
 }
 
 void bake_command(const Arguments& arguments) {
-    const fs::path path = output_of(arguments, "atlas.png");
+    const fs::path path = required_output_path(arguments, "atlas.png");
     const Effect effect = prepare_effect(arguments);
     BakeOptions options = arguments.bake;
     options.system = arguments.system;
     options.renderer = arguments.picture.renderer;
-    const std::optional<Context> context = drawing_context(effect, arguments);
+    const std::optional<Context> context = context_for_drawing(effect, arguments);
     const BakeReport report = [&] {
         ProgressBar bar("Baking");
         return bake(effect, options, path, context, bar);
@@ -117,14 +117,14 @@ void bake_command(const Arguments& arguments) {
 }
 
 void dump_command(const Arguments& arguments) {
-    const fs::path path = output_of(arguments, "out.csv");
+    const fs::path path = required_output_path(arguments, "out.csv");
     const bool ply = dump_format(path) == DumpFormat::ply;
     const Effect effect = prepare_effect(arguments);
     if (arguments.grid && (!effect.fluid || dump_format(path) != DumpFormat::npy)) {
         throw InputError("--grid needs an effect with a [fluid], and a file that ends in .npy");
     }
     check_writable(path);
-    System system = start_system(effect, arguments, simulating_context(arguments));
+    System system = start_system(effect, arguments, context_for_simulation(arguments));
     {
         ProgressBar bar("Simulating");
         system.seek(arguments.time.value_or(0), bar);

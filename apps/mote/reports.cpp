@@ -8,25 +8,26 @@ namespace mote::app {
 
 void check_command(const Arguments& arguments) {
     const Effect effect = prepare_effect(arguments);
-    const std::vector<EmitterNeeds> all = check_effect(effect);
+    const std::vector<EmitterNeeds> emitter_needs = check_effect(effect);
     const auto print = [](std::string_view name, const EmitterNeeds& needs) {
-        fmt::print("{:<20} {:>14} {:>14} {:>10.1f} MB\n", name, grouped(needs.particles), grouped(needs.capacity),
-                   static_cast<double>(needs.bytes) / 1e6);
+        fmt::print("{:<20} {:>14} {:>14} {:>10.1f} MB\n", name, format_count(needs.particles),
+                   format_count(needs.capacity), static_cast<double>(needs.bytes) / 1e6);
     };
     fmt::print("{} is valid.\n{:<20} {:>14} {:>14} {:>13}\n", arguments.effect, "emitter", "particles", "capacity",
                "memory");
     EmitterNeeds total;
-    for (std::size_t i = 0; i < all.size(); ++i) {
-        print(effect.emitters[i].name.empty() ? std::to_string(i) : effect.emitters[i].name, all[i]);
-        total = {total.particles + all[i].particles, total.capacity + all[i].capacity, total.bytes + all[i].bytes};
+    for (std::size_t i = 0; i < emitter_needs.size(); ++i) {
+        print(effect.emitters[i].name.empty() ? std::to_string(i) : effect.emitters[i].name, emitter_needs[i]);
+        total = {total.particles + emitter_needs[i].particles, total.capacity + emitter_needs[i].capacity,
+                 total.bytes + emitter_needs[i].bytes};
     }
     if (const std::int64_t bytes = fluid_bytes(effect); bytes != 0) {
         fmt::print("{:<50} {:>10.1f} MB\n", "fluid", static_cast<double>(bytes) / 1e6);
     }
     const std::int64_t particle_bytes = std::exchange(total.bytes, total.bytes + fluid_bytes(effect));
     print("total", total);
-    fmt::print("That is {} bytes on cpu and cuda, and {} on gl.\n", grouped(total.bytes),
-               grouped(total.bytes + particle_bytes));
+    fmt::print("That is {} bytes on cpu and cuda, and {} on gl.\n", format_count(total.bytes),
+               format_count(total.bytes + particle_bytes));
 }
 
 void list_command() {
@@ -37,11 +38,11 @@ void list_command() {
 
 void info_command(const Arguments& arguments) {
     std::optional<Context> context;
-    std::string no_gl;
+    std::string gl_error;
     try {
         context = Context::headless();
     } catch (const Error& error) {
-        no_gl = error.what();
+        gl_error = error.what();
     }
     fmt::print("mote {}\n", version());
     SystemOptions options = arguments.system;
@@ -55,7 +56,7 @@ void info_command(const Arguments& arguments) {
         } catch (const Error& error) {
             const std::string_view message = error.what();
             fmt::print("{:<5} unavailable: {}\n", name,
-                       kind == BackendKind::gl ? no_gl : message.substr(message.find(": ") + 2));
+                       kind == BackendKind::gl ? gl_error : message.substr(message.find(": ") + 2));
         }
     }
     options.backend = BackendKind::automatic;

@@ -27,31 +27,31 @@ std::optional<Context> optional_context(Context::Driver driver) {
 
 }  // namespace
 
-bool names_file(const std::string& effect) {
+bool refers_to_file(const std::string& effect) {
     std::error_code ignored;
     const bool preset = std::ranges::count(presets(), effect, &Preset::name) != 0;
     return !preset &&
            (effect.find_first_of("./\\") != std::string::npos || std::filesystem::exists(text_path(effect), ignored));
 }
 
-bool names_effect(const std::string& effect) {
+bool effect_exists(const std::string& effect) {
     std::error_code ignored;
     return std::ranges::count(presets(), effect, &Preset::name) != 0 ||
            std::filesystem::exists(text_path(effect), ignored);
 }
 
 Effect read_effect(const std::string& effect) {
-    return names_file(effect) ? load_effect(text_path(effect)) : load_preset(effect);
+    return refers_to_file(effect) ? load_effect(text_path(effect)) : load_preset(effect);
 }
 
-Effect with_flags(Effect effect, const Arguments& arguments) {
+Effect with_flag_overrides(Effect effect, const Arguments& arguments) {
     effect.seed = arguments.seed.value_or(effect.seed);
     effect.render.filter = arguments.filter.value_or(effect.render.filter);
     for (const auto& [name, value] : arguments.parameters) {
-        const auto has_it = [&, key = name](const Placed& other) {
+        const auto has_parameter = [&, key = name](const PlacedEffect& other) {
             return read_effect(other.effect).parameters.contains(key);
         };
-        if (effect.parameters.contains(name) || std::ranges::none_of(arguments.companions, has_it)) {
+        if (effect.parameters.contains(name) || std::ranges::none_of(arguments.extra_effects, has_parameter)) {
             set_parameter(effect, name, value);
         }
     }
@@ -59,36 +59,36 @@ Effect with_flags(Effect effect, const Arguments& arguments) {
 }
 
 Effect prepare_effect(const Arguments& arguments) {
-    const Effect effect = with_flags(read_effect(arguments.effect), arguments);
+    const Effect effect = with_flag_overrides(read_effect(arguments.effect), arguments);
     return arguments.particles ? scale_effect(effect, *arguments.particles) : effect;
 }
 
-std::optional<Context> simulating_context(const Arguments& arguments) {
+std::optional<Context> context_for_simulation(const Arguments& arguments) {
     const BackendKind backend = arguments.system.backend;
     return backend == BackendKind::gl          ? required_context("the gl backend cannot run")
            : backend == BackendKind::automatic ? optional_context(Context::Driver::hardware)
                                                : std::nullopt;
 }
 
-std::optional<Context> drawing_context(const Effect& first, const Arguments& arguments) {
+std::optional<Context> context_for_drawing(const Effect& first, const Arguments& arguments) {
     const auto needed_on = [&](BackendKind backend) {
         return needs_gl(first, arguments.picture.renderer, backend) ||
-               std::ranges::any_of(arguments.companions, [&](const Placed& placed) {
+               std::ranges::any_of(arguments.extra_effects, [&](const PlacedEffect& placed) {
                    return needs_gl(read_effect(placed.effect), arguments.picture.renderer, backend);
                });
     };
     const BackendKind backend = arguments.system.backend;
     if (backend != BackendKind::gl && (needed_on(backend == BackendKind::cuda ? backend : BackendKind::cpu) ||
-                                       (backend == BackendKind::cuda && !arguments.companions.empty()))) {
+                                       (backend == BackendKind::cuda && !arguments.extra_effects.empty()))) {
         return required_context("this picture needs OpenGL; --renderer splat draws its particles without it");
     }
     if (backend == BackendKind::automatic &&
-        (needed_on(backend) || !arguments.companions.empty() || arguments.bake.loop)) {
+        (needed_on(backend) || !arguments.extra_effects.empty() || arguments.bake.loop)) {
         return optional_context(Context::Driver::any);
     }
     return backend == BackendKind::cuda
                ? optional_context(arguments.bake.loop ? Context::Driver::any : Context::Driver::hardware)
-               : simulating_context(arguments);
+               : context_for_simulation(arguments);
 }
 
 System start_system(Effect effect, const Arguments& arguments, const std::optional<Context>& context) {
@@ -110,25 +110,26 @@ System start_system(Effect effect, const Arguments& arguments, const std::option
     return system;
 }
 
-std::vector<System> start_companions(const Arguments& arguments, const std::optional<Context>& context) {
+std::vector<System> start_extra_systems(const Arguments& arguments, const std::optional<Context>& context) {
     std::vector<System> systems;
-    for (const Placed& placed : arguments.companions) {
-        Arguments own = arguments;
-        own.companions.push_back({arguments.effect, {}});
-        own.position = placed.position;
-        own.load.clear();
-        systems.push_back(start_system(with_flags(read_effect(placed.effect), own), own, context));
+    for (const PlacedEffect& placed : arguments.extra_effects) {
+        Arguments extra_arguments = arguments;
+        extra_arguments.extra_effects.push_back({arguments.effect, {}});
+        extra_arguments.position = placed.position;
+        extra_arguments.load.clear();
+        systems.push_back(
+            start_system(with_flag_overrides(read_effect(placed.effect), extra_arguments), extra_arguments, context));
     }
     return systems;
 }
 
-std::vector<System*> scene_of(System& first, std::vector<System>& companions) {
+std::vector<System*> make_scene(System& first, std::vector<System>& extra_systems) {
     std::vector<System*> scene{&first};
-    std::ranges::transform(companions, std::back_inserter(scene), [](System& system) { return &system; });
+    std::ranges::transform(extra_systems, std::back_inserter(scene), [](System& system) { return &system; });
     return scene;
 }
 
-std::string grouped(std::int64_t number) {
+std::string format_count(std::int64_t number) {
     std::string text = std::to_string(number);
     for (std::size_t at = text.size(); at > 3; at -= 3) {
         text.insert(at - 3, ",");
@@ -136,7 +137,7 @@ std::string grouped(std::int64_t number) {
     return text;
 }
 
-std::int64_t population_of(const Effect& effect) {
+std::int64_t steady_particle_count(const Effect& effect) {
     std::int64_t particles = 0;
     for (const EmitterNeeds& needs : check_effect(effect)) {
         particles += needs.particles;

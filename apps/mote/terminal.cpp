@@ -16,19 +16,19 @@ namespace {
 
 constexpr int line_width = 72;
 
-volatile std::sig_atomic_t received = 0;
+volatile std::sig_atomic_t received_signal = 0;
 
 // A second signal ends the program at once.
-void remember(int signal) {
-    received = signal;
+void on_signal(int signal) {
+    received_signal = signal;
     std::signal(signal, SIG_DFL);
 }
 
 }  // namespace
 
 void prepare_terminal() {
-    std::signal(SIGINT, remember);
-    std::signal(SIGTERM, remember);
+    std::signal(SIGINT, on_signal);
+    std::signal(SIGTERM, on_signal);
 
 #ifdef _WIN32
     SetConsoleOutputCP(CP_UTF8);
@@ -38,11 +38,11 @@ void prepare_terminal() {
 #endif
 }
 
-bool interrupted() { return received != 0; }
+bool interrupted() { return received_signal != 0; }
 
 void throw_if_interrupted() {
     if (interrupted()) {
-        throw Interrupted{received};
+        throw Interrupted{received_signal};
     }
 }
 
@@ -55,10 +55,10 @@ ProgressBar::~ProgressBar() {
 void ProgressBar::update(double done) {
     throw_if_interrupted();
     const Clock::time_point now = Clock::now();
-    if (now < next_ || done <= 0) {
+    if (now < next_redraw_ || done <= 0) {
         return;
     }
-    next_ = now + std::chrono::milliseconds(100);
+    next_redraw_ = now + std::chrono::milliseconds(100);
     shown_ = isatty(fileno(stderr)) != 0;
     if (shown_) {
         const double left = std::chrono::duration<double>(now - start_).count() * (1 - done) / done;

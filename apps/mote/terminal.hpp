@@ -33,7 +33,7 @@ private:
     using Clock = std::chrono::steady_clock;
     std::string label_;
     Clock::time_point start_ = Clock::now();
-    Clock::time_point next_ = start_ + std::chrono::milliseconds(500);
+    Clock::time_point next_redraw_ = start_ + std::chrono::milliseconds(500);
     bool shown_ = false;
 };
 

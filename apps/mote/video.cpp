@@ -11,7 +11,7 @@
 namespace mote::app {
 namespace {
 
-struct Format {
+struct VideoFormat {
     std::string_view extension;
     std::string_view container;
     std::string_view opaque;
@@ -25,7 +25,7 @@ struct Format {
 constexpr std::string_view h264 = MOTE_YUV "-c:v libx264 -crf 17 -preset veryfast -pix_fmt yuv420p";
 constexpr std::string_view gif =
     "-vf split[a][b];[a]palettegen=stats_mode=single[p];[b][p]paletteuse=new=1:dither=bayer";
-constexpr std::array<Format, 5> formats{{
+constexpr std::array<VideoFormat, 5> formats{{
     {".mp4", "mp4", h264, ""},
     {".mkv", "matroska", h264, "-c:v ffv1"},
     {".mov", "mov", h264, "-c:v prores_ks -profile:v 4444 -pix_fmt yuva444p10le"},
@@ -36,12 +36,12 @@ constexpr std::array<Format, 5> formats{{
 
 }  // namespace
 
-bool Video::writes(const std::string& extension) {
-    return std::ranges::count(formats, extension, &Format::extension) != 0;
+bool VideoWriter::supports(const std::string& extension) {
+    return std::ranges::count(formats, extension, &VideoFormat::extension) != 0;
 }
 
-Video::Video(const std::filesystem::path& path, const RendererOptions& picture, double fps) : file_(path) {
-    const Format& format = *std::ranges::find(formats, extension_of(path), &Format::extension);
+VideoWriter::VideoWriter(const std::filesystem::path& path, const RendererOptions& picture, double fps) : file_(path) {
+    const VideoFormat& format = *std::ranges::find(formats, extension_of(path), &VideoFormat::extension);
     const std::string_view codec = picture.transparent ? format.transparent : format.opaque;
     if (codec.empty()) {
         throw InputError(
@@ -52,24 +52,24 @@ Video::Video(const std::filesystem::path& path, const RendererOptions& picture, 
     std::istringstream line(
         fmt::format("ffmpeg -loglevel error -y -f rawvideo -pix_fmt rgba -s {}x{} -r {} -i pipe:0 {} {} -f {}",
                     picture.width, picture.height, fps, codec, rate, format.container));
-    std::vector<std::string> words{std::istream_iterator<std::string>(line), {}};
-    words.push_back("file:" + path_text(file_.draft()));
+    std::vector<std::string> command{std::istream_iterator<std::string>(line), {}};
+    command.push_back("file:" + path_text(file_.draft()));
     try {
-        ffmpeg_.emplace(std::move(words));
+        ffmpeg_.emplace(std::move(command));
     } catch (const std::system_error& error) {
         throw Error(fmt::format("cannot start ffmpeg, which videos need ({}); numbered .png pictures need nothing",
                                 error.code().message()));
     }
 }
 
-void Video::add(const Image& frame) {
+void VideoWriter::add(const Image& frame) {
     if (!ffmpeg_->write(frame.rgba)) {
         throw_if_interrupted();
         throw Error("ffmpeg stopped before the last frame");
     }
 }
 
-void Video::finish() {
+void VideoWriter::finish() {
     const bool succeeded = ffmpeg_->finish();
     throw_if_interrupted();
     if (!succeeded) {

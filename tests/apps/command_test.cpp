@@ -38,7 +38,7 @@ protected:
     std::string err;
 };
 
-TEST_F(Command, ListsShowsChecksAndInforms) {
+TEST_F(Command, ListShowCheckInfoAndHelpPrintTheirReports) {
     ASSERT_EQ(mote("list"), 0);
     EXPECT_THAT(out, ContainsRegex("\nwells +Three gravity wells"));
     ASSERT_EQ(mote("show wells"), 0);
@@ -137,7 +137,7 @@ TEST_F(Command, PlacesSeveralEffectsInOneScene) {
     EXPECT_THAT(err, HasSubstr("EFFECT@x,y,z"));
 }
 
-TEST_F(Command, SplatsNeedNoGlDriverAndNoDisplayMeansAPicture) {
+TEST_F(Command, SplatsWithoutAGlDriverAndRendersAPictureWithoutADisplay) {
     ASSERT_EQ(mote("render e.toml --backend cpu --size 90x50 --time 1 -o a.png", no_driver), 0) << err;
     System system(load_effect(effect));
     Renderer renderer({.width = 90, .height = 50});
@@ -264,7 +264,7 @@ TEST_F(Command, BenchmarksNameWhatTheyRanOn) {
     EXPECT_THAT(out, AllOf(HasSubstr("skipped: the cuda backend cannot run"), HasSubstr("x_floor=")));
 }
 
-TEST_F(Command, NeitherABenchmarkNorATestPassesByNotRunning) {
+TEST_F(Command, BenchmarksAndTestsFailWhenRequiredWorkCannotRun) {
     const std::string bench = "'" MOTE_BENCH "' --benchmark_min_time=0.001 --benchmark_filter=";
     EXPECT_EQ(shell("env MOTE_REQUIRE=cuda CUDA_VISIBLE_DEVICES= " + bench + "step/cuda"), 1);
     EXPECT_THAT(err, HasSubstr("MOTE_REQUIRE names cuda, but the cuda backend cannot run"));
@@ -284,7 +284,7 @@ TEST_F(Command, NeitherABenchmarkNorATestPassesByNotRunning) {
 }
 
 // The script's other limits come to under half a minute.
-TEST_F(Command, EveryCheckForAGpuHasWorkAndTheirLimitsComeToTenMinutes) {
+TEST_F(Command, GpuCheckFiltersAllMatchAndItsTimeLimitsFitTenMinutes) {
     ASSERT_EQ(shell("'" MOTE_SOURCE_DIR "/scripts/gpu-check.sh' --list '" MOTE_BUILD_DIR "/bin'"), 0) << out << err;
     EXPECT_LE(std::stoi(out.substr(out.rfind('\n', out.size() - 2))), 570);
 }

@@ -6,7 +6,7 @@ namespace {
 
 using ::testing::Not;
 
-class Installed : public Screen {
+class Installed : public XServerTest {
 protected:
     std::string shell(const std::string& command) {
         Process process(folder, "sh -ec \"" + command + "\"");
@@ -17,7 +17,7 @@ protected:
     void install() { shell("cmake --install '" MOTE_BUILD_DIR "' --prefix first; mv first moved"); }
 
     // The pixels in a box that are bright in red, as sparks are.
-    int lit(int left, int top, int width, int height) {
+    int count_bright_pixels(int left, int top, int width, int height) {
         const std::string dump = screen.read("Xvfb_screen0");
         int count = 0;
         for (int i = 0; i < width * height; ++i) {
@@ -40,28 +40,30 @@ TEST_F(Installed, ExamplesDrawInTheirHosts) {
     {
         Process example(folder, display + "b/glfw_fog");
         // Sparks show above the wall and beside it, but not through it.
-        EXPECT_TRUE(eventually([&] { return lit(220, 100, 90, 80) > 200 && lit(330, 260, 90, 60) > 200; }))
-            << example.err();
-        EXPECT_EQ(lit(220, 260, 90, 60), 0);
+        EXPECT_TRUE(eventually([&] {
+            return count_bright_pixels(220, 100, 90, 80) > 200 && count_bright_pixels(330, 260, 90, 60) > 200;
+        })) << example.err();
+        EXPECT_EQ(count_bright_pixels(220, 260, 90, 60), 0);
     }
     {
         Process example(folder, display + "b/own_shader");
-        EXPECT_TRUE(eventually([&] { return patch(1).z > 5000 && std::abs(patch(1).x - 320) < 40; })) << example.err();
+        EXPECT_TRUE(eventually([&] { return find_patch(1).z > 5000 && std::abs(find_patch(1).x - 320) < 40; }))
+            << example.err();
     }
     {
         Process example(folder, display + "b/sdl_sparks");
         EXPECT_TRUE(eventually([&] {
             xdotool("mousemove 150 300 click 1 sleep 0.3");
-            return glm::distance(glm::dvec2(patch()), {150, 300}) < 6;
+            return glm::distance(glm::dvec2(find_patch()), {150, 300}) < 6;
         })) << example.err();
     }
     Process example(folder, display + "b/osg_fire");
-    EXPECT_TRUE(shows_patch_at(320, 240, 0)) << example.err();
-    EXPECT_TRUE(eventually([&] { return lit(270, 290, 100, 40) > 2000; }));
-    EXPECT_EQ(lit(305, 225, 30, 30), 0);
+    EXPECT_TRUE(wait_for_patch_at(320, 240, 0)) << example.err();
+    EXPECT_TRUE(eventually([&] { return count_bright_pixels(270, 290, 100, 40) > 2000; }));
+    EXPECT_EQ(count_bright_pixels(305, 225, 30, 30), 0);
 }
 
-TEST_F(Installed, RunsFromPkgConfigAndPythonAndExportsOnlyItsOwn) {
+TEST_F(Installed, WorksFromPkgConfigAndPythonAndExportsOnlyMoteSymbols) {
     install();
     EXPECT_THAT(shell("moved/bin/mote list"), HasSubstr("wells"));
     folder.write("c.c",
@@ -88,7 +90,7 @@ TEST_F(Installed, RunsFromPkgConfigAndPythonAndExportsOnlyItsOwn) {
               "100000 particles have fallen 5.0 units\n");
 }
 
-TEST(Readme, ShowsLinesOfAnExampleThatIsBuilt) {
+TEST(Readme, SnippetMatchesTheGlfwExample) {
     const auto text_of = [](const char* path) {
         std::ifstream file(path);
         return std::string(std::istreambuf_iterator<char>(file), {});

@@ -12,8 +12,8 @@ namespace mote::test {
 Process::Process(const Folder& where, const std::string& command) {
     const std::string line = fmt::format("cd '{}' && exec >'{}' 2>'{}' </dev/null && exec {}", where.path.string(),
                                          logs_.write("out", "").string(), logs_.write("err", "").string(), command);
-    id_ = fork();
-    if (id_ == 0) {
+    pid_ = fork();
+    if (pid_ == 0) {
         std::signal(SIGINT, SIG_DFL);
         execl("/bin/sh", "sh", "-c", line.c_str(), nullptr);
         _exit(127);
@@ -31,7 +31,7 @@ Process::~Process() {
 }
 
 bool Process::running() {
-    if (int status = 0; !status_ && waitpid(id_, &status, WNOHANG) == id_) {
+    if (int status = 0; !status_ && waitpid(pid_, &status, WNOHANG) == pid_) {
         status_ = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     }
     return !status_;
@@ -44,7 +44,7 @@ int Process::wait() {
     return *status_;
 }
 
-void Process::signal(int number) const { kill(id_, number); }
+void Process::signal(int number) const { kill(pid_, number); }
 
 bool eventually(const std::function<bool()>& condition) {
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(30);

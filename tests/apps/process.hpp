@@ -23,7 +23,7 @@ public:
 
 private:
     Folder logs_;
-    pid_t id_;
+    pid_t pid_;
     std::optional<int> status_;
 };
 

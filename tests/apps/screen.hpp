@@ -7,7 +7,7 @@
 namespace mote::test {
 
 /// A test with an X server of its own.
-class Screen : public ::testing::Test {
+class XServerTest : public ::testing::Test {
 protected:
     void SetUp() override {
         if (!is_installed("Xvfb") || !is_installed("xdotool")) {
@@ -26,7 +26,7 @@ protected:
     }
 
     // The count and centre of the screen's pixels that are bright in one channel alone. 2 is red, 1 green, 0 blue.
-    dvec3 patch(std::size_t channel = 2) {
+    dvec3 find_patch(std::size_t channel = 2) {
         const std::string dump = screen.read("Xvfb_screen0");
         const std::size_t start = dump.size() - std::size_t{1300} * 1000 * 4;
         dvec3 sum(0);
@@ -41,8 +41,8 @@ protected:
         return {sum.x / sum.z, sum.y / sum.z, sum.z};
     }
 
-    bool shows_patch_at(double x, double y, std::size_t channel = 2) {
-        return eventually([&] { return glm::distance(glm::dvec2(patch(channel)), {x, y}) < 6; });
+    bool wait_for_patch_at(double x, double y, std::size_t channel = 2) {
+        return eventually([&] { return glm::distance(glm::dvec2(find_patch(channel)), {x, y}) < 6; });
     }
 
     Folder screen;

@@ -22,7 +22,7 @@ position = 'vec3(0.6, shift, 0)'
 shape = { type = 'box', size = [0.4, 0.4, 0] }
 )";
 
-class Window : public Screen {
+class Window : public XServerTest {
 protected:
     Window() { folder.write("e.toml", dust); }
 
@@ -33,7 +33,7 @@ protected:
         xdotool(fmt::format("windowmove {0} 0 0 windowfocus --sync {0} mousemove 790 590", window));
     }
 
-    bool titled(const std::string& part) {
+    bool wait_for_title(const std::string& part) {
         return eventually([&] { return xdotool("getwindowname " + window).find(part) != std::string::npos; });
     }
 
@@ -49,7 +49,7 @@ TEST_F(Window, RunsEveryRendererAndReportsOnExit) {
     for (const std::string flags :
          {"--backend cpu", "--backend gl --renderer points", "--backend cpu --renderer sprites"}) {
         open("e.toml " + flags);
-        EXPECT_TRUE(shows_patch_at(580, 300)) << flags;
+        EXPECT_TRUE(wait_for_patch_at(580, 300)) << flags;
         xdotool("key Escape");
         EXPECT_EQ(demo->wait(), 0);
         EXPECT_THAT(demo->out(), ContainsRegex(fmt::format("backend {}.* [0-9.]+ ms/frame", flags.substr(10, 2))));
@@ -63,9 +63,9 @@ TEST_F(Window, RunsEveryRendererAndReportsOnExit) {
 TEST_F(Window, PausesStepsRestartsAndTakesScreenshots) {
     open();
     xdotool("key space r");
-    EXPECT_TRUE(titled("paused at 0.000 s"));
+    EXPECT_TRUE(wait_for_title("paused at 0.000 s"));
     xdotool("key period period period");
-    EXPECT_TRUE(titled("paused at 0.050 s"));
+    EXPECT_TRUE(wait_for_title("paused at 0.050 s"));
     xdotool("key p");
     ASSERT_TRUE(eventually([&] { return fs::exists(folder / "e.png"); }));
     EXPECT_EQ(load_png(folder / "e.png").height, 600);
@@ -74,7 +74,7 @@ TEST_F(Window, PausesStepsRestartsAndTakesScreenshots) {
 TEST_F(Window, RecordsItsLastFramesAndSavesAFlipbook) {
     open();
     xdotool("key v");
-    ASSERT_TRUE(titled("recording 64 frames"));
+    ASSERT_TRUE(wait_for_title("recording 64 frames"));
     xdotool("sleep 0.3 key b");
     ASSERT_TRUE(eventually([&] { return fs::exists(folder / "e-flipbook.json"); })) << demo->err();
     EXPECT_THAT(folder.read("e-flipbook.json"), HasSubstr(R"("frames": 64)"));
@@ -87,19 +87,19 @@ TEST_F(Window, OrbitsZoomsAndResizes) {
     open();
     // A turn of 60 degrees halves the patch's distance from the middle.
     xdotool("mousemove 500 500 sleep 0.3 mousedown 3 sleep 0.3 mousemove 709 500 sleep 0.3 mouseup 3");
-    EXPECT_TRUE(shows_patch_at(490, 300));
+    EXPECT_TRUE(wait_for_patch_at(490, 300));
     xdotool("key c click 5 click 5 click 5");
-    EXPECT_TRUE(shows_patch_at(400 + 180 * 0.729, 300));
+    EXPECT_TRUE(wait_for_patch_at(400 + 180 * 0.729, 300));
     xdotool(fmt::format("key c windowsize {} 1200 900", window));
-    EXPECT_TRUE(shows_patch_at(870, 450));
+    EXPECT_TRUE(wait_for_patch_at(870, 450));
 }
 
-TEST_F(Window, TheMouseIsAWell) {
+TEST_F(Window, TheMouseAttractsParticles) {
     open();
     xdotool("mousemove 580 150 sleep 0.3 mousedown 1");
-    EXPECT_TRUE(eventually([&] { return patch().y < 290; }));
+    EXPECT_TRUE(eventually([&] { return find_patch().y < 290; }));
     xdotool("mouseup 1");
-    EXPECT_TRUE(shows_patch_at(580, 300));
+    EXPECT_TRUE(wait_for_patch_at(580, 300));
 }
 
 TEST_F(Window, TheMouseStirsAFluid) {
@@ -109,40 +109,40 @@ TEST_F(Window, TheMouseStirsAFluid) {
                  "emitter = [{ count = 900, lifetime = inf, size = 0.05, color = '#f00', position = [0.6, 0, 0], shape "
                  "= { type = 'box', size = [0.2, 0.2, 0] } }]");
     open("f.toml");
-    ASSERT_TRUE(shows_patch_at(580, 300));
+    ASSERT_TRUE(wait_for_patch_at(580, 300));
     std::string drag = "mousemove 580 340 sleep 0.3 mousedown 1";
     for (int y = 330; y > 150; y -= 6) {
         drag += fmt::format(" sleep 0.03 mousemove 580 {}", y);
     }
     xdotool(drag + " mouseup 1");
-    EXPECT_TRUE(eventually([&] { return patch().y < 280; }));
+    EXPECT_TRUE(eventually([&] { return find_patch().y < 280; }));
 }
 
-TEST_F(Window, ReloadsItsFileAndOutlivesABrokenSave) {
+TEST_F(Window, ReloadsItsFileAndKeepsRunningWhenTheFileIsInvalid) {
     open();
     folder.write("e.toml", dust + "speed = 2\ndirection = [0, -1, 0]");
-    EXPECT_TRUE(eventually([&] { return patch().y > 340; }));
+    EXPECT_TRUE(eventually([&] { return find_patch().y > 340; }));
     folder.write("e.toml", dust + "sped = 2");
     EXPECT_TRUE(eventually([&] { return demo->err().find("e.toml:12: emitter[0].sped") != std::string::npos; }));
-    EXPECT_TRUE(eventually([&] { return patch().y > 340; }));
+    EXPECT_TRUE(eventually([&] { return find_patch().y > 340; }));
     folder.write("e.toml", dust);
-    EXPECT_TRUE(shows_patch_at(580, 300));
+    EXPECT_TRUE(wait_for_patch_at(580, 300));
 }
 
-TEST_F(Window, PanelEditsAreLiveAndNothingIsLostUnasked) {
+TEST_F(Window, PanelEditsApplyAtOnceAndQuitAndSaveAskFirst) {
     open();
     // Ctrl-click types into the parameter.
     xdotool("keydown ctrl");
     click(240, 230);
     xdotool("keyup ctrl sleep 0.2 type --delay 80 0.5");
     xdotool("sleep 0.2 keydown Return sleep 0.2 keyup Return sleep 0.2");
-    ASSERT_TRUE(titled("e.toml*"));
-    EXPECT_TRUE(shows_patch_at(580, 150));
+    ASSERT_TRUE(wait_for_title("e.toml*"));
+    EXPECT_TRUE(wait_for_patch_at(580, 150));
     xdotool("key q sleep 0.3 key n sleep 0.3 key ctrl+s sleep 0.3 key n space");
-    ASSERT_TRUE(titled("paused"));
+    ASSERT_TRUE(wait_for_title("paused"));
     EXPECT_EQ(folder.read("e.toml"), dust);
     xdotool("key ctrl+s sleep 0.3 key y");
-    ASSERT_TRUE(titled("e.toml - "));
+    ASSERT_TRUE(wait_for_title("e.toml - "));
     EXPECT_TRUE(load_effect(folder / "e.toml").parameters.at("shift") == Parameter(0.5));
     xdotool("key q");
     EXPECT_EQ(demo->wait(), 0);
@@ -152,21 +152,21 @@ TEST_F(Window, PanelSwitchesBackendCountAndPreset) {
     open("e.toml --backend cpu");
     click(240, 69);
     click(240, 127);
-    EXPECT_TRUE(titled(" - gl - "));
-    EXPECT_TRUE(shows_patch_at(580, 300));
+    EXPECT_TRUE(wait_for_title(" - gl - "));
+    EXPECT_TRUE(wait_for_patch_at(580, 300));
     click(143, 92);
-    EXPECT_TRUE(titled(" - 100 particles"));
+    EXPECT_TRUE(wait_for_title(" - 100 particles"));
     click(240, 46);
     click(240, 155);
-    EXPECT_TRUE(titled("fountain - 65,536 particles - gl"));
+    EXPECT_TRUE(wait_for_title("fountain - 65,536 particles - gl"));
 }
 
-TEST_F(Window, TooMuchWorkSlowsTheEffectAndNotTheKeys) {
+TEST_F(Window, KeysRespondWhileTheSimulationIsOverloaded) {
     folder.write("e.toml",
                  "step_rate = 10_000\nforce = [{ type = 'curl', octaves = 8 }]\nemitter = [{ count = 1_000_000 }]");
     open("e.toml --backend cpu");
     xdotool("sleep 1 key space");
-    EXPECT_TRUE(titled("paused at 0.0"));
+    EXPECT_TRUE(wait_for_title("paused at 0.0"));
 }
 
 }  // namespace

@@ -32,14 +32,14 @@ std::string unused_picture_name(const std::string& effect, const std::string& su
 }
 
 // Keys are queued as they come, so that none is missed however slow a frame is.
-class Keys {
+class KeyQueue {
 public:
     struct Press {
         int key;
         int modifiers;
     };
 
-    explicit Keys(Window& window) {
+    explicit KeyQueue(Window& window) {
         glfwSetWindowUserPointer(window.handle(), this);
         glfwSetKeyCallback(window.handle(), [](GLFWwindow* handle, int key, int code, int action, int modifiers) {
             // GLFW numbers keys by their place on a US keyboard; letters go by what is printed on them.
@@ -47,7 +47,7 @@ public:
                 key = GLFW_KEY_A + (name[0] - 'a');
             }
             if (action == GLFW_PRESS || (action == GLFW_REPEAT && key == GLFW_KEY_PERIOD)) {
-                static_cast<Keys*>(glfwGetWindowUserPointer(handle))->presses_.push_back({key, modifiers});
+                static_cast<KeyQueue*>(glfwGetWindowUserPointer(handle))->presses_.push_back({key, modifiers});
             }
         });
     }
@@ -64,32 +64,32 @@ public:
         : window_(window),
           context_(Context::current()),
           picture_(arguments.picture),
-          bench_(arguments, std::move(effect), context_),
+          state_(arguments, std::move(effect), context_),
           keys_(window),
           panel_(window) {
         picture_.exact_order = false;
     }
 
-    void run(std::optional<std::int64_t> most_frames) {
+    void run(std::optional<std::int64_t> max_frames) {
         Stopwatch watch;
-        double frame_ms = 1000 / bench_.system.effect().step_rate;
-        while (!bench_.quitting && frames_ != most_frames && !interrupted()) {
-            const glm::ivec2 pixels = window_.pixels();
+        double frame_ms = 1000 / state_.system.effect().step_rate;
+        while (!state_.quitting && frames_ != max_frames && !interrupted()) {
+            const glm::ivec2 pixels = window_.framebuffer_size();
             const bool minimised = pixels.x == 0 || pixels.y == 0;
             window_.poll(minimised ? 0.1 : 0);
             if (window_.take_close_request()) {
-                bench_.ask_to_quit();
+                state_.ask_to_quit();
             }
             if (!minimised) {
                 frame(pixels, frame_ms);
             }
             frame_ms = watch.lap();
             if (!minimised) {
-                count(frame_ms);
+                record_frame_time(frame_ms);
             }
         }
-        recorder_.take_saved(true);
-        fmt::print("backend {} ({}): {} frames, {:.2f} ms/frame\n", bench_.backend.name, bench_.backend.device, frames_,
+        recorder_.poll_save(true);
+        fmt::print("backend {} ({}): {} frames, {:.2f} ms/frame\n", state_.backend.name, state_.backend.device, frames_,
                    total_ms_ / static_cast<double>(std::max<std::int64_t>(frames_, 1)));
     }
 
@@ -99,8 +99,8 @@ public:
 private:
     void frame(glm::ivec2 pixels, double last_ms) {
         const bool typing = ImGui::GetIO().WantTextInput;
-        panel_.update(bench_);
-        for (const Keys::Press& press : keys_.take()) {
+        panel_.update(state_);
+        for (const KeyQueue::Press& press : keys_.take()) {
             if (!typing) {
                 on_key(press);
             }
@@ -111,7 +111,7 @@ private:
             renderer_.emplace(picture_, context_);
         }
         const double aspect = 1.0 * pixels.x / pixels.y;
-        for (System* system : bench_.scene()) {
+        for (System* system : state_.scene()) {
             system->set_aspect(aspect);
         }
         on_mouse(aspect);
@@ -119,90 +119,90 @@ private:
         const bool measure = panel_.shows_timing || last_ms > slow_frame_ms;
         Stopwatch watch;
         try {
-            bench_.advance(last_ms / 1000, measure);
+            state_.advance(last_ms / 1000, measure);
             panel_.step_times.add(watch.lap());
-            renderer_->draw(bench_.scene(), view());
-            recorder_.capture(bench_.scene(), view());
-            if (const auto saved = recorder_.take_saved(false)) {
-                bench_.notice = "Saved " + *saved;
+            renderer_->draw(state_.scene(), view());
+            recorder_.capture(state_.scene(), view());
+            if (const auto saved = recorder_.poll_save(false)) {
+                state_.notice = "Saved " + *saved;
             }
         } catch (const Error& error) {
-            bench_.report(error);
+            state_.report_error(error);
         }
         if (measure) {
             renderer_->wait();
         }
         panel_.draw_times.add(watch.lap());
         if (std::exchange(panel_.wants_screenshot, false)) {
-            bench_.attempt([&] {
-                const std::string name = unused_picture_name(bench_.document.name());
+            state_.try_action([&] {
+                const std::string name = unused_picture_name(state_.document.name());
                 save_png(renderer_->image(), text_path(name));
-                bench_.notice = "Saved " + name;
+                state_.notice = "Saved " + name;
             });
         }
         renderer_->present(pixels.x, pixels.y);
         panel_.draw();
-        window_.swap();
+        window_.swap_buffers();
     }
 
-    View view() { return orbit_.apply(scene_view(bench_.scene())); }
+    View view() { return orbit_.apply(scene_view(state_.scene())); }
 
-    void on_key(const Keys::Press& press) {
-        if (bench_.question) {
+    void on_key(const KeyQueue::Press& press) {
+        if (state_.confirmation) {
             if (press.key == GLFW_KEY_Y || press.key == GLFW_KEY_N || press.key == GLFW_KEY_ESCAPE) {
-                bench_.answer(press.key == GLFW_KEY_Y);
+                state_.answer(press.key == GLFW_KEY_Y);
             }
             return;
         }
         switch (press.key) {
-            case GLFW_KEY_SPACE: bench_.toggle_pause(); break;
-            case GLFW_KEY_PERIOD: bench_.single_step(); break;
-            case GLFW_KEY_R: bench_.seek(0); break;
+            case GLFW_KEY_SPACE: state_.toggle_pause(); break;
+            case GLFW_KEY_PERIOD: state_.single_step(); break;
+            case GLFW_KEY_R: state_.seek(0); break;
             case GLFW_KEY_C: orbit_ = {}; break;
             case GLFW_KEY_H: panel_.visible = !panel_.visible; break;
             case GLFW_KEY_P: panel_.wants_screenshot = true; break;
             case GLFW_KEY_V: recorder_.toggle(picture_, context_); break;
             case GLFW_KEY_B:
-                bench_.attempt([&] {
-                    recorder_.save(unused_picture_name(bench_.document.name(), "-flipbook"),
-                                   bench_.system.effect().render.tone_map);
+                state_.try_action([&] {
+                    recorder_.save(unused_picture_name(state_.document.name(), "-flipbook"),
+                                   state_.system.effect().render.tone_map);
                 });
                 break;
             case GLFW_KEY_S:
                 if ((press.modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_SUPER)) != 0) {
-                    bench_.save(panel_.path());
+                    state_.save(panel_.path());
                 }
                 break;
             case GLFW_KEY_Q:
-            case GLFW_KEY_ESCAPE: bench_.ask_to_quit(); break;
+            case GLFW_KEY_ESCAPE: state_.ask_to_quit(); break;
             default: break;
         }
     }
 
     void on_mouse(double aspect) {
         const ImGuiIO& io = ImGui::GetIO();
-        const bool free = !io.WantCaptureMouse;
-        const bool orbiting = free && (io.MouseDown[1] || (io.MouseDown[0] && io.KeyShift));
-        const bool acting = free && io.MouseDown[0] && !orbiting;
+        const bool mouse_in_scene = !io.WantCaptureMouse;
+        const bool orbiting = mouse_in_scene && (io.MouseDown[1] || (io.MouseDown[0] && io.KeyShift));
+        const bool pressing = mouse_in_scene && io.MouseDown[0] && !orbiting;
         if (orbiting && was_orbiting_) {
-            orbit_.turn(glm::dvec2(io.MouseDelta.x, io.MouseDelta.y) / double{io.DisplaySize.y});
+            orbit_.rotate(glm::dvec2(io.MouseDelta.x, io.MouseDelta.y) / double{io.DisplaySize.y});
         }
         was_orbiting_ = orbiting;
-        orbit_.zoom(free ? panel_.wheel : 0);
-        if (acting && !std::exchange(was_acting_, true)) {
-            bench_.ensure_pointer_acts();
+        orbit_.zoom(mouse_in_scene ? panel_.wheel : 0);
+        if (pressing && !std::exchange(was_pressing_, true)) {
+            state_.ensure_mouse_force();
         }
-        was_acting_ = acting;
-        if (ImGui::IsMousePosValid() && free && !orbiting) {
+        was_pressing_ = pressing;
+        if (ImGui::IsMousePosValid() && mouse_in_scene && !orbiting) {
             pointer_ = {view(), {2 * io.MousePos.x / io.DisplaySize.x - 1, 1 - 2 * io.MousePos.y / io.DisplaySize.y}};
         }
         if (pointer_) {
-            bench_.point(pointer_->first, pointer_->second, aspect, acting);
+            state_.set_pointer(pointer_->first, pointer_->second, aspect, pressing);
         }
     }
 
     // A few times a second: the title, and a look at the file.
-    void count(double frame_ms) {
+    void record_frame_time(double frame_ms) {
         ++frames_;
         ++recent_frames_;
         total_ms_ += frame_ms;
@@ -211,47 +211,47 @@ private:
             return;
         }
         window_.set_title(
-            fmt::format("Mote - {}{} - {} particles - {} - {:.1f} ms/frame{}{}", bench_.document.name(),
-                        bench_.document.has_edits() ? "*" : "", grouped(bench_.population), bench_.backend.name,
-                        std::exchange(recent_ms_, 0) / std::exchange(recent_frames_, 0),
-                        bench_.system.paused() ? fmt::format(" - paused at {:.3f} s", bench_.system.time()) : "",
+            fmt::format("Mote - {}{} - {} particles - {} - {:.1f} ms/frame{}{}", state_.document.name(),
+                        state_.document.has_edits() ? "*" : "", format_count(state_.particle_count),
+                        state_.backend.name, std::exchange(recent_ms_, 0) / std::exchange(recent_frames_, 0),
+                        state_.system.paused() ? fmt::format(" - paused at {:.3f} s", state_.system.time()) : "",
                         recorder_.recording() ? fmt::format(" - recording {} frames", recorder_.frames()) : ""));
-        bench_.watch_file();
+        state_.reload_if_changed();
     }
 
     Window& window_;
     Context context_;
     RendererOptions picture_;
-    Workbench bench_;
-    Keys keys_;  // before the panel, which passes keys on to it
+    DemoState state_;
+    KeyQueue keys_;  // before the panel, which passes keys on to it
     Panel panel_;
     std::optional<Renderer> renderer_;
-    Recorder recorder_;
-    Orbit orbit_;
+    FlipbookRecorder recorder_;
+    OrbitCamera orbit_;
     std::optional<std::pair<View, glm::dvec2>> pointer_;
     bool was_orbiting_ = false;
-    bool was_acting_ = false;
+    bool was_pressing_ = false;
     std::int64_t frames_ = 0;
     int recent_frames_ = 0;
     double total_ms_ = 0;
     double recent_ms_ = 0;
 };
 
-void render_instead(const Arguments& arguments, const Effect& effect, const char* reason) {
-    Arguments still = arguments;
-    still.output = arguments.output.empty() ? unused_picture_name(arguments.effect) : arguments.output;
+void render_without_window(const Arguments& arguments, const Effect& effect, const char* reason) {
+    Arguments render_arguments = arguments;
+    render_arguments.output = arguments.output.empty() ? unused_picture_name(arguments.effect) : arguments.output;
     if (arguments.frames) {
-        still.time = arguments.time.value_or(0) + static_cast<double>(*arguments.frames) / effect.step_rate;
+        render_arguments.time = arguments.time.value_or(0) + static_cast<double>(*arguments.frames) / effect.step_rate;
     }
     fmt::print(stderr, "mote: {}, so a picture is rendered instead\n", reason);
-    render_command(still);
-    fmt::print("Wrote {}\n", still.output);
+    render_command(render_arguments);
+    fmt::print("Wrote {}\n", render_arguments.output);
 }
 
 }  // namespace
 
 void run_command(const Arguments& arguments) {
-    Effect effect = with_flags(read_effect(arguments.effect), arguments);
+    Effect effect = with_flag_overrides(read_effect(arguments.effect), arguments);
     if (!arguments.output.empty()) {
         if (extension_of(text_path(arguments.output)) != ".png") {
             throw InputError("'run' saves its last frame as a .png; 'render' writes other formats");
@@ -261,8 +261,8 @@ void run_command(const Arguments& arguments) {
     std::optional<Window> window;
     try {
         window.emplace(arguments.picture.width, arguments.picture.height, Window::Purpose::demo);
-    } catch (const NoWindow& error) {
-        render_instead(arguments, effect, error.what());
+    } catch (const WindowError& error) {
+        render_without_window(arguments, effect, error.what());
         return;
     }
     Demo demo(*window, arguments, std::move(effect));

@@ -11,14 +11,14 @@ namespace fs = std::filesystem;
 bool has_comments(const fs::path& path) {
     std::ifstream file(path);
     char quote = 0;
-    for (char letter = 0; file.get(letter);) {
-        if (quote == 0 && letter == '#') {
+    for (char character = 0; file.get(character);) {
+        if (quote == 0 && character == '#') {
             return true;
         }
-        if (quote == '"' && letter == '\\') {
+        if (quote == '"' && character == '\\') {
             file.ignore();
-        } else if (letter == quote || (quote == 0 && (letter == '"' || letter == '\''))) {
-            quote = quote == 0 ? letter : '\0';
+        } else if (character == quote || (quote == 0 && (character == '"' || character == '\''))) {
+            quote = quote == 0 ? character : '\0';
         }
     }
     return false;
@@ -29,20 +29,20 @@ bool has_comments(const fs::path& path) {
 Document::Document(const std::string& name, Effect opened)
     : effect(std::move(opened)),
       name_(name),
-      path_(text_path(names_file(name) ? name : "")),
+      path_(text_path(refers_to_file(name) ? name : "")),
       saved_(effect),
-      seen_(stamp()),
-      settling_(seen_),
-      saved_stamp_(seen_) {}
+      handled_stamp_(stamp()),
+      polled_stamp_(handled_stamp_),
+      saved_stamp_(handled_stamp_) {}
 
-Document::Stamp Document::stamp() const {
+Document::FileStamp Document::stamp() const {
     std::error_code missing;
     return {fs::last_write_time(path_, missing), fs::file_size(path_, missing)};
 }
 
 std::string Document::suggested_path() const { return path_.empty() ? name_ + ".toml" : path_text(path_); }
 
-std::string Document::loss_from_saving(const fs::path& path) const {
+std::string Document::overwrite_warning(const fs::path& path) const {
     std::error_code ignored;
     if (!fs::exists(path, ignored)) {
         return "";
@@ -58,18 +58,18 @@ void Document::save(const fs::path& path) {
     path_ = path;
     name_ = path_text(path);
     saved_ = effect;
-    saved_stamp_ = seen_ = settling_ = stamp();
+    saved_stamp_ = handled_stamp_ = polled_stamp_ = stamp();
 }
 
 void Document::replace(Effect reloaded) {
     saved_ = effect = std::move(reloaded);
-    saved_stamp_ = seen_;
+    saved_stamp_ = handled_stamp_;
 }
 
 // An editor may empty a file before it writes it, so a change counts once it has held still for one look.
-bool Document::take_change() {
-    const Stamp now = stamp();
-    return std::exchange(settling_, now) == now && std::exchange(seen_, now) != now;
+bool Document::poll_file_change() {
+    const FileStamp now = stamp();
+    return std::exchange(polled_stamp_, now) == now && std::exchange(handled_stamp_, now) != now;
 }
 
 }  // namespace mote::app

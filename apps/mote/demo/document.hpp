@@ -17,23 +17,23 @@ public:
     /// Its file, or a name for one.
     [[nodiscard]] std::string suggested_path() const;
     /// What saving there would destroy, in words; empty if nothing.
-    [[nodiscard]] std::string loss_from_saving(const std::filesystem::path& path) const;
+    [[nodiscard]] std::string overwrite_warning(const std::filesystem::path& path) const;
     void save(const std::filesystem::path& path);
     /// Takes a new version of the file as both what is edited and what is saved.
     void replace(Effect reloaded);
     /// Whether another program has written the file since the last call.
-    bool take_change();
+    bool poll_file_change();
 
 private:
-    using Stamp = std::pair<std::filesystem::file_time_type, std::uintmax_t>;
-    [[nodiscard]] Stamp stamp() const;
+    using FileStamp = std::pair<std::filesystem::file_time_type, std::uintmax_t>;
+    [[nodiscard]] FileStamp stamp() const;
 
     std::string name_;
     std::filesystem::path path_;  // empty for a preset
     Effect saved_;
-    Stamp seen_;
-    Stamp settling_;
-    Stamp saved_stamp_;  // of the version that `saved_` is
+    FileStamp handled_stamp_;
+    FileStamp polled_stamp_;
+    FileStamp saved_stamp_;  // of the version that `saved_` is
 };
 
 }  // namespace mote::app

@@ -56,7 +56,7 @@ public:
     requires requires(Animated animated) { animated.expression; }
     bool operator()(Animated& value) const {
         const bool toggled =
-            button_before(value.expression.empty() ? "f" : "#", "Switch between a value and an expression");
+            prefix_button(value.expression.empty() ? "f" : "#", "Switch between a value and an expression");
         if (toggled) {
             value = value.expression.empty() ? Animated(expression_of(value.value)) : Animated();
         }
@@ -68,7 +68,7 @@ public:
         bool present = value.has_value();
         const bool toggled = ImGui::Checkbox("##present", &present);
         if (toggled) {
-            value = present ? std::optional(fresh<Value>()) : std::nullopt;
+            value = present ? std::optional(initial_value<Value>()) : std::nullopt;
         }
         if (value) {
             ImGui::SameLine();
@@ -92,7 +92,7 @@ public:
     template <class Value>
     bool operator()(Keyed<Value>& curve) const {
         std::vector<Key<Value>>& keys = curve.keys;
-        const bool added = button_before("+", "Add a key");
+        const bool added = prefix_button("+", "Add a key");
         if (keys.size() == 1 && !added) {
             return (*this)(keys[0].value);
         }
@@ -117,7 +117,7 @@ public:
     }
 
     bool operator()(const Choice& choice) const {
-        const int chosen = choose("##value", choice.get(), choice.names);
+        const int chosen = combo_box("##value", choice.get(), choice.names);
         return chosen >= 0 && (choice.set(chosen), true);
     }
 
@@ -143,7 +143,7 @@ private:
     static std::string expression_of(const Vec3& v) { return fmt::format("vec3({}, {}, {})", v.x, v.y, v.z); }
 
     template <class Value>
-    static Value fresh() {
+    static Value initial_value() {
         if constexpr (std::is_same_v<Value, Vec3>) {
             return {1, 1, 1};
         } else {
@@ -172,7 +172,7 @@ private:
         bool changed = false;
         for (std::size_t i = 0; i < items.size(); ++i) {
             ImGui::PushID(static_cast<int>(i));
-            const bool removed = button_before("x", "Remove");
+            const bool removed = prefix_button("x", "Remove");
             changed = (*this)(items[i]) || changed;
             ImGui::PopID();
             if (removed) {
@@ -210,7 +210,7 @@ bool edit_fields(const std::vector<Field>& fields) {
 }
 
 template <class Item>
-bool edit_list(const char* title, std::vector<Item>& items, const Item& fresh) {
+bool edit_list(const char* title, std::vector<Item>& items, const Item& new_item) {
     if (!ImGui::CollapsingHeader(title)) {
         return false;
     }
@@ -230,7 +230,7 @@ bool edit_list(const char* title, std::vector<Item>& items, const Item& fresh) {
         }
     }
     if (ImGui::SmallButton("Add")) {
-        items.push_back(fresh);
+        items.push_back(new_item);
         changed = true;
     }
     ImGui::PopID();

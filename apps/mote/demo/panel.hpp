@@ -1,12 +1,12 @@
 #pragma once
 
+#include "demo/demo_state.hpp"
 #include "demo/window.hpp"
-#include "demo/workbench.hpp"
 
 namespace mote::app {
 
 /// The last few seconds of a time in milliseconds.
-struct Timeline {
+struct TimingHistory {
     std::array<float, 120> samples{};
     std::size_t next = 0;
 
@@ -22,7 +22,7 @@ public:
     ~Panel();
 
     /// Starts a frame, and lays out the controls, acting on what the user has done to them.
-    void update(Workbench& bench);
+    void update(DemoState& state);
     void draw() const;
     /// Where saving writes.
     [[nodiscard]] const std::string& path() const { return path_; }
@@ -31,12 +31,12 @@ public:
     bool shows_timing = false;
     bool wants_screenshot = false;
     float wheel = 0;  ///< how far the mouse wheel turned this frame
-    Timeline step_times;
-    Timeline draw_times;
+    TimingHistory step_times;
+    TimingHistory draw_times;
 
 private:
-    void show_controls(Workbench& bench);
-    void show_clock(Workbench& bench);
+    void show_controls(DemoState& state);
+    void show_playback(DemoState& state);
     void show_timing();
 
     std::string path_;

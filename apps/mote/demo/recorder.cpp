@@ -3,18 +3,18 @@
 namespace mote::app {
 namespace {
 
-constexpr std::size_t most_frames = 64;
-constexpr BakeOptions flipbook;
+constexpr std::size_t max_frames = 64;
+constexpr BakeOptions flipbook_options;
 
 }  // namespace
 
-void Recorder::toggle(const RendererOptions& picture, const Context& context) {
+void FlipbookRecorder::toggle(const RendererOptions& picture, const Context& context) {
     if (recording()) {
         renderer_.reset();
         return;
     }
-    renderer_.emplace(RendererOptions{.width = flipbook.width,
-                                      .height = flipbook.height,
+    renderer_.emplace(RendererOptions{.width = flipbook_options.width,
+                                      .height = flipbook_options.height,
                                       .renderer = picture.renderer,
                                       .transparent = true,
                                       .keep_light = true,
@@ -22,38 +22,38 @@ void Recorder::toggle(const RendererOptions& picture, const Context& context) {
                                       .threads = picture.threads},
                       context);
     frames_.clear();
-    next_.reset();
+    next_frame_time_.reset();
 }
 
 // A window that is slower than the flipbook repeats a frame, so that time runs true. A jump in time does not.
-void Recorder::capture(std::span<System* const> scene, const View& view) {
+void FlipbookRecorder::capture(std::span<System* const> scene, const View& view) {
     const double now = scene[0]->time();
-    next_ = next_ && std::abs(*next_ - now) < 0.3 ? *next_ : now;
-    if (!renderer_ || *next_ > now + 1e-6) {
+    next_frame_time_ = next_frame_time_ && std::abs(*next_frame_time_ - now) < 0.3 ? *next_frame_time_ : now;
+    if (!renderer_ || *next_frame_time_ > now + 1e-6) {
         return;
     }
     renderer_->draw(scene, view);
-    for (; *next_ <= now + 1e-6; *next_ += 1 / flipbook.fps) {
-        if (frames_.size() == most_frames) {
+    for (; *next_frame_time_ <= now + 1e-6; *next_frame_time_ += 1 / flipbook_options.fps) {
+        if (frames_.size() == max_frames) {
             frames_.pop_front();
         }
         frames_.push_back(renderer_->light());
     }
 }
 
-void Recorder::save(const std::string& name, ToneMap tone_map) {
+void FlipbookRecorder::save(const std::string& name, ToneMap tone_map) {
     if (frames_.empty() || saving_.valid()) {
         throw InputError(frames_.empty() ? "nothing has been recorded: V starts a recording"
                                          : "the last recording is still being saved");
     }
     renderer_.reset();
     saving_ = std::async(std::launch::async, [=, frames = std::vector(frames_.begin(), frames_.end())] {
-        save_flipbook(frames, tone_map, flipbook, text_path(name));
+        save_flipbook(frames, tone_map, flipbook_options, text_path(name));
         return name;
     });
 }
 
-std::optional<std::string> Recorder::take_saved(bool wait) {
+std::optional<std::string> FlipbookRecorder::poll_save(bool wait) {
     const bool ready =
         saving_.valid() && (wait || saving_.wait_for(std::chrono::seconds(0)) == std::future_status::ready);
     return ready ? std::optional(saving_.get()) : std::nullopt;

@@ -10,13 +10,13 @@
 namespace mote::app {
 namespace {
 
-ImVec4 shown(const Color& color) {
+ImVec4 to_srgb(const Color& color) {
     const auto encode = [](double x) { return static_cast<float>(srgb_from_linear(x)); };
     return {encode(color.r), encode(color.g), encode(color.b), 1};
 }
 
 // Takes up the rest of the line, and returns a function from shares of that box to the screen.
-auto canvas() {
+auto reserve_canvas() {
     const ImVec2 corner = ImGui::GetCursorScreenPos();
     const ImVec2 size(ImGui::GetContentRegionAvail().x, ImGui::GetFrameHeight());
     ImGui::Dummy(size);
@@ -27,7 +27,7 @@ auto canvas() {
 
 // Calls draw(from, to) for each stretch of a curve, with the level ones at either end.
 template <class Value, class Draw>
-void for_each_stretch(const Keyed<Value>& curve, Draw draw) {
+void for_each_segment(const Keyed<Value>& curve, Draw draw) {
     Key<Value> last{0, curve.keys.front().value};
     for (const Key<Value>& key : curve.keys) {
         draw(std::exchange(last, key), key);
@@ -49,7 +49,7 @@ void begin_row(const std::string& label, const std::string& tooltip) {
     ImGui::SetNextItemWidth(-1);
 }
 
-bool button_before(const char* label, const char* tooltip) {
+bool prefix_button(const char* label, const char* tooltip) {
     const bool pressed = ImGui::Button(label);
     if (ImGui::IsItemHovered()) {
         ImGui::SetTooltip("%s", tooltip);
@@ -75,7 +75,7 @@ bool input_text(const char* id, std::string& text) {
     return true;
 }
 
-int choose(const char* id, int current, std::span<const std::string_view> names) {
+int combo_box(const char* id, int current, std::span<const std::string_view> names) {
     int chosen = -1;
     if (ImGui::BeginCombo(id, current < 0 ? "" : std::string(names[static_cast<std::size_t>(current)]).c_str(),
                           ImGuiComboFlags_HeightLarge)) {
@@ -92,7 +92,7 @@ int choose(const char* id, int current, std::span<const std::string_view> names)
 
 // Colours are kept to whole 8-bit levels, so that they are saved as "#rrggbb".
 bool edit_color(Color& color) {
-    const ImVec4 before = shown(color);
+    const ImVec4 before = to_srgb(color);
     std::array channels{before.x, before.y, before.z};
     if (!ImGui::ColorEdit3("##color", channels.data(), ImGuiColorEditFlags_DisplayHex)) {
         return false;
@@ -109,10 +109,10 @@ void preview(const Curve& curve) {
         low = std::min(low, key.value.min);
         high = std::max(high, key.value.max);
     }
-    const auto at = canvas();
+    const auto at = reserve_canvas();
     ImDrawList* list = ImGui::GetWindowDrawList();
     list->AddRectFilled(at(0, 1), at(1, 0), ImGui::GetColorU32(ImGuiCol_FrameBg));
-    for_each_stretch(curve, [&](const Key<Range>& from, const Key<Range>& to) {
+    for_each_segment(curve, [&](const Key<Range>& from, const Key<Range>& to) {
         for (const auto end : {&Range::min, &Range::max}) {
             list->AddLine(at(from.at, (from.value.*end - low) / (high - low)),
                           at(to.at, (to.value.*end - low) / (high - low)), ImGui::GetColorU32(ImGuiCol_PlotHistogram));
@@ -121,10 +121,10 @@ void preview(const Curve& curve) {
 }
 
 void preview(const Gradient& gradient) {
-    const auto at = canvas();
-    for_each_stretch(gradient, [&](const Key<Color>& from, const Key<Color>& to) {
-        const ImU32 left = ImGui::GetColorU32(shown(from.value));
-        const ImU32 right = ImGui::GetColorU32(shown(to.value));
+    const auto at = reserve_canvas();
+    for_each_segment(gradient, [&](const Key<Color>& from, const Key<Color>& to) {
+        const ImU32 left = ImGui::GetColorU32(to_srgb(from.value));
+        const ImU32 right = ImGui::GetColorU32(to_srgb(to.value));
         ImGui::GetWindowDrawList()->AddRectFilledMultiColor(at(from.at, 1), at(to.at, 0), left, right, right, left);
     });
 }

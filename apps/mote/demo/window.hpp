@@ -9,7 +9,7 @@ struct GLFWwindow;
 namespace mote::app {
 
 /// There is no display, or it has no OpenGL 3.3.
-class NoWindow : public Error {
+class WindowError : public Error {
 public:
     using Error::Error;
 };
@@ -25,13 +25,13 @@ public:
     ~Window();
 
     /// Of the framebuffer, which on a HiDPI screen has more pixels than the window has units.
-    [[nodiscard]] glm::ivec2 pixels() const;
+    [[nodiscard]] glm::ivec2 framebuffer_size() const;
     /// How much larger than usual things must be drawn in window units.
-    [[nodiscard]] float scale() const;
+    [[nodiscard]] float content_scale() const;
     [[nodiscard]] GLFWwindow* handle() const { return handle_; }
 
     void set_title(const std::string& title);
-    void swap();
+    void swap_buffers();
     /// Handles events, first waiting for one for up to this long.
     void poll(double seconds = 0);
     /// Whether the user has asked to close it since the last call.

@@ -9,20 +9,20 @@
 namespace mote::app {
 
 /// Something that would lose work, and waits for a yes.
-struct Question {
+struct Confirmation {
     std::string text;
-    std::function<void()> if_yes;
+    std::function<void()> on_confirm;
 };
 
-class Workbench {
+class DemoState {
 public:
-    Workbench(const Arguments& arguments, Effect effect, const Context& context);
-    Workbench(const Workbench&) = delete;
-    Workbench& operator=(const Workbench&) = delete;
+    DemoState(const Arguments& arguments, Effect effect, const Context& context);
+    DemoState(const DemoState&) = delete;
+    DemoState& operator=(const DemoState&) = delete;
 
     /// Runs an action. If it fails, its error is shown and the last good effect runs on.
-    void attempt(const std::function<void()>& action);
-    void report(const Error& failure);
+    void try_action(const std::function<void()>& action);
+    void report_error(const Error& failure);
     void answer(bool yes);
     /// Makes the running effect follow the document.
     void apply_edits();
@@ -30,13 +30,13 @@ public:
     void set_particles(std::optional<std::int64_t> count);
     void set_backend(BackendKind kind);
     void save(const std::string& path);
-    void watch_file();
+    void reload_if_changed();
     void ask_to_quit();
     /// Gives the mouse a well, or a stirrer in a fluid, if the effect has no use for the pointer itself.
-    void ensure_pointer_acts();
+    void ensure_mouse_force();
 
     /// Points at what lies under a place on the screen, from -1 to 1.
-    void point(const View& view, glm::dvec2 place, double aspect, bool down);
+    void set_pointer(const View& view, glm::dvec2 ndc, double aspect, bool down);
     [[nodiscard]] std::span<System* const> scene() const { return scene_; }
 
     void toggle_pause() { system.set_paused(!system.paused()); }
@@ -45,28 +45,28 @@ public:
     void seek(double seconds);
     /// Simulates at most as much of this time as leaves the window responsive.
     void advance(double seconds, bool measure);
-    [[nodiscard]] double shown_time() const { return destination_.value_or(system.time()); }
+    [[nodiscard]] double displayed_time() const { return seek_target_.value_or(system.time()); }
 
     Document document;
     System system;
-    std::vector<System> companions;  // the other effects in the scene, which keep its time
+    std::vector<System> extra_systems;  // the other effects in the scene, which keep its time
     BackendStatus backend = system.backend();
-    std::int64_t population = 0;
+    std::int64_t particle_count = 0;
     std::string error;
     std::string notice;
-    std::optional<Question> question;
+    std::optional<Confirmation> confirmation;
     bool quitting = false;
 
 private:
-    void unless_edited(const std::string& doing, const std::function<void()>& action);
-    void run(const Effect& effect);
+    void confirm_if_edited(const std::string& prompt, const std::function<void()>& action);
+    void set_running_effect(const Effect& effect);
 
     Arguments arguments_;
     Context context_;
     std::vector<System*> scene_;  // `system` and `companions`
-    bool mouse_well_ = false;
-    std::optional<double> destination_;
-    double step_cost_ = 0;  // in milliseconds
+    bool has_mouse_force_ = false;
+    std::optional<double> seek_target_;
+    double step_cost_ms_ = 0;  // in milliseconds
 };
 
 }  // namespace mote::app

@@ -1,4 +1,4 @@
-#include "child.hpp"
+#include "child_process.hpp"
 
 #include <algorithm>
 #include <array>
@@ -12,9 +12,9 @@
 namespace mote::app {
 
 // No word holds a quote, which Windows forbids in paths, or ends in a backslash.
-Child::Child(std::vector<std::string> words) {
+ChildProcess::ChildProcess(std::vector<std::string> command) {
     std::string line;
-    for (const std::string& word : words) {
+    for (const std::string& word : command) {
         line += '"' + word + "\" ";
     }
     STARTUPINFOA startup{.cb = sizeof(STARTUPINFOA),
@@ -38,19 +38,19 @@ Child::Child(std::vector<std::string> words) {
     process_ = reinterpret_cast<std::intptr_t>(child.hProcess);
 }
 
-Child::~Child() {
+ChildProcess::~ChildProcess() {
     if (input_ != nullptr) {
         TerminateProcess(reinterpret_cast<HANDLE>(process_), 1);
         finish();
     }
 }
 
-bool Child::write(std::span<const std::uint8_t> bytes) const {
+bool ChildProcess::write(std::span<const std::uint8_t> bytes) const {
     DWORD written = 0;
     return WriteFile(input_, bytes.data(), static_cast<DWORD>(bytes.size()), &written, nullptr) != 0;
 }
 
-bool Child::finish() {
+bool ChildProcess::finish() {
     auto* const process = reinterpret_cast<HANDLE>(process_);
     CloseHandle(std::exchange(input_, nullptr));
     WaitForSingleObject(process, INFINITE);
@@ -75,43 +75,43 @@ extern char** environ;  // NOLINT(readability-redundant-declaration): only glibc
 
 namespace mote::app {
 
-Child::Child(std::vector<std::string> words) {
-    std::vector<char*> pointers;
-    std::ranges::transform(words, std::back_inserter(pointers), [](std::string& word) { return word.data(); });
-    pointers.push_back(nullptr);
-    std::array<int, 2> ends{};
-    if (pipe(ends.data()) != 0) {
+ChildProcess::ChildProcess(std::vector<std::string> command) {
+    std::vector<char*> argv;
+    std::ranges::transform(command, std::back_inserter(argv), [](std::string& word) { return word.data(); });
+    argv.push_back(nullptr);
+    std::array<int, 2> pipe_ends{};
+    if (pipe(pipe_ends.data()) != 0) {
         throw std::system_error(errno, std::generic_category());
     }
-    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+    fcntl(pipe_ends[1], F_SETFD, FD_CLOEXEC);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, pipe_ends[0], STDIN_FILENO);
     pid_t process = 0;
-    const int error = posix_spawnp(&process, pointers[0], &actions, nullptr, pointers.data(), environ);
+    const int error = posix_spawnp(&process, argv[0], &actions, nullptr, argv.data(), environ);
     posix_spawn_file_actions_destroy(&actions);
-    close(ends[0]);
+    close(pipe_ends[0]);
     if (error != 0) {
-        close(ends[1]);
+        close(pipe_ends[1]);
         throw std::system_error(error, std::generic_category());
     }
     std::signal(SIGPIPE, SIG_IGN);
     process_ = process;
-    input_ = fdopen(ends[1], "wb");
+    input_ = fdopen(pipe_ends[1], "wb");
 }
 
-Child::~Child() {
+ChildProcess::~ChildProcess() {
     if (input_ != nullptr) {
         kill(static_cast<pid_t>(process_), SIGKILL);
         finish();
     }
 }
 
-bool Child::write(std::span<const std::uint8_t> bytes) const {
+bool ChildProcess::write(std::span<const std::uint8_t> bytes) const {
     return std::fwrite(bytes.data(), 1, bytes.size(), static_cast<std::FILE*>(input_)) == bytes.size();
 }
 
-bool Child::finish() {
+bool ChildProcess::finish() {
     std::fclose(static_cast<std::FILE*>(std::exchange(input_, nullptr)));
     int status = 0;
     return waitpid(static_cast<pid_t>(process_), &status, 0) == process_ && status == 0;

@@ -9,13 +9,13 @@ namespace mote::app {
 
 /// Another program, found on the PATH and started without a shell, whose input this one writes. It is killed
 /// unless it has been finished.
-class Child {
+class ChildProcess {
 public:
     /// Throws std::system_error.
-    explicit Child(std::vector<std::string> words);
-    Child(const Child&) = delete;
-    Child& operator=(const Child&) = delete;
-    ~Child();
+    explicit ChildProcess(std::vector<std::string> command);
+    ChildProcess(const ChildProcess&) = delete;
+    ChildProcess& operator=(const ChildProcess&) = delete;
+    ~ChildProcess();
 
     /// Returns whether it took them all.
     [[nodiscard]] bool write(std::span<const std::uint8_t> bytes) const;
