@@ -21,7 +21,7 @@ target_link_libraries(mote_program PRIVATE mote::mote cxxopts::cxxopts FastFloat
 if(WIN32)
   enable_language(RC)
   target_sources(mote_program PRIVATE mote/windows.rc)
-  # The library has the names mote.lib and mote.pdb.
+  # The library already produces mote.lib and mote.pdb, so the program's files need other names.
   set_target_properties(mote_program PROPERTIES ARCHIVE_OUTPUT_NAME mote_program PDB_NAME mote_program)
   target_link_options(mote_program PRIVATE $<$<CXX_COMPILER_ID:MSVC>:/MANIFEST:NO>)
 endif()

@@ -1,4 +1,4 @@
-# A project of its own, built against an installed Mote.
+# The examples are a standalone project, which is built against an installed Mote.
 cmake_minimum_required(VERSION 3.25)
 project(mote_examples LANGUAGES C CXX)
 

@@ -1,4 +1,4 @@
-// A GLFW scene with its own GLEW: a wall hides part of a fountain, and the scene's fog thins the sparks.
+// Draws Mote in a GLFW host that has its own GLEW. A wall hides part of a fountain, and the host's fog dims the sparks.
 #include <cstdio>
 #include <mote/mote.hpp>
 
@@ -9,6 +9,7 @@ int main() try {
     const GLuint wall = Host::link(
         "void main() { gl_Position = camera * vec4(-3 * (gl_VertexID & 1), 1.1 * (gl_VertexID >> 1), 2.5, 1); }",
         "out vec4 color; void main() { color = vec4(0.1, 0.3, 0.2, 1); }");
+    // Mote calls mote_shade() in its shaders, and calls the lambda so that the host can set the uniforms.
     const mote::Shading fog{
         "uniform float density;\n"
         "const vec3 eye = vec3(0, 1.2, 5);\n"

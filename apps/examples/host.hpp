@@ -1,4 +1,4 @@
-// The plain GLFW host that two of the examples start from. Nothing here is Mote's.
+// A minimal GLFW application that glfw_fog.cpp and own_shader.cpp share. Nothing in this file uses Mote.
 #pragma once
 
 #include <GL/glew.h>
@@ -12,7 +12,7 @@ struct Host {
     GLFWwindow* window = nullptr;
     glm::mat4 view = glm::lookAt(glm::vec3(0, 1.2, 5), glm::vec3(0, 0.8, 0), glm::vec3(0, 1, 0));
     glm::mat4 projection{1};
-    double seconds = 0;  // since the last frame
+    double seconds = 0;  ///< The time since the previous frame.
 
     explicit Host(const char* title) {
         glfwInit();
@@ -33,7 +33,7 @@ struct Host {
     Host& operator=(const Host&) = delete;
     ~Host() { glfwTerminate(); }
 
-    /// Shows the last frame and clears the next. False once the window is closed.
+    /// Presents the previous frame and clears the next. Returns false once the user has closed the window.
     bool next_frame() {
         glfwSwapBuffers(window);
         glfwPollEvents();
@@ -49,7 +49,7 @@ struct Host {
         return glfwWindowShouldClose(window) == 0;
     }
 
-    /// Both shaders get the uniform `camera`, which use() sets.
+    /// Compiles and links a program. Both shaders are given a #version line and the uniform `camera`, which use() sets.
     static GLuint link(const std::string& vertex, const std::string& fragment) {
         const GLuint program = glCreateProgram();
         for (const GLenum type : {GL_VERTEX_SHADER, GL_FRAGMENT_SHADER}) {

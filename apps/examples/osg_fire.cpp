@@ -1,4 +1,5 @@
-// Mote as a drawable in OpenSceneGraph, which caches GL's state and so needs it left alone. A ball sits in the fire.
+// Draws Mote from an OpenSceneGraph drawable, with a ball in front of the fire. OpenSceneGraph caches OpenGL state, so
+// it relies on Mote leaving that state unchanged.
 #include <mote/mote.hpp>
 #include <osg/ShapeDrawable>
 #include <osgViewer/Viewer>
@@ -12,6 +13,7 @@ public:
     }
 
     void drawImplementation(osg::RenderInfo& info) const override {
+        // Mote is set up on the first draw, when OpenSceneGraph's OpenGL context is current.
         if (!context_) {
             context_ = mote::Context::current();
             fire_ = mote::create_system(mote::load_preset("sprite-fire"), {}, context_);

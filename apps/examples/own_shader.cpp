@@ -1,4 +1,4 @@
-// A host that draws Mote's buffers with a shader of its own, as green squares.
+// Draws the particles as green squares with the host's own shader, which reads Mote's buffers directly.
 #include <cstdio>
 #include <mote/mote.hpp>
 
@@ -23,6 +23,7 @@ int main() try {
         sparks.advance(host.seconds);
         host.use(program);
         for (const mote::EmitterBuffers& emitter : mote::gl_buffers(context, sparks)) {
+            // Bind stream i as the uvec4 attribute at location i, where mote_vertex() reads it.
             for (GLuint i = 0; i < emitter.streams.size(); ++i) {
                 glDisableVertexAttribArray(i);
                 if (emitter.streams[i].buffer != 0) {
@@ -34,6 +35,7 @@ int main() try {
             }
             glBindBufferRange(GL_UNIFORM_BUFFER, 0, emitter.block.buffer, static_cast<GLintptr>(emitter.block.offset),
                               static_cast<GLsizeiptr>(emitter.block_bytes));
+            // Draw the slots that may be alive. The vertex shader moves dead particles outside the clip volume.
             for (const mote::SlotRange& range : emitter.ranges) {
                 glDrawArrays(GL_POINTS, static_cast<GLint>(range.first), static_cast<GLsizei>(range.count));
             }

@@ -1,4 +1,7 @@
-"""Steps an effect through ctypes, and looks at its positions from NumPy with no copy. Takes libmote_core's path."""
+"""Steps an effect through ctypes, and reads its positions with NumPy without copying them.
+
+The only argument is the path of the mote_core shared library.
+"""
 
 import ctypes
 import sys

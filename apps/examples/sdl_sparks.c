@@ -1,4 +1,4 @@
-/* Plain C, SDL2 and epoxy: each click fires a burst of sparks. */
+/* Draws Mote from plain C, with SDL2 and epoxy. Each mouse click emits a burst of sparks. */
 #include <SDL.h>
 #include <epoxy/gl.h>
 #include <mote/mote.h>

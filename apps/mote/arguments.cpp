@@ -28,11 +28,12 @@ constexpr std::string_view usage =
 
 constexpr std::array<std::string_view, 8> commands{"run", "render", "dump", "bake", "check", "list", "show", "info"};
 
+// One row of the table of flags, from which both the parser and the help text are built.
 struct Flag {
-    const char* names;
-    const char* value_name;  // empty for a switch
+    const char* names;       // The long name, after the one-letter name and a comma if the flag has one.
+    const char* value_name;  // The value's placeholder in the help text. It is empty for a switch.
     const char* help;
-    std::string_view commands;
+    std::string_view commands;  // The subcommands that accept the flag, separated by spaces.
 };
 
 constexpr std::string_view simulating_commands = "run render dump bake check";
@@ -76,7 +77,7 @@ std::string_view long_name(const Flag& flag) {
     return names.substr(names.find(',') + 1);
 }
 
-// One flag's value, which it reads or complains about.
+// The text given for one flag. Each parsing method throws an InputError that names the flag if the text is invalid.
 struct FlagValue {
     std::string flag;
     std::string text;
@@ -85,6 +86,8 @@ struct FlagValue {
         throw InputError(fmt::format("--{} needs {}, not '{}'", flag, what, text));
     }
 
+    // Parses `part`, multiplies it by `scale`, and checks that the result is in [low, high]. `what` describes a valid
+    // value in the error message.
     [[nodiscard]] double number(std::string_view part, double low, double high, std::string_view what,
                                 double scale = 1) const {
         double value = 0;
@@ -105,6 +108,7 @@ struct FlagValue {
         return std::llround(value);
     }
 
+    // Parses a particle count, which may end in k for thousands or M for millions.
     [[nodiscard]] std::int64_t count() const {
         const std::string_view all = text;
         const double scale = all.ends_with('k') || all.ends_with('K')   ? 1e3
@@ -114,6 +118,7 @@ struct FlagValue {
                        "a count from 1 to 1000M, like 1000, 250k or 1.5M", scale);
     }
 
+    // Returns the enumerator whose value is the text's index in `names`.
     template <class Enum>
     [[nodiscard]] Enum choice(std::span<const std::string_view> names) const {
         const auto found = std::ranges::find(names, text);
@@ -123,6 +128,7 @@ struct FlagValue {
         return static_cast<Enum>(found - names.begin());
     }
 
+    // Parses "name=number" or "name=x,y,z". Brackets and spaces after the equals sign are ignored.
     [[nodiscard]] std::pair<std::string, Parameter> assignment() const {
         constexpr std::string_view what = "name=number or name=x,y,z";
         const std::size_t equals = text.find('=');
@@ -153,6 +159,7 @@ void read_size(const FlagValue& value, Arguments& arguments) {
     arguments.system.aspect = 1.0 * arguments.picture.width / arguments.picture.height;
 }
 
+// Returns the option that a switch sets, or null if the flag takes a value.
 bool* find_switch(std::string_view flag, Arguments& arguments) {
     BakeOptions& bake = arguments.bake;
     const std::map<std::string_view, bool*> switches{{"transparent", &arguments.picture.transparent},
@@ -170,7 +177,7 @@ bool* find_switch(std::string_view flag, Arguments& arguments) {
     return switches.contains(flag) ? switches.at(flag) : nullptr;
 }
 
-// The library checks their ranges.
+// Stores a numeric flag that only `mote bake` accepts. The library checks the exact ranges.
 void apply_bake_flag(const FlagValue& value, BakeOptions& bake) {
     const auto integer = [&] { return static_cast<int>(value.integer(value.text, 0, 1e9, "a whole number")); };
     const auto number = [&] { return value.number(value.text, 0, 1e9, "a number that is not negative"); };
@@ -228,7 +235,7 @@ void apply_flag(const FlagValue& value, Arguments& arguments) {
     }
 }
 
-// A file whose name looks like a placing is still that file.
+// Splits EFFECT@x,y,z into an effect and a position. The name of an existing file is never split.
 PlacedEffect parse_placed_effect(const std::string& word) {
     const std::size_t at = word.rfind('@');
     if (at == std::string::npos || word.find(',', at) == std::string::npos || effect_exists(word)) {
@@ -241,6 +248,7 @@ PlacedEffect parse_placed_effect(const std::string& word) {
     }
 }
 
+// Reads the arguments that are not flags: an optional subcommand, followed by the effects.
 void read_positionals(std::vector<std::string> words, Arguments& arguments) {
     const bool has_command = !words.empty() && std::ranges::count(commands, words[0]) != 0;
     if (!has_command && words.size() > 1 && !effect_exists(parse_placed_effect(words[0]).effect)) {

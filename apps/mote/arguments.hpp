@@ -1,31 +1,32 @@
-// The command line.
+// The options of the `mote` program, and the parser that reads them from the command line.
 #pragma once
 
 #include <mote/mote.hpp>
 
 namespace mote::app {
 
-/// An EFFECT, and where "@x,y,z" after it puts it.
+/// An EFFECT or EFFECT@x,y,z argument: a preset's name or a file's path, and its position in the scene.
 struct PlacedEffect {
     std::string effect;
     Vec3 position;
 };
 
+/// The parsed command line. An empty optional means that its flag was not given.
 struct Arguments {
-    std::string command;
+    std::string command;  ///< The subcommand, which is "run" if none was given.
     std::string effect;
     Vec3 position;
-    std::vector<PlacedEffect> extra_effects;  // further effects in the same scene
+    std::vector<PlacedEffect> extra_effects;  ///< The effects after the first, which share its scene.
     std::optional<std::int64_t> particles;
     std::optional<std::int64_t> seed;
     std::vector<std::pair<std::string, Parameter>> parameters;
     std::optional<Filter> filter;
     std::string load;
-    SystemOptions system{.cuda_from = 0};
+    SystemOptions system{.cuda_from = 0};  ///< The automatic backend may use CUDA for an effect of any size.
     RendererOptions picture;
     std::string output;
-    std::optional<double> time;
-    std::optional<double> duration;
+    std::optional<double> time;      ///< In seconds.
+    std::optional<double> duration;  ///< In seconds.
     double fps = 60;
     std::optional<std::int64_t> frames;
     bool benchmark = false;
@@ -34,9 +35,10 @@ struct Arguments {
     BakeOptions bake;
 };
 
-/// Empty once it has printed help or the version. Throws InputError for bad usage.
+/// Parses the command line, or prints the help or the version and returns nothing. Throws InputError for bad usage.
 std::optional<Arguments> parse_arguments(int argc, const char* const* argv);
 
+/// The values of --backend, indexed by BackendKind.
 inline constexpr std::array<std::string_view, 4> backend_names{"auto", "cuda", "gl", "cpu"};
 
 }  // namespace mote::app

@@ -1,4 +1,4 @@
-// `mote run --benchmark`: frame times that compare from one machine to another.
+// `mote run --benchmark`: measures frame times that can be compared between machines.
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -27,7 +27,7 @@ void benchmark_command(const Arguments& arguments) {
     System system = start_system(effect, arguments, context);
     std::vector<System> extra_systems = start_extra_systems(arguments, context);
     const std::vector<System*> scene = make_scene(system, extra_systems);
-    // Rings are timed once they have filled.
+    // By default, timing starts once the continuous emitters have reached their steady particle count.
     double fill_time = 0;
     for (const Emitter& emitter : effect.emitters) {
         fill_time = std::max(fill_time,
@@ -36,6 +36,7 @@ void benchmark_command(const Arguments& arguments) {
     ProgressBar bar("Timing");
     system.seek(arguments.time.value_or(fill_time), [](double /*done*/) { throw_if_interrupted(); });
 
+    // Time whole frames of one step each. The warm-up frames have negative numbers and are not recorded.
     const std::int64_t frames = arguments.frames.value_or(300);
     std::vector<double> times;
     Stopwatch watch;

@@ -11,7 +11,8 @@
 
 namespace mote::app {
 
-// No word holds a quote, which Windows forbids in paths, or ends in a backslash.
+// Arguments are quoted but not escaped. That is enough because none ends in a backslash or contains a quotation mark,
+// which Windows forbids in paths.
 ChildProcess::ChildProcess(std::vector<std::string> command) {
     std::string line;
     for (const std::string& word : command) {
@@ -95,6 +96,7 @@ ChildProcess::ChildProcess(std::vector<std::string> command) {
         close(pipe_ends[1]);
         throw std::system_error(error, std::generic_category());
     }
+    // If the child exits early, write() must fail instead of killing this program.
     std::signal(SIGPIPE, SIG_IGN);
     process_ = process;
     input_ = fdopen(pipe_ends[1], "wb");

@@ -7,24 +7,23 @@
 
 namespace mote::app {
 
-/// Another program, found on the PATH and started without a shell, whose input this one writes. It is killed
-/// unless it has been finished.
+/// A child process with a pipe to its standard input. The destructor kills the process unless finish() was called.
 class ChildProcess {
 public:
-    /// Throws std::system_error.
+    /// Starts `command[0]`, which is looked up on the PATH, without a shell. Throws std::system_error on failure.
     explicit ChildProcess(std::vector<std::string> command);
     ChildProcess(const ChildProcess&) = delete;
     ChildProcess& operator=(const ChildProcess&) = delete;
     ~ChildProcess();
 
-    /// Returns whether it took them all.
+    /// Writes to the child's standard input, and returns whether every byte was written.
     [[nodiscard]] bool write(std::span<const std::uint8_t> bytes) const;
-    /// Ends its input, and returns whether it then succeeded.
+    /// Closes the pipe, waits for the child to exit, and returns whether its exit status was 0.
     bool finish();
 
 private:
-    void* input_ = nullptr;
-    std::intptr_t process_ = 0;
+    void* input_ = nullptr;      // The pipe's write end: a HANDLE on Windows, and a FILE* elsewhere.
+    std::intptr_t process_ = 0;  // A HANDLE on Windows, and a pid_t elsewhere.
 };
 
 }  // namespace mote::app

@@ -1,3 +1,4 @@
+// The subcommands of `mote`, which main() dispatches to. Each reports failure by throwing.
 #pragma once
 
 #include "arguments.hpp"

@@ -1,3 +1,4 @@
+// The entry point of `mote`. The exit status is 0 for success, 2 for bad usage or input, and 1 for any other failure.
 #include <fmt/format.h>
 
 #include <csignal>
@@ -6,7 +7,7 @@
 #include "terminal.hpp"
 
 #ifdef _WIN32
-// Asks a laptop with two GPUs for the one that has CUDA.
+// This export asks a laptop with two GPUs to run OpenGL on the NVIDIA one, where CUDA runs.
 extern "C" {
 __declspec(dllexport) unsigned long NvOptimusEnablement = 1;
 }
@@ -51,6 +52,7 @@ int main(int argc, char** argv) {
         }
         return std::fflush(stdout) == 0 ? 0 : fail("cannot write to the standard output", 1);
     } catch (const mote::app::Interrupted& interruption) {
+        // The default handler is back in place, so the parent process sees that the signal ended the program.
         return std::raise(interruption.signal);
     } catch (const mote::InputError& error) {
         return fail(error.what(), 2);

@@ -1,4 +1,4 @@
-// The commands that write files.
+// The subcommands that write files: render, bake and dump.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Encodes one picture while the next is drawn.
+// Encodes and writes one picture on another thread while the next is drawn.
 class AsyncImageWriter {
 public:
     void save(Renderer& renderer, const fs::path& path) {
@@ -24,6 +24,7 @@ public:
                                                 : std::async(std::launch::async, save_png, renderer.image(), path);
     }
 
+    // Waits for the picture being written, and rethrows any error from writing it.
     void finish() {
         if (saving_.valid()) {
             saving_.get();
@@ -34,7 +35,8 @@ private:
     std::future<void> saving_;
 };
 
-// Trails and ribbons are drawn at least once a step, as in a window, however few frames are kept.
+// Advances the scene by one output frame and draws it. Trails and ribbons build up from earlier draws, so a scene that
+// has them is drawn at least once per step, as in a window, however low the output frame rate is.
 void advance_frame(std::span<System* const> scene, Renderer& renderer, double seconds) {
     int draws = 1;
     for (const System* system : scene) {
@@ -59,6 +61,7 @@ fs::path required_output_path(const Arguments& arguments, std::string_view examp
 }  // namespace
 
 void render_command(const Arguments& arguments) {
+    // Check the output first, so that a bad path or format fails before any time is spent simulating.
     const fs::path path = required_output_path(arguments, "out.png");
     const std::string extension = extension_of(path);
     const bool is_video = VideoWriter::supports(extension);
@@ -76,6 +79,7 @@ void render_command(const Arguments& arguments) {
     is_video ? static_cast<void>(video.emplace(path, arguments.picture, arguments.fps)) : check_writable(frame_path(0));
 
     const std::optional<Context> context = context_for_drawing(effect, arguments);
+    // Set the cap on one advance() to a whole frame, so that a low frame rate loses no simulated time.
     Arguments uncapped = arguments;
     uncapped.system.max_advance = 1 / arguments.fps;
     uncapped.picture.keep_light = extension == ".exr";

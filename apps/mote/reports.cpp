@@ -1,4 +1,4 @@
-// The commands that only print.
+// The subcommands that print a report: check, list and info.
 #include <fmt/format.h>
 
 #include "commands.hpp"
@@ -26,6 +26,7 @@ void check_command(const Arguments& arguments) {
     }
     const std::int64_t particle_bytes = std::exchange(total.bytes, total.bytes + fluid_bytes(effect));
     print("total", total);
+    // The gl backend double-buffers the particles, so it needs their memory twice.
     fmt::print("That is {} bytes on cpu and cuda, and {} on gl.\n", format_count(total.bytes),
                format_count(total.bytes + particle_bytes));
 }

@@ -9,6 +9,7 @@
 namespace mote::app {
 namespace {
 
+// Creates a headless context, or throws an Error whose message starts with `why`.
 Context required_context(std::string_view why) {
     try {
         return Context::headless();
@@ -114,6 +115,7 @@ std::vector<System> start_extra_systems(const Arguments& arguments, const std::o
     std::vector<System> systems;
     for (const PlacedEffect& placed : arguments.extra_effects) {
         Arguments extra_arguments = arguments;
+        // List the first effect too, so that with_flag_overrides() skips a parameter that only the first declares.
         extra_arguments.extra_effects.push_back({arguments.effect, {}});
         extra_arguments.position = placed.position;
         extra_arguments.load.clear();

@@ -18,7 +18,7 @@ constexpr int line_width = 72;
 
 volatile std::sig_atomic_t received_signal = 0;
 
-// A second signal ends the program at once.
+// Records the signal and restores its default handler, so that a second one ends the program at once.
 void on_signal(int signal) {
     received_signal = signal;
     std::signal(signal, SIG_DFL);
@@ -33,7 +33,7 @@ void prepare_terminal() {
 #ifdef _WIN32
     SetConsoleOutputCP(CP_UTF8);
 #else
-    // A file that grows past a limit is then a write error.
+    // Exceeding the file size limit must cause a write error instead of killing the program.
     std::signal(SIGXFSZ, SIG_IGN);
 #endif
 }

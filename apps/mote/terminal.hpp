@@ -1,4 +1,4 @@
-// Progress on the terminal, and Ctrl-C.
+// Terminal support: Ctrl-C handling, a progress bar and a stopwatch.
 #pragma once
 
 #include <chrono>
@@ -6,17 +6,17 @@
 
 namespace mote::app {
 
-/// Thrown out of long work after Ctrl-C, so that unfinished files are removed on the way.
+/// Thrown from long work after SIGINT or SIGTERM, so that destructors remove any unfinished files.
 struct Interrupted {
     int signal;
 };
 
-/// Catches Ctrl-C, and has the console take UTF-8.
+/// Installs the signal handlers, and switches a Windows console to UTF-8.
 void prepare_terminal();
 bool interrupted();
 void throw_if_interrupted();
 
-/// Shows a bar on stderr once the work has taken half a second, if that is a terminal.
+/// A progress bar on stderr. It appears only if stderr is a terminal and the work has taken half a second.
 class ProgressBar {
 public:
     explicit ProgressBar(std::string label) : label_(std::move(label)) {}
@@ -24,6 +24,7 @@ public:
     ProgressBar& operator=(const ProgressBar&) = delete;
     ~ProgressBar();
 
+    /// Reports the fraction of the work that is done, from 0 to 1. Throws Interrupted after Ctrl-C.
     void update(double done);
     operator Progress() {
         return [this](double done) { update(done); };
@@ -39,7 +40,7 @@ private:
 
 class Stopwatch {
 public:
-    /// Milliseconds since the last call, or since it was made.
+    /// Returns the milliseconds since the previous call, or since construction.
     double lap() {
         const auto now = std::chrono::steady_clock::now();
         return std::chrono::duration<double, std::milli>(now - std::exchange(last_, now)).count();

@@ -11,6 +11,7 @@
 namespace mote::app {
 namespace {
 
+// The ffmpeg container and codec options for one file extension. `transparent` is empty if the format has no alpha.
 struct VideoFormat {
     std::string_view extension;
     std::string_view container;
@@ -18,7 +19,8 @@ struct VideoFormat {
     std::string_view transparent;
 };
 
-// 4:2:0 is what players take, and it needs even sides. The matrix is named so that colours do not shift.
+// Players expect 4:2:0 chroma subsampling, which needs an even width and height, so frames are padded. The colour
+// matrix is stated explicitly so that players do not shift the colours.
 #define MOTE_YUV                                                                                               \
     "-vf pad=ceil(iw/2)*2:ceil(ih/2)*2,scale=out_color_matrix=bt709 -colorspace bt709 -color_primaries bt709 " \
     "-color_trc iec61966-2-1 "
@@ -47,7 +49,7 @@ VideoWriter::VideoWriter(const std::filesystem::path& path, const RendererOption
         throw InputError(
             fmt::format("{} cannot be transparent: use .mov, .mkv, .webm or numbered pictures", format.extension));
     }
-    // GIF times frames in hundredths of a second, and viewers slow down any that are shorter than two.
+    // GIF stores frame delays in hundredths of a second, and viewers lengthen any delay below two, so cap at 50 fps.
     const std::string rate = format.container == "gif" && fps > 50 ? "-r 50" : "";
     std::istringstream line(
         fmt::format("ffmpeg -loglevel error -y -f rawvideo -pix_fmt rgba -s {}x{} -r {} -i pipe:0 {} {} -f {}",

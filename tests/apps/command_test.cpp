@@ -1,4 +1,4 @@
-// The programs, run as a user runs them, with no display.
+// Tests that run `mote` and `mote-bench` from a shell, as a user does, with no display.
 #include <fmt/format.h>
 
 #include <csignal>
@@ -18,6 +18,7 @@ const std::string no_driver = "__EGL_VENDOR_LIBRARY_FILENAMES=/none ";
 
 class Command : public ::testing::Test {
 protected:
+    // Runs a command in `folder`, stores its output in `out` and `err`, and returns its exit status.
     int shell(const std::string& command) {
         Process process(folder, command);
         const int status = process.wait();
@@ -84,7 +85,7 @@ TEST_F(Command, BadUsageExitsWithTwoAndSaysWhy) {
     EXPECT_THAT(folder.names(), ElementsAre("bad.toml", "e.toml"));
 }
 
-// Were any of these to simulate first, they would take days.
+// These commands ask for days of work, so the test finishes only if each fails before it starts simulating.
 TEST_F(Command, FailuresExitWithOneBeforeSimulating) {
     EXPECT_EQ(mote("render wells --time 1e8 -o none/a.png"), 1);
     EXPECT_THAT(err, HasSubstr("cannot write none/a.png"));
@@ -283,13 +284,14 @@ TEST_F(Command, BenchmarksAndTestsFailWhenRequiredWorkCannotRun) {
     }
 }
 
-// The script's other limits come to under half a minute.
+// The limit is 570 seconds because the script's unlisted steps may take up to half a minute more.
 TEST_F(Command, GpuCheckFiltersAllMatchAndItsTimeLimitsFitTenMinutes) {
     ASSERT_EQ(shell("'" MOTE_SOURCE_DIR "/scripts/gpu-check.sh' --list '" MOTE_BUILD_DIR "/bin'"), 0) << out << err;
     EXPECT_LE(std::stoi(out.substr(out.rfind('\n', out.size() - 2))), 570);
 }
 
 TEST_F(Command, OnAHardwareDriverAutoStepsAndBakesWithGl) {
+    // Mesa reports the renderer name given here, so Mote takes llvmpipe for a hardware driver.
     const std::string as_hardware = "CUDA_VISIBLE_DEVICES= force_gl_renderer=GPU ";
     ASSERT_EQ(mote("info", as_hardware), 0) << err;
     EXPECT_THAT(out, HasSubstr("auto  takes gl"));

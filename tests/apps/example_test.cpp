@@ -1,4 +1,4 @@
-// The installed package, moved elsewhere, and the examples built against it.
+// Tests that install Mote, move the installation to check that it is relocatable, and build the examples against it.
 #include "apps/screen.hpp"
 
 namespace mote::test {
@@ -16,7 +16,7 @@ protected:
 
     void install() { shell("cmake --install '" MOTE_BUILD_DIR "' --prefix first; mv first moved"); }
 
-    // The pixels in a box that are bright in red, as sparks are.
+    // Counts the pixels in a rectangle of the screen that have a bright red channel, as sparks do.
     int count_bright_pixels(int left, int top, int width, int height) {
         const std::string dump = screen.read("Xvfb_screen0");
         int count = 0;

@@ -1,3 +1,4 @@
+// Checks the shaders that Mote generates with Khronos's reference compiler.
 #include <fmt/format.h>
 
 #include "apps/process.hpp"
@@ -5,7 +6,8 @@
 namespace mote::test {
 namespace {
 
-// Mesa accepts more than the language allows; Khronos's reference compiler does not.
+// Mesa accepts some code that the GLSL specification forbids, so a shader that works here could fail on another driver.
+// The test draws effects that use each kind of shader, and validates the sources that were compiled.
 TEST_F(GlTest, EveryShaderIsStrictGlsl) {
     if (!is_installed("glslangValidator")) {
         GTEST_SKIP() << "there is no glslangValidator";

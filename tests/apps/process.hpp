@@ -6,7 +6,7 @@
 
 namespace mote::test {
 
-/// A shell command, running in a folder. It is killed if it outlives this.
+/// Runs a shell command in a folder and captures its output. The destructor kills the command if it is still running.
 class Process {
 public:
     Process(const Folder& where, const std::string& command);
@@ -14,7 +14,7 @@ public:
     Process& operator=(const Process&) = delete;
     ~Process();
 
-    /// Its exit status, or 128 plus the signal that ended it.
+    /// Waits for the command to end. Returns its exit status, or 128 plus the number of the signal that ended it.
     int wait();
     [[nodiscard]] bool running();
     void signal(int number) const;
@@ -27,7 +27,7 @@ private:
     std::optional<int> status_;
 };
 
-/// Whether the condition comes true within half a minute.
+/// Polls the condition, and returns whether it became true within 30 seconds.
 bool eventually(const std::function<bool()>& condition);
 bool is_installed(const std::string& program);
 

@@ -6,14 +6,14 @@
 
 namespace mote::test {
 
-/// A test with an X server of its own.
+/// A fixture that starts a private Xvfb server, sends it input with xdotool, and reads its pixels.
 class XServerTest : public ::testing::Test {
 protected:
     void SetUp() override {
         if (!is_installed("Xvfb") || !is_installed("xdotool")) {
             GTEST_SKIP() << "there is no Xvfb or xdotool";
         }
-        // A server that resets after its last client refuses the next one meanwhile.
+        // By default the server resets when its last client exits, and refuses new clients until the reset is over.
         server.emplace(screen, "Xvfb -displayfd 1 -screen 0 1300x1000x24 -fbdir . -nolisten tcp -noreset");
         ASSERT_TRUE(eventually([&] { return server->out().ends_with('\n'); })) << server->err();
         display = fmt::format("env -u WAYLAND_DISPLAY DISPLAY=:{} ", std::stoi(server->out()));
@@ -25,7 +25,8 @@ protected:
         return process.out();
     }
 
-    // The count and centre of the screen's pixels that are bright in one channel alone. 2 is red, 1 green, 0 blue.
+    /// Finds the screen's pixels that are bright in only one channel: 2 for red, 1 for green or 0 for blue. Returns
+    /// their centroid in x and y, and their count in z.
     dvec3 find_patch(std::size_t channel = 2) {
         const std::string dump = screen.read("Xvfb_screen0");
         const std::size_t start = dump.size() - std::size_t{1300} * 1000 * 4;
@@ -45,10 +46,10 @@ protected:
         return eventually([&] { return glm::distance(glm::dvec2(find_patch(channel)), {x, y}) < 6; });
     }
 
-    Folder screen;
-    Folder folder;
+    Folder screen;  ///< Holds the file that Xvfb maps its framebuffer to.
+    Folder folder;  ///< The working directory of the programs under test.
     std::optional<Process> server;
-    std::string display;
+    std::string display;  ///< A command prefix that directs a program to this server.
 };
 
 }  // namespace mote::test

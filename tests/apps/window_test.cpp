@@ -1,4 +1,4 @@
-// The real window, under an X server of its own, with real key and mouse events.
+// Tests of the demo window, which run it under a private X server and send it real key and mouse events.
 #include <fmt/format.h>
 
 #include "apps/screen.hpp"
@@ -8,7 +8,7 @@ namespace {
 
 using ::testing::ContainsRegex;
 
-// A square of dust that stays where it is, to the right of the panel.
+// A stationary square of red particles, placed to the right of the panel.
 const std::string dust = R"(# Dust.
 parameters = { shift = 0.0 }
 camera = { projection = 'orthographic', height = 2 }
@@ -85,7 +85,7 @@ TEST_F(Window, RecordsItsLastFramesAndSavesAFlipbook) {
 
 TEST_F(Window, OrbitsZoomsAndResizes) {
     open();
-    // A turn of 60 degrees halves the patch's distance from the middle.
+    // Orbiting by 60 degrees halves the patch's distance from the centre of the window.
     xdotool("mousemove 500 500 sleep 0.3 mousedown 3 sleep 0.3 mousemove 709 500 sleep 0.3 mouseup 3");
     EXPECT_TRUE(wait_for_patch_at(490, 300));
     xdotool("key c click 5 click 5 click 5");
@@ -131,7 +131,7 @@ TEST_F(Window, ReloadsItsFileAndKeepsRunningWhenTheFileIsInvalid) {
 
 TEST_F(Window, PanelEditsApplyAtOnceAndQuitAndSaveAskFirst) {
     open();
-    // Ctrl-click types into the parameter.
+    // Ctrl-clicking the parameter's drag box turns it into a text box.
     xdotool("keydown ctrl");
     click(240, 230);
     xdotool("keyup ctrl sleep 0.2 type --delay 80 0.5");

@@ -1,4 +1,4 @@
-# Another project that uses Mote, for scripts/package-check.sh and scripts/portability-check.sh.
+# A separate project that uses Mote, which scripts/package-check.sh and scripts/portability-check.sh build.
 cmake_minimum_required(VERSION 3.25)
 project(consumer LANGUAGES CXX)
 

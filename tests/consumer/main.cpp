@@ -1,3 +1,4 @@
+// Steps a preset through the public API, and exits with 0 if the expected number of particles is alive.
 #include <cstdio>
 #include <exception>
 

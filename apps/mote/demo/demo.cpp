@@ -1,4 +1,4 @@
-// `mote run`: the window's loop, and its keys and mouse.
+// `mote run`: the interactive window's main loop, and its keyboard and mouse handling.
 #define GLFW_INCLUDE_NONE
 #include <GLFW/glfw3.h>
 #include <fmt/format.h>
@@ -14,10 +14,12 @@
 namespace mote::app {
 namespace {
 
-// A frame slower than this is waited for piece by piece, to learn what a step costs.
+// After a frame slower than this, the next frame waits for its simulation and its drawing separately. That gives the
+// true cost of a step on a GPU, which limits how many steps a frame takes.
 constexpr double slow_frame_ms = 50;
 
-// stem.png, or the first of stem-2.png, stem-3.png and so on that does not exist.
+// Returns the first of NAME.png, NAME-2.png, NAME-3.png and so on that does not exist, where NAME is the effect's stem
+// followed by `suffix`. A suffix marks a flipbook, whose .json file must not exist either.
 std::string unused_picture_name(const std::string& effect, const std::string& suffix = "") {
     const std::string stem = path_text(text_path(effect).stem()) + suffix;
     std::string name = stem + ".png";
@@ -31,7 +33,7 @@ std::string unused_picture_name(const std::string& effect, const std::string& su
     return name;
 }
 
-// Keys are queued as they come, so that none is missed however slow a frame is.
+// Queues key presses as they arrive, so that none is missed however slow a frame is.
 class KeyQueue {
 public:
     struct Press {
@@ -42,7 +44,7 @@ public:
     explicit KeyQueue(Window& window) {
         glfwSetWindowUserPointer(window.handle(), this);
         glfwSetKeyCallback(window.handle(), [](GLFWwindow* handle, int key, int code, int action, int modifiers) {
-            // GLFW numbers keys by their place on a US keyboard; letters go by what is printed on them.
+            // GLFW's key codes are positions on a US keyboard. Map letters by the user's layout instead.
             if (const char* name = glfwGetKeyName(key, code); name != nullptr && name[0] >= 'a' && name[0] <= 'z') {
                 key = GLFW_KEY_A + (name[0] - 'a');
             }
@@ -58,6 +60,7 @@ private:
     std::vector<Press> presses_;
 };
 
+// Runs the main loop, which connects the window's input to the DemoState and draws the scene and the panel.
 class Demo {
 public:
     Demo(Window& window, const Arguments& arguments, Effect effect)
@@ -98,6 +101,7 @@ public:
 
 private:
     void frame(glm::ivec2 pixels, double last_ms) {
+        // Handle input. Keyboard shortcuts are ignored while a text box has the focus.
         const bool typing = ImGui::GetIO().WantTextInput;
         panel_.update(state_);
         for (const KeyQueue::Press& press : keys_.take()) {
@@ -116,6 +120,7 @@ private:
         }
         on_mouse(aspect);
 
+        // Simulate and draw. An error is shown in the window and does not end the program.
         const bool measure = panel_.shows_timing || last_ms > slow_frame_ms;
         Stopwatch watch;
         try {
@@ -179,6 +184,7 @@ private:
         }
     }
 
+    // A right drag or a Shift-left drag orbits the camera, the wheel zooms, and the left button presses the pointer.
     void on_mouse(double aspect) {
         const ImGuiIO& io = ImGui::GetIO();
         const bool mouse_in_scene = !io.WantCaptureMouse;
@@ -201,7 +207,7 @@ private:
         }
     }
 
-    // A few times a second: the title, and a look at the file.
+    // Adds a frame to the statistics. A few times a second, it also updates the title and polls the effect's file.
     void record_frame_time(double frame_ms) {
         ++frames_;
         ++recent_frames_;
@@ -223,12 +229,12 @@ private:
     Context context_;
     RendererOptions picture_;
     DemoState state_;
-    KeyQueue keys_;  // before the panel, which passes keys on to it
+    KeyQueue keys_;  // Must be constructed before the panel, because ImGui chains to the key callback set earlier.
     Panel panel_;
     std::optional<Renderer> renderer_;
     FlipbookRecorder recorder_;
     OrbitCamera orbit_;
-    std::optional<std::pair<View, glm::dvec2>> pointer_;
+    std::optional<std::pair<View, glm::dvec2>> pointer_;  // The view and NDC position of the last hover on the scene.
     bool was_orbiting_ = false;
     bool was_pressing_ = false;
     std::int64_t frames_ = 0;
@@ -237,6 +243,7 @@ private:
     double recent_ms_ = 0;
 };
 
+// Renders one picture to a file, as the fallback for when no window can be opened.
 void render_without_window(const Arguments& arguments, const Effect& effect, const char* reason) {
     Arguments render_arguments = arguments;
     render_arguments.output = arguments.output.empty() ? unused_picture_name(arguments.effect) : arguments.output;

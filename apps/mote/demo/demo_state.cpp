@@ -12,7 +12,7 @@
 namespace mote::app {
 namespace {
 
-// The most that a frame spends on steps, unless one alone takes longer.
+// The longest that a frame spends simulating. A frame may always take one step, even if that takes longer.
 constexpr double step_budget_ms = 20;
 
 Effect with_requested_count(const Effect& effect, const Arguments& arguments) {
@@ -72,7 +72,7 @@ void DemoState::set_running_effect(const Effect& effect) {
 }
 
 void DemoState::apply_edits() {
-    // Its lines in the file no longer say where anything is.
+    // After an edit the file's line numbers may be wrong, so errors must not cite them.
     document.effect.origin.lines = nullptr;
     try_action([&] { set_running_effect(document.effect); });
 }
@@ -84,7 +84,8 @@ void DemoState::ensure_mouse_force() {
     }
 }
 
-// The pointer lies in the plane of a 2D fluid, or else faces the camera.
+// The pointer lies in the plane of a 2D fluid, or else in the plane through the view's target that faces the camera.
+// Each system receives the point relative to its own position in the scene.
 void DemoState::set_pointer(const View& view, glm::dvec2 ndc, double aspect, bool down) {
     for (std::size_t i = 0; i <= extra_systems.size(); ++i) {
         System& each = i == 0 ? system : extra_systems[i - 1];
@@ -185,6 +186,7 @@ void DemoState::seek(double seconds) { seek_target_ = seconds; }
 void DemoState::advance(double seconds, bool measure) {
     const double rate = system.effect().step_rate;
     const double max_seconds = std::clamp(std::floor(step_budget_ms / (step_cost_ms_ + 1e-3)), 1.0, 2000.0) / rate;
+    // The simulation only runs forwards, so a seek to an earlier time restarts from 0.
     if (seek_target_ && *seek_target_ < system.time() - 0.5 / rate) {
         system.seek(0);
     }
@@ -196,11 +198,12 @@ void DemoState::advance(double seconds, bool measure) {
     } else {
         system.advance(std::min(seconds, max_seconds));
     }
+    // Bring the other systems to the same time: advance over a small gap, and seek over a large or backward one.
     for (System& extra : extra_systems) {
         const double lag = system.time() - extra.time();
         std::abs(lag)<0.2 && lag> - 0.5 / rate ? extra.advance(std::max(lag, 0.0)) : extra.seek(system.time());
     }
-    // A GPU's steps have a cost only once they are waited for.
+    // A GPU runs steps asynchronously, so the stopwatch sees their cost only after a wait.
     if (measure || seek_target_) {
         system.wait();
     }

@@ -7,7 +7,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A '#' outside quotes. Colours have theirs inside.
+// Returns whether a TOML file has a '#' outside quotes. A '#' inside quotes, as in a colour, is not a comment.
 bool has_comments(const fs::path& path) {
     std::ifstream file(path);
     char quote = 0;
@@ -66,7 +66,7 @@ void Document::replace(Effect reloaded) {
     saved_stamp_ = handled_stamp_;
 }
 
-// An editor may empty a file before it writes it, so a change counts once it has held still for one look.
+// A text editor may truncate a file before writing it, so a change counts only once two polls in a row agree.
 bool Document::poll_file_change() {
     const FileStamp now = stamp();
     return std::exchange(polled_stamp_, now) == now && std::exchange(handled_stamp_, now) != now;

@@ -14,7 +14,8 @@ namespace {
 
 bool edit_fields(const std::vector<Field>& fields);
 
-// One field's widgets. Each overload returns whether it changed the value.
+// Draws the widgets for one field. There is an overload for each type of value, which returns whether the user changed
+// the value.
 class FieldEditor {
 public:
     explicit FieldEditor(const Field& field) : field_(field), label_(field.key) {}
@@ -36,7 +37,8 @@ public:
         return drag(numbers) && (value = {numbers[0], numbers[1], numbers[2]}, true);
     }
 
-    // Ends that are equal move together, and neither passes the other.
+    // If both ends are equal, dragging the minimum moves both. The ends also move together instead of crossing, or when
+    // either is infinite.
     bool operator()(Range& value) const {
         std::array ends{value.min, value.max};
         if (!drag(ends)) {
@@ -51,7 +53,7 @@ public:
 
     bool operator()(Color& value) const { return edit_color(value); }
 
-    // A button turns a number into an expression and back.
+    // Edits a field that holds either a constant or an expression. A button switches between the two.
     template <class Animated>
     requires requires(Animated animated) { animated.expression; }
     bool operator()(Animated& value) const {
@@ -121,7 +123,8 @@ public:
         return chosen >= 0 && (choice.set(chosen), true);
     }
 
-    /// The whole row: the key on the left, with what it means as a tooltip, and the widgets on the right.
+    // Draws the field's whole row: the key on the left, with its meaning as a tooltip, and the widgets on the right. A
+    // group of fields becomes a tree node.
     template <class Value>
     bool row(Value& value) const {
         if constexpr (std::is_same_v<std::remove_const_t<Value>, Group>) {
@@ -142,6 +145,7 @@ private:
     static std::string expression_of(double value) { return fmt::format("{}", value); }
     static std::string expression_of(const Vec3& v) { return fmt::format("vec3({}, {}, {})", v.x, v.y, v.z); }
 
+    // Returns the value that an optional field gets when the user enables it.
     template <class Value>
     static Value initial_value() {
         if constexpr (std::is_same_v<Value, Vec3>) {
@@ -151,7 +155,7 @@ private:
         }
     }
 
-    // The speed follows the value, so that both 0.001 and 1000 can be tuned.
+    // Draws a drag box for each number. The drag speed scales with the value, so that both 0.001 and 1000 can be tuned.
     [[nodiscard]] bool drag(std::span<double> numbers) const {
         double largest = 0;
         for (const double number : numbers) {
@@ -201,7 +205,7 @@ bool edit_fields(const std::vector<Field>& fields) {
                       },
                       field.target) ||
                   changed;
-        // A new type has other fields, and these no longer exist.
+        // Changing the type destroys the values that the remaining fields point to.
         if (changed && field.key == "type") {
             break;
         }
@@ -209,6 +213,7 @@ bool edit_fields(const std::vector<Field>& fields) {
     return changed;
 }
 
+// Draws a collapsible list of emitters, forces or the like. The Add button appends a copy of `new_item`.
 template <class Item>
 bool edit_list(const char* title, std::vector<Item>& items, const Item& new_item) {
     if (!ImGui::CollapsingHeader(title)) {

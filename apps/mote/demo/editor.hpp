@@ -4,8 +4,8 @@
 
 namespace mote::app {
 
-/// Draws widgets for every key of the effect, from the same descriptions that files are read by. Returns whether
-/// the user changed anything.
+/// Draws widgets for every key of the effect, using the same field descriptions as the file reader. Returns whether the
+/// user changed anything.
 bool edit_effect(Effect& effect);
 
 }  // namespace mote::app

@@ -51,6 +51,7 @@ Vec3 unproject(const View& view, glm::dvec2 ndc, double aspect, const std::optio
     if (!plane) {
         return from_glm(point);
     }
+    // Slide the point along its view ray until it meets the plane.
     const glm::dvec3 ray = normalize_or(
         (view.projection == Projection::perspective ? point : to_glm(view.target)) - to_glm(view.position), {0, 0, -1});
     const glm::dvec3 normal =

@@ -5,10 +5,10 @@
 
 namespace mote::app {
 
-/// The user's turning and zooming, on top of the effect's own camera.
+/// The rotation and zoom that the user applies on top of the effect's own camera.
 class OrbitCamera {
 public:
-    /// By a drag of this share of the window's height.
+    /// Rotates about the view's target. `drag` is the mouse movement as a fraction of the window's height.
     void rotate(glm::dvec2 drag);
     void zoom(double notches);
     [[nodiscard]] View apply(View view) const;
@@ -19,10 +19,11 @@ private:
     double distance_scale_ = 1;
 };
 
-/// Where a place on the screen, from -1 to 1 with y up, meets the XY plane of a transform, or else the
-/// plane through the view's target.
+/// Returns the world-space point under `ndc`, a screen position from -1 to 1 with y up. The point lies in the XY plane
+/// of `plane`. If that is absent or seen edge-on, the point lies in the plane through the view's target that faces the
+/// camera.
 Vec3 unproject(const View& view, glm::dvec2 ndc, double aspect, const std::optional<Transform>& plane);
-/// Half the height that the view takes in at its target.
+/// Returns half the visible height at the view's target, in world units.
 double view_half_height(const View& view);
 
 }  // namespace mote::app

@@ -53,7 +53,7 @@ void show_confirmation(DemoState& state) {
     ImGui::End();
 }
 
-// An error shows whether or not the panel does.
+// Shows an error in an overlay of its own, so that the error is visible even when the panel is hidden.
 void show_error(const std::string& error) {
     if (error.empty()) {
         return;
@@ -94,7 +94,7 @@ void show_choices(DemoState& state) {
         }
     });
     row("particles", [&] {
-        // Resizing is not free, so it waits for the slider to be let go.
+        // Resizing a system is expensive, so the new count is applied only when the slider is released.
         static std::int64_t dragged = 0;
         constexpr std::int64_t min_count = 100;
         constexpr std::int64_t max_count = 16'000'000;
@@ -209,8 +209,6 @@ void Panel::update(DemoState& state) {
     ImGui::Render();
 }
 
-void Panel::draw() const {
-    ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
-}  // NOLINT(readability-convert-member-functions-to-static)
+void Panel::draw() const { ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData()); }
 
 }  // namespace mote::app

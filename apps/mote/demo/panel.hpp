@@ -5,7 +5,7 @@
 
 namespace mote::app {
 
-/// The last few seconds of a time in milliseconds.
+/// A ring buffer of one timing's values over the most recent frames, in milliseconds.
 struct TimingHistory {
     std::array<float, 120> samples{};
     std::size_t next = 0;
@@ -13,7 +13,7 @@ struct TimingHistory {
     void add(double milliseconds) { samples.at(next++ % samples.size()) = static_cast<float>(milliseconds); }
 };
 
-/// Dear ImGui, for as long as it lives, and the controls drawn with it.
+/// The demo's control panel. It owns the Dear ImGui context.
 class Panel {
 public:
     explicit Panel(Window& window);
@@ -21,16 +21,16 @@ public:
     Panel& operator=(const Panel&) = delete;
     ~Panel();
 
-    /// Starts a frame, and lays out the controls, acting on what the user has done to them.
+    /// Starts an ImGui frame, lays out the controls, and applies the user's changes to `state`.
     void update(DemoState& state);
     void draw() const;
-    /// Where saving writes.
+    /// Returns the path in the panel's file box, where the effect is saved.
     [[nodiscard]] const std::string& path() const { return path_; }
 
     bool visible = true;
     bool shows_timing = false;
     bool wants_screenshot = false;
-    float wheel = 0;  ///< how far the mouse wheel turned this frame
+    float wheel = 0;  ///< How many notches the mouse wheel turned during this frame.
     TimingHistory step_times;
     TimingHistory draw_times;
 
@@ -41,7 +41,7 @@ private:
 
     std::string path_;
     std::string document_name_;
-    double time_range_ = 10;
+    double time_range_ = 10;  // The upper end of the time slider, in seconds.
 };
 
 }  // namespace mote::app

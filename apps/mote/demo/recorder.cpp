@@ -25,7 +25,8 @@ void FlipbookRecorder::toggle(const RendererOptions& picture, const Context& con
     next_frame_time_.reset();
 }
 
-// A window that is slower than the flipbook repeats a frame, so that time runs true. A jump in time does not.
+// If the window's frame rate is lower than the flipbook's, frames are repeated so that playback runs at the right
+// speed. A jump in time, such as a seek, is not filled with repeats.
 void FlipbookRecorder::capture(std::span<System* const> scene, const View& view) {
     const double now = scene[0]->time();
     next_frame_time_ = next_frame_time_ && std::abs(*next_frame_time_ - now) < 0.3 ? *next_frame_time_ : now;

@@ -6,16 +6,18 @@
 
 namespace mote::app {
 
-/// Keeps the last frames of what the window shows, small and with alpha, and saves them as a flipbook.
+/// Records the most recent frames of the scene as small pictures with alpha, and saves them as a flipbook.
 class FlipbookRecorder {
 public:
-    /// Starts afresh, or stops.
+    /// Stops recording, or discards the earlier frames and starts a new recording.
     void toggle(const RendererOptions& picture, const Context& context);
-    /// Takes the frames that are due, if it is recording.
+    /// While recording, captures the flipbook frames that are due by the scene's current time.
     void capture(std::span<System* const> scene, const View& view);
-    /// Stops, and writes in the background. Throws InputError if there is nothing to write.
+    /// Stops recording and writes the flipbook on another thread. Throws InputError if nothing has been recorded, or if
+    /// the previous save is still pending.
     void save(const std::string& name, ToneMap tone_map);
-    /// The name of a save that has just ended. Throws its Error, if it failed. `wait` waits for one.
+    /// Returns the file name of a save that has finished since the last call, or rethrows the save's Error. With
+    /// `wait`, it first blocks until any save in progress has finished.
     std::optional<std::string> poll_save(bool wait);
 
     [[nodiscard]] bool recording() const { return renderer_.has_value(); }

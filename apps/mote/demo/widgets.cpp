@@ -15,7 +15,8 @@ ImVec4 to_srgb(const Color& color) {
     return {encode(color.r), encode(color.g), encode(color.b), 1};
 }
 
-// Takes up the rest of the line, and returns a function from shares of that box to the screen.
+// Reserves the rest of the line as a drawing area. Returns a function that maps coordinates in the area, from 0 to 1
+// with y up, to screen positions.
 auto reserve_canvas() {
     const ImVec2 corner = ImGui::GetCursorScreenPos();
     const ImVec2 size(ImGui::GetContentRegionAvail().x, ImGui::GetFrameHeight());
@@ -25,7 +26,7 @@ auto reserve_canvas() {
     };
 }
 
-// Calls draw(from, to) for each stretch of a curve, with the level ones at either end.
+// Calls draw(from, to) for each segment of a curve, including the flat ones before the first key and after the last.
 template <class Value, class Draw>
 void for_each_segment(const Keyed<Value>& curve, Draw draw) {
     Key<Value> last{0, curve.keys.front().value};
@@ -59,7 +60,7 @@ bool prefix_button(const char* label, const char* tooltip) {
     return pressed;
 }
 
-// Half-typed text is seldom a valid expression or name, so it waits in a draft.
+// Half-typed text is seldom a valid expression or name, so it is kept as a draft until the box loses the focus.
 bool input_text(const char* id, std::string& text) {
     static std::map<ImGuiID, std::string> drafts;
     const ImGuiID key = ImGui::GetID(id);
@@ -90,7 +91,7 @@ int combo_box(const char* id, int current, std::span<const std::string_view> nam
     return chosen;
 }
 
-// Colours are kept to whole 8-bit levels, so that they are saved as "#rrggbb".
+// Edited colours are rounded to 8-bit sRGB levels, so that they are saved as "#rrggbb".
 bool edit_color(Color& color) {
     const ImVec4 before = to_srgb(color);
     std::array channels{before.x, before.y, before.z};

@@ -58,9 +58,7 @@ float Window::content_scale() const {
 
 void Window::set_title(const std::string& title) { glfwSetWindowTitle(handle_, title.c_str()); }
 void Window::swap_buffers() { glfwSwapBuffers(handle_); }
-void Window::poll(double seconds) {
-    seconds > 0 ? glfwWaitEventsTimeout(seconds) : glfwPollEvents();
-}  // NOLINT(readability-convert-member-functions-to-static)
+void Window::poll(double seconds) { seconds > 0 ? glfwWaitEventsTimeout(seconds) : glfwPollEvents(); }
 
 bool Window::take_close_request() {
     const bool asked = glfwWindowShouldClose(handle_) != 0;

@@ -8,15 +8,16 @@ struct GLFWwindow;
 
 namespace mote::app {
 
-/// There is no display, or it has no OpenGL 3.3.
+/// Thrown when a window cannot be opened, because there is no display or the display lacks OpenGL 3.3.
 class WindowError : public Error {
 public:
     using Error::Error;
 };
 
-/// A window whose OpenGL context is current for as long as it lives.
+/// A GLFW window whose OpenGL context is current throughout the window's lifetime.
 class Window {
 public:
+    /// A demo window is resizable, follows the monitor's scale and uses vsync. A benchmark window does none of these.
     enum class Purpose { demo, benchmark };
 
     Window(int width, int height, Purpose purpose);
@@ -24,17 +25,17 @@ public:
     Window& operator=(const Window&) = delete;
     ~Window();
 
-    /// Of the framebuffer, which on a HiDPI screen has more pixels than the window has units.
+    /// Returns the size in pixels, which on a HiDPI screen can exceed the size in window coordinates.
     [[nodiscard]] glm::ivec2 framebuffer_size() const;
-    /// How much larger than usual things must be drawn in window units.
+    /// Returns the factor by which the interface must be enlarged, in window coordinates, to suit the monitor.
     [[nodiscard]] float content_scale() const;
     [[nodiscard]] GLFWwindow* handle() const { return handle_; }
 
     void set_title(const std::string& title);
     void swap_buffers();
-    /// Handles events, first waiting for one for up to this long.
+    /// Processes pending events. If there are none, it waits up to `seconds` for one.
     void poll(double seconds = 0);
-    /// Whether the user has asked to close it since the last call.
+    /// Returns whether the user has asked to close the window since the last call.
     bool take_close_request();
 
 private:
