@@ -1,9 +1,10 @@
-# Sets MOTE_HAS_CUDA, and enables the language, if CUDA is wanted and there is an nvcc that can build it.
+# Sets MOTE_HAS_CUDA and enables the CUDA language, if MOTE_CUDA is on and there is an nvcc that can build Mote.
 set(MOTE_HAS_CUDA OFF)
 set(MOTE_CUDA_ARCHITECTURES "75;80;86;89;90;120" CACHE STRING
     "GPUs to make machine code for, where the toolkit knows them. Newer ones compile the PTX of the oldest.")
 
-# Sets `problem` to what keeps this nvcc from building Mote, or to nothing. enable_language() would stop CMake instead.
+# Compiles a small kernel, and sets `problem` to the reason that this nvcc cannot build Mote, or to an empty string. The
+# probe comes first because enable_language() would abort the configuration if nvcc did not work.
 function(mote_probe_nvcc nvcc problem)
   set(probe ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/mote_probe.cu)
   file(WRITE ${probe} "#if __CUDACC_VER_MAJOR__ < 12\n#error Mote needs CUDA 12.0 or later\n#endif\n"
@@ -31,7 +32,7 @@ if(MOTE_CUDA)
   elseif(DEFINED ENV{CUDACXX})
     separate_arguments(mote_nvcc NATIVE_COMMAND "$ENV{CUDACXX}")
   else()
-    # Not cached, so that a toolkit installed later is found.
+    # The result is not cached, so that a toolkit installed later is found.
     find_program(mote_nvcc nvcc HINTS ENV CUDA_PATH PATHS /usr/local/cuda PATH_SUFFIXES bin NO_CACHE)
   endif()
   if(mote_nvcc)
@@ -44,7 +45,8 @@ if(MOTE_CUDA)
     if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
       set(CMAKE_CUDA_COMPILER ${mote_nvcc} CACHE FILEPATH "")
     endif()
-    # A parent project's architectures are for its own kernels, and may be ones that this toolkit has dropped.
+    # Override a parent project's architectures, which are meant for its own kernels and may include ones that this
+    # toolkit no longer supports.
     if(DEFINED CMAKE_CUDA_ARCHITECTURES)
       set(CMAKE_CUDA_ARCHITECTURES 75)
     endif()
@@ -58,6 +60,7 @@ if(NOT MOTE_HAS_CUDA)
   return()
 endif()
 
+# Keep the requested architectures that this toolkit supports. PTX is generated for the oldest of them.
 execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE mote_known_code COMMAND_ERROR_IS_FATAL ANY)
 string(REGEX MATCHALL "[0-9]+" mote_known_code "${mote_known_code}")
 set(mote_architectures "")
@@ -73,8 +76,9 @@ endif()
 list(SORT mote_architectures COMPARE NATURAL)
 list(GET mote_architectures 0 MOTE_PTX_ARCHITECTURE)
 
-# For a target of .cu files alone, since CMake 3.25 cannot ask nvcc for C++20. Every card's machine code is made from
-# one PTX, so nvcc's front end runs once, and the PTX that the tests run is the one that ships.
+# Sets nvcc's options on a target. The target must contain only .cu files, since CMake 3.25 cannot ask nvcc for C++20.
+# The machine code for every architecture is compiled from one PTX, so nvcc's front end runs once, and the tests run the
+# same PTX that ships.
 function(mote_kernel_options target)
   set_target_properties(${target} PROPERTIES CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden CUDA_ARCHITECTURES OFF)
   list(JOIN mote_architectures ",sm_" code)
@@ -82,7 +86,7 @@ function(mote_kernel_options target)
     --gpu-architecture=compute_${MOTE_PTX_ARCHITECTURE} --gpu-code=compute_${MOTE_PTX_ARCHITECTURE},sm_${code}
     $<$<BOOL:${MOTE_STRICT}>:--Werror=all-warnings>)
   if(CUDAToolkit_VERSION VERSION_LESS 12.2)
-    # These crash on a pointer into a kernel's arguments that their partial redundancy elimination has merged.
+    # These toolkits crash when partial redundancy elimination merges pointers into a kernel's arguments.
     target_compile_options(${target} PRIVATE -Xcicc=--Xopt,-enable-pre=false)
   endif()
   if(MSVC)
@@ -90,6 +94,7 @@ function(mote_kernel_options target)
     target_compile_options(${target} PRIVATE -Xcompiler=/Zc:preprocessor,/utf-8)
   endif()
   if(MOTE_TESTS)
+    # Keep nvcc's intermediate files, because the tests run the PTX in an interpreter.
     set(kept ${CMAKE_CURRENT_BINARY_DIR}/nvcc)
     file(MAKE_DIRECTORY ${kept})
     target_compile_options(${target} PRIVATE --keep --keep-dir=${kept})

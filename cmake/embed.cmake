@@ -1,5 +1,5 @@
-# mote_embed(target function files...) adds to the target a source that defines
-# `std::span<const EmbeddedFile> function()`. The build runs this same file as a script to write it.
+# mote_embed(target function files...) embeds files in a target. It adds a generated source that defines
+# `std::span<const EmbeddedFile> function()`. The build generates that source by running this file in script mode.
 if(CMAKE_SCRIPT_MODE_FILE)
   set(arrays "")
   set(entries "")

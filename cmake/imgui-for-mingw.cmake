@@ -1,4 +1,5 @@
-# Dear ImGui has no build files. scripts/windows-check.sh gives it these, which install it as vcpkg does.
+# Dear ImGui ships no build files, so scripts/windows-check.sh copies this file into its source as CMakeLists.txt. It
+# installs the same CMake package as vcpkg does.
 cmake_minimum_required(VERSION 3.25)
 project(imgui CXX)
 find_package(glfw3 REQUIRED)

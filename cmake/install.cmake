@@ -1,4 +1,4 @@
-# The CMake package, pkg-config files and the CPack archive. All of it can be moved once installed.
+# Install rules for the CMake package, the pkg-config files and the CPack archive. The installed tree is relocatable.
 include(CMakePackageConfigHelpers)
 
 set(libraries mote_core)
@@ -26,7 +26,7 @@ write_basic_package_version_file(mote-config-version.cmake COMPATIBILITY SameMin
 install(FILES ${PROJECT_BINARY_DIR}/mote-config.cmake ${PROJECT_BINARY_DIR}/mote-config-version.cmake cmake/spng.cmake
         DESTINATION ${package_dir})
 
-# A static library's dependencies are as public as it is.
+# Write the pkg-config files. Users of a static library must link its dependencies too, so a static build lists them.
 file(RELATIVE_PATH pc_includes ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 foreach(pc_name IN LISTS packages)
   if(pc_name STREQUAL mote)
@@ -51,7 +51,8 @@ foreach(pc_name IN LISTS packages)
 endforeach()
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CROSSCOMPILING)
-  # The archive also holds every library that they need, but for the system's own and those tied to its GL driver.
+  # The archive also bundles the shared libraries that Mote depends on, except the system's own and those tied to its
+  # OpenGL driver.
   install(TARGETS ${libraries} ${program} RUNTIME_DEPENDENCY_SET needed COMPONENT bundle EXCLUDE_FROM_ALL)
   install(RUNTIME_DEPENDENCY_SET needed COMPONENT bundle EXCLUDE_FROM_ALL
     DIRECTORIES $<TARGET_FILE_DIR:mote_core> POST_EXCLUDE_REGEXES "[Ss]ystem32"

@@ -1,10 +1,10 @@
-# Compiler options that every one of Mote's own targets takes.
+# Sets the compiler options that all of Mote's own targets use.
 function(mote_options target)
   if(MSVC)
     set(options /W4 /wd4100 /utf-8 /fp:precise /permissive- /Zc:preprocessor /bigobj $<$<BOOL:${MOTE_STRICT}>:/WX>)
   else()
-    # Without contraction every instruction set gives the same bits. Operations share one signature, and GLSL has
-    # no way to mark a parameter as unused.
+    # Floating-point contraction is off so that every instruction set gives the same bits. Unused parameters are allowed
+    # because the physics operations share one signature, and GLSL cannot mark a parameter as unused.
     set(options -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wno-unused-parameter -Wno-missing-field-initializers
         -ffp-contract=off -fno-math-errno $<$<BOOL:${MOTE_STRICT}>:-Werror>)
     if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
@@ -16,6 +16,7 @@ function(mote_options target)
     endif()
     # GCC 12 sees overlaps in std::string's own code.
     if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+      # GCC 12 reports false overlaps inside std::string.
       list(APPEND options -Wno-restrict)
     endif()
   endif()
@@ -27,7 +28,7 @@ function(mote_options target)
   endif()
 endfunction()
 
-# One of the two libraries that users link, as mote::<name>.
+# Defines one of the two libraries that users link, with the alias mote::<name>.
 function(mote_library target name)
   if(MOTE_SHARED)
     add_library(${target} SHARED ${ARGN})
@@ -41,6 +42,7 @@ function(mote_library target name)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  # Keep the symbols of statically linked dependencies out of the exports, so that they cannot clash with the host's.
   if(MOTE_SHARED AND LINUX)
     target_link_options(${target} PRIVATE
       "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map,--exclude-libs,ALL,-Bsymbolic-functions")
@@ -53,12 +55,13 @@ function(mote_library target name)
   endif()
 endfunction()
 
-# For sources that Highway compiles once for each instruction set. The physics keeps vectors in structs, which rules out
-# the sizeless ones of SVE and RVV.
+# These settings are for the sources that Highway compiles once per instruction set. The physics stores vectors in
+# structs, which rules out the sizeless vector types of SVE and RVV.
 set(MOTE_SIMD_TARGETS "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR)")
 set(MOTE_SIMD_OPTIONS "")
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
-  # Every such processor has NEON. Highway marks its functions as needing AES too, which Mote never calls, and GCC
-  # will not inline those into implicit constructors unless the whole file is marked alike.
+  # Every 64-bit ARM processor has NEON, so no run-time dispatch is needed. Highway marks its NEON functions as also
+  # needing AES, which Mote never uses. GCC will not inline such functions into implicit constructors unless the whole
+  # file is compiled with the same features.
   set(MOTE_SIMD_OPTIONS -march=armv8-a+crypto -DHWY_COMPILE_ONLY_STATIC)
 endif()

@@ -1,4 +1,4 @@
-# libspng has no CMake package on Debian, and no pkg-config file with MSVC.
+# Finds libspng by its header and library, because it has no CMake package on Debian and no pkg-config file with MSVC.
 if(NOT TARGET mote::spng)
   find_package(ZLIB REQUIRED)
   find_path(MOTE_SPNG_DIR spng.h REQUIRED)

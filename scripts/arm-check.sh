@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Cross-builds for 64-bit ARM on Debian, and runs the tests that need no GL under qemu. They pin the same
-# determinism hash as on x86.
+# Cross-builds for 64-bit ARM on Debian, and runs the tests that need no OpenGL under qemu. The determinism test must
+# give the same hash as on x86.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
@@ -8,7 +8,7 @@ install_missing cmake ninja-build pkg-config g++-aarch64-linux-gnu qemu-user
 work=$root/build-arm
 sysroot=$work/sysroot
 if [[ ! -e $sysroot/ready ]]; then
-  # ARM's libraries are unpacked into a folder, and nothing is installed.
+  # Download the arm64 libraries and unpack them into a sysroot, without installing them on this system.
   mkdir -p "$work"/apt/{lists,archives}/partial "$sysroot"
   touch "$work/apt/status"
   apt=(apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o "Dir::State::Lists=$work/apt/lists"
@@ -19,6 +19,7 @@ if [[ ! -e $sysroot/ready ]]; then
   for package in "$work"/apt/archives/*.deb; do
     dpkg-deb -x "$package" "$sysroot"
   done
+  # Redirect absolute symbolic links into the sysroot.
   find "$sysroot" -type l -lname '/*' | while read -r link; do
     ln -sfn "$sysroot$(readlink "$link")" "$link"
   done
@@ -33,7 +34,7 @@ cmake -S "$root" -B "$work" -G Ninja -DMOTE_TESTS=ON -DMOTE_CUDA=OFF -DCMAKE_SYS
 cmake --build "$work" --parallel "$(nproc)" --target mote-tests
 run=(env -u DISPLAY __EGL_VENDOR_LIBRARY_FILENAMES=/none qemu-aarch64 -L "$sysroot")
 "${run[@]}" "$work/bin/mote" info
-# These take many minutes each under emulation.
+# These tests are skipped because each takes many minutes under emulation.
 long='*.TracersStayEvenlySpreadForAMinute:*.ASteadyFrameAllocatesNothing:*.SavingThenLoadingIsTheIdentity'
 "${run[@]}" "$work/bin/mote-tests" --gtest_brief=1 \
   "--gtest_filter=-Command.*:Window.*:Installed.*:Host.*:GlTest.*:*/gl:*/cuda:*Picture.*:$long"

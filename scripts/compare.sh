@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs mote-bench and NVIDIA Warp in turn, and prints the tables in docs/performance.md. Arguments go to compare.py.
+# Benchmarks Mote against NVIDIA Warp, and prints the tables in docs/performance.md. Arguments are passed to
+# bench/compare.py.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Prints what can be counted of the CUDA backend without a card: each kernel's registers, and a steady frame of each
-# preset and survey effect, run from the PTX. Arguments are presets or effect files instead, and --kernels.
+# Prints the CUDA costs that can be counted without a GPU: each kernel's registers, and the work in one steady-state
+# frame of each preset and survey effect, found by interpreting the PTX. Any arguments (presets, effect files and
+# --kernels) are passed to mote-ptx-counts, and then only its report is printed.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 

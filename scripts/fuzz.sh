@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fuzzes the expression, FGA and NPY readers with libFuzzer, each for this many seconds (600).
+# Fuzzes the expression, FGA and NPY readers with libFuzzer. The argument is the seconds to run each (default 600).
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 cd "$root"
@@ -15,6 +15,7 @@ for source in core/src/expression/*.cpp core/src/effect/diagnostics.cpp core/src
   clang++ "${flags[@]}" -fsanitize=fuzzer-no-link,address,undefined -c "$source" -o "${objects[-1]}"
 done
 
+# Seed each corpus with sample inputs.
 printf '%s' 'age < k && !pointer_down ? curl(position * 2) / noise(v.xy) : mix(v, vec3(random(3), 1e3, id), pow(time, -2))' \
   >"$work/corpus/expression/vector"
 printf '%s' 'smoothstep(0, 1, atan(length(cross(v, velocity)), mod(exp(age), log(.5f)))) + dot(normalize(v), v.zyx)' \

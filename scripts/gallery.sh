@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Remakes docs/gallery by running the commands that docs/gallery.md shows.
+# Regenerates the pictures in docs/gallery by running the commands shown in docs/gallery.md.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 

@@ -1,19 +1,20 @@
 #!/usr/bin/env bash
-# Checks Mote on a real NVIDIA GPU, within ten minutes once it is built. Results go to $OUT, or ./gpu-check.
+# Checks Mote on a real NVIDIA GPU, in at most ten minutes after the build. Results go to $OUT, or to ./gpu-check.
 #   scripts/gpu-check.sh               build and check here
 #   scripts/gpu-check.sh --bundle DIR  pack the check, for a machine with only the driver; there, run DIR/gpu-check.sh
-#   scripts/gpu-check.sh --list BIN    with no GPU, count what each check would run of the programs in BIN
+#   scripts/gpu-check.sh --list BIN    using the programs in BIN, count the tests in each check; this needs no GPU
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 programs=(mote mote-tests mote-bench)
 
+# bundle DIR: copies the programs, their libraries and this script into DIR.
 bundle() {
   mkdir -p "$1/bin" "$1/lib"
   local program libc
   for program in "${programs[@]}"; do
     strip -o "$1/bin/$program" "$root/build/bin/$program"
   done
-  # The C library and its loader come too, with the parts of it and of X11 that the driver's libraries ask for.
+  # Include the C library and its loader, and the parts of glibc and X11 that the driver's libraries depend on.
   ldd "$1"/bin/* | grep -o '/[^ ]*\.so[^ ]*' | sort -u | xargs cp -L -t "$1/lib"
   libc=$(dirname "$(ldd "$1/bin/mote" | grep -o '/[^ ]*/libc\.so[^ ]*')")
   cp -L "$libc"/lib{dl.so.2,pthread.so.0,rt.so.1,Xext.so.6} "$1/lib"
@@ -21,6 +22,7 @@ bundle() {
   echo "$1 is $(du -sm "$1" | cut -f1) MB. Run $1/gpu-check.sh on the machine with the GPU."
 }
 
+# Find the programs: in the folder given to --list, in the bundle that holds this script, or in a fresh build.
 listing=false
 if [[ $# == 2 && $1 == --list ]]; then
   listing=true
@@ -47,12 +49,12 @@ else
 fi
 
 passed=0 failed=0 skipped=0 allowed=0
-# check NAME SECONDS COMMAND...
+# check NAME SECONDS COMMAND...: runs a command under a time limit, logs its output, and counts a pass or a failure.
 check() {
   local name=$1 seconds=$2 start=$SECONDS
   shift 2
   echo "== $name" >>"$out/log.txt"
-  # GoogleTest exits with 0 when its filter matches nothing.
+  # GoogleTest exits with 0 when its filter matches nothing, so that case is detected from the output.
   if timeout --kill-after=2 "$seconds" "$@" >"$out/last.txt" 2>&1 && ! grep -q 'PASSED  ] 0 tests' "$out/last.txt"; then
     passed=$((passed + 1))
     echo "passed: $name ($((SECONDS - start)) s)"
@@ -65,14 +67,14 @@ check() {
   rm "$out/last.txt"
 }
 
-# list NAME SECONDS COUNT
+# list NAME SECONDS COUNT: prints one line for --list. A check with nothing to run counts as a failure.
 list() {
   echo "$1: $3 in $2 s"
   allowed=$((allowed + $2))
   (($3 > 0)) || failed=$((failed + 1))
 }
 
-# run_tests NAME SECONDS FILTER [a compute-sanitizer tool]
+# run_tests NAME SECONDS FILTER [TOOL]: runs the matching tests, under a compute-sanitizer tool if one is named.
 run_tests() {
   local command=("${run[@]}" "$bin/mote-tests" --gtest_brief=1 "--gtest_filter=$3")
   if $listing; then
@@ -87,7 +89,8 @@ run_tests() {
   fi
 }
 
-# run_benchmarks NAME SECONDS FILTER. Each group has its own limit and file, so a slow one loses nothing of the others.
+# run_benchmarks NAME SECONDS FILTER: runs the matching benchmarks. Each group has its own time limit and output file,
+# so a group that times out does not lose the results of the others.
 run_benchmarks() {
   local command=("${run[@]}" "$bin/mote-bench" --benchmark_min_time=0.1 "--benchmark_filter=$3")
   if $listing; then
@@ -123,14 +126,14 @@ out=${OUT:-$PWD/gpu-check}
 mkdir -p "$out"
 : >"$out/log.txt"
 unset DISPLAY WAYLAND_DISPLAY
-# Containers often have the driver's EGL library without the file that announces it.
+# Containers often have NVIDIA's EGL library but lack the vendor file that registers it, so write one.
 if [[ -e /proc/driver/nvidia && -z ${__EGL_VENDOR_LIBRARY_FILENAMES:-} ]]; then
   export __EGL_VENDOR_LIBRARY_FILENAMES=${TMPDIR:-/tmp}/mote-nvidia-egl-$$.json
   echo '{"file_format_version": "1.0.0", "ICD": {"library_path": "libEGL_nvidia.so.0"}}' >"$__EGL_VENDOR_LIBRARY_FILENAMES"
   trap 'rm -f "$__EGL_VENDOR_LIBRARY_FILENAMES"' EXIT
 fi
 
-# A backend that does not start, and software GL in place of the card's, fail the checks instead of skipping them.
+# Fail instead of skipping if a backend does not start, or if OpenGL is a software renderer.
 export MOTE_REQUIRE=cpu,cuda,gl,hardware
 
 timeout 10 "${run[@]}" "$bin/mote" info | tee "$out/info.txt"

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Uses Mote from outside the checkout in each way that it is offered, and steps a preset. FetchContent takes the last
-# commit. The tests cover find_package and pkg-config on the shared install.
+# Builds and runs tests/consumer against each form that Mote is distributed in. FetchContent clones the last commit on
+# main, so it does not see uncommitted changes. The test suite covers find_package and pkg-config for the shared
+# libraries.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
@@ -8,7 +9,7 @@ install_missing "${build_packages[@]}" git
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
-# consume NAME [CMake options]
+# consume NAME [CMake options]: configures, builds and runs the consumer project.
 consume() {
   local name=$1
   shift

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Finds, on Linux, what would stop a build elsewhere. It parses all sources as MSVC's and Apple's libraries would have
-# them, against the current releases of Mote's libraries, and the CUDA host code as for ARM too. Then it builds the
-# CUDA backend with the oldest toolkit that Mote supports. Run scripts/test.sh first, for its compile commands.
+# Looks, on Linux, for problems that would break the build on other platforms. It parses every source against the
+# current releases of Mote's dependencies and a libc++ configured to resemble MSVC's and Apple's standard libraries, and
+# parses the CUDA host code for ARM too. It then builds the CUDA kernels with the oldest supported toolkit. Run
+# scripts/test.sh first, because this script reads that build's compile commands.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 
@@ -12,7 +13,7 @@ fi
 install_missing libc6-dev-arm64-cross
 work=$root/build-portability
 
-# environment NAME PACKAGES...
+# environment NAME PACKAGES...: creates a conda-forge environment, unless it already exists with the same packages.
 environment() {
   [[ $(cat "$work/$1/packages.txt" 2>/dev/null) == "${*:2}" ]] && return
   rm -rf "${work:?}/$1"
@@ -34,7 +35,8 @@ cp -aln "$work"/cuda-12.0/{bin,nvvm} "$toolkit"
 ln -sfn "$work/cuda-12.0/targets" "$toolkit/targets"
 ln -sfn "$work"/cuda-12.0/targets/*/lib "$toolkit/lib64"
 
-# configure NAME OUTCOME [CMake options]. Mote is a part of another project, which has its own CUDA architectures.
+# configure NAME EXPECTED [CMake options]: configures Mote inside a parent project that sets its own CUDA architectures,
+# and checks that the CUDA backend is reported as EXPECTED (TRUE or OFF).
 configure() {
   rm -rf "${work:?}/$1"
   if ! cmake -S "$root/tests/consumer" -B "$work/$1" -G Ninja -DCMAKE_BUILD_TYPE=Release "-DMOTE_CHECKOUT=$root" \

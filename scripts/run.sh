@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds Mote, and starts it with these arguments.
+# Installs any missing packages, builds Mote, and runs `mote` with this script's arguments.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Times a dozen effects through every interface, and prints the tables in docs/performance.md. Arguments go to survey.py.
+# Times a dozen effects through every interface, and prints the tables in docs/performance.md. Arguments are passed to
+# bench/survey.py.
 set -euo pipefail
 source "$(dirname "$0")/common.sh"
 

@@ -10,7 +10,8 @@ work=$root/build-windows
 prefix=$work/prefix
 mingw=x86_64-w64-mingw32
 
-cross_build() { # SOURCE BUILD [options]
+# cross_build SOURCE BUILD [CMake options]: configures and builds a project with MinGW.
+cross_build() {
   cmake -S "$1" -B "$2" -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_SYSTEM_PROCESSOR=AMD64 \
     -DCMAKE_{C_COMPILER=$mingw-gcc-posix,CXX_COMPILER=$mingw-g++-posix,RC_COMPILER=$mingw-windres} \
     "-DCMAKE_FIND_ROOT_PATH=$prefix;/usr/$mingw" -DCMAKE_FIND_ROOT_PATH_MODE_{LIBRARY,INCLUDE,PACKAGE}=ONLY \
@@ -21,7 +22,8 @@ cross_build() { # SOURCE BUILD [options]
 apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/apt/sources.list" -o Dir::Etc::SourceParts=/dev/null
   -o "Dir::State::Lists=$work/apt/lists" -o "Dir::Cache=$work/apt" -o APT::Sandbox::User="$(id -un)")
 
-library() { # PACKAGE [options]
+# library PACKAGE [CMake options]: cross-builds and installs a Debian source package, unless that was already done.
+library() {
   [[ ! -e $work/$1/ready ]] || return 0
   if [[ ! -e $work/apt/sources.list ]]; then
     mkdir -p "$work/apt/lists/partial"
@@ -36,7 +38,7 @@ library() { # PACKAGE [options]
     glew) source=("${source[0]}build/cmake") ;;
     imgui) cp "$root/cmake/imgui-for-mingw.cmake" "${source[0]}CMakeLists.txt" ;;
     glm) : >"${source[0]}test/CMakeLists.txt" ;;
-    # Debian's own build files assume ELF.
+    # Debian's build files for tinyexr assume ELF shared libraries, so build it as a static library.
     tinyexr) sed -i 's/tinyexr SHARED/tinyexr STATIC/' "${source[0]}CMakeLists.txt" ;;
   esac
   cross_build "${source[0]}" "$work/$1/build" -DBUILD_TESTING=OFF "${@:2}" >/dev/null
@@ -67,11 +69,12 @@ runtime=$(dirname "$("$mingw-g++-posix" -print-libgcc-file-name)")
 export WINEPREFIX=$work/wine WINEDEBUG=-all WINEPATH="$prefix/bin;$prefix/lib;$runtime;/usr/$mingw/lib" LC_ALL=C.UTF-8
 export WINEDLLOVERRIDES='mscoree,mshtml='
 programs=$work/mote/bin
-# shellcheck disable=SC2016  # the inner shell expands them
+# shellcheck disable=SC2016  # the inner shell expands the variables
 run() { xvfb-run -a -s '-screen 0 1300x800x24' sh -c 'wine "$@"; status=$?; wineserver -w; exit $status' - "$@"; }
 
 run "$programs/mote.exe" info
 run "$programs/mote-tests.exe" --gtest_brief=1 "--gtest_filter=-*/cuda" "$@"
+# Check that the program handles folder and file names outside ASCII.
 mkdir -p "$work/dépôt 粒子"
 cd "$work/dépôt 粒子"
 rm -f ./*
