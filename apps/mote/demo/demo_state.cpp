@@ -201,7 +201,8 @@ void DemoState::advance(double seconds, bool measure) {
     // Bring the other systems to the same time: advance over a small gap, and seek over a large or backward one.
     for (System& extra : extra_systems) {
         const double lag = system.time() - extra.time();
-        std::abs(lag)<0.2 && lag> - 0.5 / rate ? extra.advance(std::max(lag, 0.0)) : extra.seek(system.time());
+        const bool small_gap = (std::abs(lag) < 0.2) && (lag > -0.5 / rate);
+        small_gap ? extra.advance(std::max(lag, 0.0)) : extra.seek(system.time());
     }
     // A GPU runs steps asynchronously, so the stopwatch sees their cost only after a wait.
     if (measure || seek_target_) {
