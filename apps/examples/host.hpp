@@ -21,7 +21,7 @@ struct Host {
         glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
         window = glfwCreateWindow(640, 480, title, nullptr, nullptr);
         if (window == nullptr) {
-            throw std::runtime_error("there is no display with OpenGL 3.3");
+            throw std::runtime_error("cannot open a window; run this on a display with OpenGL 3.3");
         }
         glfwMakeContextCurrent(window);
         glewInit();

@@ -244,7 +244,7 @@ PlacedEffect parse_placed_effect(const std::string& word) {
     try {
         return {word.substr(0, at), std::get<Vec3>(FlagValue{"", "=" + word.substr(at + 1)}.assignment().second)};
     } catch (const InputError&) {
-        throw InputError(fmt::format("'{}' is no file, and a place is written EFFECT@x,y,z", word));
+        throw InputError(fmt::format("'{}' is not a file; to position an effect, write EFFECT@x,y,z", word));
     }
 }
 
@@ -252,13 +252,14 @@ PlacedEffect parse_placed_effect(const std::string& word) {
 void read_positionals(std::vector<std::string> words, Arguments& arguments) {
     const bool has_command = !words.empty() && std::ranges::count(commands, words[0]) != 0;
     if (!has_command && words.size() > 1 && !effect_exists(parse_placed_effect(words[0]).effect)) {
-        throw InputError(fmt::format("unknown command '{}': there are {}", words[0], fmt::join(commands, ", ")));
+        throw InputError(fmt::format("unknown command '{}'; the commands are {}", words[0], fmt::join(commands, ", ")));
     }
     arguments.command = has_command ? words[0] : "run";
     words.erase(words.begin(), words.begin() + (has_command ? 1 : 0));
     const std::size_t max_effects = arguments.command == "list" || arguments.command == "info" ? 0 : 1;
     if (words.size() > max_effects && arguments.command != "run" && arguments.command != "render") {
-        throw InputError(fmt::format("'{}' does not take '{}'", arguments.command, words.back()));
+        throw InputError(fmt::format("'{}' does not take the extra argument '{}'; `mote --help` shows the usage",
+                                     arguments.command, words.back()));
     }
     if (words.size() < max_effects && arguments.command != "run") {
         throw InputError(fmt::format("'{}' needs an effect; `mote list` shows the presets", arguments.command));
@@ -295,7 +296,8 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
         for (const cxxopts::KeyValue& given : result.arguments()) {
             const Flag& flag = *std::ranges::find(flags, given.key(), long_name);
             if (flag.commands.find(arguments.command) == std::string_view::npos) {
-                throw InputError(fmt::format("--{} does not go with '{}'", given.key(), arguments.command));
+                throw InputError(fmt::format("--{} does not go with '{}'; the commands that accept it are: {}",
+                                             given.key(), arguments.command, flag.commands));
             }
             apply_flag({given.key(), given.value()}, arguments);
         }

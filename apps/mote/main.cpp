@@ -57,7 +57,7 @@ int main(int argc, char** argv) {
     } catch (const mote::InputError& error) {
         return fail(error.what(), 2);
     } catch (const std::bad_alloc&) {
-        return fail("out of memory", 1);
+        return fail("out of memory; try fewer particles (-n) or a smaller --size", 1);
     } catch (const std::exception& error) {
         return fail(error.what(), 1);
     }

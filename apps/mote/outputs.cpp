@@ -71,7 +71,7 @@ void render_command(const Arguments& arguments) {
             arguments.output));
     }
     if (is_video && !arguments.duration) {
-        throw InputError("a video needs a --duration");
+        throw InputError("a video needs a length in seconds, such as --duration 5");
     }
     const Effect effect = prepare_effect(arguments);
     const auto frame_path = [&](std::int64_t frame) { return arguments.duration ? numbered_path(path, frame) : path; };
@@ -142,7 +142,8 @@ void dump_command(const Arguments& arguments) {
     const std::vector<EmitterStatistics> statistics = system.statistics();
     for (std::size_t i = 0; i < statistics.size(); ++i) {
         if (statistics[i].dropped != 0) {
-            fmt::print(stderr, "mote: emitter {} was full, and dropped {} births\n", i, statistics[i].dropped);
+            fmt::print(stderr, "mote: emitter {} was full, and dropped {} births; raise its capacity\n", i,
+                       statistics[i].dropped);
         }
     }
 }

@@ -59,15 +59,16 @@ VideoWriter::VideoWriter(const std::filesystem::path& path, const RendererOption
     try {
         ffmpeg_.emplace(std::move(command));
     } catch (const std::system_error& error) {
-        throw Error(fmt::format("cannot start ffmpeg, which videos need ({}); numbered .png pictures need nothing",
-                                error.code().message()));
+        throw Error(
+            fmt::format("cannot start ffmpeg, which videos need ({}); install it, or write numbered .png pictures",
+                        error.code().message()));
     }
 }
 
 void VideoWriter::add(const Image& frame) {
     if (!ffmpeg_->write(frame.rgba)) {
         throw_if_interrupted();
-        throw Error("ffmpeg stopped before the last frame");
+        throw Error("ffmpeg stopped before the last frame; see its messages above");
     }
 }
 
@@ -75,7 +76,7 @@ void VideoWriter::finish() {
     const bool succeeded = ffmpeg_->finish();
     throw_if_interrupted();
     if (!succeeded) {
-        throw Error("ffmpeg failed");
+        throw Error("ffmpeg could not finish the video; see its messages above");
     }
     file_.commit();
 }

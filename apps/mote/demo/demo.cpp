@@ -261,7 +261,7 @@ void run_command(const Arguments& arguments) {
     Effect effect = with_flag_overrides(read_effect(arguments.effect), arguments);
     if (!arguments.output.empty()) {
         if (extension_of(text_path(arguments.output)) != ".png") {
-            throw InputError("'run' saves its last frame as a .png; 'render' writes other formats");
+            throw InputError("'run' can save its last frame only as a .png; use 'render' for other formats");
         }
         check_writable(text_path(arguments.output));
     }

@@ -48,9 +48,9 @@ std::string Document::overwrite_warning(const fs::path& path) const {
         return "";
     }
     if (!fs::equivalent(path, path_, ignored) || stamp() != saved_stamp_) {
-        return path_text(path) + " holds something else. Replace it?";
+        return path_text(path) + " exists and is not the version being edited. Replace it?";
     }
-    return has_comments(path) ? path_text(path) + " has comments, which saving removes. Save all the same?" : "";
+    return has_comments(path) ? path_text(path) + " has comments, which saving removes. Save anyway?" : "";
 }
 
 void Document::save(const fs::path& path) {

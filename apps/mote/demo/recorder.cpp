@@ -44,8 +44,8 @@ void FlipbookRecorder::capture(std::span<System* const> scene, const View& view)
 
 void FlipbookRecorder::save(const std::string& name, ToneMap tone_map) {
     if (frames_.empty() || saving_.valid()) {
-        throw InputError(frames_.empty() ? "nothing has been recorded: V starts a recording"
-                                         : "the last recording is still being saved");
+        throw InputError(frames_.empty() ? "nothing has been recorded; press V to start recording"
+                                         : "the last recording is still being saved; try again in a moment");
     }
     renderer_.reset();
     saving_ = std::async(std::launch::async, [=, frames = std::vector(frames_.begin(), frames_.end())] {
