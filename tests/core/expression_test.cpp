@@ -1,6 +1,9 @@
 #include "expression/expression.hpp"
 
+#include <algorithm>
+#include <latch>
 #include <numbers>
+#include <thread>
 
 #include "support/support.hpp"
 
@@ -48,6 +51,36 @@ TEST(Expression, ALargeTimeKeepsItsDigits) {
     for (const double time : {524'288.004, 3e8 + 0.25}) {
         EXPECT_NEAR(value_of("sin(3 * time)", time), std::sin(3 * time), 1e-6);
     }
+}
+
+TEST(Expression, TwoThreadsCanEvaluateOneFormula) {
+    const ParsedExpression parsed = parse_expression("vec3(time, 2 * time + 1, abs(time))", {parameters, 3});
+    const Formula formula(parsed.graph, parsed.results);
+    std::latch both_evaluated(2);
+    const auto run = [&](double time) {
+        const std::array globals{time};
+        const std::array expected{time, 2 * time + 1, std::abs(time)};
+        // Both threads evaluate before either reads, so shared scratch memory would fail even on one core.
+        const std::span<const double> first = formula.evaluate(globals);
+        both_evaluated.arrive_and_wait();
+        EXPECT_TRUE(std::ranges::equal(first, expected)) << time;
+        int mismatches = 0;
+        for (int i = 0; i < 20'000; ++i) {
+            mismatches += std::ranges::equal(formula.evaluate(globals), expected) ? 0 : 1;
+        }
+        EXPECT_EQ(mismatches, 0) << time;
+    };
+    std::thread other(run, -5.0);
+    run(3.0);
+    other.join();
+}
+
+TEST(Expression, ASmallFormulaAfterALargeOneGivesOnlyItsOwnValues) {
+    EXPECT_EQ(value_of("dot(wind, pointer) + time"), 32);
+    const ParsedExpression parsed = parse_expression("abs(time)", {parameters, 1});
+    const Formula formula(parsed.graph, parsed.results);
+    EXPECT_TRUE(std::ranges::equal(formula.evaluate(std::array{-2.0}), std::array{2.0}));
+    EXPECT_TRUE(Formula().evaluate({}).empty());
 }
 
 TEST(Expression, ErrorsPointAtTheColumn) {

@@ -119,6 +119,8 @@ Formula::Formula(const Graph& graph, std::span<const int> results) {
         if (needed[i]) {
             renamed[i] = static_cast<int>(nodes_.size());
             for (int& operand : nodes_.emplace_back(graph.nodes()[i]).operands) {
+                // An unused operand (-1) becomes node 0, so that evaluate() can read all three without a branch. Node 0
+                // is a constant or a global and is written first, so no value left by another formula is ever read.
                 operand = operand < 0 ? 0 : renamed[static_cast<std::size_t>(operand)];
             }
         }
@@ -126,22 +128,29 @@ Formula::Formula(const Graph& graph, std::span<const int> results) {
     for (const int result : results) {
         results_.push_back(renamed[static_cast<std::size_t>(result)]);
     }
-    values_.resize(nodes_.size() + results_.size());
 }
 
 std::span<const double> Formula::evaluate(std::span<const double> globals) const {
-    const auto at = [&](int index) { return values_[static_cast<std::size_t>(index)]; };
+    // The scratch holds each node's value and then the results. It only grows, so a thread stops allocating once it
+    // has evaluated its largest formula.
+    thread_local std::vector<double> scratch;
+    const std::size_t count = nodes_.size() + results_.size();
+    if (scratch.size() < count) {
+        scratch.resize(count);
+    }
+    const std::span<double> values(scratch.data(), count);
+    const auto at = [&](int index) { return values[static_cast<std::size_t>(index)]; };
     std::size_t next = 0;
     for (const Node& node : nodes_) {
         const auto [a, b, c] = node.operands;
-        values_[next++] = node.kind == Node::Kind::constant ? node.value
-                          : node.kind == Node::Kind::global ? globals[static_cast<std::size_t>(node.value)]
-                                                            : finite_or_zero(compute(node.op, at(a), at(b), at(c)));
+        values[next++] = node.kind == Node::Kind::constant ? node.value
+                         : node.kind == Node::Kind::global ? globals[static_cast<std::size_t>(node.value)]
+                                                           : finite_or_zero(compute(node.op, at(a), at(b), at(c)));
     }
     for (const int result : results_) {
-        values_[next++] = at(result);
+        values[next++] = at(result);
     }
-    return std::span(values_).subspan(nodes_.size());
+    return values.subspan(nodes_.size());
 }
 
 }  // namespace mote

@@ -52,13 +52,13 @@ public:
     Formula(const Graph& graph, std::span<const int> results);
 
     [[nodiscard]] std::size_t size() const { return results_.size(); }
-    /// Finite values, valid until the next call.
+    /// Returns size() finite values. Several threads may evaluate one formula at once. The values are in the calling
+    /// thread's scratch memory, so they are valid only until that thread next evaluates any formula.
     [[nodiscard]] std::span<const double> evaluate(std::span<const double> globals) const;
 
 private:
     std::vector<Node> nodes_;
     std::vector<int> results_;
-    mutable std::vector<double> values_;
 };
 
 }  // namespace mote
