@@ -11,7 +11,7 @@ namespace {
 
 using ::testing::AllOf;
 
-std::string refusal(const std::string& toml) {
+std::string error_of(const std::string& toml) {
     return input_error([&] { check_effect(parse_effect(toml, "e.toml")); });
 }
 std::string repeated(const std::string& text, int times) {
@@ -64,21 +64,21 @@ TEST(EffectFile, ErrorsNameTheFileLineKeyAndCause) {
         {"", "at least one [[emitter]]"},
     };
     for (const auto& [toml, message] : cases) {
-        EXPECT_THAT(refusal(toml), HasSubstr(message));
+        EXPECT_THAT(error_of(toml), HasSubstr(message));
     }
 }
 
-TEST(EffectFile, LimitsAreRefusedBeforeAnythingIsAllocated) {
-    EXPECT_THAT(refusal("[[emitter]]\nrate = 1e9\nlifetime = 100"), HasSubstr("the limit is 1000000000"));
-    EXPECT_THAT(refusal("emitter = [{ name = 'a', count = 1e6 }, { parent = 'a', burst = 1e6 }]"),
+TEST(EffectFile, LimitsAreCheckedBeforeAnythingIsAllocated) {
+    EXPECT_THAT(error_of("[[emitter]]\nrate = 1e9\nlifetime = 100"), HasSubstr("the limit is 1000000000"));
+    EXPECT_THAT(error_of("emitter = [{ name = 'a', count = 1e6 }, { parent = 'a', burst = 1e6 }]"),
                 HasSubstr("the limit is 1000000000"));
-    EXPECT_THAT(refusal(repeated(emitter, 10'001)), HasSubstr("the limit is 10000"));
-    EXPECT_THAT(refusal(emitter + repeated("[[force]]\ntype = 'curl'\noctaves = 8\n", 9)),
+    EXPECT_THAT(error_of(repeated(emitter, 10'001)), HasSubstr("the limit is 10000"));
+    EXPECT_THAT(error_of(emitter + repeated("[[force]]\ntype = 'curl'\noctaves = 8\n", 9)),
                 HasSubstr("72 forces and octaves"));
-    EXPECT_THAT(refusal(emitter + repeated("[[collider]]\ntype = 'view'\n", 13)), HasSubstr("52 collider surfaces"));
-    EXPECT_THAT(refusal("a = " + repeated("[", 100'000)), HasSubstr("nested"));
-    EXPECT_THAT(refusal(repeated("a.", 100'000) + "a = 1"), HasSubstr("nested"));
-    EXPECT_THAT(refusal(std::string(17U << 20U, ' ')), HasSubstr("at most 16 MiB"));
+    EXPECT_THAT(error_of(emitter + repeated("[[collider]]\ntype = 'view'\n", 13)), HasSubstr("52 collider surfaces"));
+    EXPECT_THAT(error_of("a = " + repeated("[", 100'000)), HasSubstr("nested"));
+    EXPECT_THAT(error_of(repeated("a.", 100'000) + "a = 1"), HasSubstr("nested"));
+    EXPECT_THAT(error_of(std::string(17U << 20U, ' ')), HasSubstr("at most 16 MiB"));
     const Folder folder;
     EXPECT_THAT(input_error([&] { load_effect(folder.write("e.toml", std::string(17U << 20U, ' '))); }),
                 HasSubstr("limit of 16 MiB"));
@@ -87,7 +87,7 @@ TEST(EffectFile, LimitsAreRefusedBeforeAnythingIsAllocated) {
 #endif
 }
 
-TEST(EffectFile, WindowsFilesAndAwkwardPathsJustWork) {
+TEST(EffectFile, LoadsWindowsLineEndingsAndNonAsciiPaths) {
     const Folder folder;
     folder.write("mes é/my mesh.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
     const Effect effect = load_effect(folder.write(
@@ -101,7 +101,7 @@ TEST(EffectFile, WindowsFilesAndAwkwardPathsJustWork) {
 }
 
 // Files that users saved must open in every later release: this text is never to be edited.
-TEST(EffectFile, VersionOneReadsAsItWasWritten) {
+TEST(EffectFile, VersionOneFilesStillLoad) {
     const Effect effect = parse_effect(R"(version = 1
         seed = 1
         step_rate = 60
@@ -152,13 +152,13 @@ TEST(EffectFile, VersionOneReadsAsItWasWritten) {
     EXPECT_NEAR(effect.emitters[0].color.keys.at(0).value.b, 0.2158605, 1e-7);
 }
 
-TEST(EffectFile, UsersTextStaysText) {
+TEST(EffectFile, SpecialCharactersInStringsRoundTrip) {
     const Effect effect{.emitters = {{.name = "a\"\n[[force]]\\ \x01 é #", .count = 1}}};
     EXPECT_TRUE(parse_effect(format_effect(effect)) == effect);
 }
 
 TEST(EffectFile, PresetsAreValidAndHaveTheirPopulations) {
-    const std::map<std::string_view, std::int64_t> stated{
+    const std::map<std::string_view, std::int64_t> documented{
         {"wells", 1'000'000}, {"water", 1'048'576}, {"smoke", 500'000},   {"terrain", 0},         {"flow", 229'376},
         {"fountain", 65'536}, {"orbit", 2'097'152}, {"swarm", 3'000'000}, {"dissolve", 2'000'000}};
     ASSERT_EQ(presets().size(), 15);
@@ -169,14 +169,14 @@ TEST(EffectFile, PresetsAreValidAndHaveTheirPopulations) {
         for (const EmitterNeeds& needs : check_effect(effect)) {
             particles += needs.particles;
         }
-        EXPECT_EQ(particles,
-                  stated.contains(preset.name) ? stated.at(preset.name) : std::max<std::int64_t>(particles, 100))
+        EXPECT_EQ(particles, documented.contains(preset.name) ? documented.at(preset.name)
+                                                              : std::max<std::int64_t>(particles, 100))
             << preset.name;
     }
     EXPECT_THAT(input_error([] { load_preset("well"); }), HasSubstr("did you mean 'wells'"));
 }
 
-TEST(EffectFile, ScalingGivesTheAskedPopulation) {
+TEST(EffectFile, ScalingGivesTheRequestedPopulation) {
     System thirds(scale_effect(parse_effect("emitter = [{ count = 1 }, { count = 1 }, { count = 1 }]"), 1000));
     EXPECT_EQ(thirds.read().particles.size(), 1000);
     System mixed(scale_effect(
@@ -249,7 +249,7 @@ std::string table_of(const std::vector<Field>& fields, const std::vector<Field>&
     return table.size() == empty ? "" : table;
 }
 
-TEST(Reference, ListsEveryKeyAsItIs) {
+TEST(Reference, DocsMatchTheFieldDescriptions) {
     const std::string page = read_file(MOTE_SOURCE_DIR "/docs/effects.md", 1U << 20U) +
                              read_file(MOTE_SOURCE_DIR "/docs/fluids.md", 1U << 20U);
     const auto expect_section = [&](const std::string& title, const std::string& table) {
@@ -275,7 +275,7 @@ TEST(Reference, ListsEveryKeyAsItIs) {
         }
     };
     Effect effect;
-    Emitter source;
+    Emitter default_emitter;
     Shape shape;
     Force force{.type = Well{}};
     Collider collider{.type = SphereCollider{}};
@@ -284,11 +284,11 @@ TEST(Reference, ListsEveryKeyAsItIs) {
     force_keys.erase(force_keys.begin(), force_keys.begin() + 3);
     collider_keys.erase(collider_keys.begin(), collider_keys.begin() + 3);
     expect_with_groups("The top level", fields_of(effect));
-    expect_with_groups("Emitters", fields_of(source));
+    expect_with_groups("Emitters", fields_of(default_emitter));
     Fluid fluid;
-    FluidSource spring;
+    FluidSource fluid_source;
     expect_with_groups("`[fluid]`", fields_of(fluid));
-    expect_section("`[[fluid.source]]`", table_of(fields_of(spring)));
+    expect_section("`[[fluid.source]]`", table_of(fields_of(fluid_source)));
     expect_section("Forces", table_of(force_keys));
     expect_section("Colliders", table_of(collider_keys));
     expect_types("Shape", shape, fields_of(shape));

@@ -18,7 +18,7 @@ double value_of(const std::string& text, double time = 0) {
     return formula.evaluate(std::vector<double>{time, 4, 5, 6, 0, 0, 0, 1, 2, 1, 2, 3})[0];
 }
 
-std::string refusal(const std::string& text, std::size_t size = 1, Scope scope = Scope::host) {
+std::string error_of(const std::string& text, std::size_t size = 1, Scope scope = Scope::host) {
     return input_error([&] { compile_program(parse_expression(text, {parameters, size, scope})); });
 }
 
@@ -47,7 +47,7 @@ TEST(Expression, FollowsGlslsPrecedenceAndTypes) {
     }
 }
 
-TEST(Expression, ALargeTimeKeepsItsDigits) {
+TEST(Expression, ALargeTimeKeepsItsPrecision) {
     for (const double time : {524'288.004, 3e8 + 0.25}) {
         EXPECT_NEAR(value_of("sin(3 * time)", time), std::sin(3 * time), 1e-6);
     }
@@ -84,7 +84,7 @@ TEST(Expression, ASmallFormulaAfterALargeOneGivesOnlyItsOwnValues) {
 }
 
 TEST(Expression, ErrorsPointAtTheColumn) {
-    EXPECT_EQ(refusal("1 + sine(2)"),
+    EXPECT_EQ(error_of("1 + sine(2)"),
               "column 5: unknown function 'sine'; did you mean 'sin'?\n    1 + sine(2)\n        ^");
     const std::vector<std::pair<std::string, std::string>> cases{
         {"wind + wind.xy", "column 6: '+' cannot take (vec3, vec2)"},
@@ -102,12 +102,12 @@ TEST(Expression, ErrorsPointAtTheColumn) {
         {std::string(5000, '('), "nested more than 100"},
         {std::string(10'001, '1'), "at most 10000 characters"}};
     for (const auto& [text, message] : cases) {
-        EXPECT_THAT(refusal(text), HasSubstr(message));
+        EXPECT_THAT(error_of(text), HasSubstr(message));
     }
-    EXPECT_THAT(refusal("random(age)", 1, Scope::birth), HasSubstr("whole number"));
+    EXPECT_THAT(error_of("random(age)", 1, Scope::birth), HasSubstr("whole number"));
 }
 
-TEST(Expression, WhatAllParticlesShareIsHoisted) {
+TEST(Expression, UniformSubexpressionsAreHoisted) {
     const ParsedExpression parsed =
         parse_expression("position.x * sin(k * time + length(wind)) + position.x * sin(k * time + length(wind))",
                          {parameters, 1, Scope::force});

@@ -7,7 +7,7 @@
 namespace {
 
 template <class Read>
-void attempt(Read read) {
+void expect_valid_or_rejected(Read read) {
     try {
         if (!read()) {
             std::abort();
@@ -16,7 +16,7 @@ void attempt(Read read) {
     }
 }
 
-bool is_full(const mote::Grid& grid, std::size_t components) {
+bool has_all_samples(const mote::Grid& grid, std::size_t components) {
     return !grid.samples.empty() && grid.samples.size() == components * grid.columns * grid.rows * grid.layers;
 }
 
@@ -24,8 +24,8 @@ bool is_full(const mote::Grid& grid, std::size_t components) {
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
-    attempt([&] { return is_full(mote::parse_npy_vectors({bytes, size}), 3); });
-    attempt([&] { return is_full(mote::parse_npy_heights({bytes, size}), 1); });
-    attempt([&] { return mote::parse_particles({bytes, size}).particles.size() <= size; });
+    expect_valid_or_rejected([&] { return has_all_samples(mote::parse_npy_vectors({bytes, size}), 3); });
+    expect_valid_or_rejected([&] { return has_all_samples(mote::parse_npy_heights({bytes, size}), 1); });
+    expect_valid_or_rejected([&] { return mote::parse_particles({bytes, size}).particles.size() <= size; });
     return 0;
 }

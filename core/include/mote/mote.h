@@ -115,8 +115,8 @@ typedef struct mote_particle {
     float angle;
 } mote_particle;
 
-/* Copies up to `room` live particles from any backend, and gives how many are alive. */
-mote_status mote_read(mote_system* system, mote_particle* particles, size_t room, size_t* alive);
+/* Copies up to `capacity` live particles from any backend, and gives how many are alive. */
+mote_status mote_read(mote_system* system, mote_particle* particles, size_t capacity, size_t* alive);
 
 /* Slots that may be alive. A ring that wraps has two ranges; a count may be 0. */
 typedef struct mote_range {

@@ -13,7 +13,7 @@ namespace {
 // Not a string: recording a failure must not itself need memory.
 thread_local std::array<char, 2048> last_error{};
 
-Vec3 vector_of(const double* v, const char* name) { return {given(v, name)[0], v[1], v[2]}; }
+Vec3 vector_of(const double* v, const char* name) { return {non_null(v, name)[0], v[1], v[2]}; }
 Quaternion rotation_of(const double* q) { return q != nullptr ? Quaternion{q[0], q[1], q[2], q[3]} : Quaternion{}; }
 
 }  // namespace
@@ -39,7 +39,7 @@ mote_status mote::c::record_failure() noexcept {
 std::vector<System*> mote::c::systems_of(mote_system* const* handles, std::size_t count) {
     std::vector<System*> systems(count);
     for (std::size_t i = 0; i < count; ++i) {
-        systems[i] = &system_of(given(handles, "systems")[i]);
+        systems[i] = &system_of(non_null(handles, "systems")[i]);
     }
     return systems;
 }
@@ -48,22 +48,22 @@ const char* mote_version() { return version(); }
 const char* mote_last_error() { return last_error.data(); }
 
 void mote_set_log(void (*log)(const char*, void*), void* user) {
-    guarded([&] {
+    catch_errors([&] {
         set_log(log != nullptr ? Log([=](const std::string& message) { log(message.c_str(), user); }) : Log());
     });
 }
 
 mote_effect* mote_effect_load(const char* path) {
-    return made<mote_effect>([&] { return load_effect(text_path(given(path, "path"))); });
+    return create_handle<mote_effect>([&] { return load_effect(text_path(non_null(path, "path"))); });
 }
 
 mote_effect* mote_effect_preset(const char* name) {
-    return made<mote_effect>([&] { return load_preset(given(name, "name")); });
+    return create_handle<mote_effect>([&] { return load_preset(non_null(name, "name")); });
 }
 
 mote_effect* mote_effect_parse(const char* text, mote_read_file read, void* user) {
-    return made<mote_effect>([&] {
-        Effect effect = parse_effect(given(text, "text"));
+    return create_handle<mote_effect>([&] {
+        Effect effect = parse_effect(non_null(text, "text"));
         if (read != nullptr) {
             effect.origin.read_file = std::make_shared<const ReadFile>([=](const std::string& name) {
                 std::size_t size = 0;
@@ -78,82 +78,83 @@ mote_effect* mote_effect_parse(const char* text, mote_read_file read, void* user
 }
 
 mote_status mote_effect_scale(mote_effect* effect, int64_t particles) {
-    return guarded([&] { effect->effect = scale_effect(given(effect, "effect")->effect, particles); });
+    return catch_errors([&] { effect->effect = scale_effect(non_null(effect, "effect")->effect, particles); });
 }
 
 mote_status mote_effect_set_seed(mote_effect* effect, uint32_t seed) {
-    return guarded([&] { given(effect, "effect")->effect.seed = seed; });
+    return catch_errors([&] { non_null(effect, "effect")->effect.seed = seed; });
 }
 
 void mote_effect_destroy(mote_effect* effect) { delete effect; }
 
 mote_system* mote_system_create_cpu(const mote_effect* effect, int threads) {
-    return made<mote_system>([&] { return System(given(effect, "effect")->effect, {.threads = threads}); });
+    return create_handle<mote_system>([&] { return System(non_null(effect, "effect")->effect, {.threads = threads}); });
 }
 
 void mote_system_destroy(mote_system* system) { delete system; }
 
 mote_status mote_advance(mote_system* system, double seconds) {
-    return guarded([&] { system_of(system).advance(seconds); });
+    return catch_errors([&] { system_of(system).advance(seconds); });
 }
 
 mote_status mote_advance_all(mote_system* const* systems, size_t count, double seconds) {
-    return guarded([&] { advance_all(systems_of(systems, count), seconds); });
+    return catch_errors([&] { advance_all(systems_of(systems, count), seconds); });
 }
 
 mote_status mote_seek(mote_system* system, double seconds) {
-    return guarded([&] { system_of(system).seek(seconds); });
+    return catch_errors([&] { system_of(system).seek(seconds); });
 }
 
 mote_status mote_set_effect(mote_system* system, const mote_effect* effect) {
-    return guarded([&] { system_of(system).set_effect(given(effect, "effect")->effect); });
+    return catch_errors([&] { system_of(system).set_effect(non_null(effect, "effect")->effect); });
 }
 
 mote_status mote_set_parameter(mote_system* system, const char* name, const double* values, int count) {
-    return guarded([&] {
+    return catch_errors([&] {
         if (count != 1 && count != 3) {
             throw InputError("a parameter has 1 value or 3");
         }
-        system_of(system).set_parameter(given(name, "name"), count == 1 ? Parameter(*given(values, "values"))
-                                                                        : Parameter(vector_of(values, "values")));
+        system_of(system).set_parameter(non_null(name, "name"), count == 1 ? Parameter(*non_null(values, "values"))
+                                                                           : Parameter(vector_of(values, "values")));
     });
 }
 
 mote_status mote_set_pointer(mote_system* system, const double position[3], int down) {
-    return guarded([&] { system_of(system).set_pointer(vector_of(position, "position"), down != 0); });
+    return catch_errors([&] { system_of(system).set_pointer(vector_of(position, "position"), down != 0); });
 }
 
 mote_status mote_set_transform(mote_system* system, const double position[3], const double rotation[4], int teleport) {
-    return guarded([&] {
+    return catch_errors([&] {
         const Transform transform{vector_of(position, "position"), rotation_of(rotation)};
         teleport != 0 ? system_of(system).teleport(transform) : system_of(system).set_transform(transform);
     });
 }
 
 mote_status mote_set_heights(mote_system* system, const char* collider, int columns, int rows, const float* heights) {
-    return guarded([&] {
+    return catch_errors([&] {
         const auto count = static_cast<std::size_t>(std::max(columns, 0)) * static_cast<std::size_t>(std::max(rows, 0));
-        system_of(system).set_heights(given(collider, "collider"), columns, rows, {given(heights, "heights"), count});
+        system_of(system).set_heights(non_null(collider, "collider"), columns, rows,
+                                      {non_null(heights, "heights"), count});
     });
 }
 
 mote_burst mote_default_burst() { return {1, {0, 0, 0}, {0, 0, 0, 1}, {0, 0, 0}, 1, {1, 1, 1}}; }
 
 mote_status mote_emit(mote_system* system, const char* emitter, const mote_burst* burst) {
-    return guarded([&] {
-        const mote_burst& b = *given(burst, "burst");
-        system_of(system).emit(given(emitter, "emitter"), {b.count,
-                                                           vector_of(b.position, ""),
-                                                           rotation_of(b.rotation),
-                                                           vector_of(b.velocity, ""),
-                                                           b.scale,
-                                                           {b.tint[0], b.tint[1], b.tint[2]}});
+    return catch_errors([&] {
+        const mote_burst& b = *non_null(burst, "burst");
+        system_of(system).emit(non_null(emitter, "emitter"), {b.count,
+                                                              vector_of(b.position, ""),
+                                                              rotation_of(b.rotation),
+                                                              vector_of(b.velocity, ""),
+                                                              b.scale,
+                                                              {b.tint[0], b.tint[1], b.tint[2]}});
     });
 }
 
 mote_status mote_stir(mote_system* system, const double position[3], double radius, double strength,
                       const double velocity[3], const double* density, const double* temperature) {
-    return guarded([&] {
+    return catch_errors([&] {
         const auto optional = [](const double* value) {
             return value != nullptr ? std::optional(*value) : std::nullopt;
         };
@@ -164,14 +165,14 @@ mote_status mote_stir(mote_system* system, const double position[3], double radi
 }
 
 mote_status mote_read_fluid(mote_system* system, mote_fluid* fluid) {
-    return guarded([&] {
+    return catch_errors([&] {
         const FluidGrid grid = system_of(system).read_fluid();
         const auto copy = [](const auto& values, float* to) {
             if (to != nullptr) {
                 std::ranges::copy(std::as_bytes(std::span(values)), reinterpret_cast<std::byte*>(to));
             }
         };
-        given(fluid, "fluid")->cell_size = grid.cell_size;
+        non_null(fluid, "fluid")->cell_size = grid.cell_size;
         for (std::size_t axis = 0; axis < 3; ++axis) {
             fluid->cells[axis] = grid.cells.at(axis);
             copy(grid.velocity.at(axis), fluid->velocity[axis]);
@@ -185,11 +186,11 @@ mote_status mote_read_fluid(mote_system* system, mote_fluid* fluid) {
 }
 
 mote_status mote_get_state(mote_system* system, mote_state* state) {
-    return guarded([&] {
+    return catch_errors([&] {
         System& s = system_of(system);
         const auto [low, high] = s.bounds();
-        *given(state, "state") = {s.time(), {low.x, low.y, low.z}, {high.x, high.y, high.z}, 0, 0,
-                                  0,        s.finished() ? 1 : 0};
+        *non_null(state, "state") = {s.time(), {low.x, low.y, low.z}, {high.x, high.y, high.z}, 0, 0,
+                                     0,        s.finished() ? 1 : 0};
         for (const EmitterStatistics& emitter : s.statistics()) {
             state->slots += emitter.active;
             state->dropped += emitter.dropped;
@@ -198,30 +199,30 @@ mote_status mote_get_state(mote_system* system, mote_state* state) {
     });
 }
 
-mote_status mote_read(mote_system* system, mote_particle* particles, size_t room, size_t* alive) {
-    return guarded([&] {
-        const Particles all = room != 0 ? system_of(system).read({.looks = true}) : Particles{};
-        *given(alive, "alive") = room != 0 ? all.particles.size() : system->system.alive();
-        for (std::size_t i = 0; i < std::min(room, *alive); ++i) {
+mote_status mote_read(mote_system* system, mote_particle* particles, size_t capacity, size_t* alive) {
+    return catch_errors([&] {
+        const Particles all = capacity != 0 ? system_of(system).read({.looks = true}) : Particles{};
+        *non_null(alive, "alive") = capacity != 0 ? all.particles.size() : system->system.alive();
+        for (std::size_t i = 0; i < std::min(capacity, *alive); ++i) {
             const Particle& p = all.particles[i];
             const Look& look = all.looks[i];
-            given(particles, "particles")[i] = {p.id,
-                                                p.emitter,
-                                                {p.position[0], p.position[1], p.position[2]},
-                                                {p.velocity[0], p.velocity[1], p.velocity[2]},
-                                                p.age,
-                                                p.lifetime,
-                                                {look.color[0] * look.intensity, look.color[1] * look.intensity,
-                                                 look.color[2] * look.intensity, look.alpha},
-                                                look.size,
-                                                look.angle};
+            non_null(particles, "particles")[i] = {p.id,
+                                                   p.emitter,
+                                                   {p.position[0], p.position[1], p.position[2]},
+                                                   {p.velocity[0], p.velocity[1], p.velocity[2]},
+                                                   p.age,
+                                                   p.lifetime,
+                                                   {look.color[0] * look.intensity, look.color[1] * look.intensity,
+                                                    look.color[2] * look.intensity, look.alpha},
+                                                   look.size,
+                                                   look.angle};
         }
     });
 }
 
 mote_status mote_get_arrays(mote_system* system, mote_arrays* arrays, size_t count) {
-    return guarded([&] {
-        fill(system_of(system).arrays(), arrays, count, [](const EmitterArrays& from, mote_arrays& to) {
+    return catch_errors([&] {
+        fill_per_emitter(system_of(system).arrays(), arrays, count, [](const EmitterArrays& from, mote_arrays& to) {
             for (std::size_t axis = 0; axis < 3; ++axis) {
                 to.position[axis] = from.position.at(axis).data();
                 to.velocity[axis] = from.velocity.at(axis).data();

@@ -20,12 +20,12 @@ int line_of(const Origin& origin, std::string key) {
 }  // namespace
 
 void fail_at(const Effect& effect, const std::string& key, const std::string& message) {
-    std::string place = effect.origin.name;
+    std::string location = effect.origin.name;
     if (const int line = line_of(effect.origin, key); line != 0) {
-        place += fmt::format(":{}", line);
+        location += fmt::format(":{}", line);
     }
     throw InputError(
-        fmt::format("{}{}{}{}{}", place, place.empty() ? "" : ": ", key, key.empty() ? "" : ": ", message));
+        fmt::format("{}{}{}{}{}", location, location.empty() ? "" : ": ", key, key.empty() ? "" : ": ", message));
 }
 
 }  // namespace mote

@@ -44,7 +44,7 @@ Field rotation(Field::Target value) {
 Field surface(bool& value) { return {"surface", &value, "", any, "Only on the surface."}; }
 Field radius(double& value) { return {"radius", &value, "units", non_negative, "Its radius."}; }
 Field keep(Keep& value) { return {"keep", choice(value, keeps), "", any, "The side that particles stay on."}; }
-Field only_emitters(std::vector<std::string>& value) {
+Field emitter_filter(std::vector<std::string>& value) {
     return {"emitters", &value, "", any, "Names of the emitters that it acts on; all, when empty."};
 }
 
@@ -360,7 +360,7 @@ Fields fields_of(Force& force) {
         common.push_back({"space", choice(force.space, spaces), "", any,
                           "Local moves with the system: the default, but for gravity and wind."});
     }
-    common.push_back(only_emitters(force.emitters));
+    common.push_back(emitter_filter(force.emitters));
     return typed_fields(force.type, names, common);
 }
 
@@ -411,7 +411,7 @@ Fields fields_of(Collider& collider) {
     common.push_back({"restitution", &collider.restitution, "", unit_interval, "The share of speed kept in a bounce."});
     common.push_back({"friction", &collider.friction, "", {0, 100}, "Coulomb's coefficient, in bounces and slides."});
     common.push_back({"kill", &collider.kill, "", any, "Particles die on contact."});
-    common.push_back(only_emitters(collider.emitters));
+    common.push_back(emitter_filter(collider.emitters));
     return typed_fields(collider.type, names, common);
 }
 

@@ -20,7 +20,7 @@ public:
 
     void read_effect(const toml::table& root) {
         if (const toml::node* version = root.get("version")) {
-            enter("version", *version);
+            set_current_key("version", *version);
             std::int64_t number = 0;
             read(*version, number);
             if (number != format_version) {
@@ -37,14 +37,14 @@ public:
     }
 
 private:
-    void enter(std::string key, const toml::node& node) {
+    void set_current_key(std::string key, const toml::node& node) {
         key_ = std::move(key);
         (*lines_)[key_] = static_cast<int>(node.source().begin.line);
     }
 
     [[noreturn]] void fail(const std::string& message) const { fail_at(effect_, key_, message); }
 
-    [[noreturn]] void expected(std::string_view what, const toml::node& node) const {
+    [[noreturn]] void fail_expected(std::string_view what, const toml::node& node) const {
         static constexpr std::array kinds{"nothing",       "a table",   "an array", "a string", "an integer",
                                           "a real number", "a boolean", "a date",   "a time",   "a date"};
         const toml::array* array = node.as_array();
@@ -55,7 +55,7 @@ private:
     const toml::array& array(const toml::node& node, std::string_view what, std::size_t size = 0) const {
         const toml::array* array = node.as_array();
         if (array == nullptr || (size != 0 && array->size() != size)) {
-            expected(what, node);
+            fail_expected(what, node);
         }
         return *array;
     }
@@ -64,18 +64,18 @@ private:
                     std::vector<std::string_view> keys = {}) {
         std::vector<Field> fields = list();
         if (const toml::node* type = table.get("type"); type != nullptr && fields.front().key == "type") {
-            enter(join_key(path, "type"), *type);
+            set_current_key(join_key(path, "type"), *type);
             read(*type, std::get<Choice>(fields.front().target));
             fields = list();
         }
-        const auto others = keys;
+        const auto extra_keys = keys;
         std::ranges::transform(fields, std::back_inserter(keys), &Field::key);
         for (const auto& [name, node] : table) {
             const std::string_view key = name.str();
             const toml::node& value = node;
-            enter(join_key(path, key), value);
+            set_current_key(join_key(path, key), value);
             const auto field = std::ranges::find(fields, key, &Field::key);
-            if (field == fields.end() && std::ranges::find(others, key) == others.end()) {
+            if (field == fields.end() && std::ranges::find(extra_keys, key) == extra_keys.end()) {
                 fail("unknown key" + suggestion(key, keys));
             }
             if (field != fields.end() && key != "type") {
@@ -92,7 +92,7 @@ private:
         if (node == nullptr) {
             return;
         }
-        enter(std::string(name), *node);
+        set_current_key(std::string(name), *node);
         const std::string tables = fmt::format("tables written [[{}]]", name);
         const toml::array& list = array(*node, tables);
         if (list.size() > limit) {
@@ -101,10 +101,10 @@ private:
         items.resize(list.size());
         for (std::size_t i = 0; i < list.size(); ++i) {
             const std::string path = item_key(name, i);
-            enter(path, list[i]);
+            set_current_key(path, list[i]);
             const toml::table* table = list[i].as_table();
             if (table == nullptr) {
-                expected(tables, list[i]);
+                fail_expected(tables, list[i]);
             }
             if constexpr (std::is_same_v<Item, Force> || std::is_same_v<Item, Collider>) {
                 if (!table->contains("type")) {
@@ -120,9 +120,9 @@ private:
         if (node == nullptr) {
             return;
         }
-        enter("fluid", *node);
+        set_current_key("fluid", *node);
         if (!node->is_table()) {
-            expected("a table written [fluid]", *node);
+            fail_expected("a table written [fluid]", *node);
         }
         Fluid& fluid = effect_.fluid.emplace();
         read_table(*node->as_table(), "fluid", [&] { return fields_of(fluid); }, {"source"});
@@ -133,12 +133,12 @@ private:
         if (node == nullptr) {
             return;
         }
-        enter("parameters", *node);
+        set_current_key("parameters", *node);
         if (!node->is_table()) {
-            expected("a table", *node);
+            fail_expected("a table", *node);
         }
         for (const auto& [name, value] : *node->as_table()) {
-            enter(join_key("parameters", name.str()), value);
+            set_current_key(join_key("parameters", name.str()), value);
             Parameter& parameter = effect_.parameters[std::string(name.str())];
             if (value.is_array()) {
                 read(value, parameter.emplace<Vec3>());
@@ -149,12 +149,12 @@ private:
     }
 
     void read(const toml::node& node, bool& value) const {
-        value = node.is_boolean() ? node.as_boolean()->get() : (expected("true or false", node), false);
+        value = node.is_boolean() ? node.as_boolean()->get() : (fail_expected("true or false", node), false);
     }
 
     void read(const toml::node& node, double& value) const {
         if (!node.is_number()) {
-            expected("a number", node);
+            fail_expected("a number", node);
         }
         value = node.is_integer() ? static_cast<double>(node.as_integer()->get()) : node.as_floating_point()->get();
     }
@@ -163,14 +163,14 @@ private:
     void read(const toml::node& node, std::int64_t& value) const {
         const double real = node.is_floating_point() ? node.as_floating_point()->get() : 0;
         if (!node.is_number() || real != std::floor(real) || std::abs(real) > 1e18) {
-            expected("a whole number", node);
+            fail_expected("a whole number", node);
         }
         value = node.is_integer() ? node.as_integer()->get() : static_cast<std::int64_t>(real);
     }
 
     void read(const toml::node& node, std::string& value) const {
         if (!node.is_string()) {
-            expected("a string", node);
+            fail_expected("a string", node);
         }
         value = node.as_string()->get();
     }
@@ -257,7 +257,7 @@ private:
 
     void read(const toml::node& node, const Group& group) {
         if (!node.is_table()) {
-            expected("a table", node);
+            fail_expected("a table", node);
         }
         read_table(*node.as_table(), std::string(key_), group.fields);
     }
@@ -269,14 +269,14 @@ private:
 
 // toml++ limits the nesting of values but not of dotted keys, whose tables it frees by recursion.
 void check_key_depth(std::string_view text, const std::string& name) {
-    constexpr int deepest = 1000;
+    constexpr int max_depth = 1000;
     int line = 1;
     int dots = 0;
     for (const char letter : text) {
         line += letter == '\n' ? 1 : 0;
         dots = letter == '\n' || letter == ',' || letter == '(' ? 0 : dots + (letter == '.' ? 1 : 0);
-        if (dots > deepest) {
-            throw InputError(fmt::format("{}:{}: a key is nested more than {} deep", name, line, deepest));
+        if (dots > max_depth) {
+            throw InputError(fmt::format("{}:{}: a key is nested more than {} deep", name, line, max_depth));
         }
     }
 }

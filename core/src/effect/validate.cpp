@@ -15,7 +15,7 @@ namespace mote {
 namespace {
 
 // Each overload says what is wrong with a value, or nothing.
-struct Faults {
+struct ValueChecker {
     Bounds bounds;
 
     std::string operator()(double x) const {
@@ -34,8 +34,8 @@ struct Faults {
     std::string operator()(const Vector& v) const { return v.expression.empty() ? (*this)(v.value) : ""; }
 
     std::string operator()(const Range& range) const {
-        if (std::string fault = (*this)(std::vector{range.min, range.max}); !fault.empty()) {
-            return fault;
+        if (std::string problem = (*this)(std::vector{range.min, range.max}); !problem.empty()) {
+            return problem;
         }
         if (range.max == forever && range.min != forever) {
             return "inf cannot be one end of a range";
@@ -53,16 +53,17 @@ struct Faults {
         if (curve.keys.empty() || curve.keys.size() > limits::keys) {
             return fmt::format("there must be from 1 to {} keys", limits::keys);
         }
-        const std::string fault = (*this)(curve.keys);
-        return !fault.empty() || std::ranges::is_sorted(curve.keys, {}, &Key<Value>::at) ? fault
-                                                                                         : "the keys are out of order";
+        const std::string problem = (*this)(curve.keys);
+        return !problem.empty() || std::ranges::is_sorted(curve.keys, {}, &Key<Value>::at)
+                   ? problem
+                   : "the keys are out of order";
     }
 
     template <class Item>
     std::string operator()(const std::vector<Item>& items) const {
         for (const Item& item : items) {
-            if (std::string fault = (*this)(item); !fault.empty()) {
-                return fault;
+            if (std::string problem = (*this)(item); !problem.empty()) {
+                return problem;
             }
         }
         return "";
@@ -96,7 +97,7 @@ public:
         check_camera();
         for (std::size_t i = 0; i < effect_.emitters.size(); ++i) {
             const std::string& name = effect_.emitters[i].name;
-            if (!name.empty() && !named_.emplace(name, i).second) {
+            if (!name.empty() && !emitter_indices_.emplace(name, i).second) {
                 fail_at(effect_, item_key("emitter", i) + ".name", fmt::format("another emitter is named '{}'", name));
             }
         }
@@ -109,16 +110,16 @@ public:
     }
 
 private:
-    void require(bool holds, std::string_view key, std::string_view message) const {
-        if (!holds) {
+    void require(bool condition, std::string_view key, std::string_view message) const {
+        if (!condition) {
             fail_at(effect_, key.empty() ? table_ : join_key(table_, key), std::string(message));
         }
     }
 
     void check_fields(const std::vector<Field>& fields, const std::string& prefix = "") const {
         for (const Field& field : fields) {
-            const std::string fault = std::visit(
-                Overloaded{[&](const auto* value) { return Faults{field.bounds}(*value); },
+            const std::string problem = std::visit(
+                Overloaded{[&](const auto* value) { return ValueChecker{field.bounds}(*value); },
                            [](const Choice& choice) {
                                return std::string(choice.get() < std::ssize(choice.names) ? "" : "not a valid choice");
                            },
@@ -127,8 +128,8 @@ private:
                                return std::string();
                            }},
                 field.target);
-            if (!fault.empty()) {
-                require(false, join_key(prefix, field.key), fault);
+            if (!problem.empty()) {
+                require(false, join_key(prefix, field.key), problem);
             }
         }
     }
@@ -149,10 +150,10 @@ private:
                 fmt::format("the limit is {}", limits::parameters));
         for (const auto& [name, value] : effect_.parameters) {
             const std::string key = join_key("parameters", name);
-            require(is_free_name(name), key,
+            require(is_valid_parameter_name(name), key,
                     "a name is letters, digits and '_', starts with no digit, and is not one that expressions have");
-            const std::string fault = std::visit(Faults{}, value);
-            require(fault.empty(), key, fault);
+            const std::string problem = std::visit(ValueChecker{}, value);
+            require(problem.empty(), key, problem);
         }
     }
 
@@ -167,29 +168,29 @@ private:
     }
 
     std::size_t find_emitter(const std::string& name, std::string_view key) const {
-        if (const auto found = named_.find(name); found != named_.end()) {
+        if (const auto found = emitter_indices_.find(name); found != emitter_indices_.end()) {
             return found->second;
         }
         fail_at(effect_, join_key(table_, key),
-                fmt::format("no emitter is named '{}'{}", name, suggestion(name, keys_of(named_))));
+                fmt::format("no emitter is named '{}'{}", name, suggestion(name, keys_of(emitter_indices_))));
     }
 
-    void check_unscheduled(const Emitter& e, std::string_view why) const {
-        require(!e.per_distance, "per_distance", why);
-        require(!e.capacity, "capacity", why);
-        require(!e.interval, "interval", why);
-        require(!e.repeats, "repeats", why);
-        require(e.start == 0, "start", why);
-        require(e.duration == forever, "duration", why);
+    void require_no_schedule(const Emitter& e, std::string_view message) const {
+        require(!e.per_distance, "per_distance", message);
+        require(!e.capacity, "capacity", message);
+        require(!e.interval, "interval", message);
+        require(!e.repeats, "repeats", message);
+        require(e.start == 0, "start", message);
+        require(e.duration == forever, "duration", message);
     }
 
-    void check_child(const Emitter& e) const {
+    void check_sub_emitter(const Emitter& e) const {
         const bool path = e.on == Trigger::path;
         require(!e.count, "count", "a sub-emitter has a burst or a rate instead");
         require(path ? e.rate && !e.burst : e.burst && !e.rate, "",
                 path ? "a sub-emitter along the path needs a rate, and no burst"
                      : "a sub-emitter on death or collision needs a burst, and no rate");
-        check_unscheduled(e, "does not apply to a sub-emitter, which follows its parent");
+        require_no_schedule(e, "does not apply to a sub-emitter, which follows its parent");
         require(e.lifetime.max != forever, "lifetime", "a sub-emitter's particles cannot live for ever");
         require(e.space == Space::world, "space", "a sub-emitter's particles are in world space");
         require(!path || e.aim != Aim::normal, "aim", "there is no hit normal along a path");
@@ -217,7 +218,7 @@ private:
             constexpr std::string_view constant = "does not go with count, which is a constant population";
             require(!e.rate, "rate", constant);
             require(!e.burst, "burst", constant);
-            check_unscheduled(e, constant);
+            require_no_schedule(e, constant);
             return;
         }
         require(e.burst || !e.interval, "interval", "needs a burst");
@@ -231,7 +232,7 @@ private:
         if (e.parent.empty()) {
             check_population(e);
         } else {
-            check_child(e);
+            check_sub_emitter(e);
         }
         if (takes_fluid_color(e)) {
             const std::string_view key = e.heat_color != Gradient{} ? "heat_color" : "shadow_color";
@@ -312,7 +313,7 @@ private:
     }
 
     Effect& effect_;
-    std::map<std::string_view, std::size_t> named_;
+    std::map<std::string_view, std::size_t> emitter_indices_;
     std::string table_;
 };
 
@@ -339,8 +340,8 @@ void set_parameter(Effect& effect, const std::string& name, const Parameter& val
 }
 
 void check_argument(std::string_view what, double value) {
-    if (const std::string fault = Faults{}(value); !fault.empty()) {
-        throw InputError(fmt::format("{}: {}", what, fault));
+    if (const std::string problem = ValueChecker{}(value); !problem.empty()) {
+        throw InputError(fmt::format("{}: {}", what, problem));
     }
 }
 

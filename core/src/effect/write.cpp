@@ -11,12 +11,12 @@
 namespace mote {
 namespace {
 
-std::string text_of(bool value) { return value ? "true" : "false"; }
-std::string text_of(std::int64_t value) { return fmt::format("{}", value); }
-std::string text_of(double value) { return fmt::format("{}", value); }
-std::string text_of(const Vec3& v) { return fmt::format("[{}, {}, {}]", v.x, v.y, v.z); }
+std::string to_toml(bool value) { return value ? "true" : "false"; }
+std::string to_toml(std::int64_t value) { return fmt::format("{}", value); }
+std::string to_toml(double value) { return fmt::format("{}", value); }
+std::string to_toml(const Vec3& v) { return fmt::format("[{}, {}, {}]", v.x, v.y, v.z); }
 
-std::string text_of(const std::string& value) {
+std::string to_toml(const std::string& value) {
     std::string text = "\"";
     for (const char letter : value) {
         const auto code = static_cast<unsigned char>(letter);
@@ -28,44 +28,44 @@ std::string text_of(const std::string& value) {
     return text + '"';
 }
 
-std::string text_of(const Color& color) {
+std::string to_toml(const Color& color) {
     const auto hex = format_hex_color(color);
-    return hex ? text_of(*hex) : text_of(Vec3{color.r, color.g, color.b});
+    return hex ? to_toml(*hex) : to_toml(Vec3{color.r, color.g, color.b});
 }
 
-std::string text_of(const Range& range) {
-    return range.min == range.max ? text_of(range.min) : fmt::format("[{}, {}]", range.min, range.max);
+std::string to_toml(const Range& range) {
+    return range.min == range.max ? to_toml(range.min) : fmt::format("[{}, {}]", range.min, range.max);
 }
 
-std::string text_of(const Scalar& value) {
-    return value.expression.empty() ? text_of(value.value) : text_of(value.expression);
+std::string to_toml(const Scalar& value) {
+    return value.expression.empty() ? to_toml(value.value) : to_toml(value.expression);
 }
-std::string text_of(const Vector& value) {
-    return value.expression.empty() ? text_of(value.value) : text_of(value.expression);
+std::string to_toml(const Vector& value) {
+    return value.expression.empty() ? to_toml(value.value) : to_toml(value.expression);
 }
 
 template <class Value>
-std::string text_of(const Key<Value>& key) {
-    return fmt::format("[{}, {}]", key.at, text_of(key.value));
+std::string to_toml(const Key<Value>& key) {
+    return fmt::format("[{}, {}]", key.at, to_toml(key.value));
 }
 
 template <class Item>
-std::string text_of(const std::vector<Item>& items) {
+std::string to_toml(const std::vector<Item>& items) {
     std::string text;
     for (const Item& item : items) {
-        text += (text.empty() ? "" : ", ") + text_of(item);
+        text += (text.empty() ? "" : ", ") + to_toml(item);
     }
     return '[' + text + ']';
 }
 
 template <class Value>
-std::string text_of(const Keyed<Value>& value) {
-    return value.keys.size() == 1 && value.keys[0].at == 0 ? text_of(value.keys[0].value) : text_of(value.keys);
+std::string to_toml(const Keyed<Value>& value) {
+    return value.keys.size() == 1 && value.keys[0].at == 0 ? to_toml(value.keys[0].value) : to_toml(value.keys);
 }
 
 template <class Value>
-std::string text_of(const std::optional<Value>& value) {
-    return value ? text_of(*value) : "";
+std::string to_toml(const std::optional<Value>& value) {
+    return value ? to_toml(*value) : "";
 }
 
 // "key = value" for each field that differs from the same field of a fresh object. Groups become inline tables.
@@ -123,11 +123,11 @@ void rebase_files(const std::vector<Field>& fields, const std::filesystem::path&
 }  // namespace
 
 std::string format_value(const Field& field) {
-    return std::visit(Overloaded{[](const auto* value) { return text_of(*value); },
+    return std::visit(Overloaded{[](const auto* value) { return to_toml(*value); },
                                  [](const Choice& choice) {
                                      const int i = choice.get();
                                      return i < 0 ? ""
-                                                  : text_of(std::string(choice.names[static_cast<std::size_t>(i)]));
+                                                  : to_toml(std::string(choice.names[static_cast<std::size_t>(i)]));
                                  },
                                  [](const Group& /*group*/) { return std::string(); }},
                       field.target);
@@ -151,11 +151,11 @@ std::string format_effect(const Effect& effect) {
     }
     text += copy.parameters.empty() ? "" : "\n[parameters]\n";
     for (const auto& [name, value] : copy.parameters) {
-        text += fmt::format("{} = {}\n", name, std::visit([](const auto& v) { return text_of(v); }, value));
+        text += fmt::format("{} = {}\n", name, std::visit([](const auto& v) { return to_toml(v); }, value));
     }
-    if (Fluid still; copy.fluid) {
+    if (Fluid default_fluid; copy.fluid) {
         text += section("[fluid]", assignments({[&] { return fields_of(*copy.fluid); }},
-                                               {[&] { return fields_of(still); }}, false)) +
+                                               {[&] { return fields_of(default_fluid); }}, false)) +
                 sections("[[fluid.source]]", copy.fluid->sources);
     }
     return text + sections("[[emitter]]", copy.emitters) + sections("[[force]]", copy.forces) +
@@ -163,16 +163,16 @@ std::string format_effect(const Effect& effect) {
 }
 
 void save_effect(const Effect& effect, const std::filesystem::path& path) {
-    Effect moved = effect;
+    Effect rebased = effect;
     const auto rebase = [&](auto& items) {
         for (auto& item : items) {
             rebase_files(fields_of(item), effect.origin.directory, std::filesystem::absolute(path).parent_path());
         }
     };
-    rebase(moved.emitters);
-    rebase(moved.forces);
-    rebase(moved.colliders);
-    const std::string text = format_effect(moved);
+    rebase(rebased.emitters);
+    rebase(rebased.forces);
+    rebase(rebased.colliders);
+    const std::string text = format_effect(rebased);
     OutputFile file(path);
     file.write(text);
     file.commit();

@@ -26,7 +26,7 @@ struct ExpressionContext {
     const std::map<std::string, Parameter>& parameters;
     std::size_t size;  // of the result: 1 or 3
     Scope scope = Scope::host;
-    int random_stream = 0;  // keeps one expression's `random` apart from another's
+    int random_salt = 0;  // keeps one expression's `random` apart from another's
 };
 
 struct ParsedExpression {
@@ -38,7 +38,7 @@ struct ParsedExpression {
 ParsedExpression parse_expression(std::string_view text, const ExpressionContext& context);
 
 /// Whether a parameter may have this name.
-bool is_free_name(std::string_view name);
+bool is_valid_parameter_name(std::string_view name);
 
 /// Bytecode for the part of an expression that differs by particle, and a formula for its uniforms.
 struct Program {

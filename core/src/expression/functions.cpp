@@ -36,7 +36,7 @@ Term round_down(Term a) { return a.apply(Op::round_down); }
 Term clamp(Term x, Term low, Term high) { return x.apply(Op::maximum, low).apply(Op::minimum, high); }
 Term sine(Term a) { return (a * (0.5 / pi)).apply(Op::sine); }
 Term cosine(Term a) { return (a * (0.5 / pi)).apply(Op::cosine); }
-Term other_side(Term a) { return (1 - a * a).apply(Op::root); }
+Term sqrt_one_minus_square(Term a) { return (1 - a * a).apply(Op::root); }
 
 // Small whole powers are products, which serve negative bases too.
 Term power(Term base, Term exponent) {
@@ -108,8 +108,8 @@ constexpr std::array<Componentwise, 41> componentwise{{
     {"sin", 1, [](const Terms& x) { return sine(x[0]); }},
     {"cos", 1, [](const Terms& x) { return cosine(x[0]); }},
     {"tan", 1, [](const Terms& x) { return sine(x[0]) / cosine(x[0]); }},
-    {"asin", 1, [](const Terms& x) { return x[0].apply(Op::angle, other_side(x[0])); }},
-    {"acos", 1, [](const Terms& x) { return other_side(x[0]).apply(Op::angle, x[0]); }},
+    {"asin", 1, [](const Terms& x) { return x[0].apply(Op::angle, sqrt_one_minus_square(x[0])); }},
+    {"acos", 1, [](const Terms& x) { return sqrt_one_minus_square(x[0]).apply(Op::angle, x[0]); }},
     {"atan", 1, [](const Terms& x) { return x[0].apply(Op::angle, x[0].number(1)); }},
     {"atan", 2, [](const Terms& x) { return x[0].apply(Op::angle, x[1]); }},
     {"radians", 1, [](const Terms& x) { return x[0] * (pi / 180); }},
@@ -128,9 +128,9 @@ constexpr std::array<Geometric, 7> geometric{{
     {"dot", 2, false, [](const Terms& a, const Terms& b) { return Terms{dot(a, b)}; }},
     {"length", 1, false, [](const Terms& a, const Terms& /*unused*/) { return Terms{length(a)}; }},
     {"distance", 2, false, [](const Terms& a, const Terms& b) {
-        Terms gap;
-        std::ranges::transform(a, b, std::back_inserter(gap), [](Term p, Term q) { return p - q; });
-        return Terms{length(gap)};
+        Terms difference;
+        std::ranges::transform(a, b, std::back_inserter(difference), [](Term p, Term q) { return p - q; });
+        return Terms{length(difference)};
     }},
     {"normalize", 1, false, [](const Terms& a, const Terms& /*unused*/) {
         Terms unit;
@@ -154,7 +154,8 @@ constexpr std::array<Geometric, 7> geometric{{
 
 constexpr std::array<std::string_view, 3> constructors{"float", "vec2", "vec3"};
 
-[[noreturn]] void refuse(std::string_view name, const std::vector<Value>& arguments, std::string_view hint = "") {
+[[noreturn]] void throw_type_error(std::string_view name, const std::vector<Value>& arguments,
+                                   std::string_view hint = "") {
     std::string types;
     for (const Value& argument : arguments) {
         types += (types.empty() ? "" : ", ") + argument.type_name();
@@ -165,12 +166,12 @@ constexpr std::array<std::string_view, 3> constructors{"float", "vec2", "vec3"};
 Value construct(std::string_view name, std::size_t size, const std::vector<Value>& arguments) {
     Value value;
     for (const Value& argument : arguments) {
-        value.parts.insert(value.parts.end(), argument.parts.begin(), argument.parts.end());
+        value.components.insert(value.components.end(), argument.components.begin(), argument.components.end());
     }
     if (value.size() != size && value.size() != 1) {
-        refuse(name, arguments);
+        throw_type_error(name, arguments);
     }
-    value.parts.resize(size, value.parts[0]);
+    value.components.resize(size, value.components[0]);
     return value;
 }
 
@@ -180,35 +181,37 @@ Value call(Graph& graph, const Componentwise& function, const std::vector<Value>
     const bool logical = name == "&&" || name == "||" || name == "!";
     const bool comparison = name[0] == '<' || name[0] == '>' || name.ends_with('=');
     if ((logical && !std::ranges::all_of(arguments, &Value::is_bool)) || (name == "?" && !arguments[0].is_bool)) {
-        refuse(name, arguments, "a condition must be a bool, such as x > 0");
+        throw_type_error(name, arguments, "a condition must be a bool, such as x > 0");
     }
     if ((comparison && size != 1) ||
         std::ranges::any_of(arguments, [&](const Value& v) { return v.size() != 1 && v.size() != size; })) {
-        refuse(name, arguments);
+        throw_type_error(name, arguments);
     }
     Value result{{}, logical || comparison || (name == "?" && arguments[1].is_bool && arguments[2].is_bool)};
     for (std::size_t i = 0; i < size; ++i) {
         Terms terms;
         for (const Value& argument : arguments) {
-            terms.push_back({&graph, argument.parts[i % argument.size()]});
+            terms.push_back({&graph, argument.components[i % argument.size()]});
         }
-        result.parts.push_back(function.lower(terms).node);
+        result.components.push_back(function.lower(terms).node);
     }
     return result;
 }
 
 Value call(Graph& graph, const Geometric& function, const std::vector<Value>& arguments) {
     if (arguments.front().size() != arguments.back().size() || (function.needs_vec3 && arguments.front().size() != 3)) {
-        refuse(function.name, arguments);
+        throw_type_error(function.name, arguments);
     }
     const auto terms_of = [&](const Value& value) {
         Terms terms;
-        std::ranges::transform(value.parts, std::back_inserter(terms), [&](int node) { return Term{&graph, node}; });
+        std::ranges::transform(value.components, std::back_inserter(terms), [&](int node) {
+            return Term{&graph, node};
+        });
         return terms;
     };
     Value result;
     std::ranges::transform(function.lower(terms_of(arguments.front()), terms_of(arguments.back())),
-                           std::back_inserter(result.parts), &Term::node);
+                           std::back_inserter(result.components), &Term::node);
     return result;
 }
 
@@ -229,7 +232,7 @@ Value call_function(Graph& graph, std::string_view name, const std::vector<Value
     if (const auto found = std::ranges::find_if(geometric, matches); found != geometric.end()) {
         return call(graph, *found, arguments);
     }
-    refuse(name, arguments, "that is the wrong number of arguments");
+    throw_type_error(name, arguments, "that is the wrong number of arguments");
 }
 
 std::vector<std::string_view> function_names() {

@@ -10,10 +10,10 @@ namespace mote {
 
 /// A float, vec2 or vec3, or a bool, which also serves as the float 1 or 0.
 struct Value {
-    std::vector<int> parts;
+    std::vector<int> components;
     bool is_bool = false;
 
-    [[nodiscard]] std::size_t size() const { return parts.size(); }
+    [[nodiscard]] std::size_t size() const { return components.size(); }
     [[nodiscard]] std::string type_name() const;
 };
 

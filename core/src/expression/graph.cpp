@@ -46,7 +46,7 @@ double compute(Op op, double a, double b, double c) {
 }  // namespace
 
 int Graph::intern(const Node& node) {
-    const auto [entry, added] = known_.emplace(node, static_cast<int>(nodes_.size()));
+    const auto [entry, added] = node_indices_.emplace(node, static_cast<int>(nodes_.size()));
     if (added) {
         nodes_.push_back(node);
     }
@@ -93,7 +93,7 @@ std::array<int, 3> Graph::curl(int x, int y, int z) {
     return {apply(Op::curl_x, x, y, z), apply(Op::curl_y, x, y, z), apply(Op::curl_z, x, y, z)};
 }
 
-std::vector<bool> Graph::needed_by(std::span<const int> results) const {
+std::vector<bool> Graph::dependencies_of(std::span<const int> results) const {
     std::vector<bool> needed(nodes_.size());
     for (const int result : results) {
         needed[static_cast<std::size_t>(result)] = true;
@@ -113,20 +113,20 @@ std::vector<bool> Graph::needed_by(std::span<const int> results) const {
 }
 
 Formula::Formula(const Graph& graph, std::span<const int> results) {
-    const std::vector<bool> needed = graph.needed_by(results);
-    std::vector<int> renamed(needed.size());
+    const std::vector<bool> needed = graph.dependencies_of(results);
+    std::vector<int> new_index(needed.size());
     for (std::size_t i = 0; i < needed.size(); ++i) {
         if (needed[i]) {
-            renamed[i] = static_cast<int>(nodes_.size());
+            new_index[i] = static_cast<int>(nodes_.size());
             for (int& operand : nodes_.emplace_back(graph.nodes()[i]).operands) {
                 // An unused operand (-1) becomes node 0, so that evaluate() can read all three without a branch. Node 0
                 // is a constant or a global and is written first, so no value left by another formula is ever read.
-                operand = operand < 0 ? 0 : renamed[static_cast<std::size_t>(operand)];
+                operand = operand < 0 ? 0 : new_index[static_cast<std::size_t>(operand)];
             }
         }
     }
     for (const int result : results) {
-        results_.push_back(renamed[static_cast<std::size_t>(result)]);
+        results_.push_back(new_index[static_cast<std::size_t>(result)]);
     }
 }
 

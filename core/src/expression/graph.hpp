@@ -35,13 +35,13 @@ public:
     [[nodiscard]] const Node& operator[](int index) const { return nodes_[static_cast<std::size_t>(index)]; }
     [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
     /// Marks the nodes that these depend on, themselves included.
-    [[nodiscard]] std::vector<bool> needed_by(std::span<const int> results) const;
+    [[nodiscard]] std::vector<bool> dependencies_of(std::span<const int> results) const;
 
 private:
     int intern(const Node& node);
 
     std::vector<Node> nodes_;
-    std::map<Node, int> known_;
+    std::map<Node, int> node_indices_;
 };
 
 /// Values that are the same for every particle. They are worked out on the host in double precision, so that a

@@ -14,25 +14,25 @@
 namespace mote {
 namespace {
 
-struct Name {
+struct Symbol {
     std::string_view text;
     std::size_t first;
     std::size_t size;
 };
 
-constexpr std::array<Name, 4> global_names{{{"time", globals::time, 1},
-                                            {"pointer", globals::pointer, 3},
-                                            {"pointer_velocity", globals::pointer_velocity, 3},
-                                            {"pointer_down", globals::pointer_down, 1}}};
+constexpr std::array<Symbol, 4> global_names{{{"time", globals::time, 1},
+                                              {"pointer", globals::pointer, 3},
+                                              {"pointer_velocity", globals::pointer_velocity, 3},
+                                              {"pointer_down", globals::pointer_down, 1}}};
 // These follow MOTE_VARIABLES.
-constexpr std::array<Name, 7> variable_names{{{"position", 0, 3},
-                                              {"velocity", 3, 3},
-                                              {"birth_position", 6, 3},
-                                              {"age", 9, 1},
-                                              {"lifetime", 10, 1},
-                                              {"id", 11, 1},
-                                              {"time", 12, 1}}};
-constexpr int numbered_randoms = 1000;
+constexpr std::array<Symbol, 7> variable_names{{{"position", 0, 3},
+                                                {"velocity", 3, 3},
+                                                {"birth_position", 6, 3},
+                                                {"age", 9, 1},
+                                                {"lifetime", 10, 1},
+                                                {"id", 11, 1},
+                                                {"time", 12, 1}}};
+constexpr int numbered_channels = 1000;
 
 struct Operator {
     std::string_view text;
@@ -52,12 +52,12 @@ constexpr std::array<Operator, 12> operators{{{"||", 1},
                                               {"/", 6}}};
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_word(char c) { return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+bool is_identifier_char(char c) { return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
 std::vector<std::string_view> built_in_names() {
     std::vector<std::string_view> names{"pi", "true", "false", "random"};
-    std::ranges::transform(global_names, std::back_inserter(names), &Name::text);
-    std::ranges::transform(variable_names, std::back_inserter(names), &Name::text);
+    std::ranges::transform(global_names, std::back_inserter(names), &Symbol::text);
+    std::ranges::transform(variable_names, std::back_inserter(names), &Symbol::text);
     return names;
 }
 
@@ -68,15 +68,15 @@ public:
     ParsedExpression parse() {
         const Value value = conditional();
         if (skip_space() < text_.size()) {
-            fail(at_, text_[at_] == '%'   ? "use mod(a, b) for a remainder"
-                      : text_[at_] == '^' ? "use pow(a, b) for a power"
-                                          : "expected an operator");
+            fail(cursor_, text_[cursor_] == '%'   ? "use mod(a, b) for a remainder"
+                          : text_[cursor_] == '^' ? "use pow(a, b) for a power"
+                                                  : "expected an operator");
         }
         if (value.size() != context_.size) {
             fail(0, fmt::format("expected a {}, but this is a {}", context_.size == 1 ? "float" : "vec3",
                                 value.type_name()));
         }
-        return {std::move(graph_), value.parts};
+        return {std::move(graph_), value.components};
     }
 
 private:
@@ -90,26 +90,26 @@ private:
                                      line.substr(0, line.find('\n')), '^', shown + 1));
     }
 
-    std::size_t skip_space() { return at_ = std::min(text_.find_first_not_of(" \t\r\n", at_), text_.size()); }
+    std::size_t skip_space() { return cursor_ = std::min(text_.find_first_not_of(" \t\r\n", cursor_), text_.size()); }
 
     bool accept(std::string_view token) {
         const bool found = text_.substr(skip_space()).starts_with(token);
-        at_ += found ? token.size() : 0;
+        cursor_ += found ? token.size() : 0;
         return found;
     }
 
     void expect(std::string_view token) {
         if (!accept(token)) {
-            fail(at_, fmt::format("expected '{}'", token));
+            fail(cursor_, fmt::format("expected '{}'", token));
         }
     }
 
-    std::string_view word() {
+    std::string_view identifier() {
         const std::size_t start = skip_space();
-        while (at_ < text_.size() && is_word(text_[at_])) {
-            ++at_;
+        while (cursor_ < text_.size() && is_identifier_char(text_[cursor_])) {
+            ++cursor_;
         }
-        return text_.substr(start, at_ - start);
+        return text_.substr(start, cursor_ - start);
     }
 
     Value call(std::size_t at, std::string_view name, const std::vector<Value>& arguments) {
@@ -122,7 +122,7 @@ private:
 
     Value nested(Value (Parser::*rule)()) {
         if (++depth_ > limits::expression_depth) {
-            fail(at_, fmt::format("nested more than {} deep", limits::expression_depth));
+            fail(cursor_, fmt::format("nested more than {} deep", limits::expression_depth));
         }
         Value value = (this->*rule)();
         --depth_;
@@ -135,21 +135,21 @@ private:
         if (!accept("?")) {
             return condition;
         }
-        const Value yes = nested(&Parser::conditional);
+        const Value if_true = nested(&Parser::conditional);
         expect(":");
-        return call(at, "?", {condition, yes, nested(&Parser::conditional)});
+        return call(at, "?", {condition, if_true, nested(&Parser::conditional)});
     }
 
-    Value binary(int weakest) {
+    Value binary(int min_precedence) {
         Value left = unary();
         for (;;) {
             const std::size_t at = skip_space();
             const auto found = std::ranges::find_if(
                 operators, [&](const Operator& op) { return text_.substr(at).starts_with(op.text); });
-            if (found == operators.end() || found->precedence < weakest) {
+            if (found == operators.end() || found->precedence < min_precedence) {
                 return left;
             }
-            at_ += found->text.size();
+            cursor_ += found->text.size();
             left = call(at, found->text, {left, binary(found->precedence + 1)});
         }
     }
@@ -171,13 +171,13 @@ private:
 
     Value swizzle(const Value& value) {
         const std::size_t at = skip_space();
-        const std::string_view letters = word();
+        const std::string_view letters = identifier();
         Value picked;
         for (const char letter : letters) {
             const std::size_t index =
                 std::min(std::string_view("xyz").find(letter), std::string_view("rgb").find(letter));
             if (index < value.size()) {
-                picked.parts.push_back(value.parts[index]);
+                picked.components.push_back(value.components[index]);
             }
         }
         if (letters.empty() || letters.size() > 3 || picked.size() != letters.size()) {
@@ -196,7 +196,7 @@ private:
         if (at < text_.size() && (is_digit(text_[at]) || text_[at] == '.')) {
             return number();
         }
-        const std::string_view name = word();
+        const std::string_view name = identifier();
         if (name.empty()) {
             fail(at, "expected a number, a name or '('");
         }
@@ -204,7 +204,7 @@ private:
         std::vector<Value> arguments;
         while (called && !accept(")")) {
             if (!arguments.empty() && !accept(",")) {
-                fail(at_, "expected ',' or ')'");
+                fail(cursor_, "expected ',' or ')'");
             }
             arguments.push_back(nested(&Parser::conditional));
         }
@@ -212,7 +212,7 @@ private:
             return random(at, arguments);
         }
         if (!called) {
-            return named(at, name);
+            return resolve_name(at, name);
         }
         if (const auto names = function_names(); std::ranges::find(names, name) == names.end()) {
             fail(at, fmt::format("unknown function '{}'{}", name, suggestion(name, names)));
@@ -222,16 +222,16 @@ private:
 
     Value number() {
         double value = 0;
-        const auto [end, error] = fast_float::from_chars(text_.data() + at_, text_.data() + text_.size(), value);
+        const auto [end, error] = fast_float::from_chars(text_.data() + cursor_, text_.data() + text_.size(), value);
         if (error != std::errc() || value > 1e12) {
-            fail(at_, "expected a number no larger than 1e12");
+            fail(cursor_, "expected a number no larger than 1e12");
         }
-        at_ = static_cast<std::size_t>(end - text_.data());
-        at_ += text_.substr(at_).starts_with('f') ? 1U : 0U;
+        cursor_ = static_cast<std::size_t>(end - text_.data());
+        cursor_ += text_.substr(cursor_).starts_with('f') ? 1U : 0U;
         return {{graph_.constant(value)}};
     }
 
-    void require_particle(std::size_t at, std::string_view name) const {
+    void require_particle_scope(std::size_t at, std::string_view name) const {
         if (context_.scope == Scope::host) {
             fail(at,
                  fmt::format("'{}' belongs to a particle, so only custom forces and birth expressions have it", name));
@@ -239,46 +239,47 @@ private:
     }
 
     Value random(std::size_t at, const std::vector<Value>& arguments) {
-        require_particle(at, "random");
+        require_particle_scope(at, "random");
         if (arguments.empty()) {
-            constexpr int spare = 65536 - numbered_randoms;
-            return {{graph_.random(numbered_randoms + (context_.random_stream * 61 + randoms_++) % spare)}};
+            constexpr int automatic_channels = 65536 - numbered_channels;
+            return {{graph_.random(numbered_channels +
+                                   (context_.random_salt * 61 + random_count_++) % automatic_channels)}};
         }
-        const Node number = graph_[arguments[0].parts[0]];
+        const Node number = graph_[arguments[0].components[0]];
         if (arguments.size() != 1 || arguments[0].size() != 1 || number.kind != Node::Kind::constant ||
-            number.value < 0 || number.value >= numbered_randoms || number.value != std::floor(number.value)) {
+            number.value < 0 || number.value >= numbered_channels || number.value != std::floor(number.value)) {
             fail(at, "random(n) takes one whole number from 0 to 999; for a range, use mix(low, high, random)");
         }
         return {{graph_.random(static_cast<int>(number.value))}};
     }
 
-    Value spread(const Name& name, bool per_particle) {
+    Value load_components(const Symbol& name, bool per_particle) {
         Value value{{}, name.text == "pointer_down"};
         for (std::size_t i = name.first; i < name.first + name.size; ++i) {
-            value.parts.push_back(per_particle ? graph_.variable(static_cast<int>(i)) : graph_.global(i));
+            value.components.push_back(per_particle ? graph_.variable(static_cast<int>(i)) : graph_.global(i));
         }
         return value;
     }
 
-    Value named(std::size_t at, std::string_view name) {
+    Value resolve_name(std::size_t at, std::string_view name) {
         if (name == "pi" || name == "true" || name == "false") {
             return {{graph_.constant(name == "pi" ? std::numbers::pi : name == "true" ? 1 : 0)}, name != "pi"};
         }
-        const auto global = std::ranges::find(global_names, name, &Name::text);
+        const auto global = std::ranges::find(global_names, name, &Symbol::text);
         if (global != global_names.end() && (name != "time" || context_.scope != Scope::birth)) {
-            return spread(*global, false);
+            return load_components(*global, false);
         }
-        if (const auto variable = std::ranges::find(variable_names, name, &Name::text);
+        if (const auto variable = std::ranges::find(variable_names, name, &Symbol::text);
             variable != variable_names.end()) {
-            require_particle(at, name);
-            return spread(*variable, true);
+            require_particle_scope(at, name);
+            return load_components(*variable, true);
         }
         std::vector<std::string_view> names = built_in_names();
         std::size_t first = globals::parameters;
         for (const auto& [key, value] : context_.parameters) {
             const std::size_t size = std::holds_alternative<Vec3>(value) ? 3 : 1;
             if (key == name) {
-                return spread({key, first, size}, false);
+                return load_components({key, first, size}, false);
             }
             first += size;
             names.push_back(key);
@@ -289,9 +290,9 @@ private:
     std::string_view text_;
     const ExpressionContext& context_;
     Graph graph_;
-    std::size_t at_ = 0;
+    std::size_t cursor_ = 0;
     int depth_ = 0;
-    int randoms_ = 0;
+    int random_count_ = 0;
 };
 
 }  // namespace
@@ -303,8 +304,8 @@ ParsedExpression parse_expression(std::string_view text, const ExpressionContext
     return Parser(text, context).parse();
 }
 
-bool is_free_name(std::string_view name) {
-    return !name.empty() && !is_digit(name[0]) && std::ranges::all_of(name, is_word) &&
+bool is_valid_parameter_name(std::string_view name) {
+    return !name.empty() && !is_digit(name[0]) && std::ranges::all_of(name, is_identifier_char) &&
            std::ranges::count(built_in_names(), name) == 0;
 }
 

@@ -12,7 +12,7 @@ namespace {
 
 using records::Instruction;
 
-constexpr std::size_t most_instructions = 2000;
+constexpr std::size_t max_instructions = 2000;
 constexpr std::size_t usable_registers = records::most_registers - 2;
 
 class Compiler {
@@ -20,24 +20,24 @@ public:
     explicit Compiler(const ParsedExpression& expression) : graph_(expression.graph), results_(expression.results) {}
 
     Program compile() {
-        const std::vector<bool> needed = graph_.needed_by(results_);
+        const std::vector<bool> needed = graph_.dependencies_of(results_);
         std::vector<int> order;
         for (int i = 0; i < std::ssize(needed); ++i) {
             if (needed[static_cast<std::size_t>(i)] && graph_[i].varying) {
                 order.push_back(i);
                 for (const int operand : graph_[i].operands) {
-                    ++uses_[operand];
+                    ++remaining_uses_[operand];
                 }
             }
         }
         for (const int result : results_) {
-            ++uses_[result];
+            ++remaining_uses_[result];
         }
         for (const int node : order) {
             if (graph_[node].kind == Node::Kind::variable) {
                 const auto index = static_cast<std::uint8_t>(graph_[node].value);
                 header_.variables |= 1U << index;
-                occupy(node, index);
+                assign_register(node, index);
             }
         }
         for (const int node : order) {
@@ -52,7 +52,7 @@ public:
     }
 
 private:
-    std::uint8_t occupy(int node, std::uint8_t index) {
+    std::uint8_t assign_register(int node, std::uint8_t index) {
         busy_.set(index);
         header_.register_count = std::max(header_.register_count, static_cast<std::uint8_t>(index + 1));
         return registers_[node] = index;
@@ -61,7 +61,7 @@ private:
     std::uint8_t allocate(int node) {
         for (std::uint8_t index = 0; index < usable_registers; ++index) {
             if (!busy_[index]) {
-                return occupy(node, index);
+                return assign_register(node, index);
             }
         }
         throw InputError(
@@ -77,8 +77,8 @@ private:
         return instructions_.back().result;
     }
 
-    void release(int node) {
-        if (uses_[node] == 0) {
+    void release_if_dead(int node) {
+        if (remaining_uses_[node] == 0) {
             busy_.reset(registers_[node]);
         }
     }
@@ -92,18 +92,18 @@ private:
         }
         for (const int operand : node.operands) {
             if (operand >= 0) {
-                --uses_[operand];
-                release(operand);
+                --remaining_uses_[operand];
+                release_if_dead(operand);
             }
         }
         instructions_.push_back({node.op, allocate(index), operands[0], operands[1], operands[2]});
-        release(index);
+        release_if_dead(index);
     }
 
     Program finish() {
-        if (instructions_.size() > most_instructions) {
+        if (instructions_.size() > max_instructions) {
             throw InputError(
-                fmt::format("the expression takes more than {} operations; simplify it", most_instructions));
+                fmt::format("the expression takes more than {} operations; simplify it", max_instructions));
         }
         header_.instruction_count = static_cast<std::uint32_t>(instructions_.size());
         Program program;
@@ -120,7 +120,7 @@ private:
 
     const Graph& graph_;
     const std::vector<int>& results_;
-    std::map<int, int> uses_;
+    std::map<int, int> remaining_uses_;
     std::map<int, std::uint8_t> registers_;
     std::bitset<usable_registers> busy_;
     records::ProgramHeader header_{};

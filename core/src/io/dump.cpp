@@ -19,19 +19,19 @@ namespace {
 
 using Column = NpyArray::Column;
 
-constexpr std::array<std::string_view, 14> names{"emitter", "id",  "x",        "y", "z", "vx", "vy",
-                                                 "vz",      "age", "lifetime", "r", "g", "b",  "size"};
-constexpr std::size_t first_real = 2;
+constexpr std::array<std::string_view, 14> column_names{"emitter", "id",  "x",        "y", "z", "vx", "vy",
+                                                        "vz",      "age", "lifetime", "r", "g", "b",  "size"};
+constexpr std::size_t first_float = 2;
 constexpr std::size_t first_style = 10;
 
 template <class ParticleType>
-auto reals_of(ParticleType& p) {
+auto floats_of(ParticleType& p) {
     return std::array{&p.position[0], &p.position[1], &p.position[2], &p.velocity[0],
                       &p.velocity[1], &p.velocity[2], &p.age,         &p.lifetime};
 }
 
 template <class StyleType>
-auto style_reals_of(StyleType& style) {
+auto style_floats_of(StyleType& style) {
     return std::array{&style.color[0], &style.color[1], &style.color[2], &style.size};
 }
 
@@ -42,13 +42,13 @@ void append_bytes(fmt::memory_buffer& out, const Value& value) {
 }
 
 std::string header_of(const Particles& all, DumpFormat format) {
-    const std::span columns(names.data(), all.styles.empty() ? first_style : names.size());
+    const std::span columns(column_names.data(), all.styles.empty() ? first_style : column_names.size());
     if (format == DumpFormat::csv) {
         return fmt::format("{}\n", fmt::join(columns, ","));
     }
     if (format == DumpFormat::npy) {
         std::vector<Column> types{{"emitter", 'u', 4}, {"id", 'u', 8}};
-        for (const std::string_view name : columns.subspan(first_real)) {
+        for (const std::string_view name : columns.subspan(first_float)) {
             types.push_back({std::string(name), 'f', 4});
         }
         return npy_header(types, std::array{all.particles.size()});
@@ -57,15 +57,15 @@ std::string header_of(const Particles& all, DumpFormat format) {
     return fmt::format(
         "ply\nformat binary_little_endian 1.0\nelement vertex {}\nproperty float {}\n"
         "property uint emitter\nproperty uint id\nproperty uint id_high\n{}end_header\n",
-        all.particles.size(), fmt::join(columns.subspan(first_real, first_style - first_real), "\nproperty float "),
+        all.particles.size(), fmt::join(columns.subspan(first_float, first_style - first_float), "\nproperty float "),
         all.looks.empty() ? ""
                           : "property uchar red\nproperty uchar green\nproperty uchar blue\n"
                             "property uchar alpha\nproperty float size\n");
 }
 
 void append_ply_row(fmt::memory_buffer& out, const Particles& all, std::size_t i) {
-    for (const float* real : reals_of(all.particles[i])) {
-        append_bytes(out, *real);
+    for (const float* value : floats_of(all.particles[i])) {
+        append_bytes(out, *value);
     }
     append_bytes(out, all.particles[i].emitter);
     append_bytes(out, all.particles[i].id);
@@ -82,10 +82,10 @@ void append_ply_row(fmt::memory_buffer& out, const Particles& all, std::size_t i
 void append_row(fmt::memory_buffer& out, const Particles& all, std::size_t i, DumpFormat format) {
     const Particle& p = all.particles[i];
     const bool csv = format == DumpFormat::csv;
-    const auto append_reals = [&](const auto& reals) {
-        for (const float* real : reals) {
-            csv ? static_cast<void>(fmt::format_to(fmt::appender(out), FMT_COMPILE(",{}"), *real))
-                : append_bytes(out, *real);
+    const auto append_floats = [&](const auto& floats) {
+        for (const float* value : floats) {
+            csv ? static_cast<void>(fmt::format_to(fmt::appender(out), FMT_COMPILE(",{}"), *value))
+                : append_bytes(out, *value);
         }
     };
     if (csv) {
@@ -94,9 +94,9 @@ void append_row(fmt::memory_buffer& out, const Particles& all, std::size_t i, Du
         append_bytes(out, p.emitter);
         append_bytes(out, p.id);
     }
-    append_reals(reals_of(p));
+    append_floats(floats_of(p));
     if (!all.styles.empty()) {
-        append_reals(style_reals_of(all.styles[i]));
+        append_floats(style_floats_of(all.styles[i]));
     }
     if (csv) {
         out.push_back('\n');
@@ -107,38 +107,39 @@ Particles particles_of(const NpyArray& array) {
     if (array.shape.size() != 1 || array.columns.front().name.empty()) {
         throw InputError("particles are a one-dimensional array with named columns, as `mote dump` writes");
     }
-    std::array<const Column*, names.size()> columns{};
+    std::array<const Column*, column_names.size()> columns{};
     for (const Column& column : array.columns) {
-        const auto name = std::ranges::find(names, column.name);
-        if (name == names.end()) {
+        const auto name = std::ranges::find(column_names, column.name);
+        if (name == column_names.end()) {
             throw InputError(
-                fmt::format("it has an unknown column '{}'{}", column.name, suggestion(column.name, names)));
+                fmt::format("it has an unknown column '{}'{}", column.name, suggestion(column.name, column_names)));
         }
-        columns.at(static_cast<std::size_t>(name - names.begin())) = &column;
+        columns.at(static_cast<std::size_t>(name - column_names.begin())) = &column;
     }
     const auto has = [](const Column* column) { return column != nullptr; };
-    if (!std::all_of(&columns[first_real], &columns[first_real + 3], has)) {
+    if (!std::all_of(&columns[first_float], &columns[first_float + 3], has)) {
         throw InputError("it needs the columns x, y and z");
     }
     Particles all;
     resize_on_huge_pages(all.particles, array.count);
     all.styles.resize(std::ranges::any_of(std::span(columns).subspan(first_style), has) ? array.count : 0);
     tbb::parallel_for(std::size_t{0}, array.count, [&](std::size_t i) {
-        const auto fill = [&](const auto& reals, std::size_t first) {
-            for (std::size_t k = 0; k < reals.size(); ++k) {
+        const auto fill = [&](const auto& floats, std::size_t first) {
+            for (std::size_t k = 0; k < floats.size(); ++k) {
                 if (const Column* column = columns.at(first + k)) {
                     const double value = array.real(i, *column);
-                    *reals.at(k) = static_cast<float>(std::abs(value) > 1e30 ? value * forever : value);
+                    *floats.at(k) = static_cast<float>(std::abs(value) > 1e30 ? value * forever : value);
                 }
             }
         };
         Particle& p = all.particles[i];
-        p.emitter =
-            has(columns[0]) ? static_cast<std::uint32_t>(std::min<std::uint64_t>(array.whole(i, *columns[0]), ~0U)) : 0;
-        p.id = has(columns[1]) ? array.whole(i, *columns[1]) : 0;
-        fill(reals_of(p), first_real);
+        p.emitter = has(columns[0])
+                        ? static_cast<std::uint32_t>(std::min<std::uint64_t>(array.as_unsigned(i, *columns[0]), ~0U))
+                        : 0;
+        p.id = has(columns[1]) ? array.as_unsigned(i, *columns[1]) : 0;
+        fill(floats_of(p), first_float);
         if (!all.styles.empty()) {
-            fill(style_reals_of(all.styles[i]), first_style);
+            fill(style_floats_of(all.styles[i]), first_style);
         }
     });
     return all;
@@ -163,18 +164,19 @@ void save_particles(const Particles& particles, const std::filesystem::path& pat
     }
     OutputFile file(path);
     file.write(header_of(particles, format));
-    constexpr std::size_t rows = 8192;
-    std::vector<fmt::memory_buffer> pieces(16);
-    for (std::size_t first = 0; first < count; first += rows * pieces.size()) {
-        tbb::parallel_for(std::size_t{0}, pieces.size(), [&](std::size_t k) {
-            pieces[k].clear();
-            for (std::size_t i = first + k * rows; i < std::min(first + (k + 1) * rows, count); ++i) {
-                format == DumpFormat::ply ? append_ply_row(pieces[k], particles, i)
-                                          : append_row(pieces[k], particles, i, format);
+    constexpr std::size_t rows_per_chunk = 8192;
+    std::vector<fmt::memory_buffer> chunks(16);
+    for (std::size_t first = 0; first < count; first += rows_per_chunk * chunks.size()) {
+        tbb::parallel_for(std::size_t{0}, chunks.size(), [&](std::size_t k) {
+            chunks[k].clear();
+            for (std::size_t i = first + k * rows_per_chunk; i < std::min(first + (k + 1) * rows_per_chunk, count);
+                 ++i) {
+                format == DumpFormat::ply ? append_ply_row(chunks[k], particles, i)
+                                          : append_row(chunks[k], particles, i, format);
             }
         });
-        for (const fmt::memory_buffer& piece : pieces) {
-            file.write({piece.data(), piece.size()});
+        for (const fmt::memory_buffer& chunk : chunks) {
+            file.write({chunk.data(), chunk.size()});
         }
         if (progress) {
             progress(static_cast<double>(first) / static_cast<double>(count));
@@ -186,8 +188,8 @@ void save_particles(const Particles& particles, const std::filesystem::path& pat
 Particles parse_particles(std::string_view bytes) { return particles_of(parse_npy(bytes)); }
 
 Particles load_particles(const std::filesystem::path& path) {
-    constexpr std::size_t largest = std::size_t{16} << 30U;
-    const std::string bytes = read_file(path, largest);
+    constexpr std::size_t max_bytes = std::size_t{16} << 30U;
+    const std::string bytes = read_file(path, max_bytes);
     try {
         return parse_particles(bytes);
     } catch (const InputError& error) {

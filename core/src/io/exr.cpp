@@ -31,25 +31,25 @@ void save_exr(const LinearImage& image, const std::filesystem::path& path) {
         pointers.at(c) = reinterpret_cast<unsigned char*>(planes.at(c).data());
         channels.at(c).name[0] = names[c];
     }
-    std::array<int, 4> given{TINYEXR_PIXELTYPE_FLOAT, TINYEXR_PIXELTYPE_FLOAT, TINYEXR_PIXELTYPE_FLOAT,
-                             TINYEXR_PIXELTYPE_FLOAT};
-    std::array<int, 4> stored{TINYEXR_PIXELTYPE_HALF, TINYEXR_PIXELTYPE_HALF, TINYEXR_PIXELTYPE_HALF,
-                              TINYEXR_PIXELTYPE_HALF};
+    std::array<int, 4> input_types{TINYEXR_PIXELTYPE_FLOAT, TINYEXR_PIXELTYPE_FLOAT, TINYEXR_PIXELTYPE_FLOAT,
+                                   TINYEXR_PIXELTYPE_FLOAT};
+    std::array<int, 4> stored_types{TINYEXR_PIXELTYPE_HALF, TINYEXR_PIXELTYPE_HALF, TINYEXR_PIXELTYPE_HALF,
+                                    TINYEXR_PIXELTYPE_HALF};
     EXRHeader header;
     InitEXRHeader(&header);
     header.num_channels = 4;
     header.channels = channels.data();
-    header.pixel_types = given.data();
-    header.requested_pixel_types = stored.data();
+    header.pixel_types = input_types.data();
+    header.requested_pixel_types = stored_types.data();
     header.compression_type = TINYEXR_COMPRESSIONTYPE_ZIP;
-    EXRImage picture;
-    InitEXRImage(&picture);
-    picture.num_channels = 4;
-    picture.images = pointers.data();
-    picture.width = image.width;
-    picture.height = image.height;
+    EXRImage exr_image;
+    InitEXRImage(&exr_image);
+    exr_image.num_channels = 4;
+    exr_image.images = pointers.data();
+    exr_image.width = image.width;
+    exr_image.height = image.height;
     unsigned char* memory = nullptr;
-    const std::size_t size = SaveEXRImageToMemory(&picture, &header, &memory, nullptr);
+    const std::size_t size = SaveEXRImageToMemory(&exr_image, &header, &memory, nullptr);
     const std::unique_ptr<void, decltype(&std::free)> bytes(memory, std::free);
     if (size == 0) {
         throw Error(fmt::format("cannot write {}: the EXR encoder failed", path_text(path)));

@@ -22,7 +22,7 @@ fs::path target_of(const fs::path& path, std::error_code& error) {
 }
 
 // Where a name's "%04d" or "####" starts, its length or else 0, and its digits.
-std::array<std::size_t, 3> number_place(const std::string& name) {
+std::array<std::size_t, 3> find_number_placeholder(const std::string& name) {
     if (const std::size_t percent = name.find('%'); percent != std::string::npos) {
         const std::size_t end = name.find_first_not_of("0123456789", percent + 1);
         if (end != std::string::npos && name[end] == 'd' && end - percent <= 3) {
@@ -65,10 +65,10 @@ std::string read_file(const fs::path& path, std::size_t limit) {
     std::string bytes;
     bytes.reserve(no_size || too_long ? 0 : size);
     prefer_huge_pages(bytes.data(), bytes.capacity());
-    std::array<char, 65536> piece{};
+    std::array<char, 65536> chunk{};
     while (stream && !too_long) {
-        stream.read(piece.data(), piece.size());
-        bytes.append(piece.data(), static_cast<std::size_t>(stream.gcount()));
+        stream.read(chunk.data(), chunk.size());
+        bytes.append(chunk.data(), static_cast<std::size_t>(stream.gcount()));
         too_long = bytes.size() > limit;
     }
     if (too_long) {
@@ -132,8 +132,8 @@ fs::path draft_in(const fs::path& folder) { return folder / fmt::format(".mote-{
 void move_file(const fs::path& draft, const fs::path& path) {
     std::error_code error;
     const fs::path target = target_of(path, error);
-    if (const fs::file_status earlier = fs::status(target, error); !error) {
-        fs::permissions(draft, earlier.permissions(), error);
+    if (const fs::file_status existing = fs::status(target, error); !error) {
+        fs::permissions(draft, existing.permissions(), error);
     }
     fs::rename(draft, target, error);
     if (error) {
@@ -143,7 +143,7 @@ void move_file(const fs::path& draft, const fs::path& path) {
 
 fs::path numbered_path(const fs::path& pattern, std::int64_t number) {
     std::string name = path_text(pattern.stem());
-    const auto [at, length, digits] = number_place(name);
+    const auto [at, length, digits] = find_number_placeholder(name);
     name = length == 0 ? fmt::format("{}_{:04}", name, number)
                        : name.replace(at, length, fmt::format("{:0{}}", number, digits));
     return pattern.parent_path() / text_path(name + path_text(pattern.extension()));
@@ -151,7 +151,7 @@ fs::path numbered_path(const fs::path& pattern, std::int64_t number) {
 
 fs::path unnumbered_path(const fs::path& pattern) {
     std::string name = path_text(pattern.stem());
-    const auto [at, length, digits] = number_place(name);
+    const auto [at, length, digits] = find_number_placeholder(name);
     if (length == 0) {
         return pattern;
     }

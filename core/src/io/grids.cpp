@@ -14,16 +14,16 @@
 namespace mote {
 namespace {
 
-void check_size(double columns, double rows, double layers, double least) {
-    if (std::min(columns, rows) < least || layers < 1 ||
+void check_size(double columns, double rows, double layers, double min_side) {
+    if (std::min(columns, rows) < min_side || layers < 1 ||
         columns * rows * layers > static_cast<double>(limits::asset_samples)) {
         throw InputError(fmt::format("its grid is {} x {} x {}; it needs at least {} a side, and at most {} samples",
-                                     columns, rows, layers, least, limits::asset_samples));
+                                     columns, rows, layers, min_side, limits::asset_samples));
     }
 }
 
-Grid sized_grid(std::size_t columns, std::size_t rows, std::size_t layers, double least) {
-    check_size(static_cast<double>(columns), static_cast<double>(rows), static_cast<double>(layers), least);
+Grid sized_grid(std::size_t columns, std::size_t rows, std::size_t layers, double min_side) {
+    check_size(static_cast<double>(columns), static_cast<double>(rows), static_cast<double>(layers), min_side);
     Grid grid;
     grid.columns = columns;
     grid.rows = rows;
@@ -31,17 +31,17 @@ Grid sized_grid(std::size_t columns, std::size_t rows, std::size_t layers, doubl
     return grid;
 }
 
-class FgaNumbers {
+class FgaReader {
 public:
-    explicit FgaNumbers(std::string_view text) : text_(text), at_(text.starts_with("\xef\xbb\xbf") ? 3 : 0) {}
+    explicit FgaReader(std::string_view text) : text_(text), at_(text.starts_with("\xef\xbb\xbf") ? 3 : 0) {}
 
-    bool more() {
+    bool has_more() {
         at_ = std::min(text_.find_first_not_of(separators, at_), text_.size());
         return at_ < text_.size();
     }
 
     float next() {
-        if (!more()) {
+        if (!has_more()) {
             fail("it ends before its grid is full");
         }
         const std::size_t end = std::min(text_.find_first_of(separators, at_), text_.size());
@@ -78,7 +78,7 @@ float checked_sample(double value) {
 }
 
 Grid parse_fga(std::string_view text) {
-    FgaNumbers numbers(text);
+    FgaReader numbers(text);
     const Vec3 size = numbers.triple();
     if (size != Vec3{std::floor(size.x), std::floor(size.y), std::floor(size.z)}) {
         numbers.fail("the grid's size must be whole numbers");
@@ -88,17 +88,17 @@ Grid parse_fga(std::string_view text) {
                            static_cast<std::size_t>(size.z), 1);
     grid.low = numbers.triple();
     grid.high = numbers.triple();
-    const auto spans = [](double low, double high, double samples) {
+    const auto valid_extent = [](double low, double high, double samples) {
         return high - low > 1e-6 || (high == low && samples == 1);
     };
-    if (!spans(grid.low.x, grid.high.x, size.x) || !spans(grid.low.y, grid.high.y, size.y) ||
-        !spans(grid.low.z, grid.high.z, size.z)) {
+    if (!valid_extent(grid.low.x, grid.high.x, size.x) || !valid_extent(grid.low.y, grid.high.y, size.y) ||
+        !valid_extent(grid.low.z, grid.high.z, size.z)) {
         numbers.fail("the maximum corner must lie beyond the minimum corner");
     }
     const std::size_t count = 3 * grid.columns * grid.rows * grid.layers;
     grid.samples.reserve(std::min(count, text.size() / 2));
     std::generate_n(std::back_inserter(grid.samples), count, [&] { return numbers.next(); });
-    if (numbers.more()) {
+    if (numbers.has_more()) {
         numbers.fail("it has more vectors than its grid");
     }
     return grid;

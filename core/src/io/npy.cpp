@@ -16,9 +16,9 @@ static_assert(std::endian::native == std::endian::little);
 constexpr std::string_view magic = "\x93NUMPY";
 
 // The header is a Python dictionary literal.
-class Header {
+class HeaderParser {
 public:
-    explicit Header(std::string_view text) : rest_(text) {}
+    explicit HeaderParser(std::string_view text) : rest_(text) {}
 
     void read(NpyArray& array) {
         bool has_shape = false;
@@ -39,8 +39,8 @@ public:
     }
 
 private:
-    static void require(bool holds) {
-        if (!holds) {
+    static void require(bool condition) {
+        if (!condition) {
             throw InputError("its NPY header is damaged, or describes nested columns");
         }
     }
@@ -135,12 +135,12 @@ double NpyArray::real(std::size_t index, const Column& column) const {
     if (column.kind == 'f') {
         return column.size == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits)) : std::bit_cast<double>(bits);
     }
-    const std::size_t spare = 64 - 8 * column.size;
+    const std::size_t unused_bits = 64 - 8 * column.size;
     return column.kind == 'u' ? static_cast<double>(bits)
-                              : static_cast<double>(static_cast<std::int64_t>(bits << spare) >> spare);
+                              : static_cast<double>(static_cast<std::int64_t>(bits << unused_bits) >> unused_bits);
 }
 
-std::uint64_t NpyArray::whole(std::size_t index, const Column& column) const {
+std::uint64_t NpyArray::as_unsigned(std::size_t index, const Column& column) const {
     const double value = real(index, column);
     if (!(value >= 0 && value == std::floor(value)) || (column.kind == 'f' && value >= 0x1p64)) {
         throw InputError(fmt::format("column '{}' holds {}, which is not a whole number", column.name, value));
@@ -157,14 +157,14 @@ NpyArray parse_npy(std::string_view bytes) {
     std::memcpy(&length, bytes.data() + 8, length_size);
     bytes.remove_prefix(8 + length_size);
     NpyArray array;
-    Header(bytes.substr(0, length)).read(array);
+    HeaderParser(bytes.substr(0, length)).read(array);
     array.data = bytes.substr(std::min<std::size_t>(length, bytes.size()));
     array.count = 1;
-    const std::size_t room = array.data.size() / array.item_size;
+    const std::size_t available = array.data.size() / array.item_size;
     for (const std::size_t extent : array.shape) {
-        array.count = extent != 0 && array.count > room / extent ? room + 1 : array.count * extent;
+        array.count = extent != 0 && array.count > available / extent ? available + 1 : array.count * extent;
     }
-    if (array.count > room) {
+    if (array.count > available) {
         throw InputError("it is shorter than its header says");
     }
     return array;

@@ -28,7 +28,7 @@ struct NpyArray {
     /// `index` counts items in C order, however they are stored.
     [[nodiscard]] double real(std::size_t index, const Column& column) const;
     /// Throws InputError unless the value is a whole number that is not negative.
-    [[nodiscard]] std::uint64_t whole(std::size_t index, const Column& column) const;
+    [[nodiscard]] std::uint64_t as_unsigned(std::size_t index, const Column& column) const;
 };
 
 /// Throws InputError for anything else, or for a file that is shorter than it claims.
