@@ -1,3 +1,4 @@
+// Atomic file output, and helpers for paths.
 #pragma once
 
 #include <cstdint>
@@ -7,20 +8,24 @@
 
 namespace mote {
 
-/// A file that appears whole or not at all: it is written beside its path, and renamed by commit().
+/// Writes a file atomically. The bytes go to a temporary file in the same folder, which commit() renames. If the object
+/// is destroyed first, the temporary file is removed and any existing file is left as it was.
 class OutputFile {
 public:
-    /// Throws Error, as the other calls do, if the file cannot be written.
+    /// Throws Error, as write(), close() and commit() do, if the file cannot be written. The folder must exist. If
+    /// `path` is a symbolic link, the file that it leads to is replaced.
     explicit OutputFile(const std::filesystem::path& path);
     OutputFile(const OutputFile&) = delete;
     OutputFile& operator=(const OutputFile&) = delete;
     ~OutputFile();
 
+    /// Appends bytes to the temporary file.
     void write(std::string_view bytes);
-    /// Ends the writing, so that commit() can no longer fail for want of room.
+    /// Flushes and closes the temporary file, so that commit() can no longer fail because the disk is full.
     void close();
+    /// Closes the temporary file and renames it to the final path. Call this at most once.
     void commit();
-    /// Where the bytes are until commit(), for another program to write.
+    /// Returns the temporary file's path, so that another program can write the file before commit().
     [[nodiscard]] const std::filesystem::path& draft() const { return draft_; }
 
 private:
@@ -33,17 +38,19 @@ private:
     std::ofstream stream_;
 };
 
-/// Throws Error now if a file could not be written at this path later.
+/// Throws Error if a file cannot be written at this path. Call it before long work, to fail early.
 void check_writable(const std::filesystem::path& path);
 
-/// Paths to and from UTF-8, as effects and messages hold them.
+/// Converts a path to UTF-8 with forward slashes, as effects and messages hold paths.
 std::string path_text(const std::filesystem::path& path);
+/// Converts UTF-8 text to a path.
 std::filesystem::path text_path(std::string_view text);
 
-/// The number replaces "%04d" or "####" in the name, or else follows it.
+/// Replaces a placeholder such as "%04d" or "####" in the file's name with `number`. Without a placeholder, the number
+/// is appended, as in "name_0007.png".
 std::filesystem::path numbered_path(const std::filesystem::path& pattern, std::int64_t number);
 
-/// With its dot, in lower case.
+/// Returns the extension in lower case with its dot, or an empty string if there is none.
 std::string extension_of(const std::filesystem::path& path);
 
 }  // namespace mote

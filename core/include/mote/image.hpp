@@ -1,3 +1,4 @@
+// Pictures in memory, and in PNG and EXR files.
 #pragma once
 
 #include <cstdint>
@@ -6,25 +7,28 @@
 
 namespace mote {
 
-/// 8-bit sRGB with straight alpha, in rows from the top.
+/// An 8-bit picture with straight alpha.
 struct Image {
     int width = 0;
     int height = 0;
-    std::vector<std::uint8_t> rgba;
-    bool srgb = true;  ///< false for data, such as a normal map
+    std::vector<std::uint8_t> rgba;  ///< 4 x width x height bytes, in unpadded rows from the top.
+    bool srgb = true;                ///< True for sRGB colour; false for data, such as a normal map.
 };
 
-/// Linear light, premultiplied, in rows from the top.
+/// A floating-point picture in linear light, with premultiplied alpha.
 struct LinearImage {
     int width = 0;
     int height = 0;
-    std::vector<float> rgba;
+    std::vector<float> rgba;  ///< 4 x width x height floats, in unpadded rows from the top.
 };
 
-/// The file appears whole or not at all.
+/// Writes a PNG file atomically. Throws Error if the picture cannot be encoded or the file cannot be written.
 void save_png(const Image& image, const std::filesystem::path& path);
-/// Half floats. The file appears whole or not at all.
+/// Writes an OpenEXR file of half floats atomically; values above 65504 are clamped. Throws InputError if `rgba` does
+/// not match the size, and Error if the file cannot be written.
 void save_exr(const LinearImage& image, const std::filesystem::path& path);
+/// Reads any PNG file as 8-bit RGBA. Throws InputError if the file cannot be read, is damaged, or has more than
+/// 16,777,216 pixels.
 Image load_png(const std::filesystem::path& path);
 
 }  // namespace mote
