@@ -1,4 +1,4 @@
-// The C API's half that needs OpenGL.
+// The part of the C API that needs OpenGL. The rest is in core/src/c_api/core_api.cpp.
 #include <algorithm>
 #include <mote/mote.hpp>
 

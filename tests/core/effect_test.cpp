@@ -1,4 +1,4 @@
-// Reading, refusing and writing effect files.
+// Tests of parsing, validating and writing effect files, and of the reference pages that list their keys.
 #include <fmt/format.h>
 
 #include <clocale>
@@ -100,7 +100,7 @@ TEST(EffectFile, LoadsWindowsLineEndingsAndNonAsciiPaths) {
     EXPECT_EQ(System(load_effect(folder / "moved.toml")).read().particles, System(effect).read().particles);
 }
 
-// Files that users saved must open in every later release: this text is never to be edited.
+// Saved files must load in every later release, so never edit this test's TOML.
 TEST(EffectFile, VersionOneFilesStillLoad) {
     const Effect effect = parse_effect(R"(version = 1
         seed = 1
@@ -218,7 +218,7 @@ TEST_F(GlTest, ADecimalCommaLocaleChangesNothing) {
     EXPECT_THAT(with_commas, AllOf(HasSubstr("speed = 0.2"), ::testing::Eq(outputs())));
 }
 
-// The table that docs/effects.md must hold for these fields.
+// Returns the Markdown table that the docs must contain for these fields, omitting those in `except`.
 std::string table_of(const std::vector<Field>& fields, const std::vector<Field>& except = {}) {
     std::string table = "| Key | Unit | Default | Range | Meaning |\n|---|---|---|---|---|\n";
     const std::size_t empty = table.size();

@@ -1,3 +1,4 @@
+// Tests of the expression language's parser, host evaluation and compiler.
 #include "expression/expression.hpp"
 
 #include <algorithm>
@@ -113,7 +114,7 @@ TEST(Expression, UniformSubexpressionsAreHoisted) {
                          {parameters, 1, Scope::force});
     const Program program = compile_program(parsed);
     EXPECT_EQ(program.uniforms.size(), 1);
-    // One load, a product, and a product added.
+    // The first word is the instruction count: a uniform's load, a multiply and a multiply-add.
     EXPECT_EQ(program.code.at(0), 3);
 }
 

@@ -1,4 +1,4 @@
-// Dumps, grids and pictures, in and out.
+// Tests of reading and writing particle dumps, grids, meshes and pictures.
 #include <charconv>
 
 #include "io/grids.hpp"
@@ -31,7 +31,7 @@ TEST(Dump, NpyReadsBackExactly) {
     EXPECT_EQ((folder.read("p.npy").size() - std::size_t{2} * 60) % 64, 0);
 }
 
-// Files that users saved must open in every later release: these bytes are never to be edited.
+// Saved files must load in every later release, so never edit this test's bytes.
 TEST(Dump, NpyFromNumpyLoadsWithAnyColumnsInAnyOrder) {
     const Folder folder;
     const Particles loaded =

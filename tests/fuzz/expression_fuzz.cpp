@@ -1,4 +1,5 @@
-// Any text is refused, or compiles to a program that runs within its registers and gives finite values.
+// Fuzzes expressions. Any text must either be rejected, or compile to a program that stays within its registers and
+// gives finite values.
 #include <cstdlib>
 
 #include "expression/expression.hpp"

@@ -1,3 +1,4 @@
+// Fuzzes the FGA parser. Any text must either be rejected, or give a grid that has all its samples.
 #include <cstdlib>
 #include <mote/error.hpp>
 

@@ -1,3 +1,4 @@
+// Fuzzes the NPY parsers. Any bytes must either be rejected, or give a result whose size is consistent.
 #include <cstdlib>
 #include <mote/error.hpp>
 

@@ -1,4 +1,4 @@
-// The C API's half that needs no OpenGL.
+// The part of the C API that needs no OpenGL. The rest is in render/src/c_api.cpp.
 #include <algorithm>
 #include <cstdio>
 
@@ -10,7 +10,7 @@ using namespace mote::c;  // NOLINT(google-build-using-namespace)
 
 namespace {
 
-// Not a string: recording a failure must not itself need memory.
+// The message is kept in a fixed array, so that recording a failure never allocates.
 thread_local std::array<char, 2048> last_error{};
 
 Vec3 vector_of(const double* v, const char* name) { return {non_null(v, name)[0], v[1], v[2]}; }

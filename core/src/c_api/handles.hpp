@@ -1,4 +1,4 @@
-// What the two halves of the C API share.
+// The handle types and error handling that core_api.cpp and render/src/c_api.cpp share.
 #pragma once
 
 #include <mote/mote.h>
@@ -17,9 +17,10 @@ struct mote_system {
 
 namespace mote::c {
 
-/// Turns the exception in flight into a status and this thread's message.
+/// Converts the current exception to a status, and stores its message for mote_last_error(). Call it in a catch block.
 mote_status record_failure() noexcept;
 
+/// Runs `work` and returns MOTE_OK, or the status for the exception that `work` throws.
 template <class Work>
 mote_status catch_errors(const Work& work) noexcept {
     try {
@@ -30,7 +31,7 @@ mote_status catch_errors(const Work& work) noexcept {
     }
 }
 
-/// The new handle that `make` fills, or null.
+/// Returns a new handle that holds the result of `make`, or null if `make` throws.
 template <class Handle, class Make>
 Handle* create_handle(const Make& make) noexcept {
     Handle* handle = nullptr;
@@ -38,7 +39,7 @@ Handle* create_handle(const Make& make) noexcept {
     return handle;
 }
 
-/// Throws InputError, naming the argument, if it is null.
+/// Returns the pointer, or throws an InputError that names the argument if the pointer is null.
 template <class Pointee>
 Pointee* non_null(Pointee* pointer, const char* name) {
     if (pointer == nullptr) {
@@ -50,7 +51,7 @@ Pointee* non_null(Pointee* pointer, const char* name) {
 inline System& system_of(mote_system* handle) { return non_null(handle, "system")->system; }
 std::vector<System*> systems_of(mote_system* const* handles, std::size_t count);
 
-/// Converts the first `count` emitters' descriptions, with their ranges.
+/// Fills `out` for the first `count` emitters. The live ranges are copied here, and `convert` copies everything else.
 template <class From, class To, class Convert>
 void fill_per_emitter(const std::vector<From>& all, To* out, std::size_t count, Convert convert) {
     if (count > all.size()) {

@@ -1,4 +1,4 @@
-// Colours as people write them.
+// Conversion between linear colours and sRGB hex strings.
 #pragma once
 
 #include <mote/values.hpp>
@@ -7,9 +7,9 @@
 
 namespace mote {
 
-/// Reads "#rrggbb" or "#rgb".
+/// Parses "#rrggbb" or "#rgb" to a linear colour. Returns nothing for any other text.
 std::optional<Color> parse_hex_color(std::string_view text);
-/// "#rrggbb", if that reads back as exactly this colour.
+/// Returns "#rrggbb", or nothing if no such string parses back to exactly this colour.
 std::optional<std::string> format_hex_color(const Color& color);
 
 }  // namespace mote

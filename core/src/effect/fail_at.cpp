@@ -5,7 +5,7 @@
 namespace mote {
 namespace {
 
-// A key that the file leaves out is reported at the table that would hold it.
+// Returns a key's line, or 0 if it is unknown. A key that the file omits takes the line of its enclosing table.
 int line_of(const Origin& origin, std::string key) {
     while (origin.lines && !key.empty()) {
         if (const auto found = origin.lines->find(key); found != origin.lines->end()) {

@@ -1,3 +1,4 @@
+// Error messages that point at a key of an effect.
 #pragma once
 
 #include <mote/effect.hpp>
@@ -6,7 +7,8 @@
 
 namespace mote {
 
-/// Throws InputError about a key, given as a path like "emitter[0].shape.size", with its file and line if known.
+/// Throws an InputError about `key`, a path such as "emitter[0].shape.size". The message begins with the file and line,
+/// if they are known.
 [[noreturn]] void fail_at(const Effect& effect, const std::string& key, const std::string& message);
 
 }  // namespace mote

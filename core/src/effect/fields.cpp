@@ -1,3 +1,5 @@
+// The key, unit, bounds and help text of every field of an effect. A test compares them with the tables in
+// docs/effects.md and docs/fluids.md, so change both together.
 #include <array>
 #include <mote/fields.hpp>
 
@@ -19,6 +21,7 @@ constexpr Bounds light{0, 1e6};
 constexpr std::array spaces{"world"sv, "local"sv};
 constexpr std::array keeps{"out"sv, "in"sv};
 
+// Makes a Choice for an enumeration or a variant. `names` must be in the order of the enumerators or alternatives.
 template <class Enum>
 Choice choice(Enum& value, std::span<const std::string_view> names) {
     return {names, [&value] { return static_cast<int>(value); }, [&value](int i) { value = static_cast<Enum>(i); }};
@@ -37,6 +40,7 @@ Choice choice(std::variant<Types...>& value, std::span<const std::string_view> n
         [&value](int i) { value = std::array{std::variant<Types...>(Types{})...}.at(static_cast<std::size_t>(i)); }};
 }
 
+// These functions describe fields that several types share.
 Field strength(Scalar& value, std::string_view meaning) { return {"strength", &value, "units/s²", any, meaning}; }
 Field rotation(Field::Target value) {
     return {"rotation", std::move(value), "degrees", any, "Turns about X, then Y, then Z."};
@@ -48,6 +52,7 @@ Field emitter_filter(std::vector<std::string>& value) {
     return {"emitters", &value, "", any, "Names of the emitters that it acts on; all, when empty."};
 }
 
+// Each own_fields() lists the keys of one nested table, or of one type of shape, force or collider.
 Fields own_fields(PointShape& /*point*/) { return {}; }
 Fields own_fields(BoxShape& box) {
     return {{"size", &box.size, "units", non_negative, "Its full extent."}, surface(box.surface)};
@@ -258,6 +263,7 @@ Group group(Described& described) {
     return {[&described] { return own_fields(described); }};
 }
 
+// Lists "type", then the keys of the variant's current type, then the keys that all types have in common.
 template <class Variant>
 Fields typed_fields(Variant& type, std::span<const std::string_view> names, const Fields& common) {
     Fields fields{{"type", choice(type, names), "", any, "Which kind it is."}};

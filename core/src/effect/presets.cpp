@@ -1,3 +1,4 @@
+// The built-in effects, whose TOML files are embedded in the library.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -14,7 +15,7 @@ const std::vector<Preset>& presets() {
         std::vector<Preset> list;
         for (const EmbeddedFile& file : preset_files()) {
             if (file.name.ends_with(extension)) {
-                // A preset's first line is a comment that sums it up.
+                // A preset's first line is "# " followed by its summary.
                 list.push_back({file.name.substr(0, file.name.size() - extension.size()),
                                 file.bytes.substr(2, file.bytes.find('\n') - 2), file.bytes});
             }

@@ -1,4 +1,4 @@
-// Facts that follow from an effect's description alone.
+// Properties that can be computed from an effect's description alone.
 #pragma once
 
 #include <algorithm>
@@ -10,6 +10,7 @@ inline double cell_size_of(const Fluid& fluid) {
     return std::max({fluid.size.x, fluid.size.y, fluid.size.z}) / static_cast<double>(fluid.resolution);
 }
 
+/// Returns the number of cells along each axis, which is at least 1.
 inline std::array<int, 3> cells_of(const Fluid& fluid) {
     const auto along = [&](double extent) {
         return std::max(static_cast<int>(std::lround(extent / cell_size_of(fluid))), 1);
@@ -17,7 +18,8 @@ inline std::array<int, 3> cells_of(const Fluid& fluid) {
     return {along(fluid.size.x), along(fluid.size.y), along(fluid.size.z)};
 }
 
-/// The words that a row of cells takes: whole pairs of the widest vectors, and room for its ghosts.
+/// Returns the words that a row of fluid cells occupies: a whole number of pairs of the widest SIMD vectors, plus room
+/// for the ghost cells.
 inline int padded_row(int cells) { return (cells + 31) / 32 * 32 + 16; }
 
 inline bool has_water(const Effect& effect) { return effect.fluid && effect.fluid->surface.enabled; }
@@ -27,6 +29,7 @@ inline bool has_terrain(const Effect& effect) {
                                [](const Collider& collider) { return std::holds_alternative<Terrain>(collider.type); });
 }
 
+/// Whether the fluid's temperature or shadow colours the emitter's particles.
 inline bool takes_fluid_color(const Emitter& emitter) {
     return emitter.heat_color != Gradient{} || emitter.shadow_color != Color{};
 }
@@ -38,7 +41,8 @@ inline bool is_dot(const Emitter& emitter) {
            sprite == Sprite{.align = sprite.align, .stretch = sprite.stretch, .softness = sprite.softness};
 }
 
-/// Whether the CPU can rasterise its sprites: the plain dot, or a texture of Mote's that faces the camera.
+/// Whether the CPU can rasterise an emitter's sprites. They must be plain dots, or face the camera and use a texture
+/// that is not the host's.
 inline bool suits_cpu(const Emitter& emitter) {
     return is_dot(emitter) || (emitter.sprite.align == Align::camera && !emitter.sprite.texture.starts_with("host:"));
 }

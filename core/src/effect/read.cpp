@@ -1,4 +1,4 @@
-// Effects from TOML. This checks keys and types; validate.cpp checks values.
+// Parses effects from TOML. This file checks keys and types, and validate.cpp checks values.
 #include <fmt/ranges.h>
 #include <toml++/toml.h>
 
@@ -14,6 +14,7 @@
 namespace mote {
 namespace {
 
+// Fills an Effect from a TOML document by following the field descriptions, and records each key's line.
 class Reader {
 public:
     explicit Reader(Effect& effect) : effect_(effect) { effect.origin.lines = lines_; }
@@ -37,6 +38,7 @@ public:
     }
 
 private:
+    // Records a key's line, and makes it the key that fail() reports.
     void set_current_key(std::string key, const toml::node& node) {
         key_ = std::move(key);
         (*lines_)[key_] = static_cast<int>(node.source().begin.line);
@@ -52,6 +54,7 @@ private:
                          array != nullptr ? fmt::format(" of {}", array->size()) : ""));
     }
 
+    // Returns the node as an array of `size` items, or of any length if `size` is 0. `what` names the expected form.
     const toml::array& array(const toml::node& node, std::string_view what, std::size_t size = 0) const {
         const toml::array* array = node.as_array();
         if (array == nullptr || (size != 0 && array->size() != size)) {
@@ -60,9 +63,11 @@ private:
         return *array;
     }
 
+    // Reads a table into the fields that `list` returns. `keys` names further valid keys, which the caller reads.
     void read_table(const toml::table& table, const std::string& path, const std::function<std::vector<Field>()>& list,
                     std::vector<std::string_view> keys = {}) {
         std::vector<Field> fields = list();
+        // Read the type first, because it decides which other fields exist.
         if (const toml::node* type = table.get("type"); type != nullptr && fields.front().key == "type") {
             set_current_key(join_key(path, "type"), *type);
             read(*type, std::get<Choice>(fields.front().target));
@@ -86,6 +91,7 @@ private:
         }
     }
 
+    // Reads an array of tables, such as [[emitter]]. `name` is its full path, and `root` the table that holds it.
     template <class Item>
     void read_list(const toml::table& root, std::string_view name, std::size_t limit, std::vector<Item>& items) {
         const toml::node* node = root.get(name.substr(name.rfind('.') + 1));
@@ -159,7 +165,7 @@ private:
         value = node.is_integer() ? static_cast<double>(node.as_integer()->get()) : node.as_floating_point()->get();
     }
 
-    // 1e6 is a fair way to write a million.
+    // A float with a whole value is accepted too, so that a million can be written 1e6.
     void read(const toml::node& node, std::int64_t& value) const {
         const double real = node.is_floating_point() ? node.as_floating_point()->get() : 0;
         if (!node.is_number() || real != std::floor(real) || std::abs(real) > 1e18) {
@@ -203,6 +209,7 @@ private:
         read(ends != nullptr ? (*ends)[1] : node, value.max);
     }
 
+    // Reads a Scalar or a Vector, for which a string is an expression.
     template <class Animated>
     requires requires(Animated animated) { animated.expression; }
     void read(const toml::node& node, Animated& value) const {
@@ -217,6 +224,7 @@ private:
         }
     }
 
+    // Reads a curve or a gradient: either an array of [position, value] keys, or a single constant value.
     template <class Value>
     void read(const toml::node& node, Keyed<Value>& value) const {
         const toml::array* keys = node.as_array();
@@ -267,7 +275,8 @@ private:
     std::string key_;
 };
 
-// toml++ limits the nesting of values but not of dotted keys, whose tables it frees by recursion.
+// Rejects very deep dotted keys before parsing. toml++ limits the nesting of values but not of dotted keys, and it
+// frees their tables recursively, which could overflow the stack.
 void check_key_depth(std::string_view text, const std::string& name) {
     constexpr int max_depth = 1000;
     int line = 1;

@@ -14,7 +14,7 @@
 namespace mote {
 namespace {
 
-// Each overload says what is wrong with a value, or nothing.
+// Checks a value against its bounds. Each overload returns what is wrong, or an empty string if the value is valid.
 struct ValueChecker {
     Bounds bounds;
 
@@ -83,6 +83,7 @@ std::vector<std::string_view> keys_of(const Map& map) {
     return keys;
 }
 
+// Checks every field against its bounds, and then the rules that relate fields to each other.
 class Validator {
 public:
     explicit Validator(Effect& effect) : effect_(effect) {}
@@ -110,6 +111,7 @@ public:
     }
 
 private:
+    // Throws unless the condition is true. `key` is relative to the current table; if empty, it means the table itself.
     void require(bool condition, std::string_view key, std::string_view message) const {
         if (!condition) {
             fail_at(effect_, key.empty() ? table_ : join_key(table_, key), std::string(message));
@@ -175,6 +177,7 @@ private:
                 fmt::format("no emitter is named '{}'{}", name, suggestion(name, keys_of(emitter_indices_))));
     }
 
+    // Rejects the keys that apply only to an emitter with a ring.
     void require_no_schedule(const Emitter& e, std::string_view message) const {
         require(!e.per_distance, "per_distance", message);
         require(!e.capacity, "capacity", message);
@@ -207,6 +210,7 @@ private:
         }
     }
 
+    // Checks the population keys of an emitter that has no parent.
     void check_population(const Emitter& e) const {
         require(e.count || e.rate || e.burst || e.per_distance || e.capacity, "",
                 "needs a count, rate, burst, per_distance or capacity");
@@ -275,6 +279,7 @@ private:
         check_direction(fluid.light, "light");
         const std::vector<Field> sides =
             std::get<Group>(std::ranges::find(fields, "sides", &Field::key)->target).fields();
+        // Opposite sides are adjacent in the array, so `side ^ 1` is the opposite of `side`.
         for (std::size_t side = 0; side < sides.size(); ++side) {
             require(fluid.sides.at(side) != Side::periodic || fluid.sides.at(side ^ 1U) == Side::periodic,
                     join_key("sides", sides[side].key), fmt::format("'{}' must be periodic too", sides[side ^ 1U].key));
@@ -314,7 +319,7 @@ private:
 
     Effect& effect_;
     std::map<std::string_view, std::size_t> emitter_indices_;
-    std::string table_;
+    std::string table_;  // The path of the table being checked, such as "emitter[2]".
 };
 
 }  // namespace

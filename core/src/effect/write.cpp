@@ -1,4 +1,4 @@
-// Effects to TOML.
+// Formats effects as TOML.
 #include <fmt/ranges.h>
 
 #include <mote/fields.hpp>
@@ -68,7 +68,8 @@ std::string to_toml(const std::optional<Value>& value) {
     return value ? to_toml(*value) : "";
 }
 
-// "key = value" for each field that differs from the same field of a fresh object. Groups become inline tables.
+// Returns "key = value" for each field of `actual` that differs from `fresh`, a default-constructed object. Groups
+// become inline tables. With `always_type`, the type is written even if it is the default.
 std::vector<std::string> assignments(const Group& actual, const Group& fresh, bool always_type) {
     const std::vector<Field> fields = actual.fields();
     std::vector<std::string> lines;
@@ -76,6 +77,7 @@ std::vector<std::string> assignments(const Group& actual, const Group& fresh, bo
         if (always_type || format_value(type) != format_value(fields.front())) {
             lines.push_back("type = " + format_value(fields.front()));
         }
+        // Give the default object the same type, so that the two lists of fields correspond.
         std::get<Choice>(type.target).set(std::get<Choice>(fields.front().target).get());
     }
     const std::vector<Field> defaults = fresh.fields();
@@ -95,6 +97,7 @@ std::string section(std::string_view header, const std::vector<std::string>& lin
     return fmt::format("\n{}\n{}{}", header, fmt::join(lines, "\n"), lines.empty() ? "" : "\n");
 }
 
+// Formats an array of tables, with one `header` for each item.
 template <class Item>
 std::string sections(std::string_view header, std::vector<Item>& items) {
     std::string text;
@@ -106,6 +109,7 @@ std::string sections(std::string_view header, std::vector<Item>& items) {
     return text;
 }
 
+// Rewrites the file names that are relative to the folder `from`, so that they are relative to `to`.
 void rebase_files(const std::vector<Field>& fields, const std::filesystem::path& from,
                   const std::filesystem::path& to) {
     for (const Field& field : fields) {
@@ -140,6 +144,7 @@ std::string format_effect(const Effect& effect) {
     const std::vector<Field> fields = fields_of(copy);
     const std::vector<Field> defaults = fields_of(fresh);
     std::string text = fmt::format("version = {}\n", format_version);
+    // TOML requires the top-level keys to precede every table, so the tables are collected and appended last.
     std::string tables;
     for (std::size_t i = 0; i < fields.size(); ++i) {
         if (const auto* group = std::get_if<Group>(&fields[i].target)) {

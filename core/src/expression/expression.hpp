@@ -1,4 +1,5 @@
-// The expression language: text in, formulas and programs out.
+// The expression language. Text is parsed to a graph, which becomes a Formula for the host to evaluate, or a Program
+// for the backends to run on each particle.
 #pragma once
 
 #include <mote/effect.hpp>
@@ -7,7 +8,7 @@
 
 namespace mote {
 
-/// Where each value lies in the array of globals that formulas read. Parameters follow, in order of name.
+/// Indices into the array of globals that formulas read. The parameters come last, sorted by name.
 namespace globals {
 inline constexpr std::size_t time = 0;
 inline constexpr std::size_t pointer = 1;
@@ -16,39 +17,41 @@ inline constexpr std::size_t pointer_down = 7;
 inline constexpr std::size_t parameters = 8;
 }  // namespace globals
 
+/// Where an expression is evaluated, which decides the names that it may use.
 enum class Scope {
-    host,   // nothing per particle
-    force,  // `time` is the middle of the step
-    birth,  // `time` is each particle's moment of birth
+    host,   ///< Once on the host, with no per-particle variables.
+    force,  ///< In a custom force, where `time` is the middle of the step.
+    birth,  ///< At birth, where `time` is each particle's own time of birth.
 };
 
 struct ExpressionContext {
     const std::map<std::string, Parameter>& parameters;
-    std::size_t size;  // of the result: 1 or 3
+    std::size_t size;  ///< The number of components in the result: 1 or 3.
     Scope scope = Scope::host;
-    int random_salt = 0;  // keeps one expression's `random` apart from another's
+    int random_salt = 0;  ///< Gives each expression different channels for `random`.
 };
 
 struct ParsedExpression {
     Graph graph;
-    std::vector<int> results;
+    std::vector<int> results;  ///< The node for each component of the result.
 };
 
-/// Throws InputError with the column, the line and a caret.
+/// Parses and type-checks an expression. An InputError gives the column, and quotes the line with a caret under the
+/// error.
 ParsedExpression parse_expression(std::string_view text, const ExpressionContext& context);
 
-/// Whether a parameter may have this name.
+/// Whether a name is an identifier that no built-in variable or constant already uses.
 bool is_valid_parameter_name(std::string_view name);
 
-/// Bytecode for the part of an expression that differs by particle, and a formula for its uniforms.
+/// Bytecode for the per-particle part of an expression, and a formula for the uniforms that the bytecode loads.
 struct Program {
-    std::vector<std::uint32_t> code;
+    std::vector<std::uint32_t> code;  ///< A ProgramHeader followed by the instructions.
     Formula uniforms;
-    int registers = 0;
+    int registers = 0;  ///< The registers that the interpreter needs, including two for curl.
     bool reads_birth_position = false;
 };
 
-/// Throws InputError if the expression is too large.
+/// Throws InputError if the expression needs too many instructions or registers.
 Program compile_program(const ParsedExpression& expression);
 
 }  // namespace mote

@@ -12,7 +12,7 @@ namespace {
 
 constexpr double pi = std::numbers::pi;
 
-// One scalar under construction.
+// A scalar node together with its graph, so that the lowerings below can be written as ordinary arithmetic.
 struct Term {
     Graph* graph;
     int node;
@@ -34,11 +34,13 @@ Term operator-(double a, Term b) { return b.number(a) - b; }
 Term less(Term a, Term b) { return a.apply(Op::less, b); }
 Term round_down(Term a) { return a.apply(Op::round_down); }
 Term clamp(Term x, Term low, Term high) { return x.apply(Op::maximum, low).apply(Op::minimum, high); }
+// Op::sine and Op::cosine take their argument in turns, not radians.
 Term sine(Term a) { return (a * (0.5 / pi)).apply(Op::sine); }
 Term cosine(Term a) { return (a * (0.5 / pi)).apply(Op::cosine); }
 Term sqrt_one_minus_square(Term a) { return (1 - a * a).apply(Op::root); }
 
-// Small whole powers are products, which serve negative bases too.
+// Lowers pow(). A small constant whole exponent becomes a product, which also works for a negative base. Any other
+// becomes 2^(exponent log2(base)), or 0 if the base is not positive.
 Term power(Term base, Term exponent) {
     const Node node = (*exponent.graph)[exponent.node];
     if (node.kind == Node::Kind::constant && node.value == std::floor(node.value) && std::abs(node.value) <= 16) {
@@ -61,7 +63,7 @@ Term dot(const Terms& a, const Terms& b) {
 
 Term length(const Terms& a) { return dot(a, a).apply(Op::root); }
 
-// Applied to each component; a float argument serves every component.
+// A function that is applied to each component separately. A float argument is broadcast to every component.
 struct Componentwise {
     std::string_view name;
     std::size_t arity;
@@ -116,7 +118,7 @@ constexpr std::array<Componentwise, 41> componentwise{{
     {"degrees", 1, [](const Terms& x) { return x[0] * (180 / pi); }},
 }};
 
-// Applied to whole vectors of one size.
+// A function of whole vectors, which must have the same size.
 struct Geometric {
     std::string_view name;
     std::size_t arity;
@@ -142,7 +144,8 @@ constexpr std::array<Geometric, 7> geometric{{
     }},
     {"noise", 1, false, [](const Terms& a, const Terms& /*unused*/) {
         Terms point = a;
-        point.resize(3, a[0].number(0.37));  // off the lattice's axes, along which noise is weak
+        // Missing coordinates are set off the lattice's axes, along which the noise is weak.
+        point.resize(3, a[0].number(0.37));
         return Terms{point[0].apply(Op::noise, point[1], point[2])};
     }},
     {"curl", 1, true, [](const Terms& a, const Terms& /*unused*/) {
@@ -163,6 +166,7 @@ constexpr std::array<std::string_view, 3> constructors{"float", "vec2", "vec3"};
     throw TypeError(fmt::format("'{}' cannot take ({}){}{}", name, types, hint.empty() ? "" : ": ", hint));
 }
 
+// Lowers float(), vec2() or vec3(): the arguments' components are concatenated, or a single one is broadcast.
 Value construct(std::string_view name, std::size_t size, const std::vector<Value>& arguments) {
     Value value;
     for (const Value& argument : arguments) {

@@ -9,7 +9,8 @@ namespace {
 
 double finite_or_zero(double x) { return std::abs(x) < 1e30 ? x : 0; }
 
-// Arithmetic keeps double precision. The rest are the physics' own functions, whose arguments are small.
+// Evaluates one operation on the host. Arithmetic is done in double precision. Transcendental functions and noise use
+// the physics' float versions, after the argument of a sine or cosine has been reduced in double precision.
 double compute(Op op, double a, double b, double c) {
     const auto x = static_cast<float>(a);
     const auto y = static_cast<float>(b);
@@ -70,7 +71,7 @@ int Graph::apply(Op op, int a, int b, int c) {
     const auto is_product = [&](int i) {
         return (*this)[i].varying && (*this)[i].kind == Node::Kind::operation && (*this)[i].op == Op::multiply;
     };
-    // One instruction in place of two; it still rounds twice.
+    // Merge an addition with a per-particle product to save an instruction. Unlike an FMA, it still rounds twice.
     if (op == Op::add && (is_product(a) || is_product(b))) {
         const Node& product = (*this)[is_product(b) ? b : a];
         node.op = Op::multiply_add;
@@ -104,7 +105,7 @@ std::vector<bool> Graph::dependencies_of(std::span<const int> results) const {
                 needed[static_cast<std::size_t>(operand)] = true;
             }
         }
-        // A curl's components are consecutive, and the first computes them all.
+        // A curl's three components are consecutive nodes, and the first computes them all, so the later ones need it.
         if (needed[i] && (nodes_[i].op == Op::curl_y || nodes_[i].op == Op::curl_z)) {
             needed[i - 1] = true;
         }

@@ -1,4 +1,4 @@
-// Recursive descent with precedence climbing. Types are checked as the graph is built.
+// The expression parser, which uses recursive descent with precedence climbing. It checks types as it builds the graph.
 #include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
@@ -14,6 +14,7 @@
 namespace mote {
 namespace {
 
+// A named value, whose components are `size` consecutive globals or per-particle variables from the index `first`.
 struct Symbol {
     std::string_view text;
     std::size_t first;
@@ -24,7 +25,7 @@ constexpr std::array<Symbol, 4> global_names{{{"time", globals::time, 1},
                                               {"pointer", globals::pointer, 3},
                                               {"pointer_velocity", globals::pointer_velocity, 3},
                                               {"pointer_down", globals::pointer_down, 1}}};
-// These follow MOTE_VARIABLES.
+// These indices must match MOTE_VARIABLES in portable/bytecode.hpp.
 constexpr std::array<Symbol, 7> variable_names{{{"position", 0, 3},
                                                 {"velocity", 3, 3},
                                                 {"birth_position", 6, 3},
@@ -32,12 +33,14 @@ constexpr std::array<Symbol, 7> variable_names{{{"position", 0, 3},
                                                 {"lifetime", 10, 1},
                                                 {"id", 11, 1},
                                                 {"time", 12, 1}}};
+// random(n) uses the channels below this number, and a bare `random` uses the rest.
 constexpr int numbered_channels = 1000;
 
 struct Operator {
     std::string_view text;
     int precedence;
 };
+// An operator is matched by prefix, so "<=" and ">=" must precede "<" and ">".
 constexpr std::array<Operator, 12> operators{{{"||", 1},
                                               {"&&", 2},
                                               {"==", 3},
@@ -80,6 +83,7 @@ public:
     }
 
 private:
+    // Throws an InputError that quotes the text around the offset `at`, with a caret under that character.
     [[noreturn]] void fail(std::size_t at, const std::string& message) const {
         constexpr std::size_t context = 60;
         const std::size_t line_start = text_.substr(0, at).rfind('\n') + 1;
@@ -120,6 +124,7 @@ private:
         }
     }
 
+    // Applies a grammar rule one level deeper. The depth is limited so that no input can overflow the stack.
     Value nested(Value (Parser::*rule)()) {
         if (++depth_ > limits::expression_depth) {
             fail(cursor_, fmt::format("nested more than {} deep", limits::expression_depth));
@@ -238,6 +243,7 @@ private:
         }
     }
 
+    // Parses `random`, which takes a new channel at each mention, or random(n), which takes channel n.
     Value random(std::size_t at, const std::vector<Value>& arguments) {
         require_particle_scope(at, "random");
         if (arguments.empty()) {
@@ -261,10 +267,12 @@ private:
         return value;
     }
 
+    // Looks a name up among the constants, the globals, the per-particle variables and the parameters, in that order.
     Value resolve_name(std::size_t at, std::string_view name) {
         if (name == "pi" || name == "true" || name == "false") {
             return {{graph_.constant(name == "pi" ? std::numbers::pi : name == "true" ? 1 : 0)}, name != "pi"};
         }
+        // In a birth expression, `time` is each particle's own time of birth, so it is a variable and not a global.
         const auto global = std::ranges::find(global_names, name, &Symbol::text);
         if (global != global_names.end() && (name != "time" || context_.scope != Scope::birth)) {
             return load_components(*global, false);

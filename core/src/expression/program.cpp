@@ -1,4 +1,5 @@
-// From a graph to bytecode: what is the same for all particles is hoisted, and the rest is given registers.
+// Compiles a graph to bytecode. Values that are the same for all particles are hoisted into uniforms, and the rest are
+// assigned registers.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -13,6 +14,7 @@ namespace {
 using records::Instruction;
 
 constexpr std::size_t max_instructions = 2000;
+// The interpreter keeps a curl's y and z in the two registers after the program's own.
 constexpr std::size_t usable_registers = records::most_registers - 2;
 
 class Compiler {
@@ -20,6 +22,7 @@ public:
     explicit Compiler(const ParsedExpression& expression) : graph_(expression.graph), results_(expression.results) {}
 
     Program compile() {
+        // List the per-particle nodes that the results need, and count the uses of each value.
         const std::vector<bool> needed = graph_.dependencies_of(results_);
         std::vector<int> order;
         for (int i = 0; i < std::ssize(needed); ++i) {
@@ -34,6 +37,7 @@ public:
             ++remaining_uses_[result];
         }
         for (const int node : order) {
+            // The interpreter loads each variable into the register with the same index.
             if (graph_[node].kind == Node::Kind::variable) {
                 const auto index = static_cast<std::uint8_t>(graph_[node].value);
                 header_.variables |= 1U << index;
@@ -45,6 +49,7 @@ public:
                 emit(node);
             }
         }
+        // A program always has three results, so a float is repeated.
         for (std::size_t i = 0; i < 3; ++i) {
             header_.results[i] = register_of(results_[i % results_.size()]);
         }
@@ -68,6 +73,7 @@ private:
             fmt::format("the expression holds more than {} values at once; simplify it", usable_registers));
     }
 
+    // Returns the register that holds a node. A node that has none is a uniform, and its load is emitted here.
     std::uint8_t register_of(int node) {
         if (const auto found = registers_.find(node); found != registers_.end()) {
             return found->second;
@@ -83,11 +89,12 @@ private:
         }
     }
 
+    // Emits one operation. Its operands are released first, so the result can reuse one of their registers.
     void emit(int index) {
         const Node& node = graph_[index];
         std::array<std::uint16_t, 3> operands{static_cast<std::uint16_t>(node.value)};
         for (std::size_t i = 0; i < 3; ++i) {
-            // An operand that is not used repeats the first, which is sure to be set.
+            // An unused operand repeats the first, so that the interpreter never reads an uninitialised register.
             operands.at(i) = node.operands.at(i) >= 0 ? register_of(node.operands.at(i)) : operands[0];
         }
         for (const int operand : node.operands) {
@@ -114,6 +121,7 @@ private:
                           std::as_writable_bytes(std::span(program.code).subspan(header_words)).begin());
         program.uniforms = Formula(graph_, uniforms_);
         program.registers = header_.register_count + 2;
+        // Variables 6 to 8 are the components of `birth_position`.
         program.reads_birth_position = (header_.variables & (7U << 6U)) != 0;
         return program;
     }

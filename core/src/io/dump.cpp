@@ -1,4 +1,4 @@
-// Particles to CSV, NPY and PLY, and back from NPY.
+// Writes particles as CSV, NPY or PLY, and reads them from NPY.
 #include "io/dump.hpp"
 
 #include <fmt/compile.h>
@@ -19,11 +19,13 @@ namespace {
 
 using Column = NpyArray::Column;
 
+// The columns in file order: two integers, a particle's floats from `first_float`, and a style's from `first_style`.
 constexpr std::array<std::string_view, 14> column_names{"emitter", "id",  "x",        "y", "z", "vx", "vy",
                                                         "vz",      "age", "lifetime", "r", "g", "b",  "size"};
 constexpr std::size_t first_float = 2;
 constexpr std::size_t first_style = 10;
 
+// Returns pointers to a particle's floats, in the order of `column_names`.
 template <class ParticleType>
 auto floats_of(ParticleType& p) {
     return std::array{&p.position[0], &p.position[1], &p.position[2], &p.velocity[0],
@@ -53,7 +55,7 @@ std::string header_of(const Particles& all, DumpFormat format) {
         }
         return npy_header(types, std::array{all.particles.size()});
     }
-    // PLY has no 64-bit integers, so the id comes in halves.
+    // PLY has no 64-bit integers, so the id is written as two 32-bit halves.
     return fmt::format(
         "ply\nformat binary_little_endian 1.0\nelement vertex {}\nproperty float {}\n"
         "property uint emitter\nproperty uint id\nproperty uint id_high\n{}end_header\n",
@@ -79,6 +81,7 @@ void append_ply_row(fmt::memory_buffer& out, const Particles& all, std::size_t i
     }
 }
 
+// Appends one particle as a line of CSV or as an NPY item.
 void append_row(fmt::memory_buffer& out, const Particles& all, std::size_t i, DumpFormat format) {
     const Particle& p = all.particles[i];
     const bool csv = format == DumpFormat::csv;
@@ -128,6 +131,7 @@ Particles particles_of(const NpyArray& array) {
             for (std::size_t k = 0; k < floats.size(); ++k) {
                 if (const Column* column = columns.at(first + k)) {
                     const double value = array.real(i, *column);
+                    // A huge value becomes an infinity explicitly, because converting it to float could overflow.
                     *floats.at(k) = static_cast<float>(std::abs(value) > 1e30 ? value * forever : value);
                 }
             }
@@ -164,6 +168,7 @@ void save_particles(const Particles& particles, const std::filesystem::path& pat
     }
     OutputFile file(path);
     file.write(header_of(particles, format));
+    // Format a batch of chunks in parallel, and then write them in order.
     constexpr std::size_t rows_per_chunk = 8192;
     std::vector<fmt::memory_buffer> chunks(16);
     for (std::size_t first = 0; first < count; first += rows_per_chunk * chunks.size()) {

@@ -1,3 +1,4 @@
+// Reads particles from memory. The functions for files are declared in <mote/particles.hpp>.
 #pragma once
 
 #include <mote/particles.hpp>
@@ -5,7 +6,7 @@
 
 namespace mote {
 
-/// From the bytes of an NPY file. Throws InputError.
+/// Parses the bytes of an NPY file as load_particles() does. Throws InputError.
 Particles parse_particles(std::string_view bytes);
 
 }  // namespace mote

@@ -1,3 +1,4 @@
+// Writes OpenEXR files with tinyexr.
 #include <fmt/format.h>
 #include <tinyexr.h>
 
@@ -17,7 +18,7 @@ void save_exr(const LinearImage& image, const std::filesystem::path& path) {
     if (image.width < 1 || image.height < 1 || std::ssize(image.rgba) != std::int64_t{4} * image.width * image.height) {
         throw InputError("an image must hold four samples for each of its pixels");
     }
-    // EXR keeps its channels apart, in alphabetical order.
+    // EXR stores each channel as a separate plane, in alphabetical order.
     constexpr std::string_view names = "ABGR";
     constexpr float largest_half = 65504;
     std::array<std::vector<float>, 4> planes;

@@ -16,12 +16,13 @@ namespace fs = std::filesystem;
 
 namespace {
 
-// Through a symbolic link, the file that it leads to is replaced.
+// Resolves symbolic links, so that writing to a link replaces the file that it leads to and not the link itself.
 fs::path target_of(const fs::path& path, std::error_code& error) {
     return fs::weakly_canonical(fs::absolute(path, error), error);
 }
 
-// Where a name's "%04d" or "####" starts, its length or else 0, and its digits.
+// Finds a placeholder such as "%04d" or "####". Returns its offset, its length (0 if there is none) and its digit
+// count.
 std::array<std::size_t, 3> find_number_placeholder(const std::string& name) {
     if (const std::size_t percent = name.find('%'); percent != std::string::npos) {
         const std::size_t end = name.find_first_not_of("0123456789", percent + 1);
@@ -58,7 +59,7 @@ std::string read_file(const fs::path& path, std::size_t limit) {
     if (!stream) {
         throw failure(std::generic_category().message(errno));
     }
-    // A pipe has no size, and is read until it passes the limit.
+    // A pipe has no size, so it is read until it ends or exceeds the limit.
     std::error_code no_size;
     const std::uintmax_t size = fs::file_size(path, no_size);
     bool too_long = !no_size && size > limit;

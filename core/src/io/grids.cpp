@@ -31,6 +31,7 @@ Grid sized_grid(std::size_t columns, std::size_t rows, std::size_t layers, doubl
     return grid;
 }
 
+// Reads the numbers of an FGA file in turn, after any UTF-8 byte order mark. Commas and white space separate them.
 class FgaReader {
 public:
     explicit FgaReader(std::string_view text) : text_(text), at_(text.starts_with("\xef\xbb\xbf") ? 3 : 0) {}
@@ -96,6 +97,7 @@ Grid parse_fga(std::string_view text) {
         numbers.fail("the maximum corner must lie beyond the minimum corner");
     }
     const std::size_t count = 3 * grid.columns * grid.rows * grid.layers;
+    // A number takes at least two bytes, so a short file cannot force a large allocation by claiming a large grid.
     grid.samples.reserve(std::min(count, text.size() / 2));
     std::generate_n(std::back_inserter(grid.samples), count, [&] { return numbers.next(); });
     if (numbers.has_more()) {
@@ -121,7 +123,8 @@ Grid parse_npy_vectors(std::string_view bytes) {
     return grid;
 }
 
-// X stays as it is. Y and Z may change places, and the new Z may run the other way.
+// X is unchanged. Y and Z are swapped if the file has Z up, and the new Z is negated where the result would be
+// mirrored.
 Grid in_mote_axes(Grid field, Axes axes) {
     if (axes == Axes::mote) {
         return field;

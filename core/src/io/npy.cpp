@@ -15,7 +15,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 constexpr std::string_view magic = "\x93NUMPY";
 
-// The header is a Python dictionary literal.
+// Parses an NPY header, which is a Python dictionary literal.
 class HeaderParser {
 public:
     explicit HeaderParser(std::string_view text) : rest_(text) {}
@@ -54,6 +54,7 @@ private:
 
     void expect(char token) { require(accept({&token, 1})); }
 
+    // Parses a bracketed list of items separated by commas. A trailing comma is allowed.
     template <class ReadItem>
     void sequence(char open, char close, ReadItem read_item) {
         expect(open);
@@ -98,6 +99,7 @@ private:
     }
 
     void read_columns(NpyArray& array) {
+        // accept("") only skips white space. A plain array has one type, and a structured array a list of (name, type).
         if (!accept("") || !rest_.starts_with('[')) {
             add_column(array, "");
             return;
@@ -114,6 +116,7 @@ private:
     std::string_view rest_;
 };
 
+// Returns one column of an item, zero-extended to 64 bits. `index` is in C order.
 std::uint64_t bits_at(const NpyArray& array, std::size_t index, const NpyArray::Column& column) {
     std::size_t stored = index;
     if (array.fortran_order) {
@@ -161,6 +164,7 @@ NpyArray parse_npy(std::string_view bytes) {
     array.data = bytes.substr(std::min<std::size_t>(length, bytes.size()));
     array.count = 1;
     const std::size_t available = array.data.size() / array.item_size;
+    // The product saturates just above `available`, so that a huge shape cannot overflow.
     for (const std::size_t extent : array.shape) {
         array.count = extent != 0 && array.count > available / extent ? available + 1 : array.count * extent;
     }
@@ -176,7 +180,7 @@ std::string npy_header(const std::vector<NpyArray::Column>& columns, std::span<c
         text += fmt::format("('{}', '<{}{}'), ", column.name, column.kind, column.size);
     }
     text += fmt::format("], 'fortran_order': False, 'shape': ({},), }}", fmt::join(shape, ", "));
-    // The data starts at a multiple of 64 bytes.
+    // Pad so that the data starts at a multiple of 64 bytes. The 11 bytes are the 10-byte preamble and the newline.
     text.resize((text.size() + 11 + 63) / 64 * 64 - 11, ' ');
     text += '\n';
     return std::string(magic) +

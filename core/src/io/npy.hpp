@@ -1,4 +1,4 @@
-// NumPy's NPY format, versions 1 to 3.
+// Reads and writes NumPy's NPY format. Versions 1 to 3 are read, and version 1 is written.
 #pragma once
 
 #include <cstdint>
@@ -9,32 +9,32 @@
 
 namespace mote {
 
-/// A view of an array of little-endian numbers or of records of them. It borrows the file's bytes.
+/// A view of a plain or structured array of little-endian numbers. It borrows the file's bytes, which must outlive it.
 struct NpyArray {
     struct Column {
-        std::string name;  // empty for a plain array
-        char kind = 'f';   // f, i or u
-        std::size_t size = 4;
-        std::size_t offset = 0;
+        std::string name;        ///< Empty in a plain array.
+        char kind = 'f';         ///< 'f' for a float, 'i' for a signed integer, 'u' for an unsigned one.
+        std::size_t size = 4;    ///< In bytes.
+        std::size_t offset = 0;  ///< In bytes, from the start of an item.
     };
 
     std::vector<Column> columns;
     std::vector<std::size_t> shape;
-    std::size_t count = 0;
-    std::size_t item_size = 0;
+    std::size_t count = 0;      ///< The number of items, which is the product of `shape`.
+    std::size_t item_size = 0;  ///< In bytes.
     bool fortran_order = false;
     std::string_view data;
 
-    /// `index` counts items in C order, however they are stored.
+    /// Returns one column of an item. `index` counts items in C order, whatever order they are stored in.
     [[nodiscard]] double real(std::size_t index, const Column& column) const;
-    /// Throws InputError unless the value is a whole number that is not negative.
+    /// Returns one column of an item exactly. Throws InputError unless the value is a non-negative whole number.
     [[nodiscard]] std::uint64_t as_unsigned(std::size_t index, const Column& column) const;
 };
 
-/// Throws InputError for anything else, or for a file that is shorter than it claims.
+/// Throws InputError if the bytes are not an NPY file of a supported type, or are fewer than the header claims.
 NpyArray parse_npy(std::string_view bytes);
 
-/// What precedes an array of records of these columns.
+/// Returns the bytes that precede the data of a structured array with these columns and this shape.
 std::string npy_header(const std::vector<NpyArray::Column>& columns, std::span<const std::size_t> shape);
 
 }  // namespace mote

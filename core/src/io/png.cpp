@@ -58,7 +58,8 @@ void save_png(const Image& image, const std::filesystem::path& path) {
     header.bit_depth = 8;
     header.color_type = SPNG_COLOR_TYPE_TRUECOLOR_ALPHA;
     spng_set_option(codec.get(), SPNG_ENCODE_TO_BUFFER, 1);
-    // Particles are noise to a compressor: searching for matches takes ten times as long and gains little.
+    // Use zlib's Z_RLE. Pictures of particles are noisy, so searching for matches takes ten times as long and gains
+    // little.
     constexpr int run_length_strategy = 3;
     spng_set_option(codec.get(), SPNG_IMG_COMPRESSION_STRATEGY, run_length_strategy);
     spng_set_option(codec.get(), SPNG_FILTER_CHOICE, SPNG_FILTER_CHOICE_SUB);

@@ -1,3 +1,4 @@
+// Decodes PNG files at their full precision. The 8-bit functions are declared in <mote/image.hpp>.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +7,7 @@
 
 namespace mote {
 
-/// A PNG's samples as they are stored, widened to 16-bit RGBA, in rows from the top.
+/// A PNG's samples, widened to 16-bit RGBA with no colour conversion, in rows from the top.
 struct DeepImage {
     std::size_t width = 0;
     std::size_t height = 0;
