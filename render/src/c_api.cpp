@@ -15,7 +15,7 @@ namespace {
 
 SystemOptions options_of(const mote_options& requested) {
     if (static_cast<unsigned>(requested.backend) > MOTE_CPU) {
-        throw InputError("the backend is not one of mote_backend");
+        throw InputError("the backend is not one of mote_backend; use MOTE_AUTO, MOTE_CUDA, MOTE_GL or MOTE_CPU");
     }
     return {.backend = static_cast<BackendKind>(requested.backend),
             .threads = requested.threads,

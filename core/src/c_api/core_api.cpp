@@ -32,7 +32,7 @@ mote_status mote::c::record_failure() noexcept {
     } catch (const std::exception& error) {
         return record(error.what(), MOTE_FAILED);
     } catch (...) {
-        return record("a callback threw", MOTE_FAILED);
+        return record("a callback threw an exception; catch it inside the callback", MOTE_FAILED);
     }
 }
 
@@ -112,7 +112,7 @@ mote_status mote_set_effect(mote_system* system, const mote_effect* effect) {
 mote_status mote_set_parameter(mote_system* system, const char* name, const double* values, int count) {
     return catch_errors([&] {
         if (count != 1 && count != 3) {
-            throw InputError("a parameter has 1 value or 3");
+            throw InputError("a parameter has 1 value or 3; pass a count of 1 for a number, or 3 for a vector");
         }
         system_of(system).set_parameter(non_null(name, "name"), count == 1 ? Parameter(*non_null(values, "values"))
                                                                            : Parameter(vector_of(values, "values")));

@@ -43,7 +43,7 @@ Handle* create_handle(const Make& make) noexcept {
 template <class Pointee>
 Pointee* non_null(Pointee* pointer, const char* name) {
     if (pointer == nullptr) {
-        throw InputError(std::string(name) + " is NULL");
+        throw InputError(std::string(name) + " is NULL; pass a valid pointer");
     }
     return pointer;
 }
@@ -55,7 +55,8 @@ std::vector<System*> systems_of(mote_system* const* handles, std::size_t count);
 template <class From, class To, class Convert>
 void fill_per_emitter(const std::vector<From>& all, To* out, std::size_t count, Convert convert) {
     if (count > all.size()) {
-        throw InputError("the effect has only " + std::to_string(all.size()) + " emitters");
+        throw InputError("the effect has only " + std::to_string(all.size()) +
+                         " emitters; pass a count no larger than that");
     }
     for (std::size_t i = 0; i < count; ++i) {
         To& to = non_null(out, "the array")[i];

@@ -25,7 +25,8 @@ public:
             std::int64_t number = 0;
             read(*version, number);
             if (number != format_version) {
-                fail(fmt::format("this release reads version {} only", format_version));
+                fail(fmt::format("this release reads version {} only; use a release of Mote that reads this file",
+                                 format_version));
             }
         }
         read_table(root, "", [&] { return fields_of(effect_); },
@@ -220,7 +221,7 @@ private:
         }
         read(node, value.expression);
         if (value.expression.empty()) {
-            fail("the expression is empty");
+            fail("the expression is empty; write one, or give a constant");
         }
     }
 

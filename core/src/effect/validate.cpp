@@ -38,14 +38,18 @@ struct ValueChecker {
             return problem;
         }
         if (range.max == forever && range.min != forever) {
-            return "inf cannot be one end of a range";
+            return "inf cannot be one end of a range; write inf alone, or two finite numbers";
         }
-        return range.min > range.max ? fmt::format("[{}, {}] runs backwards", range.min, range.max) : "";
+        return range.min > range.max
+                   ? fmt::format("[{}, {}] runs backwards; write the smaller number first", range.min, range.max)
+                   : "";
     }
 
     template <class Value>
     std::string operator()(const Key<Value>& key) const {
-        return key.at >= 0 && key.at <= 1 ? (*this)(key.value) : fmt::format("a key at {} is outside 0 to 1", key.at);
+        return key.at >= 0 && key.at <= 1
+                   ? (*this)(key.value)
+                   : fmt::format("a key at {} is outside 0 to 1; give its position as a fraction", key.at);
     }
 
     template <class Value>
@@ -56,7 +60,7 @@ struct ValueChecker {
         const std::string problem = (*this)(curve.keys);
         return !problem.empty() || std::ranges::is_sorted(curve.keys, {}, &Key<Value>::at)
                    ? problem
-                   : "the keys are out of order";
+                   : "the keys are out of order; sort them by position";
     }
 
     template <class Item>
@@ -99,7 +103,8 @@ public:
         for (std::size_t i = 0; i < effect_.emitters.size(); ++i) {
             const std::string& name = effect_.emitters[i].name;
             if (!name.empty() && !emitter_indices_.emplace(name, i).second) {
-                fail_at(effect_, item_key("emitter", i) + ".name", fmt::format("another emitter is named '{}'", name));
+                fail_at(effect_, item_key("emitter", i) + ".name",
+                        fmt::format("another emitter is named '{}'; rename one", name));
             }
         }
         check_list("emitter", limits::emitters, effect_.emitters);
@@ -120,16 +125,18 @@ private:
 
     void check_fields(const std::vector<Field>& fields, const std::string& prefix = "") const {
         for (const Field& field : fields) {
-            const std::string problem = std::visit(
-                Overloaded{[&](const auto* value) { return ValueChecker{field.bounds}(*value); },
-                           [](const Choice& choice) {
-                               return std::string(choice.get() < std::ssize(choice.names) ? "" : "not a valid choice");
-                           },
-                           [&](const Group& group) {
-                               check_fields(group.fields(), join_key(prefix, field.key));
-                               return std::string();
-                           }},
-                field.target);
+            const std::string problem =
+                std::visit(Overloaded{[&](const auto* value) { return ValueChecker{field.bounds}(*value); },
+                                      [](const Choice& choice) {
+                                          return std::string(choice.get() < std::ssize(choice.names)
+                                                                 ? ""
+                                                                 : "not a valid choice; use one of the enumerators");
+                                      },
+                                      [&](const Group& group) {
+                                          check_fields(group.fields(), join_key(prefix, field.key));
+                                          return std::string();
+                                      }},
+                           field.target);
             if (!problem.empty()) {
                 require(false, join_key(prefix, field.key), problem);
             }
@@ -160,7 +167,8 @@ private:
     }
 
     void check_direction(const Vector& direction, std::string_view key) const {
-        require(!direction.expression.empty() || direction.value != Vec3{}, key, "must not be zero");
+        require(!direction.expression.empty() || direction.value != Vec3{}, key,
+                "must not be zero; give a direction, such as [0, 1, 0]");
     }
 
     void check_camera() const {
@@ -193,12 +201,13 @@ private:
         require(path ? e.rate && !e.burst : e.burst && !e.rate, "",
                 path ? "a sub-emitter along the path needs a rate, and no burst"
                      : "a sub-emitter on death or collision needs a burst, and no rate");
-        require_no_schedule(e, "does not apply to a sub-emitter, which follows its parent");
-        require(e.lifetime.max != forever, "lifetime", "a sub-emitter's particles cannot live for ever");
-        require(e.space == Space::world, "space", "a sub-emitter's particles are in world space");
-        require(!path || e.aim != Aim::normal, "aim", "there is no hit normal along a path");
+        require_no_schedule(e, "does not apply to a sub-emitter, which follows its parent; remove it");
+        require(e.lifetime.max != forever, "lifetime",
+                "a sub-emitter's particles cannot live for ever; give a finite lifetime");
+        require(e.space == Space::world, "space", "a sub-emitter's particles are in world space; remove this key");
+        require(!path || e.aim != Aim::normal, "aim", "there is no hit normal along a path; choose another aim");
         if (path) {
-            require(e.rate->expression.empty(), "rate", "a sub-emitter's rate must be a number");
+            require(e.rate->expression.empty(), "rate", "a sub-emitter's rate must be a number, not an expression");
             require(e.rate->value <= limits::path_births_per_step * effect_.step_rate, "rate",
                     fmt::format("the limit is {} births a step for each parent", limits::path_births_per_step));
         }
@@ -219,7 +228,8 @@ private:
         require(!e.inherit_color, "inherit_color", needs_parent);
         require(e.aim != Aim::normal, "aim", needs_parent);
         if (e.count) {
-            constexpr std::string_view constant = "does not go with count, which is a constant population";
+            constexpr std::string_view constant =
+                "does not go with count, which is a constant population; remove one of the two";
             require(!e.rate, "rate", constant);
             require(!e.burst, "burst", constant);
             require_no_schedule(e, constant);
@@ -240,7 +250,7 @@ private:
         }
         if (takes_fluid_color(e)) {
             const std::string_view key = e.heat_color != Gradient{} ? "heat_color" : "shadow_color";
-            require(effect_.fluid.has_value(), key, "the effect has no [fluid]");
+            require(effect_.fluid.has_value(), key, "the effect has no [fluid]; add one, or remove what needs it");
             require(e.birth.color.empty() && !e.inherit_color && !std::holds_alternative<ImageShape>(e.shape.type), key,
                     "the fluid sets each particle's own colour, so it cannot also come from birth.color, a parent or "
                     "an image");
@@ -252,10 +262,12 @@ private:
         require(e.palette.size() <= limits::keys, "palette", fmt::format("the limit is {} colours", limits::keys));
         require(e.color_speeds.min < e.color_speeds.max, "color_speeds", "must be two different speeds");
         std::visit(Overloaded{[&](const SphereShape& s) {
-                                  require(s.inner_radius <= s.radius, "shape.inner_radius", "exceeds the radius");
+                                  require(s.inner_radius <= s.radius, "shape.inner_radius",
+                                          "exceeds the radius; make it no larger than that");
                               },
                               [&](const RingShape& s) {
-                                  require(s.width <= 2 * s.radius, "shape.width", "exceeds the diameter");
+                                  require(s.width <= 2 * s.radius, "shape.width",
+                                          "exceeds the diameter; make it at most twice the radius");
                               },
                               [&](const MeshShape& s) { require(!s.file.empty(), "shape", "needs a file"); },
                               [&](const ImageShape& s) { require(!s.file.empty(), "shape", "needs a file"); },
@@ -272,8 +284,9 @@ private:
         const auto [columns, rows, layers] = cells_of(fluid);
         require(padded_row(columns) * (rows + 2.0) * (fluid.size.z == 0 ? 1 : layers + 2) <= limits::fluid_cells,
                 "resolution",
-                fmt::format("{} x {} x {} cells do not fit in memory: the limit is about {:.0f} million", columns, rows,
-                            layers, limits::fluid_cells / 1e6));
+                fmt::format(
+                    "{} x {} x {} cells do not fit in memory: the limit is about {:.0f} million; lower the resolution",
+                    columns, rows, layers, limits::fluid_cells / 1e6));
         require(!fluid.surface.enabled || fluid.size.z == 0, "surface",
                 "only a 2D fluid, whose size has z = 0, can have one");
         check_direction(fluid.light, "light");
@@ -284,7 +297,8 @@ private:
             require(fluid.sides.at(side) != Side::periodic || fluid.sides.at(side ^ 1U) == Side::periodic,
                     join_key("sides", sides[side].key), fmt::format("'{}' must be periodic too", sides[side ^ 1U].key));
             require(fluid.sides.at(side) < Side::open || fluid.wall_velocity.at(side) == Vector{},
-                    join_key("wall_velocity", sides[side].key), "that side is not a wall");
+                    join_key("wall_velocity", sides[side].key),
+                    "that side is not a wall; make it a wall, or remove its velocity");
         }
         check_list("fluid.source", limits::fluid_sources, fluid.sources);
     }
@@ -292,7 +306,8 @@ private:
     void check(const FluidSource& /*source*/) const {}
 
     void check(const Force& force) const {
-        require(effect_.fluid || !std::holds_alternative<FluidForce>(force.type), "type", "the effect has no [fluid]");
+        require(effect_.fluid || !std::holds_alternative<FluidForce>(force.type), "type",
+                "the effect has no [fluid]; add one, or remove what needs it");
         for (const std::string& name : force.emitters) {
             find_emitter(name, "emitters");
         }
@@ -308,7 +323,7 @@ private:
             find_emitter(name, "emitters");
         }
         require(collider.name.empty() || std::ranges::count(effect_.colliders, collider.name, &Collider::name) == 1,
-                "name", "another collider has this name");
+                "name", "another collider has this name; rename one");
         if (const auto* plane = std::get_if<PlaneCollider>(&collider.type)) {
             check_direction(plane->normal, "normal");
         } else if (const auto* field = std::get_if<HeightField>(&collider.type)) {

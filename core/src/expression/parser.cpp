@@ -127,7 +127,7 @@ private:
     // Applies a grammar rule one level deeper. The depth is limited so that no input can overflow the stack.
     Value nested(Value (Parser::*rule)()) {
         if (++depth_ > limits::expression_depth) {
-            fail(cursor_, fmt::format("nested more than {} deep", limits::expression_depth));
+            fail(cursor_, fmt::format("nested more than {} deep; simplify the expression", limits::expression_depth));
         }
         Value value = (this->*rule)();
         --depth_;

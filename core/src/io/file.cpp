@@ -88,7 +88,7 @@ OutputFile::OutputFile(const fs::path& path) : path_(path) {
         fail(error.message());
     }
     if (fs::exists(target, error) && !fs::is_regular_file(target, error)) {
-        fail("it is not a regular file");
+        fail("it is not a regular file; choose another path");
     }
     draft_ = draft_in(target.parent_path());
     stream_.open(draft_, std::ios::binary);

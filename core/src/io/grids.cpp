@@ -43,7 +43,7 @@ public:
 
     float next() {
         if (!has_more()) {
-            fail("it ends before its grid is full");
+            fail("it ends before its grid is full; check the size on its first line");
         }
         const std::size_t end = std::min(text_.find_first_of(separators, at_), text_.size());
         double value = 0;
@@ -101,7 +101,7 @@ Grid parse_fga(std::string_view text) {
     grid.samples.reserve(std::min(count, text.size() / 2));
     std::generate_n(std::back_inserter(grid.samples), count, [&] { return numbers.next(); });
     if (numbers.has_more()) {
-        numbers.fail("it has more vectors than its grid");
+        numbers.fail("it has more vectors than its grid; check the size on its first line");
     }
     return grid;
 }

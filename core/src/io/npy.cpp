@@ -41,7 +41,8 @@ public:
 private:
     static void require(bool condition) {
         if (!condition) {
-            throw InputError("its NPY header is damaged, or describes nested columns");
+            throw InputError(
+                "its NPY header is damaged, or describes nested columns; save a plain or flat structured array");
         }
     }
 
@@ -91,7 +92,8 @@ private:
             ((type[1] == 'f' && (type[2] == '4' || type[2] == '8')) ||
              ((type[1] == 'i' || type[1] == 'u') && std::string_view("1248").find(type[2]) != std::string_view::npos));
         if (!known) {
-            throw InputError(fmt::format("its type '{}' is not float32, float64 or an integer, little-endian", type));
+            throw InputError(fmt::format(
+                "its type '{}' is not float32, float64 or an integer, little-endian; convert it with astype()", type));
         }
         const auto size = static_cast<std::size_t>(type[2] - '0');
         array.columns.push_back({std::string(name), type[1], size, array.item_size});
@@ -153,7 +155,7 @@ std::uint64_t NpyArray::as_unsigned(std::size_t index, const Column& column) con
 
 NpyArray parse_npy(std::string_view bytes) {
     if (bytes.size() < 12 || !bytes.starts_with(magic) || bytes[6] < 1 || bytes[6] > 3) {
-        throw InputError("it is not an NPY file");
+        throw InputError("it is not an NPY file; write it with numpy.save()");
     }
     const std::size_t length_size = bytes[6] == 1 ? 2 : 4;
     std::uint32_t length = 0;
@@ -169,7 +171,7 @@ NpyArray parse_npy(std::string_view bytes) {
         array.count = extent != 0 && array.count > available / extent ? available + 1 : array.count * extent;
     }
     if (array.count > available) {
-        throw InputError("it is shorter than its header says");
+        throw InputError("it is shorter than its header says; it may be truncated, so save it again");
     }
     return array;
 }

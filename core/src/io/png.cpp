@@ -32,8 +32,8 @@ DeepImage decode_png(std::string_view bytes) {
     check_decoding(spng_get_ihdr(codec.get(), &header));
     DeepImage image{header.width, header.height, {}};
     if (image.width * image.height > limits::asset_samples) {
-        throw InputError(
-            fmt::format("it is {} x {}, and the limit is {} pixels", image.width, image.height, limits::asset_samples));
+        throw InputError(fmt::format("it is {} x {}, and the limit is {} pixels; scale it down", image.width,
+                                     image.height, limits::asset_samples));
     }
     image.rgba.resize(4 * image.width * image.height);
     check_decoding(
