@@ -10,13 +10,13 @@ namespace {
 using ::testing::AllOf;
 using ::testing::ElementsAre;
 
-const std::string front = "camera = { projection = 'orthographic', height = 2 }\nrender.dither = false\n";
+const std::string front_camera = "camera = { projection = 'orthographic', height = 2 }\nrender.dither = false\n";
 const std::string smoke =
     "{ count = 40, lifetime = inf, shape = { type = 'sphere', radius = 0.5 }, size = 0.7, alpha = 0.4, color = '#789', "
     "blend = 'alpha' },";
 const std::string flame =
     "{ count = 40, lifetime = inf, shape = { type = 'sphere', radius = 0.4 }, size = 0.6, color = [0.8, 0.25, 0.03] },";
-const std::string blaze = R"(force = [{ type = 'curl', drift = 1, frequency = 2 }, { type = 'drag', rate = 1 }]
+const std::string drifting_fire = R"(force = [{ type = 'curl', drift = 1, frequency = 2 }, { type = 'drag', rate = 1 }]
     emitter = [{ rate = 400, lifetime = [1.5, 2.5], speed = 1, spread = 20, size = 0.25, alpha = [[0, 0], [0.2, 0.3], [1, 0]], color = '#f82', blend = 'alpha' }]
     )";
 
@@ -29,14 +29,15 @@ struct Cell {
         const int index = std::clamp(y, 0, side - 1) * side + std::clamp(x, 0, side - 1);
         return texels.at(static_cast<std::size_t>(index));
     }
-    [[nodiscard]] glm::dvec4 shown(int x, int y) const {
+    [[nodiscard]] glm::dvec4 premultiplied_at(int x, int y) const {
         return glm::dvec4(dvec3(at(x, y)) * at(x, y).a / 255.0, at(x, y).a);
     }
-    [[nodiscard]] glm::dvec4 between(double x, double y) const {
+    [[nodiscard]] glm::dvec4 bilinear(double x, double y) const {
         const auto left = static_cast<int>(std::floor(x));
         const auto top = static_cast<int>(std::floor(y));
-        return glm::mix(glm::mix(shown(left, top), shown(left + 1, top), x - left),
-                        glm::mix(shown(left, top + 1), shown(left + 1, top + 1), x - left), y - top);
+        return glm::mix(glm::mix(premultiplied_at(left, top), premultiplied_at(left + 1, top), x - left),
+                        glm::mix(premultiplied_at(left, top + 1), premultiplied_at(left + 1, top + 1), x - left),
+                        y - top);
     }
     [[nodiscard]] double mean(const std::function<double(int, int)>& value) const {
         double sum = 0;
@@ -47,8 +48,8 @@ struct Cell {
     }
 };
 
-double gap(const Cell& a, const Cell& b) {
-    return a.mean([&](int x, int y) { return glm::distance(a.shown(x, y), b.shown(x, y)); });
+double mean_distance(const Cell& a, const Cell& b) {
+    return a.mean([&](int x, int y) { return glm::distance(a.premultiplied_at(x, y), b.premultiplied_at(x, y)); });
 }
 
 class Bake : public GlTest {
@@ -75,19 +76,19 @@ protected:
         return all;
     }
 
-    void expect_no_pop(const std::string& name = "a.png") const {
+    void expect_seamless_loop(const std::string& name = "a.png") const {
         const std::vector<Cell> all = cells(name);
-        double widest = 0;
+        double largest_step = 0;
         for (std::size_t i = 1; i < all.size(); ++i) {
-            widest = std::max(widest, gap(all[i - 1], all[i]));
+            largest_step = std::max(largest_step, mean_distance(all[i - 1], all[i]));
         }
-        EXPECT_GT(widest, 0.1);
-        EXPECT_LE(gap(all.back(), all.front()), widest) << name;
+        EXPECT_GT(largest_step, 0.1);
+        EXPECT_LE(mean_distance(all.back(), all.front()), largest_step) << name;
     }
 
     // The most that the baked frame over a grey differs from the live picture with that background, in levels.
-    double worst_composite(const std::string& emitters, bool premultiplied, double background) {
-        const std::string toml = front + "emitter = [" + emitters + "]";
+    double max_composite_error(const std::string& emitters, bool premultiplied, double background) {
+        const std::string toml = front_camera + "emitter = [" + emitters + "]";
         run(toml, {.frames = 1, .gutter = 0, .premultiplied = premultiplied, .supersample = 1, .own_camera = true});
         Effect effect = parse_effect(toml);
         effect.render.background = {background, background, background};
@@ -111,18 +112,19 @@ protected:
 
 TEST_F(Bake, CompositesToTheLivePicture) {
     for (const double background : {0, 1}) {
-        EXPECT_LT(worst_composite(smoke, false, background), 2) << background;
-        EXPECT_LT(worst_composite(smoke, true, background), 2) << background;
-        EXPECT_LT(worst_composite(flame, true, background), 2) << background;
+        EXPECT_LT(max_composite_error(smoke, false, background), 2) << background;
+        EXPECT_LT(max_composite_error(smoke, true, background), 2) << background;
+        EXPECT_LT(max_composite_error(flame, true, background), 2) << background;
     }
-    EXPECT_LT(worst_composite(flame, false, 0), 2);
-    EXPECT_LT(worst_composite(smoke + flame, false, 0), 2);
-    EXPECT_LT(worst_composite(smoke + flame, true, 0), 2);
-    EXPECT_LT(worst_composite(smoke + flame, true, 1), 2);
-    EXPECT_LT(worst_composite(smoke + "{ count = 40, lifetime = inf, shape.type = 'sphere', size = 0.6 }", true, 1), 2);
+    EXPECT_LT(max_composite_error(flame, false, 0), 2);
+    EXPECT_LT(max_composite_error(smoke + flame, false, 0), 2);
+    EXPECT_LT(max_composite_error(smoke + flame, true, 0), 2);
+    EXPECT_LT(max_composite_error(smoke + flame, true, 1), 2);
+    EXPECT_LT(max_composite_error(smoke + "{ count = 40, lifetime = inf, shape.type = 'sphere', size = 0.6 }", true, 1),
+              2);
 }
 
-TEST_F(Bake, HalfClearWhiteIsWhiteToItsEdgeAndBeyond) {
+TEST_F(Bake, TranslucentWhiteHasNoDarkFringe) {
     run("emitter = [{ count = 1, lifetime = inf, size = 1, alpha = 0.5, blend = 'alpha', sprite.texture = 'mote:disc' "
         "}]",
         {.frames = 1});
@@ -156,15 +158,15 @@ TEST_F(Bake, FramesTheEffectClearOfTheEdgesButFillsTheCell) {
     }
 }
 
-TEST_F(Bake, ParticlesLoopWithNoSeamAndNoGhosts) {
-    run(blaze, {.frames = 30, .loop = true});
-    expect_no_pop();
+TEST_F(Bake, ParticlesLoopWithoutASeamOrGhosting) {
+    run(drifting_fire, {.frames = 30, .loop = true});
+    expect_seamless_loop();
     EXPECT_THAT(folder.read("a.json"), HasSubstr(R"("loop": "periodic")"));
     // Opaque discs that are blended with others, or with nothing, would be partly clear.
     for (const char* population : {"rate = 2", "count = 3"}) {
         run(fmt::format("{}emitter = [{{ {}, lifetime = 1.5, position = [-1.5, 0, 0], velocity = [2, 0, 0], size = "
                         "0.5, blend = 'alpha', sprite.texture = 'mote:disc' }}]",
-                        front, population),
+                        front_camera, population),
             {.frames = 15, .gutter = 0, .own_camera = true, .loop = true});
         const std::vector<Cell> all = cells();
         for (std::size_t frame = 0; frame < all.size(); ++frame) {
@@ -172,7 +174,7 @@ TEST_F(Bake, ParticlesLoopWithNoSeamAndNoGhosts) {
             EXPECT_NEAR(all[frame].mean([&](int x, int y) { return all[frame].at(x, y).a > 250 ? 1 : 0; }), 0.09, 0.015)
                 << frame;
             EXPECT_LT(next.mean([&](int x, int y) {
-                return x < 4 ? 0 : std::abs(next.at(x, y).a - all[frame].between(x - 64.0 / 30, y).a);
+                return x < 4 ? 0 : std::abs(next.at(x, y).a - all[frame].bilinear(x - 64.0 / 30, y).a);
             }),
                       1.5)
                 << frame;
@@ -181,18 +183,18 @@ TEST_F(Bake, ParticlesLoopWithNoSeamAndNoGhosts) {
 }
 
 TEST_F(Bake, TrailsAndFluidsLoopToo) {
-    run("render.trails = 0.05\n" + blaze, {.frames = 12, .loop = true});
-    expect_no_pop();
-    run(blaze +
+    run("render.trails = 0.05\n" + drifting_fire, {.frames = 12, .loop = true});
+    expect_seamless_loop();
+    run(drifting_fire +
             "[fluid]\nresolution = 16\nlift = 4\nsides.top = 'open'\nsource = [{ radius = 0.4, temperature = 1, "
             "turbulence = 1 }]",
         {.frames = 30, .loop = true, .normals = true});
-    expect_no_pop();
-    expect_no_pop("a_normal.png");
+    expect_seamless_loop();
+    expect_seamless_loop("a_normal.png");
     EXPECT_THAT(folder.read("a.json"), HasSubstr(R"("loop": "blend")"));
 }
 
-TEST_F(Bake, WaterTilesInSpaceAndTimeAndItsNormalsHoldTheirStrength) {
+TEST_F(Bake, WaterTilesAndLoopsWithConstantNormalStrength) {
     Effect water = scale_effect(load_preset("water"), 3000);
     water.fluid->resolution = 64;
     water.prewarm = 2;
@@ -200,7 +202,7 @@ TEST_F(Bake, WaterTilesInSpaceAndTimeAndItsNormalsHoldTheirStrength) {
     water.emitters[0].intensity = Range(0.3);
     run(format_effect(water), {.frames = 24, .fps = 8, .loop = true, .tile = true, .normals = true});
     for (const char* name : {"a.png", "a_normal.png"}) {
-        expect_no_pop(name);
+        expect_seamless_loop(name);
         // The step from each column or row to the next, over all the frames; the last is across the seam.
         std::array<std::array<double, 64>, 2> steps{};
         for (const Cell& cell : cells(name)) {
@@ -229,10 +231,11 @@ TEST_F(Bake, WaterTilesInSpaceAndTimeAndItsNormalsHoldTheirStrength) {
     EXPECT_GT(strengths[0], 5);
 }
 
-TEST_F(Bake, ADomesNormalsPointOutwards) {
+TEST_F(Bake, NormalsOfADomePointOutwards) {
     for (const char* dome : {"count = 1, size = 1.8",
                              "count = 40_000, size = 0.1, shape = { type = 'sphere', radius = 0.8, surface = true }"}) {
-        const std::string toml = fmt::format("{}emitter = [{{ {}, lifetime = inf, blend = 'alpha' }}]", front, dome);
+        const std::string toml =
+            fmt::format("{}emitter = [{{ {}, lifetime = inf, blend = 'alpha' }}]", front_camera, dome);
         run(toml, {.frames = 1, .gutter = 0, .own_camera = true, .normals = true});
         const Cell up = cells("a_normal.png")[0];
         EXPECT_GT(up.at(32, 19).g, 150) << dome;
@@ -247,7 +250,7 @@ TEST_F(Bake, ADomesNormalsPointOutwards) {
         EXPECT_GT(cells("a_normal.png")[0].at(32, 19).g, up.at(32, 19).g + 20);
     }
     // Half way out, a sphere leans by 30 degrees.
-    run(front +
+    run(front_camera +
             "emitter = [{ count = 40_000, size = 0.1, shape = { type = 'sphere', radius = 0.8, surface = true }, "
             "lifetime = inf, blend = 'alpha' }]",
         {.frames = 1, .gutter = 0, .own_camera = true, .normals = true});
@@ -269,15 +272,15 @@ TEST_F(Bake, WarpingByMotionLandsNearerTheNextFrame) {
         for (std::size_t k = 0; k + 1 < all.size(); ++k) {
             const double warped = all[k].mean([&](int x, int y) {
                 const glm::dvec2 move = (glm::dvec2(motions[k].at(x, y)) / 127.5 - 1.0) * scale;
-                return glm::distance(all[k].between(x - move.x, y - move.y), all[k + 1].shown(x, y));
+                return glm::distance(all[k].bilinear(x - move.x, y - move.y), all[k + 1].premultiplied_at(x, y));
             });
-            EXPECT_LT(warped, 0.6 * gap(all[k], all[k + 1])) << look;
+            EXPECT_LT(warped, 0.6 * mean_distance(all[k], all[k + 1])) << look;
         }
     }
 }
 
 TEST_F(Bake, MotionBlurSpreadsTheSameLightAlongThePath) {
-    run(front +
+    run(front_camera +
             "emitter = [{ count = 1, lifetime = inf, velocity = [24, 0, 0], size = 0.4, blend = 'alpha', "
             "sprite.texture = 'mote:disc' }]",
         {.frames = 1, .gutter = 0, .motion_blur = 1, .own_camera = true});
@@ -296,10 +299,12 @@ TEST_F(Bake, TheGridHasNoEmptyCellUnlessItWouldBeFarFromSquare) {
 }
 
 TEST_F(Bake, AnAtlasPlaysBackAsASprite) {
-    run(front + blaze, {.frames = 6, .gutter = 0, .fps = 10, .start = 1, .supersample = 1, .own_camera = true});
-    System live(parse_effect(front + blaze));
-    System player(parse_effect(front + "emitter = [{ count = 1, lifetime = inf, size = 2, blend = 'alpha', sprite = { "
-                                       "texture = 'a.png', columns = 3, rows = 2, fps = 10 } }]",
+    run(front_camera + drifting_fire,
+        {.frames = 6, .gutter = 0, .fps = 10, .start = 1, .supersample = 1, .own_camera = true});
+    System live(parse_effect(front_camera + drifting_fire));
+    System player(parse_effect(front_camera +
+                                   "emitter = [{ count = 1, lifetime = inf, size = 2, blend = 'alpha', sprite = { "
+                                   "texture = 'a.png', columns = 3, rows = 2, fps = 10 } }]",
                                "player", folder.path));
     Renderer first({.width = 64, .height = 64, .transparent = true, .keep_light = true}, shared_context());
     Renderer second(first.options(), shared_context());
@@ -310,33 +315,33 @@ TEST_F(Bake, AnAtlasPlaysBackAsASprite) {
     }
 }
 
-TEST_F(Bake, ASequenceHasTheAtlassFramesAndBothAreRepeatable) {
-    run(blaze, {.frames = 3, .gutter = 0, .start = 1, .normals = true, .system = {.threads = 1}}, "one.png");
-    run(blaze, {.frames = 3, .gutter = 0, .start = 1, .normals = true}, "a.png");
+TEST_F(Bake, OutputIsRepeatableAndASequenceMatchesTheAtlas) {
+    run(drifting_fire, {.frames = 3, .gutter = 0, .start = 1, .normals = true, .system = {.threads = 1}}, "one.png");
+    run(drifting_fire, {.frames = 3, .gutter = 0, .start = 1, .normals = true}, "a.png");
     EXPECT_EQ(folder.read("a.png"), folder.read("one.png"));
     EXPECT_EQ(folder.read("a_normal.png"), folder.read("one_normal.png"));
     const Cell last = cells()[2];
-    run(blaze, {.frames = 3, .start = 1, .normals = true}, "f_##.png");
+    run(drifting_fire, {.frames = 3, .start = 1, .normals = true}, "f_##.png");
     options.frames = 1;
     EXPECT_EQ(cells("f_02.png")[0].texels, last.texels);
     EXPECT_THAT(folder.read("f.json"),
                 AllOf(HasSubstr(R"("sequence": true)"), HasSubstr(R"("normal": "f_00_normal.png")")));
 }
 
-TEST_F(Bake, RefusesBeforeSimulatingAndLeavesEarlierFilesWhenStopped) {
-    const auto refusal = [&](BakeOptions wanted, const std::string& name = "a.png") {
+TEST_F(Bake, RejectsBadInputBeforeSimulatingAndKeepsExistingFilesWhenCancelled) {
+    const auto error_for = [&](BakeOptions wanted, const std::string& name = "a.png") {
         wanted.start = 1e8;
-        return input_error([&] { run(blaze, wanted, name); });
+        return input_error([&] { run(drifting_fire, wanted, name); });
     };
-    EXPECT_THAT(refusal({.frames = 1025, .width = 512}), HasSubstr("the atlas would be 16896 x 16384"));
-    EXPECT_THAT(refusal({.frames = 0}), HasSubstr("frames must be from 1"));
-    EXPECT_THAT(refusal({.width = 4}), HasSubstr("with a gutter of 2"));
-    EXPECT_THAT(refusal({.fps = NAN}), HasSubstr("fps must be"));
-    EXPECT_THAT(refusal({.tile = true}), HasSubstr("four sides are periodic"));
-    EXPECT_THAT(refusal({}, "a.jpg"), HasSubstr(".png or .exr"));
-    EXPECT_THAT(failure([&] { run(blaze, {.start = 1e8}, "none/a.png"); }), HasSubstr("none/a.png"));
+    EXPECT_THAT(error_for({.frames = 1025, .width = 512}), HasSubstr("the atlas would be 16896 x 16384"));
+    EXPECT_THAT(error_for({.frames = 0}), HasSubstr("frames must be from 1"));
+    EXPECT_THAT(error_for({.width = 4}), HasSubstr("with a gutter of 2"));
+    EXPECT_THAT(error_for({.fps = NAN}), HasSubstr("fps must be"));
+    EXPECT_THAT(error_for({.tile = true}), HasSubstr("four sides are periodic"));
+    EXPECT_THAT(error_for({}, "a.jpg"), HasSubstr(".png or .exr"));
+    EXPECT_THAT(failure([&] { run(drifting_fire, {.start = 1e8}, "none/a.png"); }), HasSubstr("none/a.png"));
     fs::create_directory(folder / "a_normal.png");
-    EXPECT_THAT(failure([&] { run(blaze, {.start = 1e8, .normals = true}); }),
+    EXPECT_THAT(failure([&] { run(drifting_fire, {.start = 1e8, .normals = true}); }),
                 HasSubstr("a_normal.png: it is not a regular file"));
     fs::remove(folder / "a_normal.png");
 
@@ -344,7 +349,7 @@ TEST_F(Bake, RefusesBeforeSimulatingAndLeavesEarlierFilesWhenStopped) {
     for (const double when : {0.9, 1.0}) {
         const Progress stop = [&](double done) { done >= when ? throw Error("stopped") : void(); };
         EXPECT_EQ(failure([&] {
-                      bake(parse_effect(blaze), {.frames = 20, .width = 16, .height = 16, .sequence = true},
+                      bake(parse_effect(drifting_fire), {.frames = 20, .width = 16, .height = 16, .sequence = true},
                            folder / "a.png", {}, stop);
                   }),
                   "stopped");
@@ -354,12 +359,12 @@ TEST_F(Bake, RefusesBeforeSimulatingAndLeavesEarlierFilesWhenStopped) {
 }
 
 TEST_F(Bake, WorksFromC) {
-    mote_effect* effect = mote_effect_parse(blaze.c_str(), nullptr, nullptr);
+    mote_effect* effect = mote_effect_parse(drifting_fire.c_str(), nullptr, nullptr);
     const mote_bake_options wanted{.frames = 4, .width = 64, .height = 64, .loop = 1};
     EXPECT_EQ(mote_bake(effect, &wanted, path_text(folder / "c.png").c_str(), nullptr), MOTE_OK) << mote_last_error();
-    run(blaze, {.frames = 4, .loop = true, .system = {BackendKind::cpu}});
+    run(drifting_fire, {.frames = 4, .loop = true, .system = {BackendKind::cpu}});
     const std::vector<Cell> expected = cells();
-    EXPECT_LT(gap(cells("c.png")[3], expected[3]), 0.5);
+    EXPECT_LT(mean_distance(cells("c.png")[3], expected[3]), 0.5);
     mote_effect_destroy(effect);
 }
 

@@ -28,27 +28,28 @@ void timed(double& seconds, const Work& work) {
 // Draws a take's frames. A tile is drawn with a margin, and what spills into that comes round from the other side.
 class FrameRenderer {
 public:
-    FrameRenderer(const BakeOptions& options, Take& take, BakeReport& report, const std::optional<Context>& context)
+    FrameRenderer(const BakeOptions& options, Playback& playback, BakeReport& report,
+                  const std::optional<Context>& context)
         : options_(options),
-          take_(take),
+          playback_(playback),
           report_(report),
-          effect_(take.systems()[0]->effect()),
+          effect_(playback.systems()[0]->effect()),
           width_(options.width - 2 * options.gutter.value_or(0)),
           height_(options.height - 2 * options.gutter.value_or(0)),
           margin_(options.tile ? std::min(width_, height_) / 8 : 0),
           view_(report.view),
-          light_(picture(), context),
-          data_(picture(), context) {
+          light_compositor_(renderer_options(), context),
+          data_compositor_(renderer_options(), context) {
         view_.height *= (height_ + 2.0 * margin_) / height_;
     }
 
-    Frame film(int number) {
+    Frame render(int number) {
         const int samples = options_.motion_blur > 0 ? shutter_samples : 1;
         Frame frame{.light = {width_, height_}};
         for (int sample = 0; sample < samples; ++sample) {
-            go_to((number + options_.motion_blur * sample / samples) / options_.fps);
+            advance_to((number + options_.motion_blur * sample / samples) / options_.fps);
             timed(report_.drawing, [&] {
-                add(light_, {}, 1.0F / static_cast<float>(samples), frame.light);
+                accumulate(light_compositor_, {}, 1.0F / static_cast<float>(samples), frame.light);
                 if (sample == samples / 2) {
                     draw_data(frame);
                 }
@@ -56,16 +57,16 @@ public:
         }
         if (options_.normals && !has_surface()) {
             timed(report_.drawing,
-                  [&] { find_slopes(frame, relief_depth * (height_ + 2.0 * margin_), options_.tile); });
+                  [&] { compute_slopes(frame, height_range * (height_ + 2.0 * margin_), options_.tile); });
         }
         return frame;
     }
 
 private:
     // Heights are drawn over this many times the picture's own.
-    static constexpr double relief_depth = 4;
+    static constexpr double height_range = 4;
 
-    [[nodiscard]] RendererOptions picture() const {
+    [[nodiscard]] RendererOptions renderer_options() const {
         return {.width = (width_ + 2 * margin_) * options_.supersample,
                 .height = (height_ + 2 * margin_) * options_.supersample,
                 .renderer = options_.renderer,
@@ -76,21 +77,21 @@ private:
 
     [[nodiscard]] bool has_surface() const { return has_water(effect_) || has_terrain(effect_); }
 
-    void add(Compositor& compositor, const Compositor::Data& data, float weight, Raster& sum) const {
-        compositor.draw(take_.systems(), view_, data);
-        add_shrunk(compositor.light(), options_.supersample, margin_, weight, sum);
+    void accumulate(Compositor& compositor, const Compositor::Data& data, float weight, Raster& sum) const {
+        compositor.draw(playback_.systems(), view_, data);
+        add_downsampled(compositor.light(), options_.supersample, margin_, weight, sum);
     }
 
     // Trails and ribbons are drawn at every step, as in a window.
-    void go_to(double seconds) {
-        const double from = take_.time();
+    void advance_to(double seconds) {
+        const double from = playback_.time();
         const int draws =
             picture_memory(effect_) > 0 ? static_cast<int>(std::ceil((seconds - from) * effect_.step_rate - 1e-6)) : 0;
         for (int i = 1; i <= std::max(draws, 1); ++i) {
             timed(report_.simulating,
-                  [&] { take_.go_to(i < draws ? std::lerp(from, seconds, 1.0 * i / draws) : seconds); });
+                  [&] { playback_.advance_to(i < draws ? std::lerp(from, seconds, 1.0 * i / draws) : seconds); });
             if (i < draws) {
-                timed(report_.drawing, [&] { light_.draw(take_.systems(), view_, {}); });
+                timed(report_.drawing, [&] { light_compositor_.draw(playback_.systems(), view_, {}); });
             }
         }
     }
@@ -98,12 +99,12 @@ private:
     void draw_data(Frame& frame) {
         if (options_.normals) {
             const double distance = glm::distance(to_glm(view_.position), to_glm(view_.target));
-            const double seen = 2 * half_height_at_target(view_);
+            const double view_height = 2 * half_height_at_target(view_);
             frame.relief = {width_, height_};
-            add(data_,
-                {has_surface() ? records::OUTPUT_NORMALS : records::OUTPUT_HEIGHT, narrow(1 / (relief_depth * seen)),
-                 narrow(distance)},
-                1, frame.relief);
+            accumulate(data_compositor_,
+                       {has_surface() ? records::OUTPUT_NORMALS : records::OUTPUT_HEIGHT,
+                        narrow(1 / (height_range * view_height)), narrow(distance)},
+                       1, frame.relief);
         }
         for (std::size_t i = 0; i < frame.relief.pixels.size() && has_surface(); ++i) {
             glm::vec4& pixel = frame.relief.pixels[i];
@@ -115,7 +116,7 @@ private:
             const glm::dvec2 pixels = glm::dvec2(width_ + 2 * margin_, -height_ - 2 * margin_) / (2 * options_.fps);
             const double scale = 0.5 * std::min(pixels.x, -pixels.y) / report_.motion_scale;
             frame.motion = {width_, height_};
-            add(data_, {records::OUTPUT_MOTION, narrow(scale), 0}, 1, frame.motion);
+            accumulate(data_compositor_, {records::OUTPUT_MOTION, narrow(scale), 0}, 1, frame.motion);
             for (glm::vec4& pixel : frame.motion.pixels) {
                 pixel = glm::vec4((glm::vec2(pixel) - 0.5F * pixel.z) * glm::vec2(pixels / scale), 0, pixel.z);
             }
@@ -123,15 +124,15 @@ private:
     }
 
     const BakeOptions& options_;
-    Take& take_;
+    Playback& playback_;
     BakeReport& report_;
     const Effect& effect_;
     int width_;
     int height_;
     int margin_;
     View view_;
-    Compositor light_;
-    Compositor data_;
+    Compositor light_compositor_;
+    Compositor data_compositor_;
 };
 
 }  // namespace
@@ -140,28 +141,28 @@ private:
 BakeReport bake(const Effect& effect, const BakeOptions& options, const std::filesystem::path& path,
                 const std::optional<Context>& context, const Progress& progress) {
     using namespace baking;  // NOLINT(google-build-using-namespace)
-    BakeOptions plan = settled(options, path);
-    const int gutter = plan.gutter.value_or(0);
-    plan.system.aspect = (plan.width - 2.0 * gutter) / (plan.height - 2.0 * gutter);
-    Script script(effect, plan);
-    if (plan.tile) {
-        check_tile(effect, plan.system.aspect);
+    BakeOptions resolved = resolve_options(options, path);
+    const int gutter = resolved.gutter.value_or(0);
+    resolved.system.aspect = (resolved.width - 2.0 * gutter) / (resolved.height - 2.0 * gutter);
+    Timeline timeline(effect, resolved);
+    if (resolved.tile) {
+        check_tile(effect, resolved.system.aspect);
         // Bloom reaches further than the margin.
-        script.effect.render.bloom = script.effect.render.haze = 0;
+        timeline.effect.render.bloom = timeline.effect.render.haze = 0;
     }
-    if (!context && needs_gl(effect, plan.renderer, BackendKind::cpu)) {
+    if (!context && needs_gl(effect, resolved.renderer, BackendKind::cpu)) {
         throw InputError(
             "baking points, water, terrain, or sprites that do not face the camera, needs an OpenGL context");
     }
-    Flipbook flipbook(plan, path, effect.render.tone_map);
+    Flipbook flipbook(resolved, path, effect.render.tone_map);
 
     // Scouting takes about half as long as simulating, and drawing about as long.
-    const bool fits = !plan.own_camera && !plan.tile && !has_water(effect) && !has_terrain(effect);
-    const int frames = plan.frames + script.overlap;
-    const double before = script.effect.prewarm + script.start;
-    const std::array<double, 3> costs{fits || plan.motion ? (before + frames / plan.fps) / 2 : 0, before,
-                                      2 * frames / plan.fps};
-    const auto stage = [&](std::size_t index) {
+    const bool fit_camera = !resolved.own_camera && !resolved.tile && !has_water(effect) && !has_terrain(effect);
+    const int frames = resolved.frames + timeline.blend_frames;
+    const double skipped_seconds = timeline.effect.prewarm + timeline.start;
+    const std::array<double, 3> costs{fit_camera || resolved.motion ? (skipped_seconds + frames / resolved.fps) / 2 : 0,
+                                      skipped_seconds, 2 * frames / resolved.fps};
+    const auto stage_progress = [&](std::size_t index) {
         return Progress([&, index](double done) {
             if (progress) {
                 progress(((index > 0 ? costs[0] : 0) + (index > 1 ? costs[1] : 0) + done * costs.at(index)) /
@@ -173,35 +174,36 @@ BakeReport bake(const Effect& effect, const BakeOptions& options, const std::fil
     BakeReport report;
     Framing framing;
     if (costs[0] > 0) {
-        timed(report.framing, [&] { framing = scout(script, plan, context, stage(0)); });
+        timed(report.framing, [&] { framing = find_framing(timeline, resolved, context, stage_progress(0)); });
     }
-    std::optional<Take> take;
-    timed(report.simulating, [&] { take.emplace(script, plan.system, context, stage(1)); });
-    System& first = *take->systems()[0];
-    report.view = plan.tile ? tile_view(first) : fits ? framing.view : first.view();
-    if (plan.motion) {
+    std::optional<Playback> playback;
+    timed(report.simulating, [&] { playback.emplace(timeline, resolved.system, context, stage_progress(1)); });
+    System& first = *playback->systems()[0];
+    report.view = resolved.tile ? tile_view(first) : fit_camera ? framing.view : first.view();
+    if (resolved.motion) {
         const double speed = framing.speed / half_height_at_target(report.view);
-        flipbook.look.motion_scale = report.motion_scale = std::clamp(
-            std::ceil(1.25 * speed * plan.height / 2 / plan.fps), 1.0, 1.0 * std::max(plan.width, plan.height));
+        flipbook.settings.motion_scale = report.motion_scale =
+            std::clamp(std::ceil(1.25 * speed * resolved.height / 2 / resolved.fps), 1.0,
+                       1.0 * std::max(resolved.width, resolved.height));
     }
-    flipbook.look.fade = fits ? framing.margin : 0;
+    flipbook.settings.fade = fit_camera ? framing.margin : 0;
 
-    FrameRenderer camera(plan, *take, report, context);
-    std::vector<Frame> opening;
+    FrameRenderer renderer(resolved, *playback, report, context);
+    std::vector<Frame> first_frames;
     for (int number = 0; number < frames; ++number) {
-        stage(2)(1.0 * number / frames);
-        Frame frame = camera.film(number);
-        if (number < script.overlap) {
-            opening.push_back(std::move(frame));
+        stage_progress(2)(1.0 * number / frames);
+        Frame frame = renderer.render(number);
+        if (number < timeline.blend_frames) {
+            first_frames.push_back(std::move(frame));
             continue;
         }
-        if (const int into = number - plan.frames; into >= 0) {
-            blend(frame, opening[static_cast<std::size_t>(into)],
-                  static_cast<float>(into + 1) / static_cast<float>(script.overlap));
+        if (const int blend_index = number - resolved.frames; blend_index >= 0) {
+            cross_fade(frame, first_frames[static_cast<std::size_t>(blend_index)],
+                       static_cast<float>(blend_index + 1) / static_cast<float>(timeline.blend_frames));
         }
         flipbook.add(std::move(frame));
     }
-    report.files = flipbook.finish(script.loop(), progress);
+    report.files = flipbook.finish(timeline.loop_kind(), progress);
     return report;
 }
 
@@ -214,20 +216,20 @@ void save_flipbook(std::span<const LinearImage> frames, ToneMap tone_map, const 
     if (frames.empty() || std::ranges::any_of(frames, differs)) {
         throw InputError("a flipbook needs at least one frame, and all of one size");
     }
-    baking::Flipbook flipbook(baking::settled({.frames = static_cast<int>(frames.size()),
-                                               .width = frames[0].width,
-                                               .height = frames[0].height,
-                                               .columns = options.columns,
-                                               .gutter = 0,
-                                               .sequence = options.sequence,
-                                               .premultiplied = options.premultiplied,
-                                               .fps = options.fps,
-                                               .supersample = 1},
-                                              path),
+    baking::Flipbook flipbook(baking::resolve_options({.frames = static_cast<int>(frames.size()),
+                                                       .width = frames[0].width,
+                                                       .height = frames[0].height,
+                                                       .columns = options.columns,
+                                                       .gutter = 0,
+                                                       .sequence = options.sequence,
+                                                       .premultiplied = options.premultiplied,
+                                                       .fps = options.fps,
+                                                       .supersample = 1},
+                                                      path),
                               path, tone_map);
     for (const LinearImage& light : frames) {
         baking::Frame frame{.light = {light.width, light.height}};
-        baking::add_shrunk(light, 1, 0, 1, frame.light);
+        baking::add_downsampled(light, 1, 0, 1, frame.light);
         flipbook.add(std::move(frame));
     }
     flipbook.finish("none", {});

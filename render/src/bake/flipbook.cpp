@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int largest_side = 16384;
+constexpr int max_texture_size = 16384;
 
 void check_range(std::string_view name, double value, double low, double high) {
     if (!(value >= low && value <= high)) {
@@ -24,9 +24,9 @@ void check_range(std::string_view name, double value, double low, double high) {
 }
 
 // Godot plays every cell of a grid, so one with none empty is taken unless it is too far from square.
-int columns_for(const BakeOptions& options) {
+int default_columns(const BakeOptions& options) {
     const int square = static_cast<int>(std::ceil(std::sqrt(options.frames)));
-    for (int columns = square; columns * columns <= 4 * options.frames && columns <= largest_side / options.width;
+    for (int columns = square; columns * columns <= 4 * options.frames && columns <= max_texture_size / options.width;
          ++columns) {
         if (options.frames % columns == 0) {
             return columns;
@@ -43,7 +43,7 @@ std::string quoted(const fs::path& name) {
 
 }  // namespace
 
-BakeOptions settled(BakeOptions options, const fs::path& path) {
+BakeOptions resolve_options(BakeOptions options, const fs::path& path) {
     if (const std::string extension = extension_of(path); extension != ".png" && extension != ".exr") {
         throw InputError(fmt::format("cannot write {}: a bake ends in .png or .exr", path_text(path)));
     }
@@ -56,33 +56,33 @@ BakeOptions settled(BakeOptions options, const fs::path& path) {
     check_range("supersampling", options.supersample, 1, 8);
     check_range("motion blur", options.motion_blur, 0, 1);
     check_range("normal strength", options.normal_strength, 0, 1000);
-    check_range("columns", options.columns, 0, largest_side);
+    check_range("columns", options.columns, 0, max_texture_size);
     check_range("gutter", *options.gutter, 0, 1024);
     for (const int side : {options.width, options.height}) {
-        const int most = largest_side * (options.tile ? 3 : 4) / 4 / options.supersample;
+        const int max_side = max_texture_size * (options.tile ? 3 : 4) / 4 / options.supersample;
         check_range(
             fmt::format("size, with a gutter of {} and supersampling of {},", *options.gutter, options.supersample),
-            side, 2 * *options.gutter + 1, most);
+            side, 2 * *options.gutter + 1, max_side);
     }
     if (options.sequence && options.columns > 1) {
         throw InputError("numbered frames have no columns");
     }
-    options.columns = options.sequence ? 1 : options.columns != 0 ? options.columns : columns_for(options);
+    options.columns = options.sequence ? 1 : options.columns != 0 ? options.columns : default_columns(options);
     const std::int64_t width = std::int64_t{options.columns} * options.width;
     const std::int64_t height = std::int64_t{(options.frames + options.columns - 1) / options.columns} * options.height;
-    if (!options.sequence && std::max(width, height) > largest_side) {
+    if (!options.sequence && std::max(width, height) > max_texture_size) {
         throw InputError(fmt::format(
             "the atlas would be {} x {}, and GPUs take at most {} a side: bake fewer or smaller frames, or a sequence",
-            width, height, largest_side));
+            width, height, max_texture_size));
     }
     return options;
 }
 
 Flipbook::Flipbook(const BakeOptions& options, const fs::path& path, ToneMap tone_map)
-    : look{.tone_map = tone_map, .exr = extension_of(path) == ".exr"},
+    : settings{.tone_map = tone_map, .exr = extension_of(path) == ".exr"},
       options_(options),
       folder_(path.parent_path()),
-      sidecar_name_(unnumbered_path(path).filename().replace_extension(".json")),
+      json_name_(unnumbered_path(path).filename().replace_extension(".json")),
       rows_(options.sequence ? 1 : (options.frames + options.columns - 1) / options.columns) {
     for (const auto& [kind, wanted] :
          {std::pair("color", true), {"normal", options.normals}, {"motion", options.motion}}) {
@@ -91,7 +91,7 @@ Flipbook::Flipbook(const BakeOptions& options, const fs::path& path, ToneMap ton
                                                  : text_path(fmt::format("{}_{}{}", path_text(path.stem()), kind,
                                                                          path_text(path.extension())))});
             for (int frame = 0; frame < (options.sequence ? options.frames : 1); ++frame) {
-                if (const fs::path file = folder_ / name_of(maps_.back(), frame); frame == 0 || fs::exists(file)) {
+                if (const fs::path file = folder_ / file_name(maps_.back(), frame); frame == 0 || fs::exists(file)) {
                     check_writable(file);
                 }
             }
@@ -101,13 +101,13 @@ Flipbook::Flipbook(const BakeOptions& options, const fs::path& path, ToneMap ton
     const int height = rows_ * options.height;
     const std::size_t samples = 4 * static_cast<std::size_t>(width) * static_cast<std::size_t>(height);
     // An encoder takes as much again, or twice that.
-    check_host_memory(maps_.size() * samples * (look.exr ? 3 * sizeof(float) : 2));
+    check_host_memory(maps_.size() * samples * (settings.exr ? 3 * sizeof(float) : 2));
     for (Map& map : maps_) {
-        map.bytes = {width, height, std::vector<std::uint8_t>(look.exr ? 0 : samples), map.kind == "color"};
-        map.floats = {width, height, std::vector<float>(look.exr ? samples : 0)};
+        map.bytes = {width, height, std::vector<std::uint8_t>(settings.exr ? 0 : samples), map.kind == "color"};
+        map.floats = {width, height, std::vector<float>(settings.exr ? samples : 0)};
     }
-    check_writable(folder_ / sidecar_name_);
-    fs::create_directory(drafts_ = draft_in(folder_));
+    check_writable(folder_ / json_name_);
+    fs::create_directory(temp_folder_ = draft_in(folder_));
 }
 
 Flipbook::~Flipbook() {
@@ -115,26 +115,26 @@ Flipbook::~Flipbook() {
         encoding_.wait();
     }
     std::error_code ignored;
-    fs::remove_all(drafts_, ignored);
+    fs::remove_all(temp_folder_, ignored);
 }
 
-fs::path Flipbook::name_of(const Map& map, int frame) const {
+fs::path Flipbook::file_name(const Map& map, int frame) const {
     return options_.sequence ? numbered_path(map.name, frame) : map.name;
 }
 
 // The gutter repeats the edge, or a tile's other side. Colour there is clear, unless it is a tile's.
-void Flipbook::place(Map& map, const Raster& texels, int frame) const {
+void Flipbook::write_cell(Map& map, const Raster& texels, int frame) const {
     const int cell = options_.sequence ? 0 : frame;
     const int gutter = options_.gutter.value_or(0);
-    const glm::vec4 in_gutter =
+    const glm::vec4 gutter_mask =
         options_.tile || map.kind != "color" ? glm::vec4(1) : glm::vec4(glm::vec3(options_.premultiplied ? 0 : 1), 0);
     for (int y = -gutter; y < texels.height + gutter; ++y) {
         const std::int64_t row = std::int64_t{cell / options_.columns} * options_.height + y + gutter;
         auto at = static_cast<std::size_t>(4 * (row * options_.columns + cell % options_.columns) * options_.width);
         for (int x = -gutter; x < texels.width + gutter; ++x, at += 4) {
             const bool inside = x >= 0 && y >= 0 && x < texels.width && y < texels.height;
-            const glm::vec4 texel = inside ? texels.at(x, y) : texels.near_to(x, y, options_.tile) * in_gutter;
-            if (look.exr) {
+            const glm::vec4 texel = inside ? texels.at(x, y) : texels.fetch(x, y, options_.tile) * gutter_mask;
+            if (settings.exr) {
                 std::copy_n(glm::value_ptr(texel), 4, &map.floats.rgba[at]);
             } else {
                 std::copy_n(glm::value_ptr(glm::u8vec4(texel * 255.0F + 0.5F)), 4, &map.bytes.rgba[at]);
@@ -144,9 +144,9 @@ void Flipbook::place(Map& map, const Raster& texels, int frame) const {
 }
 
 void Flipbook::save(const Map& map, int frame) const {
-    const fs::path name = name_of(map, frame);
+    const fs::path name = file_name(map, frame);
     try {
-        look.exr ? save_exr(map.floats, drafts_ / name) : save_png(map.bytes, drafts_ / name);
+        settings.exr ? save_exr(map.floats, temp_folder_ / name) : save_png(map.bytes, temp_folder_ / name);
     } catch (const Error& error) {
         const std::string_view message = error.what();
         throw Error(fmt::format("cannot write {}{}", path_text(folder_ / name), message.substr(message.rfind(": "))));
@@ -157,13 +157,13 @@ void Flipbook::add(Frame frame) {
     if (encoding_.valid()) {
         encoding_.get();
     }
-    encoding_ = std::async(std::launch::async, [this, drawn = std::move(frame), number = added_++] {
+    encoding_ = std::async(std::launch::async, [this, drawn = std::move(frame), number = frames_added_++] {
         for (Map& map : maps_) {
-            place(map,
-                  map.kind == "color"    ? color_texels(drawn.light, options_, look)
-                  : map.kind == "normal" ? normal_texels(drawn.relief, options_)
-                                         : motion_texels(drawn.motion, look),
-                  number);
+            write_cell(map,
+                       map.kind == "color"    ? color_texels(drawn.light, options_, settings)
+                       : map.kind == "normal" ? normal_texels(drawn.relief, options_)
+                                              : motion_texels(drawn.motion, settings),
+                       number);
             if (options_.sequence) {
                 save(map, number);
             }
@@ -171,10 +171,10 @@ void Flipbook::add(Frame frame) {
     });
 }
 
-std::string Flipbook::sidecar(std::string_view loop) const {
+std::string Flipbook::format_json(std::string_view loop_kind) const {
     std::string files;
     for (const Map& map : maps_) {
-        files += fmt::format("{}\"{}\": {}", files.empty() ? "" : ", ", map.kind, quoted(name_of(map, 0)));
+        files += fmt::format("{}\"{}\": {}", files.empty() ? "" : ", ", map.kind, quoted(file_name(map, 0)));
     }
     return fmt::format(R"({{
   "version": 1,
@@ -197,36 +197,36 @@ std::string Flipbook::sidecar(std::string_view loop) const {
 )",
                        options_.frames, options_.fps, options_.sequence, options_.columns, rows_, options_.width,
                        options_.height, options_.gutter.value_or(0),
-                       options_.premultiplied ? "premultiplied" : "straight", look.exr ? "linear" : "srgb", loop,
-                       options_.tile,
+                       options_.premultiplied ? "premultiplied" : "straight", settings.exr ? "linear" : "srgb",
+                       loop_kind, options_.tile,
                        !options_.normals     ? "null"
                        : options_.flip_green ? R"("green_down")"
                                              : R"("green_up")",
-                       options_.motion ? fmt::format("{}", look.motion_scale) : "null", files);
+                       options_.motion ? fmt::format("{}", settings.motion_scale) : "null", files);
 }
 
-std::vector<fs::path> Flipbook::finish(std::string_view loop, const Progress& progress) {
+std::vector<fs::path> Flipbook::finish(std::string_view loop_kind, const Progress& progress) {
     encoding_.get();
     std::vector<std::future<void>> saving;
     for (std::size_t i = 0; i < maps_.size() && !options_.sequence; ++i) {
         saving.push_back(std::async(std::launch::async, [this, i] { save(maps_[i], 0); }));
     }
     std::ranges::for_each(saving, &std::future<void>::get);
-    OutputFile json(folder_ / sidecar_name_);
-    json.write(sidecar(loop));
+    OutputFile json(folder_ / json_name_);
+    json.write(format_json(loop_kind));
     json.close();
     if (progress) {
         progress(1);
     }
     std::vector<fs::path> files;
     for (const Map& map : maps_) {
-        files.push_back(folder_ / name_of(map, 0));
+        files.push_back(folder_ / file_name(map, 0));
         for (int frame = 0; frame < (options_.sequence ? options_.frames : 1); ++frame) {
-            move_file(drafts_ / name_of(map, frame), folder_ / name_of(map, frame));
+            move_file(temp_folder_ / file_name(map, frame), folder_ / file_name(map, frame));
         }
     }
     json.commit();
-    files.push_back(folder_ / sidecar_name_);
+    files.push_back(folder_ / json_name_);
     return files;
 }
 

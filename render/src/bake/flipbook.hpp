@@ -7,7 +7,7 @@
 namespace mote::baking {
 
 /// The options with the grid, gutter and kind of output settled. Throws InputError.
-BakeOptions settled(BakeOptions options, const std::filesystem::path& path);
+BakeOptions resolve_options(BakeOptions options, const std::filesystem::path& path);
 
 /// A bake's files. They are written in a folder beside their path, and moved out of it together.
 class Flipbook {
@@ -21,9 +21,9 @@ public:
     /// Encodes it while the next is drawn.
     void add(Frame frame);
     /// `loop` is how it loops, for the JSON. The progress may throw, up to the moment that the files appear.
-    std::vector<std::filesystem::path> finish(std::string_view loop, const Progress& progress);
+    std::vector<std::filesystem::path> finish(std::string_view loop_kind, const Progress& progress);
 
-    Look look;
+    EncodeSettings settings;
 
 private:
     struct Map {
@@ -33,17 +33,17 @@ private:
         LinearImage floats;
     };
 
-    [[nodiscard]] std::filesystem::path name_of(const Map& map, int frame) const;
-    void place(Map& map, const Raster& texels, int frame) const;
+    [[nodiscard]] std::filesystem::path file_name(const Map& map, int frame) const;
+    void write_cell(Map& map, const Raster& texels, int frame) const;
     void save(const Map& map, int frame) const;
-    [[nodiscard]] std::string sidecar(std::string_view loop) const;
+    [[nodiscard]] std::string format_json(std::string_view loop_kind) const;
 
     BakeOptions options_;
     std::filesystem::path folder_;
-    std::filesystem::path drafts_;
-    std::filesystem::path sidecar_name_;
+    std::filesystem::path temp_folder_;
+    std::filesystem::path json_name_;
     int rows_;
-    int added_ = 0;
+    int frames_added_ = 0;
     std::vector<Map> maps_;
     std::future<void> encoding_;
 };

@@ -9,15 +9,15 @@
 namespace mote::baking {
 namespace {
 
-float largest(const glm::vec3& v) { return std::max({v.x, v.y, v.z}); }
+float max_component(const glm::vec3& v) { return std::max({v.x, v.y, v.z}); }
 
-glm::vec3 shown_over(const glm::vec4& light, float background, ToneMap tone_map) {
+glm::vec3 tone_map_over(const glm::vec4& light, float background, ToneMap tone_map) {
     const scalar::Real3 color = scalar::tone_map({light.r, light.g, light.b}, scalar::saturate(light.a),
                                                  scalar::one3() * background, tone_map == ToneMap::soft);
     return {color.x, color.y, color.z};
 }
 
-double slope_power(const Raster& slopes) {
+double sum_squared_slopes(const Raster& slopes) {
     return std::accumulate(slopes.pixels.begin(), slopes.pixels.end(), 0.0,
                            [](double sum, const glm::vec4& p) { return sum + p.x * p.x + p.y * p.y; });
 }
@@ -30,12 +30,13 @@ float edge_fade(int at, int extent, double share) {
 
 }  // namespace
 
-void find_slopes(Frame& frame, double height_scale, bool wraps) {
+void compute_slopes(Frame& frame, double height_scale, bool wraps) {
     Raster& relief = frame.relief;
     for (std::size_t i = 0; i < relief.pixels.size(); ++i) {
         glm::vec4& pixel = relief.pixels[i];
         const glm::vec4& light = frame.light.pixels[i];
-        const float opacity = std::max(scalar::saturate(light.a), largest(shown_over(light, 0, ToneMap::soft)));
+        const float opacity =
+            std::max(scalar::saturate(light.a), max_component(tone_map_over(light, 0, ToneMap::soft)));
         pixel = pixel.z > 0 ? glm::vec4((pixel.x / pixel.z - 0.5F) * opacity, opacity, opacity, 0)
                             : glm::vec4(0, 0, opacity, 0);
     }
@@ -55,50 +56,52 @@ void find_slopes(Frame& frame, double height_scale, bool wraps) {
                         (to.z - from.z) * thickness) /
                        2;
             };
-            relief.at(x, y) = {slope(smooth.near_to(x + 1, y, wraps), smooth.near_to(x - 1, y, wraps)),
-                               slope(smooth.near_to(x, y - 1, wraps), smooth.near_to(x, y + 1, wraps)), 0, 0};
+            relief.at(x, y) = {slope(smooth.fetch(x + 1, y, wraps), smooth.fetch(x - 1, y, wraps)),
+                               slope(smooth.fetch(x, y - 1, wraps), smooth.fetch(x, y + 1, wraps)), 0, 0};
         }
     }
 }
 
 // Slopes that differ partly cancel, so they are scaled back up to the strength that they had.
-void blend(Frame& frame, const Frame& other, float share) {
-    const double power = std::lerp(slope_power(frame.relief), slope_power(other.relief), double{share});
+void cross_fade(Frame& frame, const Frame& other, float share) {
+    const double power = std::lerp(sum_squared_slopes(frame.relief), sum_squared_slopes(other.relief), double{share});
     for (Raster Frame::*map : {&Frame::light, &Frame::relief, &Frame::motion}) {
         std::vector<glm::vec4>& pixels = (frame.*map).pixels;
         std::ranges::transform(pixels, (other.*map).pixels, pixels.begin(),
                                [&](const glm::vec4& a, const glm::vec4& b) { return glm::mix(a, b, share); });
     }
-    const auto gain = static_cast<float>(std::min(std::sqrt(power / (slope_power(frame.relief) + 1e-30)), 1.5));
+    const auto gain = static_cast<float>(std::min(std::sqrt(power / (sum_squared_slopes(frame.relief) + 1e-30)), 1.5));
     std::ranges::for_each(frame.relief.pixels, [&](glm::vec4& pixel) { pixel *= gain; });
 }
 
-Raster color_texels(const Raster& light, const BakeOptions& options, const Look& look) {
+Raster color_texels(const Raster& light, const BakeOptions& options, const EncodeSettings& settings) {
     Raster texels = light;
     for (int y = 0; y < light.height; ++y) {
         for (int x = 0; x < light.width; ++x) {
             glm::vec4& texel = texels.at(x, y);
-            texel *= edge_fade(x, light.width, look.fade) * edge_fade(y, light.height, look.fade);
+            texel *= edge_fade(x, light.width, settings.fade) * edge_fade(y, light.height, settings.fade);
             texel.a = scalar::saturate(texel.a);
-            if (look.exr || texel == glm::vec4(0)) {
+            if (settings.exr || texel == glm::vec4(0)) {
                 continue;
             }
             // Alpha is what hides a white background in the channel where that shows most. Straight alpha cannot add
             // light, so there glow takes the least that can show it.
-            const glm::vec3 color = shown_over(texel, 0, look.tone_map);
-            const float alpha = 1 - largest(shown_over(texel, 1, look.tone_map) - color);
-            texel = glm::vec4(color, scalar::saturate(options.premultiplied ? alpha : std::max(alpha, largest(color))));
+            const glm::vec3 color = tone_map_over(texel, 0, settings.tone_map);
+            const float alpha = 1 - max_component(tone_map_over(texel, 1, settings.tone_map) - color);
+            texel = glm::vec4(color,
+                              scalar::saturate(options.premultiplied ? alpha : std::max(alpha, max_component(color))));
         }
     }
-    const Raster extended = look.exr || options.premultiplied ? Raster() : unweighted(texels);
-    for (std::size_t i = 0; i < texels.pixels.size() && !look.exr; ++i) {
+    const Raster extended = settings.exr || options.premultiplied ? Raster() : normalize_and_fill(texels);
+    for (std::size_t i = 0; i < texels.pixels.size() && !settings.exr; ++i) {
         glm::vec4& texel = texels.pixels[i];
         if (!options.premultiplied) {
             // Colour is divided by alpha as it will be stored, which must leave room for all the light that can be
             // seen.
-            constexpr float unseen = 0.04F;
-            const float alpha =
-                std::max(std::round(255 * texel.a), std::ceil(255 * std::min(largest(texel), 1.0F) - unseen)) / 255;
+            constexpr float invisible_excess = 0.04F;
+            const float alpha = std::max(std::round(255 * texel.a),
+                                         std::ceil(255 * std::min(max_component(texel), 1.0F) - invisible_excess)) /
+                                255;
             texel = glm::vec4(alpha > 0 ? glm::vec3(texel) / alpha : glm::vec3(extended.pixels[i]), alpha);
         }
         texel = {scalar::encode_srgb(texel.r), scalar::encode_srgb(texel.g), scalar::encode_srgb(texel.b), texel.a};
@@ -120,11 +123,11 @@ Raster normal_texels(const Raster& slopes, const BakeOptions& options) {
 }
 
 // A player reads it where the picture is going to be, so it is extended as colour is.
-Raster motion_texels(const Raster& motion, const Look& look) {
-    Raster texels = unweighted(motion);
+Raster motion_texels(const Raster& motion, const EncodeSettings& settings) {
+    Raster texels = normalize_and_fill(motion);
     for (glm::vec4& texel : texels.pixels) {
-        texel = glm::vec4(glm::clamp(glm::vec2(texel) / static_cast<float>(2 * look.motion_scale) + 0.5F, 0.0F, 1.0F),
-                          0, 1);
+        texel = glm::vec4(
+            glm::clamp(glm::vec2(texel) / static_cast<float>(2 * settings.motion_scale) + 0.5F, 0.0F, 1.0F), 0, 1);
     }
     return texels;
 }

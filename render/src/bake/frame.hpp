@@ -14,7 +14,7 @@ struct Frame {
     Raster motion;  // pixels to the right and down in x and y, times the weight in w
 };
 
-struct Look {
+struct EncodeSettings {
     ToneMap tone_map = ToneMap::soft;
     bool exr = false;
     double fade = 0;  // the share of each side over which light fades out to the edge
@@ -22,14 +22,14 @@ struct Look {
 };
 
 /// Makes slopes of the heights, and of how opaque the light is. `height_scale` is the pixels in a height of 1.
-void find_slopes(Frame& frame, double height_scale, bool wraps);
+void compute_slopes(Frame& frame, double height_scale, bool wraps);
 
 /// Moves `frame` towards `other`.
-void blend(Frame& frame, const Frame& other, float share);
+void cross_fade(Frame& frame, const Frame& other, float share);
 
 /// Each is from 0 to 1 as its file will hold it, but for an EXR's light.
-Raster color_texels(const Raster& light, const BakeOptions& options, const Look& look);
+Raster color_texels(const Raster& light, const BakeOptions& options, const EncodeSettings& settings);
 Raster normal_texels(const Raster& slopes, const BakeOptions& options);
-Raster motion_texels(const Raster& motion, const Look& look);
+Raster motion_texels(const Raster& motion, const EncodeSettings& settings);
 
 }  // namespace mote::baking

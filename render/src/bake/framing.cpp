@@ -14,40 +14,42 @@ namespace mote::baking {
 namespace {
 
 // So many of an emitter's particles show where it reaches. A parent's are all kept, since each is a whole family.
-constexpr double enough = 10'000;
+constexpr double max_sampled_particles = 10'000;
 
-void thin_out(Effect& effect) {
+void reduce_particle_counts(Effect& effect) {
     const std::vector<EmitterNeeds> needs = check_effect(effect);
     for (std::size_t i = 0; i < needs.size(); ++i) {
         Emitter& e = effect.emitters[i];
         const bool has_children = !e.name.empty() && std::ranges::count(effect.emitters, e.name, &Emitter::parent) != 0;
-        if (const double share = enough / static_cast<double>(std::max<std::int64_t>(needs[i].particles, 1));
+        if (const double share =
+                max_sampled_particles / static_cast<double>(std::max<std::int64_t>(needs[i].particles, 1));
             share < 1 && e.parent.empty() && !has_children) {
             scale_population(e, share);
         }
     }
 }
 
-struct Sample {
+struct WeightedSample {
     double value;
     double weight;
 };
 
 // The largest value, once the top of the samples is left out that holds this share of their weight.
-double trimmed_peak(std::vector<Sample>& samples, double share) {
-    std::ranges::sort(samples, std::greater(), &Sample::value);
-    double spare = share * std::accumulate(samples.begin(), samples.end(), 0.0,
-                                           [](double sum, const Sample& s) { return sum + s.weight; });
-    const auto found = std::ranges::find_if(samples, [&](const Sample& s) { return (spare -= s.weight) < 0; });
+double trimmed_max(std::vector<WeightedSample>& samples, double share) {
+    std::ranges::sort(samples, std::greater(), &WeightedSample::value);
+    double weight_to_skip = share * std::accumulate(samples.begin(), samples.end(), 0.0,
+                                                    [](double sum, const WeightedSample& s) { return sum + s.weight; });
+    const auto found =
+        std::ranges::find_if(samples, [&](const WeightedSample& s) { return (weight_to_skip -= s.weight) < 0; });
     return found != samples.end() ? found->value : -forever;
 }
 
 // How far the particles reach beyond each side of a view that has the camera's direction, and its eye at the origin.
-class Reach {
+class ViewFitter {
 public:
-    Reach(const View& view, double aspect, double margin)
-        : view_(view), axes_(view), inner_(1 - 2 * margin), aspect_(aspect) {
-        const double slope = view.projection == Projection::perspective ? axes_.half_height * inner_ : 0;
+    ViewFitter(const View& view, double aspect, double margin)
+        : view_(view), axes_(view), inner_share_(1 - 2 * margin), aspect_(aspect) {
+        const double slope = view.projection == Projection::perspective ? axes_.half_height * inner_share_ : 0;
         slopes_ = {slope * aspect, slope};
     }
 
@@ -62,35 +64,36 @@ public:
     // Faint particles show only together, so the last thousandth of them is let go.
     void end_frame() {
         for (std::size_t side = 0; side < 4; ++side) {
-            sides_.at(side) = std::max(sides_.at(side), trimmed_peak(faint_.at(side), 1e-3));
-            faint_.at(side).clear();
+            extents_.at(side) = std::max(extents_.at(side), trimmed_max(extent_samples_.at(side), 1e-3));
+            extent_samples_.at(side).clear();
         }
-        speed_ = std::max(speed_, trimmed_peak(speeds_, 5e-3));
-        speeds_.clear();
+        speed_ = std::max(speed_, trimmed_max(speed_samples_, 5e-3));
+        speed_samples_.clear();
     }
 
-    [[nodiscard]] View fitted() const {
-        if (weight_ == 0) {
+    [[nodiscard]] View fitted_view() const {
+        if (total_weight_ == 0) {
             return view_;
         }
-        const glm::dvec2 half = glm::max(glm::dvec2(sides_[0] + sides_[1], sides_[2] + sides_[3]) / 2.0, -1e9);
-        const dvec3 middle = axes_.right * ((sides_[0] - sides_[1]) / 2) + axes_.up * ((sides_[2] - sides_[3]) / 2);
+        const glm::dvec2 half = glm::max(glm::dvec2(extents_[0] + extents_[1], extents_[2] + extents_[3]) / 2.0, -1e9);
+        const dvec3 middle =
+            axes_.right * ((extents_[0] - extents_[1]) / 2) + axes_.up * ((extents_[2] - extents_[3]) / 2);
         View view = view_;
-        double eye = depth_ / weight_ - glm::distance(to_glm(view.position), to_glm(view.target));
+        double eye = weighted_depth_ / total_weight_ - glm::distance(to_glm(view.position), to_glm(view.target));
         if (view.projection == Projection::perspective) {
-            eye = std::min({-half.x / slopes_.x, -half.y / slopes_.y, depth_ / weight_ - 1e-6});
+            eye = std::min({-half.x / slopes_.x, -half.y / slopes_.y, weighted_depth_ / total_weight_ - 1e-6});
         } else {
-            view.height = std::max(2 * std::max(half.x / aspect_, half.y) / inner_, 1e-6);
+            view.height = std::max(2 * std::max(half.x / aspect_, half.y) / inner_share_, 1e-6);
         }
         view.position = to_vec3(middle + axes_.forward * eye);
-        view.target = to_vec3(middle + axes_.forward * (depth_ / weight_));
+        view.target = to_vec3(middle + axes_.forward * (weighted_depth_ / total_weight_));
         return view;
     }
 
     [[nodiscard]] double speed() const { return speed_; }
 
 private:
-    void add(const Emitter& e, const Particle& p, const mote::Look& look, double exposure) {
+    void add(const Emitter& e, const Particle& p, const Look& look, double exposure) {
         const double strength =
             look.alpha * (e.blend == Blend::alpha ? 1 : std::ranges::max(look.color) * look.intensity * exposure);
         const double weight = strength * look.size * look.size;
@@ -104,50 +107,51 @@ private:
         const double depth = glm::dot(position, axes_.forward);
         for (std::size_t side = 0; side < 4; ++side) {
             const double along = glm::dot(position, side < 2 ? axes_.right : axes_.up) * (side % 2 == 0 ? 1 : -1);
-            const double beyond = along + radius - depth * (side < 2 ? slopes_.x : slopes_.y);
+            const double extent = along + radius - depth * (side < 2 ? slopes_.x : slopes_.y);
             if (strength > 0.1) {
-                sides_.at(side) = std::max(sides_.at(side), beyond);
+                extents_.at(side) = std::max(extents_.at(side), extent);
             }
-            faint_.at(side).push_back({beyond, weight});
+            extent_samples_.at(side).push_back({extent, weight});
         }
-        speeds_.push_back({speed, weight});
-        depth_ += depth * weight;
-        weight_ += weight;
+        speed_samples_.push_back({speed, weight});
+        weighted_depth_ += depth * weight;
+        total_weight_ += weight;
     }
 
     View view_;
     ViewAxes axes_;
-    double inner_;
+    double inner_share_;
     double aspect_;
     glm::dvec2 slopes_{};
-    std::array<double, 4> sides_{-forever, -forever, -forever, -forever};  // right, left, top, bottom
-    std::array<std::vector<Sample>, 4> faint_;
-    std::vector<Sample> speeds_;
+    std::array<double, 4> extents_{-forever, -forever, -forever, -forever};  // right, left, top, bottom
+    std::array<std::vector<WeightedSample>, 4> extent_samples_;
+    std::vector<WeightedSample> speed_samples_;
     double speed_ = 0;
-    double depth_ = 0;
-    double weight_ = 0;
+    double weighted_depth_ = 0;
+    double total_weight_ = 0;
 };
 
 }  // namespace
 
-Framing scout(Script script, const BakeOptions& options, const std::optional<Context>& context,
-              const Progress& progress) {
-    const RenderSettings& render = script.effect.render;
+Framing find_framing(Timeline timeline, const BakeOptions& options, const std::optional<Context>& context,
+                     const Progress& progress) {
+    const RenderSettings& render = timeline.effect.render;
     const double margin = (render.bloom > 0 ? 0.08 : 0.04) + 3 * render.blur / 720;
-    thin_out(script.effect);
-    const double length = (options.frames + script.overlap) / options.fps;
-    const double before = (script.effect.prewarm + script.start) / (script.effect.prewarm + script.start + length);
-    Take take(script, options.system, context, [&](double done) { progress(done * before); });
-    const View view = take.systems()[0]->view();
-    Reach reach(view, options.system.aspect, margin);
-    for (int frame = -static_cast<int>(script.warm_up * options.fps); frame <= options.frames + script.overlap;
+    reduce_particle_counts(timeline.effect);
+    const double length = (options.frames + timeline.blend_frames) / options.fps;
+    const double seek_share =
+        (timeline.effect.prewarm + timeline.start) / (timeline.effect.prewarm + timeline.start + length);
+    Playback playback(timeline, options.system, context, [&](double done) { progress(done * seek_share); });
+    const View view = playback.systems()[0]->view();
+    ViewFitter fitter(view, options.system.aspect, margin);
+    for (int frame = -static_cast<int>(timeline.warm_up * options.fps); frame <= options.frames + timeline.blend_frames;
          ++frame) {
-        take.go_to(frame / options.fps);
-        std::ranges::for_each(take.systems(), [&](System* system) { reach.add(*system); });
-        reach.end_frame();
-        progress(before + (1 - before) * std::max(take.time(), 0.0) / length);
+        playback.advance_to(frame / options.fps);
+        std::ranges::for_each(playback.systems(), [&](System* system) { fitter.add(*system); });
+        fitter.end_frame();
+        progress(seek_share + (1 - seek_share) * std::max(playback.time(), 0.0) / length);
     }
-    return {reach.fitted(), margin, reach.speed()};
+    return {fitter.fitted_view(), margin, fitter.speed()};
 }
 
 void check_tile(const Effect& effect, double aspect) {

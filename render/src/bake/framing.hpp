@@ -1,7 +1,7 @@
 // Choosing a bake's camera.
 #pragma once
 
-#include "bake/take.hpp"
+#include "bake/playback.hpp"
 
 namespace mote::baking {
 
@@ -13,8 +13,8 @@ struct Framing {
 
 /// Runs the script with fewer particles, to see where they go. The camera keeps its direction and lens, and moves
 /// until they fill the picture.
-Framing scout(Script script, const BakeOptions& options, const std::optional<Context>& context,
-              const Progress& progress);
+Framing find_framing(Timeline timeline, const BakeOptions& options, const std::optional<Context>& context,
+                     const Progress& progress);
 
 /// Throws InputError unless the effect has a fluid that tiles in this shape.
 void check_tile(const Effect& effect, double aspect);

@@ -10,12 +10,12 @@ int wrapped(int at, int extent) { return at >= 0 && at < extent ? at : (at % ext
 
 }  // namespace
 
-const glm::vec4& Raster::near_to(int x, int y, bool wraps) const {
+const glm::vec4& Raster::fetch(int x, int y, bool wraps) const {
     return wraps ? at(wrapped(x, width), wrapped(y, height))
                  : at(std::clamp(x, 0, width - 1), std::clamp(y, 0, height - 1));
 }
 
-void add_shrunk(const LinearImage& picture, int factor, int margin, float weight, Raster& sum) {
+void add_downsampled(const LinearImage& picture, int factor, int margin, float weight, Raster& sum) {
     const float share = weight / static_cast<float>(factor * factor);
     const float* sample = picture.rgba.data();
     for (int y = 0; y < picture.height; ++y) {
@@ -34,24 +34,24 @@ void add_shrunk(const LinearImage& picture, int factor, int margin, float weight
 Raster blurred(const Raster& raster, int radius, bool wraps) {
     Raster from = raster;
     for (int pass = 0; pass < 4; ++pass) {
-        Raster turned(from.height, from.width);
+        Raster transposed(from.height, from.width);
         for (int y = 0; y < from.height; ++y) {
             glm::dvec4 sum(0);
             for (int x = -2 * radius; x < from.width; ++x) {
-                sum += from.near_to(x + radius, y, wraps);
+                sum += from.fetch(x + radius, y, wraps);
                 if (x >= 0) {
-                    turned.at(y, x) = sum * (1.0 / (2 * radius + 1));
-                    sum -= from.near_to(x - radius, y, wraps);
+                    transposed.at(y, x) = sum * (1.0 / (2 * radius + 1));
+                    sum -= from.fetch(x - radius, y, wraps);
                 }
             }
         }
-        from = std::move(turned);
+        from = std::move(transposed);
     }
     return from;
 }
 
 // Gortler's pull and push.
-Raster unweighted(const Raster& weighted) {
+Raster normalize_and_fill(const Raster& weighted) {
     Raster coarse((weighted.width + 1) / 2, (weighted.height + 1) / 2);
     if (weighted.pixels.size() > 1) {
         for (int y = 0; y < weighted.height; ++y) {
@@ -59,16 +59,16 @@ Raster unweighted(const Raster& weighted) {
                 coarse.at(x / 2, y / 2) += weighted.at(x, y);
             }
         }
-        coarse = unweighted(coarse);
+        coarse = normalize_and_fill(coarse);
     }
-    Raster plain(weighted.width, weighted.height);
+    Raster filled(weighted.width, weighted.height);
     for (int y = 0; y < weighted.height; ++y) {
         for (int x = 0; x < weighted.width; ++x) {
             const glm::vec4& pixel = weighted.at(x, y);
-            plain.at(x, y) = pixel.w > 0 ? pixel / pixel.w : coarse.at(x / 2, y / 2);
+            filled.at(x, y) = pixel.w > 0 ? pixel / pixel.w : coarse.at(x / 2, y / 2);
         }
     }
-    return plain;
+    return filled;
 }
 
 }  // namespace mote::baking

@@ -16,7 +16,7 @@ struct Raster {
     [[nodiscard]] glm::vec4& at(int x, int y) { return pixels[index(x, y)]; }
     [[nodiscard]] const glm::vec4& at(int x, int y) const { return pixels[index(x, y)]; }
     /// Beyond the edges it repeats them, or itself if it `wraps`.
-    [[nodiscard]] const glm::vec4& near_to(int x, int y, bool wraps) const;
+    [[nodiscard]] const glm::vec4& fetch(int x, int y, bool wraps) const;
 
     int width = 0;
     int height = 0;
@@ -30,11 +30,11 @@ private:
 
 /// Adds `weight` times the means of blocks `factor` a side. The picture has a margin of this many blocks all round,
 /// which is folded in from the opposite side.
-void add_shrunk(const LinearImage& picture, int factor, int margin, float weight, Raster& sum);
+void add_downsampled(const LinearImage& picture, int factor, int margin, float weight, Raster& sum);
 
 Raster blurred(const Raster& raster, int radius, bool wraps);
 
 /// Divides by the weights in w, and gives pixels that have none the mean of the nearest that do.
-Raster unweighted(const Raster& weighted);
+Raster normalize_and_fill(const Raster& weighted);
 
 }  // namespace mote::baking

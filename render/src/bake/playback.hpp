@@ -9,27 +9,29 @@
 
 namespace mote::baking {
 
-struct Script {
-    Script(Effect original, const BakeOptions& options);
+struct Timeline {
+    Timeline(Effect original, const BakeOptions& options);
 
-    [[nodiscard]] std::string_view loop() const { return overlap != 0 ? "blend" : period != 0 ? "periodic" : "none"; }
+    [[nodiscard]] std::string_view loop_kind() const {
+        return blend_frames != 0 ? "blend" : period != 0 ? "periodic" : "none";
+    }
 
     Effect effect;
     double start = 0;    // of the first frame that is filmed
     double warm_up = 0;  // before that, for trails and ribbons
     double period = 0;   // between copies
     int copies = 1;
-    int overlap = 0;  // frames that are filmed first, and blended into the last
+    int blend_frames = 0;  // frames that are filmed first, and blended into the last
 };
 
-class Take {
+class Playback {
 public:
     /// At the start of the warm-up.
-    Take(const Script& script, const SystemOptions& options, const std::optional<Context>& context,
-         const Progress& progress);
+    Playback(const Timeline& timeline, const SystemOptions& options, const std::optional<Context>& context,
+             const Progress& progress);
 
     /// Goes on to this many seconds after the script's start.
-    void go_to(double seconds);
+    void advance_to(double seconds);
     [[nodiscard]] double time() const { return time_; }
     [[nodiscard]] std::span<System* const> systems() const { return pointers_; }
 
