@@ -1,4 +1,4 @@
-// Baked files, read back and held against the live picture and against geometry.
+// Bakes effects, reads the files back, and compares them with the live picture and with known geometry.
 #include <fmt/format.h>
 #include <mote/mote.h>
 
@@ -20,7 +20,7 @@ const std::string drifting_fire = R"(force = [{ type = 'curl', drift = 1, freque
     emitter = [{ rate = 400, lifetime = [1.5, 2.5], speed = 1, spread = 20, size = 0.25, alpha = [[0, 0], [0.2, 0.3], [1, 0]], color = '#f82', blend = 'alpha' }]
     )";
 
-// One cell's levels, from 0 to 255.
+// One square cell of an atlas, with channel values from 0 to 255.
 struct Cell {
     int side;
     std::vector<glm::dvec4> texels;
@@ -48,12 +48,14 @@ struct Cell {
     }
 };
 
+// Returns the mean distance between two cells' premultiplied texels.
 double mean_distance(const Cell& a, const Cell& b) {
     return a.mean([&](int x, int y) { return glm::distance(a.premultiplied_at(x, y), b.premultiplied_at(x, y)); });
 }
 
 class Bake : public GlTest {
 protected:
+    // Bakes an effect into the test's folder. Cells are square, and 64 pixels wide unless `wanted` sets a width.
     BakeReport run(const std::string& toml, BakeOptions wanted, const std::string& name = "a.png") {
         options = wanted;
         options.width = options.height = wanted.width == BakeOptions{}.width ? 64 : wanted.width;
@@ -76,6 +78,7 @@ protected:
         return all;
     }
 
+    // Expects the picture to move, and to change no more from the last frame to the first than between other frames.
     void expect_seamless_loop(const std::string& name = "a.png") const {
         const std::vector<Cell> all = cells(name);
         double largest_step = 0;
@@ -86,7 +89,8 @@ protected:
         EXPECT_LE(mean_distance(all.back(), all.front()), largest_step) << name;
     }
 
-    // The most that the baked frame over a grey differs from the live picture with that background, in levels.
+    // Composites a baked frame over a grey background, and returns its largest difference from the live picture with
+    // the same background, in 8-bit levels.
     double max_composite_error(const std::string& emitters, bool premultiplied, double background) {
         const std::string toml = front_camera + "emitter = [" + emitters + "]";
         run(toml, {.frames = 1, .gutter = 0, .premultiplied = premultiplied, .supersample = 1, .own_camera = true});
@@ -162,7 +166,7 @@ TEST_F(Bake, ParticlesLoopWithoutASeamOrGhosting) {
     run(drifting_fire, {.frames = 30, .loop = true});
     expect_seamless_loop();
     EXPECT_THAT(folder.read("a.json"), HasSubstr(R"("loop": "periodic")"));
-    // Opaque discs that are blended with others, or with nothing, would be partly clear.
+    // Cross-fading would make these opaque discs partly transparent.
     for (const char* population : {"rate = 2", "count = 3"}) {
         run(fmt::format("{}emitter = [{{ {}, lifetime = 1.5, position = [-1.5, 0, 0], velocity = [2, 0, 0], size = "
                         "0.5, blend = 'alpha', sprite.texture = 'mote:disc' }}]",
@@ -203,7 +207,7 @@ TEST_F(Bake, WaterTilesAndLoopsWithConstantNormalStrength) {
     run(format_effect(water), {.frames = 24, .fps = 8, .loop = true, .tile = true, .normals = true});
     for (const char* name : {"a.png", "a_normal.png"}) {
         expect_seamless_loop(name);
-        // The step from each column or row to the next, over all the frames; the last is across the seam.
+        // Sum the difference between each column or row and the next, over all frames. The last entry crosses the seam.
         std::array<std::array<double, 64>, 2> steps{};
         for (const Cell& cell : cells(name)) {
             for (int i = 0; i < 64 * 64; ++i) {
@@ -249,7 +253,7 @@ TEST_F(Bake, NormalsOfADomePointOutwards) {
         run(toml, {.frames = 1, .gutter = 0, .own_camera = true, .normals = true, .normal_strength = 3});
         EXPECT_GT(cells("a_normal.png")[0].at(32, 19).g, up.at(32, 19).g + 20);
     }
-    // Half way out, a sphere leans by 30 degrees.
+    // Halfway to a sphere's outline, its normal leans by 30 degrees.
     run(front_camera +
             "emitter = [{ count = 40_000, size = 0.1, shape = { type = 'sphere', radius = 0.8, surface = true }, "
             "lifetime = inf, blend = 'alpha' }]",

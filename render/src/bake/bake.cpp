@@ -1,3 +1,4 @@
+// Runs a bake: chooses the camera, steps the effect, draws each frame and hands it to the Flipbook.
 #include <algorithm>
 #include <chrono>
 
@@ -13,11 +14,13 @@ namespace {
 
 constexpr int shutter_samples = 8;
 
+// Returns half the view's height at the distance of its target, in world units.
 double half_height_at_target(const View& view) {
     return ViewAxes(view).half_height *
            (view.projection == Projection::perspective ? glm::distance(to_glm(view.position), to_glm(view.target)) : 1);
 }
 
+// Runs `work` and adds its wall-clock time to `seconds`.
 template <class Work>
 void timed(double& seconds, const Work& work) {
     const auto start = std::chrono::steady_clock::now();
@@ -25,7 +28,8 @@ void timed(double& seconds, const Work& work) {
     seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-// Draws a take's frames. A tile is drawn with a margin, and what spills into that comes round from the other side.
+// Advances a Playback and draws its frames. A tile is drawn with a margin, and whatever spills into the margin is
+// wrapped around to the opposite side.
 class FrameRenderer {
 public:
     FrameRenderer(const BakeOptions& options, Playback& playback, BakeReport& report,
@@ -43,6 +47,8 @@ public:
         view_.height *= (height_ + 2.0 * margin_) / height_;
     }
 
+    // Draws one frame. Frames must be drawn in order. With motion blur the light is averaged over the time that the
+    // shutter is open, and the normals and motion come from the middle sample.
     Frame render(int number) {
         const int samples = options_.motion_blur > 0 ? shutter_samples : 1;
         Frame frame{.light = {width_, height_}};
@@ -63,7 +69,7 @@ public:
     }
 
 private:
-    // Heights are drawn over this many times the picture's own.
+    // The range of heights that can be drawn, as a multiple of the view's height.
     static constexpr double height_range = 4;
 
     [[nodiscard]] RendererOptions renderer_options() const {
@@ -77,12 +83,14 @@ private:
 
     [[nodiscard]] bool has_surface() const { return has_water(effect_) || has_terrain(effect_); }
 
+    // Draws the systems, downsamples the picture and adds it to `sum` with the given weight.
     void accumulate(Compositor& compositor, const Compositor::Data& data, float weight, Raster& sum) const {
         compositor.draw(playback_.systems(), view_, data);
         add_downsampled(compositor.light(), options_.supersample, margin_, weight, sum);
     }
 
-    // Trails and ribbons are drawn at every step, as in a window.
+    // Advances the playback. Trails and ribbons build up over draws, so an effect that has them is also drawn at every
+    // simulation step on the way, as it would be in a window.
     void advance_to(double seconds) {
         const double from = playback_.time();
         const int draws =
@@ -96,6 +104,7 @@ private:
         }
     }
 
+    // Draws the inputs of the normal and motion maps, if the options ask for them.
     void draw_data(Frame& frame) {
         if (options_.normals) {
             const double distance = glm::distance(to_glm(view_.position), to_glm(view_.target));
@@ -106,13 +115,14 @@ private:
                         narrow(1 / (height_range * view_height)), narrow(distance)},
                        1, frame.relief);
         }
+        // Water and terrain are drawn as normals, which are converted to slopes here.
         for (std::size_t i = 0; i < frame.relief.pixels.size() && has_surface(); ++i) {
             glm::vec4& pixel = frame.relief.pixels[i];
             const glm::vec3 normal = 2.0F * glm::vec3(pixel) - pixel.a;
             pixel = glm::vec4(-glm::vec2(normal) / std::max(normal.z, 0.05F), 0, 0);
         }
         if (options_.motion) {
-            // From clip space a second, to pixels a frame.
+            // This factor converts clip-space units per second to pixels per frame.
             const glm::dvec2 pixels = glm::dvec2(width_ + 2 * margin_, -height_ - 2 * margin_) / (2 * options_.fps);
             const double scale = 0.5 * std::min(pixels.x, -pixels.y) / report_.motion_scale;
             frame.motion = {width_, height_};
@@ -147,7 +157,7 @@ BakeReport bake(const Effect& effect, const BakeOptions& options, const std::fil
     Timeline timeline(effect, resolved);
     if (resolved.tile) {
         check_tile(effect, resolved.system.aspect);
-        // Bloom reaches further than the margin.
+        // Bloom and haze reach beyond the tile's margin, so they would leave a seam.
         timeline.effect.render.bloom = timeline.effect.render.haze = 0;
     }
     if (!context && needs_gl(effect, resolved.renderer, BackendKind::cpu)) {
@@ -156,7 +166,8 @@ BakeReport bake(const Effect& effect, const BakeOptions& options, const std::fil
     }
     Flipbook flipbook(resolved, path, effect.render.tone_map);
 
-    // Scouting takes about half as long as simulating, and drawing about as long.
+    // Estimate the cost of the three stages (framing, seeking to the start, rendering) to report progress. Framing
+    // takes about half as long as simulating, and drawing takes about as long as simulating.
     const bool fit_camera = !resolved.own_camera && !resolved.tile && !has_water(effect) && !has_terrain(effect);
     const int frames = resolved.frames + timeline.blend_frames;
     const double skipped_seconds = timeline.effect.prewarm + timeline.start;
@@ -171,6 +182,7 @@ BakeReport bake(const Effect& effect, const BakeOptions& options, const std::fil
         });
     };
 
+    // Choose the camera and the scale of the motion map, and seek to the start.
     BakeReport report;
     Framing framing;
     if (costs[0] > 0) {
@@ -188,6 +200,7 @@ BakeReport bake(const Effect& effect, const BakeOptions& options, const std::fil
     }
     flipbook.settings.fade = fit_camera ? framing.margin : 0;
 
+    // Render the frames. A blended loop holds back its first frames and cross-fades the last ones into them.
     FrameRenderer renderer(resolved, *playback, report, context);
     std::vector<Frame> first_frames;
     for (int number = 0; number < frames; ++number) {

@@ -23,7 +23,8 @@ void check_range(std::string_view name, double value, double low, double high) {
     }
 }
 
-// Godot plays every cell of a grid, so one with none empty is taken unless it is too far from square.
+// Chooses the number of columns. Godot plays every cell of a grid, so a grid with no empty cell is preferred unless it
+// is too far from square.
 int default_columns(const BakeOptions& options) {
     const int square = static_cast<int>(std::ceil(std::sqrt(options.frames)));
     for (int columns = square; columns * columns <= 4 * options.frames && columns <= max_texture_size / options.width;
@@ -35,7 +36,7 @@ int default_columns(const BakeOptions& options) {
     return square;
 }
 
-// TOML's escapes are JSON's.
+// Formats a file name as a JSON string. The TOML writer's escapes are valid JSON too.
 std::string quoted(const fs::path& name) {
     std::string text = path_text(name);
     return format_value({.target = &text});
@@ -84,6 +85,7 @@ Flipbook::Flipbook(const BakeOptions& options, const fs::path& path, ToneMap ton
       folder_(path.parent_path()),
       json_name_(unnumbered_path(path).filename().replace_extension(".json")),
       rows_(options.sequence ? 1 : (options.frames + options.columns - 1) / options.columns) {
+    // Name the maps, and check that their files can be written before any work is done.
     for (const auto& [kind, wanted] :
          {std::pair("color", true), {"normal", options.normals}, {"motion", options.motion}}) {
         if (wanted) {
@@ -100,7 +102,7 @@ Flipbook::Flipbook(const BakeOptions& options, const fs::path& path, ToneMap ton
     const int width = options.columns * options.width;
     const int height = rows_ * options.height;
     const std::size_t samples = 4 * static_cast<std::size_t>(width) * static_cast<std::size_t>(height);
-    // An encoder takes as much again, or twice that.
+    // The PNG encoder needs as much memory again as the image, and the EXR encoder twice as much.
     check_host_memory(maps_.size() * samples * (settings.exr ? 3 * sizeof(float) : 2));
     for (Map& map : maps_) {
         map.bytes = {width, height, std::vector<std::uint8_t>(settings.exr ? 0 : samples), map.kind == "color"};
@@ -122,7 +124,8 @@ fs::path Flipbook::file_name(const Map& map, int frame) const {
     return options_.sequence ? numbered_path(map.name, frame) : map.name;
 }
 
-// The gutter repeats the edge, or a tile's other side. Colour there is clear, unless it is a tile's.
+// Copies a frame's texels into its cell and fills the gutter. A tile's gutter repeats the opposite side. Any other
+// gutter repeats the edge, and is transparent in the colour map.
 void Flipbook::write_cell(Map& map, const Raster& texels, int frame) const {
     const int cell = options_.sequence ? 0 : frame;
     const int gutter = options_.gutter.value_or(0);
@@ -143,6 +146,7 @@ void Flipbook::write_cell(Map& map, const Raster& texels, int frame) const {
     }
 }
 
+// Saves a map in the temporary folder. An error names the file's destination, since that is the path the user knows.
 void Flipbook::save(const Map& map, int frame) const {
     const fs::path name = file_name(map, frame);
     try {

@@ -1,3 +1,4 @@
+// Validates a bake's options, and writes its images and JSON description.
 #pragma once
 
 #include <future>
@@ -6,31 +7,37 @@
 
 namespace mote::baking {
 
-/// The options with the grid, gutter and kind of output settled. Throws InputError.
+/// Returns the options with `columns`, `gutter`, `sequence` and `premultiplied` resolved for this path. Throws
+/// InputError if the options or the extension are invalid.
 BakeOptions resolve_options(BakeOptions options, const std::filesystem::path& path);
 
-/// A bake's files. They are written in a folder beside their path, and moved out of it together.
+/// Writes a bake's files. The images go to a temporary folder beside their destination, and are moved into place
+/// together by finish().
 class Flipbook {
 public:
-    /// Takes settled options. Throws Error if a file could not be written, or the atlas would not fit in memory.
+    /// `options` must come from resolve_options(). Throws Error if a file is not writable, or if the atlas would not
+    /// fit in memory.
     Flipbook(const BakeOptions& options, const std::filesystem::path& path, ToneMap tone_map);
     Flipbook(const Flipbook&) = delete;
     Flipbook& operator=(const Flipbook&) = delete;
     ~Flipbook();
 
-    /// Encodes it while the next is drawn.
+    /// Appends a frame. It is encoded on another thread while the caller draws the next one.
     void add(Frame frame);
-    /// `loop` is how it loops, for the JSON. The progress may throw, up to the moment that the files appear.
+    /// Moves the files into place and returns their paths, as BakeReport::files lists them. `loop_kind` is the value of
+    /// "loop" in the JSON. `progress` is called just before the files appear, and may throw to cancel.
     std::vector<std::filesystem::path> finish(std::string_view loop_kind, const Progress& progress);
 
+    /// These settings may be changed only before the first add().
     EncodeSettings settings;
 
 private:
+    // One output texture. Its image holds the whole atlas, or the current frame of a sequence.
     struct Map {
-        std::string_view kind;
+        std::string_view kind;  // "color", "normal" or "motion"
         std::filesystem::path name;
-        Image bytes;
-        LinearImage floats;
+        Image bytes;         // for a PNG
+        LinearImage floats;  // for an EXR
     };
 
     [[nodiscard]] std::filesystem::path file_name(const Map& map, int frame) const;

@@ -11,6 +11,7 @@ namespace {
 
 float max_component(const glm::vec3& v) { return std::max({v.x, v.y, v.z}); }
 
+// Returns the tone-mapped linear colour of `light` over a grey background.
 glm::vec3 tone_map_over(const glm::vec4& light, float background, ToneMap tone_map) {
     const scalar::Real3 color = scalar::tone_map({light.r, light.g, light.b}, scalar::saturate(light.a),
                                                  scalar::one3() * background, tone_map == ToneMap::soft);
@@ -22,6 +23,7 @@ double sum_squared_slopes(const Raster& slopes) {
                            [](double sum, const glm::vec4& p) { return sum + p.x * p.x + p.y * p.y; });
 }
 
+// Returns a factor that rises from 0 at either end of `extent` to 1 at `share` of the way in.
 float edge_fade(int at, int extent, double share) {
     const float t =
         share > 0 ? scalar::smooth_ramp(static_cast<float>(std::min(at, extent - 1 - at) / (share * extent))) : 1;
@@ -31,6 +33,7 @@ float edge_fade(int at, int extent, double share) {
 }  // namespace
 
 void compute_slopes(Frame& frame, double height_scale, bool wraps) {
+    // Store the opacity-weighted height in x, and the opacity in y and z. Bright additive light counts as opaque.
     Raster& relief = frame.relief;
     for (std::size_t i = 0; i < relief.pixels.size(); ++i) {
         glm::vec4& pixel = relief.pixels[i];
@@ -41,13 +44,13 @@ void compute_slopes(Frame& frame, double height_scale, bool wraps) {
                             : glm::vec4(0, 0, opacity, 0);
     }
     const int side = std::max(relief.width, relief.height);
-    // Heights are those of single particles, and need more smoothing than opacity does.
+    // Blur both. The heights come from single particles, so they need more smoothing than the opacity does.
     Raster smooth = blurred(relief, std::max(side / 128, 1), wraps);
     const Raster heights = blurred(relief, std::max(side / 50, 2), wraps);
     for (std::size_t i = 0; i < smooth.pixels.size(); ++i) {
         smooth.pixels[i].x = heights.pixels[i].x / std::max(heights.pixels[i].y, 1e-4F);
     }
-    // What is opaque stands this far out from what is clear.
+    // Take central differences. Opaque areas stand out from transparent ones by `thickness` pixels.
     const float thickness = static_cast<float>(side) / 16;
     for (int y = 0; y < relief.height; ++y) {
         for (int x = 0; x < relief.width; ++x) {
@@ -62,7 +65,7 @@ void compute_slopes(Frame& frame, double height_scale, bool wraps) {
     }
 }
 
-// Slopes that differ partly cancel, so they are scaled back up to the strength that they had.
+// Averaging different slopes partly cancels them, so the result is scaled back up to their original strength.
 void cross_fade(Frame& frame, const Frame& other, float share) {
     const double power = std::lerp(sum_squared_slopes(frame.relief), sum_squared_slopes(other.relief), double{share});
     for (Raster Frame::*map : {&Frame::light, &Frame::relief, &Frame::motion}) {
@@ -75,6 +78,7 @@ void cross_fade(Frame& frame, const Frame& other, float share) {
 }
 
 Raster color_texels(const Raster& light, const BakeOptions& options, const EncodeSettings& settings) {
+    // Fade the edges and, for a PNG, tone-map the colour and choose the alpha.
     Raster texels = light;
     for (int y = 0; y < light.height; ++y) {
         for (int x = 0; x < light.width; ++x) {
@@ -84,20 +88,22 @@ Raster color_texels(const Raster& light, const BakeOptions& options, const Encod
             if (settings.exr || texel == glm::vec4(0)) {
                 continue;
             }
-            // Alpha is what hides a white background in the channel where that shows most. Straight alpha cannot add
-            // light, so there glow takes the least that can show it.
+            // Alpha is the share of a white background that is hidden, in the channel where the background shows most.
+            // Straight alpha cannot add light, so there a glow gets the lowest alpha that can show it.
             const glm::vec3 color = tone_map_over(texel, 0, settings.tone_map);
             const float alpha = 1 - max_component(tone_map_over(texel, 1, settings.tone_map) - color);
             texel = glm::vec4(color,
                               scalar::saturate(options.premultiplied ? alpha : std::max(alpha, max_component(color))));
         }
     }
+    // Encode a PNG as sRGB. With straight alpha, transparent texels take the colour of nearby ones, so that filtering
+    // leaves no dark fringe.
     const Raster extended = settings.exr || options.premultiplied ? Raster() : normalize_and_fill(texels);
     for (std::size_t i = 0; i < texels.pixels.size() && !settings.exr; ++i) {
         glm::vec4& texel = texels.pixels[i];
         if (!options.premultiplied) {
-            // Colour is divided by alpha as it will be stored, which must leave room for all the light that can be
-            // seen.
+            // Divide by the alpha as it will be stored in 8 bits. That alpha is rounded up where needed, so that no
+            // visible light is clipped.
             constexpr float invisible_excess = 0.04F;
             const float alpha = std::max(std::round(255 * texel.a),
                                          std::ceil(255 * std::min(max_component(texel), 1.0F) - invisible_excess)) /
@@ -122,7 +128,8 @@ Raster normal_texels(const Raster& slopes, const BakeOptions& options) {
     return texels;
 }
 
-// A player reads it where the picture is going to be, so it is extended as colour is.
+// A shader samples the motion where the particles are going to be, so it is extended under transparent texels as the
+// colour is.
 Raster motion_texels(const Raster& motion, const EncodeSettings& settings) {
     Raster texels = normalize_and_fill(motion);
     for (glm::vec4& texel : texels.pixels) {

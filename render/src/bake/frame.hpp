@@ -1,4 +1,4 @@
-// One frame of a bake, from what was drawn to the texels of its maps.
+// One frame of a bake, and its conversion from what was drawn to the texels of its maps.
 #pragma once
 
 #include <mote/bake.hpp>
@@ -7,27 +7,33 @@
 
 namespace mote::baking {
 
-/// A cell less its gutter. A map that was not asked for is empty.
+/// The contents of one cell, without its gutter. The raster of a map that was not requested is empty.
 struct Frame {
+    /// Linear, premultiplied colour.
     Raster light;
-    Raster relief;  // slopes to the right and up in x and y, or until then a height in x with its weight in z
-    Raster motion;  // pixels to the right and down in x and y, times the weight in w
+    /// The slopes to the right and upwards, in x and y. For particles, until compute_slopes() has run, x holds a
+    /// weighted height and z holds its weight.
+    Raster relief;
+    /// The motion in pixels to the right and downwards, in x and y, multiplied by the weight in w.
+    Raster motion;
 };
 
+/// The settings for converting a frame to texels that are not in BakeOptions.
 struct EncodeSettings {
     ToneMap tone_map = ToneMap::soft;
     bool exr = false;
-    double fade = 0;  // the share of each side over which light fades out to the edge
-    double motion_scale = 1;
+    double fade = 0;          // The light fades out over this fraction of the picture at each edge.
+    double motion_scale = 1;  // A channel value of 1 stands for this many pixels per frame.
 };
 
-/// Makes slopes of the heights, and of how opaque the light is. `height_scale` is the pixels in a height of 1.
+/// Replaces the heights in `frame.relief` with slopes, computed from the heights and from the light's opacity.
+/// `height_scale` is the number of pixels in a height of 1.
 void compute_slopes(Frame& frame, double height_scale, bool wraps);
 
-/// Moves `frame` towards `other`.
+/// Interpolates `frame` towards `other`. A `share` of 1 gives `other`.
 void cross_fade(Frame& frame, const Frame& other, float share);
 
-/// Each is from 0 to 1 as its file will hold it, but for an EXR's light.
+/// These return texels as the file will store them. Values are from 0 to 1, except for an EXR's colour.
 Raster color_texels(const Raster& light, const BakeOptions& options, const EncodeSettings& settings);
 Raster normal_texels(const Raster& slopes, const BakeOptions& options);
 Raster motion_texels(const Raster& motion, const EncodeSettings& settings);

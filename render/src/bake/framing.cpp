@@ -13,9 +13,11 @@
 namespace mote::baking {
 namespace {
 
-// So many of an emitter's particles show where it reaches. A parent's are all kept, since each is a whole family.
+// This many of an emitter's particles are enough to show how far it reaches.
 constexpr double max_sampled_particles = 10'000;
 
+// Scales large emitters down to `max_sampled_particles`. Sub-emitters and their parents are left alone, because
+// removing one parent particle would remove all of its children.
 void reduce_particle_counts(Effect& effect) {
     const std::vector<EmitterNeeds> needs = check_effect(effect);
     for (std::size_t i = 0; i < needs.size(); ++i) {
@@ -34,7 +36,7 @@ struct WeightedSample {
     double weight;
 };
 
-// The largest value, once the top of the samples is left out that holds this share of their weight.
+// Returns the largest value after discarding the top samples that hold `share` of the total weight.
 double trimmed_max(std::vector<WeightedSample>& samples, double share) {
     std::ranges::sort(samples, std::greater(), &WeightedSample::value);
     double weight_to_skip = share * std::accumulate(samples.begin(), samples.end(), 0.0,
@@ -44,7 +46,8 @@ double trimmed_max(std::vector<WeightedSample>& samples, double share) {
     return found != samples.end() ? found->value : -forever;
 }
 
-// How far the particles reach beyond each side of a view that has the camera's direction, and its eye at the origin.
+// Fits a view around the particles of many frames. It measures how far they extend beyond each side of a reference
+// view, which has the camera's direction and its eye at the origin.
 class ViewFitter {
 public:
     ViewFitter(const View& view, double aspect, double margin)
@@ -61,7 +64,8 @@ public:
         }
     }
 
-    // Faint particles show only together, so the last thousandth of them is let go.
+    // Merges this frame's samples into the totals. Faint particles are visible only in groups, so the outermost
+    // thousandth by weight is ignored.
     void end_frame() {
         for (std::size_t side = 0; side < 4; ++side) {
             extents_.at(side) = std::max(extents_.at(side), trimmed_max(extent_samples_.at(side), 1e-3));
@@ -71,6 +75,7 @@ public:
         speed_samples_.clear();
     }
 
+    // Returns the tightest view that holds the particles inside the margin, or the original view if none was visible.
     [[nodiscard]] View fitted_view() const {
         if (total_weight_ == 0) {
             return view_;
@@ -93,6 +98,7 @@ public:
     [[nodiscard]] double speed() const { return speed_; }
 
 private:
+    // Samples one particle, weighted by its brightness and area.
     void add(const Emitter& e, const Particle& p, const Look& look, double exposure) {
         const double strength =
             look.alpha * (e.blend == Blend::alpha ? 1 : std::ranges::max(look.color) * look.intensity * exposure);
@@ -108,6 +114,7 @@ private:
         for (std::size_t side = 0; side < 4; ++side) {
             const double along = glm::dot(position, side < 2 ? axes_.right : axes_.up) * (side % 2 == 0 ? 1 : -1);
             const double extent = along + radius - depth * (side < 2 ? slopes_.x : slopes_.y);
+            // A particle that is bright enough to be seen alone is never trimmed.
             if (strength > 0.1) {
                 extents_.at(side) = std::max(extents_.at(side), extent);
             }
@@ -122,7 +129,7 @@ private:
     ViewAxes axes_;
     double inner_share_;
     double aspect_;
-    glm::dvec2 slopes_{};
+    glm::dvec2 slopes_{};  // the reference view's half width and half height per unit of depth
     std::array<double, 4> extents_{-forever, -forever, -forever, -forever};  // right, left, top, bottom
     std::array<std::vector<WeightedSample>, 4> extent_samples_;
     std::vector<WeightedSample> speed_samples_;

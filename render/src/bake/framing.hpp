@@ -1,4 +1,4 @@
-// Choosing a bake's camera.
+// Chooses a bake's camera.
 #pragma once
 
 #include "bake/playback.hpp"
@@ -7,18 +7,18 @@ namespace mote::baking {
 
 struct Framing {
     View view;
-    double margin = 0;  // the share of each side that is left clear
-    double speed = 0;   // of all but the fastest particles
+    double margin = 0;  // This fraction of the picture is left empty at each edge.
+    double speed = 0;   // The top speed in world units per second, ignoring the fastest few particles.
 };
 
-/// Runs the script with fewer particles, to see where they go. The camera keeps its direction and lens, and moves
-/// until they fill the picture.
+/// Runs the timeline with fewer particles to see where they go. The camera keeps its direction and projection, and
+/// moves until the particles fill the picture.
 Framing find_framing(Timeline timeline, const BakeOptions& options, const std::optional<Context>& context,
                      const Progress& progress);
 
-/// Throws InputError unless the effect has a fluid that tiles in this shape.
+/// Throws InputError unless the effect has a periodic 2D fluid with this ratio of width to height.
 void check_tile(const Effect& effect, double aspect);
-/// Straight down on to a system's fluid, so that its height is the view's.
+/// Returns an orthographic view that looks straight down on the system's fluid and is exactly as high as the fluid.
 View tile_view(System& system);
 
 }  // namespace mote::baking

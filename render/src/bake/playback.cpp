@@ -15,7 +15,8 @@ constexpr int max_copies = 64;
 constexpr int max_blend_frames = 32;
 constexpr double max_settling_seconds = 30;
 
-// Returns when its last birth is, from its start.
+// Makes an endless emitter stop after one period, and replaces a `count` with the equivalent rate. Returns the time of
+// the last birth, in seconds after the emitter's start.
 double limit_to_period(Emitter& e, double period) {
     if (e.count) {
         e.rate = static_cast<double>(*std::exchange(e.count, std::nullopt)) * 2 / (e.lifetime.min + e.lifetime.max);
@@ -26,7 +27,8 @@ double limit_to_period(Emitter& e, double period) {
                    : std::min(e.duration, e.interval.value_or(0) * static_cast<double>(e.repeats.value_or(0)));
 }
 
-// Noise that drifts goes round a circle instead, as fast, so that all the copies feel the same.
+// Replaces the drift of curl noise with a circular motion at the same speed, so that all the copies feel the same
+// force.
 void make_drift_periodic(Force& force, double period) {
     auto* curl = std::get_if<Curl>(&force.type);
     if (curl != nullptr && curl->drift != 0 && !force.falloff && force.position.expression.empty()) {
@@ -45,6 +47,8 @@ Timeline::Timeline(Effect original, const BakeOptions& options)
     const Plan plan(effect);
     const double memory = picture_memory(effect);
     if (options.loop) {
+        // Try a periodic loop: limit the emission to one period, and find when the last particle and its trail are
+        // gone.
         const double length = options.frames / options.fps;
         const double delay = start + memory;
         Effect one_period = effect;
@@ -63,6 +67,7 @@ Timeline::Timeline(Effect original, const BakeOptions& options)
             copies = std::max(static_cast<int>(std::ceil(end / length)), 1);
             return;
         }
+        // Otherwise cross-fade, starting by default once the population is steady.
         blend_frames = std::clamp(options.frames / 4, std::min((options.frames + 1) / 2, 8), max_blend_frames);
         const double settling =
             plan.longest_span < Timebase::never ? plan.time.seconds(plan.longest_span) - effect.prewarm : 0;

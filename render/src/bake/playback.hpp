@@ -1,36 +1,40 @@
-// The systems that a bake films.
+// Plans and runs the systems that a bake draws.
 //
-// Particles loop exactly. The effect gives birth for one period only, and copies of it run whole periods apart until
-// the last particle is dead; after a period, each copy is where the next one began. A fluid, or a particle that
-// outlives many periods, cannot be looped so, and its last frames are blended into the ones before its first.
+// Particles loop exactly. The effect emits for one period only, and several copies of it run a whole period apart,
+// enough to cover the death of the last particle. After one period, each copy is in the state in which the next one
+// began. A fluid, or a particle that lives for many periods, cannot be looped this way, so the last frames are
+// cross-faded into the frames that precede the first.
 #pragma once
 
 #include <mote/bake.hpp>
 
 namespace mote::baking {
 
+/// Says what to simulate and when, with the effect rewritten to loop if necessary. Times are in seconds.
 struct Timeline {
     Timeline(Effect original, const BakeOptions& options);
 
+    /// Returns the value of "loop" in the JSON file.
     [[nodiscard]] std::string_view loop_kind() const {
         return blend_frames != 0 ? "blend" : period != 0 ? "periodic" : "none";
     }
 
     Effect effect;
-    double start = 0;    // of the first frame that is filmed
-    double warm_up = 0;  // before that, for trails and ribbons
-    double period = 0;   // between copies
+    double start = 0;    // The effect time of the first frame that is drawn.
+    double warm_up = 0;  // Trails and ribbons build up for this long before `start`.
+    double period = 0;   // The time between copies in a periodic loop, or else 0.
     int copies = 1;
-    int blend_frames = 0;  // frames that are filmed first, and blended into the last
+    int blend_frames = 0;  // This many extra frames are drawn first and cross-faded with the last ones.
 };
 
+/// Owns one System for each copy in a Timeline, and advances them together.
 class Playback {
 public:
-    /// At the start of the warm-up.
+    /// Creates the systems and seeks them to the start of the warm-up.
     Playback(const Timeline& timeline, const SystemOptions& options, const std::optional<Context>& context,
              const Progress& progress);
 
-    /// Goes on to this many seconds after the script's start.
+    /// Advances to this many seconds after the timeline's start. The warm-up has negative times.
     void advance_to(double seconds);
     [[nodiscard]] double time() const { return time_; }
     [[nodiscard]] std::span<System* const> systems() const { return pointers_; }
@@ -38,7 +42,7 @@ public:
 private:
     std::vector<System> systems_;
     std::vector<System*> pointers_;
-    std::vector<double> starts_;
+    std::vector<double> starts_;  // each system's own time at the timeline's start
     double time_;
 };
 

@@ -30,7 +30,8 @@ void add_downsampled(const LinearImage& picture, int factor, int margin, float w
     }
 }
 
-// Two running boxes along each axis make a tent. Their sums are double, so that nothing is left where all is zero.
+// Two box filters along each axis make a tent, and each box filter transposes the image for the next. The running sums
+// are doubles, so that rounding leaves no residue in empty areas.
 Raster blurred(const Raster& raster, int radius, bool wraps) {
     Raster from = raster;
     for (int pass = 0; pass < 4; ++pass) {
@@ -50,7 +51,8 @@ Raster blurred(const Raster& raster, int radius, bool wraps) {
     return from;
 }
 
-// Gortler's pull and push.
+// This is Gortler's pull-push algorithm: sum into an image of half the size, recurse, and fill the holes from the
+// result.
 Raster normalize_and_fill(const Raster& weighted) {
     Raster coarse((weighted.width + 1) / 2, (weighted.height + 1) / 2);
     if (weighted.pixels.size() > 1) {

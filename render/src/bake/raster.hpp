@@ -1,4 +1,4 @@
-// Small pictures of four floats a pixel, in rows from the top, and what baking does to them.
+// A floating-point image type, and the filters that baking applies to it.
 #pragma once
 
 #include <glm/vec4.hpp>
@@ -6,6 +6,7 @@
 
 namespace mote::baking {
 
+/// An image with four floats per pixel, stored in rows from the top.
 struct Raster {
     Raster() = default;
     Raster(int columns, int rows)
@@ -15,7 +16,7 @@ struct Raster {
 
     [[nodiscard]] glm::vec4& at(int x, int y) { return pixels[index(x, y)]; }
     [[nodiscard]] const glm::vec4& at(int x, int y) const { return pixels[index(x, y)]; }
-    /// Beyond the edges it repeats them, or itself if it `wraps`.
+    /// Returns a pixel at any coordinates. They wrap around if `wraps` is set, and are clamped to the edge otherwise.
     [[nodiscard]] const glm::vec4& fetch(int x, int y, bool wraps) const;
 
     int width = 0;
@@ -28,13 +29,14 @@ private:
     }
 };
 
-/// Adds `weight` times the means of blocks `factor` a side. The picture has a margin of this many blocks all round,
-/// which is folded in from the opposite side.
+/// Averages blocks of `factor` x `factor` pixels, and adds `weight` times the result to `sum`. The picture has a margin
+/// of `margin` blocks on every side, which is wrapped around to the opposite side of `sum`.
 void add_downsampled(const LinearImage& picture, int factor, int margin, float weight, Raster& sum);
 
+/// Blurs with a tent filter that reaches twice `radius` pixels. Edges are handled as in Raster::fetch().
 Raster blurred(const Raster& raster, int radius, bool wraps);
 
-/// Divides by the weights in w, and gives pixels that have none the mean of the nearest that do.
+/// Divides each pixel by its weight in w. A pixel with no weight gets the mean of the nearest ones that have some.
 Raster normalize_and_fill(const Raster& weighted);
 
 }  // namespace mote::baking
