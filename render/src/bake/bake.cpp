@@ -162,7 +162,8 @@ BakeReport bake(const Effect& effect, const BakeOptions& options, const std::fil
     }
     if (!context && needs_gl(effect, resolved.renderer, BackendKind::cpu)) {
         throw InputError(
-            "baking points, water, terrain, or sprites that do not face the camera, needs an OpenGL context");
+            "baking points, water, terrain, or sprites that do not face the camera, needs an OpenGL context; pass a "
+            "Context, or check that an OpenGL driver is installed");
     }
     Flipbook flipbook(resolved, path, effect.render.tone_map);
 
@@ -227,7 +228,7 @@ void save_flipbook(std::span<const LinearImage> frames, ToneMap tone_map, const 
                std::ssize(frame.rgba) != std::int64_t{4} * frame.width * frame.height;
     };
     if (frames.empty() || std::ranges::any_of(frames, differs)) {
-        throw InputError("a flipbook needs at least one frame, and all of one size");
+        throw InputError("a flipbook needs at least one frame, and all of one size, with four floats per pixel");
     }
     baking::Flipbook flipbook(baking::resolve_options({.frames = static_cast<int>(frames.size()),
                                                        .width = frames[0].width,

@@ -46,7 +46,7 @@ std::string quoted(const fs::path& name) {
 
 BakeOptions resolve_options(BakeOptions options, const fs::path& path) {
     if (const std::string extension = extension_of(path); extension != ".png" && extension != ".exr") {
-        throw InputError(fmt::format("cannot write {}: a bake ends in .png or .exr", path_text(path)));
+        throw InputError(fmt::format("cannot write {}: a bake's file name must end in .png or .exr", path_text(path)));
     }
     options.sequence = options.sequence || unnumbered_path(path) != path;
     options.premultiplied = options.premultiplied || extension_of(path) == ".exr";
@@ -66,7 +66,8 @@ BakeOptions resolve_options(BakeOptions options, const fs::path& path) {
             side, 2 * *options.gutter + 1, max_side);
     }
     if (options.sequence && options.columns > 1) {
-        throw InputError("numbered frames have no columns");
+        throw InputError(
+            "numbered frames have no columns; leave the columns unset, or bake an atlas instead of a sequence");
     }
     options.columns = options.sequence ? 1 : options.columns != 0 ? options.columns : default_columns(options);
     const std::int64_t width = std::int64_t{options.columns} * options.width;

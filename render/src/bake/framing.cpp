@@ -167,8 +167,9 @@ void check_tile(const Effect& effect, double aspect) {
         throw InputError("a tile needs a 2D fluid whose four sides are periodic, such as the preset 'water'");
     }
     if (const std::array<int, 3> cells = cells_of(*effect.fluid); std::abs(aspect * cells[1] / cells[0] - 1) > 1e-6) {
-        throw InputError(
-            fmt::format("a tile of this fluid must have the shape {} x {}, less its gutter", cells[0], cells[1]));
+        throw InputError(fmt::format(
+            "a tile of this fluid must have the shape {} x {}, less its gutter; choose a size with that aspect ratio",
+            cells[0], cells[1]));
     }
 }
 
