@@ -18,7 +18,7 @@ struct Frame {
     Raster motion;
 };
 
-/// The settings for converting a frame to texels that are not in BakeOptions.
+/// The settings, beyond BakeOptions, that convert a frame to texels.
 struct EncodeSettings {
     ToneMap tone_map = ToneMap::soft;
     bool exr = false;
