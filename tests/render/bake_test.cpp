@@ -2,13 +2,15 @@
 #include <fmt/format.h>
 #include <mote/mote.h>
 
+#include <nlohmann/json.hpp>
+
 #include "support/support.hpp"
 
 namespace mote::test {
 namespace {
 
-using ::testing::AllOf;
 using ::testing::ElementsAre;
+using Json = nlohmann::ordered_json;
 
 const std::string front_camera = "camera = { projection = 'orthographic', height = 2 }\nrender.dither = false\n";
 const std::string smoke =
@@ -77,6 +79,8 @@ protected:
         }
         return all;
     }
+
+    [[nodiscard]] Json read_json(const std::string& name = "a.json") const { return Json::parse(folder.read(name)); }
 
     // Expects the picture to move, and to change no more from the last frame to the first than between other frames.
     void expect_seamless_loop(const std::string& name = "a.png") const {
@@ -165,7 +169,7 @@ TEST_F(Bake, FramesTheEffectClearOfTheEdgesButFillsTheCell) {
 TEST_F(Bake, ParticlesLoopWithoutASeamOrGhosting) {
     run(drifting_fire, {.frames = 30, .loop = true});
     expect_seamless_loop();
-    EXPECT_THAT(folder.read("a.json"), HasSubstr(R"("loop": "periodic")"));
+    EXPECT_EQ(read_json().at("loop"), "periodic");
     // Cross-fading would make these opaque discs partly transparent.
     for (const char* population : {"rate = 2", "count = 3"}) {
         run(fmt::format("{}emitter = [{{ {}, lifetime = 1.5, position = [-1.5, 0, 0], velocity = [2, 0, 0], size = "
@@ -195,7 +199,7 @@ TEST_F(Bake, TrailsAndFluidsLoopToo) {
         {.frames = 30, .loop = true, .normals = true});
     expect_seamless_loop();
     expect_seamless_loop("a_normal.png");
-    EXPECT_THAT(folder.read("a.json"), HasSubstr(R"("loop": "blend")"));
+    EXPECT_EQ(read_json().at("loop"), "blend");
 }
 
 TEST_F(Bake, WaterTilesAndLoopsWithConstantNormalStrength) {
@@ -270,7 +274,7 @@ TEST_F(Bake, WarpingByMotionLandsNearerTheNextFrame) {
                             look),
                 {.frames = 6, .fps = 20, .start = 1, .motion = true})
                 .motion_scale;
-        EXPECT_THAT(folder.read("a.json"), HasSubstr(fmt::format(R"("motion_scale": {},)", scale)));
+        EXPECT_EQ(read_json().at("motion_scale"), scale);
         const std::vector<Cell> all = cells();
         const std::vector<Cell> motions = cells("a_motion.png");
         for (std::size_t k = 0; k + 1 < all.size(); ++k) {
@@ -298,7 +302,7 @@ TEST_F(Bake, TheGridHasNoEmptyCellUnlessItWouldBeFarFromSquare) {
     for (const auto& [frames, columns] :
          {std::pair(1, 1), {2, 2}, {24, 6}, {32, 8}, {48, 8}, {60, 10}, {64, 8}, {14, 7}, {22, 5}, {61, 8}}) {
         save_flipbook(std::vector(static_cast<std::size_t>(frames), frame), ToneMap::soft, {}, folder / "g.png");
-        EXPECT_THAT(folder.read("g.json"), HasSubstr(fmt::format("\"columns\": {},", columns))) << frames;
+        EXPECT_EQ(read_json("g.json").at("columns"), columns) << frames;
     }
 }
 
@@ -328,9 +332,63 @@ TEST_F(Bake, OutputIsRepeatableAndASequenceMatchesTheAtlas) {
     run(drifting_fire, {.frames = 3, .start = 1, .normals = true}, "f_##.png");
     options.frames = 1;
     EXPECT_EQ(cells("f_02.png")[0].texels, last.texels);
-    EXPECT_THAT(folder.read("f.json"),
-                AllOf(HasSubstr(R"("sequence": true)"), HasSubstr(R"("normal": "f_00_normal.png")")));
+    const Json json = read_json("f.json");
+    EXPECT_EQ(json.at("sequence"), true);
+    EXPECT_EQ(json.at("files").at("normal"), "f_00_normal.png");
 }
+
+// Comparing dumps also checks the order of the keys, and tells 30 from 30.0.
+TEST_F(Bake, TheJsonHasItsKeysInOrderAndWholeNumbersAsIntegers) {
+    run(drifting_fire, {.frames = 2, .width = 16});
+    const Json defaults = Json::parse(R"({
+        "version": 1, "frames": 2, "fps": 30, "sequence": false, "columns": 2, "rows": 1,
+        "cell_width": 16, "cell_height": 16, "gutter": 2, "alpha": "straight", "color_space": "srgb",
+        "loop": "none", "tile": false, "normal_convention": null, "motion_scale": null,
+        "files": {"color": "a.png"}})");
+    EXPECT_EQ(read_json().dump(), defaults.dump());
+
+    // The particle does not move, so the motion scale is at its minimum of 1.
+    bake(parse_effect("emitter = [{ count = 1, lifetime = inf, speed = 0 }]"),
+         {.frames = 3,
+          .width = 24,
+          .height = 16,
+          .columns = 1,
+          .gutter = 1,
+          .fps = 29.97,
+          .normals = true,
+          .flip_green = true,
+          .motion = true},
+         folder / "b.exr", shared_context());
+    const Json with_maps = Json::parse(R"({
+        "version": 1, "frames": 3, "fps": 29.97, "sequence": false, "columns": 1, "rows": 3,
+        "cell_width": 24, "cell_height": 16, "gutter": 1, "alpha": "premultiplied", "color_space": "linear",
+        "loop": "none", "tile": false, "normal_convention": "green_down", "motion_scale": 1,
+        "files": {"color": "b.exr", "normal": "b_normal.exr", "motion": "b_motion.exr"}})");
+    EXPECT_EQ(read_json("b.json").dump(), with_maps.dump());
+}
+
+TEST_F(Bake, TheJsonKeepsFileNamesAsText) {
+    // The escapes are UTF-8 for an accented e and a Chinese character.
+    std::vector<std::string> stems{"12", "true", "[1, 2]", "caf\xc3\xa9 \xe7\x81\xab"};
+#ifndef _WIN32  // Windows does not allow these characters in a name.
+    stems.emplace_back("a \"b\" \\n\t\xc3\xa9");
+#endif
+    for (const std::string& stem : stems) {
+        run(drifting_fire, {.frames = 1, .width = 16}, stem + ".png");
+        EXPECT_EQ(read_json(stem + ".json").at("files").at("color"), stem + ".png");
+        EXPECT_TRUE(fs::exists(folder / (stem + ".png"))) << stem;
+    }
+}
+
+#ifdef __linux__  // Windows and macOS do not allow such a name.
+TEST_F(Bake, AFileNameThatIsNotUtf8StillBakes) {
+    run(drifting_fire, {.frames = 1, .width = 16}, "caf\xe9.png");
+    EXPECT_THAT(folder.names(), ElementsAre("caf\xe9.json", "caf\xe9.png"));
+    EXPECT_EQ(load_png(folder / "caf\xe9.png").width, 16);
+    // The invalid byte is written as U+FFFD.
+    EXPECT_EQ(read_json("caf\xe9.json").at("files").at("color"), "caf\xef\xbf\xbd.png");
+}
+#endif
 
 TEST_F(Bake, RejectsBadInputBeforeSimulatingAndKeepsExistingFilesWhenCancelled) {
     const auto error_for = [&](BakeOptions wanted, const std::string& name = "a.png") {

@@ -3,9 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <glm/gtc/type_ptr.hpp>
-#include <mote/fields.hpp>
 #include <mote/files.hpp>
+#include <nlohmann/json.hpp>
 
 #include "base/memory.hpp"
 #include "io/file.hpp"
@@ -14,6 +15,7 @@ namespace mote::baking {
 namespace {
 
 namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
 
 constexpr int max_texture_size = 16384;
 
@@ -36,10 +38,9 @@ int default_columns(const BakeOptions& options) {
     return square;
 }
 
-// Formats a file name as a JSON string. The TOML writer's escapes are valid JSON too.
-std::string quoted(const fs::path& name) {
-    std::string text = path_text(name);
-    return format_value({.target = &text});
+// Stores a whole number as an integer, so that it is written as 30 and not 30.0. A reader may parse it as an int.
+Json json_number(double value) {
+    return value == std::floor(value) ? Json(static_cast<std::int64_t>(value)) : Json(value);
 }
 
 }  // namespace
@@ -176,38 +177,31 @@ void Flipbook::add(Frame frame) {
     });
 }
 
+// The keys are a file format, which docs/baking.md describes.
 std::string Flipbook::format_json(std::string_view loop_kind) const {
-    std::string files;
+    Json json;
+    json["version"] = 1;
+    json["frames"] = options_.frames;
+    json["fps"] = json_number(options_.fps);
+    json["sequence"] = options_.sequence;
+    json["columns"] = options_.columns;
+    json["rows"] = rows_;
+    json["cell_width"] = options_.width;
+    json["cell_height"] = options_.height;
+    json["gutter"] = options_.gutter.value_or(0);
+    json["alpha"] = options_.premultiplied ? "premultiplied" : "straight";
+    json["color_space"] = settings.exr ? "linear" : "srgb";
+    json["loop"] = loop_kind;
+    json["tile"] = options_.tile;
+    json["normal_convention"] =
+        options_.normals ? Json(options_.flip_green ? "green_down" : "green_up") : Json(nullptr);
+    json["motion_scale"] = options_.motion ? json_number(settings.motion_scale) : Json(nullptr);
     for (const Map& map : maps_) {
-        files += fmt::format("{}\"{}\": {}", files.empty() ? "" : ", ", map.kind, quoted(file_name(map, 0)));
+        json["files"][std::string(map.kind)] = path_text(file_name(map, 0));
     }
-    return fmt::format(R"({{
-  "version": 1,
-  "frames": {},
-  "fps": {},
-  "sequence": {},
-  "columns": {},
-  "rows": {},
-  "cell_width": {},
-  "cell_height": {},
-  "gutter": {},
-  "alpha": "{}",
-  "color_space": "{}",
-  "loop": "{}",
-  "tile": {},
-  "normal_convention": {},
-  "motion_scale": {},
-  "files": {{ {} }}
-}}
-)",
-                       options_.frames, options_.fps, options_.sequence, options_.columns, rows_, options_.width,
-                       options_.height, options_.gutter.value_or(0),
-                       options_.premultiplied ? "premultiplied" : "straight", settings.exr ? "linear" : "srgb",
-                       loop_kind, options_.tile,
-                       !options_.normals     ? "null"
-                       : options_.flip_green ? R"("green_down")"
-                                             : R"("green_up")",
-                       options_.motion ? fmt::format("{}", settings.motion_scale) : "null", files);
+    // A file name need not be valid UTF-8, but JSON must be. Invalid bytes become U+FFFD, since throwing here would
+    // discard a finished bake.
+    return json.dump(2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + '\n';
 }
 
 std::vector<fs::path> Flipbook::finish(std::string_view loop_kind, const Progress& progress) {
