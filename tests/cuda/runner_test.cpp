@@ -54,45 +54,45 @@ protected:
     void* memory = nullptr;
 };
 
-std::vector<unsigned> part(const std::vector<unsigned>& words, int first, int count) {
+std::vector<unsigned> subrange(const std::vector<unsigned>& words, int first, int count) {
     return {words.begin() + first, words.begin() + first + count};
 }
 
-auto one_saying(const char* text) { return ElementsAre(HasSubstr(text)); }
+auto one_fault_with(const char* text) { return ElementsAre(HasSubstr(text)); }
 
 TEST_F(PtxRunner, BlocksShareMemoryAcrossBarriersAndShuffles) {
     const std::vector<unsigned> words = run("sum_blocks");
     EXPECT_EQ(words[0], 127 * 128 / 2);
     EXPECT_EQ(words[128], 255 * 256 / 2 - words[0]);
-    EXPECT_THAT(faults_in("sum_blocks", 1), one_saying("a race with thread"));
-    EXPECT_THAT(faults_in("sum_blocks", 2), one_saying("a deadlock"));
+    EXPECT_THAT(faults_in("sum_blocks", 1), one_fault_with("a race with thread"));
+    EXPECT_THAT(faults_in("sum_blocks", 2), one_fault_with("a deadlock"));
 }
 
-TEST_F(PtxRunner, AWarpDoesNotRunInStep) {
-    EXPECT_THAT(part(run("swap_pairs"), 130, 2), ElementsAre(131, 130));
-    EXPECT_THAT(faults_in("swap_pairs", 1), one_saying("a race with thread"));
-    EXPECT_THAT(faults_in("swap_pairs", 0, {2, 128, 508}), one_saying("beyond shared memory"));
+TEST_F(PtxRunner, LanesOfAWarpAreNotAssumedToRunInLockstep) {
+    EXPECT_THAT(subrange(run("swap_pairs"), 130, 2), ElementsAre(131, 130));
+    EXPECT_THAT(faults_in("swap_pairs", 1), one_fault_with("a race with thread"));
+    EXPECT_THAT(faults_in("swap_pairs", 0, {2, 128, 508}), one_fault_with("beyond shared memory"));
 }
 
 TEST_F(PtxRunner, OnlyAGridBarrierOrdersBlocks) {
-    const ptx::LaunchShape together{2, 128, 0, true};
-    EXPECT_THAT(part(run("rotate_blocks", 0, together), 127, 2), ElementsAre(255, 0));
+    const ptx::LaunchShape cooperative_shape{2, 128, 0, true};
+    EXPECT_THAT(subrange(run("rotate_blocks", 0, cooperative_shape), 127, 2), ElementsAre(255, 0));
     EXPECT_EQ(cuda_double::activity.kernels["rotate_blocks"].grid_barriers, 1);
-    EXPECT_THAT(faults_in("rotate_blocks", 1, together), one_saying("a race with thread"));
-    EXPECT_THAT(faults_in("rotate_blocks", 2, together), one_saying("a deadlock"));
-    EXPECT_THAT(faults_in("rotate_blocks", 0), one_saying("a trap"));
-    EXPECT_THAT(faults_in("rotate_blocks", 0, {8, 32, 0, true}), one_saying("must fit on the device"));
+    EXPECT_THAT(faults_in("rotate_blocks", 1, cooperative_shape), one_fault_with("a race with thread"));
+    EXPECT_THAT(faults_in("rotate_blocks", 2, cooperative_shape), one_fault_with("a deadlock"));
+    EXPECT_THAT(faults_in("rotate_blocks", 0), one_fault_with("a trap"));
+    EXPECT_THAT(faults_in("rotate_blocks", 0, {8, 32, 0, true}), one_fault_with("must fit on the device"));
 }
 
 TEST_F(PtxRunner, AtomicsRaceOnlyWithPlainAccesses) {
     EXPECT_EQ(run("count", 0, {3, 50})[0], 150);
-    EXPECT_THAT(faults_in("count", 1), one_saying("a race with thread"));
-    EXPECT_THAT(faults_in("count", 2), one_saying("a race with thread"));
+    EXPECT_THAT(faults_in("count", 1), one_fault_with("a race with thread"));
+    EXPECT_THAT(faults_in("count", 2), one_fault_with("a race with thread"));
 }
 
 TEST_F(PtxRunner, EveryAccessIsAlignedAndInLiveDeviceMemory) {
-    EXPECT_THAT(part(run("copy_vector"), 3, 6), ElementsAre(3, 0, 1, 2, 3, 8));
-    EXPECT_THAT(faults_in("copy_vector", 4), one_saying("misaligned access of 16 bytes"));
+    EXPECT_THAT(subrange(run("copy_vector"), 3, 6), ElementsAre(3, 0, 1, 2, 3, 8));
+    EXPECT_THAT(faults_in("copy_vector", 4), one_fault_with("misaligned access of 16 bytes"));
     std::array<uint4, 2> on_host{};
     void* freed = nullptr;
     cudaMalloc(&freed, 64);
@@ -103,32 +103,32 @@ TEST_F(PtxRunner, EveryAccessIsAlignedAndInLiveDeviceMemory) {
     cudaSetDevice(0);
     for (const auto& [offset, pointer] :
          {std::pair(1024, memory), {-16, memory}, {0, on_host.data()}, {0, freed}, {0, on_other_device}}) {
-        EXPECT_THAT(faults_in("copy_vector", offset, {1, 1}, pointer), one_saying("not allocated or mapped"));
+        EXPECT_THAT(faults_in("copy_vector", offset, {1, 1}, pointer), one_fault_with("not allocated or mapped"));
     }
     cudaFree(on_other_device);
 }
 
 // Of the numbers 1 to 32: which take more than ten Collatz steps, how many do, which take as many as 3 does, how
 // many 27 takes, and whether all take fewer than that.
-TEST_F(PtxRunner, LanesThatPartedMeetAgainToVote) {
+TEST_F(PtxRunner, DivergedLanesReconvergeToVote) {
     const std::vector<unsigned> words = run("vote", 0, {1, 32});
-    EXPECT_THAT(part(words, 0, 6), ElementsAre(0x7d676540, 16, 0x180004, 111, 0, 5));
+    EXPECT_THAT(subrange(words, 0, 6), ElementsAre(0x7d676540, 16, 0x180004, 111, 0, 5));
 }
 
 TEST_F(PtxRunner, ApproximateInstructionsAreOffByAnUlp) {
     const auto one = std::bit_cast<unsigned>(1.0F);
     EXPECT_THAT(run("divide"), ::testing::Each(one));
-    const std::vector<unsigned> rough = run("divide", 1);
-    EXPECT_THAT(rough, ::testing::Each(::testing::AllOf(::testing::Ge(one - 3), ::testing::Le(one + 2))));
-    EXPECT_LT(std::ranges::min(rough), one);
-    EXPECT_GT(std::ranges::max(rough), one);
+    const std::vector<unsigned> approximate = run("divide", 1);
+    EXPECT_THAT(approximate, ::testing::Each(::testing::AllOf(::testing::Ge(one - 3), ::testing::Le(one + 2))));
+    EXPECT_LT(std::ranges::min(approximate), one);
+    EXPECT_GT(std::ranges::max(approximate), one);
 }
 
 TEST_F(PtxRunner, AKernelThatNeverEndsIsAFault) {
-    EXPECT_THAT(faults_in("spin", 0, {1, 1}), one_saying("it does not end"));
+    EXPECT_THAT(faults_in("spin", 0, {1, 1}), one_fault_with("it does not end"));
 }
 
-TEST_F(PtxRunner, ItCountsWhatThreadsDo) {
+TEST_F(PtxRunner, CountsMemoryAccessesAndAtomicWaits) {
     for (const int chained : {0, 1}) {
         run("add_twice", chained, {2, 50});
         const ptx::Counts& counts = cuda_double::activity.kernels["add_twice"];
@@ -152,7 +152,7 @@ TEST(Ptx, InstructionsAreCountedForEachThreadThatRunsThem) {
     EXPECT_EQ(ptx::launch(library.kernel("k"), {1, 40}, {}, memory).instructions, 4 * 40 + 30);
 }
 
-TEST(Ptx, WhatItDoesNotKnowIsAnError) {
+TEST(Ptx, UnknownInstructionsAndOperandsAreErrors) {
     for (const char* statement :
          {"tanh.approx.f32 %r1, %r1", "add.rz.f32 %r1, %r1, %r1", "add.f64 %r1, %r1, %r1", "add.cc.u32 %r1, %r1, 1",
           "ld.local.u32 %r1, [%r1]", "mov.u32 %r1, %clock", ".local .b8 stack[16]", "bar.arrive 0, 32",

@@ -20,11 +20,11 @@ ptx::GlobalMemory& memory_of(int device);
 std::size_t registered_resources();
 
 /// Makes an error the last one, and returns it.
-cudaError_t fail(cudaError_t error);
+cudaError_t set_last_error(cudaError_t error);
 /// Records a broken rule, and returns an error.
-cudaError_t violate(const std::string& rule);
+cudaError_t report_violation(const std::string& rule);
 /// Counts a call, and returns the fault that a test has planted in it.
-cudaError_t enter(const std::string& function);
+cudaError_t begin_call(const std::string& function);
 
 /// The stream must exist, and be the current device's.
 cudaError_t check_stream(cudaStream_t stream);

@@ -23,9 +23,9 @@ namespace {
 std::set<cudaGraphicsResource_t> registered;
 
 // Binds a buffer to ask about it, and puts the binding back.
-class Inspected {
+class ScopedBufferBinding {
 public:
-    explicit Inspected(GLuint buffer) {
+    explicit ScopedBufferBinding(GLuint buffer) {
         glGetIntegerv(GL_COPY_READ_BUFFER, &before_);
         glBindBuffer(GL_COPY_READ_BUFFER, glIsBuffer(buffer) != 0 ? buffer : 0);
         if (glIsBuffer(buffer) != 0) {
@@ -33,9 +33,9 @@ public:
             glGetBufferParameteriv(GL_COPY_READ_BUFFER, GL_BUFFER_MAPPED, &mapped);
         }
     }
-    Inspected(const Inspected&) = delete;
-    Inspected& operator=(const Inspected&) = delete;
-    ~Inspected() { glBindBuffer(GL_COPY_READ_BUFFER, static_cast<GLuint>(before_)); }
+    ScopedBufferBinding(const ScopedBufferBinding&) = delete;
+    ScopedBufferBinding& operator=(const ScopedBufferBinding&) = delete;
+    ~ScopedBufferBinding() { glBindBuffer(GL_COPY_READ_BUFFER, static_cast<GLuint>(before_)); }
 
     GLint size = 0;
     GLint mapped = 0;
@@ -46,18 +46,18 @@ private:
 
 cudaError_t check_resources(std::span<const cudaGraphicsResource_t> resources, bool mapped) {
     if (resources.empty() || std::set(resources.begin(), resources.end()).size() != resources.size()) {
-        return violate("resources must be listed once each");
+        return report_violation("resources must be listed once each");
     }
     for (cudaGraphicsResource_t resource : resources) {
         if (!registered.contains(resource) || (resource->address != 0) != mapped) {
-            return violate(mapped ? "the resource is not mapped" : "the resource is mapped already");
+            return report_violation(mapped ? "the resource is not mapped" : "the resource is mapped already");
         }
-        const Inspected buffer(resource->buffer);
+        const ScopedBufferBinding buffer(resource->buffer);
         if (static_cast<std::size_t>(buffer.size) != resource->bytes) {
-            return violate("a registered buffer was resized or deleted");
+            return report_violation("a registered buffer was resized or deleted");
         }
         if ((buffer.mapped != 0) != mapped) {
-            return violate("GL touched a mapped buffer");
+            return report_violation("GL touched a mapped buffer");
         }
     }
     return cudaSuccess;
@@ -71,32 +71,33 @@ std::size_t registered_resources() { return registered.size(); }
 
 using namespace cuda_double;  // NOLINT(google-build-using-namespace)
 
-cudaError_t cudaGLGetDevices(unsigned* found, int* devices, unsigned /*room*/, cudaGLDeviceList /*list*/) {
-    RETURN_IF_FAILED(enter(__func__))
+cudaError_t cudaGLGetDevices(unsigned* found, int* devices, unsigned /*capacity*/, cudaGLDeviceList /*list*/) {
+    RETURN_IF_FAILED(begin_call(__func__))
     *found = 1;
     *devices = gl_device;
     return cudaSuccess;
 }
 
 cudaError_t cudaGraphicsGLRegisterBuffer(cudaGraphicsResource_t* resource, GLuint buffer, unsigned flags) {
-    RETURN_IF_FAILED(enter(__func__))
-    const Inspected inspected(buffer);
-    if (inspected.size == 0 || flags != cudaGraphicsRegisterFlagsNone || current_device != gl_device) {
-        return violate("a registered buffer must have storage, keep its contents, and be on the current device");
+    RETURN_IF_FAILED(begin_call(__func__))
+    const ScopedBufferBinding binding(buffer);
+    if (binding.size == 0 || flags != cudaGraphicsRegisterFlagsNone || current_device != gl_device) {
+        return report_violation(
+            "a registered buffer must have storage, keep its contents, and be on the current device");
     }
-    registered.insert(*resource = new cudaGraphicsResource{buffer, static_cast<std::size_t>(inspected.size)});
+    registered.insert(*resource = new cudaGraphicsResource{buffer, static_cast<std::size_t>(binding.size)});
     return cudaSuccess;
 }
 
 cudaError_t cudaGraphicsMapResources(int count, cudaGraphicsResource_t* resources, cudaStream_t stream) {
-    RETURN_IF_FAILED(enter(__func__))
+    RETURN_IF_FAILED(begin_call(__func__))
     const std::span all(resources, static_cast<std::size_t>(count));
     RETURN_IF_FAILED(check_stream(stream))
     RETURN_IF_FAILED(check_resources(all, false))
     activity.buffers_mapped += count;
     ptx::GlobalMemory& memory = memory_of(gl_device);
     for (cudaGraphicsResource_t resource : all) {
-        const Inspected buffer(resource->buffer);
+        const ScopedBufferBinding buffer(resource->buffer);
         resource->gl_pointer = glMapBuffer(GL_COPY_READ_BUFFER, GL_READ_WRITE);
         resource->address = memory.allocate(resource->bytes);
         std::memcpy(memory.bytes_at(resource->address, resource->bytes), resource->gl_pointer, resource->bytes);
@@ -114,7 +115,7 @@ cudaError_t cudaGraphicsUnmapResources(int count, cudaGraphicsResource_t* resour
     drain(stream);
     ptx::GlobalMemory& memory = memory_of(gl_device);
     for (cudaGraphicsResource_t resource : all) {
-        const Inspected buffer(resource->buffer);
+        const ScopedBufferBinding buffer(resource->buffer);
         std::memcpy(resource->gl_pointer, memory.bytes_at(resource->address, resource->bytes), resource->bytes);
         glUnmapBuffer(GL_COPY_READ_BUFFER);
         memory.free(std::exchange(resource->address, 0));

@@ -7,8 +7,8 @@
 namespace cuda_double {
 namespace {
 
-constexpr std::size_t most_parameter_bytes = 4096;
-constexpr std::size_t most_shared_bytes = std::size_t{48} << 10U;
+constexpr std::size_t max_parameter_bytes = 4096;
+constexpr std::size_t max_shared_bytes = std::size_t{48} << 10U;
 constexpr int blocks_per_multiprocessor = 1;
 
 // Stubs are registered before main() starts.
@@ -32,24 +32,24 @@ ptx::Library& library() {
 thread_local std::vector<cudaLaunchConfig_t> configurations;
 
 cudaError_t launch(const cudaLaunchConfig_t& config, const void* stub, void** arguments) {
-    RETURN_IF_FAILED(enter("launch"))
+    RETURN_IF_FAILED(begin_call("launch"))
     const ptx::Kernel& kernel = library().kernel(symbols().at(stub));
     ptx::LaunchShape shape{config.gridDim.x, config.blockDim.x, config.dynamicSmemBytes};
     for (const cudaLaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) {
         if (attribute.id != cudaLaunchAttributeCooperative) {
-            return violate("the double does not know a launch's attribute");
+            return report_violation("the double does not know a launch's attribute");
         }
         shape.cooperative = attribute.val.cooperative != 0;
     }
     if (config.gridDim.y * config.gridDim.z * config.blockDim.y * config.blockDim.z != 1 || shape.blocks == 0 ||
-        shape.threads == 0 || shape.threads > kernel.most_threads) {
-        return violate("a launch needs blocks in one dimension, within its kernel's bounds");
+        shape.threads == 0 || shape.threads > kernel.max_threads) {
+        return report_violation("a launch needs blocks in one dimension, within its kernel's bounds");
     }
-    if (kernel.parameter_bytes > most_parameter_bytes || kernel.shared_bytes + shape.shared_bytes > most_shared_bytes) {
-        return violate("a launch has at most 4 KB of arguments and 48 KB of shared memory");
+    if (kernel.parameter_bytes > max_parameter_bytes || kernel.shared_bytes + shape.shared_bytes > max_shared_bytes) {
+        return report_violation("a launch has at most 4 KB of arguments and 48 KB of shared memory");
     }
     if (shape.cooperative && shape.blocks > multiprocessors * blocks_per_multiprocessor) {
-        return violate("all the blocks of a cooperative launch must fit on the device at once");
+        return report_violation("all the blocks of a cooperative launch must fit on the device at once");
     }
     std::vector<std::byte> parameters(kernel.parameter_bytes);
     for (const ptx::Kernel::Parameter& parameter : kernel.parameters) {
@@ -59,7 +59,7 @@ cudaError_t launch(const cudaLaunchConfig_t& config, const void* stub, void** ar
         try {
             activity.kernels[kernel.name] += ptx::launch(kernel, shape, parameters, memory_of(device));
         } catch (const ptx::Fault& fault) {
-            violate(fault.what());
+            report_violation(fault.what());
         }
     });
 }
@@ -91,7 +91,7 @@ cudaError_t cudaLaunchKernel(const void* stub, dim3 grid, dim3 block, void** arg
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* /*stub*/) {
     *attributes = {};
     attributes->ptxVersion = attributes->binaryVersion = MOTE_PTX_ARCHITECTURE;
-    return enter(__func__);
+    return begin_call(__func__);
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* /*stub*/, int /*threads*/,

@@ -36,9 +36,9 @@ bool is_pinned(const void* pointer, std::size_t bytes) {
 }
 
 // One end of a copy, which is looked up when the copy runs, since it may have been freed by then.
-using End = std::function<std::byte*()>;
+using CopyEndpoint = std::function<std::byte*()>;
 
-End end_of_copy(const void* pointer, std::size_t bytes, bool on_device) {
+CopyEndpoint copy_endpoint(const void* pointer, std::size_t bytes, bool on_device) {
     if (on_device) {
         return [=, device = current_device] { return device_bytes(device, pointer, bytes); };
     }
@@ -61,21 +61,21 @@ ptx::GlobalMemory& memory_of(int device) {
     return memories.at(static_cast<std::size_t>(device));
 }
 
-cudaError_t fail(cudaError_t error) { return last_error = error; }
+cudaError_t set_last_error(cudaError_t error) { return last_error = error; }
 
-cudaError_t violate(const std::string& rule) {
+cudaError_t report_violation(const std::string& rule) {
     violations.push_back(rule);
-    return fail(cudaErrorInvalidValue);
+    return set_last_error(cudaErrorInvalidValue);
 }
 
-cudaError_t enter(const std::string& function) {
+cudaError_t begin_call(const std::string& function) {
     ++activity.calls[function];
-    return faults.contains(function) ? fail(faults[function]) : cudaSuccess;
+    return faults.contains(function) ? set_last_error(faults[function]) : cudaSuccess;
 }
 
 cudaError_t check_stream(cudaStream_t stream) {
-    return !streams.contains(stream)          ? violate("work must go to a stream that exists")
-           : stream->device != current_device ? violate("work must go to a stream of the current device")
+    return !streams.contains(stream)          ? report_violation("work must go to a stream that exists")
+           : stream->device != current_device ? report_violation("work must go to a stream of the current device")
                                               : cudaSuccess;
 }
 
@@ -113,7 +113,7 @@ cudaError_t cudaDriverGetVersion(int* version) {
 }
 
 cudaError_t cudaGetDeviceCount(int* count) {
-    RETURN_IF_FAILED(enter(__func__))
+    RETURN_IF_FAILED(begin_call(__func__))
     *count = device_count;
     return cudaSuccess;
 }
@@ -124,9 +124,9 @@ cudaError_t cudaGetDevice(int* device) {
 }
 
 cudaError_t cudaSetDevice(int device) {
-    RETURN_IF_FAILED(enter(__func__))
+    RETURN_IF_FAILED(begin_call(__func__))
     current_device = device;
-    return device >= 0 && device < device_count ? cudaSuccess : violate("there is no such device");
+    return device >= 0 && device < device_count ? cudaSuccess : report_violation("there is no such device");
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
@@ -144,14 +144,14 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*d
                                                       {cudaDevAttrMaxGridDimX, 0x7fffffff},
                                                       {cudaDevAttrMaxSharedMemoryPerBlock, 48 << 10}};
     if (!values.contains(attribute)) {
-        return violate("the double does not know attribute " + std::to_string(attribute));
+        return report_violation("the double does not know attribute " + std::to_string(attribute));
     }
     *value = values.at(attribute);
     return cudaSuccess;
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
-    RETURN_IF_FAILED(enter(__func__))
+    RETURN_IF_FAILED(begin_call(__func__))
     streams.insert(*stream = new CUstream_st{current_device, {}});
     return cudaSuccess;
 }
@@ -166,53 +166,55 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     ++activity.host_waits;
     drain(stream);
-    return enter(__func__);
+    return begin_call(__func__);
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned /*flags*/) {
-    RETURN_IF_FAILED(enter(__func__))
-    const auto made = std::make_shared<CUevent_st>();
-    events[*event = made.get()] = made;
+    RETURN_IF_FAILED(begin_call(__func__))
+    const auto created = std::make_shared<CUevent_st>();
+    events[*event = created.get()] = created;
     return cudaSuccess;
 }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
-    return events.erase(event) != 0 ? cudaSuccess : violate("only an event that exists can be destroyed");
+    return events.erase(event) != 0 ? cudaSuccess : report_violation("only an event that exists can be destroyed");
 }
 
 // The double's time is a nanosecond for each instruction of each thread.
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-    RETURN_IF_FAILED(enter(__func__))
+    RETURN_IF_FAILED(begin_call(__func__))
     event->stream = stream;
     ++event->pending;
-    return enqueue(stream, [kept = events.at(event)] {
-        --kept->pending;
-        kept->instructions = 0;
+    return enqueue(stream, [recorded = events.at(event)] {
+        --recorded->pending;
+        recorded->instructions = 0;
         for (const auto& [name, counts] : activity.kernels) {
-            kept->instructions += counts.instructions;
+            recorded->instructions += counts.instructions;
         }
     });
 }
 
-cudaError_t cudaEventQuery(cudaEvent_t event) { return event->pending == 0 ? cudaSuccess : fail(cudaErrorNotReady); }
+cudaError_t cudaEventQuery(cudaEvent_t event) {
+    return event->pending == 0 ? cudaSuccess : set_last_error(cudaErrorNotReady);
+}
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
     ++activity.host_waits;
     while (event->pending != 0) {
         run_next(event->stream);
     }
-    return enter(__func__);
+    return begin_call(__func__);
 }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
     *milliseconds = static_cast<float>(end->instructions - start->instructions) / 1e6F;
-    return start->pending + end->pending == 0 ? cudaSuccess : fail(cudaErrorNotReady);
+    return start->pending + end->pending == 0 ? cudaSuccess : set_last_error(cudaErrorNotReady);
 }
 
 cudaError_t cudaMalloc(void** pointer, std::size_t bytes) {
-    RETURN_IF_FAILED(enter(__func__))
+    RETURN_IF_FAILED(begin_call(__func__))
     if (bytes > memory_limit) {
-        return fail(cudaErrorMemoryAllocation);
+        return set_last_error(cudaErrorMemoryAllocation);
     }
     allocations[*pointer = reinterpret_cast<void*>(memory_of(current_device).allocate(bytes))] = current_device;
     return cudaSuccess;
@@ -224,15 +226,15 @@ cudaError_t cudaFree(void* pointer) {
         return cudaSuccess;
     }
     if (!allocations.contains(pointer)) {
-        return violate("only allocated memory can be freed");
+        return report_violation("only allocated memory can be freed");
     }
     ++activity.host_waits;
     memory_of(allocations.extract(pointer).mapped()).free(reinterpret_cast<std::uintptr_t>(pointer));
-    return enter(__func__);
+    return begin_call(__func__);
 }
 
 cudaError_t cudaMallocHost(void** pointer, std::size_t bytes) {
-    RETURN_IF_FAILED(enter(__func__))
+    RETURN_IF_FAILED(begin_call(__func__))
     std::vector<std::byte> memory(bytes, std::byte{0xcd});
     *pointer = memory.data();
     pinned[static_cast<std::byte*>(*pointer)] = std::move(memory);
@@ -241,15 +243,16 @@ cudaError_t cudaMallocHost(void** pointer, std::size_t bytes) {
 
 cudaError_t cudaFreeHost(void* pointer) {
     ++activity.host_waits;
-    return pinned.erase(static_cast<std::byte*>(pointer)) != 0 ? enter(__func__)
-                                                               : violate("only pinned memory can be freed as such");
+    return pinned.erase(static_cast<std::byte*>(pointer)) != 0
+               ? begin_call(__func__)
+               : report_violation("only pinned memory can be freed as such");
 }
 
 cudaError_t cudaMemsetAsync(void* pointer, int value, std::size_t bytes, cudaStream_t stream) {
-    RETURN_IF_FAILED(enter(__func__))
-    return enqueue(stream, [=, target = end_of_copy(pointer, bytes, true)] {
+    RETURN_IF_FAILED(begin_call(__func__))
+    return enqueue(stream, [=, target = copy_endpoint(pointer, bytes, true)] {
         if (target() == nullptr) {
-            violate("a memset is outside live memory");
+            report_violation("a memset is outside live memory");
         } else {
             std::memset(target(), value, bytes);
         }
@@ -257,9 +260,9 @@ cudaError_t cudaMemsetAsync(void* pointer, int value, std::size_t bytes, cudaStr
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
-    RETURN_IF_FAILED(enter(__func__))
-    const End target = end_of_copy(to, bytes, kind != cudaMemcpyDeviceToHost);
-    End source = end_of_copy(from, bytes, kind != cudaMemcpyHostToDevice);
+    RETURN_IF_FAILED(begin_call(__func__))
+    const CopyEndpoint target = copy_endpoint(to, bytes, kind != cudaMemcpyDeviceToHost);
+    CopyEndpoint source = copy_endpoint(from, bytes, kind != cudaMemcpyHostToDevice);
     if (kind != cudaMemcpyDeviceToDevice) {
         const bool pageable = !is_pinned(kind == cudaMemcpyHostToDevice ? from : to, bytes);
         ++activity.host_copies;
@@ -271,7 +274,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
     }
     return enqueue(stream, [=] {
         if (target() == nullptr || source() == nullptr) {
-            violate("a copy is outside live memory");
+            report_violation("a copy is outside live memory");
         } else {
             std::memcpy(target(), source(), bytes);
         }

@@ -29,7 +29,7 @@ bool take_ordering(Statement& statement) {
 }
 
 // The memory that one instruction reaches.
-struct Reach {
+struct MemoryOperand {
     Space space;
     Register base;
     std::int64_t offset;
@@ -45,20 +45,20 @@ struct Reach {
         if (space == Space::global || space == Space::generic) {
             warp.block.grid.counts.*count += static_cast<unsigned>(std::popcount(active));
         }
-        GlobalMemory::Place place;
-        for_each_lane(active, [&](unsigned lane) { work(lane, locate(warp, lane, addresses[lane], place)); });
+        GlobalMemory::Allocation allocation;
+        for_each_lane(active, [&](unsigned lane) { work(lane, locate(warp, lane, addresses[lane], allocation)); });
     }
 
     [[nodiscard]] Lanes<std::uint64_t> addresses_of(const Warp& warp) const {
         Lanes<std::uint64_t> addresses = warp.registers.get<std::uint64_t>(base);
-        const std::uint64_t kept = base.wide ? ~std::uint64_t{0} : ~std::uint32_t{0};
+        const std::uint64_t address_mask = base.wide ? ~std::uint64_t{0} : ~std::uint32_t{0};
         for (std::uint64_t& address : addresses) {
-            address = (address + static_cast<std::uint64_t>(offset)) & kept;
+            address = (address + static_cast<std::uint64_t>(offset)) & address_mask;
         }
         return addresses;
     }
 
-    std::byte* locate(Warp& warp, unsigned lane, std::uint64_t address, GlobalMemory::Place& place) const {
+    std::byte* locate(Warp& warp, unsigned lane, std::uint64_t address, GlobalMemory::Allocation& allocation) const {
         if ((address & (bytes - 1)) != 0) {
             throw Fault(fmt::format("a misaligned access of {} bytes", bytes));
         }
@@ -72,26 +72,27 @@ struct Reach {
             return const_cast<std::byte*>(&grid.parameters[address]);
         }
         if (actual == Space::shared) {
-            if (!GlobalMemory::Place{&warp.block.shared, 0}.holds(address, bytes)) {
+            if (!GlobalMemory::Allocation{&warp.block.shared, 0}.holds(address, bytes)) {
                 throw Fault("an access beyond shared memory");
             }
-            Barriers passed = warp.barriers(lane);
-            passed.grid = std::max(passed.grid, warp.block.started_at);
-            warp.block.shared.touch(address, bytes, access, warp.first_thread + lane, passed);
+            BarrierTimes passed = warp.barriers(lane);
+            passed.grid = std::max(passed.grid, warp.block.start_time);
+            warp.block.shared.record_access(address, bytes, access, warp.first_thread + lane, passed);
             return warp.block.shared.data() + address;
         }
         if (address == grid_barrier_address + 4) {
             warp.at_grid_barrier = access.writes;
             return reinterpret_cast<std::byte*>(&grid.barrier_word);
         }
-        if (!place.holds(address, bytes) && (place = grid.memory.find(address, bytes)).region == nullptr) {
+        if (!allocation.holds(address, bytes) && (allocation = grid.memory.find(address, bytes)).region == nullptr) {
             throw Fault(fmt::format("an access at {:#x}, which is not allocated or mapped device memory", address));
         }
-        if (read_only && place.region->written_since(address - place.start, grid.launched_at)) {
+        if (read_only && allocation.region->written_since(address - allocation.start, grid.launch_time)) {
             throw Fault("a read-only load of what this launch has written");
         }
-        place.region->touch(address - place.start, bytes, access, warp.first_thread + lane, warp.barriers(lane));
-        return place.region->data() + (address - place.start);
+        allocation.region->record_access(address - allocation.start, bytes, access, warp.first_thread + lane,
+                                         warp.barriers(lane));
+        return allocation.region->data() + (address - allocation.start);
     }
 };
 
@@ -104,13 +105,13 @@ Action with_stored_type(const std::string& type, Make make) {
 }
 
 template <class Value>
-Action load(const Reach& reach, const std::vector<Register>& parts) {
+Action load(const MemoryOperand& operand_memory, const std::vector<Register>& parts) {
     return [=](Warp& warp, Mask active) {
         // Most loads of parameters have one address for the whole warp.
         Mask loading = active;
         const auto first = static_cast<unsigned>(std::countr_zero(active));
-        if (reach.space == Space::parameter) {
-            const Lanes<std::uint64_t> addresses = reach.addresses_of(warp);
+        if (operand_memory.space == Space::parameter) {
+            const Lanes<std::uint64_t> addresses = operand_memory.addresses_of(warp);
             Mask differing = 0;
             for (unsigned lane = 0; lane < warp_size; ++lane) {
                 differing |= static_cast<Mask>(addresses[lane] != addresses[first]) << lane;
@@ -118,7 +119,7 @@ Action load(const Reach& reach, const std::vector<Register>& parts) {
             loading = (differing & active) == 0 ? 1U << first : active;
         }
         std::array<Lanes<Value>, 4> values{};
-        reach(warp, loading, [&](unsigned lane, const std::byte* memory) {
+        operand_memory(warp, loading, [&](unsigned lane, const std::byte* memory) {
             for (std::size_t i = 0; i < parts.size(); ++i) {
                 std::memcpy(&values[i][lane], memory + i * sizeof(Value), sizeof(Value));
             }
@@ -133,11 +134,11 @@ Action load(const Reach& reach, const std::vector<Register>& parts) {
 }
 
 template <class Value>
-Action store(const Reach& reach, const std::vector<Register>& parts) {
+Action store(const MemoryOperand& operand_memory, const std::vector<Register>& parts) {
     return [=](Warp& warp, Mask active) {
         std::array<Lanes<Value>, 4> values;
         std::ranges::transform(parts, values.begin(), [&](Register part) { return warp.registers.get<Value>(part); });
-        reach(warp, active, [&](unsigned lane, std::byte* memory) {
+        operand_memory(warp, active, [&](unsigned lane, std::byte* memory) {
             for (std::size_t i = 0; i < parts.size(); ++i) {
                 std::memcpy(memory + i * sizeof(Value), &values[i][lane], sizeof(Value));
             }
@@ -155,14 +156,14 @@ Action decode_transfer(Statement& statement, bool writes) {
     const Operand& address = statement.operands.at(writes ? 0 : 1);
     const std::vector<Register>& parts = statement.operands.at(writes ? 1 : 0).parts;
     return with_stored_type(type, [&]<class Value>(Value /*tag*/) {
-        const Reach reach{space,
-                          address.parts.at(0),
-                          address.offset,
-                          sizeof(Value) * parts.size(),
-                          access,
-                          read_only,
-                          writes ? &Counts::global_stores : &Counts::global_loads};
-        return writes ? store<Value>(reach, parts) : load<Value>(reach, parts);
+        const MemoryOperand operand_memory{space,
+                                           address.parts.at(0),
+                                           address.offset,
+                                           sizeof(Value) * parts.size(),
+                                           access,
+                                           read_only,
+                                           writes ? &Counts::global_stores : &Counts::global_loads};
+        return writes ? store<Value>(operand_memory, parts) : load<Value>(operand_memory, parts);
     });
 }
 
@@ -170,7 +171,7 @@ template <class Value>
 using Combine = Value (*)(Value old, Value operand, Value replacement);
 
 template <class Value>
-Combine<Value> combination(std::string_view name) {
+Combine<Value> atomic_operation(std::string_view name) {
     const std::map<std::string_view, Combine<Value>> all{
         {"add", [](Value old, Value x, Value) { return static_cast<Value>(old + x); }},
         {"and", [](Value old, Value x, Value) { return static_cast<Value>(old & x); }},
@@ -193,9 +194,9 @@ Action decode_atomic(Statement& statement, bool returns) {
     const Register operand = statement[returns ? 2 : 1];
     const Register replacement = statement[statement.operands.size() - 1];
     return with_integer(type, [&]<class Value>(Value /*tag*/) -> Action {
-        const Reach reach{space, address.parts.at(0),    address.offset, sizeof(Value), {true, true},
-                          false, &Counts::global_atomics};
-        const Combine<Value> combine = combination<Value>(name);
+        const MemoryOperand operand_memory{space, address.parts.at(0),    address.offset, sizeof(Value), {true, true},
+                                           false, &Counts::global_atomics};
+        const Combine<Value> combine = atomic_operation<Value>(name);
         if (combine == nullptr) {
             return nullptr;
         }
@@ -203,7 +204,7 @@ Action decode_atomic(Statement& statement, bool returns) {
             const Lanes<Value> operands = warp.registers.get<Value>(operand);
             const Lanes<Value> replacements = warp.registers.get<Value>(replacement);
             Lanes<Value> old{};
-            reach(warp, active, [&](unsigned lane, std::byte* memory) {
+            operand_memory(warp, active, [&](unsigned lane, std::byte* memory) {
                 std::memcpy(&old[lane], memory, sizeof(Value));
                 const Value combined = combine(old[lane], operands[lane], replacements[lane]);
                 std::memcpy(memory, &combined, sizeof(Value));
@@ -211,7 +212,7 @@ Action decode_atomic(Statement& statement, bool returns) {
             });
             if (returns) {
                 warp.registers.set(result, old, active);
-                warp.in_flight[result.row] |= space != Space::shared ? active : 0;
+                warp.pending_atomics[result.row] |= space != Space::shared ? active : 0;
             }
         };
     });
@@ -219,14 +220,14 @@ Action decode_atomic(Statement& statement, bool returns) {
 
 Action decode_address_conversion(Statement& statement) {
     const bool to_generic = !statement.take("to");
-    const std::uint64_t window = static_cast<std::uint64_t>(take_space(statement)) << space_shift;
+    const std::uint64_t space_base = static_cast<std::uint64_t>(take_space(statement)) << space_shift;
     if (statement.take_type() != "u64") {
         return nullptr;
     }
     return [=, to = statement[0], from = statement[1]](Warp& warp, Mask active) {
         Lanes<std::uint64_t> addresses = warp.registers.get<std::uint64_t>(from);
         for (std::uint64_t& address : addresses) {
-            address = to_generic ? address + window : address - window;
+            address = to_generic ? address + space_base : address - space_base;
         }
         warp.registers.set(to, addresses, active);
     };

@@ -32,10 +32,11 @@ Action lanewise(const Statement& statement, Function function) {
 // ---- Floats
 
 // With .ftz, subnormal inputs and results are zero.
-struct Flush {
-    explicit Flush(Statement& statement) : least(statement.take("ftz") ? std::numeric_limits<float>::min() : 0) {}
-    float operator()(float x) const { return std::abs(x) < least ? std::copysign(0.0F, x) : x; }
-    float least;
+struct FlushToZero {
+    explicit FlushToZero(Statement& statement)
+        : threshold(statement.take("ftz") ? std::numeric_limits<float>::min() : 0) {}
+    float operator()(float x) const { return std::abs(x) < threshold ? std::copysign(0.0F, x) : x; }
+    float threshold;
 };
 
 // A card's approximate instructions are not correctly rounded, so this moves their result by -1, 0 or 1 in its last
@@ -44,51 +45,51 @@ float perturbed(float result, float input) {
     const Word bits = std::bit_cast<Word>(result);
     const Word mantissa = std::bit_cast<Word>(input) & 0x7fffffU;
     const Word exponent = bits >> 23U & 0xffU;
-    const bool kept = mantissa == 0 || exponent == 0 || exponent >= 254;
-    return std::bit_cast<float>(kept ? bits : bits + (mantissa * 2654435761U >> 16U) % 3 - 1);
+    const bool exact = mantissa == 0 || exponent == 0 || exponent >= 254;
+    return std::bit_cast<float>(exact ? bits : bits + (mantissa * 2654435761U >> 16U) % 3 - 1);
 }
 
 // A number wins over NaN, and -0 is less than 0.
-float lesser(float a, float b) {
+float float_min(float a, float b) {
     return a != a || b < a ? b : a == b ? std::bit_cast<float>(std::bit_cast<Word>(a) | std::bit_cast<Word>(b)) : a;
 }
 
 // A card scales a divisor whose reciprocal would be subnormal.
-float rough_quotient(float a, float b) {
+float approximate_quotient(float a, float b) {
     const float scale = std::abs(b) > 0x1p126F ? 0.25F : 1.0F;
     return a * scale * perturbed(1 / (b * scale), b);
 }
 
 Action decode_float(Statement& s) {
-    const Flush flush(s);
+    const FlushToZero flush(s);
     const bool saturates = s.take("sat");
-    const bool rough = !s.take_any({"approx", "full"}).empty();
+    const bool approx = !s.take_any({"approx", "full"}).empty();
     s.take("rn");
     const auto finish = [=](float x) { return flush(saturates ? (x > 0 ? std::min(x, 1.0F) : 0) : x); };
     const auto unary = [&](auto f) { return lanewise<float>(s, [=](float a) { return finish(f(flush(a))); }); };
     const auto binary = [&](auto f) {
         return lanewise<float, float>(s, [=](float a, float b) { return finish(f(flush(a), flush(b))); });
     };
-    const auto rounded = [&](auto f) { return unary([=](float a) { return rough ? perturbed(f(a), a) : f(a); }); };
+    const auto rounded = [&](auto f) { return unary([=](float a) { return approx ? perturbed(f(a), a) : f(a); }); };
     const std::string& name = s.name;
     if (name == "fma") {
         return lanewise<float, float, float>(
             s, [=](float a, float b, float c) { return finish(std::fma(flush(a), flush(b), flush(c))); });
     }
-    return name == "add"            ? binary(std::plus())
-           : name == "sub"          ? binary(std::minus())
-           : name == "mul"          ? binary(std::multiplies())
-           : name == "div" && rough ? binary([](float a, float b) { return rough_quotient(a, b); })
-           : name == "div"          ? binary(std::divides())
-           : name == "min"          ? binary([](float a, float b) { return lesser(a, b); })
-           : name == "max"          ? binary([](float a, float b) { return -lesser(-a, -b); })
-           : name == "copysign"     ? binary([](float a, float b) { return std::copysign(b, a); })
-           : name == "abs"          ? unary([](float a) { return std::abs(a); })
-           : name == "neg"          ? unary(std::negate())
-           : name == "rcp"          ? rounded([](float a) { return 1 / a; })
-           : name == "sqrt"         ? rounded([](float a) { return std::sqrt(a); })
-           : name == "rsqrt"        ? rounded([](float a) { return static_cast<float>(1 / std::sqrt(double{a})); })
-                                    : nullptr;
+    return name == "add"             ? binary(std::plus())
+           : name == "sub"           ? binary(std::minus())
+           : name == "mul"           ? binary(std::multiplies())
+           : name == "div" && approx ? binary([](float a, float b) { return approximate_quotient(a, b); })
+           : name == "div"           ? binary(std::divides())
+           : name == "min"           ? binary([](float a, float b) { return float_min(a, b); })
+           : name == "max"           ? binary([](float a, float b) { return -float_min(-a, -b); })
+           : name == "copysign"      ? binary([](float a, float b) { return std::copysign(b, a); })
+           : name == "abs"           ? unary([](float a) { return std::abs(a); })
+           : name == "neg"           ? unary(std::negate())
+           : name == "rcp"           ? rounded([](float a) { return 1 / a; })
+           : name == "sqrt"          ? rounded([](float a) { return std::sqrt(a); })
+           : name == "rsqrt"         ? rounded([](float a) { return static_cast<float>(1 / std::sqrt(double{a})); })
+                                     : nullptr;
 }
 
 // ---- Integers. This file is compiled so that signed arithmetic wraps.
@@ -245,7 +246,7 @@ Action decode_comparison(Statement& s, const std::string& type) {
                                                                {"hs", greater | equal},
                                                                {"num", less | equal | greater},
                                                                {"nan", unordered}};
-    const Flush flush(s);
+    const FlushToZero flush(s);
     const std::string name = s.take_type();
     const bool or_unordered = name.size() == 3 && name.ends_with('u');
     const auto found = sets.find(or_unordered ? name.substr(0, 2) : name);
@@ -263,7 +264,7 @@ Action decode_comparison(Statement& s, const std::string& type) {
 
 Action decode_conversion(Statement& s, const std::string& from) {
     const std::string to = s.take_type();
-    const Flush flush(s);
+    const FlushToZero flush(s);
     if (from != "f32") {
         const auto convert = [&]<class From>(From /*tag*/) -> Action {
             if (to == "f32" && s.take("rn")) {
@@ -277,23 +278,23 @@ Action decode_conversion(Statement& s, const std::string& from) {
                               : with_integer(from, convert);
     }
     const std::string_view mode = s.take_any({"rni", "rzi", "rmi", "rpi"});
-    const auto whole = [flush, way = mode.empty() ? ' ' : mode[1]](float value) {
+    const auto rounded = [flush, rounding = mode.empty() ? ' ' : mode[1]](float value) {
         const float a = flush(value);
-        return way == 'n'   ? std::nearbyint(a)
-               : way == 'z' ? std::trunc(a)
-               : way == 'm' ? std::floor(a)
-               : way == 'p' ? std::ceil(a)
-                            : a;
+        return rounding == 'n'   ? std::nearbyint(a)
+               : rounding == 'z' ? std::trunc(a)
+               : rounding == 'm' ? std::floor(a)
+               : rounding == 'p' ? std::ceil(a)
+                                 : a;
     };
     if (to == "f32") {
-        return s.take("sat") ? lanewise<float>(s, [=](float a) { return a > 0 ? std::min(whole(a), 1.0F) : 0; })
-                             : lanewise<float>(s, whole);
+        return s.take("sat") ? lanewise<float>(s, [=](float a) { return a > 0 ? std::min(rounded(a), 1.0F) : 0; })
+                             : lanewise<float>(s, rounded);
     }
     // It saturates, and NaN becomes 0.
     return with_integer(to, [&]<class To>(To /*tag*/) {
         return lanewise<float>(s, [=](float value) {
             using Limits = std::numeric_limits<To>;
-            const float a = whole(value);
+            const float a = rounded(value);
             return a != a                                   ? To{0}
                    : a >= static_cast<float>(Limits::max()) ? Limits::max()
                    : a <= static_cast<float>(Limits::min()) ? Limits::min()

@@ -31,11 +31,11 @@ Action decode_shuffle(Statement& statement) {
     if (mode.empty() || !statement.take("b32")) {
         return nullptr;
     }
-    return [kind = mode[0], to = statement.operands[0].parts, from = statement[1], which = statement[2],
-            limits = statement[3]](Warp& warp, Mask active) {
+    return [kind = mode[0], to = statement.operands[0].parts, from = statement[1], source_operand = statement[2],
+            clamp_operand = statement[3]](Warp& warp, Mask active) {
         const Lanes<Word> values = warp.registers.get<Word>(from);
-        const Lanes<int> amounts = warp.registers.get<int>(which);
-        const Lanes<int> bounds = warp.registers.get<int>(limits);
+        const Lanes<int> amounts = warp.registers.get<int>(source_operand);
+        const Lanes<int> bounds = warp.registers.get<int>(clamp_operand);
         Lanes<Word> results{};
         Lanes<Word> in_range{};
         for_each_lane(active, [&](unsigned index) {
@@ -73,9 +73,10 @@ Action decode_vote(Statement& statement) {
     const std::string_view mode = statement.take_any({"ballot", "any", "all"});
     return [ballot = mode == "ballot", any = mode == "any", to = statement[0], from = statement[1],
             members = statement[2]](Warp& warp, Mask active) {
-        const Mask ayes = warp.registers.test(from);
+        const Mask true_lanes = warp.registers.test(from);
         set_from_members(warp, active, to, members, [&](unsigned /*lane*/, Mask voters) {
-            return ballot ? ayes & voters : static_cast<Word>(any ? (ayes & voters) != 0 : (ayes & voters) == voters);
+            return ballot ? true_lanes & voters
+                          : static_cast<Word>(any ? (true_lanes & voters) != 0 : (true_lanes & voters) == voters);
         });
     };
 }
@@ -96,7 +97,7 @@ Action decode_match(Statement& statement) {
 
 void pass_warp_barrier(Warp& warp, Mask active) {
     const std::uint32_t now = ++warp.block.grid.memory.clock;
-    for_each_lane(active, [&](unsigned lane) { warp.barrier_at[lane] = now; });
+    for_each_lane(active, [&](unsigned lane) { warp.barrier_time[lane] = now; });
 }
 
 Action decode_warp_collective(Statement& statement) {

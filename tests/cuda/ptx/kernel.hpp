@@ -34,12 +34,12 @@ struct Instruction {
     bool guard_negated = false;
     std::uint32_t target = 0;  // of a branch
     Register members;
-    std::optional<Register> vote;        // the predicate that a block barrier counts
-    std::vector<std::uint32_t> awaited;  // the rows of those of its inputs that an atomic operation writes
+    std::optional<Register> vote;                  // the predicate that a block barrier counts
+    std::vector<std::uint32_t> atomic_input_rows;  // the rows of those of its inputs that an atomic operation writes
     std::string text;
 };
 
-enum class Special {
+enum class SpecialRegister {
     zero,
     one,
     thread,
@@ -47,8 +47,8 @@ enum class Special {
     block,
     blocks,
     lane,
-    lanes_below,
-    lanes_to,
+    lanemask_lt,
+    lanemask_le,
     barrier_high,
     barrier_low
 };
@@ -63,10 +63,10 @@ struct Kernel {
     std::vector<Parameter> parameters;
     std::size_t parameter_bytes = 0;
     std::size_t shared_bytes = 0;  // static; dynamic shared memory follows it
-    unsigned most_threads = 1024;
+    unsigned max_threads = 1024;
     std::uint32_t rows = 0;  // of registers
     std::vector<std::pair<Register, std::uint64_t>> constants;
-    std::vector<std::pair<Register, Special>> specials;
+    std::vector<std::pair<Register, SpecialRegister>> special_registers;
     std::vector<Instruction> instructions;
 };
 
@@ -80,7 +80,7 @@ public:
 private:
     struct Entry {
         std::size_t file;
-        std::size_t at;
+        std::size_t offset;
         std::optional<Kernel> kernel;
     };
 

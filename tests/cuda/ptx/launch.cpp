@@ -12,7 +12,7 @@ namespace ptx {
 namespace {
 
 // A warp that runs this long without a barrier is taken to be stuck.
-constexpr std::uint64_t most_steps = 50'000'000;
+constexpr std::uint64_t max_steps = 50'000'000;
 
 std::vector<unsigned> shuffled(unsigned count) {
     static std::minstd_rand random;
@@ -23,7 +23,7 @@ std::vector<unsigned> shuffled(unsigned count) {
 }
 
 // Lanes of a warp that are at the same instruction.
-struct Path {
+struct WarpPath {
     enum class Wait { none, warp, block, grid };
     std::uint32_t next;
     Mask lanes;
@@ -40,7 +40,7 @@ public:
     }
 
     void start(const LaunchShape& shape, unsigned block, unsigned first) {
-        for (const auto& [where, special] : kernel_.specials) {
+        for (const auto& [where, special] : kernel_.special_registers) {
             Lanes<std::uint32_t> values;
             for (unsigned lane = 0; lane < warp_size; ++lane) {
                 values[lane] = value_of(special, shape, block, first + lane);
@@ -49,75 +49,75 @@ public:
         }
         warp_.first_thread = block << thread_bits | first;
         warp_.atomics = {};
-        warp_.in_flight.clear();
-        running_ = ~Mask{0} >> (warp_size - std::min(shape.threads - first, warp_size));
-        paths_ = {{0, running_}};
+        warp_.pending_atomics.clear();
+        live_lanes_ = ~Mask{0} >> (warp_size - std::min(shape.threads - first, warp_size));
+        paths_ = {{0, live_lanes_}};
     }
 
     /// Until every lane has ended, or waits.
     void run() {
         steps_ = 0;
         while (true) {
-            const auto found = std::ranges::find(paths_, Path::Wait::none, &Path::wait);
+            const auto found = std::ranges::find(paths_, WarpPath::Wait::none, &WarpPath::wait);
             if (found == paths_.end()) {
                 break;
             }
-            const Path path = *found;
+            const WarpPath path = *found;
             const auto later = paths_.erase(found);
-            follow(path, later == paths_.end() ? ~0U : later->next);
+            run_path(path, later == paths_.end() ? ~0U : later->next);
         }
         Counts& counts = warp_.block.grid.counts;
         counts.most_atomics = std::max<std::uint64_t>(counts.most_atomics, std::ranges::max(warp_.atomics));
     }
 
-    void release(Path::Wait wait) {
-        for (Path& path : paths_) {
+    void release(WarpPath::Wait wait) {
+        for (WarpPath& path : paths_) {
             if (path.wait == wait) {
-                if (wait == Path::Wait::block) {
+                if (wait == WarpPath::Wait::block) {
                     kernel_.instructions[path.next++].action(warp_, path.lanes);
                 }
-                path.wait = Path::Wait::none;
+                path.wait = WarpPath::Wait::none;
             }
         }
     }
 
-    [[nodiscard]] const std::vector<Path>& paths() const { return paths_; }
+    [[nodiscard]] const std::vector<WarpPath>& paths() const { return paths_; }
     [[nodiscard]] const RegisterFile& registers() const { return warp_.registers; }
 
 private:
-    static std::uint32_t value_of(Special special, const LaunchShape& shape, unsigned block, unsigned thread) {
+    static std::uint32_t value_of(SpecialRegister special, const LaunchShape& shape, unsigned block, unsigned thread) {
         const unsigned lane = thread % warp_size;
         switch (special) {
-            case Special::one: return 1;
-            case Special::thread: return thread;
-            case Special::threads: return shape.threads;
-            case Special::block: return block;
-            case Special::blocks: return shape.blocks;
-            case Special::lane: return lane;
-            case Special::lanes_below: return (1U << lane) - 1;
-            case Special::lanes_to: return (2U << lane) - 1;
-            case Special::barrier_high: return shape.cooperative ? grid_barrier_address >> 32U : 0;
-            case Special::barrier_low:
-            case Special::zero: break;
+            case SpecialRegister::one: return 1;
+            case SpecialRegister::thread: return thread;
+            case SpecialRegister::threads: return shape.threads;
+            case SpecialRegister::block: return block;
+            case SpecialRegister::blocks: return shape.blocks;
+            case SpecialRegister::lane: return lane;
+            case SpecialRegister::lanemask_lt: return (1U << lane) - 1;
+            case SpecialRegister::lanemask_le: return (2U << lane) - 1;
+            case SpecialRegister::barrier_high: return shape.cooperative ? grid_barrier_address >> 32U : 0;
+            case SpecialRegister::barrier_low:
+            case SpecialRegister::zero: break;
         }
         return 0;
     }
 
     // Paths are kept in program order. One that joins lanes which wait for their warp makes them look again.
-    void park(Path path) {
+    void insert_path(WarpPath path) {
         if (path.lanes == 0) {
             return;
         }
-        const auto place = std::ranges::lower_bound(paths_, path.next, {}, &Path::next);
+        const auto place = std::ranges::lower_bound(paths_, path.next, {}, &WarpPath::next);
         if (place != paths_.end() && place->next == path.next) {
             *place = {path.next, path.lanes | place->lanes,
-                      place->wait == Path::Wait::grid ? Path::Wait::grid : Path::Wait::none};
+                      place->wait == WarpPath::Wait::grid ? WarpPath::Wait::grid : WarpPath::Wait::none};
         } else {
             paths_.insert(place, path);
         }
     }
 
-    [[nodiscard]] bool all_members_in(const Instruction& instruction, Mask lanes) const {
+    [[nodiscard]] bool all_members_arrived(const Instruction& instruction, Mask lanes) const {
         const Lanes<Mask> members = warp_.registers.get<Mask>(instruction.members);
         Mask needed = 0;
         for_each_lane(lanes, [&](unsigned lane) {
@@ -126,14 +126,14 @@ private:
             }
             needed |= members[lane];
         });
-        return (needed & running_ & ~lanes) == 0;
+        return (needed & live_lanes_ & ~lanes) == 0;
     }
 
     // Runs a path until it parts, waits, ends or reaches `stop`, where another is.
-    void follow(Path path, std::uint32_t stop) {
+    void run_path(WarpPath path, std::uint32_t stop) {
         try {
             while (path.next < stop && step(path)) {
-                if (++steps_ == most_steps) {
+                if (++steps_ == max_steps) {
                     throw Fault("it does not end");
                 }
             }
@@ -142,31 +142,31 @@ private:
                 "{}, at '{}' in warp {} of block {} of {}", fault.what(), kernel_.instructions[path.next].text,
                 warp_.first_thread % (1U << thread_bits) / warp_size, warp_.first_thread >> thread_bits, kernel_.name));
         }
-        park(path);
+        insert_path(path);
     }
 
     // While a thread waits for one atomic operation, all the others that it has issued come back too.
-    void await(Mask lanes) {
+    void wait_for_atomics(Mask lanes) {
         warp_.block.grid.counts.atomic_waits += static_cast<unsigned>(std::popcount(lanes));
-        for (auto& [row, pending] : warp_.in_flight) {
+        for (auto& [row, pending] : warp_.pending_atomics) {
             pending &= ~lanes;
         }
     }
 
     // Returns whether the path can go straight on.
-    bool step(Path& path) {
+    bool step(WarpPath& path) {
         const Instruction& instruction = kernel_.instructions[path.next];
         const Mask active = !instruction.guard          ? path.lanes
                             : instruction.guard_negated ? path.lanes & ~warp_.registers.test(*instruction.guard)
                                                         : path.lanes & warp_.registers.test(*instruction.guard);
-        if (instruction.flow == Flow::warp_collective && !all_members_in(instruction, active)) {
-            path.wait = Path::Wait::warp;
+        if (instruction.flow == Flow::warp_collective && !all_members_arrived(instruction, active)) {
+            path.wait = WarpPath::Wait::warp;
             return false;
         }
         Counts& counts = warp_.block.grid.counts;
         counts.instructions += static_cast<unsigned>(std::popcount(path.lanes));
-        for (const std::uint32_t row : instruction.awaited) {
-            await(warp_.in_flight[row] & active);
+        for (const std::uint32_t row : instruction.atomic_input_rows) {
+            wait_for_atomics(warp_.pending_atomics[row] & active);
         }
         if (active == 0) {
             ++path.next;
@@ -174,31 +174,31 @@ private:
         }
         switch (instruction.flow) {
             case Flow::branch:
-                park({path.next + 1, path.lanes & ~active});
+                insert_path({path.next + 1, path.lanes & ~active});
                 path = {instruction.target, active};
                 return paths_.empty();
             case Flow::exit:
-                running_ &= ~active;
+                live_lanes_ &= ~active;
                 path = {path.next + 1, path.lanes & ~active};
-                release(Path::Wait::warp);
+                release(WarpPath::Wait::warp);
                 return false;
             case Flow::block_barrier:
-                park({path.next + 1, path.lanes & ~active});
-                path = {path.next, active, Path::Wait::block};
+                insert_path({path.next + 1, path.lanes & ~active});
+                path = {path.next, active, WarpPath::Wait::block};
                 return false;
             case Flow::next:
             case Flow::warp_collective: break;
         }
         instruction.action(warp_, active);
         ++path.next;
-        path.wait = std::exchange(warp_.at_grid_barrier, false) ? Path::Wait::grid : Path::Wait::none;
-        return path.wait == Path::Wait::none;
+        path.wait = std::exchange(warp_.at_grid_barrier, false) ? WarpPath::Wait::grid : WarpPath::Wait::none;
+        return path.wait == WarpPath::Wait::none;
     }
 
     const Kernel& kernel_;
     Warp warp_;
-    std::vector<Path> paths_;
-    Mask running_ = 0;
+    std::vector<WarpPath> paths_;
+    Mask live_lanes_ = 0;
     std::uint64_t steps_ = 0;
 };
 
@@ -214,7 +214,7 @@ public:
     void start(unsigned index) {
         // What the last block left in shared memory is neither a value nor a race.
         block_.shared.fill_with_junk();
-        block_.started_at = block_.barrier_at = ++block_.grid.memory.clock;
+        block_.start_time = block_.barrier_time = ++block_.grid.memory.clock;
         for (unsigned i = 0; i < warps_.size(); ++i) {
             warps_[i].start(shape_, index, i * warp_size);
         }
@@ -226,24 +226,25 @@ public:
             for (const unsigned i : shuffled(static_cast<unsigned>(warps_.size()))) {
                 warps_[i].run();
             }
-            if (waits_for(Path::Wait::grid) ||
-                std::ranges::all_of(warps_, &std::vector<Path>::empty, &WarpRunner::paths)) {
-                return waits_for(Path::Wait::grid);
+            if (waits_for(WarpPath::Wait::grid) ||
+                std::ranges::all_of(warps_, &std::vector<WarpPath>::empty, &WarpRunner::paths)) {
+                return waits_for(WarpPath::Wait::grid);
             }
             pass_barrier();
         }
     }
 
-    void release(Path::Wait wait) {
+    void release(WarpPath::Wait wait) {
         for (WarpRunner& warp : warps_) {
             warp.release(wait);
         }
     }
 
 private:
-    [[nodiscard]] bool waits_for(Path::Wait wait) const {
-        return std::ranges::any_of(
-            warps_, [&](const WarpRunner& warp) { return std::ranges::count(warp.paths(), wait, &Path::wait) != 0; });
+    [[nodiscard]] bool waits_for(WarpPath::Wait wait) const {
+        return std::ranges::any_of(warps_, [&](const WarpRunner& warp) {
+            return std::ranges::count(warp.paths(), wait, &WarpPath::wait) != 0;
+        });
     }
 
     // Every thread that has not ended must be at the same barrier.
@@ -251,20 +252,20 @@ private:
         const Instruction* barrier = nullptr;
         block_.votes = block_.voters = 0;
         for (const WarpRunner& warp : warps_) {
-            for (const Path& path : warp.paths()) {
+            for (const WarpPath& path : warp.paths()) {
                 const Instruction& here = kernel_.instructions[path.next];
-                if (path.wait != Path::Wait::block || (barrier != nullptr && barrier != &here)) {
+                if (path.wait != WarpPath::Wait::block || (barrier != nullptr && barrier != &here)) {
                     throw Fault(fmt::format("a deadlock: threads wait at '{}' in {} for others that never come",
                                             here.text, kernel_.name));
                 }
                 barrier = &here;
-                const Mask ayes = here.vote ? warp.registers().test(*here.vote) & path.lanes : 0;
-                block_.votes += static_cast<unsigned>(std::popcount(ayes));
+                const Mask true_lanes = here.vote ? warp.registers().test(*here.vote) & path.lanes : 0;
+                block_.votes += static_cast<unsigned>(std::popcount(true_lanes));
                 block_.voters += static_cast<unsigned>(std::popcount(path.lanes));
             }
         }
-        block_.barrier_at = ++block_.grid.memory.clock;
-        release(Path::Wait::block);
+        block_.barrier_time = ++block_.grid.memory.clock;
+        release(WarpPath::Wait::block);
     }
 
     const Kernel& kernel_;
@@ -289,10 +290,10 @@ void run_cooperatively(const Kernel& kernel, const LaunchShape& shape, Grid& gri
         if (waiting != shape.blocks) {
             throw Fault(fmt::format("a deadlock: blocks of {} wait for others that have ended", kernel.name));
         }
-        grid.barrier_at = ++grid.memory.clock;
+        grid.barrier_time = ++grid.memory.clock;
         ++grid.counts.grid_barriers;
         for (BlockRunner& block : blocks) {
-            block.release(Path::Wait::grid);
+            block.release(WarpPath::Wait::grid);
         }
     }
 }

@@ -16,9 +16,9 @@ Region::Region(std::size_t bytes, unsigned granule_bits)
 
 void Region::fill_with_junk() { std::ranges::fill(bytes_, std::byte{0xcd}); }
 
-void Region::report_race(const Stamp& earlier, std::string_view did) {
+void Region::report_race(const AccessStamp& earlier, std::string_view verb) {
     throw Fault(fmt::format("a race with thread {} of block {}, which {} there with no barrier between",
-                            earlier.thread % (1U << thread_bits), earlier.thread >> thread_bits, did));
+                            earlier.thread % (1U << thread_bits), earlier.thread >> thread_bits, verb));
 }
 
 // A gap after each allocation keeps an overrun out of the next.
@@ -28,18 +28,18 @@ std::uint64_t GlobalMemory::allocate(std::size_t bytes) {
     return std::exchange(next_, next_ + (bytes / gap + 2) * gap);
 }
 
-GlobalMemory::Place GlobalMemory::find(std::uint64_t address, std::size_t bytes) {
+GlobalMemory::Allocation GlobalMemory::find(std::uint64_t address, std::size_t bytes) {
     const auto after = regions_.upper_bound(address);
     if (after == regions_.begin()) {
         return {};
     }
-    const Place place{&std::prev(after)->second, std::prev(after)->first};
-    return place.holds(address, bytes) ? place : Place{};
+    const Allocation allocation{&std::prev(after)->second, std::prev(after)->first};
+    return allocation.holds(address, bytes) ? allocation : Allocation{};
 }
 
 std::byte* GlobalMemory::bytes_at(std::uint64_t address, std::size_t bytes) {
-    const Place place = find(address, bytes);
-    return place.region != nullptr ? place.region->data() + (address - place.start) : nullptr;
+    const Allocation allocation = find(address, bytes);
+    return allocation.region != nullptr ? allocation.region->data() + (address - allocation.start) : nullptr;
 }
 
 }  // namespace ptx

@@ -13,7 +13,7 @@ namespace ptx {
 enum class Scope : std::uint8_t { thread, warp, block, grid };
 
 /// The logical times at which a thread last passed each kind of barrier. Launching is a barrier of the grid.
-struct Barriers {
+struct BarrierTimes {
     std::uint32_t now;
     std::uint32_t warp;
     std::uint32_t block;
@@ -24,7 +24,7 @@ struct Barriers {
 inline constexpr unsigned thread_bits = 10;
 
 /// One access, or several that no barrier orders, by threads in `scope` around `thread`.
-struct Stamp {
+struct AccessStamp {
     std::uint32_t thread;
     std::uint32_t time : 29;
     std::uint32_t scope : 2;
@@ -38,7 +38,7 @@ struct Stamp {
                                                                                  : Scope::grid);
     }
 
-    [[nodiscard]] bool happens_before(std::uint32_t other, const Barriers& passed) const {
+    [[nodiscard]] bool happens_before(std::uint32_t other, const BarrierTimes& passed) const {
         if (time < passed.grid) {
             return true;
         }
@@ -47,7 +47,7 @@ struct Stamp {
                (shared == Scope::warp && time < passed.warp);
     }
 
-    void add(std::uint32_t other, bool is_atomic, const Barriers& passed) {
+    void add(std::uint32_t other, bool is_atomic, const BarrierTimes& passed) {
         const bool replaced = happens_before(other, passed);
         *this = {other, passed.now & 0x1fffffffU, replaced ? 0U : static_cast<unsigned>(scope_with(other)) & 3U,
                  is_atomic && (replaced || atomic != 0)};
@@ -70,10 +70,11 @@ public:
     void fill_with_junk();
 
     /// Notes the access, and throws Fault if it races with an earlier one.
-    void touch(std::size_t offset, std::size_t bytes, Access access, std::uint32_t thread, const Barriers& passed) {
+    void record_access(std::size_t offset, std::size_t bytes, Access access, std::uint32_t thread,
+                       const BarrierTimes& passed) {
         for (std::size_t i = offset >> granule_bits_; i <= (offset + bytes - 1) >> granule_bits_; ++i) {
             History& history = histories_[i];
-            const auto conflicts = [&](const Stamp& earlier) {
+            const auto conflicts = [&](const AccessStamp& earlier) {
                 return !earlier.happens_before(thread, passed) && !(access.atomic && earlier.atomic != 0);
             };
             if (conflicts(history.write)) {
@@ -92,11 +93,11 @@ public:
 
 private:
     struct History {
-        Stamp read;
-        Stamp write;
+        AccessStamp read;
+        AccessStamp write;
     };
 
-    [[noreturn]] static void report_race(const Stamp& earlier, std::string_view did);
+    [[noreturn]] static void report_race(const AccessStamp& earlier, std::string_view verb);
 
     std::vector<std::byte> bytes_;
     unsigned granule_bits_;
@@ -107,7 +108,7 @@ private:
 /// A device's memory. No address is used twice.
 class GlobalMemory {
 public:
-    struct Place {
+    struct Allocation {
         Region* region = nullptr;
         std::uint64_t start = 0;
 
@@ -122,7 +123,7 @@ public:
     /// Returns whether an allocation started there.
     bool free(std::uint64_t address) { return regions_.erase(address) != 0; }
     /// The region is null unless all the bytes are in one allocation.
-    Place find(std::uint64_t address, std::size_t bytes);
+    Allocation find(std::uint64_t address, std::size_t bytes);
     /// Null likewise.
     std::byte* bytes_at(std::uint64_t address, std::size_t bytes);
 

@@ -13,11 +13,11 @@
 namespace ptx {
 namespace {
 
-constexpr std::string_view blanks = " \t\r\n";
+constexpr std::string_view whitespace = " \t\r\n";
 
 std::string_view trimmed(std::string_view text) {
-    text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-    return text.substr(0, text.find_last_not_of(blanks) + 1);
+    text.remove_prefix(std::min(text.find_first_not_of(whitespace), text.size()));
+    return text.substr(0, text.find_last_not_of(whitespace) + 1);
 }
 
 // Separators between braces do not count.
@@ -38,34 +38,34 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
     return parts;
 }
 
-std::size_t number(std::string_view text) { return std::stoull(std::string(text), nullptr, 0); }
-std::size_t aligned(std::size_t offset, std::size_t alignment) { return (offset + alignment - 1) & ~(alignment - 1); }
+std::size_t parse_number(std::string_view text) { return std::stoull(std::string(text), nullptr, 0); }
+std::size_t align_up(std::size_t offset, std::size_t alignment) { return (offset + alignment - 1) & ~(alignment - 1); }
 
 std::string short_name(const std::string& symbol) {
     const std::unique_ptr<char, decltype(&std::free)> demangled(
         abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), &std::free);
-    static const std::regex clutter(R"(^void |\(anonymous namespace\)::|\w+::)");
+    static const std::regex qualifiers(R"(^void |\(anonymous namespace\)::|\w+::)");
     static const std::regex parameters(R"(\([^()]*\)$)");
-    return demangled ? std::regex_replace(std::regex_replace(demangled.get(), clutter, ""), parameters, "") : symbol;
+    return demangled ? std::regex_replace(std::regex_replace(demangled.get(), qualifiers, ""), parameters, "") : symbol;
 }
 
 // A declaration such as `.param .align 8 .b8 name[56]` or `.shared .u32 name`.
 struct Variable {
     explicit Variable(std::string_view declaration) {
-        const std::vector<std::string_view> words = split(declaration, blanks);
+        const std::vector<std::string_view> words = split(declaration, whitespace);
         const std::size_t bracket = words.back().find('[');
         name = words.back().substr(0, bracket);
         unsized = words.back().ends_with("[]");
         for (std::size_t i = 1; i + 1 < words.size(); ++i) {
             if (words[i].size() > 2 && words[i][0] == '.' && std::isdigit(words[i][2]) != 0) {
-                alignment = bytes = number(words[i].substr(2)) / 8;
+                alignment = bytes = parse_number(words[i].substr(2)) / 8;
             }
         }
         // After the type, an alignment is that of what a pointer points to.
         if (const auto found = std::ranges::find(words, ".align"); found < std::ranges::find(words, ".ptr")) {
-            alignment = number(found[1]);
+            alignment = parse_number(found[1]);
         }
-        bytes *= bracket == std::string_view::npos ? 1 : unsized ? 0 : number(words.back().substr(bracket + 1));
+        bytes *= bracket == std::string_view::npos ? 1 : unsized ? 0 : parse_number(words.back().substr(bracket + 1));
     }
 
     std::string name;
@@ -74,16 +74,23 @@ struct Variable {
     bool unsized = false;
 };
 
-const std::map<std::string_view, Special> special_names{
-    {"%tid.x", Special::thread},         {"%tid.y", Special::zero},
-    {"%tid.z", Special::zero},           {"%ntid.x", Special::threads},
-    {"%ntid.y", Special::one},           {"%ntid.z", Special::one},
-    {"%ctaid.x", Special::block},        {"%ctaid.y", Special::zero},
-    {"%ctaid.z", Special::zero},         {"%nctaid.x", Special::blocks},
-    {"%nctaid.y", Special::one},         {"%nctaid.z", Special::one},
-    {"%laneid", Special::lane},          {"%lanemask_lt", Special::lanes_below},
-    {"%lanemask_le", Special::lanes_to}, {"%envreg1", Special::barrier_high},
-    {"%envreg2", Special::barrier_low}};
+const std::map<std::string_view, SpecialRegister> special_names{{"%tid.x", SpecialRegister::thread},
+                                                                {"%tid.y", SpecialRegister::zero},
+                                                                {"%tid.z", SpecialRegister::zero},
+                                                                {"%ntid.x", SpecialRegister::threads},
+                                                                {"%ntid.y", SpecialRegister::one},
+                                                                {"%ntid.z", SpecialRegister::one},
+                                                                {"%ctaid.x", SpecialRegister::block},
+                                                                {"%ctaid.y", SpecialRegister::zero},
+                                                                {"%ctaid.z", SpecialRegister::zero},
+                                                                {"%nctaid.x", SpecialRegister::blocks},
+                                                                {"%nctaid.y", SpecialRegister::one},
+                                                                {"%nctaid.z", SpecialRegister::one},
+                                                                {"%laneid", SpecialRegister::lane},
+                                                                {"%lanemask_lt", SpecialRegister::lanemask_lt},
+                                                                {"%lanemask_le", SpecialRegister::lanemask_le},
+                                                                {"%envreg1", SpecialRegister::barrier_high},
+                                                                {"%envreg2", SpecialRegister::barrier_low}};
 
 class Parser {
 public:
@@ -100,10 +107,10 @@ public:
         }
         for (const auto& [index, row] : reads_) {
             if (atomic_results_.contains(row)) {
-                kernel_.instructions[index].awaited.push_back(row);
+                kernel_.instructions[index].atomic_input_rows.push_back(row);
             }
         }
-        kernel_.shared_bytes = aligned(kernel_.shared_bytes, 16);
+        kernel_.shared_bytes = align_up(kernel_.shared_bytes, 16);
         for (const Register& dynamic : dynamic_shared_) {
             kernel_.constants.emplace_back(dynamic, kernel_.shared_bytes);
         }
@@ -113,10 +120,10 @@ public:
 private:
     struct Scope {
         std::map<std::string, Register, std::less<>> names;
-        std::map<std::string, bool, std::less<>> families;  // such as %r<20>, and whether they are wide
+        std::map<std::string, bool, std::less<>> register_ranges;  // such as %r<20>, and whether they are wide
     };
 
-    std::string_view until(char end) {
+    std::string_view read_until(char end) {
         const std::size_t length = rest_.find(end);
         if (length == std::string_view::npos) {
             throw Fault(fmt::format("the PTX of {} ends before a '{}'", kernel_.name, end));
@@ -128,34 +135,34 @@ private:
     Register constant(std::uint64_t value) { return kernel_.constants.emplace_back(allocate(true), value).first; }
 
     void parse_header() {
-        kernel_.name = short_name(std::string(until('(')));
-        for (const std::string_view declaration : split(until(')'), ",")) {
+        kernel_.name = short_name(std::string(read_until('(')));
+        for (const std::string_view declaration : split(read_until(')'), ",")) {
             const Variable parameter(declaration);
-            const std::size_t offset = aligned(kernel_.parameter_bytes, parameter.alignment);
+            const std::size_t offset = align_up(kernel_.parameter_bytes, parameter.alignment);
             kernel_.parameters.push_back({offset, parameter.bytes});
             kernel_.parameter_bytes = offset + parameter.bytes;
             scopes_[0].names[parameter.name] = constant(offset);
         }
-        const std::vector<std::string_view> directives = split(until('{'), " \t\r\n,");
+        const std::vector<std::string_view> directives = split(read_until('{'), " \t\r\n,");
         if (const auto found = std::ranges::find(directives, ".maxntid"); found != directives.end()) {
-            kernel_.most_threads = static_cast<unsigned>(number(found[1]));
+            kernel_.max_threads = static_cast<unsigned>(parse_number(found[1]));
         }
         scopes_.emplace_back();
     }
 
     void parse_statement() {
-        rest_.remove_prefix(std::min(rest_.find_first_not_of(blanks), rest_.size()));
+        rest_.remove_prefix(std::min(rest_.find_first_not_of(whitespace), rest_.size()));
         if (rest_.starts_with("//")) {
-            until('\n');
+            read_until('\n');
         } else if (rest_.starts_with('{')) {
-            until('{');
+            read_until('{');
             scopes_.emplace_back();
         } else if (rest_.starts_with('}')) {
-            until('}');
+            read_until('}');
             scopes_.pop_back();
         } else if (const std::size_t end = rest_.find_first_of(" \t\r\n;"); rest_.substr(0, end).ends_with(':')) {
-            labels_[std::string(until(':'))] = static_cast<std::uint32_t>(kernel_.instructions.size());
-        } else if (const std::string_view text = until(';'); text.starts_with(".reg")) {
+            labels_[std::string(read_until(':'))] = static_cast<std::uint32_t>(kernel_.instructions.size());
+        } else if (const std::string_view text = read_until(';'); text.starts_with(".reg")) {
             declare_registers(text);
         } else if (text.starts_with(".shared")) {
             declare_shared(Variable(text));
@@ -169,7 +176,7 @@ private:
         const bool wide = words.at(1).ends_with("64");
         for (const std::string_view name : std::span(words).subspan(2)) {
             if (const std::size_t bracket = name.find('<'); bracket != std::string_view::npos) {
-                scopes_.back().families[std::string(name.substr(0, bracket))] = wide;
+                scopes_.back().register_ranges[std::string(name.substr(0, bracket))] = wide;
             } else {
                 scopes_.back().names[std::string(name)] = allocate(wide);
             }
@@ -180,18 +187,18 @@ private:
         if (variable.unsized) {
             return scopes_[0].names[variable.name] = dynamic_shared_.emplace_back(allocate(true));
         }
-        const std::size_t offset = aligned(kernel_.shared_bytes, variable.alignment);
+        const std::size_t offset = align_up(kernel_.shared_bytes, variable.alignment);
         kernel_.shared_bytes = offset + variable.bytes;
         return scopes_[0].names[variable.name] = constant(offset);
     }
 
     std::optional<Register> find_declared(std::string_view name) {
-        const std::string_view family = name.substr(0, name.find_last_not_of("0123456789") + 1);
+        const std::string_view prefix = name.substr(0, name.find_last_not_of("0123456789") + 1);
         for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
             if (const auto found = scope->names.find(name); found != scope->names.end()) {
                 return found->second;
             }
-            if (const auto found = scope->families.find(family); found != scope->families.end()) {
+            if (const auto found = scope->register_ranges.find(prefix); found != scope->register_ranges.end()) {
                 return scope->names[std::string(name)] = allocate(found->second);
             }
         }
@@ -207,13 +214,13 @@ private:
             return remember(allocate(true));
         }
         if (name.starts_with("0f")) {
-            return remember(constant(number("0x" + std::string(name.substr(2)))));
+            return remember(constant(parse_number("0x" + std::string(name.substr(2)))));
         }
         if (!name.starts_with("0d") && name.find_first_of("-0123456789") == 0) {
-            return remember(constant(number(name)));
+            return remember(constant(parse_number(name)));
         }
         if (const auto special = special_names.find(name); special != special_names.end()) {
-            return remember(kernel_.specials.emplace_back(allocate(true), special->second).first);
+            return remember(kernel_.special_registers.emplace_back(allocate(true), special->second).first);
         }
         // Shared memory that several kernels use is declared before them.
         const std::size_t first = file_.find(name);
@@ -228,7 +235,7 @@ private:
     Operand parse_operand(std::string_view text) {
         if (text.starts_with('[')) {
             const std::vector<std::string_view> terms = split(text.substr(1, text.size() - 2), "+");
-            return {{resolve(terms.at(0))}, terms.size() > 1 ? static_cast<std::int64_t>(number(terms[1])) : 0};
+            return {{resolve(terms.at(0))}, terms.size() > 1 ? static_cast<std::int64_t>(parse_number(terms[1])) : 0};
         }
         Operand operand;
         for (const std::string_view part :
@@ -241,7 +248,7 @@ private:
     void parse_instruction(std::string_view text) {
         Instruction instruction{.text = std::string(text)};
         const auto next_word = [&] {
-            const std::size_t length = std::min(text.find_first_of(blanks), text.size());
+            const std::size_t length = std::min(text.find_first_of(whitespace), text.size());
             return std::exchange(text, trimmed(text.substr(length))).substr(0, length);
         };
         if (text.starts_with('@')) {
@@ -272,10 +279,10 @@ private:
     }
 
     static void decode(Statement& statement, Instruction& instruction) {
-        const Statement whole = statement;
+        const Statement original = statement;
         if (!(instruction.action = decode_arithmetic(statement)) &&
-            !(instruction.action = decode_memory(statement = whole))) {
-            instruction.action = decode_collective(statement = whole, instruction);
+            !(instruction.action = decode_memory(statement = original))) {
+            instruction.action = decode_collective(statement = original, instruction);
         }
     }
 
@@ -317,7 +324,7 @@ const Kernel& Library::kernel(const std::string& symbol) {
         throw Fault(fmt::format("there is no PTX for {}", symbol));
     }
     Entry& entry = found->second;
-    return entry.kernel ? *entry.kernel : entry.kernel.emplace(Parser(files_[entry.file], entry.at).parse());
+    return entry.kernel ? *entry.kernel : entry.kernel.emplace(Parser(files_[entry.file], entry.offset).parse());
 }
 
 }  // namespace ptx
