@@ -27,10 +27,10 @@ TEST_P(Conformance, CountEmitterKeepsAnyPopulation) {
 
 TEST_P(Conformance, CountEmitterStartsWithAgesSpreadAndReplacesAtTheTickOfDeath) {
     const std::string effect = "emitter = [{ count = 20_000, lifetime = [1, 3] }]";
-    const auto first = at(0, effect);
+    const auto first = particles_at(0, effect);
     EXPECT_TRUE(uniform(first, [](const Particle& p) { return (p.lifetime - 1) / 2; }));
     EXPECT_TRUE(uniform(first, [](const Particle& p) { return p.age / p.lifetime; }));
-    EXPECT_LT(most(at(1, effect),
+    EXPECT_LT(most(particles_at(1, effect),
                    [&](const Particle& p) {
                        const Particle& before = first[p.id % 20'000];
                        return std::abs(before.age + 1 - (p.id < 20'000 ? 0 : before.lifetime) - p.age);
@@ -40,7 +40,8 @@ TEST_P(Conformance, CountEmitterStartsWithAgesSpreadAndReplacesAtTheTickOfDeath)
 
 TEST_P(Conformance, RateIsExactAtAnyStepRate) {
     for (const double steps : {7.0, 30.0, 59.94, 240.0}) {
-        const auto all = at(10, fmt::format("step_rate = {}\nemitter = [{{ rate = 50, lifetime = 100 }}]", steps));
+        const auto all =
+            particles_at(10, fmt::format("step_rate = {}\nemitter = [{{ rate = 50, lifetime = 100 }}]", steps));
         const double time = std::round(10 * steps) / steps;
         ASSERT_THAT(all, SizeIs(500)) << steps;
         EXPECT_LT(most(all, [&](const Particle& p) { return std::abs(time - static_cast<double>(p.id) / 50 - p.age); }),
@@ -49,12 +50,12 @@ TEST_P(Conformance, RateIsExactAtAnyStepRate) {
     }
 }
 
-TEST_P(Conformance, OneFileGivesTheSameParticlesAtAnyStepRate) {
+TEST_P(Conformance, AnEffectGivesTheSameParticlesAtAnyStepRate) {
     const std::string effect =
         "\nforce = [{ type = 'gravity' }]\nemitter = [{ rate = 700, burst = 9, interval = 0.13, lifetime = [0.3, 0.9], "
         "spread = 40, speed = 3 }]";
-    const auto slow = at(2, "step_rate = 10" + effect);
-    const auto fast = at(2, "step_rate = 240" + effect);
+    const auto slow = particles_at(2, "step_rate = 10" + effect);
+    const auto fast = particles_at(2, "step_rate = 240" + effect);
     ASSERT_EQ(slow.size(), fast.size());
     for (std::size_t i = 0; i < slow.size(); ++i) {
         ASSERT_EQ(slow[i].id, fast[i].id);
@@ -70,8 +71,9 @@ TEST_P(Conformance, MovingEmitterLeavesAnEvenTrail) {
         driven.set_transform({{frame * 200.0 / 50, 0, 0}});
         driven.advance(1.0 / 50);
     }
-    for (const auto& all : {at(1, fmt::format("emitter = [{{ {}, position = 'vec3(200 * time, 0, 0)' }}]", keys)),
-                            driven.read().particles}) {
+    for (const auto& all :
+         {particles_at(1, fmt::format("emitter = [{{ {}, position = 'vec3(200 * time, 0, 0)' }}]", keys)),
+          driven.read().particles}) {
         ASSERT_THAT(all, SizeIs(2000));
         EXPECT_LT(most(all, [](const Particle& p) { return std::abs(x_of(p) - 0.1 * static_cast<double>(p.id)); }),
                   1e-3);
@@ -91,10 +93,11 @@ TEST_P(Conformance, BirthsFollowACurvedPathAndInheritItsVelocity) {
     EXPECT_LT(most(all, [](const Particle& p) { return std::abs(glm::length(velocity(p)) - 10); }), 0.1);
 }
 
-TEST_P(Conformance, ATurningJetSweepsSmoothlyThroughEachStep) {
-    const auto all = at(1,
-                        "emitter = [{ rate = 6000, speed = 1, direction = 'vec3(cos(3 * time), sin(3 * time), 0)', "
-                        "velocity = 'vec3(0, 0, time)' }]");
+TEST_P(Conformance, LaunchDirectionIsInterpolatedWithinAStep) {
+    const auto all =
+        particles_at(1,
+                     "emitter = [{ rate = 6000, speed = 1, direction = 'vec3(cos(3 * time), sin(3 * time), 0)', "
+                     "velocity = 'vec3(0, 0, time)' }]");
     EXPECT_LT(most(all,
                    [](const Particle& p) {
                        return glm::distance(velocity(p), {std::cos(3 - 3 * p.age), std::sin(3 - 3 * p.age), 1 - p.age});
@@ -110,7 +113,7 @@ TEST_P(Conformance, TeleportsLeaveNoStreak) {
         EXPECT_NEAR(mean(all, x_of), gap / 2, gap / 50);
     };
     const std::string keys = "rate = 5000, per_distance = 100, inherit_velocity = 1";
-    check(at(1, fmt::format("emitter = [{{ {}, position = 'vec3(time > 0.507 ? 3 : 0, 0, 0)' }}]", keys)), 3);
+    check(particles_at(1, fmt::format("emitter = [{{ {}, position = 'vec3(time > 0.507 ? 3 : 0, 0, 0)' }}]", keys)), 3);
     for (const double gap : {3.0, 1000.0}) {
         System system = make(fmt::format("emitter = [{{ {} }}]", keys));
         system.step(30);
@@ -122,8 +125,8 @@ TEST_P(Conformance, TeleportsLeaveNoStreak) {
 }
 
 TEST_P(Conformance, DistanceEmissionIsEvenAndGrowsItsRing) {
-    const auto all =
-        at(2, "emitter = [{ per_distance = 1000, lifetime = 9, position = 'vec3(min(time, 1.5) * 2, 0, 0)' }]");
+    const auto all = particles_at(
+        2, "emitter = [{ per_distance = 1000, lifetime = 9, position = 'vec3(min(time, 1.5) * 2, 0, 0)' }]");
     ASSERT_THAT(all, SizeIs(3000));
     EXPECT_LT(most(all, [](const Particle& p) { return std::abs(x_of(p) - static_cast<double>(p.id) / 1000); }), 1e-4);
 }
@@ -148,22 +151,23 @@ TEST_P(Conformance, ZeroDurationEmitsNothing) {
 }
 
 TEST_P(Conformance, BurstsFireAtTheirTimes) {
-    EXPECT_THAT(at(0, "emitter = [{ burst = 7 }]"), SizeIs(7));
-    const auto all = at(2, "emitter = [{ burst = 10, start = 0.105, interval = 0.004, repeats = 3, lifetime = inf }]");
+    EXPECT_THAT(particles_at(0, "emitter = [{ burst = 7 }]"), SizeIs(7));
+    const auto all =
+        particles_at(2, "emitter = [{ burst = 10, start = 0.105, interval = 0.004, repeats = 3, lifetime = inf }]");
     ASSERT_THAT(all, SizeIs(30));
     EXPECT_LT(most(all,
                    [](const Particle& p) {
                        return std::abs(2 - 0.105 - 0.004 * std::floor(static_cast<double>(p.id) / 10) - p.age);
                    }),
               1e-6);
-    EXPECT_THAT(at(10, "emitter = [{ burst = 10, interval = 1, duration = 3, lifetime = 99 }]"), SizeIs(30));
+    EXPECT_THAT(particles_at(10, "emitter = [{ burst = 10, interval = 1, duration = 3, lifetime = 99 }]"), SizeIs(30));
     System exact = make("emitter = [{ burst = 100, capacity = 100, interval = 1, lifetime = 1 }]");
     exact.seek(5.5);
     EXPECT_EQ(exact.statistics()[0].born, 600);
     EXPECT_EQ(exact.statistics()[0].dropped, 0);
 }
 
-TEST_P(Conformance, FullRingDropsCountsAndRecovers) {
+TEST_P(Conformance, FullRingCountsDroppedBirthsAndRecovers) {
     System system = make("emitter = [{ capacity = 100, burst = 1000, rate = 50, lifetime = 1 }]");
     EXPECT_THAT(system.read().particles, SizeIs(100));
     system.seek(5);
@@ -228,8 +232,8 @@ TEST_P(Conformance, TintedBurstIntoARunningRingLeavesTheRestAlone) {
     EXPECT_EQ(vec(after.looks.back().color), dvec3(0, 1, 0));
 }
 
-TEST_P(Conformance, LocalParticlesRideWithTheirEmitter) {
-    const auto all = at(1, R"toml([[emitter]]
+TEST_P(Conformance, LocalSpaceParticlesMoveWithTheirEmitter) {
+    const auto all = particles_at(1, R"toml([[emitter]]
         rate = 500
         space = 'local'
         velocity = [1, 0, 0]
@@ -248,19 +252,19 @@ TEST_P(Conformance, LocalParticlesRideWithTheirEmitter) {
     EXPECT_NEAR(system.read().particles.at(0).position[1], -1, 1e-3);
 }
 
-TEST_P(Conformance, ManyEmittersAndSeedsDiffer) {
+TEST_P(Conformance, EachEmitterAndSeedGivesDistinctRepeatablePositions) {
     Effect effect = parse_effect("emitter = [{ count = 37, shape = { type = 'box' } }]");
     effect.emitters.resize(300, Emitter(effect.emitters[0]));
-    std::set<std::array<float, 3>> places;
+    std::set<std::array<float, 3>> positions;
     for (effect.seed = 1; effect.seed <= 2; ++effect.seed) {
         System system = make(effect);
         system.step(3);
         System twin = make(effect);
         twin.step(3);
         EXPECT_EQ(system.read().particles, twin.read().particles);
-        std::ranges::transform(system.read().particles, std::inserter(places, places.end()), &Particle::position);
+        std::ranges::transform(system.read().particles, std::inserter(positions, positions.end()), &Particle::position);
     }
-    EXPECT_THAT(places, SizeIs(2 * 300 * 37));
+    EXPECT_THAT(positions, SizeIs(2 * 300 * 37));
 }
 
 TEST_P(Conformance, LookFollowsItsCurvesAndRanges) {
@@ -279,9 +283,9 @@ TEST_P(Conformance, LookFollowsItsCurvesAndRanges) {
                        const double life = p.age / p.lifetime;
                        const double blue = glm::clamp(2 * life - 0.5, 0.0, 1.0);
                        const Look& look = all.looks[p.id];
-                       const double turned = p.lifetime * (life < 0.5 ? 100 * life * life : 100 * life - 25);
+                       const double spin_angle = p.lifetime * (life < 0.5 ? 100 * life * life : 100 * life - 25);
                        return glm::distance(vec(look.color), {1 - blue, 0, 2 * blue}) +
-                              std::abs(look.angle - 10 - turned) / 100 +
+                              std::abs(look.angle - 10 - spin_angle) / 100 +
                               (life == 0.5 ? 0 : std::abs(look.alpha - (life < 0.5 ? 2 * life : 0.25)));
                    }),
               1e-5);

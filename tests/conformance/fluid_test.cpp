@@ -17,9 +17,9 @@ void for_each_face(FluidGrid& grid, std::size_t axis, Visit visit) {
     const int rows = grid.cells[1] + (axis == 1 ? 1 : 0);
     for (int i = 0; i < std::ssize(grid.velocity.at(axis)); ++i) {
         const glm::ivec3 index(i % columns, i / columns % rows, i / columns / rows);
-        dvec3 place = dvec3(index) + 0.5;
-        place[static_cast<int>(axis)] -= 0.5;
-        visit(place, grid.velocity.at(axis)[static_cast<std::size_t>(i)]);
+        dvec3 location = dvec3(index) + 0.5;
+        location[static_cast<int>(axis)] -= 0.5;
+        visit(location, grid.velocity.at(axis)[static_cast<std::size_t>(i)]);
     }
 }
 
@@ -27,9 +27,9 @@ double largest_divergence(FluidGrid grid) {
     const glm::ivec3 cells(grid.cells[0], grid.cells[1], grid.cells[2]);
     std::vector<float> outflow(grid.density.size());
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        for_each_face(grid, axis, [&](const dvec3& place, float value) {
+        for_each_face(grid, axis, [&](const dvec3& location, float value) {
             for (const int side : {0, 1}) {
-                glm::ivec3 cell(place);
+                glm::ivec3 cell(location);
                 cell[static_cast<int>(axis)] -= side;
                 if (const int along = cell[static_cast<int>(axis)]; along >= 0 && along < grid.cells.at(axis)) {
                     const int index = (cell.z * cells.y + cell.y) * cells.x + cell.x;
@@ -42,20 +42,20 @@ double largest_divergence(FluidGrid grid) {
 }
 
 TEST_P(Conformance, ProjectionCutsDivergenceAThousandfoldOnAnyGrid) {
-    const std::vector<std::string> surroundings{
+    const std::vector<std::string> boundaries{
         "", all_sides("periodic"), all_sides("open"), "sides = { top = 'open', left = 'slip' }",
         "[[collider]]\ntype = 'box'\nsize = [0.001, 0.6, 2]\nposition = [0.2, -0.2, 0]"};
     for (const std::string grid : {"size = [1, 1, 0]\nresolution = 64", "size = [1, 0.73, 0]\nresolution = 67",
                                    "size = [1, 0.2, 0]\nresolution = 5", "size = [0.8, 1, 0.6]\nresolution = 17",
                                    "size = [1, 1, 0.01]\nresolution = 20"}) {
-        for (const std::string& around : surroundings) {
-            System system = make(fmt::format("[fluid]\n{}\n{}", grid, around));
+        for (const std::string& boundary : boundaries) {
+            System system = make(fmt::format("[fluid]\n{}\n{}", grid, boundary));
             system.stir({{-0.2, -0.05, 0}, 0.25, 1, Vec3{1, 0.5, 0.2}});
             system.step();
             const FluidGrid after = system.read_fluid();
             // The stir's profile falls by 1 over its radius.
-            EXPECT_GT(after.divergence_before, 2) << grid << around;
-            EXPECT_LT(largest_divergence(after), after.divergence_before / 1000) << grid << around;
+            EXPECT_GT(after.divergence_before, 2) << grid << boundary;
+            EXPECT_LT(largest_divergence(after), after.divergence_before / 1000) << grid << boundary;
         }
     }
 }
@@ -77,7 +77,7 @@ TEST_P(Conformance, ProjectionConvergesInOneStepOnLargerGrids) {
     }
 }
 
-TEST_P(Conformance, FluidThatIsSqueezedWithNoWayOutStaysCalm) {
+TEST_P(Conformance, CompressedFluidWithNoOutletStaysStable) {
     System system = make(
         "collider = [{ type = 'plane', position = 'vec3(0, time - 0.9, 0)' }]\nfluid = { size = [2, 2, 0], resolution "
         "= "
@@ -100,17 +100,17 @@ TEST_P(Conformance, ATaylorGreenVortexDecaysAtItsRate) {
     };
     for (const std::size_t axis : {0U, 1U}) {
         for_each_face(grid, axis,
-                      [&](const dvec3& place, float& value) { value = static_cast<float>(exact(axis, place)); });
+                      [&](const dvec3& location, float& value) { value = static_cast<float>(exact(axis, location)); });
     }
     system.load_fluid(grid);
     system.seek(2);
     grid = system.read_fluid();
     double along = 0;
     double norm = 0;
-    for_each_face(grid, 0, [&](const dvec3& place, float value) {
-        ASSERT_NEAR(value, exact(0, place) * std::exp(-4 * viscosity), 0.005);
-        along += value * exact(0, place);
-        norm += exact(0, place) * exact(0, place);
+    for_each_face(grid, 0, [&](const dvec3& location, float value) {
+        ASSERT_NEAR(value, exact(0, location) * std::exp(-4 * viscosity), 0.005);
+        along += value * exact(0, location);
+        norm += exact(0, location) * exact(0, location);
     });
     EXPECT_NEAR(-std::log(along / norm) / 2, 2 * viscosity, 0.02 * 2 * viscosity);
 }
@@ -148,7 +148,7 @@ TEST_P(Conformance, BuoyancyCoolingAndDissipationFollowTheirFormulas) {
     EXPECT_THAT(grid.temperature, ::testing::Each(::testing::FloatNear(20 + 10 * std::exp(-1.0F), 1e-3F)));
 }
 
-TEST_P(Conformance, AWindTunnelCarriesTracersAndDragsTheRest) {
+TEST_P(Conformance, AUniformFlowCarriesTracersAndDragsEasedParticles) {
     System system = make(
         R"(emitter = [{ name = 'dust', count = 1, lifetime = inf }, { name = 'seed', count = 1, lifetime = inf }, { count = 1, lifetime = inf }]
         force = [{ type = 'fluid', emitters = ['dust'] }, { type = 'fluid', ease = 2, emitters = ['seed'] }]
@@ -165,7 +165,7 @@ TEST_P(Conformance, AWindTunnelCarriesTracersAndDragsTheRest) {
     EXPECT_TRUE(near(position(all.at(2)), {0, 0, 0}, 0));
 }
 
-TEST_P(Conformance, NothingCrossesAnObstacle) {
+TEST_P(Conformance, NeitherFluidNorTracersCrossAnObstacle) {
     for (const char* obstacle :
          {"type = 'box', size = [0.001, 9, 9], rotation = [0, 0, 20]", "type = 'plane', normal = [-1, -0.364, 0]"}) {
         System system = make(fmt::format(R"toml(collider = [{{ {} }}]
@@ -181,10 +181,10 @@ TEST_P(Conformance, NothingCrossesAnObstacle) {
                   1e-4);
         FluidGrid grid = system.read_fluid();
         EXPECT_GT(largest(grid.velocity[1]), 5);
-        for_each_face(grid, 1, [&](const dvec3& place, float value) {
-            if (glm::dot(place - 15.0, normal) > 0.5 && place.y < 30) {
+        for_each_face(grid, 1, [&](const dvec3& location, float value) {
+            if (glm::dot(location - 15.0, normal) > 0.5 && location.y < 30) {
                 ASSERT_NEAR(value, 0, 0.05) << obstacle;
-                ASSERT_EQ(grid.density[static_cast<std::size_t>(place.y * 30 + place.x)], 0);
+                ASSERT_EQ(grid.density[static_cast<std::size_t>(location.y * 30 + location.x)], 0);
             }
         });
     }
@@ -201,7 +201,7 @@ TEST_P(Conformance, AMovingObstaclePushesTheFluid) {
     EXPECT_LT(u[24 * 33 + 16], -0.2);
 }
 
-const char* const plume =
+const char* const plume_effect =
     R"toml(emitter = [{ count = 300, lifetime = 5, shape.type = 'sphere', heat_color = [[0, [0, 0, 1]], [1, [1, 0, 0]]], shadow_color = [0.1, 0.1, 0.1] }]
     collider = [{ type = 'terrain', resolution = 8, position = [0, -1, 0], size = [2, 0.3, 2] }]
     [fluid]
@@ -212,9 +212,9 @@ const char* const plume =
     sides.top = 'open'
     source = [{ position = [0, -0.4, 0], radius = 0.5, density = 1, temperature = 1, swirl = 1, turbulence = 0.5, flicker = 1 }])toml";
 
-TEST_P(Conformance, FluidsAgreeWithTheCpuAndMoveToIt) {
-    System system = make(plume);
-    System reference(parse_effect(plume));
+TEST_P(Conformance, FluidsAgreeWithTheCpuAcrossABackendSwitch) {
+    System system = make(plume_effect);
+    System reference(parse_effect(plume_effect));
     system.step(15);
     switch_backend(system, {BackendKind::cpu});
     system.step(5);
@@ -234,7 +234,7 @@ TEST_P(Conformance, FluidsAgreeWithTheCpuAndMoveToIt) {
     EXPECT_GE(close, 297);
 }
 
-TEST_P(Conformance, ParticlesTakeTheFluidsHeatAndShade) {
+TEST_P(Conformance, FluidHeatAndShadowTintParticles) {
     System system = make(
         R"(emitter = [{ count = 200, shape = { type = 'box', size = [1.8, 1, 1] }, heat_color = [[0, [0, 1, 0]], [1, [1, 1, 0]]], shadow_color = [1, 0, 1] }]
         fluid = { resolution = 20, lift = 0, light = [1, 0, 0], absorption = 2 })");
@@ -269,8 +269,8 @@ TEST_P(Conformance, AnEddyDimplesTheSurfaceAndTheNormalsFollow) {
     }
 }
 
-TEST_P(Conformance, AFluidOutlivesEditsAndStartsAgainExactly) {
-    System system = make(plume);
+TEST_P(Conformance, AFluidSurvivesEditsAndResetsExactly) {
+    System system = make(plume_effect);
     system.step(6);
     const FluidGrid grid = system.read_fluid();
     Effect effect = system.effect();
@@ -283,7 +283,7 @@ TEST_P(Conformance, AFluidOutlivesEditsAndStartsAgainExactly) {
     system.set_effect(effect);
     system.step();
     EXPECT_THAT(input_error([&] { system.stir({}); }), HasSubstr("no [fluid]"));
-    system.set_effect(parse_effect(plume));
+    system.set_effect(parse_effect(plume_effect));
     system.step(3);
     system.reset();
     system.step(6);

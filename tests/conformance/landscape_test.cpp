@@ -20,7 +20,7 @@ TEST_P(Picture, TerrainHidesWhatIsUnderIt) {
                                  "[0.5, 0, 0.5] }}, size = 0.1, color = [0, 1, 0], renderer = '{}' }}]",
                                  height, kind));
             System terrain = make(ground);
-            Renderer renderer(square(), shared_context());
+            Renderer renderer(square_options(), shared_context());
             renderer.draw(std::array{&sparks, &terrain});
             EXPECT_NEAR(mean_light(renderer.light()).g, height < 0 ? 0 : 400 * 0.01 * 0.19635 / 4, 0.01) << kind;
             EXPECT_NEAR(mean_light(renderer.light()).r, 0.5 * 0.8 / 2, 0.02);
@@ -35,7 +35,7 @@ TEST_P(Picture, WaterHidesTheGroundByItsDepth) {
         "parameters.level = -0.1\n[fluid]\nsize = [4, 4, 0]\nresolution = 4\nposition = 'vec3(0, level, 0)'\nrotation "
         "= [-90, 0, 0]\n"
         "surface = { enabled = true, color = [0, 0, 0.5], clarity = 0.2 }");
-    Renderer renderer(square(), shared_context());
+    Renderer renderer(square_options(), shared_context());
     const auto middle_at = [&](double level) {
         water.set_parameter("level", level);
         renderer.draw(std::array{&water, &terrain});
@@ -50,14 +50,14 @@ TEST_P(Picture, WaterHidesTheGroundByItsDepth) {
 
 TEST_P(Picture, SystemsCoverOneAnotherByDepth) {
     const auto disc = [&](const char* color, double z) {
-        System system = make(flat_camera +
+        System system = make(orthographic_camera +
                              fmt::format("emitter = [{{ count = 30, size = 1, blend = 'alpha', color = {} }}]", color));
         system.teleport({{0, 0, z}});
         return system;
     };
     System red = disc("[1, 0, 0]", 1);
     System blue = disc("[0, 0, 1]", -1);
-    Renderer renderer(square(), shared_context());
+    Renderer renderer(square_options(), shared_context());
     renderer.draw(std::array{&red, &blue});
     EXPECT_TRUE(near(light_at(renderer.light(), 32, 32), {1, 0, 0}, 1e-3));
     EXPECT_THAT(input_error([&] { renderer.draw(std::span<System* const>()); }), HasSubstr("at least one system"));
@@ -70,13 +70,13 @@ TEST_P(Picture, SpritesLookTheSameFromTheCpuAsFromGl) {
         "{ count = 200, shape = { type = 'box', size = [3, 3, 1] }, size = 0.2, color = '#0f0' },"
         "{ count = 50, shape.type = 'sphere', spread = 180, speed = [0, 1], size = 0.1, sprite = { align = 'velocity', "
         "stretch = 0.6 } }]";
-    const std::string cards =
+    const std::string textured =
         "emitter = [{ count = 60, shape.type = 'sphere', size = [0.05, 0.9], angle = [0, 360], blend = 'alpha', "
         "sprite = { texture = 'mote:smoke', random_frame = true } }, { count = 40, shape.type = 'sphere', size = 0.3, "
         "spin = 90, sprite.texture = 'mote:flame' }]";
-    for (const std::string& cloud : {dots, cards}) {
+    for (const std::string& cloud : {dots, textured}) {
         RendererOptions options{.width = 150, .height = 131, .transparent = true, .keep_light = true};
-        System system(parse_effect(flat_camera + cloud));
+        System system(parse_effect(orthographic_camera + cloud));
         Renderer on_cpu(options);
         on_cpu.draw(system);
         options.post = PostChain::gl;

@@ -16,15 +16,15 @@ std::string probes(const std::string& tables, const std::string& size = "[4, 4, 
 }
 
 dvec3 acceleration(const Particle& p) { return velocity(p) * 1000.0; }
-dvec3 start(const Particle& p) { return position(p) - velocity(p) / 2000.0; }
+dvec3 initial_position(const Particle& p) { return position(p) - velocity(p) / 2000.0; }
 
 Measure error_from(const std::function<dvec3(dvec3)>& expected) {
-    return [=](const Particle& p) { return glm::distance(acceleration(p), expected(start(p))); };
+    return [=](const Particle& p) { return glm::distance(acceleration(p), expected(initial_position(p))); };
 }
 
 TEST_P(Conformance, FreeFallIsExactAtEveryAge) {
-    const auto all =
-        at(1, force("type = 'gravity', acceleration = [0, -10, 0]") + "[[emitter]]\nrate = 997\nvelocity = [1, 3, 0]");
+    const auto all = particles_at(
+        1, force("type = 'gravity', acceleration = [0, -10, 0]") + "[[emitter]]\nrate = 997\nvelocity = [1, 3, 0]");
     ASSERT_EQ(all.size(), 997);
     EXPECT_LT(most(all,
                    [](const Particle& p) {
@@ -38,12 +38,12 @@ TEST_P(Conformance, FreeFallIsExactAtEveryAge) {
 TEST_P(Conformance, DragIsExactAtAnyStepRate) {
     for (const double rate : {0.01, 0.9, 200.0}) {
         for (const double steps : {30, 240}) {
-            const Particle p =
-                lone(1, "velocity = [5, 0, 0]",
-                     fmt::format(
-                         "force = [{{ type = 'drag', rate = {} }}, {{ type = 'gravity', acceleration = [0, -2, 0] }}]",
-                         rate),
-                     steps);
+            const Particle p = single_particle(
+                1, "velocity = [5, 0, 0]",
+                fmt::format(
+                    "force = [{{ type = 'drag', rate = {} }}, {{ type = 'gravity', acceleration = [0, -2, 0] }}]",
+                    rate),
+                steps);
             const double gain = -std::expm1(-rate) / rate;
             EXPECT_TRUE(near(velocity(p), {5 * std::exp(-rate), -2 * gain, 0}, 1e-4)) << rate << " " << steps;
             EXPECT_TRUE(near(position(p), {5 * gain, -2 * (1 - gain) / rate, 0}, 1e-4)) << rate << " " << steps;
@@ -52,23 +52,23 @@ TEST_P(Conformance, DragIsExactAtAnyStepRate) {
 }
 
 TEST_P(Conformance, OrbitKeepsItsEnergyAndRadius) {
-    const Particle p =
-        lone(60, "position = [1, 0, 0]\nvelocity = [0, 0, 1]", force("type = 'well', strength = 1, softening = 0"));
+    const Particle p = single_particle(60, "position = [1, 0, 0]\nvelocity = [0, 0, 1]",
+                                       force("type = 'well', strength = 1, softening = 0"));
     EXPECT_NEAR(glm::dot(velocity(p), velocity(p)) / 2 - 1 / glm::length(position(p)), -0.5, 1e-4);
     EXPECT_TRUE(near(position(p), {std::cos(60), 0, std::sin(60)}, 0.02));
 }
 
-TEST_P(Conformance, CentresOfForcesAreFinite) {
+TEST_P(Conformance, ForcesAreFiniteAtTheirCentres) {
     for (const char* keys :
          {"type = 'well', softening = 0", "type = 'attractor', radius = 0", "type = 'repulsion'", "type = 'vortex'"}) {
-        EXPECT_EQ(position(lone(1, "", force(keys))), dvec3(0)) << keys;
+        EXPECT_EQ(position(single_particle(1, "", force(keys))), dvec3(0)) << keys;
     }
 }
 
 TEST_P(Conformance, PointForcesFollowTheirFormulas) {
     const dvec3 centre(0.5, 0, -0.25);
     const auto check = [&](const std::string& keys, const std::function<dvec3(dvec3, double)>& expected) {
-        const auto all = at(0.001, probes(force(keys + ", position = [0.5, 0, -0.25]")));
+        const auto all = particles_at(0.001, probes(force(keys + ", position = [0.5, 0, -0.25]")));
         EXPECT_LT(most(all, error_from([&](dvec3 p) { return expected(centre - p, glm::distance(p, centre)); })), 2e-4)
             << keys;
     };
@@ -90,27 +90,27 @@ TEST_P(Conformance, WindAndEasingApproachTheFlowExponentially) {
     for (const char* keys : {"type = 'wind', velocity = [3, 0, 0], rate = 2",
                              "type = 'wind', velocity = [3, 0, 0], rate = 2, falloff = [50, 60]",
                              "type = 'custom', acceleration = 'vec3(3, 0, 0)', ease = 2"}) {
-        EXPECT_TRUE(
-            near(velocity(lone(1, "velocity = [0, 1, 0]", force(keys))), {3 - 3 * std::exp(-2), std::exp(-2), 0}, 1e-5))
+        EXPECT_TRUE(near(velocity(single_particle(1, "velocity = [0, 1, 0]", force(keys))),
+                         {3 - 3 * std::exp(-2), std::exp(-2), 0}, 1e-5))
             << keys;
     }
-    EXPECT_EQ(velocity(lone(1, "position = [5, 0, 0]\nvelocity = [0, 1, 0]",
-                            force("type = 'drag', rate = 9, falloff = [1, 2]"))),
+    EXPECT_EQ(velocity(single_particle(1, "position = [5, 0, 0]\nvelocity = [0, 1, 0]",
+                                       force("type = 'drag', rate = 9, falloff = [1, 2]"))),
               dvec3(0, 1, 0));
 }
 
 TEST_P(Conformance, QuadraticDragSlowsAsOneOverTimeAndHasATerminalSpeed) {
-    const Particle thrown = lone(1, "velocity = [4, 0, 0]", force("type = 'drag', quadratic = 0.5"));
+    const Particle thrown = single_particle(1, "velocity = [4, 0, 0]", force("type = 'drag', quadratic = 0.5"));
     EXPECT_NEAR(thrown.velocity[0], 4.0 / 3, 1e-3);
     EXPECT_NEAR(thrown.position[0], std::log(3) / 0.5, 1e-3);
     const std::string falling =
         "force = [{ type = 'drag', quadratic = 2.5 }, { type = 'gravity', acceleration = [0, -10, 0] }]";
-    EXPECT_NEAR(lone(5, "velocity = [0, -5000, 0]", falling, 30).velocity[1], -2, 1e-4);
+    EXPECT_NEAR(single_particle(5, "velocity = [0, -5000, 0]", falling, 30).velocity[1], -2, 1e-4);
 }
 
 TEST_P(Conformance, SpeedLimitKeepsTheDirection) {
-    const Particle p =
-        lone(2, "", "force = [{ type = 'gravity', acceleration = [3, -4, 0] }, { type = 'speed_limit', speed = 1 }]");
+    const Particle p = single_particle(
+        2, "", "force = [{ type = 'gravity', acceleration = [3, -4, 0] }, { type = 'speed_limit', speed = 1 }]");
     EXPECT_TRUE(near(velocity(p), {0.6, -0.8, 0}, 1e-5));
 }
 
@@ -118,7 +118,7 @@ TEST_P(Conformance, CurlNoiseHasItsStrengthAsRmsAndNoBias) {
     for (const std::string extra : {"octaves = 1", "octaves = 4", "planar"}) {
         const std::string tables = extra == "planar" ? "planar = true\n" + force("type = 'curl', strength = 3")
                                                      : force("type = 'curl', strength = 3, " + extra);
-        const auto all = at(0.001, probes(tables, "[200, 200, 200]", 50'000));
+        const auto all = particles_at(0.001, probes(tables, "[200, 200, 200]", 50'000));
         for (int axis = 0; axis < 3; ++axis) {
             const double share = extra != "planar" ? 3 : axis < 2 ? 4.5 : 0;
             EXPECT_NEAR(mean(all, [&](const Particle& p) { return std::pow(acceleration(p)[axis], 2); }), share,
@@ -192,21 +192,25 @@ TEST_P(Conformance, VectorFieldsInterpolateFromFgaAndNpy) {
     folder.write("wind é.fga", fga);
     folder.write("f.npy", npy_file("{'descr': '<f4', 'fortran_order': False, 'shape': (2, 3, 4, 3), }", samples));
     for (const std::string keys : {"file = 'wind é.fga'", "file = 'f.npy', size = [8, 6, 8]"}) {
-        EXPECT_LT(most(at(0.001, probes(force("type = 'field', " + keys))), error_from(field)), 1e-4) << keys;
+        EXPECT_LT(most(particles_at(0.001, probes(force("type = 'field', " + keys))), error_from(field)), 1e-4) << keys;
     }
-    const auto turned = at(0.001, probes(force("type = 'field', file = 'wind é.fga', rotation = [0, 180, 0]")));
-    EXPECT_LT(most(turned, error_from([&](dvec3 p) { return field(p * dvec3(-1, 1, -1)) * dvec3(-1, 1, -1); })), 1e-4);
+    const auto rotated =
+        particles_at(0.001, probes(force("type = 'field', file = 'wind é.fga', rotation = [0, 180, 0]")));
+    EXPECT_LT(most(rotated, error_from([&](dvec3 p) { return field(p * dvec3(-1, 1, -1)) * dvec3(-1, 1, -1); })), 1e-4);
     const auto tiled =
-        at(0.001, probes(force("type = 'field', file = 'wind é.fga', tile = true, position = [16, -6, 8]")));
+        particles_at(0.001, probes(force("type = 'field', file = 'wind é.fga', tile = true, position = [16, -6, 8]")));
     EXPECT_LT(most(tiled, error_from(field)), 1e-4);
-    EXPECT_EQ(velocity(lone(1, "position = [4.1, 0, 0]", force("type = 'field', file = 'wind é.fga'"))), dvec3(0));
+    EXPECT_EQ(velocity(single_particle(1, "position = [4.1, 0, 0]", force("type = 'field', file = 'wind é.fga'"))),
+              dvec3(0));
 }
 
 TEST_P(Conformance, CustomSpringOscillates) {
-    const Particle p = lone(3, "position = [1, 0, 0]", force("type = 'custom', acceleration = '-4 * position'"), 240);
+    const Particle p =
+        single_particle(3, "position = [1, 0, 0]", force("type = 'custom', acceleration = '-4 * position'"), 240);
     EXPECT_TRUE(near(position(p), {std::cos(6), 0, 0}, 1e-4));
-    const Particle held = lone(3, "position = [5, 1, 0]\nvelocity = [0, 2, 0]",
-                               force("type = 'custom', acceleration = '4 * (birth_position - position)'"), 240);
+    const Particle held =
+        single_particle(3, "position = [5, 1, 0]\nvelocity = [0, 2, 0]",
+                        force("type = 'custom', acceleration = '4 * (birth_position - position)'"), 240);
     EXPECT_TRUE(near(position(held), {5, 1 + std::sin(6), 0}, 1e-3));
 }
 
@@ -235,14 +239,15 @@ TEST_P(Conformance, AFieldIsReadInTheAxesOfItsFile) {
           {"unreal", {1.7, 6.1, 2.9}, {0, 50, 0}, {1, 3, 2}},
           {"blender", {1.7, 6.1, -2.9}, {0, 50, 0}, {1, 3, -2}},
           {"unity", {1.7, 2.9, -6.1}, {0, 0, 50}, {1, 2, -3}}}) {
-        const auto felt = [&, &name = axes](const char* file, const dvec3& at) {
-            return 60.0 * velocity(lone(1.0 / 60, fmt::format("position = [{}, {}, {}]", at.x, at.y, at.z),
-                                        force(fmt::format("type = 'field', file = '{}', axes = '{}'", file, name))));
+        const auto acceleration_at = [&, &name = axes](const char* file, const dvec3& at) {
+            return 60.0 * velocity(single_particle(
+                              1.0 / 60, fmt::format("position = [{}, {}, {}]", at.x, at.y, at.z),
+                              force(fmt::format("type = 'field', file = '{}', axes = '{}'", file, name))));
         };
-        EXPECT_TRUE(near(felt("centres.fga", place), place, 1e-4)) << axes;
-        EXPECT_TRUE(near(felt("centres.fga", place * dvec3(1, 1, -1)), {}, 0)) << axes;
-        EXPECT_TRUE(near(felt("flat.fga", far_along_depth), flat, 1e-4)) << axes;
-        EXPECT_TRUE(near(felt("flat.fga", 50.0 - far_along_depth - dvec3(50, 0, 0)), {}, 0)) << axes;
+        EXPECT_TRUE(near(acceleration_at("centres.fga", place), place, 1e-4)) << axes;
+        EXPECT_TRUE(near(acceleration_at("centres.fga", place * dvec3(1, 1, -1)), {}, 0)) << axes;
+        EXPECT_TRUE(near(acceleration_at("flat.fga", far_along_depth), flat, 1e-4)) << axes;
+        EXPECT_TRUE(near(acceleration_at("flat.fga", 50.0 - far_along_depth - dvec3(50, 0, 0)), {}, 0)) << axes;
     }
 }
 
@@ -250,11 +255,11 @@ TEST_P(Conformance, AFieldIsReadInTheAxesOfItsFile) {
 TEST_P(Conformance, WholeNumbersDivideAndRoundExactly) {
     for (const int first : {0, -3000, 16'770'000}) {
         for (const int divisor : {3, 6, 41, -47, 1001}) {
-            const auto all = at(0, fmt::format(R"toml([[emitter]]
+            const auto all = particles_at(0, fmt::format(R"toml([[emitter]]
                 burst = 3000
                 birth.position = "vec3(mod(id + {0}, {1}), floor((id + {0}) / {1}), ceil((id + {0}) / {1}))"
                 birth.velocity = "vec3(floor(sqrt(id)), sqrt(id * id), round(id / {1}))")toml",
-                                               first, divisor));
+                                                         first, divisor));
             ASSERT_EQ(all.size(), 3000);
             for (const Particle& p : all) {
                 const auto id = static_cast<double>(p.id);
@@ -269,8 +274,8 @@ TEST_P(Conformance, WholeNumbersDivideAndRoundExactly) {
     }
 }
 
-TEST_P(Conformance, BrokenExpressionsPoisonNothing) {
-    const auto all = at(
+TEST_P(Conformance, NonFiniteExpressionsDoNotCorruptParticles) {
+    const auto all = particles_at(
         1,
         R"toml(force = [{ type = 'custom', acceleration = 'vec3(1 / position.x, log(position.x) + sqrt(position.x - 1), 1) + normalize(0 * position)' },
                                            { type = 'custom', acceleration = 'vec3(exp(1e5 + age) * exp(1e5 + age), 0, 0)' },
@@ -278,24 +283,24 @@ TEST_P(Conformance, BrokenExpressionsPoisonNothing) {
                                   emitter = [{ count = 100, lifetime = inf }])toml");
     ASSERT_EQ(all.size(), 100);
     EXPECT_LT(most(all, [](const Particle& p) { return glm::distance(velocity(p), {0, 0, 1}); }), 1e-5);
-    EXPECT_THAT(at(2, force("type = 'custom', acceleration = 'vec3(9e11, 0, 0)'") +
-                          "emitter = [{ burst = 100, lifetime = 9 }]"),
+    EXPECT_THAT(particles_at(2, force("type = 'custom', acceleration = 'vec3(9e11, 0, 0)'") +
+                                    "emitter = [{ burst = 100, lifetime = 9 }]"),
                 ::testing::IsEmpty());
 }
 
 TEST_P(Conformance, ForcesAndCollidersCanBeLimitedToEmitters) {
-    const auto all = at(1, R"(force = [{ type = 'gravity', acceleration = [0, -2, 0], emitters = ['a', 'b'] }]
+    const auto all = particles_at(1, R"(force = [{ type = 'gravity', acceleration = [0, -2, 0], emitters = ['a', 'b'] }]
         collider = [{ type = 'plane', position = [0, -0.5, 0], restitution = 0, emitters = ['b'] }]
         emitter = [{ name = 'a', burst = 1 }, { name = 'b', burst = 1 }, { burst = 1 }])");
     EXPECT_TRUE(near({all.at(0).position[1], all.at(1).position[1], all.at(2).position[1]}, {-1, -0.5, 0}, 1e-4));
 }
 
 TEST_P(Conformance, PlanarEffectsStayInThePlane) {
-    const auto all = at(1, R"(planar = true
+    const auto all = particles_at(1, R"(planar = true
         force = [{ type = 'curl' }, { type = 'well', position = [0, 0, 1] }]
         emitter = [{ rate = 3000, shape = { type = 'sphere' }, spread = 180, speed = 1 }])");
     EXPECT_EQ(most(all, [](const Particle& p) { return std::abs(p.position[2]) + std::abs(p.velocity[2]); }), 0);
-    const auto fan = at(0, "planar = true\nemitter = [{ count = 9000, spread = 30, speed = 2 }]");
+    const auto fan = particles_at(0, "planar = true\nemitter = [{ count = 9000, spread = 30, speed = 2 }]");
     EXPECT_TRUE(uniform(
         fan, [](const Particle& p) { return glm::degrees(std::atan2(p.velocity[0], p.velocity[1])) / 60 + 0.5; }));
 }

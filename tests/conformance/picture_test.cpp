@@ -10,9 +10,9 @@ namespace {
 
 constexpr std::array all_kinds{RendererKind::splat, RendererKind::points, RendererKind::sprites};
 // The light of a dot of size 1, as a share of a picture 2 units square.
-constexpr double dot_share = std::numbers::pi / 16 / 4;
+constexpr double unit_dot_light = std::numbers::pi / 16 / 4;
 
-std::string one(const std::string& keys) {
+std::string one_particle(const std::string& keys) {
     return fmt::format("emitter = [{{ burst = 1, lifetime = 4, {} }}]\n", keys);
 }
 
@@ -26,14 +26,14 @@ glm::dvec2 centroid(const LinearImage& image) {
 }
 
 TEST_P(Picture, BrightnessDependsOnNeitherCountNorResolutionNorRenderer) {
-    const Effect effect = parse_effect(flat_camera +
+    const Effect effect = parse_effect(orthographic_camera +
                                        "emitter = [{ count = 4000, size = 0.02, color = [1, 0.5, 0.01], alpha = 0.5, "
                                        "intensity = 3, shape = { type = 'box' } }]");
-    const dvec3 expected = dvec3(1, 0.5, 0.01) * (4000 * 0.02 * 0.02 * 1.5 * dot_share);
+    const dvec3 expected = dvec3(1, 0.5, 0.01) * (4000 * 0.02 * 0.02 * 1.5 * unit_dot_light);
     for (const RendererKind kind : all_kinds) {
         for (const auto& [count, side] : {std::pair(4000, 64), std::pair(500, 333), std::pair(60'000, 100)}) {
             System system = make(scale_effect(effect, count));
-            RendererOptions options = square(kind);
+            RendererOptions options = square_options(kind);
             options.width = options.height = side;
             Renderer renderer(options, shared_context());
             renderer.draw(system);
@@ -44,20 +44,21 @@ TEST_P(Picture, BrightnessDependsOnNeitherCountNorResolutionNorRenderer) {
     }
 }
 
-TEST_P(Picture, FilteredSplatsLieBetweenPixelsAndNearestOnesInOne) {
+TEST_P(Picture, FilteredSplatsHaveSubpixelPositionsAndNearestOnesFillOnePixel) {
     for (const double x : {0.2, 0.21, -0.73}) {
-        const std::string effect = one(fmt::format("position = [{}, 0.4, 0], size = 0.05", x));
+        const std::string effect = one_particle(fmt::format("position = [{}, 0.4, 0], size = 0.05", x));
         EXPECT_LT(glm::distance(centroid(draw(effect)), {x, 0.4}), 2e-4);
         const LinearImage nearest = draw("render.filter = 'nearest'\n" + effect);
-        EXPECT_NEAR(light_at(nearest, static_cast<int>((x + 1) * 32), 19).r, 0.05 * 0.05 * dot_share * 64 * 64, 1e-3);
+        EXPECT_NEAR(light_at(nearest, static_cast<int>((x + 1) * 32), 19).r, 0.05 * 0.05 * unit_dot_light * 64 * 64,
+                    1e-3);
     }
 }
 
 TEST_P(Picture, LargeParticlesAreTheSameSoftDotInEveryRenderer) {
     for (const RendererKind kind : all_kinds) {
-        RendererOptions options = square(kind);
+        RendererOptions options = square_options(kind);
         options.width = options.height = 256;
-        const LinearImage image = draw(one("size = 0.2"), 0, options);
+        const LinearImage image = draw(one_particle("size = 0.2"), 0, options);
         for (const int x : {128, 133, 138, 142}) {
             const double squared = (std::pow(x - 127.5, 2) + 0.25) / (12.8 * 12.8);
             EXPECT_NEAR(light_at(image, x, 128).g, std::pow(std::max(1 - squared, 0.0), 3), 0.015)
@@ -66,11 +67,11 @@ TEST_P(Picture, LargeParticlesAreTheSameSoftDotInEveryRenderer) {
     }
 }
 
-TEST_P(Picture, PerspectiveShrinksAndWhatIsBehindIsUnseen) {
+TEST_P(Picture, PerspectiveShrinksParticlesAndCullsThoseBehindTheCamera) {
     const auto light = [&](double z, RendererKind kind) {
-        System system =
-            make("camera.fov = 90\n" + one(fmt::format("position = [0, 0, {}], size = 0.1, intensity = 9", z)));
-        Renderer renderer(square(kind), shared_context());
+        System system = make("camera.fov = 90\n" +
+                             one_particle(fmt::format("position = [0, 0, {}], size = 0.1, intensity = 9", z)));
+        Renderer renderer(square_options(kind), shared_context());
         renderer.draw(system);
         return mean_light(renderer.light()).r;
     };
@@ -87,11 +88,11 @@ TEST_P(Picture, CrowdedSplatsSaturateAndNeverWrap) {
     const glm::dvec4 pixel = light_at(image, 32, 31);
     EXPECT_GE(pixel.r, 511);
     EXPECT_LT(pixel.g, 0.1);
-    EXPECT_NEAR(pixel.b, 100'000 * 0.01 * dot_share * 4096 * 0.0005, 1);
+    EXPECT_NEAR(pixel.b, 100'000 * 0.01 * unit_dot_light * 4096 * 0.0005, 1);
 }
 
 // The main job, from the preset's first step to its post-processed picture. The gl backend draws points, not splats.
-TEST_P(Picture, WellsIsTheCpusPicture) {
+TEST_P(Picture, WellsPresetMatchesTheCpuPicture) {
     Effect effect = scale_effect(load_preset("wells"), 20'000);
     effect.prewarm = 0;
     effect.render.background = {0, 0, 0};
@@ -109,10 +110,10 @@ TEST_P(Picture, WellsIsTheCpusPicture) {
     EXPECT_TRUE(GetParam() == BackendKind::gl || std::ranges::equal(levels, cpu_levels, within_a_level));
 }
 
-TEST_P(Picture, DrawingCarriesOnBetweenSteps) {
-    System system = make("step_rate = 2\n" + flat_camera +
+TEST_P(Picture, DrawingExtrapolatesBetweenSteps) {
+    System system = make("step_rate = 2\n" + orthographic_camera +
                          "emitter = [{ name = 'e', burst = 1, size = 0.05, velocity = [1, 0, 0], space = 'local' }]");
-    Renderer renderer(square(), shared_context());
+    Renderer renderer(square_options(), shared_context());
     system.seek(0);
     system.set_transform({{0, 0.5, 0}});
     system.advance(0.25);
@@ -120,10 +121,11 @@ TEST_P(Picture, DrawingCarriesOnBetweenSteps) {
     EXPECT_LT(glm::distance(centroid(renderer.light()), {0.25, 0.5}), 1e-3);
 }
 
-TEST_P(Picture, AHostBurstIsInTheNextDrawAndTheDeadAreNot) {
+TEST_P(Picture, AHostBurstIsDrawnAtOnceAndDeadParticlesAreNot) {
     for (const RendererKind kind : all_kinds) {
-        System system = make(flat_camera + "emitter = [{ name = 'e', capacity = 3, size = 0.2, lifetime = 0.1 }]");
-        Renderer renderer(square(kind), shared_context());
+        System system =
+            make(orthographic_camera + "emitter = [{ name = 'e', capacity = 3, size = 0.2, lifetime = 0.1 }]");
+        Renderer renderer(square_options(kind), shared_context());
         for (const double x : {-0.5, 0.5, 0.25}) {
             system.emit("e", {.count = 2, .position = {x, 0, 0}});
             renderer.draw(system);
@@ -135,29 +137,30 @@ TEST_P(Picture, AHostBurstIsInTheNextDrawAndTheDeadAreNot) {
     }
 }
 
-TEST_P(Picture, SpritesAreSortedAcrossEmittersAndMixWithGlow) {
-    const auto card = [](const char* color, double z, const char* blend) {
+TEST_P(Picture, AlphaAndAdditiveSpritesAreSortedAcrossEmitters) {
+    const auto sprite_emitter = [](const char* color, double z, const char* blend) {
         return fmt::format(
             "[[emitter]]\nburst = 1\nsize = 1\nsprite.texture = 'mote:disc'\nalpha = 0.5\ncolor = '{}'\nposition = [0, "
             "0, {}]\nblend = '{}'\n",
             color, z, blend);
     };
-    const LinearImage image = draw(card("#f00", 1, "alpha") + card("#00f", -1, "alpha") + card("#0f0", 0, "add"));
+    const LinearImage image = draw(sprite_emitter("#f00", 1, "alpha") + sprite_emitter("#00f", -1, "alpha") +
+                                   sprite_emitter("#0f0", 0, "add"));
     EXPECT_LT(glm::distance(light_at(image, 32, 32), {0.5, 0.25, 0.25, 0.75}), 1e-3);
 }
 
 TEST_P(Picture, ManySpritesAreInOrderEvenWhenTheOrderIsAFrameOld) {
     // Red grows with z, so whichever is nearest must show.
-    System system = make(flat_camera + R"toml([[emitter]]
+    System system = make(orthographic_camera + R"toml([[emitter]]
         rate = 3000
         lifetime = 0.3
         size = 0.3
         blend = 'alpha'
         sprite.texture = 'mote:disc'
         birth = { position = 'vec3(0, 0, 6 * random - 3)', color = 'vec3(position.z + 3)' })toml");
-    RendererOptions lagging = square();
+    RendererOptions lagging = square_options();
     lagging.exact_order = false;
-    Renderer exact(square(), shared_context());
+    Renderer exact(square_options(), shared_context());
     Renderer late(lagging, shared_context());
     for (int frame = 0; frame < 5; ++frame) {
         system.step(9);
@@ -175,10 +178,10 @@ TEST_P(Picture, ManySpritesAreInOrderEvenWhenTheOrderIsAFrameOld) {
 TEST_P(Picture, FlipbooksPlayInReadingOrderAndBlendFrames) {
     save_png({2, 2, {255, 0, 0, 255, 0, 255, 0, 255, 0, 0, 255, 255, 255, 255, 255, 128}}, folder / "f.png");
     const auto at_time = [&](double seconds, const char* keys) {
-        return dvec3(
-            light_at(draw(one(fmt::format("size = 1, sprite = {{ texture = 'f.png', columns = 2, rows = 2{} }}", keys)),
-                          seconds),
-                     20, 44));
+        return dvec3(light_at(
+            draw(one_particle(fmt::format("size = 1, sprite = {{ texture = 'f.png', columns = 2, rows = 2{} }}", keys)),
+                 seconds),
+            20, 44));
     };
     EXPECT_TRUE(near(at_time(0, ""), {1, 0, 0}, 1e-3));
     EXPECT_TRUE(near(at_time(2, ""), {0, 0.5, 0.5}, 1e-3));
@@ -186,31 +189,34 @@ TEST_P(Picture, FlipbooksPlayInReadingOrderAndBlendFrames) {
     EXPECT_TRUE(near(at_time(2.5, ", fps = 1, frames = 3"), {0.5, 0, 0.5}, 1e-3));
 }
 
-TEST_P(Picture, SpritesTurnStretchAndLieFlat) {
+TEST_P(Picture, SpritesRotateStretchAndFaceAFixedNormal) {
     // Lit only at its top right.
     save_png({2, 2, {0, 0, 0, 0, 255, 255, 255, 255, 0, 0, 0, 0, 0, 0, 0, 0}}, folder / "q.png");
     const auto quadrant = [&](const char* keys, double seconds) {
-        return glm::sign(centroid(draw(one(fmt::format("size = 1, sprite.texture = 'q.png'{}", keys)), seconds)));
+        return glm::sign(
+            centroid(draw(one_particle(fmt::format("size = 1, sprite.texture = 'q.png'{}", keys)), seconds)));
     };
     EXPECT_EQ(quadrant("", 0), glm::dvec2(1, 1));
     EXPECT_EQ(quadrant(", angle = 90", 0), glm::dvec2(-1, 1));
     EXPECT_EQ(quadrant(", spin = 90", 2), glm::dvec2(-1, -1));
     EXPECT_EQ(quadrant(", sprite.align = 'velocity', velocity = [1, 0, 0]", 0), glm::dvec2(1, -1));
-    const double round = mean_light(draw(one("size = 0.25, renderer = 'sprites'"))).r;
+    const double round = mean_light(draw(one_particle("size = 0.25, renderer = 'sprites'"))).r;
+    EXPECT_NEAR(mean_light(draw(one_particle(
+                               "size = 0.25, velocity = [0, 2, 0], sprite = { align = 'velocity', stretch = 0.5 }")))
+                        .r /
+                    round,
+                5, 0.1);
     EXPECT_NEAR(
-        mean_light(draw(one("size = 0.25, velocity = [0, 2, 0], sprite = { align = 'velocity', stretch = 0.5 }"))).r /
-            round,
-        5, 0.1);
-    EXPECT_NEAR(mean_light(draw(one("size = 1, sprite = { align = 'fixed', normal = [0, 0.8, 0.6] }"))).r / round,
-                16 * 0.6, 0.2);
+        mean_light(draw(one_particle("size = 1, sprite = { align = 'fixed', normal = [0, 0.8, 0.6] }"))).r / round,
+        16 * 0.6, 0.2);
 }
 
-TEST_P(Picture, ZeroSizesAndVelocitiesDrawSoundly) {
+TEST_P(Picture, ZeroSizesAndVelocitiesDrawCorrectly) {
     for (const char* velocity : {"[0, 0, 0]", "[0, 0, 0.1]"}) {
-        const std::string effect = one(fmt::format(
+        const std::string effect = one_particle(fmt::format(
             "size = [[0, 0], [1, 2]], velocity = {}, sprite = {{ align = 'velocity', stretch = 1 }}", velocity));
         EXPECT_EQ(mean_light(draw(effect, 0)), dvec3(0));
-        EXPECT_NEAR(mean_light(draw(effect, 1)).r, 0.25 * dot_share, 3e-4);
+        EXPECT_NEAR(mean_light(draw(effect, 1)).r, 0.25 * unit_dot_light, 3e-4);
     }
 }
 
@@ -238,11 +244,12 @@ TEST_P(Picture, RibbonsFollowTheirOwnParticleForTheirDuration) {
     EXPECT_EQ(light_at(young, 40, 32).r + light_at(young, 55, 32).r, 0);
 }
 
-TEST_P(Picture, ALocalParticlesRibbonStaysWhereItWasLaidBetweenSteps) {
-    System system = make("step_rate = 4\n" + flat_camera +
-                         one("space = 'local', position = 'vec3(time - 0.9, 0, 0)', size = 0.3, renderer = 'none', "
-                             "ribbon = { duration = 2, segments = 8 }"));
-    Renderer renderer(square(), shared_context());
+TEST_P(Picture, ALocalSpaceRibbonKeepsItsWorldPositionBetweenSteps) {
+    System system =
+        make("step_rate = 4\n" + orthographic_camera +
+             one_particle("space = 'local', position = 'vec3(time - 0.9, 0, 0)', size = 0.3, renderer = 'none', "
+                          "ribbon = { duration = 2, segments = 8 }"));
+    Renderer renderer(square_options(), shared_context());
     renderer.draw_at(system, 1);
     system.set_transform({{0, 0.5, 0}});
     system.advance(0.2);
@@ -252,7 +259,7 @@ TEST_P(Picture, ALocalParticlesRibbonStaysWhereItWasLaidBetweenSteps) {
     EXPECT_GT(light_at(renderer.light(), 40, 18).r, 0.3);
 }
 
-TEST_P(Picture, RibbonsAreTheSameWhoeverDrawsThem) {
+TEST_P(Picture, RibbonsMatchBetweenTheCpuAndGl) {
     for (const char* keys : {"size = 0.08, blend = 'alpha'", "size = 0.004"}) {
         const Effect effect = parse_effect(
             fmt::format("force = [{{ type = 'vortex', ease = 9 }}]\ncamera.position = [0, 4, 1]\nemitter = [{{ rate = "
@@ -272,10 +279,10 @@ TEST_P(Picture, RibbonsAreTheSameWhoeverDrawsThem) {
 TEST_P(Picture, TrailsLastTheSameTimeAtAnyFrameRate) {
     const std::string effect = "render.trails = 0.2\nemitter = [{ burst = 1, lifetime = 1, size = 0.5 }]";
     const double full = mean_light(draw(effect, 0.5)).r;
-    EXPECT_NEAR(full, 0.25 * dot_share, 2e-4);
+    EXPECT_NEAR(full, 0.25 * unit_dot_light, 2e-4);
     for (const int rate : {20, 200}) {
-        System system = make(flat_camera + effect);
-        Renderer renderer(square(), shared_context());
+        System system = make(orthographic_camera + effect);
+        Renderer renderer(square_options(), shared_context());
         renderer.draw_at(system, 1);
         const double before = mean_light(renderer.light()).r;
         for (int frame = 0; frame < rate * 2 / 5; ++frame) {
@@ -286,12 +293,12 @@ TEST_P(Picture, TrailsLastTheSameTimeAtAnyFrameRate) {
     }
 }
 
-TEST_P(Picture, AStillHasTheTrailsOfARunThatDrewAllAlong) {
+TEST_P(Picture, DrawAtGivesTheSameTrailsAsDrawingEveryFrame) {
     const std::string effect =
         "render.trails = 0.05\nforce = [{ type = 'curl' }]\nemitter = [{ rate = 300, size = 0.05, spread = 180, speed "
         "= 1 }]";
-    System system = make(flat_camera + effect);
-    Renderer renderer(square(), shared_context());
+    System system = make(orthographic_camera + effect);
+    Renderer renderer(square_options(), shared_context());
     for (int frame = 0; frame < 90; ++frame) {
         system.advance(1.0 / 60);
         renderer.draw(system);

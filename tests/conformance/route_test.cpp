@@ -5,7 +5,7 @@
 namespace mote::test {
 namespace {
 
-TEST_P(Picture, TheDriverDecidesWhoStepsAndWhoPostProcesses) {
+TEST_P(Picture, AutomaticBackendAndPostChainDependOnTheDriver) {
     const bool hardware = !shared_context()->info().software;
     ASSERT_TRUE(hardware || !is_required("hardware")) << shared_context()->info().renderer;
     const std::string effect =
@@ -14,7 +14,7 @@ TEST_P(Picture, TheDriverDecidesWhoStepsAndWhoPostProcesses) {
     EXPECT_EQ(create_system(parse_effect(effect), {}, shared_context()).backend().name, hardware ? "gl" : "cpu");
 #endif
     const auto picture = [&](PostChain chain) {
-        RendererOptions options = square();
+        RendererOptions options = square_options();
         options.post = chain;
         return draw(effect, 0, options).rgba;
     };

@@ -8,16 +8,16 @@
 namespace mote::test {
 namespace {
 
-std::string born(const std::string& keys) { return "[[emitter]]\ncount = 20_011\n" + keys; }
-std::string shaped(const std::string& keys) { return born(fmt::format("shape = {{ {} }}", keys)); }
+std::string emitter_with(const std::string& keys) { return "[[emitter]]\ncount = 20_011\n" + keys; }
+std::string emitter_with_shape(const std::string& keys) { return emitter_with(fmt::format("shape = {{ {} }}", keys)); }
 
-double turns(double y, double x) { return std::atan2(y, x) / (2 * std::numbers::pi) + 0.5; }
-double azimuth(const Particle& p) { return turns(p.position[2], p.position[0]); }
+double angle_in_turns(double y, double x) { return std::atan2(y, x) / (2 * std::numbers::pi) + 0.5; }
+double azimuth(const Particle& p) { return angle_in_turns(p.position[2], p.position[0]); }
 double radius(const Particle& p) { return glm::length(position(p)); }
-double across(const Particle& p) { return std::hypot(p.position[0], p.position[2]); }
+double axis_distance(const Particle& p) { return std::hypot(p.position[0], p.position[2]); }
 
 TEST_P(Conformance, BoxIsUniformAndItsAxesIndependent) {
-    const auto all = at(0, shaped("type = 'box', size = [3, 2, 1]") + "\nposition = [1, 0, 0]");
+    const auto all = particles_at(0, emitter_with_shape("type = 'box', size = [3, 2, 1]") + "\nposition = [1, 0, 0]");
     const auto unit = [](const Particle& p) { return (position(p) - dvec3(1, 0, 0)) / dvec3(3, 2, 1) + 0.5; };
     for (int axis = 0; axis < 3; ++axis) {
         EXPECT_TRUE(uniform(all, [&](const Particle& p) { return unit(p)[axis]; }));
@@ -26,8 +26,8 @@ TEST_P(Conformance, BoxIsUniformAndItsAxesIndependent) {
     }
 }
 
-TEST_P(Conformance, BoxSurfaceSharesByArea) {
-    const auto all = at(0, shaped("type = 'box', size = [3, 2, 1], surface = true"));
+TEST_P(Conformance, BoxSurfaceIsUniformByArea) {
+    const auto all = particles_at(0, emitter_with_shape("type = 'box', size = [3, 2, 1], surface = true"));
     const dvec3 half(1.5, 1, 0.5);
     for (int axis = 0; axis < 3; ++axis) {
         EXPECT_NEAR(mean(all, [&](const Particle& p) { return position(p)[axis] == half[axis]; }),
@@ -37,38 +37,39 @@ TEST_P(Conformance, BoxSurfaceSharesByArea) {
     }
 }
 
-TEST_P(Conformance, SphereDoesNotCrowdItsCentre) {
-    const auto ball = at(0, "emitter = [{ count = 100_000, shape = { type = 'sphere' } }]");
+TEST_P(Conformance, SphereIsUniformInVolume) {
+    const auto ball = particles_at(0, "emitter = [{ count = 100_000, shape = { type = 'sphere' } }]");
     EXPECT_NEAR(mean(ball, [](const Particle& p) { return radius(p) < 0.5; }), 0.125, 0.004);
     EXPECT_TRUE(uniform(ball, [](const Particle& p) { return std::pow(radius(p), 3); }));
     EXPECT_TRUE(uniform(ball, [](const Particle& p) { return p.position[0] / radius(p) / 2 + 0.5; }));
     EXPECT_TRUE(uniform(ball, azimuth));
-    EXPECT_TRUE(uniform(at(0, shaped("type = 'sphere', radius = 2, inner_radius = 1")),
+    EXPECT_TRUE(uniform(particles_at(0, emitter_with_shape("type = 'sphere', radius = 2, inner_radius = 1")),
                         [](const Particle& p) { return (std::pow(radius(p), 3) - 1) / 7; }));
-    EXPECT_LT(most(at(0, shaped("type = 'sphere', radius = 2, surface = true")),
+    EXPECT_LT(most(particles_at(0, emitter_with_shape("type = 'sphere', radius = 2, surface = true")),
                    [](const Particle& p) { return std::abs(radius(p) - 2); }),
               1e-5);
 }
 
 TEST_P(Conformance, DiscRingAndLineAreUniform) {
-    const auto disc = at(0, shaped("type = 'disc', radius = 2"));
-    EXPECT_TRUE(uniform(disc, [](const Particle& p) { return across(p) * across(p) / 4 + std::abs(p.position[1]); }));
+    const auto disc = particles_at(0, emitter_with_shape("type = 'disc', radius = 2"));
+    EXPECT_TRUE(uniform(
+        disc, [](const Particle& p) { return axis_distance(p) * axis_distance(p) / 4 + std::abs(p.position[1]); }));
     EXPECT_TRUE(uniform(disc, azimuth));
-    EXPECT_TRUE(uniform(at(0, shaped("type = 'ring', radius = 2, width = 2")),
-                        [](const Particle& p) { return (across(p) * across(p) - 1) / 8; }));
-    const auto upright = at(0, shaped("type = 'ring', rotation = [90, 0, 0]"));
+    EXPECT_TRUE(uniform(particles_at(0, emitter_with_shape("type = 'ring', radius = 2, width = 2")),
+                        [](const Particle& p) { return (axis_distance(p) * axis_distance(p) - 1) / 8; }));
+    const auto upright = particles_at(0, emitter_with_shape("type = 'ring', rotation = [90, 0, 0]"));
     EXPECT_LT(most(upright, [](const Particle& p) { return std::abs(radius(p) - 1) + std::abs(p.position[2]); }), 1e-5);
-    const auto line = at(0, shaped("type = 'line', from = [1, 0, 0], to = [3, 4, 0]"));
+    const auto line = particles_at(0, emitter_with_shape("type = 'line', from = [1, 0, 0], to = [3, 4, 0]"));
     EXPECT_TRUE(uniform(line, [](const Particle& p) { return p.position[1] / 4; }));
     EXPECT_LT(most(line, [](const Particle& p) { return std::abs(p.position[0] - 1 - p.position[1] / 2); }), 1e-5);
 }
 
 TEST_P(Conformance, ConeIsUniformInVolumeAndOnItsSide) {
-    const auto solid = at(0, shaped("type = 'cone', radius = 1, height = 2"));
+    const auto solid = particles_at(0, emitter_with_shape("type = 'cone', radius = 1, height = 2"));
     EXPECT_TRUE(uniform(solid, [](const Particle& p) { return std::pow(p.position[1] / 2, 3); }));
-    EXPECT_TRUE(uniform(solid, [](const Particle& p) { return std::pow(across(p) * 2 / p.position[1], 2); }));
-    EXPECT_TRUE(uniform(at(0, shaped("type = 'cone', radius = 1, height = 2, surface = true")),
-                        [](const Particle& p) { return across(p) * across(p); }));
+    EXPECT_TRUE(uniform(solid, [](const Particle& p) { return std::pow(axis_distance(p) * 2 / p.position[1], 2); }));
+    EXPECT_TRUE(uniform(particles_at(0, emitter_with_shape("type = 'cone', radius = 1, height = 2, surface = true")),
+                        [](const Particle& p) { return axis_distance(p) * axis_distance(p); }));
 }
 
 TEST_P(Conformance, MeshIsUniformByAreaAndLaunchesAlongItsNormals) {
@@ -76,7 +77,8 @@ TEST_P(Conformance, MeshIsUniformByAreaAndLaunchesAlongItsNormals) {
     folder.write("a b/m.obj",
                  "\xef\xbb\xbfv 0 0 0\r\nv 1 0 0\r\nv 1 1 0\r\nv 0 1 0\r\nv 0 5 0\r\nv 0 5 2\r\nv 3 5 0\r\nf 1 2 3 "
                  "4\r\nf 5 6 7\r\n");
-    const auto all = at(0, shaped("type = 'mesh', file = 'a b/m.obj', scale = 2") + "\naim = 'radial'\nspeed = 1");
+    const auto all = particles_at(
+        0, emitter_with_shape("type = 'mesh', file = 'a b/m.obj', scale = 2") + "\naim = 'radial'\nspeed = 1");
     std::array<std::vector<Particle>, 2> parts;
     for (const Particle& p : all) {
         parts.at(p.position[1] > 9 ? 1 : 0).push_back(p);
@@ -90,7 +92,7 @@ TEST_P(Conformance, MeshIsUniformByAreaAndLaunchesAlongItsNormals) {
 
 TEST_P(Conformance, ImageGivesDensityAndColour) {
     save_png({2, 2, {255, 0, 0, 255, 0, 0, 0, 0, 9, 9, 9, 0, 0, 128, 255, 85}}, folder / "i.png");
-    const Particles all = make(shaped("type = 'image', file = 'i.png', width = 4")).read({.looks = true});
+    const Particles all = make(emitter_with_shape("type = 'image', file = 'i.png', width = 4")).read({.looks = true});
     EXPECT_NEAR(mean(all.particles, [](const Particle& p) { return p.position[0] <= 0 && p.position[1] >= 0; }), 0.75,
                 0.012);
     EXPECT_TRUE(uniform(all.particles, [](const Particle& p) { return std::abs(p.position[0]) / 2; }));
@@ -103,37 +105,39 @@ TEST_P(Conformance, ImageGivesDensityAndColour) {
               1e-4);
 }
 
-TEST_P(Conformance, LaunchConeIsRoundAlongEveryAxis) {
+TEST_P(Conformance, LaunchConeIsUniformAroundAnyDirection) {
     for (const dvec3 direction : {dvec3(0, 1, 0), dvec3(0, -1, 0), dvec3(0, 0, -1), dvec3(0, 0, 1), dvec3(1, 2, -3)}) {
-        const auto all = at(0, born(fmt::format("spread = 45\nspeed = [1, 3]\ndirection = [{}, {}, {}]", direction.x,
-                                                direction.y, direction.z)));
+        const auto all =
+            particles_at(0, emitter_with(fmt::format("spread = 45\nspeed = [1, 3]\ndirection = [{}, {}, {}]",
+                                                     direction.x, direction.y, direction.z)));
         const dvec3 axis = glm::normalize(direction);
         const dvec3 u = glm::normalize(glm::cross(axis, dvec3(1, 0.3, 0.1)));
         EXPECT_TRUE(uniform(all, [&](const Particle& p) {
             return (1 - glm::dot(glm::normalize(velocity(p)), axis)) / (1 - std::sqrt(0.5));
         }));
         EXPECT_TRUE(uniform(all, [&](const Particle& p) {
-            return turns(glm::dot(velocity(p), u), glm::dot(velocity(p), glm::cross(axis, u)));
+            return angle_in_turns(glm::dot(velocity(p), u), glm::dot(velocity(p), glm::cross(axis, u)));
         }));
         EXPECT_TRUE(uniform(all, [](const Particle& p) { return (glm::length(velocity(p)) - 1) / 2; }));
     }
 }
 
-TEST_P(Conformance, RadialLaunchPointsOutwardsAndFromAPointEverywhere) {
-    const auto all = at(0, shaped("type = 'sphere', surface = true") + "\naim = 'radial'\nspeed = 2");
+TEST_P(Conformance, RadialLaunchPointsOutwardsAndIsIsotropicFromAPoint) {
+    const auto all =
+        particles_at(0, emitter_with_shape("type = 'sphere', surface = true") + "\naim = 'radial'\nspeed = 2");
     EXPECT_LT(most(all, [](const Particle& p) { return glm::distance(velocity(p), position(p) * 2.0); }), 1e-5);
-    EXPECT_TRUE(
-        uniform(at(0, born("aim = 'radial'\nspeed = 1")), [](const Particle& p) { return p.velocity[1] / 2 + 0.5; }));
+    EXPECT_TRUE(uniform(particles_at(0, emitter_with("aim = 'radial'\nspeed = 1")),
+                        [](const Particle& p) { return p.velocity[1] / 2 + 0.5; }));
 }
 
 TEST_P(Conformance, RotationTurnsTheShapeAndTheLaunch) {
-    const Particle p =
-        lone(0, "shape = { type = 'line', from = [1, 0, 0], to = [1, 0, 0] }\nspeed = 2\nrotation = [90, 0, 90]", "");
+    const Particle p = single_particle(
+        0, "shape = { type = 'line', from = [1, 0, 0], to = [1, 0, 0] }\nspeed = 2\nrotation = [90, 0, 90]", "");
     EXPECT_TRUE(near(position(p), {0, 1, 0}, 1e-6));
     EXPECT_TRUE(near(velocity(p), {0, 0, 2}, 1e-6));
 }
 
-TEST_P(Conformance, BirthExpressionsSetEverything) {
+TEST_P(Conformance, BirthExpressionsSetPositionColourAndSize) {
     System system = make(R"toml([[emitter]]
         rate = 1000
         position = [0, 0, 1]
@@ -180,7 +184,8 @@ TEST_P(Conformance, ExpressionFunctionsMatchTheStandardLibrary) {
                 std::isalpha(entry.first[i + 1]) == 0 && (i == 0 || std::isalpha(entry.first[i - 1]) == 0);
             text += (alone && std::isalpha(entry.first[i]) != 0 ? "position." : "") + entry.first.substr(i, 1);
         }
-        const auto all = at(0, shaped("type = 'box', size = [4, 4, 4]") + fmt::format("\nbirth.velocity = '{}'", text));
+        const auto all = particles_at(
+            0, emitter_with_shape("type = 'box', size = [4, 4, 4]") + fmt::format("\nbirth.velocity = '{}'", text));
         EXPECT_LT(most(all,
                        [&](const Particle& p) {
                            return glm::distance(velocity(p), entry.second(p.position[0], p.position[1]));
@@ -191,9 +196,9 @@ TEST_P(Conformance, ExpressionFunctionsMatchTheStandardLibrary) {
 }
 
 TEST_P(Conformance, NoiseFunctionsHaveTheirStatedRange) {
-    const auto all =
-        at(0, shaped("type = 'box', size = [99, 99, 99]") +
-                  "\nbirth = { velocity = 'vec3(noise(position), length(curl(position)), curl(position).z)' }");
+    const auto all = particles_at(
+        0, emitter_with_shape("type = 'box', size = [99, 99, 99]") +
+               "\nbirth = { velocity = 'vec3(noise(position), length(curl(position)), curl(position).z)' }");
     EXPECT_THAT(most(all, [](const Particle& p) { return std::abs(p.velocity[0]); }),
                 ::testing::AllOf(::testing::Gt(0.6), ::testing::Le(1)));
     EXPECT_NEAR(mean(all, [](const Particle& p) { return p.velocity[1] * p.velocity[1]; }), 1, 0.04);

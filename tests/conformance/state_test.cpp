@@ -8,17 +8,17 @@ namespace {
 
 using ::testing::SizeIs;
 
-const std::string busy =
+const std::string mixed_effect =
     R"toml(force = [{ type = 'curl', drift = 0.2 }, { type = 'well', position = 'vec3(sin(time), 0, 0)', softening = 0.5 }, { type = 'drag', rate = 0.5 }]
     emitter = [{ name = 'a', count = 1003, lifetime = [0.2, 1], shape = { type = 'box' } },
                { name = 'b', rate = 900, lifetime = [0.2, 1], spread = 90, speed = 1 }, { name = 'c', parent = 'b', burst = 2, lifetime = 0.3 }])toml";
 
 TEST_P(Conformance, AgreesWithTheCpu) {
-    System reference(parse_effect(busy));
+    System reference(parse_effect(mixed_effect));
     reference.seek(2);
     const std::vector<Particle> expected = reference.read().particles;
 
-    const std::vector<Particle> actual = at(2, busy);
+    const std::vector<Particle> actual = particles_at(2, mixed_effect);
     ASSERT_EQ(actual.size(), expected.size());
     for (std::size_t i = 0; i < actual.size(); ++i) {
         ASSERT_EQ(std::tie(actual[i].id, actual[i].age, actual[i].lifetime),
@@ -45,15 +45,15 @@ TEST_P(Conformance, EveryPresetAgreesWithTheCpuStatistically) {
         const std::vector<Particle> expected = reference.read().particles;
         EXPECT_EQ(system.alive(), actual.size());
         EXPECT_NEAR(static_cast<double>(actual.size()) / static_cast<double>(expected.size()), 1, 0.01) << preset.name;
-        const Measure reach = [](const Particle& p) { return glm::length(position(p)); };
-        EXPECT_NEAR(mean(actual, reach) / mean(expected, reach), 1, 0.01) << preset.name;
+        const Measure distance_from_origin = [](const Particle& p) { return glm::length(position(p)); };
+        EXPECT_NEAR(mean(actual, distance_from_origin) / mean(expected, distance_from_origin), 1, 0.01) << preset.name;
     }
 }
 
-TEST_P(Conformance, FrameRateChangesNothing) {
-    const std::vector<Particle> expected = at(1, busy);
+TEST_P(Conformance, ParticlesDoNotDependOnTheFrameRate) {
+    const std::vector<Particle> expected = particles_at(1, mixed_effect);
     for (const int frames : {7, 60, 144, 1000}) {
-        System system = make(busy);
+        System system = make(mixed_effect);
         for (int i = 0; i < frames; ++i) {
             system.advance(1.0F / static_cast<float>(frames));
         }
@@ -63,7 +63,7 @@ TEST_P(Conformance, FrameRateChangesNothing) {
 }
 
 TEST_P(Conformance, ZeroPausedAndBadTimeStepsChangeNothing) {
-    System system = make(busy);
+    System system = make(mixed_effect);
     system.seek(0.5);
     const std::vector<Particle> before = system.read().particles;
     for (int i = 0; i < 1000; ++i) {
@@ -78,10 +78,10 @@ TEST_P(Conformance, ZeroPausedAndBadTimeStepsChangeNothing) {
     EXPECT_EQ(system.read().particles, before);
     system.set_paused(false);
     system.advance(0.25);
-    EXPECT_EQ(system.read().particles, at(0.75, busy));
+    EXPECT_EQ(system.read().particles, particles_at(0.75, mixed_effect));
 }
 
-TEST_P(Conformance, APauseReleasesNoBacklog) {
+TEST_P(Conformance, ALongFrameIsClampedAndAddsNoExtraBirths) {
     System system = make("emitter = [{ rate = 50, duration = 2 }]");
     system.advance(60);
     EXPECT_EQ(system.time(), 0.25);
@@ -90,20 +90,21 @@ TEST_P(Conformance, APauseReleasesNoBacklog) {
 }
 
 TEST_P(Conformance, SeekResetAndPrewarmAreExact) {
-    const std::vector<Particle> expected = at(1, busy);
-    System system = make(busy);
+    const std::vector<Particle> expected = particles_at(1, mixed_effect);
+    System system = make(mixed_effect);
     system.seek(2.5);
     system.seek(1);
     EXPECT_EQ(system.read().particles, expected);
     system.reset();
     system.step(60);
     EXPECT_EQ(system.read().particles, expected);
-    const std::string timeless = "\nforce = [{ type = 'curl', drift = 1 }]\nemitter = [{ rate = 100 }, { count = 50 }]";
-    EXPECT_EQ(at(0.5, "prewarm = 1" + timeless), at(1.5, timeless));
+    const std::string without_prewarm =
+        "\nforce = [{ type = 'curl', drift = 1 }]\nemitter = [{ rate = 100 }, { count = 50 }]";
+    EXPECT_EQ(particles_at(0.5, "prewarm = 1" + without_prewarm), particles_at(1.5, without_prewarm));
 }
 
 // Hours pass in few steps while the ring is idle; then the tick counter has wrapped several times.
-TEST_P(Conformance, AnOldClockIsAsGoodAsANewOne) {
+TEST_P(Conformance, PrecisionHoldsAfterTheTickCounterWraps) {
     System system = make(R"toml(step_rate = 1
         force = [{ type = 'curl', drift = 1, strength = 0.001, frequency = 9 }]
         emitter = [{ rate = 5000, start = 524_288, lifetime = 9, shape = { type = 'box', size = [0, 9, 9] }, position = 'vec3(sin(time / 10), 0, 0)' }])toml");
@@ -122,7 +123,7 @@ TEST_P(Conformance, AnOldClockIsAsGoodAsANewOne) {
                 1, 0.15);
 }
 
-TEST_P(Conformance, IdsPassTwoToTheThirtySecond) {
+TEST_P(Conformance, IdsContinuePast32Bits) {
     const std::string effect = "emitter = [{ rate = 10_000, lifetime = [1, 2], shape = { type = 'box' } }]";
     System system = make(effect);
     constexpr std::uint64_t first = (1ULL << 32U) - 2000;
@@ -132,18 +133,18 @@ TEST_P(Conformance, IdsPassTwoToTheThirtySecond) {
     ASSERT_THAT(all, SizeIs(5001));
     EXPECT_EQ(all.back().id, first + 5000);
     EXPECT_TRUE(uniform(all, [](const Particle& p) { return p.lifetime - 1; }));
-    const std::vector<Particle> young = at(0.3, effect);
+    const std::vector<Particle> young = particles_at(0.3, effect);
     EXPECT_TRUE(
         uniform(young, [&](const Particle& p) { return glm::fract(p.position[0] - all[2000 + p.id].position[0]); }));
     system.step();
     EXPECT_EQ(system.read().particles.at(7).lifetime, all[7].lifetime);
 }
 
-TEST_P(Conformance, ADumpResumesExactly) {
-    System first = make(busy);
+TEST_P(Conformance, SavedParticlesResumeExactly) {
+    System first = make(mixed_effect);
     first.seek(1.5);
     save_particles(first.read(), folder / "p.npy");
-    System second = make(busy);
+    System second = make(mixed_effect);
     second.seek(1.5);
     second.load({});
     EXPECT_THAT(second.read().particles, SizeIs(0));
@@ -178,7 +179,7 @@ TEST_P(Conformance, ArraysLoadWithTheirOwnLifetimeColourAndSize) {
 }
 
 TEST_P(Conformance, BadLoadsAndEditsLeaveTheSystemAsItWas) {
-    System system = make(busy);
+    System system = make(mixed_effect);
     system.seek(0.5);
     const auto load = [&](const std::vector<Particle>& particles) {
         return input_error([&] { system.load({particles}); });
@@ -197,11 +198,11 @@ TEST_P(Conformance, BadLoadsAndEditsLeaveTheSystemAsItWas) {
     EXPECT_THAT(input_error([&] { system.set_transform({{forever, 0, 0}}); }), HasSubstr("out of range"));
     EXPECT_THAT(input_error([&] { system.set_parameter("k", 1.0); }), HasSubstr("no parameter 'k'"));
     system.seek(1);
-    EXPECT_EQ(system.read().particles, at(1, busy));
+    EXPECT_EQ(system.read().particles, particles_at(1, mixed_effect));
 }
 
 TEST_P(Conformance, EditsKeepTheParticles) {
-    System system = make(busy);
+    System system = make(mixed_effect);
     system.seek(1);
     const std::vector<Particle> before = system.read().particles;
     Effect edited = system.effect();
@@ -220,17 +221,17 @@ TEST_P(Conformance, EditsKeepTheParticles) {
 }
 
 TEST_P(Conformance, ParticlesMoveBetweenBackends) {
-    System system(parse_effect(busy));
+    System system(parse_effect(mixed_effect));
     system.seek(1);
     const std::vector<Particle> before = system.read().particles;
     switch_backend(system, {GetParam()}, shared_context());
     EXPECT_EQ(system.backend().kind, GetParam());
     EXPECT_EQ(system.read().particles, before);
     system.seek(2);
-    EXPECT_EQ(system.read().particles.size(), at(2, busy).size());
+    EXPECT_EQ(system.read().particles.size(), particles_at(2, mixed_effect).size());
 }
 
-TEST_P(Conformance, ThePointerSteers) {
+TEST_P(Conformance, ExpressionsReadThePointer) {
     System system =
         make("emitter = [{ rate = 'pointer_down ? 600 : 0', position = 'pointer', velocity = 'pointer_velocity' }]");
     system.set_pointer({1, 0, 0}, false);

@@ -20,20 +20,20 @@ void require(bool holds, const char* rule) {
     }
 }
 
-GLint integer(GLenum name) {
+GLint get_integer(GLenum name) {
     GLint value = 0;
     glGetIntegerv(name, &value);
     return value;
 }
 
-GLint indexed(GLenum name, GLint index) {
+GLint get_indexed_integer(GLenum name, GLint index) {
     GLint value = 0;
     glGetIntegeri_v(name, static_cast<GLuint>(index), &value);
     return value;
 }
 
 GLint buffer_parameter(GLint buffer, GLenum name) {
-    const GLint before = integer(GL_COPY_READ_BUFFER);
+    const GLint before = get_integer(GL_COPY_READ_BUFFER);
     GLint value = 0;
     glBindBuffer(GL_COPY_READ_BUFFER, static_cast<GLuint>(buffer));
     glGetBufferParameteriv(GL_COPY_READ_BUFFER, name, &value);
@@ -43,9 +43,9 @@ GLint buffer_parameter(GLint buffer, GLenum name) {
 
 // Checks what any draw needs, and returns the buffers that it can read.
 std::vector<GLint> check_draw() {
-    const auto program = static_cast<GLuint>(integer(GL_CURRENT_PROGRAM));
+    const auto program = static_cast<GLuint>(get_integer(GL_CURRENT_PROGRAM));
     require(glCheckFramebufferStatus(GL_DRAW_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE, "the framebuffer is complete");
-    require(integer(GL_VERTEX_ARRAY_BINDING) != 0, "a vertex array is bound");
+    require(get_integer(GL_VERTEX_ARRAY_BINDING) != 0, "a vertex array is bound");
     std::vector<GLint> buffers;
     for (GLuint attribute = 0; attribute < 16; ++attribute) {
         GLint enabled = 0;
@@ -63,16 +63,16 @@ std::vector<GLint> check_draw() {
         GLint size = 0;
         glGetActiveUniformBlockiv(program, block, GL_UNIFORM_BLOCK_BINDING, &binding);
         glGetActiveUniformBlockiv(program, block, GL_UNIFORM_BLOCK_DATA_SIZE, &size);
-        const GLint buffer = buffers.emplace_back(indexed(GL_UNIFORM_BUFFER_BINDING, binding));
-        const GLint start = indexed(GL_UNIFORM_BUFFER_START, binding);
+        const GLint buffer = buffers.emplace_back(get_indexed_integer(GL_UNIFORM_BUFFER_BINDING, binding));
+        const GLint start = get_indexed_integer(GL_UNIFORM_BUFFER_START, binding);
         require(size <= 16384 && start % 256 == 0, "a uniform block is at most 16 KB, and aligned to 256");
         require(buffer != 0 && start + size <= buffer_parameter(buffer, GL_BUFFER_SIZE),
                 "a uniform block is backed in full");
     }
-    const GLint active = integer(GL_ACTIVE_TEXTURE);
+    const GLint active = get_integer(GL_ACTIVE_TEXTURE);
     for (GLenum unit = 0; unit < 48; ++unit) {
         glActiveTexture(GL_TEXTURE0 + unit);
-        buffers.push_back(integer(GL_TEXTURE_BUFFER_DATA_STORE_BINDING));
+        buffers.push_back(get_integer(GL_TEXTURE_BUFFER_DATA_STORE_BINDING));
     }
     glActiveTexture(static_cast<GLenum>(active));
     for (const GLint buffer : buffers) {
@@ -84,12 +84,12 @@ std::vector<GLint> check_draw() {
 }
 
 void GLAPIENTRY checked_begin_feedback(GLenum mode) {
-    std::vector<GLint> elsewhere = check_draw();
+    std::vector<GLint> bound_buffers = check_draw();
     for (const int binding :
          {GL_ARRAY_BUFFER_BINDING, GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, GL_PIXEL_UNPACK_BUFFER_BINDING}) {
-        elsewhere.push_back(integer(static_cast<GLenum>(binding)));
+        bound_buffers.push_back(get_integer(static_cast<GLenum>(binding)));
     }
-    const auto program = static_cast<GLuint>(integer(GL_CURRENT_PROGRAM));
+    const auto program = static_cast<GLuint>(get_integer(GL_CURRENT_PROGRAM));
     GLint outputs = 0;
     GLint layout = 0;
     glGetProgramiv(program, GL_TRANSFORM_FEEDBACK_VARYINGS, &outputs);
@@ -97,9 +97,9 @@ void GLAPIENTRY checked_begin_feedback(GLenum mode) {
     require(outputs <= (layout == GL_SEPARATE_ATTRIBS ? 4 : 16),
             "feedback has at most 4 separate outputs, or 64 components");
     for (GLint i = 0; i < 4; ++i) {
-        if (const GLint buffer = indexed(GL_TRANSFORM_FEEDBACK_BUFFER_BINDING, i); buffer != 0) {
-            require(std::ranges::count(elsewhere, buffer) == 0, "a feedback buffer is bound nowhere else");
-            elsewhere.push_back(buffer);
+        if (const GLint buffer = get_indexed_integer(GL_TRANSFORM_FEEDBACK_BUFFER_BINDING, i); buffer != 0) {
+            require(std::ranges::count(bound_buffers, buffer) == 0, "a feedback buffer is bound nowhere else");
+            bound_buffers.push_back(buffer);
         }
     }
     glBeginQuery(GL_PRIMITIVES_GENERATED, queries[0]);
@@ -145,7 +145,7 @@ void GLAPIENTRY on_message(GLenum source, GLenum type, GLuint /*id*/, GLenum /*s
     }
 }
 
-std::optional<Context> watched_context() {
+std::optional<Context> create_checked_context() {
     try {
         const Context context = Context::headless();
 
@@ -165,7 +165,7 @@ std::optional<Context> watched_context() {
 
 // It is never destroyed: by then the driver may have been.
 const std::optional<Context>& shared_context() {
-    static const auto* const context = new std::optional<Context>(watched_context());
+    static const auto* const context = new std::optional<Context>(create_checked_context());
     // Each new context has GLEW load its functions again.
     if (*context && glShaderSource != recorded_shader_source) {
         begin_feedback = std::exchange(glBeginTransformFeedback, checked_begin_feedback);

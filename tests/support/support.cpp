@@ -16,7 +16,7 @@ void mote::PrintTo(const Particle& p, std::ostream* out) {
 namespace mote::test {
 namespace {
 
-std::vector<double> sorted(const std::vector<Particle>& particles, const Measure& measure) {
+std::vector<double> sorted_measurements(const std::vector<Particle>& particles, const Measure& measure) {
     if (particles.empty()) {
         throw std::logic_error("there are no particles to measure");
     }
@@ -30,7 +30,7 @@ std::vector<double> sorted(const std::vector<Particle>& particles, const Measure
 }
 
 // Keeps the test's body from running.
-void go_without(const std::string& backend, std::string_view reason) {
+void skip_unless_required(const std::string& backend, std::string_view reason) {
     ASSERT_FALSE(is_required(backend)) << backend << " is required, but " << reason;
     GTEST_SKIP() << reason;
 }
@@ -44,19 +44,19 @@ void go_without(const std::string& backend, std::string_view reason) {
 }
 
 double mean(const std::vector<Particle>& particles, const Measure& measure) {
-    const std::vector<double> values = sorted(particles, measure);
+    const std::vector<double> values = sorted_measurements(particles, measure);
     return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
 double least(const std::vector<Particle>& particles, const Measure& measure) {
-    return sorted(particles, measure).front();
+    return sorted_measurements(particles, measure).front();
 }
 double most(const std::vector<Particle>& particles, const Measure& measure) {
-    return sorted(particles, measure).back();
+    return sorted_measurements(particles, measure).back();
 }
 
 ::testing::AssertionResult uniform(const std::vector<Particle>& particles, const Measure& measure) {
-    const std::vector<double> values = sorted(particles, measure);
+    const std::vector<double> values = sorted_measurements(particles, measure);
     const auto count = static_cast<double>(values.size());
     double gap = 0;
     for (std::size_t i = 0; i < values.size(); ++i) {
@@ -151,7 +151,7 @@ bool is_required(std::string_view name) { return requirements().find(name) != st
 
 void GlTest::SetUp() {
     if (!shared_context()) {
-        go_without("gl", "there is no OpenGL context");
+        skip_unless_required("gl", "there is no OpenGL context");
     }
 }
 
@@ -161,7 +161,7 @@ void Conformance::SetUp() {
     try {
         probe_backend({GetParam()}, GetParam() == BackendKind::cpu ? std::nullopt : shared_context());
     } catch (const Error& error) {
-        go_without(backend_name({GetParam(), 0}), error.what());
+        skip_unless_required(backend_name({GetParam(), 0}), error.what());
     }
 }
 
@@ -173,34 +173,35 @@ System Conformance::make(const Effect& effect) const {
 
 System Conformance::make(const std::string& toml) const { return make(parse_effect(toml, "test", folder.path)); }
 
-std::vector<Particle> Conformance::at(double seconds, const std::string& toml) const {
+std::vector<Particle> Conformance::particles_at(double seconds, const std::string& toml) const {
     System system = make(toml);
     system.seek(seconds);
     return system.read().particles;
 }
 
-Particle Conformance::lone(double seconds, const std::string& keys, const std::string& tables, double step_rate) const {
-    return at(seconds,
-              fmt::format("step_rate = {}\n{}\n[[emitter]]\ncount = 1\nlifetime = inf\n{}", step_rate, tables, keys))
+Particle Conformance::single_particle(double seconds, const std::string& keys, const std::string& tables,
+                                      double step_rate) const {
+    return particles_at(seconds, fmt::format("step_rate = {}\n{}\n[[emitter]]\ncount = 1\nlifetime = inf\n{}",
+                                             step_rate, tables, keys))
         .at(0);
 }
 
-const std::string Picture::flat_camera = "camera = { projection = 'orthographic', height = 2 }\n";
+const std::string Picture::orthographic_camera = "camera = { projection = 'orthographic', height = 2 }\n";
 
 void Picture::SetUp() {
     if (!shared_context()) {
-        go_without("gl", "there is no OpenGL context");
+        skip_unless_required("gl", "there is no OpenGL context");
         return;
     }
     Conformance::SetUp();
 }
 
-RendererOptions Picture::square(RendererKind kind) {
+RendererOptions Picture::square_options(RendererKind kind) {
     return {.width = 64, .height = 64, .renderer = kind, .transparent = true, .keep_light = true};
 }
 
 LinearImage Picture::draw(const std::string& toml, double seconds, RendererOptions options) const {
-    System system = make(flat_camera + toml);
+    System system = make(orthographic_camera + toml);
     Renderer renderer(options, shared_context());
     renderer.draw_at(system, seconds);
     return renderer.light();

@@ -94,10 +94,10 @@ protected:
     [[nodiscard]] System make(const Effect& effect) const;
     [[nodiscard]] System make(const std::string& toml) const;
     /// The particles at a time.
-    [[nodiscard]] std::vector<Particle> at(double seconds, const std::string& toml) const;
+    [[nodiscard]] std::vector<Particle> particles_at(double seconds, const std::string& toml) const;
     /// One endless particle that starts with these keys, in an effect with these other tables.
-    [[nodiscard]] Particle lone(double seconds, const std::string& keys, const std::string& tables,
-                                double step_rate = 60) const;
+    [[nodiscard]] Particle single_particle(double seconds, const std::string& keys, const std::string& tables,
+                                           double step_rate = 60) const;
 
     Folder folder;
 };
@@ -108,9 +108,9 @@ protected:
     void SetUp() override;
     /// Seen from the front, with one unit to 32 pixels.
     [[nodiscard]] LinearImage draw(const std::string& toml, double seconds = 0,
-                                   RendererOptions options = square(RendererKind::automatic)) const;
-    static RendererOptions square(RendererKind kind = RendererKind::automatic);
-    static const std::string flat_camera;
+                                   RendererOptions options = square_options(RendererKind::automatic)) const;
+    static RendererOptions square_options(RendererKind kind = RendererKind::automatic);
+    static const std::string orthographic_camera;
 };
 
 std::string backend_name(const ::testing::TestParamInfo<BackendKind>& info);
