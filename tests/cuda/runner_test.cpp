@@ -1,4 +1,4 @@
-// The PTX runner itself: it gives right kernels the right results, and catches the faults planted in samples.cu.
+// Tests the PTX interpreter: it must run the kernels in samples.cu correctly, and catch the faults planted in them.
 #include <gmock/gmock.h>
 
 #include <numeric>
@@ -25,7 +25,8 @@ protected:
         cudaStreamDestroy(stream);
     }
 
-    // The words start as 0, 1, 2 and so on.
+    // Runs a sample kernel on an array that holds 0, 1, 2 and so on, and returns the array. If `pointer` is not null,
+    // the kernel receives it in place of the array.
     std::vector<unsigned> run(const char* kernel, int fault = 0, const ptx::LaunchShape& shape = {2, 128, 512},
                               void* pointer = nullptr) {
         std::vector<unsigned> words(size);
@@ -43,6 +44,7 @@ protected:
         return words;
     }
 
+    // Runs a sample kernel, and returns the violations that were reported.
     template <class... Arguments>
     std::vector<std::string> faults_in(const char* kernel, int fault, const ptx::LaunchShape& shape = {2, 128, 512},
                                        Arguments... rest) {
@@ -108,8 +110,9 @@ TEST_F(PtxRunner, EveryAccessIsAlignedAndInLiveDeviceMemory) {
     cudaFree(on_other_device);
 }
 
-// Of the numbers 1 to 32: which take more than ten Collatz steps, how many do, which take as many as 3 does, how
-// many 27 takes, and whether all take fewer than that.
+// The lanes count the Collatz steps of the numbers 1 to 32. The results are the mask of those that take more than ten
+// steps, the number of those, the mask of those that take as many steps as 3, the steps of 27, and whether all take
+// fewer than 111. The sixth word is untouched.
 TEST_F(PtxRunner, DivergedLanesReconvergeToVote) {
     const std::vector<unsigned> words = run("vote", 0, {1, 32});
     EXPECT_THAT(subrange(words, 0, 6), ElementsAre(0x7d676540, 16, 0x180004, 111, 0, 5));

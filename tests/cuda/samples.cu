@@ -11,7 +11,8 @@ constexpr unsigned all_lanes = ~0U;
 
 __device__ __forceinline__ unsigned thread_index() { return blockIdx.x * blockDim.x + threadIdx.x; }
 
-// Each block puts the sum of its words in its first. The faults leave out the barrier, and let only some reach it.
+// Each block stores the sum of its words in its first word. Fault 1 omits the block barrier, and fault 2 makes one
+// thread wait at a warp barrier that the other lanes never reach.
 __global__ void sum_blocks(unsigned* words, int fault) {
     __shared__ unsigned sums[32];
     unsigned sum = words[thread_index()];
@@ -35,7 +36,7 @@ __global__ void sum_blocks(unsigned* words, int fault) {
     }
 }
 
-// Neighbouring lanes swap their words through shared memory. The fault takes a warp to run in step.
+// Neighbouring lanes swap their words through shared memory. The fault assumes that a warp runs in lockstep.
 __global__ void swap_pairs(unsigned* words, int fault) {
     extern __shared__ unsigned shared[];
     shared[threadIdx.x] = words[thread_index()];
@@ -45,7 +46,8 @@ __global__ void swap_pairs(unsigned* words, int fault) {
     words[thread_index()] = shared[threadIdx.x ^ 1];
 }
 
-// Each word takes the value of one in the next block. The faults wait for the block alone, and let one block leave.
+// Each word takes the value of the matching word in the next block. Fault 1 uses a block barrier in place of the grid
+// barrier, and fault 2 lets one block exit before the barrier.
 __global__ void rotate_blocks(unsigned* words, int fault) {
     const unsigned value = words[(thread_index() + blockDim.x) % (gridDim.x * blockDim.x)];
     if (fault == 2 && blockIdx.x == 1) {
@@ -55,7 +57,7 @@ __global__ void rotate_blocks(unsigned* words, int fault) {
     words[thread_index()] = value;
 }
 
-// Threads count themselves. The faults add without an atomic, and read the count meanwhile.
+// Each thread adds 1 to the first word. Fault 1 adds without an atomic, and fault 2 reads the word while others add.
 __global__ void count(unsigned* words, int fault) {
     if (fault == 1) {
         ++words[0];
@@ -71,7 +73,7 @@ __global__ void copy_vector(unsigned* words, int fault) {
     }
 }
 
-// Lanes vote on their words, after going round a loop a different number of times.
+// Each lane counts the Collatz steps of its word plus 1, which makes the lanes diverge. They then vote on the counts.
 __global__ void vote(unsigned* words, int /*fault*/) {
     unsigned steps = 0;
     for (unsigned x = words[thread_index()] + 1; x != 1; x = x % 2 == 0 ? x / 2 : 3 * x + 1) {
@@ -89,20 +91,20 @@ __global__ void vote(unsigned* words, int /*fault*/) {
     report(4, __all_sync(all_lanes, steps < 111));
 }
 
-// Each word becomes the bits of x / x, which is approximate if there is a fault.
+// Each word becomes the bits of x / x. The fault uses approximate division.
 __global__ void divide(unsigned* words, int fault) {
     const auto x = static_cast<float>(words[thread_index()] + 1);
     const auto same = static_cast<float>(thread_index() + 1);
     words[thread_index()] = __float_as_uint(fault == 0 ? __fdiv_rn(x, same) : __fdividef(x, same));
 }
 
-// Waits for a word that nothing sets.
+// Loops forever, waiting for a word that no thread sets.
 __global__ void spin(unsigned* words, int /*fault*/) {
     while (*static_cast<volatile unsigned*>(words) == 0) {
     }
 }
 
-// Two atomics, of which the fault makes the second wait for the first.
+// Each thread issues two atomics. The fault makes the second depend on the result of the first.
 __global__ void add_twice(unsigned* words, int fault) {
     unsigned* const own = words + 2 * thread_index();
     if (fault != 0) {

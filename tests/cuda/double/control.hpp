@@ -1,11 +1,11 @@
-// What the tests can see of the double of the CUDA runtime, and do to it.
+// The interface through which tests inspect and control the test double of the CUDA runtime.
 //
-// The double is as unforgiving as CUDA's documentation allows:
+// The double is as strict as CUDA's documentation allows:
 // - Work runs only when something waits for it, so a missing synchronisation reads stale data.
 // - New memory holds junk. The host cannot read a device pointer, and no address is used twice.
-// - Each map gives a new pointer. Meanwhile the GL buffer holds junk, and GL itself sees it as mapped.
+// - Mapping a GL buffer gives a new pointer each time. While it is mapped, GL sees it as mapped and it holds junk.
 // - There are two devices, and neither can use the other's streams or memory.
-// - Kernels run from their PTX, under the checks of ../ptx.
+// - Kernels run from their PTX, on the interpreter in ../ptx, which checks every access.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -14,29 +14,29 @@
 
 namespace cuda_double {
 
-/// What has happened since it was last cleared.
+/// Counts what the program has asked of the runtime since a test last reset `activity`.
 struct Activity {
-    /// How often each function has been called. Kernel launches count as "launch", and mere questions do not count.
+    /// How often each function has been called. Kernel launches count as "launch", and most queries are not counted.
     std::map<std::string, int> calls;
-    int host_waits = 0;   // synchronisations, frees, and copies with pageable memory, all of which may block
-    int host_copies = 0;  // to or from the host
+    int host_waits = 0;   // Synchronisations, frees, and copies with pageable memory, all of which may block.
+    int host_copies = 0;  // Copies to or from the host.
     int buffers_mapped = 0;
-    std::map<std::string, ptx::Counts> kernels;  // those that have run, by name
+    std::map<std::string, ptx::Counts> kernels;  // The counts of each kernel that has run, by name.
 };
 inline Activity activity;
 
-/// Errors that these functions return instead of working.
+/// The errors that a test injects, by function name. Only the functions that use begin_call() return them.
 inline std::map<std::string, cudaError_t> faults;
 /// The device that runs OpenGL.
 inline int gl_device = 0;
 
-/// The rules that have been broken since the last call.
+/// Returns and clears the list of rules that the program has broken.
 std::vector<std::string> take_violations();
-/// Allocations, registrations, streams and events that exist.
+/// Returns the number of allocations, registrations, streams and events that exist.
 std::size_t live_resources();
-/// Runs all that is queued, without counting as a wait.
+/// Runs the queued work of every stream, without counting a host wait.
 void finish();
-/// The names of the kernels that the program has registered. Throws ptx::Fault if one cannot be decoded.
+/// Returns the names of the kernels that the program has registered. Throws ptx::Fault if one cannot be decoded.
 std::vector<std::string> kernel_names();
 
 }  // namespace cuda_double

@@ -1,4 +1,4 @@
-// The double's GL buffers.
+// The test double's OpenGL interop. Mapping a buffer copies it into new device memory, and unmapping copies it back.
 #include <GL/glew.h>
 // GLEW must come first.
 #include <cuda_gl_interop.h>
@@ -13,7 +13,7 @@
 struct cudaGraphicsResource {
     GLuint buffer;
     std::size_t bytes;
-    std::uint64_t address = 0;  // while it is mapped
+    std::uint64_t address = 0;  // The device address while the buffer is mapped, and 0 otherwise.
     void* gl_pointer = nullptr;
 };
 
@@ -22,7 +22,7 @@ namespace {
 
 std::set<cudaGraphicsResource_t> registered;
 
-// Binds a buffer to ask about it, and puts the binding back.
+// Binds a buffer to GL_COPY_READ_BUFFER and queries its state. The destructor restores the previous binding.
 class ScopedBufferBinding {
 public:
     explicit ScopedBufferBinding(GLuint buffer) {
@@ -44,6 +44,7 @@ private:
     GLint before_ = 0;
 };
 
+// Checks that the resources are distinct and registered, have kept their size, and are mapped or not as `mapped` says.
 cudaError_t check_resources(std::span<const cudaGraphicsResource_t> resources, bool mapped) {
     if (resources.empty() || std::set(resources.begin(), resources.end()).size() != resources.size()) {
         return report_violation("resources must be listed once each");
@@ -106,7 +107,7 @@ cudaError_t cudaGraphicsMapResources(int count, cudaGraphicsResource_t* resource
     return cudaSuccess;
 }
 
-// Only the stream that is passed is ordered before GL.
+// Only the work of the given stream finishes before GL gets the buffers back.
 cudaError_t cudaGraphicsUnmapResources(int count, cudaGraphicsResource_t* resources, cudaStream_t stream) {
     ++activity.calls[__func__];
     const std::span all(resources, static_cast<std::size_t>(count));

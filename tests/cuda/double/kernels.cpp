@@ -1,4 +1,5 @@
-// The double's kernels. nvcc's own host stubs register and launch them, and they run from the PTX of that same build.
+// The test double's kernel launches. nvcc's own host stubs register and launch the kernels, and the interpreter runs
+// the PTX from the same build.
 #include <cstring>
 
 #include "double/device.hpp"
@@ -11,7 +12,7 @@ constexpr std::size_t max_parameter_bytes = 4096;
 constexpr std::size_t max_shared_bytes = std::size_t{48} << 10U;
 constexpr int blocks_per_multiprocessor = 1;
 
-// Stubs are registered before main() starts.
+// Maps each host stub to its kernel's symbol. The map is a local static because stubs register before main() starts.
 std::map<const void*, std::string>& symbols() {
     static std::map<const void*, std::string> by_stub;
     return by_stub;
@@ -28,9 +29,10 @@ ptx::Library& library() {
     return all;
 }
 
-// What `<<<...>>>` leaves for the stub.
+// The launch configurations that `<<<...>>>` has pushed and that a host stub has yet to pop.
 thread_local std::vector<cudaLaunchConfig_t> configurations;
 
+// Checks a launch against the device's limits, copies its arguments, and queues it on its stream.
 cudaError_t launch(const cudaLaunchConfig_t& config, const void* stub, void** arguments) {
     RETURN_IF_FAILED(begin_call("launch"))
     const ptx::Kernel& kernel = library().kernel(symbols().at(stub));
@@ -100,7 +102,7 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, 
     return cudaSuccess;
 }
 
-// The runtime's own interface to the stubs, which its headers declare only to nvcc.
+// The host stubs call these internal functions of the runtime, which CUDA's headers declare only for nvcc.
 extern "C" {
 
 void** __cudaRegisterFatBinary(void* /*binary*/) {

@@ -1,4 +1,4 @@
-// The double's devices, streams, events and memory.
+// The test double's devices, streams, events and memory.
 #include <algorithm>
 #include <cstring>
 #include <set>
@@ -9,8 +9,8 @@
 // NOLINTBEGIN(readability-identifier-naming): CUDA's names
 struct CUevent_st {
     cudaStream_t stream = nullptr;
-    int pending = 0;  // records of it that are still queued
-    std::uint64_t instructions = 0;
+    int pending = 0;                 // The number of cudaEventRecord() calls on this event that are still queued.
+    std::uint64_t instructions = 0;  // The event's timestamp, as the number of instructions that had run.
 };
 
 namespace cuda_double {
@@ -21,7 +21,7 @@ constexpr std::size_t memory_limit = std::size_t{1} << 30U;
 std::set<cudaStream_t> streams;
 std::map<cudaEvent_t, std::shared_ptr<CUevent_st>> events;
 std::map<const std::byte*, std::vector<std::byte>> pinned;
-std::map<void*, int> allocations;  // and their devices
+std::map<void*, int> allocations;  // Maps each allocation to its device.
 std::vector<std::string> violations;
 thread_local cudaError_t last_error = cudaSuccess;
 
@@ -35,7 +35,8 @@ bool is_pinned(const void* pointer, std::size_t bytes) {
     return after != pinned.begin() && first + bytes <= std::prev(after)->first + std::prev(after)->second.size();
 }
 
-// One end of a copy, which is looked up when the copy runs, since it may have been freed by then.
+// Returns the source or destination of a copy, or null if it is not in live memory. The lookup happens when the copy
+// runs, since the memory may have been freed by then.
 using CopyEndpoint = std::function<std::byte*()>;
 
 CopyEndpoint copy_endpoint(const void* pointer, std::size_t bytes, bool on_device) {
@@ -55,7 +56,7 @@ void run_next(cudaStream_t stream) {
 
 }  // namespace
 
-// These addresses are beyond those that a host can have.
+// Device addresses are higher than any host address, so the host cannot dereference them.
 ptx::GlobalMemory& memory_of(int device) {
     static std::array memories{ptx::GlobalMemory(std::uint64_t{2} << 57U), ptx::GlobalMemory(std::uint64_t{3} << 57U)};
     return memories.at(static_cast<std::size_t>(device));
@@ -180,7 +181,7 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
     return events.erase(event) != 0 ? cudaSuccess : report_violation("only an event that exists can be destroyed");
 }
 
-// The double's time is a nanosecond for each instruction of each thread.
+// The double's clock advances by one nanosecond for each instruction of each thread.
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
     RETURN_IF_FAILED(begin_call(__func__))
     event->stream = stream;
@@ -220,7 +221,8 @@ cudaError_t cudaMalloc(void** pointer, std::size_t bytes) {
     return cudaSuccess;
 }
 
-// It does not run the work that is queued, which then faults: the real one only may.
+// The real cudaFree() may wait for queued work, but need not. This one does not, so queued work that uses the memory
+// faults.
 cudaError_t cudaFree(void* pointer) {
     if (pointer == nullptr) {
         return cudaSuccess;
@@ -267,7 +269,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
         const bool pageable = !is_pinned(kind == cudaMemcpyHostToDevice ? from : to, bytes);
         ++activity.host_copies;
         activity.host_waits += pageable ? 1 : 0;
-        // Pageable memory is staged before the call returns.
+        // A pageable source is copied to a staging buffer before the call returns.
         if (pageable && kind == cudaMemcpyHostToDevice) {
             source = [staged = std::vector(source(), source() + bytes)]() mutable { return staged.data(); };
         }

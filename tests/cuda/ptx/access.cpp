@@ -1,4 +1,4 @@
-// Loads, stores and atomics. Each is checked for its alignment, for whose memory it is in, and for races.
+// Decodes loads, stores and atomics. Every access is checked for alignment, bounds and races.
 #include <fmt/format.h>
 
 #include <cstring>
@@ -11,7 +11,7 @@ namespace {
 
 enum class Space : std::uint64_t { global, shared, parameter, generic };
 
-// A generic address is one in another space, with that space in its top bits.
+// A generic address holds a Space in its top four bits, and an address within that space in the rest.
 constexpr unsigned space_shift = 60;
 
 Space take_space(Statement& statement) {
@@ -22,23 +22,24 @@ Space take_space(Statement& statement) {
                               : Space::generic;
 }
 
-// Returns whether the access is one that may meet others of its kind without a barrier.
+// Removes the scope and ordering modifiers. Returns whether they make the access atomic or volatile, in which case it
+// does not race with other such accesses.
 bool take_ordering(Statement& statement) {
     statement.take_any({"cta", "gpu", "sys"});
     return !statement.take_any({"volatile", "relaxed", "acquire", "release", "acq_rel"}).empty();
 }
 
-// The memory that one instruction reaches.
+// The memory operand of one instruction, and how the instruction accesses it.
 struct MemoryOperand {
     Space space;
     Register base;
     std::int64_t offset;
     std::size_t bytes;
     Access access;
-    bool read_only = false;  // it reads through a cache that the launch's own writes do not reach
-    std::uint64_t Counts::*count;
+    bool read_only = false;        // `ld.global.nc` reads through a cache that misses the launch's own writes.
+    std::uint64_t Counts::*count;  // The counter that a global or generic access adds to.
 
-    /// Calls work(lane, memory) for each active lane.
+    /// Calls work(lane, memory) for each active lane, with a host pointer to the bytes that the lane addresses.
     template <class Work>
     void operator()(Warp& warp, Mask active, Work work) const {
         const Lanes<std::uint64_t> addresses = addresses_of(warp);
@@ -58,6 +59,8 @@ struct MemoryOperand {
         return addresses;
     }
 
+    // Checks one lane's access, and returns a host pointer to its bytes. `allocation` caches the last global allocation
+    // that was found, since neighbouring lanes usually share one.
     std::byte* locate(Warp& warp, unsigned lane, std::uint64_t address, GlobalMemory::Allocation& allocation) const {
         if ((address & (bytes - 1)) != 0) {
             throw Fault(fmt::format("a misaligned access of {} bytes", bytes));
@@ -80,6 +83,7 @@ struct MemoryOperand {
             warp.block.shared.record_access(address, bytes, access, warp.first_thread + lane, passed);
             return warp.block.shared.data() + address;
         }
+        // A write to the grid barrier's counter is how a block announces that it has arrived.
         if (address == grid_barrier_address + 4) {
             warp.at_grid_barrier = access.writes;
             return reinterpret_cast<std::byte*>(&grid.barrier_word);
@@ -96,7 +100,7 @@ struct MemoryOperand {
     }
 };
 
-// Memory holds bits, so a float is a word. Only here are there values of one byte.
+// Like with_integer(), for loads and stores. These copy a float as a 32-bit word, and also have one-byte types.
 template <class Make>
 Action with_stored_type(const std::string& type, Make make) {
     return type == "u8" || type == "b8" ? Action(make(std::uint8_t{}))
@@ -107,7 +111,7 @@ Action with_stored_type(const std::string& type, Make make) {
 template <class Value>
 Action load(const MemoryOperand& operand_memory, const std::vector<Register>& parts) {
     return [=](Warp& warp, Mask active) {
-        // Most loads of parameters have one address for the whole warp.
+        // Most parameter loads have one address for the whole warp. One lane then loads the value for all of them.
         Mask loading = active;
         const auto first = static_cast<unsigned>(std::countr_zero(active));
         if (operand_memory.space == Space::parameter) {
@@ -146,6 +150,7 @@ Action store(const MemoryOperand& operand_memory, const std::vector<Register>& p
     };
 }
 
+// Decodes `ld` and `st`. Cache hints have no effect, and the operand's parts give the length of a vector.
 Action decode_transfer(Statement& statement, bool writes) {
     const std::string type = statement.take_type();
     const Space space = take_space(statement);
@@ -170,6 +175,7 @@ Action decode_transfer(Statement& statement, bool writes) {
 template <class Value>
 using Combine = Value (*)(Value old, Value operand, Value replacement);
 
+// Returns the function that computes an atomic operation's new value, or null if the operation is unknown.
 template <class Value>
 Combine<Value> atomic_operation(std::string_view name) {
     const std::map<std::string_view, Combine<Value>> all{
@@ -183,7 +189,7 @@ Combine<Value> atomic_operation(std::string_view name) {
     return all.contains(name) ? all.at(name) : nullptr;
 }
 
-// `red` is `atom` with no result.
+// Decodes `atom`, and `red`, which is the same except that it does not return the old value.
 Action decode_atomic(Statement& statement, bool returns) {
     const std::string type = statement.take_type();
     const Space space = take_space(statement);
@@ -218,6 +224,7 @@ Action decode_atomic(Statement& statement, bool returns) {
     });
 }
 
+// Decodes `cvta`, which converts an address to or from the generic space.
 Action decode_address_conversion(Statement& statement) {
     const bool to_generic = !statement.take("to");
     const std::uint64_t space_base = static_cast<std::uint64_t>(take_space(statement)) << space_shift;
@@ -246,7 +253,7 @@ Action decode_memory(Statement& statement) {
     if (name == "cvta") {
         return decode_address_conversion(statement);
     }
-    // Accesses are made in order here. Only barriers count when races are looked for.
+    // Fences do nothing: the interpreter makes accesses in program order, and race detection counts only barriers.
     if (name == "membar" || name == "fence") {
         statement.take_any({"gl", "sc"});
         take_ordering(statement);

@@ -1,4 +1,4 @@
-// Instructions that work on each lane's own registers.
+// Decodes the instructions that use only a lane's own registers: arithmetic, comparisons, conversions and moves.
 #include <cmath>
 #include <limits>
 
@@ -10,7 +10,8 @@ namespace {
 
 using Word = std::uint32_t;
 
-/// Sets the first operand to a function of the others, which are read as these types.
+/// Returns an action that sets the first operand to a function of the others, which are read as the types `Inputs`.
+/// Returns an empty action if the operands do not match.
 template <class... Inputs, class Function>
 Action lanewise(const Statement& statement, Function function) {
     if (statement.operands.size() != 1 + sizeof...(Inputs) || statement.operands[0].parts.size() != 1) {
@@ -31,7 +32,7 @@ Action lanewise(const Statement& statement, Function function) {
 
 // ---- Floats
 
-// With .ftz, subnormal inputs and results are zero.
+// Implements the .ftz modifier, which flushes subnormal inputs and results to zero. Without it, values are unchanged.
 struct FlushToZero {
     explicit FlushToZero(Statement& statement)
         : threshold(statement.take("ftz") ? std::numeric_limits<float>::min() : 0) {}
@@ -39,8 +40,8 @@ struct FlushToZero {
     float threshold;
 };
 
-// A card's approximate instructions are not correctly rounded, so this moves their result by -1, 0 or 1 in its last
-// place. As on a card, the same input always gives the same result, and a power of two an exact one.
+// A GPU's approximate instructions are not correctly rounded, so this moves a result by -1, 0 or 1 in its last place.
+// As on a GPU, the same input always gives the same result, and an input that is a power of two is not perturbed.
 float perturbed(float result, float input) {
     const Word bits = std::bit_cast<Word>(result);
     const Word mantissa = std::bit_cast<Word>(input) & 0x7fffffU;
@@ -49,12 +50,12 @@ float perturbed(float result, float input) {
     return std::bit_cast<float>(exact ? bits : bits + (mantissa * 2654435761U >> 16U) % 3 - 1);
 }
 
-// A number wins over NaN, and -0 is less than 0.
+// Implements PTX's `min`, which prefers a number to NaN and treats -0 as less than 0.
 float float_min(float a, float b) {
     return a != a || b < a ? b : a == b ? std::bit_cast<float>(std::bit_cast<Word>(a) | std::bit_cast<Word>(b)) : a;
 }
 
-// A card scales a divisor whose reciprocal would be subnormal.
+// Multiplies by an approximate reciprocal. As on a GPU, a divisor whose reciprocal would be subnormal is scaled first.
 float approximate_quotient(float a, float b) {
     const float scale = std::abs(b) > 0x1p126F ? 0.25F : 1.0F;
     return a * scale * perturbed(1 / (b * scale), b);
@@ -112,12 +113,13 @@ T low_bits(Word count) {
     return static_cast<T>(shift_left(T{1}, count) - 1);
 }
 
-// A card does not trap on any divisor, and lanes that are not active hold junk.
+// Divides without trapping on zero or overflow. A GPU never traps, and inactive lanes are computed too and hold junk.
 template <class T>
 T quotient(T a, T b) {
     return static_cast<T>(b == 0 ? ~T{0} : std::is_signed_v<T> && b == static_cast<T>(-1) ? 0 - a : a / b);
 }
 
+// Decodes integer `mul` and `mad`, which keep the low half, the high half or the whole of the product.
 template <class T>
 Action decode_product(Statement& s) {
     const std::string_view part = s.take_any({"lo", "hi", "wide"});
@@ -140,7 +142,8 @@ Action decode_product(Statement& s) {
     return nullptr;
 }
 
-// The bytes of b and a, picked by the four low digits of `selector`. A digit's top bit asks for its byte's sign.
+// Implements `prmt`. Each of the four low hexadecimal digits of `selector` picks a byte: 0 to 3 from a, and 4 to 7 from
+// b. If the digit's top bit is set, the byte is replaced by copies of its sign bit.
 Word permuted(Word a, Word b, Word selector) {
     Word result = 0;
     for (Word i = 0; i < 4; ++i) {
@@ -151,6 +154,7 @@ Word permuted(Word a, Word b, Word selector) {
     return result;
 }
 
+// Decodes the bit instructions that are implemented only for 32-bit words.
 Action decode_word_bits(Statement& s) {
     if (s.name == "shf") {
         const bool left = s.take_any({"l", "r"}) == "l";
@@ -176,6 +180,7 @@ Action decode_word_bits(Statement& s) {
     return s.name == "prmt" ? lanewise<Word, Word, Word>(s, permuted) : nullptr;
 }
 
+// Decodes shifts, bit fields and bit counts.
 template <class T>
 Action decode_bits(Statement& s) {
     using Unsigned = std::make_unsigned_t<T>;
@@ -228,7 +233,7 @@ Action decode_integer(Statement& s) {
 
 // ---- Comparisons, conversions and moves
 
-// A comparison is the set of outcomes for which it holds.
+// Decodes `setp`. Each comparison operator is represented by the set of outcomes for which it is true.
 Action decode_comparison(Statement& s, const std::string& type) {
     constexpr Word less = 1;
     constexpr Word equal = 2;
@@ -262,6 +267,7 @@ Action decode_comparison(Statement& s, const std::string& type) {
     return with_integer(type, [&]<class T>(T /*tag*/) { return lanewise<T, T>(s, holds); });
 }
 
+// Decodes `cvt`, whose last two modifiers are the destination and source types.
 Action decode_conversion(Statement& s, const std::string& from) {
     const std::string to = s.take_type();
     const FlushToZero flush(s);
@@ -290,7 +296,7 @@ Action decode_conversion(Statement& s, const std::string& from) {
         return s.take("sat") ? lanewise<float>(s, [=](float a) { return a > 0 ? std::min(rounded(a), 1.0F) : 0; })
                              : lanewise<float>(s, rounded);
     }
-    // It saturates, and NaN becomes 0.
+    // A conversion from float to integer saturates, and turns NaN into 0.
     return with_integer(to, [&]<class To>(To /*tag*/) {
         return lanewise<float>(s, [=](float value) {
             using Limits = std::numeric_limits<To>;
@@ -303,7 +309,7 @@ Action decode_conversion(Statement& s, const std::string& from) {
     });
 }
 
-// `mov` can also join two halves, or part them.
+// Decodes `mov`, which can also pack two halves into one register or unpack a register into two.
 template <class T>
 Action decode_move(Statement& s) {
     using Whole = std::make_unsigned_t<T>;

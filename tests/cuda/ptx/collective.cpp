@@ -1,4 +1,4 @@
-// Instructions that threads take together: barriers, shuffles and votes.
+// Decodes the instructions that threads execute together: barriers, shuffles, votes and matches.
 #include "ptx/statement.hpp"
 #include "ptx/warp.hpp"
 
@@ -7,6 +7,7 @@ namespace {
 
 using Word = std::uint32_t;
 
+// Decodes `bar.sync`, and `bar.red`, which also reduces a predicate over the block.
 Action decode_block_barrier(Statement& statement, Instruction& instruction) {
     instruction.flow = Flow::block_barrier;
     statement.take("aligned");
@@ -25,7 +26,7 @@ Action decode_block_barrier(Statement& statement, Instruction& instruction) {
     };
 }
 
-// A shuffle orders no memory accesses, and what it reads from a lane that takes no part is junk.
+// A shuffle does not order memory accesses, and it reads junk from a lane that is not active.
 Action decode_shuffle(Statement& statement) {
     const std::string_view mode = statement.take_any({"up", "down", "bfly", "idx"});
     if (mode.empty() || !statement.take("b32")) {
@@ -58,7 +59,7 @@ Action decode_shuffle(Statement& statement) {
     };
 }
 
-// Gives each lane result(lane, its members that are here).
+// Sets `to` in each active lane to result(lane, mask), where the mask holds that lane's active members.
 template <class Result>
 void set_from_members(Warp& warp, Mask active, Register to, Register members, Result result) {
     Lanes<Word> values = warp.registers.get<Mask>(members);

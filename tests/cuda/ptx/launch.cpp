@@ -1,3 +1,4 @@
+// Schedules a launch's blocks, warps and diverged lanes, and implements the barriers between them.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,7 +12,7 @@
 namespace ptx {
 namespace {
 
-// A warp that runs this long without a barrier is taken to be stuck.
+// A warp that runs this many instructions without a block or grid barrier is assumed to be in an endless loop.
 constexpr std::uint64_t max_steps = 50'000'000;
 
 std::vector<unsigned> shuffled(unsigned count) {
@@ -22,15 +23,16 @@ std::vector<unsigned> shuffled(unsigned count) {
     return order;
 }
 
-// Lanes of a warp that are at the same instruction.
+// A group of a warp's lanes that are at the same instruction.
 struct WarpPath {
     enum class Wait { none, warp, block, grid };
-    std::uint32_t next;
+    std::uint32_t next;  // The index of the next instruction.
     Mask lanes;
-    Wait wait = Wait::none;
+    Wait wait = Wait::none;  // The kind of barrier that the lanes are waiting at.
 };
 
-// Of the paths that a branch has parted, the earliest in the program runs first, so that they join again.
+// Runs one warp. When its lanes have diverged, the path that is earliest in the program runs first, so that the paths
+// reconverge.
 class WarpRunner {
 public:
     WarpRunner(const Kernel& kernel, Block& block) : kernel_(kernel), warp_{block, RegisterFile(kernel.rows)} {
@@ -39,6 +41,7 @@ public:
         }
     }
 
+    // Resets the warp to run the threads of `block` that start at the index `first`.
     void start(const LaunchShape& shape, unsigned block, unsigned first) {
         for (const auto& [where, special] : kernel_.special_registers) {
             Lanes<std::uint32_t> values;
@@ -54,7 +57,7 @@ public:
         paths_ = {{0, live_lanes_}};
     }
 
-    /// Until every lane has ended, or waits.
+    /// Runs until every lane has exited or is waiting at a barrier.
     void run() {
         steps_ = 0;
         while (true) {
@@ -71,6 +74,8 @@ public:
     }
 
     void release(WarpPath::Wait wait) {
+        // Resume the paths that wait at this kind of barrier. A block barrier's action runs only now, when the votes
+        // are known.
         for (WarpPath& path : paths_) {
             if (path.wait == wait) {
                 if (wait == WarpPath::Wait::block) {
@@ -103,7 +108,8 @@ private:
         return 0;
     }
 
-    // Paths are kept in program order. One that joins lanes which wait for their warp makes them look again.
+    // Inserts a path in program order, merging it with any path at the same instruction. Lanes there that were waiting
+    // for their warp then check again whether all their members have arrived.
     void insert_path(WarpPath path) {
         if (path.lanes == 0) {
             return;
@@ -117,6 +123,7 @@ private:
         }
     }
 
+    // Returns whether `lanes` includes every live lane that their member masks name.
     [[nodiscard]] bool all_members_arrived(const Instruction& instruction, Mask lanes) const {
         const Lanes<Mask> members = warp_.registers.get<Mask>(instruction.members);
         Mask needed = 0;
@@ -129,7 +136,7 @@ private:
         return (needed & live_lanes_ & ~lanes) == 0;
     }
 
-    // Runs a path until it parts, waits, ends or reaches `stop`, where another is.
+    // Runs a path until it diverges, waits, exits or reaches `stop`, which is where the next path is.
     void run_path(WarpPath path, std::uint32_t stop) {
         try {
             while (path.next < stop && step(path)) {
@@ -145,7 +152,8 @@ private:
         insert_path(path);
     }
 
-    // While a thread waits for one atomic operation, all the others that it has issued come back too.
+    // Counts one wait for each lane. While a thread waits for one atomic operation, all the others that it has issued
+    // complete too.
     void wait_for_atomics(Mask lanes) {
         warp_.block.grid.counts.atomic_waits += static_cast<unsigned>(std::popcount(lanes));
         for (auto& [row, pending] : warp_.pending_atomics) {
@@ -153,7 +161,7 @@ private:
         }
     }
 
-    // Returns whether the path can go straight on.
+    // Executes one instruction, and returns whether the path can continue without being rescheduled.
     bool step(WarpPath& path) {
         const Instruction& instruction = kernel_.instructions[path.next];
         const Mask active = !instruction.guard          ? path.lanes
@@ -198,10 +206,11 @@ private:
     const Kernel& kernel_;
     Warp warp_;
     std::vector<WarpPath> paths_;
-    Mask live_lanes_ = 0;
+    Mask live_lanes_ = 0;  // The lanes that have not exited.
     std::uint64_t steps_ = 0;
 };
 
+// Runs the warps of one block. A launch that is not cooperative reuses one runner for all its blocks.
 class BlockRunner {
 public:
     BlockRunner(const Kernel& kernel, const LaunchShape& shape, Grid& grid)
@@ -212,7 +221,7 @@ public:
     }
 
     void start(unsigned index) {
-        // What the last block left in shared memory is neither a value nor a race.
+        // Whatever the previous block left in shared memory must be neither readable nor reported as a race.
         block_.shared.fill_with_junk();
         block_.start_time = block_.barrier_time = ++block_.grid.memory.clock;
         for (unsigned i = 0; i < warps_.size(); ++i) {
@@ -220,7 +229,7 @@ public:
         }
     }
 
-    /// Until it ends, or else waits for the grid, when it returns true.
+    /// Runs until the block exits or waits at a grid barrier. Returns true if it is waiting.
     bool run() {
         while (true) {
             for (const unsigned i : shuffled(static_cast<unsigned>(warps_.size()))) {
@@ -247,7 +256,7 @@ private:
         });
     }
 
-    // Every thread that has not ended must be at the same barrier.
+    // Counts the votes at a block barrier and releases it. Every thread that has not exited must be at that barrier.
     void pass_barrier() {
         const Instruction* barrier = nullptr;
         block_.votes = block_.voters = 0;
@@ -274,6 +283,7 @@ private:
     std::vector<WarpRunner> warps_;
 };
 
+// Keeps all the blocks resident, and runs each one as far as the next grid barrier before releasing them together.
 void run_cooperatively(const Kernel& kernel, const LaunchShape& shape, Grid& grid) {
     std::deque<BlockRunner> blocks;
     for (unsigned i = 0; i < shape.blocks; ++i) {

@@ -21,7 +21,7 @@ void Region::report_race(const AccessStamp& earlier, std::string_view verb) {
                             earlier.thread % (1U << thread_bits), earlier.thread >> thread_bits, verb));
 }
 
-// A gap after each allocation keeps an overrun out of the next.
+// A gap follows each allocation, so that an overrun cannot land in the next one.
 std::uint64_t GlobalMemory::allocate(std::size_t bytes) {
     constexpr std::uint64_t gap = std::uint64_t{1} << 32U;
     regions_.try_emplace(next_, bytes, 2);

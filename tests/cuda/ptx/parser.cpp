@@ -1,4 +1,4 @@
-// From the text of a PTX file to kernels.
+// Parses the text of a PTX file into kernels.
 #include <cxxabi.h>
 #include <fmt/format.h>
 
@@ -20,7 +20,7 @@ std::string_view trimmed(std::string_view text) {
     return text.substr(0, text.find_last_not_of(whitespace) + 1);
 }
 
-// Separators between braces do not count.
+// Splits text into trimmed, non-empty parts, ignoring separators inside braces.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
     std::vector<std::string_view> parts;
     std::size_t start = 0;
@@ -41,6 +41,7 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 std::size_t parse_number(std::string_view text) { return std::stoull(std::string(text), nullptr, 0); }
 std::size_t align_up(std::size_t offset, std::size_t alignment) { return (offset + alignment - 1) & ~(alignment - 1); }
 
+// Demangles a kernel's symbol, and removes its return type, namespaces and parameters.
 std::string short_name(const std::string& symbol) {
     const std::unique_ptr<char, decltype(&std::free)> demangled(
         abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), &std::free);
@@ -49,7 +50,7 @@ std::string short_name(const std::string& symbol) {
     return demangled ? std::regex_replace(std::regex_replace(demangled.get(), qualifiers, ""), parameters, "") : symbol;
 }
 
-// A declaration such as `.param .align 8 .b8 name[56]` or `.shared .u32 name`.
+// The name, size and alignment in a declaration such as `.param .align 8 .b8 name[56]` or `.shared .u32 name`.
 struct Variable {
     explicit Variable(std::string_view declaration) {
         const std::vector<std::string_view> words = split(declaration, whitespace);
@@ -61,7 +62,7 @@ struct Variable {
                 alignment = bytes = parse_number(words[i].substr(2)) / 8;
             }
         }
-        // After the type, an alignment is that of what a pointer points to.
+        // An alignment after `.ptr` is that of the memory pointed to, not of the variable.
         if (const auto found = std::ranges::find(words, ".align"); found < std::ranges::find(words, ".ptr")) {
             alignment = parse_number(found[1]);
         }
@@ -71,7 +72,7 @@ struct Variable {
     std::string name;
     std::size_t alignment = 1;
     std::size_t bytes = 0;
-    bool unsized = false;
+    bool unsized = false;  // Whether it is declared as `name[]`, as dynamic shared memory is.
 };
 
 const std::map<std::string_view, SpecialRegister> special_names{{"%tid.x", SpecialRegister::thread},
@@ -92,6 +93,7 @@ const std::map<std::string_view, SpecialRegister> special_names{{"%tid.x", Speci
                                                                 {"%envreg1", SpecialRegister::barrier_high},
                                                                 {"%envreg2", SpecialRegister::barrier_low}};
 
+// Parses one kernel, starting at its name in the text of a PTX file.
 class Parser {
 public:
     Parser(std::string_view file, std::size_t at) : file_(file), rest_(file.substr(at)), scopes_(1) {}
@@ -102,6 +104,8 @@ public:
             parse_statement();
         }
         kernel_.instructions.push_back({.flow = Flow::exit});
+        // Fill in what is known only after the whole body: branch targets, the inputs that atomics write, and the
+        // address of dynamic shared memory.
         for (const auto& [index, label] : branches_) {
             kernel_.instructions[index].target = labels_.at(label);
         }
@@ -120,9 +124,11 @@ public:
 private:
     struct Scope {
         std::map<std::string, Register, std::less<>> names;
-        std::map<std::string, bool, std::less<>> register_ranges;  // such as %r<20>, and whether they are wide
+        // The prefix of each declaration such as %r<20>, and whether its registers are wide.
+        std::map<std::string, bool, std::less<>> register_ranges;
     };
 
+    // Consumes the text up to and including `end`, and returns the trimmed text before it.
     std::string_view read_until(char end) {
         const std::size_t length = rest_.find(end);
         if (length == std::string_view::npos) {
@@ -192,6 +198,7 @@ private:
         return scopes_[0].names[variable.name] = constant(offset);
     }
 
+    // Looks a name up from the innermost scope outwards. A register in a range gets its rows when it is first used.
     std::optional<Register> find_declared(std::string_view name) {
         const std::string_view prefix = name.substr(0, name.find_last_not_of("0123456789") + 1);
         for (auto scope = scopes_.rbegin(); scope != scopes_.rend(); ++scope) {
@@ -205,6 +212,8 @@ private:
         return std::nullopt;
     }
 
+    // Returns the register for an operand: a declared name, the sink `_`, a literal, a special register or a shared
+    // variable.
     Register resolve(std::string_view name) {
         if (const std::optional<Register> declared = find_declared(name)) {
             return *declared;
@@ -222,7 +231,7 @@ private:
         if (const auto special = special_names.find(name); special != special_names.end()) {
             return remember(kernel_.special_registers.emplace_back(allocate(true), special->second).first);
         }
-        // Shared memory that several kernels use is declared before them.
+        // Shared memory that several kernels use is declared at file scope, before those kernels.
         const std::size_t first = file_.find(name);
         const std::size_t line = file_.rfind('\n', first) + 1;
         if (const std::string_view declaration = file_.substr(line, file_.find(';', first) - line);
@@ -278,6 +287,7 @@ private:
         kernel_.instructions.push_back(std::move(instruction));
     }
 
+    // Tries each decoder in turn. A decoder removes modifiers even when it fails, so each gets the original statement.
     static void decode(Statement& statement, Instruction& instruction) {
         const Statement original = statement;
         if (!(instruction.action = decode_arithmetic(statement)) &&
@@ -286,7 +296,8 @@ private:
         }
     }
 
-    // A thread waits for an atomic operation only when it uses the value that comes back.
+    // Records the rows that atomics write and the rows that each instruction reads. A thread waits for an atomic
+    // operation only when it uses the result.
     void note_atomic_results(const Statement& statement, std::size_t index) {
         if (statement.name == "atom") {
             atomic_results_.insert(statement[0].row);
@@ -304,7 +315,7 @@ private:
     std::vector<std::pair<std::size_t, std::string>> branches_;
     std::vector<Register> dynamic_shared_;
     std::set<std::uint32_t> atomic_results_;
-    std::vector<std::pair<std::size_t, std::uint32_t>> reads_;  // an instruction, and the row of an operand
+    std::vector<std::pair<std::size_t, std::uint32_t>> reads_;  // Pairs of an instruction's index and an input's row.
 };
 
 }  // namespace

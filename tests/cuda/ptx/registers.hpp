@@ -11,9 +11,10 @@ namespace ptx {
 
 inline constexpr unsigned warp_size = 32;
 
-/// A bit for each lane.
+/// A set of a warp's lanes, with one bit for each lane.
 using Mask = std::uint32_t;
 
+/// One value for each lane of a warp.
 template <class Value>
 using Lanes = std::array<Value, warp_size>;
 
@@ -24,12 +25,14 @@ void for_each_lane(Mask lanes, Visit visit) {
     }
 }
 
-/// Literals, symbols' addresses and special registers are held in registers too. A predicate is its lowest bit.
+/// The location of a register in a RegisterFile. Literals, the addresses of symbols and special registers are stored as
+/// registers too. A predicate uses only its register's lowest bit.
 struct Register {
     std::uint32_t row = 0;
-    bool wide = false;  // it has 64 bits, and its upper half is in the next row
+    bool wide = false;  // A wide register has 64 bits, and its upper half is in the next row.
 };
 
+/// Stores registers as rows, each of which holds one 32-bit word for every lane.
 class RegisterFile {
 public:
     explicit RegisterFile(std::size_t rows) : rows_(rows) {}
@@ -50,7 +53,7 @@ public:
         return values;
     }
 
-    /// A value that is narrower than the register is extended as its type says.
+    /// Writes the lanes in `where`. A value narrower than the register is sign- or zero-extended according to its type.
     template <class Value>
     void set(Register to, const Lanes<Value>& values, Mask where) {
         if constexpr (std::is_same_v<Value, float>) {
@@ -71,7 +74,7 @@ public:
         set(to, values, where);
     }
 
-    /// The lanes in which a predicate holds.
+    /// Returns the lanes in which a predicate is true.
     [[nodiscard]] Mask test(Register predicate) const {
         Mask mask = 0;
         for (unsigned lane = 0; lane < warp_size; ++lane) {
@@ -85,6 +88,7 @@ private:
         Lanes<std::uint32_t> words;
     };
 
+    /// Writes word(lane) to the lanes in `where`. The loop has no branch, so that the compiler can vectorise it.
     template <class Word>
     void merge(std::uint32_t row, Mask where, Word word) {
         Lanes<std::uint32_t>& words = rows_[row].words;

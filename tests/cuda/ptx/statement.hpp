@@ -1,4 +1,4 @@
-// An instruction between parsing and decoding: its operands are registers, and its opcode is still words.
+// An instruction that has been parsed but not yet decoded: its operands are registers, and its opcode is still text.
 #pragma once
 
 #include <algorithm>
@@ -8,29 +8,32 @@
 namespace ptx {
 
 struct Operand {
-    std::vector<Register> parts;  // several in `{a, b}` and `a|b`
-    std::int64_t offset = 0;      // in `[a+offset]`
+    std::vector<Register> parts;  // `{a, b}` and `a|b` have several parts; other operands have one.
+    std::int64_t offset = 0;      // The constant in an address of the form `[a+offset]`.
 };
 
+/// In `ld.global.u32`, the name is `ld` and the modifiers are `global` and `u32`. A decoder removes each modifier that
+/// it implements, and any modifier left over makes the instruction unknown.
 struct Statement {
     std::string name;
-    std::vector<std::string> modifiers;  // a decoder takes those that it honours, and any that is left is an error
+    std::vector<std::string> modifiers;
     std::vector<Operand> operands;
 
     [[nodiscard]] Register operator[](std::size_t index) const { return operands.at(index).parts.at(0); }
 
+    /// Removes a modifier, and returns whether it was present.
     bool take(std::string_view modifier) {
         const auto found = std::ranges::find(modifiers, modifier);
         return found != modifiers.end() && (modifiers.erase(found), true);
     }
 
-    /// The first of these that it has, or nothing.
+    /// Removes and returns the first of these modifiers that is present, or returns an empty string.
     std::string_view take_any(std::initializer_list<std::string_view> choices) {
         const auto found = std::ranges::find_if(choices, [&](std::string_view choice) { return take(choice); });
         return found != choices.end() ? *found : "";
     }
 
-    /// Types come last.
+    /// Removes and returns the last modifier, which is where PTX puts an instruction's type.
     std::string take_type() {
         if (modifiers.empty()) {
             return "";
@@ -41,7 +44,8 @@ struct Statement {
     }
 };
 
-/// Returns make(T{}) for the C++ type T of an integer type of PTX, or no action if it is none.
+/// Returns make(T{}), where T is the C++ type for a PTX integer type of 16, 32 or 64 bits. Returns an empty action for
+/// any other type.
 template <class Make>
 Action with_integer(std::string_view type, Make make) {
     const auto of_size = [&]<class Signed>(Signed /*tag*/) -> Action {
@@ -54,10 +58,10 @@ Action with_integer(std::string_view type, Make make) {
                           : nullptr;
 }
 
-// Each returns no action for an instruction that is not its own.
+// Each decoder returns an empty action for an instruction that it does not handle.
 Action decode_arithmetic(Statement& statement);
 Action decode_memory(Statement& statement);
-/// Sets the instruction's flow too.
+/// Also sets the instruction's flow, and its member mask or vote predicate.
 Action decode_collective(Statement& statement, Instruction& instruction);
 
 }  // namespace ptx
