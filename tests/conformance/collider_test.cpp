@@ -1,3 +1,4 @@
+// Tests bouncing, friction, resting and killing for each kind of collider.
 #include <fmt/format.h>
 
 #include "support/support.hpp"
@@ -5,11 +6,13 @@
 namespace mote::test {
 namespace {
 
+// Returns the TOML for a downward gravity of 10 and one collider with these keys.
 std::string gravity_and_collider(const std::string& keys) {
     return fmt::format("force = [{{ type = 'gravity', acceleration = [0, -10, 0] }}]\ncollider = [{{ {} }}]\n", keys);
 }
 double height(const Particle& p) { return p.position[1]; }
 double speed(const Particle& p) { return glm::length(velocity(p)); }
+// Returns the kinetic and potential energy per unit mass, under a gravity of 10.
 double energy(const Particle& p) { return speed(p) * speed(p) / 2 + 10 * height(p); }
 
 TEST_P(Conformance, BounceDoesNotDependOnTheStepRate) {
@@ -69,7 +72,7 @@ TEST_P(Conformance, SlidingFollowsCoulombsLaw) {
             single_particle(3, "velocity = [4, 0, 0]", gravity_and_collider("type = 'plane', friction = 0.4"), steps)
                 .position[0],
             2, 0.01);
-        // Down a slope of 45 degrees: a = g (sin - friction cos).
+        // On a slope of 45 degrees, the acceleration is g * (sin 45 - friction * cos 45).
         EXPECT_NEAR(speed(single_particle(
                         1, "", gravity_and_collider("type = 'plane', normal = [1, 1, 0], friction = 0.5"), steps)),
                     5 * std::sqrt(0.5), 1e-3);
@@ -80,6 +83,8 @@ TEST_P(Conformance, ContainersKeepParticlesInAndSolidsKeepThemOut) {
     const std::string emitter =
         "emitter = [{ burst = 2003, lifetime = inf, shape = { type = 'sphere', radius = 1.5 }, spread = 180, speed = "
         "[0, 40] }]";
+    // `depth` is how far a particle is on the wrong side of the collider. No particle may stay there, or gain more
+    // energy than being pushed out can give it.
     const auto check = [&](const std::string& keys, const Measure& depth) {
         System system = make(gravity_and_collider(keys + ", restitution = 0.9") + emitter);
         const std::vector<Particle> first = system.read().particles;
@@ -126,7 +131,7 @@ TEST_P(Conformance, ViewEdgesFollowTheCameraAndAspect) {
 }
 
 TEST_P(Conformance, HeightFieldsFromTheHostOrAFileStopParticles) {
-    // The left of the field is high.
+    // The height field is 1 over its left half, and falls to 0 at its right edge.
     save_png({3, 2, {255, 255, 255, 255, 255, 255, 255, 255, 0, 0, 0, 255,
                      255, 255, 255, 255, 255, 255, 255, 255, 0, 0, 0, 255}},
              folder / "h.png");

@@ -1,4 +1,4 @@
-// When particles are born and die.
+// Tests when particles are born and die, where a moving emitter puts them, and how they look over their lives.
 #include <fmt/format.h>
 
 #include <set>
@@ -183,7 +183,7 @@ TEST_P(Conformance, ChangingTheRateKillsNothing) {
     system.set_parameter("flow", 10.0);
     system.seek(4);
     EXPECT_THAT(system.read().particles, SizeIs(999 + 10));
-    // Far past the ring's first size.
+    // This rate needs far more slots than the ring first had.
     system.set_parameter("flow", 100'000.0);
     system.seek(4.5);
     const std::vector<Particle> after = system.read().particles;

@@ -1,4 +1,4 @@
-// Sub-emitters.
+// Tests sub-emitters, which spawn children at a parent particle's death, at its collisions or along its path.
 #include <fmt/format.h>
 
 #include <set>
@@ -10,6 +10,7 @@ namespace {
 
 using ::testing::SizeIs;
 
+// Returns where a particle was born, assuming that its velocity has been constant.
 dvec3 birth_position(const Particle& p) { return position(p) - velocity(p) * double{p.age}; }
 
 TEST_P(Conformance, DeathSpawnsChildrenAtItsExactPlaceAndTime) {
@@ -89,7 +90,7 @@ TEST_P(Conformance, PathChildrenAreEvenlySpacedOverTheParentsLife) {
     EXPECT_NEAR(static_cast<double>(of_emitter(steady, 1).size()), 2000, 20);
 }
 
-// This parent has twelve streams, more than transform feedback can write at once.
+// Emitter 'a' has twelve streams, more than transform feedback can write at once.
 TEST_P(Conformance, AllTriggersAndGrandchildrenWorkTogether) {
     const auto all = particles_at(
         2, R"toml(collider = [{ type = 'plane', position = [0, -0.5, 0], restitution = 1, emitters = ['a'] }]
@@ -109,6 +110,7 @@ TEST_P(Conformance, ChildrenSurviveRingGrowthAndEdits) {
         "name = 'b', parent = 'a', burst = 3, lifetime = [1, 2] }]";
     System system = make(effect);
     system.seek(7);
+    // Returns the children that will still be alive in `seconds`. Given 0, returns those that are over 0.5 s old.
     const auto surviving_children = [&](double seconds) {
         std::multiset<std::pair<float, std::array<float, 3>>> found;
         for (const Particle& p : of_emitter(system.read().particles, 1)) {

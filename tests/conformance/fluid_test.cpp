@@ -1,4 +1,4 @@
-// The fluid, against mathematics and published results.
+// Tests the fluid solver against closed forms and published results, and how particles respond to a fluid.
 #include <fmt/format.h>
 
 #include <numbers>
@@ -10,7 +10,7 @@ namespace {
 
 using std::numbers::pi;
 
-// Calls visit(x, y, z, value) for each face across an axis, with the place in cells.
+// Calls visit(location, velocity) for each cell face that is normal to an axis. The location is measured in cells.
 template <class Visit>
 void for_each_face(FluidGrid& grid, std::size_t axis, Visit visit) {
     const int columns = grid.cells[0] + (axis == 0 ? 1 : 0);
@@ -23,6 +23,7 @@ void for_each_face(FluidGrid& grid, std::size_t axis, Visit visit) {
     }
 }
 
+// Computes the largest absolute divergence of any cell from the face velocities, independently of the solver.
 double largest_divergence(FluidGrid grid) {
     const glm::ivec3 cells(grid.cells[0], grid.cells[1], grid.cells[2]);
     std::vector<float> outflow(grid.density.size());
@@ -53,14 +54,15 @@ TEST_P(Conformance, ProjectionCutsDivergenceAThousandfoldOnAnyGrid) {
             system.stir({{-0.2, -0.05, 0}, 0.25, 1, Vec3{1, 0.5, 0.2}});
             system.step();
             const FluidGrid after = system.read_fluid();
-            // The stir's profile falls by 1 over its radius.
+            // The stir's velocity falls by about 1 over its radius of 0.25, which sets the initial divergence.
             EXPECT_GT(after.divergence_before, 2) << grid << boundary;
             EXPECT_LT(largest_divergence(after), after.divergence_before / 1000) << grid << boundary;
         }
     }
 }
 
-// On CUDA these take many blocks. The last is so long that its pressure's rounding must be projected again.
+// On CUDA these grids need many blocks. The last grid is so long that rounding errors in its pressure leave a
+// divergence that must be projected again.
 TEST_P(Conformance, ProjectionConvergesInOneStepOnLargerGrids) {
     const std::string wall = "\n[[collider]]\ntype = 'box'\nsize = [0.001, 0.6, 2]\nposition = [0.2, -0.2, 0]";
     for (const std::string& grid :
@@ -115,7 +117,8 @@ TEST_P(Conformance, ATaylorGreenVortexDecaysAtItsRate) {
     EXPECT_NEAR(-std::log(along / norm) / 2, 2 * viscosity, 0.02 * 2 * viscosity);
 }
 
-// A lone pulse in a steady wind: a first-order scheme would leave it a third as high.
+// A steady wind carries one pulse of density once around a periodic grid. A first-order scheme would leave the pulse a
+// third as high.
 TEST_P(Conformance, AdvectionKeepsAPeakAndMakesNoNewOne) {
     System system = make("[fluid]\nsize = [2, 0.5, 0]\nresolution = 96\n" + all_sides("periodic"));
     system.stir({.radius = 0.2, .density = 1});
@@ -201,6 +204,7 @@ TEST_P(Conformance, AMovingObstaclePushesTheFluid) {
     EXPECT_LT(u[24 * 33 + 16], -0.2);
 }
 
+// A rising plume that uses most of the fluid's features at once.
 const char* const plume_effect =
     R"toml(emitter = [{ count = 300, lifetime = 5, shape.type = 'sphere', heat_color = [[0, [0, 0, 1]], [1, [1, 0, 0]]], shadow_color = [0.1, 0.1, 0.1] }]
     collider = [{ type = 'terrain', resolution = 8, position = [0, -1, 0], size = [2, 0.3, 2] }]

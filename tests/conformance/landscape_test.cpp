@@ -1,4 +1,4 @@
-// Several systems in one picture, terrain and water.
+// Tests the drawing of terrain, water, and scenes with several systems.
 #include <fmt/format.h>
 
 #include "support/support.hpp"

@@ -1,4 +1,4 @@
-// Forces and integration, against their closed forms.
+// Tests forces and integration against their closed forms.
 #include <fmt/format.h>
 
 #include "support/support.hpp"
@@ -8,16 +8,19 @@ namespace {
 
 std::string force(const std::string& keys) { return fmt::format("force = [{{ {} }}]\n", keys); }
 
-// Resting particles in a box, which after one step of 1/1000 s have a thousandth of their acceleration.
+// Returns an effect that samples a force field with particles at rest in a box. After one step of 1/1000 s, each
+// particle's velocity is a thousandth of its acceleration.
 std::string probes(const std::string& tables, const std::string& size = "[4, 4, 4]", int count = 2000) {
     return fmt::format(
         "step_rate = 1000\n{}\n[[emitter]]\ncount = {}\nlifetime = inf\nshape = {{ type = 'box', size = {} }}", tables,
         count, size);
 }
 
+// These recover a probe's acceleration and initial position after its one step.
 dvec3 acceleration(const Particle& p) { return velocity(p) * 1000.0; }
 dvec3 initial_position(const Particle& p) { return position(p) - velocity(p) / 2000.0; }
 
+// Measures how far a probe's acceleration is from expected(initial position).
 Measure error_from(const std::function<dvec3(dvec3)>& expected) {
     return [=](const Particle& p) { return glm::distance(acceleration(p), expected(initial_position(p))); };
 }
@@ -134,6 +137,7 @@ TEST_P(Conformance, CurlNoiseHasNoDivergence) {
         const std::string effect = probes(
             fmt::format("planar = {}\n", planar) + force("type = 'curl', octaves = 2, drift = 0.3"), "[4, 4, 4]", 3000);
         System system = make(effect);
+        // Put six particles around each of 500 points, to estimate the divergence there by central differences.
         Particles stencils = system.read();
         const std::vector<Particle> centres = stencils.particles;
         constexpr float h = 1.0F / 512;
@@ -179,7 +183,7 @@ TEST_P(Conformance, DriftChangesTheFieldAndZeroDriftDoesNot) {
 }
 
 TEST_P(Conformance, VectorFieldsInterpolateFromFgaAndNpy) {
-    // Samples at the centres of 4 x 3 x 2 cells, of a linear field.
+    // The files sample a linear field at the centres of 4 x 3 x 2 cells, so interpolation should be exact.
     const auto field = [](dvec3 p) { return dvec3(p.y + 1, 2 * p.z, -p.x); };
     std::string fga = "4,3,2,\r\n-4,-3,-4,\r\n4,3,4,\r\n";
     std::vector<float> samples;
@@ -227,7 +231,8 @@ TEST_P(Conformance, CustomForcesSeeTheParticleTheTimeAndParameters) {
 }
 
 TEST_P(Conformance, AFieldIsReadInTheAxesOfItsFile) {
-    // Each cell of a box from (1, 2, 3) to (3, 5, 7) holds its own centre, so the field must too in any axes.
+    // Each cell of a box from (1, 2, 3) to (3, 5, 7) holds the position of its own centre. In any convention of axes,
+    // the field at a point must therefore equal that point.
     std::string text = "2,3,4,\n1,2,3,\n3,5,7,\n";
     for (int i = 0; i < 24; ++i) {
         text += fmt::format("{}.5,{}.5,{}.5,\n", 1 + i % 2, 2 + i / 2 % 3, 3 + i / 6);

@@ -1,4 +1,4 @@
-// What is drawn, from each backend's own buffers.
+// Tests the pictures that are drawn from each backend's own buffers.
 #include <fmt/format.h>
 
 #include <numbers>
@@ -9,14 +9,14 @@ namespace mote::test {
 namespace {
 
 constexpr std::array all_kinds{RendererKind::splat, RendererKind::points, RendererKind::sprites};
-// The light of a dot of size 1, as a share of a picture 2 units square.
+// The mean light that one dot of size 1 gives to a picture 2 units square.
 constexpr double unit_dot_light = std::numbers::pi / 16 / 4;
 
 std::string one_particle(const std::string& keys) {
     return fmt::format("emitter = [{{ burst = 1, lifetime = 4, {} }}]\n", keys);
 }
 
-// In units from the middle of the picture, with y up.
+// Returns the centroid of a picture's red light, in world units from the middle of the picture, with y up.
 glm::dvec2 centroid(const LinearImage& image) {
     glm::dvec3 sum(0);
     for (int i = 0; i < image.width * image.height; ++i) {
@@ -91,7 +91,8 @@ TEST_P(Picture, CrowdedSplatsSaturateAndNeverWrap) {
     EXPECT_NEAR(pixel.b, 100'000 * 0.01 * unit_dot_light * 4096 * 0.0005, 1);
 }
 
-// The main job, from the preset's first step to its post-processed picture. The gl backend draws points, not splats.
+// Checks the whole pipeline, from a preset's first step to its post-processed picture. The gl backend has a looser
+// tolerance because it draws points, not splats.
 TEST_P(Picture, WellsPresetMatchesTheCpuPicture) {
     Effect effect = scale_effect(load_preset("wells"), 20'000);
     effect.prewarm = 0;
@@ -150,7 +151,7 @@ TEST_P(Picture, AlphaAndAdditiveSpritesAreSortedAcrossEmitters) {
 }
 
 TEST_P(Picture, ManySpritesAreInOrderEvenWhenTheOrderIsAFrameOld) {
-    // Red grows with z, so whichever is nearest must show.
+    // A particle's red channel grows with z, so the middle pixel shows whether the nearest sprite was drawn last.
     System system = make(orthographic_camera + R"toml([[emitter]]
         rate = 3000
         lifetime = 0.3
@@ -190,7 +191,7 @@ TEST_P(Picture, FlipbooksPlayInReadingOrderAndBlendFrames) {
 }
 
 TEST_P(Picture, SpritesRotateStretchAndFaceAFixedNormal) {
-    // Lit only at its top right.
+    // The texture is opaque only in its top right quadrant.
     save_png({2, 2, {0, 0, 0, 0, 255, 255, 255, 255, 0, 0, 0, 0, 0, 0, 0, 0}}, folder / "q.png");
     const auto quadrant = [&](const char* keys, double seconds) {
         return glm::sign(

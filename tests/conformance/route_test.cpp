@@ -1,5 +1,5 @@
-// What `automatic` chooses. The tests run these once more with llvmpipe under another name, so that Mote takes it for a
-// GPU and goes the ways that only a hardware driver does.
+// Tests which backend and post chain `automatic` chooses. The suite runs once more with llvmpipe under another name, so
+// that Mote treats it as a GPU and takes the code paths for a hardware driver.
 #include "support/support.hpp"
 
 namespace mote::test {

@@ -1,4 +1,5 @@
-// Where particles are born and how they are launched: each measure below is uniform if the sampling is.
+// Tests where particles are born and how they are launched. Each measure that is passed to uniform() is uniform on [0,
+// 1] if the sampling is correct.
 #include <fmt/format.h>
 
 #include <numbers>
@@ -11,9 +12,11 @@ namespace {
 std::string emitter_with(const std::string& keys) { return "[[emitter]]\ncount = 20_011\n" + keys; }
 std::string emitter_with_shape(const std::string& keys) { return emitter_with(fmt::format("shape = {{ {} }}", keys)); }
 
+// Returns the angle of (x, y), mapped to [0, 1].
 double angle_in_turns(double y, double x) { return std::atan2(y, x) / (2 * std::numbers::pi) + 0.5; }
 double azimuth(const Particle& p) { return angle_in_turns(p.position[2], p.position[0]); }
 double radius(const Particle& p) { return glm::length(position(p)); }
+// Returns a particle's distance from the y axis.
 double axis_distance(const Particle& p) { return std::hypot(p.position[0], p.position[2]); }
 
 TEST_P(Conformance, BoxIsUniformAndItsAxesIndependent) {
@@ -178,6 +181,7 @@ TEST_P(Conformance, ExpressionFunctionsMatchTheStandardLibrary) {
          }},
     };
     for (const auto& entry : cases) {
+        // Rewrite the variables x and y as position.x and position.y.
         std::string text;
         for (std::size_t i = 0; i < entry.first.size(); ++i) {
             const bool alone =

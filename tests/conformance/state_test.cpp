@@ -1,4 +1,4 @@
-// The clock, loading, editing, and agreement between backends.
+// Tests the clock, loading particles, editing an effect, and agreement between backends.
 #include <fmt/format.h>
 
 #include "support/support.hpp"
@@ -8,6 +8,7 @@ namespace {
 
 using ::testing::SizeIs;
 
+// An effect with several forces, a count emitter, a rate emitter and a sub-emitter.
 const std::string mixed_effect =
     R"toml(force = [{ type = 'curl', drift = 0.2 }, { type = 'well', position = 'vec3(sin(time), 0, 0)', softening = 0.5 }, { type = 'drag', rate = 0.5 }]
     emitter = [{ name = 'a', count = 1003, lifetime = [0.2, 1], shape = { type = 'box' } },
@@ -103,7 +104,7 @@ TEST_P(Conformance, SeekResetAndPrewarmAreExact) {
     EXPECT_EQ(particles_at(0.5, "prewarm = 1" + without_prewarm), particles_at(1.5, without_prewarm));
 }
 
-// Hours pass in few steps while the ring is idle; then the tick counter has wrapped several times.
+// Six days pass cheaply while the emitter is idle, and the 32-bit tick counter wraps several times.
 TEST_P(Conformance, PrecisionHoldsAfterTheTickCounterWraps) {
     System system = make(R"toml(step_rate = 1
         force = [{ type = 'curl', drift = 1, strength = 0.001, frequency = 9 }]

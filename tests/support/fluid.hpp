@@ -1,3 +1,4 @@
+// Helpers for the tests of fluids.
 #pragma once
 
 #include <fmt/format.h>
@@ -8,12 +9,13 @@
 
 namespace mote::test {
 
+/// Returns the TOML that gives all six sides of a fluid the same kind of boundary.
 inline std::string all_sides(std::string_view kind) {
     return fmt::format(
         "sides = {{ left = '{0}', right = '{0}', bottom = '{0}', top = '{0}', back = '{0}', front = '{0}' }}\n", kind);
 }
 
-/// Infinite if any is not finite.
+/// Returns the largest absolute value, or infinity if any value is not finite.
 inline double largest(const std::vector<float>& values) {
     return std::accumulate(values.begin(), values.end(), 0.0, [](double most, float x) {
         return std::isfinite(x) ? std::max<double>(most, std::abs(x)) : forever;

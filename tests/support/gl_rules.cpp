@@ -1,5 +1,5 @@
-// Software GL forgives what the specification leaves undefined, so the tests watch the calls themselves, through
-// GLEW's function pointers, and hold them to OpenGL 3.3's rules and least limits.
+// Software GL tolerates what the specification leaves undefined. The tests therefore intercept GL calls through GLEW's
+// function pointers, and check them against OpenGL 3.3's rules and minimum limits.
 #include <GL/glew.h>
 
 #include "support/support.hpp"
@@ -8,11 +8,12 @@ namespace mote::test {
 namespace {
 
 std::vector<std::string> violations;
+// The driver's own functions, which the wrappers below call.
 PFNGLBEGINTRANSFORMFEEDBACKPROC begin_feedback;
 PFNGLENDTRANSFORMFEEDBACKPROC end_feedback;
 PFNGLDRAWARRAYSINSTANCEDPROC draw_instanced;
 PFNGLSHADERSOURCEPROC shader_source;
-std::array<GLuint, 2> queries;
+std::array<GLuint, 2> queries;  // These count the primitives that a feedback draw generates and writes.
 
 void require(bool holds, const char* rule) {
     if (!holds) {
@@ -41,7 +42,7 @@ GLint buffer_parameter(GLint buffer, GLenum name) {
     return value;
 }
 
-// Checks what any draw needs, and returns the buffers that it can read.
+// Checks the state that every draw needs, and returns the buffers that the draw can read.
 std::vector<GLint> check_draw() {
     const auto program = static_cast<GLuint>(get_integer(GL_CURRENT_PROGRAM));
     require(glCheckFramebufferStatus(GL_DRAW_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE, "the framebuffer is complete");
@@ -83,6 +84,7 @@ std::vector<GLint> check_draw() {
     return buffers;
 }
 
+// Checks the limits and bindings of transform feedback, and starts the queries that detect an overflow.
 void GLAPIENTRY checked_begin_feedback(GLenum mode) {
     std::vector<GLint> bound_buffers = check_draw();
     for (const int binding :
@@ -122,11 +124,13 @@ void GLAPIENTRY checked_draw_instanced(GLenum mode, GLint first, GLsizei count, 
     draw_instanced(mode, first, count, instances);
 }
 
+// Records a shader's source in `compiled_shaders`, and passes a less precise version to the driver.
 void GLAPIENTRY recorded_shader_source(GLuint shader, GLsizei count, const GLchar* const* texts, const GLint* lengths) {
     GLint type = 0;
     glGetShaderiv(shader, GL_SHADER_TYPE, &type);
     compiled_shaders.emplace_back(type == GL_VERTEX_SHADER ? "vert" : "frag", texts[0]);
-    // Software GL divides and takes roots exactly, and a GPU need not. Expressions get the error that GLSL allows.
+    // Software GL computes quotients and square roots exactly, but a GPU need not. Add the error that GLSL allows to
+    // the two functions in prelude.glsl that expressions use for them.
     std::string text = texts[0];
     for (const std::string_view exact : {"{ return a / b", "{ return sqrt(x)"}) {
         if (const std::size_t at = text.find(exact); at != std::string::npos) {
@@ -145,6 +149,7 @@ void GLAPIENTRY on_message(GLenum source, GLenum type, GLuint /*id*/, GLenum /*s
     }
 }
 
+// Creates a headless context whose GL errors are recorded as violations. Returns nothing if GL is not available.
 std::optional<Context> create_checked_context() {
     try {
         const Context context = Context::headless();
@@ -163,10 +168,10 @@ std::optional<Context> create_checked_context() {
 
 }  // namespace
 
-// It is never destroyed: by then the driver may have been.
+// The context is never destroyed, because the driver may have been unloaded by the time static destructors run.
 const std::optional<Context>& shared_context() {
     static const auto* const context = new std::optional<Context>(create_checked_context());
-    // Each new context has GLEW load its functions again.
+    // GLEW reloads its function pointers for each new context, so the wrappers may need to be installed again.
     if (*context && glShaderSource != recorded_shader_source) {
         begin_feedback = std::exchange(glBeginTransformFeedback, checked_begin_feedback);
         end_feedback = std::exchange(glEndTransformFeedback, checked_end_feedback);

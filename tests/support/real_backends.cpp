@@ -1,3 +1,4 @@
+// Instantiates the conformance tests for the real backends. The PTX tests instantiate them for the test double.
 #include "support/support.hpp"
 
 namespace mote::test {
