@@ -32,7 +32,8 @@ std::vector<double> sorted_measurements(const std::vector<Particle>& particles, 
 // Fails the test if the missing backend is required, and skips it otherwise. Called from SetUp(), either outcome keeps
 // the test's body from running.
 void skip_unless_required(const std::string& backend, std::string_view reason) {
-    ASSERT_FALSE(is_required(backend)) << backend << " is required, but " << reason;
+    ASSERT_FALSE(is_required(backend)) << backend << " is required, but " << reason
+                                       << "; remove it from MOTE_REQUIRE to skip these tests";
     GTEST_SKIP() << reason;
 }
 

@@ -58,7 +58,7 @@ cudaError_t check_resources(std::span<const cudaGraphicsResource_t> resources, b
             return report_violation("a registered buffer was resized or deleted");
         }
         if ((buffer.mapped != 0) != mapped) {
-            return report_violation("GL touched a mapped buffer");
+            return report_violation("GL mapped or unmapped a buffer that is registered with CUDA");
         }
     }
     return cudaSuccess;

@@ -39,13 +39,14 @@ cudaError_t launch(const cudaLaunchConfig_t& config, const void* stub, void** ar
     ptx::LaunchShape shape{config.gridDim.x, config.blockDim.x, config.dynamicSmemBytes};
     for (const cudaLaunchAttribute& attribute : std::span(config.attrs, config.numAttrs)) {
         if (attribute.id != cudaLaunchAttributeCooperative) {
-            return report_violation("the double does not know a launch's attribute");
+            return report_violation(
+                "the double does not support a launch attribute; add it in tests/cuda/double/kernels.cpp");
         }
         shape.cooperative = attribute.val.cooperative != 0;
     }
     if (config.gridDim.y * config.gridDim.z * config.blockDim.y * config.blockDim.z != 1 || shape.blocks == 0 ||
         shape.threads == 0 || shape.threads > kernel.max_threads) {
-        return report_violation("a launch needs blocks in one dimension, within its kernel's bounds");
+        return report_violation("a launch must be one-dimensional, not empty, and within its kernel's launch bounds");
     }
     if (kernel.parameter_bytes > max_parameter_bytes || kernel.shared_bytes + shape.shared_bytes > max_shared_bytes) {
         return report_violation("a launch has at most 4 KB of arguments and 48 KB of shared memory");

@@ -145,7 +145,8 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*d
                                                       {cudaDevAttrMaxGridDimX, 0x7fffffff},
                                                       {cudaDevAttrMaxSharedMemoryPerBlock, 48 << 10}};
     if (!values.contains(attribute)) {
-        return report_violation("the double does not know attribute " + std::to_string(attribute));
+        return report_violation("the double does not support device attribute " + std::to_string(attribute) +
+                                "; add it in tests/cuda/double/runtime.cpp");
     }
     *value = values.at(attribute);
     return cudaSuccess;
@@ -228,7 +229,7 @@ cudaError_t cudaFree(void* pointer) {
         return cudaSuccess;
     }
     if (!allocations.contains(pointer)) {
-        return report_violation("only allocated memory can be freed");
+        return report_violation("cudaFree can free only memory from cudaMalloc");
     }
     ++activity.host_waits;
     memory_of(allocations.extract(pointer).mapped()).free(reinterpret_cast<std::uintptr_t>(pointer));
@@ -247,7 +248,7 @@ cudaError_t cudaFreeHost(void* pointer) {
     ++activity.host_waits;
     return pinned.erase(static_cast<std::byte*>(pointer)) != 0
                ? begin_call(__func__)
-               : report_violation("only pinned memory can be freed as such");
+               : report_violation("cudaFreeHost can free only memory from cudaMallocHost");
 }
 
 cudaError_t cudaMemsetAsync(void* pointer, int value, std::size_t bytes, cudaStream_t stream) {

@@ -92,7 +92,7 @@ struct MemoryOperand {
             throw Fault(fmt::format("an access at {:#x}, which is not allocated or mapped device memory", address));
         }
         if (read_only && allocation.region->written_since(address - allocation.start, grid.launch_time)) {
-            throw Fault("a read-only load of what this launch has written");
+            throw Fault("a read-only (ld.global.nc) load of memory that this launch has written");
         }
         allocation.region->record_access(address - allocation.start, bytes, access, warp.first_thread + lane,
                                          warp.barriers(lane));

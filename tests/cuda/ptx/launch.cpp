@@ -141,7 +141,8 @@ private:
         try {
             while (path.next < stop && step(path)) {
                 if (++steps_ == max_steps) {
-                    throw Fault("it does not end");
+                    throw Fault(
+                        fmt::format("a warp ran {} instructions without a barrier, so it does not end", max_steps));
                 }
             }
         } catch (const Fault& fault) {
@@ -264,7 +265,7 @@ private:
             for (const WarpPath& path : warp.paths()) {
                 const Instruction& here = kernel_.instructions[path.next];
                 if (path.wait != WarpPath::Wait::block || (barrier != nullptr && barrier != &here)) {
-                    throw Fault(fmt::format("a deadlock: threads wait at '{}' in {} for others that never come",
+                    throw Fault(fmt::format("a deadlock: threads wait at '{}' in {} for others that never arrive",
                                             here.text, kernel_.name));
                 }
                 barrier = &here;

@@ -17,7 +17,7 @@ Region::Region(std::size_t bytes, unsigned granule_bits)
 void Region::fill_with_junk() { std::ranges::fill(bytes_, std::byte{0xcd}); }
 
 void Region::report_race(const AccessStamp& earlier, std::string_view verb) {
-    throw Fault(fmt::format("a race with thread {} of block {}, which {} there with no barrier between",
+    throw Fault(fmt::format("a race with thread {} of block {}, which {} the same memory with no barrier in between",
                             earlier.thread % (1U << thread_bits), earlier.thread >> thread_bits, verb));
 }
 

@@ -238,7 +238,8 @@ private:
             declaration.starts_with(".shared") || declaration.starts_with(".extern .shared")) {
             return declare_shared(Variable(declaration));
         }
-        throw Fault(fmt::format("{} has the unknown operand '{}'", kernel_.name, name));
+        throw Fault(fmt::format("{} has the unknown operand '{}'; add support for it to tests/cuda/ptx/parser.cpp",
+                                kernel_.name, name));
     }
 
     Operand parse_operand(std::string_view text) {
@@ -282,7 +283,10 @@ private:
         }
         if (!statement.modifiers.empty() ||
             (!instruction.action && instruction.flow != Flow::branch && instruction.flow != Flow::exit)) {
-            throw Fault(fmt::format("{} has the unknown instruction '{}'", kernel_.name, instruction.text));
+            throw Fault(
+                fmt::format("{} has the unknown instruction '{}'; add it to arithmetic.cpp, access.cpp or "
+                            "collective.cpp in tests/cuda/ptx",
+                            kernel_.name, instruction.text));
         }
         kernel_.instructions.push_back(std::move(instruction));
     }
@@ -332,7 +336,7 @@ void Library::add(std::string text) {
 const Kernel& Library::kernel(const std::string& symbol) {
     const auto found = entries_.find(symbol);
     if (found == entries_.end()) {
-        throw Fault(fmt::format("there is no PTX for {}", symbol));
+        throw Fault(fmt::format("there is no PTX for {}; check that its file is listed in MOTE_PTX_FILES", symbol));
     }
     Entry& entry = found->second;
     return entry.kernel ? *entry.kernel : entry.kernel.emplace(Parser(files_[entry.file], entry.offset).parse());
