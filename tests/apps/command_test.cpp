@@ -30,7 +30,7 @@ protected:
         return shell(no_display + variables + "'" MOTE_PROGRAM "' " + arguments);
     }
 
-    Folder folder;
+    TempFolder folder;
     const fs::path effect = folder.write(
         "e.toml",
         "parameters = { k = 1, v = [0, 0, 0] }\nrender.trails = 0.02\n"

@@ -28,7 +28,7 @@ TEST_F(GlTest, EveryShaderIsStrictGlsl) {
     Renderer({.width = 64, .height = 64}, shared_context()).draw(pond);
     compiled_shaders.emplace_back(
         "vert", "#version 330 core\n" + vertex_glsl() + "void main() { gl_Position = mote_vertex(0).color; }\n");
-    const Folder folder;
+    const TempFolder folder;
     for (std::size_t i = 0; i < compiled_shaders.size(); ++i) {
         folder.write(fmt::format("{}.{}", i, compiled_shaders[i].first), compiled_shaders[i].second);
     }

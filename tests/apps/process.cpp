@@ -9,7 +9,7 @@
 
 namespace mote::test {
 
-Process::Process(const Folder& where, const std::string& command) {
+Process::Process(const TempFolder& where, const std::string& command) {
     const std::string line = fmt::format("cd '{}' && exec >'{}' 2>'{}' </dev/null && exec {}", where.path.string(),
                                          logs_.write("out", "").string(), logs_.write("err", "").string(), command);
     pid_ = fork();
@@ -58,7 +58,7 @@ bool eventually(const std::function<bool()>& condition) {
 }
 
 bool is_installed(const std::string& program) {
-    return Process(Folder(), fmt::format("sh -c 'command -v {}'", program)).wait() == 0;
+    return Process(TempFolder(), fmt::format("sh -c 'command -v {}'", program)).wait() == 0;
 }
 
 }  // namespace mote::test

@@ -9,7 +9,7 @@ namespace mote::test {
 /// Runs a shell command in a folder and captures its output. The destructor kills the command if it is still running.
 class Process {
 public:
-    Process(const Folder& where, const std::string& command);
+    Process(const TempFolder& where, const std::string& command);
     Process(const Process&) = delete;
     Process& operator=(const Process&) = delete;
     ~Process();
@@ -22,7 +22,7 @@ public:
     [[nodiscard]] std::string err() const { return logs_.read("err"); }
 
 private:
-    Folder logs_;
+    TempFolder logs_;
     pid_t pid_;
     std::optional<int> status_;
 };

@@ -46,8 +46,8 @@ protected:
         return eventually([&] { return glm::distance(glm::dvec2(find_patch(channel)), {x, y}) < 6; });
     }
 
-    Folder screen;  ///< Holds the file that Xvfb maps its framebuffer to.
-    Folder folder;  ///< The working directory of the programs under test.
+    TempFolder screen;  ///< Holds the file that Xvfb maps its framebuffer to.
+    TempFolder folder;  ///< The working directory of the programs under test.
     std::optional<Process> server;
     std::string display;  ///< A command prefix that directs a program to this server.
 };

@@ -42,8 +42,8 @@ TEST_P(Conformance, NoFastParticleTunnels) {
             emitter = [{{ burst = 3001, shape = {{ type = 'box', size = [9, 0.05, 0.05] }}, position = [-20, 0, 0], velocity = [100, 0, 0] }}])",
                                                      keys));
         ASSERT_EQ(all.size(), 3001);
-        EXPECT_LT(most(all, [](const Particle& p) { return p.position[0]; }), 0) << keys;
-        EXPECT_LT(most(all, [](const Particle& p) { return std::abs(speed(p) - 100); }), 0.01) << keys;
+        EXPECT_LT(max_of(all, [](const Particle& p) { return p.position[0]; }), 0) << keys;
+        EXPECT_LT(max_of(all, [](const Particle& p) { return std::abs(speed(p) - 100); }), 0.01) << keys;
     }
 }
 
@@ -59,8 +59,8 @@ TEST_P(Conformance, ParticlesComeToRestWithoutJitter) {
         const std::vector<Particle> resting = system.read().particles;
         system.step(17);
         EXPECT_EQ(
-            most(system.read().particles,
-                 [&](const Particle& p) { return glm::distance(position(p), position(resting[p.id])) + speed(p); }),
+            max_of(system.read().particles,
+                   [&](const Particle& p) { return glm::distance(position(p), position(resting[p.id])) + speed(p); }),
             0)
             << keys;
     }
@@ -91,11 +91,11 @@ TEST_P(Conformance, ContainersKeepParticlesInAndSolidsKeepThemOut) {
         for (int i = 0; i < 6; ++i) {
             system.step(20);
             const std::vector<Particle> all = system.read().particles;
-            EXPECT_LE(most(all, depth), 1e-5) << keys;
-            EXPECT_LT(most(all,
-                           [&](const Particle& p) {
-                               return energy(p) - energy(first[p.id]) - 40 * std::max(depth(first[p.id]), 0.0);
-                           }),
+            EXPECT_LE(max_of(all, depth), 1e-5) << keys;
+            EXPECT_LT(max_of(all,
+                             [&](const Particle& p) {
+                                 return energy(p) - energy(first[p.id]) - 40 * std::max(depth(first[p.id]), 0.0);
+                             }),
                       0.05)
                 << keys;
         }
@@ -124,8 +124,8 @@ TEST_P(Conformance, ViewEdgesFollowTheCameraAndAspect) {
         system.set_aspect(2);
         system.seek(3);
         const std::vector<Particle> all = system.read().particles;
-        EXPECT_NEAR(most(all, [](const Particle& p) { return std::abs(p.position[0]); }), 7.95, 0.0501) << camera;
-        EXPECT_NEAR(most(all, [](const Particle& p) { return std::abs(p.position[1]); }), 3.95, 0.0501) << camera;
+        EXPECT_NEAR(max_of(all, [](const Particle& p) { return std::abs(p.position[0]); }), 7.95, 0.0501) << camera;
+        EXPECT_NEAR(max_of(all, [](const Particle& p) { return std::abs(p.position[1]); }), 3.95, 0.0501) << camera;
         EXPECT_NEAR(mean(all, speed), 12.5, 0.3) << camera;
     }
 }
@@ -146,10 +146,11 @@ TEST_P(Conformance, HeightFieldsFromTheHostOrAFileStopParticles) {
             system.set_heights("roofs", 3, 2, std::vector<float>{1, 1, 0, 1, 1, 0});
         }
         system.seek(2);
-        EXPECT_LT(
-            most(system.read().particles,
-                 [](const Particle& p) { return std::abs(height(p) - 1.5 * std::min(1 - p.position[0] / 2.0, 1.0)); }),
-            1e-3)
+        EXPECT_LT(max_of(system.read().particles,
+                         [](const Particle& p) {
+                             return std::abs(height(p) - 1.5 * std::min(1 - p.position[0] / 2.0, 1.0));
+                         }),
+                  1e-3)
             << source;
     }
 }
@@ -169,7 +170,7 @@ TEST_P(Conformance, KilledParticlesAreNotReplacedBeforeTheirLifetimeEnds) {
     system.seek(6);
     const std::vector<Particle> all = system.read().particles;
     EXPECT_NEAR(static_cast<double>(all.size()), 2500, 200);
-    EXPECT_LE(most(all, [](const Particle& p) { return p.age; }), 1.0001);
+    EXPECT_LE(max_of(all, [](const Particle& p) { return p.age; }), 1.0001);
     Effect edited = system.effect();
     edited.colliders.clear();
     edited.emitters[0].lifetime = 100;

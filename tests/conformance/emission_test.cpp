@@ -30,11 +30,11 @@ TEST_P(Conformance, CountEmitterStartsWithAgesSpreadAndReplacesAtTheTickOfDeath)
     const auto first = particles_at(0, effect);
     EXPECT_TRUE(uniform(first, [](const Particle& p) { return (p.lifetime - 1) / 2; }));
     EXPECT_TRUE(uniform(first, [](const Particle& p) { return p.age / p.lifetime; }));
-    EXPECT_LT(most(particles_at(1, effect),
-                   [&](const Particle& p) {
-                       const Particle& before = first[p.id % 20'000];
-                       return std::abs(before.age + 1 - (p.id < 20'000 ? 0 : before.lifetime) - p.age);
-                   }),
+    EXPECT_LT(max_of(particles_at(1, effect),
+                     [&](const Particle& p) {
+                         const Particle& before = first[p.id % 20'000];
+                         return std::abs(before.age + 1 - (p.id < 20'000 ? 0 : before.lifetime) - p.age);
+                     }),
               1e-6);
 }
 
@@ -44,8 +44,9 @@ TEST_P(Conformance, RateIsExactAtAnyStepRate) {
             particles_at(10, fmt::format("step_rate = {}\nemitter = [{{ rate = 50, lifetime = 100 }}]", steps));
         const double time = std::round(10 * steps) / steps;
         ASSERT_THAT(all, SizeIs(500)) << steps;
-        EXPECT_LT(most(all, [&](const Particle& p) { return std::abs(time - static_cast<double>(p.id) / 50 - p.age); }),
-                  1e-5)
+        EXPECT_LT(
+            max_of(all, [&](const Particle& p) { return std::abs(time - static_cast<double>(p.id) / 50 - p.age); }),
+            1e-5)
             << steps;
     }
 }
@@ -75,9 +76,9 @@ TEST_P(Conformance, MovingEmitterLeavesAnEvenTrail) {
          {particles_at(1, fmt::format("emitter = [{{ {}, position = 'vec3(200 * time, 0, 0)' }}]", keys)),
           driven.read().particles}) {
         ASSERT_THAT(all, SizeIs(2000));
-        EXPECT_LT(most(all, [](const Particle& p) { return std::abs(x_of(p) - 0.1 * static_cast<double>(p.id)); }),
+        EXPECT_LT(max_of(all, [](const Particle& p) { return std::abs(x_of(p) - 0.1 * static_cast<double>(p.id)); }),
                   1e-3);
-        EXPECT_LT(most(all, [](const Particle& p) { return std::abs(1 - x_of(p) / 200 - p.age); }), 2e-5);
+        EXPECT_LT(max_of(all, [](const Particle& p) { return std::abs(1 - x_of(p) / 200 - p.age); }), 2e-5);
     }
 }
 
@@ -87,10 +88,10 @@ TEST_P(Conformance, BirthsFollowACurvedPathAndInheritItsVelocity) {
     system.step(10);
     const std::vector<Particle> all = system.read().particles;
     EXPECT_LT(
-        most(all,
-             [](const Particle& p) { return std::abs(glm::length(position(p) - velocity(p) * double{p.age}) - 1); }),
+        max_of(all,
+               [](const Particle& p) { return std::abs(glm::length(position(p) - velocity(p) * double{p.age}) - 1); }),
         2e-4);
-    EXPECT_LT(most(all, [](const Particle& p) { return std::abs(glm::length(velocity(p)) - 10); }), 0.1);
+    EXPECT_LT(max_of(all, [](const Particle& p) { return std::abs(glm::length(velocity(p)) - 10); }), 0.1);
 }
 
 TEST_P(Conformance, LaunchDirectionIsInterpolatedWithinAStep) {
@@ -98,11 +99,12 @@ TEST_P(Conformance, LaunchDirectionIsInterpolatedWithinAStep) {
         particles_at(1,
                      "emitter = [{ rate = 6000, speed = 1, direction = 'vec3(cos(3 * time), sin(3 * time), 0)', "
                      "velocity = 'vec3(0, 0, time)' }]");
-    EXPECT_LT(most(all,
-                   [](const Particle& p) {
-                       return glm::distance(velocity(p), {std::cos(3 - 3 * p.age), std::sin(3 - 3 * p.age), 1 - p.age});
-                   }),
-              1e-4);
+    EXPECT_LT(
+        max_of(all,
+               [](const Particle& p) {
+                   return glm::distance(velocity(p), {std::cos(3 - 3 * p.age), std::sin(3 - 3 * p.age), 1 - p.age});
+               }),
+        1e-4);
 }
 
 TEST_P(Conformance, TeleportsLeaveNoStreak) {
@@ -128,7 +130,8 @@ TEST_P(Conformance, DistanceEmissionIsEvenAndGrowsItsRing) {
     const auto all = particles_at(
         2, "emitter = [{ per_distance = 1000, lifetime = 9, position = 'vec3(min(time, 1.5) * 2, 0, 0)' }]");
     ASSERT_THAT(all, SizeIs(3000));
-    EXPECT_LT(most(all, [](const Particle& p) { return std::abs(x_of(p) - static_cast<double>(p.id) / 1000); }), 1e-4);
+    EXPECT_LT(max_of(all, [](const Particle& p) { return std::abs(x_of(p) - static_cast<double>(p.id) / 1000); }),
+              1e-4);
 }
 
 TEST_P(Conformance, ShortEmissionIsNotSkippedAndThenFinishes) {
@@ -155,10 +158,10 @@ TEST_P(Conformance, BurstsFireAtTheirTimes) {
     const auto all =
         particles_at(2, "emitter = [{ burst = 10, start = 0.105, interval = 0.004, repeats = 3, lifetime = inf }]");
     ASSERT_THAT(all, SizeIs(30));
-    EXPECT_LT(most(all,
-                   [](const Particle& p) {
-                       return std::abs(2 - 0.105 - 0.004 * std::floor(static_cast<double>(p.id) / 10) - p.age);
-                   }),
+    EXPECT_LT(max_of(all,
+                     [](const Particle& p) {
+                         return std::abs(2 - 0.105 - 0.004 * std::floor(static_cast<double>(p.id) / 10) - p.age);
+                     }),
               1e-6);
     EXPECT_THAT(particles_at(10, "emitter = [{ burst = 10, interval = 1, duration = 3, lifetime = 99 }]"), SizeIs(30));
     System exact = make("emitter = [{ burst = 100, capacity = 100, interval = 1, lifetime = 1 }]");
@@ -210,13 +213,13 @@ TEST_P(Conformance, HostBurstsCarryTheirOwnPoseAndShowAtOnce) {
     EXPECT_FALSE(system.finished());
     const Particles all = system.read({.looks = true});
     ASSERT_THAT(all.particles, SizeIs(900));
-    EXPECT_LT(most(all.particles,
-                   [&](const Particle& p) {
-                       const double i = std::floor(static_cast<double>(p.id) / 3);
-                       return glm::distance(position(p), {i, 0, 2}) + glm::distance(velocity(p), {5, 0, 2}) + p.age +
-                              glm::distance(vec(all.looks[p.id].color), {i, 0.5, 0}) +
-                              std::abs(all.looks[p.id].size - 1);
-                   }),
+    EXPECT_LT(max_of(all.particles,
+                     [&](const Particle& p) {
+                         const double i = std::floor(static_cast<double>(p.id) / 3);
+                         return glm::distance(position(p), {i, 0, 2}) + glm::distance(velocity(p), {5, 0, 2}) + p.age +
+                                glm::distance(vec(all.looks[p.id].color), {i, 0.5, 0}) +
+                                std::abs(all.looks[p.id].size - 1);
+                     }),
               1e-5);
 }
 
@@ -239,7 +242,7 @@ TEST_P(Conformance, LocalSpaceParticlesMoveWithTheirEmitter) {
         velocity = [1, 0, 0]
         position = 'vec3(0, 0, 3 * time + (time > 0.51 ? 50 : 0))'
         rotation = 'vec3(0, 0, 90 * time)')toml");
-    EXPECT_LT(most(all, [](const Particle& p) { return glm::distance(position(p), {0, p.age, 53}); }), 5e-4);
+    EXPECT_LT(max_of(all, [](const Particle& p) { return glm::distance(position(p), {0, p.age, 53}); }), 5e-4);
     System system = make(
         "emitter = [{ burst = 1, space = 'local', position = [1, 0, 0] }]\ncollider = [{ type = 'plane', space = "
         "'world', position = [0, -1, 0], restitution = 0 }]");
@@ -278,16 +281,16 @@ TEST_P(Conformance, LookFollowsItsCurvesAndRanges) {
         angle = 10
         spin = [[0, 0], [0.5, 100]])");
     const Particles all = system.read({.looks = true});
-    EXPECT_LT(most(all.particles,
-                   [&](const Particle& p) {
-                       const double life = p.age / p.lifetime;
-                       const double blue = glm::clamp(2 * life - 0.5, 0.0, 1.0);
-                       const Look& look = all.looks[p.id];
-                       const double spin_angle = p.lifetime * (life < 0.5 ? 100 * life * life : 100 * life - 25);
-                       return glm::distance(vec(look.color), {1 - blue, 0, 2 * blue}) +
-                              std::abs(look.angle - 10 - spin_angle) / 100 +
-                              (life == 0.5 ? 0 : std::abs(look.alpha - (life < 0.5 ? 2 * life : 0.25)));
-                   }),
+    EXPECT_LT(max_of(all.particles,
+                     [&](const Particle& p) {
+                         const double life = p.age / p.lifetime;
+                         const double blue = glm::clamp(2 * life - 0.5, 0.0, 1.0);
+                         const Look& look = all.looks[p.id];
+                         const double spin_angle = p.lifetime * (life < 0.5 ? 100 * life * life : 100 * life - 25);
+                         return glm::distance(vec(look.color), {1 - blue, 0, 2 * blue}) +
+                                std::abs(look.angle - 10 - spin_angle) / 100 +
+                                (life == 0.5 ? 0 : std::abs(look.alpha - (life < 0.5 ? 2 * life : 0.25)));
+                     }),
               1e-5);
     EXPECT_TRUE(uniform(all.particles,
                         [&](const Particle& p) { return all.looks[p.id].size / (1 + 2 * p.age / p.lifetime) - 1; }));
@@ -298,18 +301,18 @@ TEST_P(Conformance, ColourComesFromSpeedDirectionOrAPalette) {
     const std::string ramp =
         "[[emitter]]\ncount = 9000\nspread = 180\nspeed = [1, 3]\ncolor = [[0, [0, 0, 0]], [1, [1, 1, 1]]]\n";
     const Particles speed = make(ramp + "color_by = 'speed'\ncolor_speeds = [1, 3]").read({.looks = true});
-    EXPECT_LT(most(speed.particles,
-                   [&](const Particle& p) {
-                       return std::abs(speed.looks[p.id].color[0] - (glm::length(velocity(p)) - 1) / 2);
-                   }),
+    EXPECT_LT(max_of(speed.particles,
+                     [&](const Particle& p) {
+                         return std::abs(speed.looks[p.id].color[0] - (glm::length(velocity(p)) - 1) / 2);
+                     }),
               1e-5);
     const Particles heading = make(ramp + "color_by = 'direction'").read({.looks = true});
-    EXPECT_LT(most(heading.particles,
-                   [&](const Particle& p) {
-                       return std::abs(std::sin((glm::radians(heading.looks[p.id].color[0] * 360.0) -
-                                                 std::atan2(p.velocity[1], p.velocity[0])) /
-                                                2));
-                   }),
+    EXPECT_LT(max_of(heading.particles,
+                     [&](const Particle& p) {
+                         return std::abs(std::sin((glm::radians(heading.looks[p.id].color[0] * 360.0) -
+                                                   std::atan2(p.velocity[1], p.velocity[0])) /
+                                                  2));
+                     }),
               1e-5);
     const Particles palette =
         make("emitter = [{ count = 9000, palette = ['#f00', '#0f0', '#00f'] }]").read({.looks = true});

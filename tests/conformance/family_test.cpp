@@ -22,11 +22,11 @@ TEST_P(Conformance, DeathSpawnsChildrenAtItsExactPlaceAndTime) {
         system.seek(2);
         const Particles all = system.read({.looks = true});
         ASSERT_THAT(all.particles, SizeIs(350));
-        EXPECT_LT(most(all.particles,
-                       [](const Particle& p) {
-                           return glm::distance(birth_position(p), {2 * (2 - p.age), 0, 0}) +
-                                  glm::distance(velocity(p), {1, 1, 0});
-                       }),
+        EXPECT_LT(max_of(all.particles,
+                         [](const Particle& p) {
+                             return glm::distance(birth_position(p), {2 * (2 - p.age), 0, 0}) +
+                                    glm::distance(velocity(p), {1, 1, 0});
+                         }),
                   2e-4);
         EXPECT_TRUE(near(vec(all.looks.at(9).color), {0, 0.5, 1}, 1e-5));
         EXPECT_FALSE(system.finished());
@@ -55,8 +55,12 @@ TEST_P(Conformance, CollisionsSpawnChildrenAlongTheNormal) {
         emitter = [{ name = 'rain', burst = 200, position = [0, 2, 0], shape = { type = 'box' }, velocity = [0, -4, 0] },
                    { parent = 'rain', on = 'collision', burst = 5, aim = 'normal', speed = 2 }])");
     ASSERT_THAT(all, SizeIs(1000));
-    EXPECT_LT(most(all, [](const Particle& p) { return glm::distance(velocity(p), {1.2, 1.6, 0}); }), 5e-3);
-    EXPECT_LT(most(all, [](const Particle& p) { return std::abs(glm::dot(birth_position(p), {0.6, 0.8, 0})); }), 1e-4);
+    EXPECT_LT(max_of(all, [](const Particle& p) { return glm::distance(velocity(p), {1.2, 1.6, 0}); }), 5e-3);
+    EXPECT_LT(max_of(all,
+                     [](const Particle& p) {
+                         return std::abs(glm::dot(birth_position(p), {0.6, 0.8, 0}));
+                     }),
+              1e-4);
 }
 
 TEST_P(Conformance, EachBounceSpawnsChildrenAndRestingDoesNot) {

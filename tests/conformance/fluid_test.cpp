@@ -39,7 +39,7 @@ double largest_divergence(FluidGrid grid) {
             }
         });
     }
-    return largest(outflow) / grid.cell_size;
+    return max_abs(outflow) / grid.cell_size;
 }
 
 TEST_P(Conformance, ProjectionCutsDivergenceAThousandfoldOnAnyGrid) {
@@ -87,8 +87,8 @@ TEST_P(Conformance, CompressedFluidWithNoOutletStaysStable) {
     system.step(3);
     const FluidGrid grid = system.read_fluid();
     EXPECT_GT(grid.divergence_after, grid.divergence_before / 1000);
-    EXPECT_LT(largest(grid.velocity[1]), 2);
-    EXPECT_EQ(largest(grid.pressure), 0);
+    EXPECT_LT(max_abs(grid.velocity[1]), 2);
+    EXPECT_EQ(max_abs(grid.pressure), 0);
 }
 
 TEST_P(Conformance, ATaylorGreenVortexDecaysAtItsRate) {
@@ -128,7 +128,7 @@ TEST_P(Conformance, AdvectionKeepsAPeakAndMakesNoNewOne) {
     system.load_fluid(grid);
     system.step(150);
     const std::vector<float> later = system.read_fluid().density;
-    EXPECT_LE(largest(later), largest(grid.density));
+    EXPECT_LE(max_abs(later), max_abs(grid.density));
     EXPECT_GE(std::ranges::min(later), 0);
     EXPECT_THAT(later, ::testing::Pointwise(::testing::FloatNear(0.16F), grid.density));
 }
@@ -180,10 +180,10 @@ TEST_P(Conformance, NeitherFluidNorTracersCrossAnObstacle) {
                                          obstacle));
         system.seek(1);
         const dvec3 normal(std::cos(pi / 9), std::sin(pi / 9), 0);
-        EXPECT_LT(most(system.read().particles, [&](const Particle& p) { return glm::dot(position(p), normal); }),
+        EXPECT_LT(max_of(system.read().particles, [&](const Particle& p) { return glm::dot(position(p), normal); }),
                   1e-4);
         FluidGrid grid = system.read_fluid();
-        EXPECT_GT(largest(grid.velocity[1]), 5);
+        EXPECT_GT(max_abs(grid.velocity[1]), 5);
         for_each_face(grid, 1, [&](const dvec3& location, float value) {
             if (glm::dot(location - 15.0, normal) > 0.5 && location.y < 30) {
                 ASSERT_NEAR(value, 0, 0.05) << obstacle;
@@ -224,7 +224,7 @@ TEST_P(Conformance, FluidsAgreeWithTheCpuAcrossABackendSwitch) {
     system.step(5);
     reference.step(20);
     const FluidGrid grid = system.read_fluid();
-    EXPECT_GT(largest(grid.velocity[1]), 0.05);
+    EXPECT_GT(max_abs(grid.velocity[1]), 0.05);
     EXPECT_THAT(grid.velocity[1],
                 ::testing::Pointwise(::testing::FloatNear(1e-3F), reference.read_fluid().velocity[1]));
     EXPECT_THAT(grid.density, ::testing::Pointwise(::testing::FloatNear(1e-3F), reference.read_fluid().density));

@@ -29,12 +29,12 @@ TEST_P(Conformance, FreeFallIsExactAtEveryAge) {
     const auto all = particles_at(
         1, force("type = 'gravity', acceleration = [0, -10, 0]") + "[[emitter]]\nrate = 997\nvelocity = [1, 3, 0]");
     ASSERT_EQ(all.size(), 997);
-    EXPECT_LT(most(all,
-                   [](const Particle& p) {
-                       return glm::distance(position(p), dvec3(p.age, 3 * p.age - 5 * p.age * p.age, 0));
-                   }),
+    EXPECT_LT(max_of(all,
+                     [](const Particle& p) {
+                         return glm::distance(position(p), dvec3(p.age, 3 * p.age - 5 * p.age * p.age, 0));
+                     }),
               2e-5);
-    EXPECT_LT(most(all, [](const Particle& p) { return glm::distance(velocity(p), dvec3(1, 3 - 10 * p.age, 0)); }),
+    EXPECT_LT(max_of(all, [](const Particle& p) { return glm::distance(velocity(p), dvec3(1, 3 - 10 * p.age, 0)); }),
               2e-5);
 }
 
@@ -72,7 +72,8 @@ TEST_P(Conformance, PointForcesFollowTheirFormulas) {
     const dvec3 centre(0.5, 0, -0.25);
     const auto check = [&](const std::string& keys, const std::function<dvec3(dvec3, double)>& expected) {
         const auto all = particles_at(0.001, probes(force(keys + ", position = [0.5, 0, -0.25]")));
-        EXPECT_LT(most(all, error_from([&](dvec3 p) { return expected(centre - p, glm::distance(p, centre)); })), 2e-4)
+        EXPECT_LT(max_of(all, error_from([&](dvec3 p) { return expected(centre - p, glm::distance(p, centre)); })),
+                  2e-4)
             << keys;
     };
     const auto fade = [](double x) { return glm::smoothstep(0.0, 1.0, x); };
@@ -196,14 +197,16 @@ TEST_P(Conformance, VectorFieldsInterpolateFromFgaAndNpy) {
     folder.write("wind é.fga", fga);
     folder.write("f.npy", npy_file("{'descr': '<f4', 'fortran_order': False, 'shape': (2, 3, 4, 3), }", samples));
     for (const std::string keys : {"file = 'wind é.fga'", "file = 'f.npy', size = [8, 6, 8]"}) {
-        EXPECT_LT(most(particles_at(0.001, probes(force("type = 'field', " + keys))), error_from(field)), 1e-4) << keys;
+        EXPECT_LT(max_of(particles_at(0.001, probes(force("type = 'field', " + keys))), error_from(field)), 1e-4)
+            << keys;
     }
     const auto rotated =
         particles_at(0.001, probes(force("type = 'field', file = 'wind é.fga', rotation = [0, 180, 0]")));
-    EXPECT_LT(most(rotated, error_from([&](dvec3 p) { return field(p * dvec3(-1, 1, -1)) * dvec3(-1, 1, -1); })), 1e-4);
+    EXPECT_LT(max_of(rotated, error_from([&](dvec3 p) { return field(p * dvec3(-1, 1, -1)) * dvec3(-1, 1, -1); })),
+              1e-4);
     const auto tiled =
         particles_at(0.001, probes(force("type = 'field', file = 'wind é.fga', tile = true, position = [16, -6, 8]")));
-    EXPECT_LT(most(tiled, error_from(field)), 1e-4);
+    EXPECT_LT(max_of(tiled, error_from(field)), 1e-4);
     EXPECT_EQ(velocity(single_particle(1, "position = [4.1, 0, 0]", force("type = 'field', file = 'wind é.fga'"))),
               dvec3(0));
 }
@@ -225,8 +228,8 @@ TEST_P(Conformance, CustomForcesSeeTheParticleTheTimeAndParameters) {
     system.set_parameter("k", 0.5);
     system.set_parameter("v", Vec3{7, 0, 0});
     system.seek(3);
-    EXPECT_LT(most(system.read().particles,
-                   [](const Particle& p) { return glm::distance(velocity(p), dvec3(2 + 14, p.id, 4 + 8)); }),
+    EXPECT_LT(max_of(system.read().particles,
+                     [](const Particle& p) { return glm::distance(velocity(p), dvec3(2 + 14, p.id, 4 + 8)); }),
               1e-3);
 }
 
@@ -287,7 +290,7 @@ TEST_P(Conformance, NonFiniteExpressionsDoNotCorruptParticles) {
                                            { type = 'well', strength = '1 / (time - time)' }]
                                   emitter = [{ count = 100, lifetime = inf }])toml");
     ASSERT_EQ(all.size(), 100);
-    EXPECT_LT(most(all, [](const Particle& p) { return glm::distance(velocity(p), {0, 0, 1}); }), 1e-5);
+    EXPECT_LT(max_of(all, [](const Particle& p) { return glm::distance(velocity(p), {0, 0, 1}); }), 1e-5);
     EXPECT_THAT(particles_at(2, force("type = 'custom', acceleration = 'vec3(9e11, 0, 0)'") +
                                     "emitter = [{ burst = 100, lifetime = 9 }]"),
                 ::testing::IsEmpty());
@@ -304,7 +307,7 @@ TEST_P(Conformance, PlanarEffectsStayInThePlane) {
     const auto all = particles_at(1, R"(planar = true
         force = [{ type = 'curl' }, { type = 'well', position = [0, 0, 1] }]
         emitter = [{ rate = 3000, shape = { type = 'sphere' }, spread = 180, speed = 1 }])");
-    EXPECT_EQ(most(all, [](const Particle& p) { return std::abs(p.position[2]) + std::abs(p.velocity[2]); }), 0);
+    EXPECT_EQ(max_of(all, [](const Particle& p) { return std::abs(p.position[2]) + std::abs(p.velocity[2]); }), 0);
     const auto fan = particles_at(0, "planar = true\nemitter = [{ count = 9000, spread = 30, speed = 2 }]");
     EXPECT_TRUE(uniform(
         fan, [](const Particle& p) { return glm::degrees(std::atan2(p.velocity[0], p.velocity[1])) / 60 + 0.5; }));

@@ -165,7 +165,7 @@ TEST_P(Picture, ManySpritesAreInOrderEvenWhenTheOrderIsAFrameOld) {
     Renderer late(lagging, shared_context());
     for (int frame = 0; frame < 5; ++frame) {
         system.step(9);
-        const double nearest = most(system.read().particles, [](const Particle& p) { return p.position[2] + 3; });
+        const double nearest = max_of(system.read().particles, [](const Particle& p) { return p.position[2] + 3; });
         exact.draw(system);
         EXPECT_NEAR(light_at(exact.light(), 32, 32).r, nearest, 1e-3);
         for (int i = 0; i < 2; ++i) {

@@ -48,8 +48,8 @@ TEST_P(Conformance, SphereIsUniformInVolume) {
     EXPECT_TRUE(uniform(ball, azimuth));
     EXPECT_TRUE(uniform(particles_at(0, emitter_with_shape("type = 'sphere', radius = 2, inner_radius = 1")),
                         [](const Particle& p) { return (std::pow(radius(p), 3) - 1) / 7; }));
-    EXPECT_LT(most(particles_at(0, emitter_with_shape("type = 'sphere', radius = 2, surface = true")),
-                   [](const Particle& p) { return std::abs(radius(p) - 2); }),
+    EXPECT_LT(max_of(particles_at(0, emitter_with_shape("type = 'sphere', radius = 2, surface = true")),
+                     [](const Particle& p) { return std::abs(radius(p) - 2); }),
               1e-5);
 }
 
@@ -61,10 +61,11 @@ TEST_P(Conformance, DiscRingAndLineAreUniform) {
     EXPECT_TRUE(uniform(particles_at(0, emitter_with_shape("type = 'ring', radius = 2, width = 2")),
                         [](const Particle& p) { return (axis_distance(p) * axis_distance(p) - 1) / 8; }));
     const auto upright = particles_at(0, emitter_with_shape("type = 'ring', rotation = [90, 0, 0]"));
-    EXPECT_LT(most(upright, [](const Particle& p) { return std::abs(radius(p) - 1) + std::abs(p.position[2]); }), 1e-5);
+    EXPECT_LT(max_of(upright, [](const Particle& p) { return std::abs(radius(p) - 1) + std::abs(p.position[2]); }),
+              1e-5);
     const auto line = particles_at(0, emitter_with_shape("type = 'line', from = [1, 0, 0], to = [3, 4, 0]"));
     EXPECT_TRUE(uniform(line, [](const Particle& p) { return p.position[1] / 4; }));
-    EXPECT_LT(most(line, [](const Particle& p) { return std::abs(p.position[0] - 1 - p.position[1] / 2); }), 1e-5);
+    EXPECT_LT(max_of(line, [](const Particle& p) { return std::abs(p.position[0] - 1 - p.position[1] / 2); }), 1e-5);
 }
 
 TEST_P(Conformance, ConeIsUniformInVolumeAndOnItsSide) {
@@ -99,12 +100,12 @@ TEST_P(Conformance, ImageGivesDensityAndColour) {
     EXPECT_NEAR(mean(all.particles, [](const Particle& p) { return p.position[0] <= 0 && p.position[1] >= 0; }), 0.75,
                 0.012);
     EXPECT_TRUE(uniform(all.particles, [](const Particle& p) { return std::abs(p.position[0]) / 2; }));
-    EXPECT_LT(most(all.particles,
-                   [&](const Particle& p) {
-                       return glm::distance(vec(all.looks[p.id].color),
-                                            p.position[0] < 0 ? dvec3(1, 0, 0) : dvec3(0, 0.21586, 1)) +
-                              (p.position[0] * p.position[1] > 0 ? 1 : 0);
-                   }),
+    EXPECT_LT(max_of(all.particles,
+                     [&](const Particle& p) {
+                         return glm::distance(vec(all.looks[p.id].color),
+                                              p.position[0] < 0 ? dvec3(1, 0, 0) : dvec3(0, 0.21586, 1)) +
+                                (p.position[0] * p.position[1] > 0 ? 1 : 0);
+                     }),
               1e-4);
 }
 
@@ -128,7 +129,7 @@ TEST_P(Conformance, LaunchConeIsUniformAroundAnyDirection) {
 TEST_P(Conformance, RadialLaunchPointsOutwardsAndIsIsotropicFromAPoint) {
     const auto all =
         particles_at(0, emitter_with_shape("type = 'sphere', surface = true") + "\naim = 'radial'\nspeed = 2");
-    EXPECT_LT(most(all, [](const Particle& p) { return glm::distance(velocity(p), position(p) * 2.0); }), 1e-5);
+    EXPECT_LT(max_of(all, [](const Particle& p) { return glm::distance(velocity(p), position(p) * 2.0); }), 1e-5);
     EXPECT_TRUE(uniform(particles_at(0, emitter_with("aim = 'radial'\nspeed = 1")),
                         [](const Particle& p) { return p.velocity[1] / 2 + 0.5; }));
 }
@@ -148,12 +149,12 @@ TEST_P(Conformance, BirthExpressionsSetPositionColourAndSize) {
         birth = { position = 'vec3(id, time, random(3))', velocity = 'vec3(0, 0, 0 * position.x)', color = 'vec3(random(3), random, random)', size = 'position.x / 2' })toml");
     system.seek(1);
     const Particles all = system.read({.looks = true});
-    EXPECT_LT(most(all.particles,
-                   [&](const Particle& p) {
-                       const Look& look = all.looks[p.id];
-                       return glm::distance(position(p), dvec3(p.id, 1 - p.age, 1 + look.color[0])) +
-                              std::abs(look.size - p.position[0] / 2);
-                   }),
+    EXPECT_LT(max_of(all.particles,
+                     [&](const Particle& p) {
+                         const Look& look = all.looks[p.id];
+                         return glm::distance(position(p), dvec3(p.id, 1 - p.age, 1 + look.color[0])) +
+                                std::abs(look.size - p.position[0] / 2);
+                     }),
               1e-4);
     EXPECT_TRUE(uniform(all.particles, [&](const Particle& p) {
         return glm::fract(all.looks[p.id].color[1] - all.looks[p.id].color[2]);
@@ -190,10 +191,10 @@ TEST_P(Conformance, ExpressionFunctionsMatchTheStandardLibrary) {
         }
         const auto all = particles_at(
             0, emitter_with_shape("type = 'box', size = [4, 4, 4]") + fmt::format("\nbirth.velocity = '{}'", text));
-        EXPECT_LT(most(all,
-                       [&](const Particle& p) {
-                           return glm::distance(velocity(p), entry.second(p.position[0], p.position[1]));
-                       }),
+        EXPECT_LT(max_of(all,
+                         [&](const Particle& p) {
+                             return glm::distance(velocity(p), entry.second(p.position[0], p.position[1]));
+                         }),
                   3e-5)
             << text;
     }
@@ -203,7 +204,7 @@ TEST_P(Conformance, NoiseFunctionsHaveTheirStatedRange) {
     const auto all = particles_at(
         0, emitter_with_shape("type = 'box', size = [99, 99, 99]") +
                "\nbirth = { velocity = 'vec3(noise(position), length(curl(position)), curl(position).z)' }");
-    EXPECT_THAT(most(all, [](const Particle& p) { return std::abs(p.velocity[0]); }),
+    EXPECT_THAT(max_of(all, [](const Particle& p) { return std::abs(p.velocity[0]); }),
                 ::testing::AllOf(::testing::Gt(0.6), ::testing::Le(1)));
     EXPECT_NEAR(mean(all, [](const Particle& p) { return p.velocity[1] * p.velocity[1]; }), 1, 0.04);
     EXPECT_NEAR(mean(all, [](const Particle& p) { return p.velocity[2] * p.velocity[2]; }), 1.0 / 3, 0.02);

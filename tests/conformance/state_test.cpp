@@ -112,7 +112,7 @@ TEST_P(Conformance, PrecisionHoldsAfterTheTickCounterWraps) {
     system.seek(524'290);
     const std::vector<Particle> all = system.read().particles;
     ASSERT_THAT(all, SizeIs(10'000));
-    EXPECT_LT(most(all, [](const Particle& p) { return std::abs(2 - static_cast<double>(p.id) / 5000 - p.age); }),
+    EXPECT_LT(max_of(all, [](const Particle& p) { return std::abs(2 - static_cast<double>(p.id) / 5000 - p.age); }),
               2e-5);
     EXPECT_NEAR(mean(all, [](const Particle& p) { return p.position[0] - std::sin((524'290 - double{p.age}) / 10); }),
                 0, 1e-4);
@@ -241,10 +241,10 @@ TEST_P(Conformance, ExpressionsReadThePointer) {
     system.advance(0.1);
     const std::vector<Particle> all = system.read().particles;
     ASSERT_THAT(all, SizeIs(60));
-    EXPECT_LT(most(all,
-                   [](const Particle& p) {
-                       return glm::distance(position(p), {1, 2, 0}) + glm::distance(velocity(p), {0, 20, 0});
-                   }),
+    EXPECT_LT(max_of(all,
+                     [](const Particle& p) {
+                         return glm::distance(position(p), {1, 2, 0}) + glm::distance(velocity(p), {0, 20, 0});
+                     }),
               1e-4);
 }
 

@@ -79,7 +79,7 @@ TEST(EffectFile, LimitsAreCheckedBeforeAnythingIsAllocated) {
     EXPECT_THAT(error_of("a = " + repeated("[", 100'000)), HasSubstr("nested"));
     EXPECT_THAT(error_of(repeated("a.", 100'000) + "a = 1"), HasSubstr("nested"));
     EXPECT_THAT(error_of(std::string(17U << 20U, ' ')), HasSubstr("at most 16 MiB"));
-    const Folder folder;
+    const TempFolder folder;
     EXPECT_THAT(input_error([&] { load_effect(folder.write("e.toml", std::string(17U << 20U, ' '))); }),
                 HasSubstr("limit of 16 MiB"));
 #ifndef _WIN32
@@ -88,7 +88,7 @@ TEST(EffectFile, LimitsAreCheckedBeforeAnythingIsAllocated) {
 }
 
 TEST(EffectFile, LoadsWindowsLineEndingsAndNonAsciiPaths) {
-    const Folder folder;
+    const TempFolder folder;
     folder.write("mes é/my mesh.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
     const Effect effect = load_effect(folder.write(
         "mes é/a b.toml",
@@ -188,7 +188,7 @@ TEST(EffectFile, ScalingGivesTheRequestedPopulation) {
 }
 
 TEST_F(GlTest, ADecimalCommaLocaleChangesNothing) {
-    const Folder folder;
+    const TempFolder folder;
 #ifdef __linux__
     if (std::system(
             fmt::format("localedef -i de_DE -f ISO-8859-1 '{}' 2>/dev/null", (folder / "comma").string()).c_str()) !=

@@ -15,7 +15,7 @@ const Particles two_particles{
     {{{1, 2, 3}, 4}, {{0.5F, 0, 0}, 0}}};
 
 TEST(Dump, CsvHasTheShortestExactNumbers) {
-    const Folder folder;
+    const TempFolder folder;
     save_particles({two_particles.particles}, folder / "p.CSV");
     EXPECT_EQ(folder.read("p.CSV"),
               "emitter,id,x,y,z,vx,vy,vz,age,lifetime\n2,1152921504606846977,0.1,-1e-30,3,16777216,0.33333334,0,0.25,"
@@ -23,7 +23,7 @@ TEST(Dump, CsvHasTheShortestExactNumbers) {
 }
 
 TEST(Dump, NpyReadsBackExactly) {
-    const Folder folder;
+    const TempFolder folder;
     save_particles(two_particles, folder / "p.npy");
     const Particles back = load_particles(folder / "p.npy");
     EXPECT_EQ(back.particles, two_particles.particles);
@@ -33,7 +33,7 @@ TEST(Dump, NpyReadsBackExactly) {
 
 // Saved files must load in every later release, so never edit this test's bytes.
 TEST(Dump, NpyFromNumpyLoadsWithAnyColumnsInAnyOrder) {
-    const Folder folder;
+    const TempFolder folder;
     const Particles loaded =
         load_particles(folder.write("p.npy", npy_file("{'descr': [('z', '<f8'), ('x', '<f8'), ('y', '<f8'), ('id', "
                                                       "'<f8')], 'fortran_order': False, 'shape': (1,), }",
@@ -47,7 +47,7 @@ TEST(Dump, NpyFromNumpyLoadsWithAnyColumnsInAnyOrder) {
 }
 
 TEST(Dump, PlyHasAHeaderAndFixedRows) {
-    const Folder folder;
+    const TempFolder folder;
     save_particles({two_particles.particles, {}, {{{1, 0.2158605F, 0}, 1, 1, 2}, {}}}, folder / "p.ply");
     const std::string bytes = folder.read("p.ply");
     EXPECT_THAT(bytes, StartsWith("ply\nformat binary_little_endian 1.0\nelement vertex 2\nproperty float x\n"));
@@ -57,17 +57,17 @@ TEST(Dump, PlyHasAHeaderAndFixedRows) {
 }
 
 TEST(Output, IsAtomic) {
-    const Folder folder;
+    const TempFolder folder;
     folder.write("p.csv", "precious");
     EXPECT_THROW(save_particles(two_particles, folder / "p.csv", [](double /*done*/) { throw Error("stop"); }), Error);
     EXPECT_THAT(folder.names(), ElementsAre("p.csv"));
     EXPECT_EQ(folder.read("p.csv"), "precious");
-    EXPECT_THAT(failure([&] { check_writable(folder / "no/p.csv"); }), HasSubstr("no/p.csv: No such file"));
-    EXPECT_THAT(failure([&] { check_writable(folder.path); }), HasSubstr("not a regular file"));
+    EXPECT_THAT(error_message([&] { check_writable(folder / "no/p.csv"); }), HasSubstr("no/p.csv: No such file"));
+    EXPECT_THAT(error_message([&] { check_writable(folder.path); }), HasSubstr("not a regular file"));
 }
 
 TEST(Output, GoesThroughASymbolicLink) {
-    const Folder folder;
+    const TempFolder folder;
     folder.write("p.csv", "precious");
     std::error_code error;
     fs::create_symlink("p.csv", folder / "link.csv", error);
@@ -79,7 +79,7 @@ TEST(Output, GoesThroughASymbolicLink) {
 }
 
 TEST(Output, PngReadsBackExactly) {
-    const Folder folder;
+    const TempFolder folder;
     const Image image{3, 1, {1, 2, 3, 4, 255, 0, 128, 255, 9, 9, 9, 0}};
     save_png(image, folder / "i.png");
     EXPECT_EQ(load_png(folder / "i.png").rgba, image.rgba);
@@ -116,7 +116,7 @@ TEST(Grid, NpyAcceptsFortranOrderAndRejectsEveryTruncation) {
 }
 
 TEST(Mesh, BrokenFilesAreRejected) {
-    const Folder folder;
+    const TempFolder folder;
     for (const char* text : {"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 9\n", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nf 1 2 3 9\n",
                              "v 0 0 0\nf 1 1 1\n", "v 0 0 0\nf -5 0 1\n", "solid cube"}) {
         folder.write("m.obj", text);

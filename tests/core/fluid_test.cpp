@@ -90,10 +90,10 @@ TEST(Fluid, ViolentStirringNeverBlowsUp) {
             }
             const FluidGrid grid = system.read_fluid();
             // No velocity is let past the box's width in a step, before projection.
-            EXPECT_LT(std::max(largest(grid.velocity[0]), largest(grid.velocity[1])), 20 * 2 * 60) << size << kind;
-            EXPECT_LE(largest(grid.density), 1.001e9);
-            EXPECT_LT(largest(grid.height), 1e9);
-            EXPECT_LT(most(system.read().particles, [](const Particle& p) { return glm::length(position(p)); }), 1e4);
+            EXPECT_LT(std::max(max_abs(grid.velocity[0]), max_abs(grid.velocity[1])), 20 * 2 * 60) << size << kind;
+            EXPECT_LE(max_abs(grid.density), 1.001e9);
+            EXPECT_LT(max_abs(grid.height), 1e9);
+            EXPECT_LT(max_of(system.read().particles, [](const Particle& p) { return glm::length(position(p)); }), 1e4);
         }
     }
 }
@@ -193,7 +193,7 @@ TEST(Fluid, AGridTooLargeForMemoryIsRefusedBeforeAllocation) {
         GTEST_SKIP() << "this machine has room for it";
     }
     System system(parse_effect("fluid.resolution = 4"));
-    EXPECT_THAT(failure([&] { system.set_effect(effect); }), HasSubstr("of memory available"));
+    EXPECT_THAT(error_message([&] { system.set_effect(effect); }), HasSubstr("of memory available"));
     EXPECT_EQ(system.read_fluid().cells[0], 4);
 }
 
@@ -218,14 +218,14 @@ TEST(Fluid, TheGridIsSavedByCell) {
     FluidGrid grid = system.read_fluid();
     grid.velocity[1][(2 * 5 + 3) * 5 + 1] = 8;
     grid.density[(2 * 4 + 3) * 5 + 1] = 7;
-    const Folder folder;
+    const TempFolder folder;
     save_grid(grid, folder / "g.npy");
     const std::string bytes = folder.read("g.npy");
     const NpyArray array = parse_npy(bytes);
     EXPECT_THAT(array.shape, ::testing::ElementsAre(3, 4, 5));
     std::map<std::string, double> cell;
     for (const NpyArray::Column& column : array.columns) {
-        cell[column.name] = array.real((2 * 4 + 3) * 5 + 1, column);
+        cell[column.name] = array.as_double((2 * 4 + 3) * 5 + 1, column);
     }
     EXPECT_EQ(
         cell,

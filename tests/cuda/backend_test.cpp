@@ -129,7 +129,7 @@ TEST_F(Cuda, WhenItCannotRunAutoMovesOnAndANamedBackendFails) {
         faults = {{function, error}};
         EXPECT_EQ(create_system(parse_effect(glow), {.cuda_from = 0}).backend().name, "cpu");
         EXPECT_THAT(log, HasSubstr(reason));
-        EXPECT_THAT(failure([] { make(glow); }), HasSubstr(reason));
+        EXPECT_THAT(error_message([] { make(glow); }), HasSubstr(reason));
     }
     set_log({});
 }
@@ -164,7 +164,8 @@ TEST_F(Cuda, TenThousandSystemsLeaveNothingBehind) {
 TEST_F(Cuda, RunningOutOfMemoryIsAnErrorThatLosesNothing) {
     System system = make(glow, {});
     const std::vector<Particle> before = system.read().particles;
-    EXPECT_THAT(failure([&] { system.set_effect(scale_effect(system.effect(), 100'000'000)); }), HasSubstr("3.2 GB"));
+    EXPECT_THAT(error_message([&] { system.set_effect(scale_effect(system.effect(), 100'000'000)); }),
+                HasSubstr("3.2 GB"));
     EXPECT_EQ(system.read().particles, before);
 }
 
@@ -172,7 +173,7 @@ TEST_F(Cuda, AFaultInAnyCallIsAnErrorAndLeaksNothing) {
     for (const char* function : {"launch", "cudaStreamSynchronize", "cudaGraphicsMapResources", "cudaMemcpyAsync",
                                  "cudaMalloc", "cudaMemsetAsync", "cudaStreamCreateWithFlags"}) {
         faults = {{function, cudaErrorIllegalAddress}};
-        EXPECT_THAT(failure([] { picture(make(glow), RendererKind::splat); }), HasSubstr("(700)")) << function;
+        EXPECT_THAT(error_message([] { picture(make(glow), RendererKind::splat); }), HasSubstr("(700)")) << function;
         EXPECT_EQ(cuda_double::live_resources(), 0) << function;
     }
 }

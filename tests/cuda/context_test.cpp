@@ -224,7 +224,7 @@ TEST(CudaHeadless, TheContextIsOnCudasCurrentDevice) {
         cudaSetDevice(device);
         cards = {-1, 1, 0};
         opened_cards.clear();
-        EXPECT_THAT(failure([] { Context::headless(); }), HasSubstr("no driver"));
+        EXPECT_THAT(error_message([] { Context::headless(); }), HasSubstr("no driver"));
         cards.clear();
         EXPECT_THAT(opened_cards, ::testing::ElementsAre(device, -1, 1 - device));
     }

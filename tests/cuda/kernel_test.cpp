@@ -202,7 +202,7 @@ TEST_F(CudaKernels, HundredsOfBurstsInAStepOutgrowTheArguments) {
     }
     const std::vector<Particle> all = system.read().particles;
     ASSERT_EQ(all.size(), 300);
-    EXPECT_EQ(most(all, [](const Particle& p) { return std::abs(p.position[0] - static_cast<double>(p.id)); }), 0);
+    EXPECT_EQ(max_of(all, [](const Particle& p) { return std::abs(p.position[0] - static_cast<double>(p.id)); }), 0);
 }
 
 // An expression with as many values alive as there can be, beside the features that also use shared memory.
@@ -263,7 +263,7 @@ TEST_F(CudaSplats, ParticlesThatSharePixelsShareAtomics) {
 TEST_F(CudaSplats, AWarpSharesALargeDot) {
     const ptx::Counts counts = splat("size = 135", 0, 1, 1080);
     EXPECT_GT(counts.global_atomics, 11'000);
-    EXPECT_LE(counts.most_atomics, 135 * 135 / 32 + 1);
+    EXPECT_LE(counts.max_atomics_per_thread, 135 * 135 / 32 + 1);
     EXPECT_GT(splat("size = [2, 14]", 300, 700).global_atomics, 10'000);
 }
 

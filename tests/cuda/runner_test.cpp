@@ -139,7 +139,7 @@ TEST_F(PtxRunner, CountsMemoryAccessesAndAtomicWaits) {
         EXPECT_EQ(counts.global_loads, 0);
         EXPECT_EQ(counts.global_stores, 100);
         EXPECT_EQ(counts.global_atomics, 200);
-        EXPECT_EQ(counts.most_atomics, 2);
+        EXPECT_EQ(counts.max_atomics_per_thread, 2);
         EXPECT_EQ(counts.atomic_waits, chained != 0 ? 200 : 100);
         EXPECT_EQ(cuda_double::activity.host_copies, 2);
         EXPECT_EQ(cuda_double::activity.host_waits, 3);

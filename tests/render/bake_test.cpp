@@ -114,7 +114,7 @@ protected:
         return worst;
     }
 
-    Folder folder;
+    TempFolder folder;
     BakeOptions options;
 };
 
@@ -401,16 +401,16 @@ TEST_F(Bake, RejectsBadInputBeforeSimulatingAndKeepsExistingFilesWhenCancelled) 
     EXPECT_THAT(error_for({.fps = NAN}), HasSubstr("fps must be"));
     EXPECT_THAT(error_for({.tile = true}), HasSubstr("four sides are periodic"));
     EXPECT_THAT(error_for({}, "a.jpg"), HasSubstr(".png or .exr"));
-    EXPECT_THAT(failure([&] { run(drifting_fire, {.start = 1e8}, "none/a.png"); }), HasSubstr("none/a.png"));
+    EXPECT_THAT(error_message([&] { run(drifting_fire, {.start = 1e8}, "none/a.png"); }), HasSubstr("none/a.png"));
     fs::create_directory(folder / "a_normal.png");
-    EXPECT_THAT(failure([&] { run(drifting_fire, {.start = 1e8, .normals = true}); }),
+    EXPECT_THAT(error_message([&] { run(drifting_fire, {.start = 1e8, .normals = true}); }),
                 HasSubstr("a_normal.png: it is not a regular file"));
     fs::remove(folder / "a_normal.png");
 
     folder.write("a_0000.png", "precious");
     for (const double when : {0.9, 1.0}) {
         const Progress stop = [&](double done) { done >= when ? throw Error("stopped") : void(); };
-        EXPECT_EQ(failure([&] {
+        EXPECT_EQ(error_message([&] {
                       bake(parse_effect(drifting_fire), {.frames = 20, .width = 16, .height = 16, .sequence = true},
                            folder / "a.png", {}, stop);
                   }),

@@ -90,7 +90,7 @@ TEST(Post, BadSizesViewsAndMissingContextsAreErrors) {
                 HasSubstr("OpenGL context"));
     System system(parse_effect("emitter = [{ count = 1 }]"));
     EXPECT_THAT(input_error([&] { Renderer({}).draw(system, View{.fov = 0}); }), HasSubstr("fov"));
-    EXPECT_THAT(failure([&] { switch_backend(system, {BackendKind::gl}); }), HasSubstr("no OpenGL context"));
+    EXPECT_THAT(error_message([&] { switch_backend(system, {BackendKind::gl}); }), HasSubstr("no OpenGL context"));
 }
 
 TEST_F(GlTest, ExportedAlphaIsStraightAndNotDark) {

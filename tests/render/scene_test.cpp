@@ -167,7 +167,7 @@ TEST_F(Host, ItsTextureAndShadingAreUsed) {
         EXPECT_LT(glm::distance(pixel(), {7, 0.5F, 3, 0}), 1e-3) << keys;
     }
     shading.glsl = "\nvec4 mote_shade(";
-    EXPECT_THAT(failure([&] { show(card("")); }), HasSubstr("cannot compile"));
+    EXPECT_THAT(error_message([&] { show(card("")); }), HasSubstr("cannot compile"));
 }
 
 // Everything that scramble() sets.

@@ -16,7 +16,7 @@ inline std::string all_sides(std::string_view kind) {
 }
 
 /// Returns the largest absolute value, or infinity if any value is not finite.
-inline double largest(const std::vector<float>& values) {
+inline double max_abs(const std::vector<float>& values) {
     return std::accumulate(values.begin(), values.end(), 0.0, [](double most, float x) {
         return std::isfinite(x) ? std::max<double>(most, std::abs(x)) : forever;
     });

@@ -50,10 +50,10 @@ double mean(const std::vector<Particle>& particles, const Measure& measure) {
     return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
 }
 
-double least(const std::vector<Particle>& particles, const Measure& measure) {
+double min_of(const std::vector<Particle>& particles, const Measure& measure) {
     return sorted_measurements(particles, measure).front();
 }
-double most(const std::vector<Particle>& particles, const Measure& measure) {
+double max_of(const std::vector<Particle>& particles, const Measure& measure) {
     return sorted_measurements(particles, measure).back();
 }
 
@@ -85,7 +85,7 @@ std::string input_error(const std::function<void()>& work) {
     return "(nothing was thrown)";
 }
 
-std::string failure(const std::function<void()>& work) {
+std::string error_message(const std::function<void()>& work) {
     try {
         return "(not a failure) " + std::to_string(input_error(work).size());
     } catch (const Error& error) {
@@ -93,26 +93,26 @@ std::string failure(const std::function<void()>& work) {
     }
 }
 
-Folder::Folder() : path(fs::temp_directory_path() / fmt::format("mote-test-{}", std::random_device()())) {
+TempFolder::TempFolder() : path(fs::temp_directory_path() / fmt::format("mote-test-{}", std::random_device()())) {
     fs::create_directory(path);
 }
 
-Folder::~Folder() {
+TempFolder::~TempFolder() {
     std::error_code ignored;
     fs::remove_all(path, ignored);
 }
 
-fs::path Folder::operator/(const std::string& name) const { return path / text_path(name); }
+fs::path TempFolder::operator/(const std::string& name) const { return path / text_path(name); }
 
-fs::path Folder::write(const std::string& name, std::string_view bytes) const {
+fs::path TempFolder::write(const std::string& name, std::string_view bytes) const {
     fs::create_directories((*this / name).parent_path());
     std::ofstream(*this / name, std::ios::binary) << bytes;
     return *this / name;
 }
 
-std::string Folder::read(const std::string& name) const { return read_file(*this / name, 1U << 30U); }
+std::string TempFolder::read(const std::string& name) const { return read_file(*this / name, 1U << 30U); }
 
-std::vector<std::string> Folder::names() const {
+std::vector<std::string> TempFolder::names() const {
     std::vector<std::string> names;
     for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
         names.push_back(entry.path().filename().string());

@@ -28,8 +28,8 @@ inline dvec3 velocity(const Particle& p) { return vec(p.velocity); }
 /// Computes one number from a particle. The statistics below throw if there are no particles or a number is not finite.
 using Measure = std::function<double(const Particle&)>;
 double mean(const std::vector<Particle>& particles, const Measure& measure);
-double least(const std::vector<Particle>& particles, const Measure& measure);
-double most(const std::vector<Particle>& particles, const Measure& measure);
+double min_of(const std::vector<Particle>& particles, const Measure& measure);
+double max_of(const std::vector<Particle>& particles, const Measure& measure);
 /// Succeeds if the measure is uniform on [0, 1], by a Kolmogorov-Smirnov test at a significance of about 1e-5.
 ::testing::AssertionResult uniform(const std::vector<Particle>& particles, const Measure& measure);
 /// Returns the particles that belong to the emitter with this index.
@@ -38,15 +38,15 @@ std::vector<Particle> of_emitter(const std::vector<Particle>& particles, std::ui
 /// Runs `work` and returns the message of the InputError that it throws, or a placeholder if it throws nothing.
 std::string input_error(const std::function<void()>& work);
 /// Runs `work` and returns the message of the Error that it throws, or a placeholder for an InputError or no error.
-std::string failure(const std::function<void()>& work);
+std::string error_message(const std::function<void()>& work);
 
 /// A temporary folder, which the destructor deletes with all its contents.
-class Folder {
+class TempFolder {
 public:
-    Folder();
-    Folder(const Folder&) = delete;
-    Folder& operator=(const Folder&) = delete;
-    ~Folder();
+    TempFolder();
+    TempFolder(const TempFolder&) = delete;
+    TempFolder& operator=(const TempFolder&) = delete;
+    ~TempFolder();
 
     /// Writes a file, creating any folders in its name, and returns its path.
     fs::path write(const std::string& name, std::string_view bytes) const;
@@ -109,7 +109,7 @@ protected:
     [[nodiscard]] Particle single_particle(double seconds, const std::string& keys, const std::string& tables,
                                            double step_rate = 60) const;
 
-    Folder folder;
+    TempFolder folder;
 };
 
 /// A conformance fixture for tests that draw. It needs the shared GL context on every backend.

@@ -92,7 +92,7 @@ Asset mesh_asset(const std::string& text) {
 }
 
 Asset image_asset(const std::string& bytes) {
-    const DeepImage image = decode_png(bytes);
+    const Image16 image = decode_png(bytes);
     DiscreteDistribution pixels;
     const std::uint16_t* pixel = image.rgba.data();
     for (std::size_t row = image.height; row-- > 0;) {

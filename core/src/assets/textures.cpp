@@ -83,7 +83,7 @@ std::uint16_t level(double x) { return static_cast<std::uint16_t>(std::lround(x 
 }  // namespace
 
 Texture decode_texture(std::string_view png) {
-    const DeepImage image = decode_png(png);
+    const Image16 image = decode_png(png);
     Texture texture{image.width, image.height};
     for (std::size_t i = 0; i < image.rgba.size(); i += 4) {
         const auto channel = [&](std::size_t c) {

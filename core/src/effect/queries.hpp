@@ -20,7 +20,7 @@ inline std::array<int, 3> cells_of(const Fluid& fluid) {
 
 /// Returns the words that a row of fluid cells occupies: a whole number of pairs of the widest SIMD vectors, plus room
 /// for the ghost cells.
-inline int padded_row(int cells) { return (cells + 31) / 32 * 32 + 16; }
+inline int padded_row_words(int cells) { return (cells + 31) / 32 * 32 + 16; }
 
 inline bool has_water(const Effect& effect) { return effect.fluid && effect.fluid->surface.enabled; }
 
@@ -30,12 +30,12 @@ inline bool has_terrain(const Effect& effect) {
 }
 
 /// Whether the fluid's temperature or shadow colours the emitter's particles.
-inline bool takes_fluid_color(const Emitter& emitter) {
+inline bool uses_fluid_color(const Emitter& emitter) {
     return emitter.heat_color != Gradient{} || emitter.shadow_color != Color{};
 }
 
 /// Whether an emitter's sprites are the plain soft dot, which needs no texture.
-inline bool is_dot(const Emitter& emitter) {
+inline bool has_plain_dot_sprite(const Emitter& emitter) {
     const Sprite& sprite = emitter.sprite;
     return sprite.align != Align::fixed &&
            sprite == Sprite{.align = sprite.align, .stretch = sprite.stretch, .softness = sprite.softness};
@@ -43,8 +43,9 @@ inline bool is_dot(const Emitter& emitter) {
 
 /// Whether the CPU can rasterise an emitter's sprites. They must be plain dots, or face the camera and use a texture
 /// that is not the host's.
-inline bool suits_cpu(const Emitter& emitter) {
-    return is_dot(emitter) || (emitter.sprite.align == Align::camera && !emitter.sprite.texture.starts_with("host:"));
+inline bool can_rasterize_on_cpu(const Emitter& emitter) {
+    return has_plain_dot_sprite(emitter) ||
+           (emitter.sprite.align == Align::camera && !emitter.sprite.texture.starts_with("host:"));
 }
 
 }  // namespace mote

@@ -248,7 +248,7 @@ private:
         } else {
             check_sub_emitter(e);
         }
-        if (takes_fluid_color(e)) {
+        if (uses_fluid_color(e)) {
             const std::string_view key = e.heat_color != Gradient{} ? "heat_color" : "shadow_color";
             require(effect_.fluid.has_value(), key, "the effect has no [fluid]; add one, or remove what needs it");
             require(e.birth.color.empty() && !e.inherit_color && !std::holds_alternative<ImageShape>(e.shape.type), key,
@@ -282,7 +282,7 @@ private:
         require(fluid.size.x >= 1e-6 && fluid.size.y >= 1e-6, "size",
                 "needs a width and a height; a 2D fluid has z = 0, and `rotation` lays it flat");
         const auto [columns, rows, layers] = cells_of(fluid);
-        require(padded_row(columns) * (rows + 2.0) * (fluid.size.z == 0 ? 1 : layers + 2) <= limits::fluid_cells,
+        require(padded_row_words(columns) * (rows + 2.0) * (fluid.size.z == 0 ? 1 : layers + 2) <= limits::fluid_cells,
                 "resolution",
                 fmt::format(
                     "{} x {} x {} cells do not fit in memory: the limit is about {:.0f} million; lower the resolution",

@@ -36,7 +36,7 @@ FluidShape::FluidShape(const Plan& plan)
     : cells(cells_of(*plan.effect.fluid)),
       dimensions(plan.effect.fluid->size.z == 0 ? 2 : 3),
       surface(plan.effect.fluid->surface.enabled),
-      colors(std::ranges::any_of(plan.effect.emitters, takes_fluid_color)) {
+      colors(std::ranges::any_of(plan.effect.emitters, uses_fluid_color)) {
     ForceSetNeeds needs;
     for (const Collider& collider : plan.effect.colliders) {
         if (is_obstacle(collider)) {

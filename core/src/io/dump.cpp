@@ -130,7 +130,7 @@ Particles particles_of(const NpyArray& array) {
         const auto fill = [&](const auto& floats, std::size_t first) {
             for (std::size_t k = 0; k < floats.size(); ++k) {
                 if (const Column* column = columns.at(first + k)) {
-                    const double value = array.real(i, *column);
+                    const double value = array.as_double(i, *column);
                     // A huge value becomes an infinity explicitly, because converting it to float could overflow.
                     *floats.at(k) = static_cast<float>(std::abs(value) > 1e30 ? value * forever : value);
                 }

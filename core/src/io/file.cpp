@@ -90,7 +90,7 @@ OutputFile::OutputFile(const fs::path& path) : path_(path) {
     if (fs::exists(target, error) && !fs::is_regular_file(target, error)) {
         fail("it is not a regular file; choose another path");
     }
-    draft_ = draft_in(target.parent_path());
+    draft_ = temporary_path_in(target.parent_path());
     stream_.open(draft_, std::ios::binary);
     check_stream();
 }
@@ -125,12 +125,14 @@ void OutputFile::close() {
 
 void OutputFile::commit() {
     close();
-    move_file(draft_, path_);
+    replace_file(draft_, path_);
 }
 
-fs::path draft_in(const fs::path& folder) { return folder / fmt::format(".mote-{:08x}.part", std::random_device()()); }
+fs::path temporary_path_in(const fs::path& folder) {
+    return folder / fmt::format(".mote-{:08x}.part", std::random_device()());
+}
 
-void move_file(const fs::path& draft, const fs::path& path) {
+void replace_file(const fs::path& draft, const fs::path& path) {
     std::error_code error;
     const fs::path target = target_of(path, error);
     if (const fs::file_status existing = fs::status(target, error); !error) {

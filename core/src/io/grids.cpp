@@ -118,7 +118,7 @@ Grid parse_npy_vectors(std::string_view bytes) {
     const std::size_t components = array.shape.back();
     grid.samples.resize(array.count / components * 3);
     for (std::size_t i = 0; i < array.count; ++i) {
-        grid.samples[i / components * 3 + i % components] = checked_sample(array.real(i, array.columns[0]));
+        grid.samples[i / components * 3 + i % components] = checked_sample(array.as_double(i, array.columns[0]));
     }
     return grid;
 }
@@ -166,13 +166,13 @@ Grid parse_npy_heights(std::string_view bytes) {
     }
     Grid grid = sized_grid(array.shape[1], array.shape[0], 1, 2);
     for (std::size_t i = 0; i < array.count; ++i) {
-        grid.samples.push_back(checked_sample(array.real(i, array.columns[0])));
+        grid.samples.push_back(checked_sample(array.as_double(i, array.columns[0])));
     }
     return grid;
 }
 
 Grid parse_png_heights(std::string_view bytes) {
-    const DeepImage image = decode_png(bytes);
+    const Image16 image = decode_png(bytes);
     Grid grid = sized_grid(image.width, image.height, 1, 2);
     for (std::size_t i = 0; i < image.rgba.size(); i += 4) {
         grid.samples.push_back(static_cast<float>(image.rgba[i]) / 65535);

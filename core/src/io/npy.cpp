@@ -135,7 +135,7 @@ std::uint64_t bits_at(const NpyArray& array, std::size_t index, const NpyArray::
 
 }  // namespace
 
-double NpyArray::real(std::size_t index, const Column& column) const {
+double NpyArray::as_double(std::size_t index, const Column& column) const {
     const std::uint64_t bits = bits_at(*this, index, column);
     if (column.kind == 'f') {
         return column.size == 4 ? std::bit_cast<float>(static_cast<std::uint32_t>(bits)) : std::bit_cast<double>(bits);
@@ -146,7 +146,7 @@ double NpyArray::real(std::size_t index, const Column& column) const {
 }
 
 std::uint64_t NpyArray::as_unsigned(std::size_t index, const Column& column) const {
-    const double value = real(index, column);
+    const double value = as_double(index, column);
     if (!(value >= 0 && value == std::floor(value)) || (column.kind == 'f' && value >= 0x1p64)) {
         throw InputError(fmt::format("column '{}' holds {}, which is not a whole number", column.name, value));
     }

@@ -26,7 +26,7 @@ struct NpyArray {
     std::string_view data;
 
     /// Returns one column of an item. `index` counts items in C order, whatever order they are stored in.
-    [[nodiscard]] double real(std::size_t index, const Column& column) const;
+    [[nodiscard]] double as_double(std::size_t index, const Column& column) const;
     /// Returns one column of an item exactly. Throws InputError unless the value is a non-negative whole number.
     [[nodiscard]] std::uint64_t as_unsigned(std::size_t index, const Column& column) const;
 };

@@ -25,12 +25,12 @@ void check_decoding(int status) {
 
 }  // namespace
 
-DeepImage decode_png(std::string_view bytes) {
+Image16 decode_png(std::string_view bytes) {
     const Codec codec(spng_ctx_new(0), spng_ctx_free);
     check_decoding(spng_set_png_buffer(codec.get(), bytes.data(), bytes.size()));
     spng_ihdr header{};
     check_decoding(spng_get_ihdr(codec.get(), &header));
-    DeepImage image{header.width, header.height, {}};
+    Image16 image{header.width, header.height, {}};
     if (image.width * image.height > limits::asset_samples) {
         throw InputError(fmt::format("it is {} x {}, and the limit is {} pixels; scale it down", image.width,
                                      image.height, limits::asset_samples));
@@ -42,7 +42,7 @@ DeepImage decode_png(std::string_view bytes) {
 }
 
 Image load_png(const std::filesystem::path& path) {
-    const DeepImage deep = decode_png(read_file(path, limits::asset_bytes));
+    const Image16 deep = decode_png(read_file(path, limits::asset_bytes));
     Image image{static_cast<int>(deep.width), static_cast<int>(deep.height),
                 std::vector<std::uint8_t>(deep.rgba.size())};
     std::ranges::transform(deep.rgba, image.rgba.begin(),

@@ -8,13 +8,13 @@
 namespace mote {
 
 /// A PNG's samples, widened to 16-bit RGBA with no colour conversion, in rows from the top.
-struct DeepImage {
+struct Image16 {
     std::size_t width = 0;
     std::size_t height = 0;
     std::vector<std::uint16_t> rgba;
 };
 
 /// Throws InputError for a damaged or oversized picture.
-DeepImage decode_png(std::string_view bytes);
+Image16 decode_png(std::string_view bytes);
 
 }  // namespace mote

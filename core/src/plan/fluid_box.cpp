@@ -7,7 +7,7 @@ namespace mote {
 using namespace records;  // NOLINT(google-build-using-namespace)
 
 FluidLevel level_of(const std::array<int, 3>& cells, int dimensions) {
-    const int row = padded_row(cells[0]);
+    const int row = padded_row_words(cells[0]);
     return {.cells = {cells[0], cells[1], cells[2]},
             .stride = {1, row, dimensions == 3 ? row * (cells[1] + 2) : 0},
             .width = 1,

@@ -147,7 +147,7 @@ private:
                     (effect_.planar ? IS_PLANAR : 0);
         const bool host_only = e.capacity && !e.rate && !e.burst && !e.per_distance;
         features |= host_only || e.inherit_color || !e.birth.color.empty() || !e.birth.size.empty() ? HAS_STYLE : 0;
-        features |= takes_fluid_color(e) ? HAS_STYLE | TAKES_FLUID_COLOR : 0;
+        features |= uses_fluid_color(e) ? HAS_STYLE | TAKES_FLUID_COLOR : 0;
         if (const auto* mesh = std::get_if<MeshShape>(&e.shape.type)) {
             add_file(mesh->file, key + ".shape.file", AssetKind::mesh);
             features |= HAS_SAMPLED_SHAPE;

@@ -41,7 +41,7 @@ void Canvas::add_sprites(const Plan& plan, std::span<const Slice> slices, bool p
     for (std::size_t i = 0; i < slices.size(); ++i) {
         largest_ = std::max<std::size_t>(largest_, slices[i].slots.count + 64);
         const std::size_t emitter = slices[i].emitter;
-        batches_[used_ + i].sheet = plain || is_dot(plan.effect.emitters[emitter])
+        batches_[used_ + i].sheet = plain || has_plain_dot_sprite(plan.effect.emitters[emitter])
                                         ? -1
                                         : sheet_of(plan, emitter, view.output_kind == records::OUTPUT_LIGHT);
     }

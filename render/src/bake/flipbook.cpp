@@ -111,7 +111,7 @@ Flipbook::Flipbook(const BakeOptions& options, const fs::path& path, ToneMap ton
         map.floats = {width, height, std::vector<float>(settings.exr ? samples : 0)};
     }
     check_writable(folder_ / json_name_);
-    fs::create_directory(temp_folder_ = draft_in(folder_));
+    fs::create_directory(temp_folder_ = temporary_path_in(folder_));
 }
 
 Flipbook::~Flipbook() {
@@ -221,7 +221,7 @@ std::vector<fs::path> Flipbook::finish(std::string_view loop_kind, const Progres
     for (const Map& map : maps_) {
         files.push_back(folder_ / file_name(map, 0));
         for (int frame = 0; frame < (options_.sequence ? options_.frames : 1); ++frame) {
-            move_file(temp_folder_ / file_name(map, frame), folder_ / file_name(map, frame));
+            replace_file(temp_folder_ / file_name(map, frame), folder_ / file_name(map, frame));
         }
     }
     json.commit();

@@ -108,8 +108,8 @@ private:
         }
         const dvec3 position(p.position[0], p.position[1], p.position[2]);
         const double speed = glm::length(dvec3(p.velocity[0], p.velocity[1], p.velocity[2]));
-        const double radius =
-            look.size * std::max(is_dot(e) ? 0.5 : 0.71, e.ribbon.width / 2) + speed * e.sprite.stretch / 2;
+        const double radius = look.size * std::max(has_plain_dot_sprite(e) ? 0.5 : 0.71, e.ribbon.width / 2) +
+                              speed * e.sprite.stretch / 2;
         const double depth = glm::dot(position, axes_.forward);
         for (std::size_t side = 0; side < 4; ++side) {
             const double along = glm::dot(position, side < 2 ? axes_.right : axes_.up) * (side % 2 == 0 ? 1 : -1);

@@ -20,7 +20,7 @@ bool any_ribbons(const Effect& effect) {
 
 bool cpu_can_draw(const Effect& effect, std::span<const RendererKind> kinds) {
     return std::ranges::equal(effect.emitters, kinds, [](const Emitter& e, RendererKind kind) {
-        return kind != RendererKind::points && (kind != RendererKind::sprites || suits_cpu(e));
+        return kind != RendererKind::points && (kind != RendererKind::sprites || can_rasterize_on_cpu(e));
     });
 }
 

@@ -70,7 +70,8 @@ public:
             run_path(path, later == paths_.end() ? ~0U : later->next);
         }
         Counts& counts = warp_.block.grid.counts;
-        counts.most_atomics = std::max<std::uint64_t>(counts.most_atomics, std::ranges::max(warp_.atomics));
+        counts.max_atomics_per_thread =
+            std::max<std::uint64_t>(counts.max_atomics_per_thread, std::ranges::max(warp_.atomics));
     }
 
     void release(WarpPath::Wait wait) {
@@ -317,7 +318,7 @@ Counts& Counts::operator+=(const Counts& other) {
           &Counts::global_atomics, &Counts::atomic_waits, &Counts::grid_barriers}) {
         this->*member += other.*member;
     }
-    most_atomics = std::max(most_atomics, other.most_atomics);
+    max_atomics_per_thread = std::max(max_atomics_per_thread, other.max_atomics_per_thread);
     return *this;
 }
 

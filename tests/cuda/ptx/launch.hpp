@@ -25,7 +25,7 @@ struct Counts {
     std::uint64_t global_atomics = 0;
     std::uint64_t atomic_waits = 0;  // How often a thread needed the result of atomics that it had issued.
     std::uint64_t grid_barriers = 0;
-    std::uint64_t most_atomics = 0;  // The largest number of global atomics that any one thread issued.
+    std::uint64_t max_atomics_per_thread = 0;  // The largest number of global atomics that any one thread issued.
 
     Counts& operator+=(const Counts& other);
 };
