@@ -54,7 +54,11 @@ struct Scalar {
     std::string expression;
     Scalar(double constant = 0) : value(constant) {}
     explicit Scalar(std::string text) : expression(std::move(text)) {}
-    bool operator==(const Scalar&) const = default;
+    bool operator==(const Scalar& other) const { return value == other.value && expression == other.expression; }
+
+private:
+    friend class Plan;
+    std::size_t formula_ = 0;  // Which of a plan's formulas was compiled from the expression.
 };
 
 /// A vector, or an expression as in Scalar.
@@ -64,7 +68,11 @@ struct Vector {
     Vector(Vec3 constant = {}) : value(constant) {}
     Vector(double x, double y, double z) : value{x, y, z} {}
     explicit Vector(std::string text) : expression(std::move(text)) {}
-    bool operator==(const Vector&) const = default;
+    bool operator==(const Vector& other) const { return value == other.value && expression == other.expression; }
+
+private:
+    friend class Plan;
+    std::size_t formula_ = 0;  // Which of a plan's formulas was compiled from the expression.
 };
 
 template <class Value>

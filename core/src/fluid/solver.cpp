@@ -110,8 +110,8 @@ void FluidSolver::place_obstacles(const Plan& plan, Inputs& inputs) {
     const std::array place{task_.first_centre, task_.box_velocity, task_.cell_edges[0], task_.cell_edges[1]};
     colliders_.resize(shape.obstacles * COLLIDER_WORDS + word_count<decltype(place)>);
     std::uint32_t* words = colliders_.data();
-    for (const Collider& collider : plan.effect.colliders) {
-        words = is_obstacle(collider) ? pack_collider(plan, collider, inputs, words) : words;
+    for (std::size_t i = 0; i < plan.colliders.size(); ++i) {
+        words = is_obstacle(plan.effect.colliders[i]) ? pack_collider(plan, i, inputs, words) : words;
     }
     put_record(words, place);
     if (colliders_ != marked_ || !configured_) {

@@ -19,14 +19,15 @@ struct Surface {
 
 class Surfaces {
 public:
-    Surfaces(const Plan& plan, const Collider& collider, const Moment& moment, double aspect)
+    Surfaces(const Plan& plan, std::size_t index, const Moment& moment, double aspect)
         : plan_(plan),
-          collider_(collider),
+          collider_(plan.effect.colliders[index]),
+          heights_(plan.colliders[index].heights),
           value_(moment.value),
           aspect_(aspect),
-          frame_(collider.space == Space::local ? moment.pose : Pose{}),
-          position_(value_(collider.position)) {
-        std::visit([this](const auto& type) { this->add(type); }, collider.type);
+          frame_(collider_.space == Space::local ? moment.pose : Pose{}),
+          position_(value_(collider_.position)) {
+        std::visit([this](const auto& type) { this->add(type); }, collider_.type);
     }
 
     std::array<Surface, 6> list;
@@ -77,15 +78,16 @@ private:
     }
 
     void add(const HeightField& field) {
-        list.at(count++) = {COLLIDER_TERRAIN, placed(field.rotation), to_glm(field.size), &plan_.files.at(&field.file)};
+        list.at(count++) = {COLLIDER_TERRAIN, placed(field.rotation), to_glm(field.size), &heights_};
     }
 
     void add(const Terrain& terrain) {
-        list.at(count++) = {COLLIDER_TERRAIN, placed({}), to_glm(terrain.size), &plan_.files.at(&collider_.name)};
+        list.at(count++) = {COLLIDER_TERRAIN, placed({}), to_glm(terrain.size), &heights_};
     }
 
     const Plan& plan_;
     const Collider& collider_;
+    const PlacedAsset& heights_;
     Evaluator value_;
     double aspect_;
     Pose frame_;
@@ -104,9 +106,10 @@ void add_collider_needs(const Collider& collider, ForceSetNeeds& needs) {
         HAS_COLLIDERS | (walls != 0 || std::holds_alternative<PlaneCollider>(collider.type) ? 0 : HAS_SOLID_COLLIDERS);
 }
 
-std::uint32_t* pack_collider(const Plan& plan, const Collider& collider, Inputs& inputs, std::uint32_t* words) {
-    const Surfaces before(plan, collider, inputs.at(plan, 0), inputs.aspect);
-    const Surfaces after(plan, collider, inputs.at(plan, 1), inputs.aspect);
+std::uint32_t* pack_collider(const Plan& plan, std::size_t index, Inputs& inputs, std::uint32_t* words) {
+    const Collider& collider = plan.effect.colliders[index];
+    const Surfaces before(plan, index, inputs.at(plan, 0), inputs.aspect);
+    const Surfaces after(plan, index, inputs.at(plan, 1), inputs.aspect);
     for (std::size_t i = 0; i < after.count; ++i, words += COLLIDER_WORDS) {
         const Surface& surface = after.list.at(i);
         const dvec3 move = surface.pose.position - before.list.at(i).pose.position;

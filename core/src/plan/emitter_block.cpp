@@ -10,7 +10,7 @@ namespace {
 
 using namespace records;  // NOLINT(google-build-using-namespace)
 
-ShapeRecord shape_record(const Plan& plan, const Shape& shape) {
+ShapeRecord shape_record(const Shape& shape, const PlacedAsset& placed) {
     ShapeRecord record{};
     const auto set = [&](int type, const dvec3& size, const dvec3& base = dvec3(0), bool surface = false) {
         record.type = type;
@@ -19,8 +19,7 @@ ShapeRecord shape_record(const Plan& plan, const Shape& shape) {
         record.surface = surface ? 1 : 0;
     };
     const auto share = [](double part, double whole) { return whole > 0 ? part / whole : 0; };
-    const auto elements = [&](const std::string& file) -> const Asset& {
-        const PlacedAsset& placed = plan.files.at(&file);
+    const auto elements = [&]() -> const Asset& {
         record.thresholds_at = placed.words_at;
         record.element_count = placed.asset->element_count;
         record.elements_at = placed.words_at + record.element_count;
@@ -49,11 +48,11 @@ ShapeRecord shape_record(const Plan& plan, const Shape& shape) {
                 set(SHAPE_CONE, {cone.radius, cone.height, 0}, dvec3(0), cone.surface);
             },
             [&](const MeshShape& mesh) {
-                elements(mesh.file);
+                elements();
                 set(SHAPE_MESH, dvec3(mesh.scale));
             },
             [&](const ImageShape& image) {
-                const Grid& grid = elements(image.file).grid;
+                const Grid& grid = elements().grid;
                 const double pixel = image.width / static_cast<double>(grid.columns);
                 const dvec3 size(pixel, pixel, image.depth);
                 set(SHAPE_IMAGE, size, size * dvec3(grid.columns, grid.rows, 1) * -0.5);
@@ -140,7 +139,7 @@ std::vector<std::uint32_t> make_emitter_block(const Plan& plan, std::size_t inde
     const bool immortal = (planned.features & IS_IMMORTAL) != 0;
     record.lifetime = immortal ? ENDLESS_TICKS : static_cast<uint>(plan.time.ticks(e.lifetime.min));
     record.lifetime_range = immortal ? 0 : static_cast<uint>(planned.longest_life) - record.lifetime;
-    record.shape = shape_record(plan, e.shape);
+    record.shape = shape_record(e.shape, planned.shape);
     record.launch.aim = static_cast<int>(e.aim);
     const double half_sine = std::sin(glm::radians(e.spread) / 2);
     record.launch.cone = narrow(2 * half_sine * half_sine);
@@ -164,8 +163,8 @@ std::vector<std::uint32_t> make_emitter_block(const Plan& plan, std::size_t inde
                      .ribbon_width = narrow(e.ribbon.width)};
     put_record(block.data(), record);
     uniforms_at = block.size();
-    for (const std::string* field : birth_fields(e)) {
-        block.resize(block.size() + (field->empty() ? 0 : plan.programs.at(field).program.uniforms.size()));
+    for (const std::optional<PlacedProgram>& placed : planned.birth_programs) {
+        block.resize(block.size() + (placed ? placed->program.uniforms.size() : 0));
     }
     return block;
 }
@@ -178,9 +177,10 @@ bool is_animated(const Emitter& e) {
                                animated);
 }
 
-void pack_launch(const Plan& plan, const Emitter& emitter, Inputs& inputs, std::uint32_t* block,
-                 std::size_t uniforms_at) {
-    auto& record = *reinterpret_cast<EmitterRecord*>(block);
+void pack_launch(const Plan& plan, std::size_t index, Inputs& inputs, std::uint32_t* block, std::size_t uniforms_at) {
+    const Emitter& emitter = plan.effect.emitters[index];
+    const auto& programs = plan.emitters[index].birth_programs;
+    auto& record = writable_record_at<EmitterRecord>(block);
     const auto launch_at = [&](double fraction) {
         const Evaluator value = inputs.at(plan, fraction).value;
         return std::pair(value(emitter.velocity), unit_or(value(emitter.direction), {0, 1, 0}));
@@ -192,10 +192,10 @@ void pack_launch(const Plan& plan, const Emitter& emitter, Inputs& inputs, std::
     record.launch.direction = narrow(first_direction);
     record.launch.direction_change = narrow(last_direction - first_direction);
     const Evaluator value = inputs.at(plan, 0.5).value;
-    record.birth_position = value.bind(emitter.birth.position, block, uniforms_at);
-    record.birth_velocity = value.bind(emitter.birth.velocity, block, uniforms_at);
-    record.birth_color = value.bind(emitter.birth.color, block, uniforms_at);
-    record.birth_size = value.bind(emitter.birth.size, block, uniforms_at);
+    record.birth_position = value.bind(programs[0], block, uniforms_at);
+    record.birth_velocity = value.bind(programs[1], block, uniforms_at);
+    record.birth_color = value.bind(programs[2], block, uniforms_at);
+    record.birth_size = value.bind(programs[3], block, uniforms_at);
 }
 
 Pose emitter_pose(const Emitter& emitter, const Moment& moment) {

@@ -11,8 +11,7 @@ std::vector<std::uint32_t> make_emitter_block(const Plan& plan, std::size_t inde
 /// Whether any of its fields is an expression.
 bool is_animated(const Emitter& emitter);
 /// Brings the launch and the birth expressions' uniforms up to date.
-void pack_launch(const Plan& plan, const Emitter& emitter, Inputs& inputs, std::uint32_t* block,
-                 std::size_t uniforms_at);
+void pack_launch(const Plan& plan, std::size_t index, Inputs& inputs, std::uint32_t* block, std::size_t uniforms_at);
 
 /// Where an emitter is at a moment. A child's pose is relative to its parent particle.
 Pose emitter_pose(const Emitter& emitter, const Moment& moment);

@@ -139,7 +139,7 @@ private:
     }
 
     void pack(const VectorField& field) {
-        const PlacedAsset& placed = plan_.files.at(&field.file);
+        const PlacedAsset& placed = plan_.forces[index_].field;
         const Grid& grid = placed.asset->grid;
         const dvec3 size = field.size ? to_glm(*field.size) : to_glm(grid.high) - to_glm(grid.low);
         const dvec3 low = field.size ? size * -0.5 : to_glm(grid.low);
@@ -162,7 +162,7 @@ private:
 
     void pack(const CustomForce& custom) {
         put(FORCE_CUSTOM, CustomTerms{scaled(custom.strength), narrow(pose_.rotation),
-                                      value_.bind(custom.acceleration, block_, uniforms_at_)});
+                                      value_.bind(plan_.forces[index_].program, block_, uniforms_at_)});
     }
 
     const Plan& plan_;
@@ -197,8 +197,8 @@ ForceSetNeeds force_set_needs(const Plan& plan, const ForceSetPlan& force_set) {
         needs.features |= (!is<Well, Curl, FluidForce>(force) || fades(force) ? HAS_RICH_FORCES : 0) |
                           (drags_unevenly(force) ? HAS_VARYING_DRAG : 0);
         needs.features |= !is<FluidForce>(force) ? 0 : eases(force) ? FEELS_FLUID : FEELS_FLUID | IS_TRACER;
-        if (const auto* custom = std::get_if<CustomForce>(&force.type)) {
-            const Program& program = plan.programs.at(&custom->acceleration).program;
+        if (is<CustomForce>(force)) {
+            const Program& program = plan.forces[index].program.value().program;
             needs.uniforms += program.uniforms.size();
             needs.features |= HAS_EXPRESSIONS | (program.reads_birth_position ? HAS_ORIGIN : 0);
         }
@@ -240,7 +240,7 @@ void pack_force_set(const Plan& plan, const ForceSetPlan& force_set, const Force
     }
     std::uint32_t* words = block + needs.colliders_at();
     for (const std::size_t index : force_set.colliders) {
-        words = pack_collider(plan, plan.effect.colliders[index], inputs, words);
+        words = pack_collider(plan, index, inputs, words);
     }
 }
 

@@ -27,7 +27,7 @@ void pack_force_set(const Plan& plan, const ForceSetPlan& force_set, const Force
 
 void add_collider_needs(const Collider& collider, ForceSetNeeds& needs);
 /// Writes the collider's surfaces, and returns the word after them.
-std::uint32_t* pack_collider(const Plan& plan, const Collider& collider, Inputs& inputs, std::uint32_t* words);
+std::uint32_t* pack_collider(const Plan& plan, std::size_t index, Inputs& inputs, std::uint32_t* words);
 
 inline records::GridRecord grid_record(const PlacedAsset& placed) {
     const Grid& grid = placed.asset->grid;

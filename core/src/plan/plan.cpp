@@ -49,9 +49,9 @@ public:
 
 private:
     template <class Work>
-    void located(const std::string& key, Work work) const {
+    std::invoke_result_t<Work> located(const std::string& key, Work work) const {
         try {
-            work();
+            return work();
         } catch (const InputError& error) {
             fail_at(effect_, key, error.what());
         }
@@ -67,11 +67,11 @@ private:
 
     void compile_formulas(const std::vector<Field>& fields, const std::string& table) {
         for (const Field& field : fields) {
-            const auto compile = [&](const auto& value, std::size_t size) {
+            const auto compile = [&](auto& value, std::size_t size) {
                 if (!value.expression.empty()) {
                     located(join_key(table, field.key), [&] {
                         const ParsedExpression parsed = parse_expression(value.expression, {effect_.parameters, size});
-                        plan_.formulas[&value] = {Formula(parsed.graph, parsed.results), field.bounds};
+                        plan_.add_formula(value, Formula(parsed.graph, parsed.results), field.bounds);
                     });
                 }
             };
@@ -97,25 +97,26 @@ private:
         return static_cast<std::uint32_t>(at);
     }
 
-    void add_program(const std::string& text, const std::string& key, const ExpressionContext& context) {
-        located(key, [&] {
+    PlacedProgram add_program(const std::string& text, const std::string& key, const ExpressionContext& context) {
+        return located(key, [&] {
             Program program = compile_program(parse_expression(text, context));
             const auto [entry, added] = placed_code_.emplace(program.code, 0);
             entry->second = added ? place(program.code) : entry->second;
             plan_.registers = std::max(plan_.registers, program.registers);
-            plan_.programs[&text] = {std::move(program), entry->second};
+            return PlacedProgram{std::move(program), entry->second};
         });
     }
 
-    void add_file(const std::string& file, const std::string& key, AssetKind kind,
-                  std::shared_ptr<const Asset> asset = {}, Axes axes = Axes::mote) {
-        located(key, [&] {
-            asset = asset ? asset : load_asset(kind, file, effect_.origin, axes);
-            const auto [entry, added] = placed_assets_.emplace(asset.get(), 0);
-            entry->second = added ? place(asset->words) : entry->second;
-            plan_.largest_sample = std::max(plan_.largest_sample, kind == AssetKind::vectors ? asset->largest : 0);
-            plan_.files[&file] = {asset, entry->second};
-        });
+    PlacedAsset add_asset(const std::shared_ptr<const Asset>& asset, const std::string& key) {
+        const auto [entry, added] = placed_assets_.emplace(asset, 0);
+        if (added) {
+            entry->second = located(key, [&] { return place(asset->words); });
+        }
+        return {asset, entry->second};
+    }
+
+    PlacedAsset add_file(const std::string& file, const std::string& key, AssetKind kind, Axes axes = Axes::mote) {
+        return add_asset(located(key, [&] { return load_asset(kind, file, effect_.origin, axes); }), key);
     }
 
     void add_texture(const Sprite& sprite, EmitterPlan& planned, const std::string& key) {
@@ -123,13 +124,15 @@ private:
         const auto host = std::ranges::find(hosts, sprite.texture);
         planned.host_texture = host != hosts.end() ? static_cast<int>(host - hosts.begin()) : -1;
         const std::string file = host != hosts.end() ? Sprite{}.texture : sprite.texture;
-        std::shared_ptr<const Asset>& asset = textures_[file];
-        if (!asset) {
-            located(key + ".texture", [&] { asset = load_asset(AssetKind::texture, file, effect_.origin); });
+        const auto [entry, added] = texture_indices_.emplace(file, plan_.textures.size());
+        if (added) {
+            const auto asset =
+                located(key + ".texture", [&] { return load_asset(AssetKind::texture, file, effect_.origin); });
+            plan_.textures.emplace_back(asset, &asset->texture);
         }
-        planned.texture = {asset, &asset->texture};
-        planned.columns = sprite.columns.value_or(asset->texture.columns);
-        planned.rows = sprite.rows.value_or(asset->texture.rows);
+        planned.texture = entry->second;
+        planned.columns = sprite.columns.value_or(plan_.textures[planned.texture]->columns);
+        planned.rows = sprite.rows.value_or(plan_.textures[planned.texture]->rows);
         if (sprite.frames.value_or(1) > planned.columns * planned.rows) {
             fail_at(effect_, key + ".frames",
                     fmt::format("the flipbook has only {} x {} cells", planned.columns, planned.rows));
@@ -141,7 +144,8 @@ private:
         if (e.parent.empty()) {
             plan_.teleport_distance = std::min(plan_.teleport_distance, e.teleport_distance);
         }
-        uint& features = plan_.emitters[index].features;
+        EmitterPlan& planned = plan_.emitters[index];
+        uint& features = planned.features;
         features = !e.parent.empty() ? IS_CHILD : e.count ? IS_COUNT : IS_RING;
         features |= (e.lifetime.max == forever ? IS_IMMORTAL : 0) | (e.space == Space::local ? IS_LOCAL : 0) |
                     (effect_.planar ? IS_PLANAR : 0);
@@ -149,20 +153,20 @@ private:
         features |= host_only || e.inherit_color || !e.birth.color.empty() || !e.birth.size.empty() ? HAS_STYLE : 0;
         features |= uses_fluid_color(e) ? HAS_STYLE | TAKES_FLUID_COLOR : 0;
         if (const auto* mesh = std::get_if<MeshShape>(&e.shape.type)) {
-            add_file(mesh->file, key + ".shape.file", AssetKind::mesh);
+            planned.shape = add_file(mesh->file, key + ".shape.file", AssetKind::mesh);
             features |= HAS_SAMPLED_SHAPE;
         } else if (const auto* image = std::get_if<ImageShape>(&e.shape.type)) {
-            add_file(image->file, key + ".shape.file", AssetKind::image);
+            planned.shape = add_file(image->file, key + ".shape.file", AssetKind::image);
             features |= HAS_SAMPLED_SHAPE | HAS_STYLE;
         }
-        add_texture(e.sprite, plan_.emitters[index], key + ".sprite");
+        add_texture(e.sprite, planned, key + ".sprite");
         constexpr std::array keys{".birth.position", ".birth.velocity", ".birth.color", ".birth.size"};
         std::size_t uniforms = 0;
         for (std::size_t i = 0; i < keys.size(); ++i) {
             if (const std::string& text = *birth_fields(e).at(i); !text.empty()) {
-                add_program(text, key + keys.at(i),
-                            {effect_.parameters, i == 3 ? 1U : 3U, Scope::birth, static_cast<int>(i)});
-                uniforms += plan_.programs[&text].program.uniforms.size();
+                const PlacedProgram& placed = planned.birth_programs.at(i).emplace(add_program(
+                    text, key + keys.at(i), {effect_.parameters, i == 3 ? 1U : 3U, Scope::birth, static_cast<int>(i)}));
+                uniforms += placed.program.uniforms.size();
                 features |= HAS_EXPRESSIONS;
             }
         }
@@ -170,29 +174,33 @@ private:
     }
 
     void prepare(const Force& force, std::size_t index, const std::string& key) {
+        ForcePlan& planned = plan_.forces.emplace_back();
         if (const auto* custom = std::get_if<CustomForce>(&force.type)) {
-            add_program(custom->acceleration, key + ".acceleration",
-                        {effect_.parameters, 3, Scope::force, 4 + static_cast<int>(index)});
+            planned.program = add_program(custom->acceleration, key + ".acceleration",
+                                          {effect_.parameters, 3, Scope::force, 4 + static_cast<int>(index)});
         } else if (const auto* field = std::get_if<VectorField>(&force.type)) {
-            add_file(field->file, key + ".file", AssetKind::vectors, {}, field->axes);
+            planned.field = add_file(field->file, key + ".file", AssetKind::vectors, field->axes);
+            plan_.largest_sample = std::max(plan_.largest_sample, planned.field.asset->largest);
         }
     }
 
     void prepare(const Collider& collider, std::size_t /*index*/, const std::string& key) {
+        PlacedAsset& heights = plan_.colliders.emplace_back().heights;
         if (const auto* terrain = std::get_if<Terrain>(&collider.type)) {
-            add_file(collider.name, key, AssetKind::heights, terrain_asset(*terrain, effect_.seed));
+            heights = add_asset(terrain_asset(*terrain, effect_.seed), key);
         }
         const auto* field = std::get_if<HeightField>(&collider.type);
         if (field == nullptr) {
             return;
         }
-        std::shared_ptr<const Asset> given;
         if (const auto found = heights_.find(collider.name); found != heights_.end()) {
-            given = found->second;
+            heights = add_asset(found->second, key + ".file");
         } else if (field->file.empty()) {
-            given = std::make_shared<const Asset>(grid_asset({.columns = 2, .rows = 2, .samples = {0, 0, 0, 0}}));
+            const Asset flat = grid_asset({.columns = 2, .rows = 2, .samples = {0, 0, 0, 0}});
+            heights = add_asset(std::make_shared<const Asset>(flat), key + ".file");
+        } else {
+            heights = add_file(field->file, key + ".file", AssetKind::heights);
         }
-        add_file(field->file, key + ".file", AssetKind::heights, given);
     }
 
     void check_limit(std::size_t emitter, std::size_t count, std::size_t limit, std::string_view what) const {
@@ -303,8 +311,8 @@ private:
     const HostHeights& heights_;
     std::map<std::string, std::size_t> named_;
     std::map<std::vector<std::uint32_t>, std::uint32_t> placed_code_;
-    std::map<std::string, std::shared_ptr<const Asset>> textures_;
-    std::map<const Asset*, std::uint32_t> placed_assets_;
+    std::map<std::string, std::size_t> texture_indices_;
+    std::map<std::shared_ptr<const Asset>, std::uint32_t> placed_assets_;
 };
 
 }  // namespace
@@ -351,19 +359,17 @@ std::size_t Plan::global_of(const std::string& parameter) const {
     return at;
 }
 
-dvec3 Evaluator::evaluate(const void* field) const {
-    const BoundFormula& bound = plan_.formulas.at(field);
-    const std::span<const double> values = bound.formula.evaluate(globals_);
-    return glm::clamp(dvec3(values[0], values[1 % values.size()], values.back()), bound.bounds.min, bound.bounds.max);
+dvec3 Plan::BoundedFormula::evaluate(std::span<const double> globals) const {
+    const std::span<const double> values = formula.evaluate(globals);
+    return glm::clamp(dvec3(values[0], values[1 % values.size()], values.back()), bounds.min, bounds.max);
 }
 
-ProgramRecord Evaluator::bind(const std::string& field, std::uint32_t* block, std::size_t& at) const {
-    if (field.empty()) {
+ProgramRecord Evaluator::bind(const std::optional<PlacedProgram>& placed, std::uint32_t* block, std::size_t& at) const {
+    if (!placed) {
         return {-1, 0};
     }
-    const PlacedProgram& placed = plan_.programs.at(&field);
-    const ProgramRecord record{static_cast<int>(placed.code_at), static_cast<int>(at)};
-    for (const double value : placed.program.uniforms.evaluate(globals_)) {
+    const ProgramRecord record{static_cast<int>(placed->code_at), static_cast<int>(at)};
+    for (const double value : placed->program.uniforms.evaluate(globals_)) {
         block[at++] = std::bit_cast<std::uint32_t>(narrow(value));
     }
     return record;

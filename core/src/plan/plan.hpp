@@ -2,7 +2,6 @@
 #pragma once
 
 #include <mote/fields.hpp>
-#include <unordered_map>
 
 #include "assets/assets.hpp"
 #include "base/geometry.hpp"
@@ -24,6 +23,27 @@ struct Timebase {
     std::int64_t prewarm_ticks;
 };
 
+/// A per-particle expression, and where its bytecode starts among the plan's assets.
+struct PlacedProgram {
+    Program program;
+    std::uint32_t code_at = 0;
+};
+
+/// A file's data, and where its words start among the plan's assets. `asset` is null where there is no file.
+struct PlacedAsset {
+    std::shared_ptr<const Asset> asset;
+    std::uint32_t words_at = 0;
+};
+
+struct ForcePlan {
+    std::optional<PlacedProgram> program;  ///< A custom force's acceleration.
+    PlacedAsset field;                     ///< A vector field's samples.
+};
+
+struct ColliderPlan {
+    PlacedAsset heights;  ///< The samples of a height field or a terrain.
+};
+
 struct EmitterPlan {
     std::uint32_t features = 0;
     std::size_t force_set = 0;
@@ -34,9 +54,11 @@ struct EmitterPlan {
     std::int64_t factor = 1;            // slots for each of its root's
     std::int64_t longest_life = 0;
     std::int64_t span = 0;  // ticks from a birth until that particle and all its descendants are dead
-    std::shared_ptr<const Texture> texture;
-    int host_texture = -1;     // which of the host's it uses instead
-    std::int64_t columns = 1;  // of its flipbook
+    PlacedAsset shape;      ///< The triangles of a mesh shape, or the pixels of an image shape.
+    std::array<std::optional<PlacedProgram>, 4> birth_programs;  ///< In the order of birth_fields().
+    std::size_t texture = 0;                                     ///< Its index among the plan's textures.
+    int host_texture = -1;                                       // which of the host's it uses instead
+    std::int64_t columns = 1;                                    // of its flipbook
     std::int64_t rows = 1;
 };
 
@@ -48,31 +70,13 @@ struct ForceSetPlan {
     auto operator<=>(const ForceSetPlan&) const = default;
 };
 
-struct BoundFormula {
-    Formula formula;
-    Bounds bounds;
-};
-
-struct PlacedProgram {
-    Program program;
-    std::uint32_t code_at = 0;
-};
-
-struct PlacedAsset {
-    std::shared_ptr<const Asset> asset;
-    std::uint32_t words_at = 0;
-};
-
 using HostHeights = std::map<std::string, std::shared_ptr<const Asset>>;
 
-/// Formulas, programs and files are found by the address of their field in `effect`, so a plan cannot move.
+/// A plan never changes once it is made, so any number of systems, on any threads, can share one.
 class Plan {
 public:
     /// Throws InputError.
     explicit Plan(Effect description, const HostHeights& heights = {});
-    Plan(const Plan&) = delete;
-    Plan& operator=(const Plan&) = delete;
-    ~Plan() = default;
 
     /// One past the effect's forces is a fluid that no force names, which carries every particle.
     [[nodiscard]] const Force& force(std::size_t index) const;
@@ -82,19 +86,41 @@ public:
     /// Where a parameter lies among them.
     [[nodiscard]] std::size_t global_of(const std::string& parameter) const;
 
+    /// Keeps the formula for a Scalar or Vector of `effect`, and marks the field with the formula's index.
+    template <class Value>
+    void add_formula(Value& field, Formula formula, const Bounds& bounds) {
+        field.formula_ = formulas_.size();
+        formulas_.push_back({std::move(formula), bounds});
+    }
+    /// Evaluates such a field, or a copy of one, within its bounds. A scalar's value is in every component.
+    template <class Value>
+    [[nodiscard]] dvec3 evaluate(const Value& field, std::span<const double> globals) const {
+        return formulas_.at(field.formula_).evaluate(globals);
+    }
+
     Effect effect;
     Timebase time;
     std::vector<EmitterPlan> emitters;
     std::vector<std::size_t> order;  // parents before their children
     std::vector<ForceSetPlan> force_sets;
-    std::unordered_map<const void*, BoundFormula> formulas;
-    std::unordered_map<const std::string*, PlacedProgram> programs;
-    std::unordered_map<const std::string*, PlacedAsset> files;  // a terrain's is under its collider's name
+    std::vector<ForcePlan> forces;
+    std::vector<ColliderPlan> colliders;
+    std::vector<std::shared_ptr<const Texture>> textures;  ///< The sprites' textures, each listed once.
     std::vector<std::uint32_t> assets;
     double teleport_distance = forever;  // the least of its emitters'
     std::int64_t longest_span = 0;
     double largest_sample = 0;  // of its vector fields
     int registers = 0;          // the most that any program needs
+
+private:
+    struct BoundedFormula {
+        Formula formula;
+        Bounds bounds;
+
+        [[nodiscard]] dvec3 evaluate(std::span<const double> globals) const;
+    };
+
+    std::vector<BoundedFormula> formulas_;
 };
 
 /// Gives a plan's animated fields their values at one moment, held within their bounds.
@@ -102,16 +128,17 @@ class Evaluator {
 public:
     Evaluator(const Plan& plan, std::span<const double> globals) : plan_(plan), globals_(globals) {}
 
-    double operator()(const Scalar& field) const { return field.expression.empty() ? field.value : evaluate(&field).x; }
+    double operator()(const Scalar& field) const {
+        return field.expression.empty() ? field.value : plan_.evaluate(field, globals_).x;
+    }
     dvec3 operator()(const Vector& field) const {
-        return field.expression.empty() ? to_glm(field.value) : evaluate(&field);
+        return field.expression.empty() ? to_glm(field.value) : plan_.evaluate(field, globals_);
     }
     /// Writes a program's uniforms at `at` in a block, and moves `at` past them.
-    records::ProgramRecord bind(const std::string& field, std::uint32_t* block, std::size_t& at) const;
+    records::ProgramRecord bind(const std::optional<PlacedProgram>& placed, std::uint32_t* block,
+                                std::size_t& at) const;
 
 private:
-    [[nodiscard]] dvec3 evaluate(const void* field) const;
-
     const Plan& plan_;
     std::span<const double> globals_;
 };

@@ -63,9 +63,15 @@ MOTE_PORTABLE constexpr bool sets_aside(uint allowed, uint features) {
     return allowed != ALL_FEATURES && (allowed & features) != 0;
 }
 
+/// Returns the record that starts at these words of a table.
 template <class Record>
 MOTE_PORTABLE MOTE_INLINE const Record& record_at(const uint* words) {
     return *reinterpret_cast<const Record*>(words);
+}
+
+template <class Record>
+Record& writable_record_at(uint* words) {
+    return *reinterpret_cast<Record*>(words);
 }
 
 template <class Record>

@@ -13,8 +13,9 @@ Canvas::Canvas(std::size_t width, std::size_t height, int threads)
 
 int Canvas::sheet_of(const Plan& plan, std::size_t emitter, bool colored) {
     const EmitterPlan& planned = plan.emitters[emitter];
+    const std::shared_ptr<const Texture>& texture = plan.textures[planned.texture];
     const SpriteAtlas sheet{
-        &mipmaps_.try_emplace(planned.texture, *planned.texture).first->second, static_cast<int>(planned.columns),
+        &mipmaps_.get({&texture, 1}, [&] { return Mipmaps(*texture); }), static_cast<int>(planned.columns),
         static_cast<int>(planned.rows),
         static_cast<int>(plan.effect.emitters[emitter].sprite.frames.value_or(planned.columns * planned.rows)),
         colored};
@@ -80,7 +81,7 @@ void Canvas::add_ribbons(const Simulation& simulation, std::span<const Slice> sl
 void Canvas::clear() {
     used_ = ribbons_used_ = 0;
     sheets_.clear();
-    std::erase_if(mipmaps_, [](const auto& entry) { return entry.first.use_count() == 1; });
+    mipmaps_.purge();
 }
 
 // A stable radix sort, on the 22 bits in which the band's depths differ most.

@@ -2,6 +2,7 @@
 // gets its ribbons, and over them its sprites in order of depth.
 #pragma once
 
+#include "base/cache.hpp"
 #include "base/workers.hpp"
 #include "plan/plan.hpp"
 #include "raster/ribbons.hpp"
@@ -52,7 +53,7 @@ private:
     std::vector<Bins<ScreenRibbon>> ribbons_;
     std::size_t ribbons_used_ = 0;
     std::size_t largest_ = 0;  // of the slices and bands so far
-    std::map<std::shared_ptr<const Texture>, Mipmaps> mipmaps_;
+    DerivedCache<Texture, Mipmaps> mipmaps_;
     std::vector<SpriteAtlas> sheets_;
 };
 

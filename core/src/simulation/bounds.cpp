@@ -13,12 +13,12 @@ using namespace records;  // NOLINT(google-build-using-namespace)
 dvec3 widen(const vec3& v) { return {v.x, v.y, v.z}; }
 double length_of(const vec3& v) { return glm::length(widen(v)); }
 
-double shape_radius(const Plan& plan, const Emitter& emitter, const ShapeRecord& shape) {
+double shape_radius(const EmitterPlan& planned, const Emitter& emitter, const ShapeRecord& shape) {
     if (!emitter.birth.position.empty()) {
         return forever;
     }
     if (const auto* mesh = std::get_if<MeshShape>(&emitter.shape.type)) {
-        return plan.files.at(&mesh->file).asset->largest * mesh->scale;
+        return planned.shape.asset->largest * mesh->scale;
     }
     const bool offset = shape.type == SHAPE_LINE || shape.type == SHAPE_IMAGE;
     return shape.type == SHAPE_SPHERE || shape.type == SHAPE_DISC
@@ -30,7 +30,7 @@ Extremes launch_extremes(const Plan& plan, std::size_t index, const EmitterRecor
                          double& radius) {
     const Emitter& emitter = plan.effect.emitters[index];
     const LaunchRecord& launch = record.launch;
-    radius = shape_radius(plan, emitter, record.shape) * scale;
+    radius = shape_radius(plan.emitters[index], emitter, record.shape) * scale;
     const double speed = length_of(launch.velocity) + length_of(launch.velocity_change) +
                          std::max(std::abs(emitter.speed.min), std::abs(emitter.speed.max));
     return {.speed = emitter.birth.velocity.empty() ? speed * scale : forever,

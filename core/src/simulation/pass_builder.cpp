@@ -73,7 +73,7 @@ bool PassBuilder::gather(Population& population, Inputs& inputs) {
                 state.pose = emitter_pose(emitter, inputs.at(plan, 0));
             }
             record(i).path = trace_path(plan, emitter, inputs, state.pose, distance);
-            pack_launch(plan, emitter, inputs, &table_[block.at], block.uniforms_at);
+            pack_launch(plan, i, inputs, &table_[block.at], block.uniforms_at);
             state.births.note(birth_extremes(plan, i, record(i), plan.time.seconds(plan.time.step_ticks)), inputs.start,
                               plan.emitters[i].span);
             block.moving = steered || inputs.ticks == 0;

@@ -172,6 +172,8 @@ void GlContext::set_call_block(const void* record, std::size_t bytes) {
 void GlContext::end_batch() {
     if (--batches_ == 0 && std::exchange(saved_, false)) {
         host_.restore();
+        texture_arrays.purge();
+        asset_textures.purge();
     }
 }
 

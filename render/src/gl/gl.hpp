@@ -4,9 +4,11 @@
 #include <map>
 #include <mote/scene.hpp>
 
+#include "base/cache.hpp"
 #include "base/memory.hpp"
 #include "gl/host_state.hpp"
 #include "gl/source.hpp"
+#include "gl/texture_array.hpp"
 
 namespace mote {
 
@@ -97,7 +99,9 @@ public:
     const gl::VertexArray empty_vertex_array;  // for shaders that have no inputs
     std::size_t most_texels = 0;
     float largest_point = 1;
-    std::vector<std::weak_ptr<class TextureArray>> sheets;  // the sprite textures in use
+    /// These keep what was uploaded from an effect's assets for as long as a system or a PreparedEffect holds those.
+    DerivedCache<Texture, gl::TextureArray> texture_arrays;
+    DerivedCache<Asset, gl::Texture> asset_textures;
 
 private:
     gl::HostState host_;

@@ -68,7 +68,7 @@ void Sprites::stage_cards(ParticleBindings& bindings, const Simulation& simulati
     cards_.reserve(simulation.layout().slots * card_bytes, GL_DYNAMIC_COPY);
     for (const Job& job : list.jobs) {
         const gl::Program& program = bindings.use(job, {"card.glsl", "make_card.glsl", "stage_cards.vert"}, staging);
-        glUniform4fv(program.uniform("sheet"), 1, sheets_->sheet_of(simulation.plan().emitters[job.emitter]).data());
+        glUniform4fv(program.uniform("sheet"), 1, textures_->atlas_of(simulation.plan(), job.emitter).data());
         bindings.for_each_range(job, program, 0,
                                 [&](const SlotRange& range) { capture_into(cards_, job.base, range, card_bytes); });
     }
@@ -111,7 +111,8 @@ void Sprites::read_back_keys(ParticleBindings& bindings, const Simulation& simul
 void Sprites::draw(ParticleBindings& bindings, Simulation& simulation, const JobList& list) {
     const Plan& plan = simulation.plan();
     const GLuint scene_depth = bindings.scene.depth_texture;
-    TextureArray::bind(*bindings.gl, plan, sheets_);
+    textures_ = &bindings.gl->texture_arrays.get(plan.textures, [&] { return gl::TextureArray(plan.textures); });
+    textures_->bind();
     bool hosted = false;
     for (const Job& job : list.jobs) {
         if (const int host = plan.emitters[job.emitter].host_texture; host >= 0) {
@@ -132,7 +133,7 @@ void Sprites::draw(ParticleBindings& bindings, Simulation& simulation, const Job
         for (const Job& job : list.jobs) {
             const gl::Program& program =
                 bindings.use(job, {"card.glsl", "make_card.glsl", "card_corner.glsl", "sprites.vert"}, shading);
-            glUniform4fv(program.uniform("sheet"), 1, sheets_->sheet_of(plan.emitters[job.emitter]).data());
+            glUniform4fv(program.uniform("sheet"), 1, textures_->atlas_of(plan, job.emitter).data());
             bindings.for_each_range(job, program, 1, [](const SlotRange& range) {
                 glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, static_cast<GLsizei>(range.count));
             });

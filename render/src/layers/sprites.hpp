@@ -1,7 +1,6 @@
 #pragma once
 
 #include "layers/particle_bindings.hpp"
-#include "layers/texture_array.hpp"
 #include "raster/depth_sort.hpp"
 
 namespace mote {
@@ -23,7 +22,7 @@ private:
     bool exact_order_;
     bool sorted_ = false;
     bool has_keys_ = false;
-    std::shared_ptr<TextureArray> sheets_;
+    const gl::TextureArray* textures_ = nullptr;
     gl::Buffer cards_;
     gl::Buffer order_;
     GLuint device_order_ = 0;

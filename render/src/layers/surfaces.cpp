@@ -48,20 +48,20 @@ void Surfaces::draw_terrain(const ParticleBindings& bindings, const Simulation& 
                             const RenderSettings& daylight) {
     static const gl::ProgramSource source = surface_source("terrain.vert", "terrain.frag");
     const Plan& plan = simulation.plan();
-    std::erase_if(heights_, [&](const auto& entry) {
-        return std::ranges::none_of(plan.files, [&](const auto& file) { return file.second.asset == entry.first; });
-    });
-    for (const Collider& collider : plan.effect.colliders) {
+    for (std::size_t i = 0; i < plan.colliders.size(); ++i) {
+        const Collider& collider = plan.effect.colliders[i];
         const auto* terrain = std::get_if<Terrain>(&collider.type);
         if (terrain == nullptr) {
             continue;
         }
-        const std::shared_ptr<const Asset>& asset = plan.files.at(&collider.name).asset;
-        const auto [entry, added] = heights_.try_emplace(asset);
-        gl::bind_texture(gl::Unit::source, GL_TEXTURE_2D, entry->second);
-        if (added) {
+        const std::shared_ptr<const Asset>& asset = plan.colliders[i].heights.asset;
+        const gl::Texture& heights = bindings.gl->asset_textures.get({&asset, 1}, [&] {
+            gl::Texture texture;
+            gl::bind_texture(gl::Unit::source, GL_TEXTURE_2D, texture);
             upload(GL_R32F, GL_RED, GL_FLOAT, asset->grid.columns, asset->grid.rows, asset->words.data(), {});
-        }
+            return texture;
+        });
+        gl::bind_texture(gl::Unit::source, GL_TEXTURE_2D, heights);
         const Moment now = simulation.moment();
         const dvec3 size = to_glm(terrain->size);
         const Pose corner = (collider.space == Space::local ? now.pose : Pose{}) *

@@ -13,7 +13,6 @@ public:
     void draw_water(const ParticleBindings& bindings, const Simulation& simulation, const RenderSettings& daylight);
 
 private:
-    std::map<std::shared_ptr<const Asset>, gl::Texture> heights_;
     std::optional<gl::Texture> normals_;
     FluidSolver::GlField field_;
 };
