@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <mutex>
 #include <numeric>
 
+#include "base/cache.hpp"
 #include "base/diagnostics.hpp"
 #include "base/embedded.hpp"
 #include "base/geometry.hpp"
@@ -158,30 +158,25 @@ Asset grid_asset(Grid grid) {
 std::shared_ptr<const Asset> load_asset(AssetKind kind, const std::string& file, const Origin& origin, Axes axes) {
     using Version = std::tuple<AssetKind, Axes, const ReadFile*, std::filesystem::path, std::filesystem::file_time_type,
                                std::uintmax_t>;
-    static std::mutex mutex;
-    static std::map<Version, std::weak_ptr<const Asset>> loaded;
-    const std::scoped_lock lock(mutex);
-    std::erase_if(loaded, [](const auto& known) { return known.second.expired(); });
+    static WeakCache<Version, Asset> cache;
     const std::filesystem::path path = is_built_in(file) ? text_path(file) : origin.directory / text_path(file);
     const std::shared_ptr<const ReadFile> reader = is_built_in(file) ? nullptr : origin.read_file;
     std::error_code missing;
-    std::weak_ptr<const Asset>& entry =
-        loaded[{kind, axes, reader.get(), path, std::filesystem::last_write_time(path, missing),
-                std::filesystem::file_size(path, missing)}];
-    std::shared_ptr<const Asset> asset = entry.lock();
-    if (!asset && kind == AssetKind::texture && is_built_in(file)) {
-        entry = asset = std::make_shared<const Asset>(Asset{.texture = paint_texture(file)});
-    } else if (!asset) {
+    const Version version(kind, axes, reader.get(), path, std::filesystem::last_write_time(path, missing),
+                          std::filesystem::file_size(path, missing));
+    return cache.get(version, [&] {
+        if (kind == AssetKind::texture && is_built_in(file)) {
+            return Asset{.texture = paint_texture(file)};
+        }
         const std::string bytes = read_asset_file(file, origin);
         try {
             Asset parsed = parse_asset(kind, bytes, extension_of(path) == ".npy", axes);
             parsed.reader = reader;
-            entry = asset = std::make_shared<const Asset>(std::move(parsed));
+            return parsed;
         } catch (const InputError& error) {
             throw InputError(fmt::format("{}: {}", file, error.what()));
         }
-    }
-    return asset;
+    });
 }
 
 }  // namespace mote

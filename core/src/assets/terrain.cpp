@@ -2,8 +2,7 @@
 
 #include <oneapi/tbb/parallel_for.h>
 
-#include <mutex>
-
+#include "base/cache.hpp"
 #include "base/geometry.hpp"
 #include "portable/scalar.hpp"
 
@@ -46,18 +45,11 @@ float height_at(const Terrain& terrain, float x, float z, float layer) {
 }  // namespace
 
 std::shared_ptr<const Asset> terrain_asset(const Terrain& terrain, std::int64_t seed) {
-    using Recipe = std::tuple<std::int64_t, std::int64_t, std::int64_t, std::array<double, 5>>;
-    static std::mutex mutex;
-    static std::map<Recipe, std::weak_ptr<const Asset>> made;
-    const std::scoped_lock lock(mutex);
-    std::erase_if(made, [](const auto& known) { return known.second.expired(); });
-    std::weak_ptr<const Asset>& entry =
-        made[{seed,
-              terrain.resolution,
-              terrain.octaves,
-              {terrain.size.x, terrain.size.z, terrain.frequency, terrain.basin, terrain.clearing}}];
-    std::shared_ptr<const Asset> asset = entry.lock();
-    if (!asset) {
+    using Parameters = std::tuple<std::int64_t, std::int64_t, std::int64_t, std::array<double, 5>>;
+    static WeakCache<Parameters, Asset> cache;
+    const Parameters parameters(seed, terrain.resolution, terrain.octaves,
+                                {terrain.size.x, terrain.size.z, terrain.frequency, terrain.basin, terrain.clearing});
+    return cache.get(parameters, [&] {
         const auto side = static_cast<std::size_t>(terrain.resolution) + 1;
         const float layer = 100 * scalar::random_unit(static_cast<std::uint32_t>(seed), 1);
         const auto place = [&](std::size_t i, double extent) {
@@ -70,9 +62,8 @@ std::shared_ptr<const Asset> terrain_asset(const Terrain& terrain, std::int64_t 
                     height_at(terrain, place(column, terrain.size.x), place(row, terrain.size.z), layer);
             }
         });
-        entry = asset = std::make_shared<const Asset>(grid_asset(std::move(grid)));
-    }
-    return asset;
+        return grid_asset(std::move(grid));
+    });
 }
 
 }  // namespace mote
