@@ -51,8 +51,8 @@ struct Cells : PressureCells<Dimensions> {
         Real nearest = LARGEST;
         Real3 velocity = zero3();
         for (int i = 0; i < task.collider_count; ++i) {
-            const auto& collider = *reinterpret_cast<const ColliderRecord*>(task.colliders + blank_words +
-                                                                            std::ptrdiff_t{i} * COLLIDER_WORDS);
+            const auto& collider =
+                record_at<ColliderRecord>(task.colliders + blank_words + std::ptrdiff_t{i} * COLLIDER_WORDS);
             const Real gap = clearance_of(collider, centre - Real3(collider.position));
             velocity = select(gap < nearest, Real3(collider.velocity) - Real3(task.box_velocity), velocity);
             nearest = min(nearest, gap);

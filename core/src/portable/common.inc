@@ -30,7 +30,7 @@ struct Interpreter {
     Registers registers;
     Uint keys[Width];
 
-    FN const ProgramHeader& header() const { return *reinterpret_cast<const ProgramHeader*>(code); }
+    FN const ProgramHeader& header() const { return record_at<ProgramHeader>(code); }
     FN Real& at(int index, int part) const { return registers[index * Width + part]; }
 
     FN void load(int part, const Variables& variables) {

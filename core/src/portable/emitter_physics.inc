@@ -12,8 +12,8 @@ struct Physics {
     FN Physics(const Bindings& where, const Storage& streams)
         : storage(streams),
           bindings(where),
-          emitter(*reinterpret_cast<const EmitterRecord*>(where.emitter_block)),
-          force_set(*reinterpret_cast<const ForceSet*>(where.force_set_block)),
+          emitter(record_at<EmitterRecord>(where.emitter_block)),
+          force_set(record_at<ForceSet>(where.force_set_block)),
           features(emitter.features) {}
 
     FN StreamValue read_stream(int stream) const { return storage.read(stream); }

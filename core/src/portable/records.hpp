@@ -38,7 +38,7 @@
 
 #define CONSTANT static constexpr
 #define INOUT(Type) Type&
-#define RECORD(Type, name, block, at) const Type& name = *reinterpret_cast<const Type*>(this->words_of(block) + (at))
+#define RECORD(Type, name, block, at) const Type& name = record_at<Type>(this->words_of(block) + (at))
 
 namespace mote::records {
 

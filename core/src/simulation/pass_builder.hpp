@@ -45,7 +45,7 @@ private:
     };
 
     records::EmitterRecord& record(std::size_t i) {
-        return *reinterpret_cast<records::EmitterRecord*>(&table_[emitters_[i].at]);
+        return records::writable_record_at<records::EmitterRecord>(&table_[emitters_[i].at]);
     }
     void admit(Population& population, const Inputs& inputs, std::size_t i);
     void list_phases(const Plan& plan);

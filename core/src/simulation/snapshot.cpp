@@ -259,7 +259,7 @@ private:
     Streams fill(std::size_t i, const Bindings& bindings) {
         const std::uint64_t capacity = next_.layout.emitters[i].capacity;
         const uint features = next_.features(i);
-        const auto& record = *reinterpret_cast<const EmitterRecord*>(bindings.emitter_block);
+        const auto& record = record_at<EmitterRecord>(bindings.emitter_block);
         Streams streams;
         // A loaded particle may bring a style or a lifetime of its own to any emitter.
         const StreamSet filled = streams_of(features | HAS_STYLE | HAS_ORIGIN) & ~event_streams;
