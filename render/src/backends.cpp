@@ -64,8 +64,13 @@ std::unique_ptr<Backend> make_backend(const SystemOptions& options, const std::o
 }  // namespace
 
 System create_system(Effect effect, const SystemOptions& options, const std::optional<Context>& context) {
+    return create_system(PreparedEffect(std::move(effect)), options, context);
+}
+
+System create_system(const PreparedEffect& effect, const SystemOptions& options,
+                     const std::optional<Context>& context) {
     const auto choose = [&](const Layout& layout) { return make_backend(options, context, layout.slots); };
-    return System(std::make_unique<Simulation>(std::move(effect), options, choose));
+    return System(std::make_unique<Simulation>(effect.plan(), options, choose));
 }
 
 void switch_backend(System& system, const SystemOptions& options, const std::optional<Context>& context) {

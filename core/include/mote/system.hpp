@@ -3,6 +3,7 @@
 #include <mote/backend.hpp>
 #include <mote/effect.hpp>
 #include <mote/particles.hpp>
+#include <mote/prepared_effect.hpp>
 #include <span>
 
 namespace mote {
@@ -73,6 +74,7 @@ class System {
 public:
     /// Runs on the CPU. create_system() in <mote/mote.hpp> offers the GPU backends too.
     explicit System(Effect effect, const SystemOptions& options = {});
+    explicit System(const PreparedEffect& effect, const SystemOptions& options = {});
     explicit System(std::unique_ptr<Simulation> simulation);
     System(System&& other) noexcept;
     System& operator=(System&& other) noexcept;

@@ -53,13 +53,12 @@ std::uint64_t unique_number() {
     return ++last;
 }
 
-Population first_population(const std::shared_ptr<const Plan>& plan) { return {plan, plan->initial_globals()}; }
-
 }  // namespace
 
-Simulation::Simulation(Effect effect, const SystemOptions& options, const ChooseBackend& choose_backend)
+Simulation::Simulation(const std::shared_ptr<const Plan>& prepared, const SystemOptions& options,
+                       const ChooseBackend& choose_backend)
     : max_advance_(options.max_advance),
-      population_(first_population(std::make_shared<Plan>(std::move(effect)))),
+      population_(prepared, prepared->initial_globals()),
       backend_(choose_backend(population_.layout)),
       run_(unique_number()) {
     check_time("max_advance", options.max_advance);

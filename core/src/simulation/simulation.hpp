@@ -17,7 +17,8 @@ using ChooseBackend = std::function<std::unique_ptr<Backend>(const Layout&)>;
 /// System forwards to this; its declarations say what each call means.
 class Simulation {
 public:
-    Simulation(Effect effect, const SystemOptions& options, const ChooseBackend& choose_backend);
+    Simulation(const std::shared_ptr<const Plan>& prepared, const SystemOptions& options,
+               const ChooseBackend& choose_backend);
 
     void advance(double seconds);
     void step(std::int64_t steps);

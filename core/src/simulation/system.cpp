@@ -7,12 +7,14 @@
 
 namespace mote {
 
-System::System(Effect effect, const SystemOptions& options) {
+System::System(Effect effect, const SystemOptions& options) : System(PreparedEffect(std::move(effect)), options) {}
+
+System::System(const PreparedEffect& effect, const SystemOptions& options) {
     if (options.backend != BackendKind::automatic && options.backend != BackendKind::cpu) {
         throw InputError("System's constructor runs on the CPU: use create_system() for another backend");
     }
     simulation_ = std::make_unique<Simulation>(
-        std::move(effect), options, [&](const Layout& /*layout*/) { return make_cpu_backend(options.threads); });
+        effect.plan(), options, [&](const Layout& /*layout*/) { return make_cpu_backend(options.threads); });
 }
 
 System::System(std::unique_ptr<Simulation> simulation) : simulation_(std::move(simulation)) {}

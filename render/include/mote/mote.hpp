@@ -15,6 +15,9 @@ namespace mote {
 /// not a Mac's, else `cpu`. A
 /// backend that is named and cannot run is an Error. `gl` needs a context, and `cuda` shares its buffers with one.
 System create_system(Effect effect, const SystemOptions& options = {}, const std::optional<Context>& context = {});
+/// Does the same with an effect that is already prepared, which is far quicker.
+System create_system(const PreparedEffect& effect, const SystemOptions& options = {},
+                     const std::optional<Context>& context = {});
 
 /// Moves a running system, with its particles, to another backend. If that fails it stays where it was.
 void switch_backend(System& system, const SystemOptions& options, const std::optional<Context>& context = {});
