@@ -13,7 +13,7 @@
 #include "bake.hpp"
 #include "c_api/handles.hpp"
 #include "kernels.hpp"
-#include "raster/depth_sort.hpp"
+#include "raster/radix_sort.hpp"
 #include "simulation/simulation.hpp"
 #include "survey.hpp"
 #include "timing.hpp"
@@ -300,10 +300,13 @@ void sort_benchmark(benchmark::State& state) {
     std::vector<std::uint32_t> keys(count);
     std::ranges::generate(keys,
                           [random = std::mt19937(count)]() mutable { return static_cast<std::uint32_t>(random()); });
-    const std::array<Job, 1> jobs{{{.live = {{{0, count}}}}}};
-    DepthSort sort;
+    RadixSort sort;
     while (state.KeepRunning()) {
-        benchmark::DoNotOptimize(sort.sort(jobs, keys));
+        benchmark::DoNotOptimize(sort.sort<3>(count, [&](const auto& add) {
+            for (std::uint32_t i = 0; i < count; ++i) {
+                add(keys[i], i);
+            }
+        }));
     }
 }
 

@@ -30,8 +30,7 @@ void Canvas::reserve_scratch() {
     const std::size_t count = std::min(std::bit_ceil(2 * largest_), std::size_t{1} << 18U);
     for (Scratch& scratch : scratch_) {
         scratch.dots.reserve(count);
-        scratch.order.reserve(count);
-        scratch.spare.reserve(count);
+        scratch.sort.reserve(count);
         scratch.pixels.reserve(stride() * (Band::rows + 1));
     }
 }
@@ -84,43 +83,28 @@ void Canvas::clear() {
     mipmaps_.purge();
 }
 
-// A stable radix sort, on the 22 bits in which the band's depths differ most.
-void Canvas::sort_band(std::size_t band, Scratch& scratch) const {
+// Gathers the band's sprites, and orders them by the 22 bits in which their depths differ most.
+std::span<const std::uint32_t> Canvas::sort_band(std::size_t band, Scratch& scratch) const {
     std::size_t count = 0;
     for (const Batch& batch : std::span(batches_).first(used_)) {
         const std::span<const ScreenSprite> more = batch.dots.in(band);
         make_room(scratch.dots, count + more.size());
         std::ranges::copy(more, scratch.dots.data() + std::exchange(count, count + more.size()));
     }
-    make_room(scratch.spare, count);
-    scratch.order.reserve(scratch.spare.size());
-    scratch.order.resize(count);
     std::uint32_t least = ~0U;
     std::uint32_t most = 0;
     for (const ScreenSprite& dot : std::span(scratch.dots).first(count)) {
         least = std::min(least, dot.key);
         most = std::max(most, dot.key);
     }
-    constexpr unsigned digit_bits = 11;
-    constexpr std::size_t buckets = std::size_t{1} << digit_bits;
-    const auto dropped =
-        static_cast<unsigned>(std::max(static_cast<int>(std::bit_width(most - least)) - 2 * int{digit_bits}, 0));
-    std::array<std::array<std::uint32_t, buckets>, 2> starts{};
-    for (std::size_t i = 0; i < count; ++i) {
-        const std::uint32_t key = (scratch.dots[i].key - least) >> dropped;
-        scratch.order[i] = std::uint64_t{key} << 32U | i;
-        ++starts[0][key % buckets];
-        ++starts[1][key / buckets];
-    }
-    for (auto& counts : starts) {
-        std::exclusive_scan(counts.begin(), counts.end(), counts.begin(), 0U);
-    }
-    for (const std::uint64_t pair : scratch.order) {
-        scratch.spare[starts[0][(pair >> 32U) % buckets]++] = pair;
-    }
-    for (const std::uint64_t pair : std::span(scratch.spare).first(count)) {
-        scratch.order[starts[1][pair >> (32 + digit_bits)]++] = pair;
-    }
+    constexpr unsigned digits = 2;
+    constexpr int kept_bits = digits * RadixSort::digit_bits;
+    const int dropped_bits = std::max(static_cast<int>(std::bit_width(most - least)) - kept_bits, 0);
+    return scratch.sort.sort<digits>(count, [&](const auto& add) {
+        for (std::uint32_t i = 0; i < count; ++i) {
+            add((scratch.dots[i].key - least) >> dropped_bits, i);
+        }
+    });
 }
 
 void Canvas::draw(float* rgba, bool blank) {
@@ -138,7 +122,7 @@ void Canvas::draw(float* rgba, bool blank) {
         const std::size_t rows = std::min<std::size_t>(Band::rows, height_ - top);
         const std::size_t stride = this->stride();
         const auto row_of = [&](std::size_t y) { return rgba + 4 * width_ * (height_ - 1 - top - y); };
-        sort_band(band, scratch);
+        const std::span<const std::uint32_t> order = sort_band(band, scratch);
         scratch.pixels.resize(stride * (Band::rows + 1));
         for (std::size_t y = 0; y < rows; ++y) {
             float* const row = &scratch.pixels[y * stride];
@@ -149,7 +133,7 @@ void Canvas::draw(float* rgba, bool blank) {
         for (const Bins<ScreenRibbon>& strips : std::span(ribbons_).first(ribbons_used_)) {
             blend_ribbons(pixels, strips.in(band));
         }
-        blend_sprites(pixels, scratch.dots.data(), scratch.order, sheets_.data());
+        blend_sprites(pixels, scratch.dots.data(), order, sheets_.data());
         for (std::size_t y = 0; y < rows; ++y) {
             std::copy_n(&scratch.pixels[y * stride], 4 * width_, row_of(y));
         }

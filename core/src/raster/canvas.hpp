@@ -5,6 +5,7 @@
 #include "base/cache.hpp"
 #include "base/workers.hpp"
 #include "plan/plan.hpp"
+#include "raster/radix_sort.hpp"
 #include "raster/ribbons.hpp"
 #include "raster/sprites.hpp"
 
@@ -33,15 +34,14 @@ private:
     struct Scratch {
         std::vector<ScreenSprite> dots;
         std::vector<ScreenRibbon> strips;
-        std::vector<std::uint64_t> order;
-        std::vector<std::uint64_t> spare;
+        RadixSort sort;
         std::vector<float> pixels;
     };
 
     int sheet_of(const Plan& plan, std::size_t emitter, bool colored);
     [[nodiscard]] std::size_t stride() const { return 4 * width_ + 48; }
     void reserve_scratch();
-    void sort_band(std::size_t band, Scratch& scratch) const;
+    std::span<const std::uint32_t> sort_band(std::size_t band, Scratch& scratch) const;
 
     std::size_t width_;
     std::size_t height_;

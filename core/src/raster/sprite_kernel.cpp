@@ -208,12 +208,12 @@ HWY_NOINLINE void blend_textured(const Band band, const ScreenSprite card, const
 
 }  // namespace
 
-void blend_sprites(const Band& given, const ScreenSprite* dots, std::span<const std::uint64_t> order,
+void blend_sprites(const Band& given, const ScreenSprite* dots, std::span<const std::uint32_t> order,
                    const SpriteAtlas* sheets) {
     const Band band = given;
     for (std::size_t i = 0; i < order.size(); ++i) {
-        hwy::Prefetch(dots + static_cast<uint>(order[std::min(i + 8, order.size() - 1)]));
-        const ScreenSprite dot = dots[static_cast<uint>(order[i])];
+        hwy::Prefetch(dots + order[std::min(i + 8, order.size() - 1)]);
+        const ScreenSprite dot = dots[order[i]];
         if (dot.inverse < 0) {
             blend_textured(band, dot, sheets[static_cast<int>(-1 - dot.inverse)]);
         } else if (dot.slant_x != 0 || dot.slant_y != 0) {
@@ -238,7 +238,7 @@ std::size_t project_sprites(const Slice& slice, const records::ViewUniforms& vie
     return HWY_DYNAMIC_DISPATCH(project_sprites)(slice, view, depths, sheet, dots);
 }
 
-void blend_sprites(const Band& band, const ScreenSprite* dots, std::span<const std::uint64_t> order,
+void blend_sprites(const Band& band, const ScreenSprite* dots, std::span<const std::uint32_t> order,
                    const SpriteAtlas* sheets) {
     HWY_DYNAMIC_DISPATCH(blend_sprites)(band, dots, order, sheets);
 }

@@ -33,8 +33,8 @@ struct SpriteAtlas {
 std::size_t project_sprites(const Slice& slice, const records::ViewUniforms& view, const float* depths, int sheet,
                             ScreenSprite* dots);
 
-/// The low half of each word of `order` says which dot is next.
-void blend_sprites(const Band& band, const ScreenSprite* dots, std::span<const std::uint64_t> order,
+/// Blends the sprites into the band. `order` lists their indices from far to near.
+void blend_sprites(const Band& band, const ScreenSprite* dots, std::span<const std::uint32_t> order,
                    const SpriteAtlas* sheets);
 
 }  // namespace mote

@@ -147,13 +147,19 @@ void Sprites::draw(ParticleBindings& bindings, Simulation& simulation, const Job
         }
         stage_cards(bindings, simulation, list);
     }
+    const std::size_t count = list.live_slots();
     if (device_order_ == 0) {
-        const std::span<const std::uint32_t> order = sort_.sort(list.jobs, keys_);
+        const std::span<const std::uint32_t> order = sort_.sort<3>(count, [&](const auto& add) {
+            for (const Job& job : list.jobs) {
+                for (const SlotRange& range : job.live) {
+                    const std::uint32_t first = job.base + range.first;
+                    for (std::uint32_t number = first; number < first + range.count; ++number) {
+                        add(keys_[number], number);
+                    }
+                }
+            }
+        });
         order_.replace(order.data(), order.size_bytes());
-    }
-    std::size_t count = 0;
-    for (const Job& job : list.jobs) {
-        count += slot_count(job.live);
     }
     bindings.use(shading);
     bindings.gl->bind_buffer_texture(gl::Unit::cards, GL_RGBA32F, cards_, simulation.layout().slots * card_texels,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "layers/particle_bindings.hpp"
-#include "raster/depth_sort.hpp"
+#include "raster/radix_sort.hpp"
 
 namespace mote {
 
@@ -26,7 +26,7 @@ private:
     gl::Buffer cards_;
     gl::Buffer order_;
     GLuint device_order_ = 0;
-    DepthSort sort_;
+    RadixSort sort_;
     std::vector<std::uint32_t> keys_;  // by slot number
 
     // Keys on their way back from GL.
