@@ -12,12 +12,6 @@ struct ShadedParticle {
     Real w;
 };
 
-FN Real3 clip_of(ViewUniforms view, Real3 point, INOUT(Real) w) {
-    w = dot(point, Real3(view.row_w)) + view.shift_w;
-    return Real3(dot(point, Real3(view.row_x)) + view.shift_x, dot(point, Real3(view.row_y)) + view.shift_y,
-                 dot(point, Real3(view.row_z)) + view.shift_z);
-}
-
 // Carried on in a straight line from the last step to the moment drawn.
 FN Real3 position_now(ViewUniforms view, Particle p) {
     Real3 position = p.position + p.velocity * view.since_step;
@@ -26,8 +20,6 @@ FN Real3 position_now(ViewUniforms view, Particle p) {
     }
     return position;
 }
-
-FN Real depth_of(ViewUniforms view, Real3 point) { return dot(point - Real3(view.eye), Real3(view.forward)); }
 
 // Across and up the picture, which is 2 from side to side.
 FN Real3 clip_velocity(ViewUniforms view, ShadedParticle shaded, Real3 velocity) {
@@ -50,9 +42,6 @@ FN Real3 data_output(ViewUniforms view, ShadedParticle shaded, Real3 velocity) {
            weight;
 }
 
-// A sprite that is thinner than this many pixels would flicker, so it is drawn wider and fainter.
-CONSTANT float MIN_SPRITE_PIXELS = 2.5f;
-
 FN ShadedParticle shade_particle(ViewUniforms view, Particle p) {
     ShadedParticle shaded;
     shaded.age = age_at(p, end_tick()) + view.since_step;
@@ -70,30 +59,8 @@ FN ShadedParticle shade_particle(ViewUniforms view, Particle p) {
     return shaded;
 }
 
-// A sprite's place in its flipbook. The fraction is how much of the next frame shows.
-FN Real frame_of(Particle p, ShadedParticle shaded) {
-    float frames = emitter.sprite.frames;
-    if (emitter.sprite.fps == 0.0f && emitter.sprite.random_frame == 0u) {
-        return shaded.life * (frames - 1.0f);
-    }
-    Real turns = emitter.sprite.fps == 0.0f ? shaded.life : shaded.age * emitter.sprite.fps / frames;
-    if (emitter.sprite.random_frame != 0u) {
-        turns = turns + random_unit(p.key, CHANNEL_FRAME);
-    }
-    return (turns - floor(turns)) * frames;
-}
-
-// A snapshot of its slot from before its birth is of some other particle.
-FN Mask was_born(ShadedParticle shaded, float ago) { return shaded.age - 0.5f * force_set.tick_seconds > ago; }
-
-// How much of a ribbon is left this many seconds behind its head: 1 there, and 0 at its tail.
-FN Real ribbon_left(ShadedParticle shaded, float ago, float duration) {
-    return saturate(1.0f - ago / clamp(shaded.age, TINY, duration));
-}
-
-FN Real ribbon_width(ShadedParticle shaded, Real left) {
-    return shaded.size * emitter.sprite.ribbon_width * sqrt(left);
-}
+// How much of what lies behind it a particle of this alpha hides. Light that is added hides nothing.
+FN Real coverage_of(Real alpha) { return emitter.sprite.alpha_blended != 0u ? alpha : Real(0.0f); }
 
 struct Splat {
     Mask visible;

@@ -7,15 +7,6 @@ FN Real dot_profile(Real radius_squared) {
 }
 CONSTANT float DOT_COVERAGE = PI / 16.0f;
 
-// Undoes the projection along the view's axis, from a depth buffer's value.
-FN Real distance_at_depth(ViewUniforms view, Real depth) {
-    Real z = view.depth_from_zero != 0u ? depth : depth * 2.0f - 1.0f;
-    Real3 row_z = Real3(view.row_z);
-    Real3 row_w = Real3(view.row_w);
-    return (dot(row_z, Real3(view.eye)) + view.shift_z - z * (dot(row_w, Real3(view.eye)) + view.shift_w)) /
-           (z * dot(row_w, Real3(view.forward)) - dot(row_z, Real3(view.forward)));
-}
-
 struct Packed {  // a splatted pixel's two words
     Uint low;
     Uint high;

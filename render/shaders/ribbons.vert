@@ -9,7 +9,7 @@ out vec4 paint;
 out float side;
 
 // Joint 0 is the particle itself; the others are snapshots.
-vec3 joint(Particle p, ShadedParticle shaded, int index) {
+vec3 recorded(Particle p, ShadedParticle shaded, int index) {
     if (index <= 0) {
         return shaded.position;
     }
@@ -26,17 +26,14 @@ void main() {
     }
     int index = min(gl_VertexID >> 1, last);
     vec3 snapshot = index == 0 ? vec3(0.0) : snapshots[index - 1];
-    vec3 newer = joint(p, shaded, index - 1);
-    vec3 heading = newer - joint(p, shaded, min(index + 1, last));
-    vec3 here = lerp(newer, joint(p, shaded, index), snapshot.z);
-    float left = ribbon_left(shaded, snapshot.y, duration);
-    float w = 1.0;
-    clip_of(view, here, w);
-    float width = ribbon_width(shaded, left);
-    paint = paint_of(shaded) * (left * widen(width, w));
+    vec3 newer = recorded(p, shaded, index - 1);
+    vec3 heading = newer - recorded(p, shaded, min(index + 1, last));
+    RibbonJoint joint = ribbon_joint(view, shaded, newer, recorded(p, shaded, index), snapshot.y, snapshot.z, duration);
+    paint = paint_of(shaded) * joint.fade;
     side = float(gl_VertexID & 1) * 2.0 - 1.0;
-    vec3 across = unit_or(cross(heading, towards_eye(here)), zero3());
-    world = here + across * (0.5 * width * side);
+    vec3 across = unit_or(cross(heading, eye_direction(view, joint.position)), zero3());
+    world = joint.position + across * (0.5 * joint.width * side);
+    float w = 1.0;
     vec3 clip = clip_of(view, world, w);
     gl_Position = shaded.visible ? vec4(clip, w) : NOWHERE;
 }

@@ -19,6 +19,7 @@ FN Real clamp(const Real& x, const Real& low, const Real& high) { return min(max
 #include "physics/random.glsl"
 #include "physics/noise.glsl"
 #include "physics/operations.glsl"
+#include "physics/view.glsl"
 #include "physics/post.glsl"
 // clang-format on
 

@@ -58,5 +58,6 @@ struct Physics {
 #include "physics/colliders.glsl"
 #include "physics/step.glsl"
 #include "physics/draw.glsl"
+#include "physics/geometry.glsl"
     // clang-format on
 };

@@ -115,8 +115,7 @@ constexpr float farthest_corner = 1.5F;
 
 std::size_t project_ribbons(const Slice& slice, const ViewUniforms& view, const RibbonHistory& history,
                             std::vector<ScreenRibbon>& strips) {
-    using Looking = Physics<ALL_FEATURES, Consecutive>;
-    Looking physics(slice.bindings, {&slice, 0});
+    Physics<ALL_FEATURES, Consecutive> physics(slice.bindings, {&slice, 0});
     const std::span<const RibbonClock::Snapshot> snapshots = history.clock().snapshots();
     const uint first = slice.slots.first;
     Joint* next = history.joints(first);
@@ -133,32 +132,34 @@ std::size_t project_ribbons(const Slice& slice, const ViewUniforms& view, const 
         auto shaded = head;
         Real3 before = zero3();
         for (std::size_t i = 0; i <= snapshots.size(); ++i) {
-            float ago = 0;
+            // The first joint is the particle itself.
+            const RibbonClock::Snapshot snapshot = i == 0 ? RibbonClock::Snapshot{} : snapshots[i - 1];
+            Real3 recorded = head.position;
             if (i != 0) {
-                const RibbonClock::Snapshot& snapshot = snapshots[i - 1];
                 const auto axis = [&](std::size_t index) {
                     return history.positions(static_cast<std::size_t>(snapshot.place), index) + slot;
                 };
-                const Real3 then(load_reals(axis(0)), load_reals(axis(1)), load_reals(axis(2)));
-                shaded.position = lerp(shaded.position, then, snapshot.reach);
-                shaded.clip = physics.clip_of(view, shaded.position, shaded.w);
-                shaded.visible = physics.was_born(head, ago = snapshot.age);
+                recorded = Real3(load_reals(axis(0)), load_reals(axis(1)), load_reals(axis(2)));
+                shaded.visible = physics.was_born(head, snapshot.age);
             }
-            const Real left = physics.ribbon_left(head, ago, history.clock().duration());
-            shaded.size = physics.ribbon_width(head, left);
+            const auto joint = physics.ribbon_joint(view, head, shaded.position, recorded, snapshot.age, snapshot.reach,
+                                                    history.clock().duration());
+            shaded.position = joint.position;
+            shaded.clip = joint.clip;
+            shaded.w = joint.w;
+            shaded.size = joint.width;
             const auto splat = physics.splat_of(view, shaded);
-            const Real diameter = max(splat.diameter, Looking::MIN_SPRITE_PIXELS);
             const Real3 here(splat.x, splat.y, 0.0F);
             const Real distance = magnitude(here - before);
             const Real3 way = (here - before) * (1.0F / max(distance, 1e-9F));
-            const Mask seen = splat.visible && max(max(abs(splat.x), abs(splat.y)), diameter) < 1e5F;
-            store_quads(quads[i][0], splat.x, splat.y, 0.5F * diameter, left * splat.diameter / diameter);
+            const Mask seen = splat.visible && max(max(abs(splat.x), abs(splat.y)), splat.diameter) < 1e5F;
+            store_quads(quads[i][0], splat.x, splat.y, 0.5F * splat.diameter, joint.fade);
             store_quads(quads[i][1], way.x, way.y, distance, select(seen, Real(1.0F), Real(0.0F)));
             before = here;
         }
         HWY_ALIGN float colors[4 * lanes];
         store_quads(colors, head.color.x * head.alpha, head.color.y * head.alpha, head.color.z * head.alpha,
-                    physics.emitter.sprite.alpha_blended != 0 ? head.alpha : Real(0.0F));
+                    physics.coverage_of(head.alpha));
         for (uint left = lane_bits(shown); left != 0; left &= left - 1) {
             const std::size_t at = 4 * static_cast<std::size_t>(std::countr_zero(left));
             next = gather_joints({quads, snapshots.size() + 1}, at, next, [&](std::span<const Joint> joints) {

@@ -16,8 +16,7 @@ namespace mote::HWY_NAMESPACE {
 
 std::size_t project_sprites(const Slice& slice, const ViewUniforms& view, const float* depths, int sheet,
                             ScreenSprite* dots) {
-    using Looking = Physics<ALL_FEATURES, Consecutive>;
-    Looking physics(slice.bindings, {&slice, 0});
+    Physics<ALL_FEATURES, Consecutive> physics(slice.bindings, {&slice, 0});
     const auto width = static_cast<float>(view.width);
     const auto height = static_cast<float>(view.height);
     const uint first = slice.slots.first;
@@ -29,32 +28,30 @@ std::size_t project_sprites(const Slice& slice, const ViewUniforms& view, const 
         const auto particle = physics.load_particle(slots);
         const auto shaded = physics.shade_particle(view, particle);
         const auto splat = physics.splat_of(view, shaded);
-        const Real depth = physics.depth_of(view, shaded.position);
-        const Real radius = 0.5F * max(splat.diameter, Looking::MIN_SPRITE_PIXELS);
-        const Real share = 0.5F * splat.diameter / radius;
-        Real alpha = shaded.alpha * share * share;
+        const Real depth = depth_of(view, shaded.position);
+        const auto space = physics.pixel_space(splat);
+        auto quad = physics.upright_quad(space);
+        const Real radius = 0.5F * quad.width;
         Real3 extent(radius, radius, radius);
         Real3 slant = zero3();
         Real inverse = 1.0F / radius;
         if (sheet >= 0) {
-            const Real turns = physics.angle_of(particle, shaded.life, shaded.age) * (1.0F / 360);
-            const Real cosine = cos_turns(turns);
-            const Real sine = sin_turns(turns);
-            const Real reach = (abs(cosine) + abs(sine)) * radius;
+            quad = physics.rotated_quad(space, particle, shaded);
+            const Real reach = (abs(quad.across.x) + abs(quad.across.y)) * radius;
             extent = Real3(physics.frame_of(particle, shaded), reach, reach);
-            slant = Real3(cosine, -sine, 0.0F) * (0.5F * inverse);
+            slant = quad.across * (0.5F * inverse);
             inverse = static_cast<float>(-1 - sheet);
-        } else if (const float stretch = physics.emitter.sprite.stretch; stretch > 0) {
-            const Real3 streak = physics.clip_velocity(view, shaded, particle.velocity) *
-                                 Real3(0.5F * width * stretch, -0.5F * height * stretch, 0.0F);
-            const Real half = 0.5F * (splat.diameter + magnitude(streak));
-            const Real longer = max(half, radius);
-            const Real3 focus = unit_or(streak, up3()) * sqrt(longer * longer - radius * radius);
-            alpha = shaded.alpha * share * (half / longer);
+        } else if (physics.emitter.sprite.stretch > 0) {
+            // The dot becomes the ellipse that fills its quad.
+            quad = physics.stretched_quad(space, physics.clip_velocity(view, shaded, particle.velocity) *
+                                                     Real3(0.5F * width, -0.5F * height, 0.0F));
+            const Real longer = 0.5F * quad.height;
+            const Real3 focus = quad.along * sqrt(longer * longer - radius * radius);
             extent =
                 Real3(sqrt(radius * radius + focus.x * focus.x), sqrt(radius * radius + focus.y * focus.y), longer);
             slant = focus * (1.0F / (radius * longer));
         }
+        Real alpha = shaded.alpha * quad.fade;
         const Mask seen =
             splat.visible && slots - first < Uint(slice.slots.count) && extent.z < 1e6F &&
             max(abs(splat.x - 0.5F * width) - 0.5F * width, abs(splat.y - 0.5F * height) - 0.5F * height) < extent.z;
@@ -69,7 +66,7 @@ std::size_t project_sprites(const Slice& slice, const ViewUniforms& view, const 
         HWY_ALIGN float quads[3][4 * lanes];
         store_quads(quads[0], splat.x, splat.y, extent.y, from_bits(physics.key_of_depth(depth)));
         store_quads(quads[1], shaded.color.x * alpha, shaded.color.y * alpha, shaded.color.z * alpha,
-                    physics.emitter.sprite.alpha_blended != 0 ? alpha : Real(0.0F));
+                    physics.coverage_of(alpha));
         store_quads(quads[2], extent.x, inverse, slant.x, slant.y);
         for (uint left = lane_bits(seen && alpha > 0.0F); left != 0; left &= left - 1, ++count) {
             const std::size_t at = 4 * static_cast<std::size_t>(std::countr_zero(left));

@@ -177,7 +177,8 @@ std::string include(std::initializer_list<std::string_view> files) {
 std::string expand(const std::string& text) {
     static const std::string loaders = record_loaders();
     std::istringstream lines(
-        include({"prelude.glsl", "records.glsl", "loaders", "math.glsl", "random.glsl", "post.glsl"}) + text);
+        include({"prelude.glsl", "records.glsl", "loaders", "math.glsl", "random.glsl", "view.glsl", "post.glsl"}) +
+        text);
     constexpr std::string_view directive = "#include \"";
     std::string full = "#version 330 core\n";
     for (std::string line; std::getline(lines, line);) {
@@ -236,7 +237,8 @@ std::string particle_vertex_source(uint features) {
     return fmt::format("const uint FEATURES = {}u;\n", features & drawn_features()) +
            include({"noise.glsl", "operations.glsl", "bindings.glsl"}) +
            input_text(streams_of(features) & drawn_streams) +
-           include({"particle.glsl", "look.glsl", "draw.glsl", "view.glsl", "particle_vertex.glsl"});
+           include({"particle.glsl", "look.glsl", "draw.glsl", "geometry.glsl", "framebuffer.glsl",
+                    "particle_vertex.glsl"});
 }
 
 std::string host_vertex_source() {

@@ -8,7 +8,7 @@ namespace {
 
 gl::ProgramSource surface_source(std::string_view vertex, std::string_view fragment) {
     return {gl::particle_vertex_source(0) + gl::include({vertex}),
-            gl::include({"noise.glsl", "view.glsl", "scene_depth.glsl", "daylight.glsl", fragment})};
+            gl::include({"noise.glsl", "framebuffer.glsl", "scene_depth.glsl", "daylight.glsl", fragment})};
 }
 
 void set(const gl::Program& program, std::string_view name, const dvec3& value) {

@@ -1,4 +1,4 @@
-// What any stage may need to know of the camera and the framebuffer.
+// What any stage may need to know of the framebuffer.
 
 // A framebuffer that blends sRGB values is given such values.
 vec3 encoded(ViewUniforms view, vec3 color) {
@@ -7,8 +7,4 @@ vec3 encoded(ViewUniforms view, vec3 color) {
     }
     float excess = max(max(color.r, color.g), max(color.b, 1.0));
     return vec3(encode_srgb(color.r / excess), encode_srgb(color.g / excess), encode_srgb(color.b / excess)) * excess;
-}
-
-vec3 eye_direction(ViewUniforms view, vec3 point) {
-    return dot(view.row_w, view.row_w) == 0.0 ? -view.forward : unit_or(view.eye - point, -view.forward);
 }

@@ -1,0 +1,142 @@
+// The shapes of sprites and ribbons, for both the CPU's rasteriser and GL's vertex shaders.
+
+// A shape that is thinner than this many pixels would flicker, so it is drawn wider and fainter.
+CONSTANT float MIN_SPRITE_PIXELS = 2.5f;
+
+// That many pixels as a length in the world, at a point with this clip-space w.
+FN Real min_world_size(ViewUniforms view, Real w) { return abs(w) * (MIN_SPRITE_PIXELS / view.pixels_per_unit); }
+
+// Raises `size` to at least `min_size`, and returns the factor on alpha that keeps the shape's total light the same.
+FN Real widen(INOUT(Real) size, Real min_size) {
+    Real widened = max(size, min_size);
+    Real fade = size / max(widened, TINY);
+    size = widened;
+    return fade;
+}
+
+// The space in which a sprite is laid out. GL uses the world, and the CPU uses the picture's pixels.
+struct SpriteSpace {
+    Real3 right;  // The three axes are unit vectors.
+    Real3 up;
+    Real3 facing;  // It points towards the eye.
+    Real size;     // The particle's diameter in this space.
+    Real min_size;
+};
+
+FN SpriteSpace world_space(ViewUniforms view, ShadedParticle shaded) {
+    SpriteSpace space;
+    space.right = Real3(view.right);
+    space.up = Real3(view.up);
+    space.facing = eye_direction(view, shaded.position);
+    space.size = shaded.size;
+    space.min_size = min_world_size(view, shaded.w);
+    return space;
+}
+
+// Rows of pixels run down the picture.
+FN SpriteSpace pixel_space(Splat splat) {
+    SpriteSpace space;
+    space.right = Real3(1.0f, 0.0f, 0.0f);
+    space.up = Real3(0.0f, -1.0f, 0.0f);
+    space.facing = Real3(0.0f, 0.0f, -1.0f);
+    space.size = splat.diameter;
+    space.min_size = Real(MIN_SPRITE_PIXELS);
+    return space;
+}
+
+// A rectangle centred on a particle.
+struct SpriteQuad {
+    Real3 across;  // The unit vector along its width.
+    Real3 along;   // The unit vector along its height.
+    Real width;
+    Real height;
+    Real fade;  // It multiplies the particle's alpha.
+};
+
+FN SpriteQuad upright_quad(SpriteSpace space) {
+    SpriteQuad quad;
+    quad.across = space.right;
+    quad.along = space.up;
+    quad.width = space.size;
+    Real fade = widen(quad.width, space.min_size);
+    quad.height = quad.width;
+    quad.fade = fade * fade;
+    return quad;
+}
+
+// A square that is rotated anticlockwise by the particle's angle.
+FN SpriteQuad rotated_quad(SpriteSpace space, Particle p, ShadedParticle shaded) {
+    Real turns = angle_of(p, shaded.life, shaded.age) * (1.0f / 360.0f);
+    Real cosine = cos_turns(turns);
+    Real sine = sin_turns(turns);
+    SpriteQuad quad = upright_quad(space);
+    quad.across = space.right * cosine + space.up * sine;
+    quad.along = space.up * cosine - space.right * sine;
+    return quad;
+}
+
+// A rectangle that is lengthened along the part of the velocity that can be seen. At rest, or heading straight for the
+// eye, it stands upright.
+FN SpriteQuad stretched_quad(SpriteSpace space, Real3 velocity) {
+    Real3 seen = velocity - space.facing * dot(velocity, space.facing);
+    SpriteQuad quad;
+    quad.along = unit_or(seen, space.up);
+    quad.across = cross(quad.along, space.facing);
+    quad.width = space.size;
+    quad.height = space.size + magnitude(seen) * emitter.sprite.stretch;
+    quad.fade = widen(quad.width, space.min_size) * widen(quad.height, space.min_size);
+    return quad;
+}
+
+// A sprite's rectangle in the world, aligned as its emitter asks.
+FN SpriteQuad world_quad(ViewUniforms view, Particle p, ShadedParticle shaded) {
+    SpriteSpace space = world_space(view, shaded);
+    if (emitter.sprite.align == ALIGN_VELOCITY) {
+        return stretched_quad(space, p.velocity);
+    }
+    if (emitter.sprite.align == ALIGN_FIXED) {
+        space.facing = Real3(emitter.sprite.normal);
+        space.right = unit_or(cross(up3(), space.facing), Real3(1.0f, 0.0f, 0.0f));
+        space.up = cross(space.facing, space.right);
+    }
+    return rotated_quad(space, p, shaded);
+}
+
+// A sprite's place in its flipbook. The fraction is how much of the next frame shows.
+FN Real frame_of(Particle p, ShadedParticle shaded) {
+    float frames = emitter.sprite.frames;
+    if (emitter.sprite.fps == 0.0f && emitter.sprite.random_frame == 0u) {
+        return shaded.life * (frames - 1.0f);
+    }
+    Real turns = emitter.sprite.fps == 0.0f ? shaded.life : shaded.age * emitter.sprite.fps / frames;
+    if (emitter.sprite.random_frame != 0u) {
+        turns = turns + random_unit(p.key, CHANNEL_FRAME);
+    }
+    return (turns - floor(turns)) * frames;
+}
+
+// A snapshot of its slot from before its birth is of some other particle.
+FN Mask was_born(ShadedParticle shaded, float ago) { return shaded.age - 0.5f * force_set.tick_seconds > ago; }
+
+// A point on a ribbon's centre line.
+struct RibbonJoint {
+    Real3 position;
+    Real3 clip;
+    Real w;
+    Real width;  // In the world.
+    Real fade;   // It multiplies the particle's alpha.
+};
+
+// The joint that lies `reach` of the way from the `newer` joint to the position that was `recorded` `ago` seconds
+// before now. A ribbon tapers and fades to nothing over its `duration`, or over the particle's age if that is less.
+FN RibbonJoint ribbon_joint(ViewUniforms view, ShadedParticle head, Real3 newer, Real3 recorded, float ago, float reach,
+                            float duration) {
+    Real left = saturate(1.0f - ago / clamp(head.age, TINY, duration));
+    RibbonJoint joint;
+    joint.position = lerp(newer, recorded, reach);
+    joint.w = Real(1.0f);
+    joint.clip = clip_of(view, joint.position, joint.w);
+    joint.width = head.size * emitter.sprite.ribbon_width * sqrt(left);
+    joint.fade = left * widen(joint.width, min_world_size(view, joint.w));
+    return joint;
+}
