@@ -16,8 +16,16 @@ endif()
 # Objects, so that the tests can link them against a double of the CUDA backend too.
 add_library(mote_render OBJECT ${sources})
 mote_options(mote_render)
-target_include_directories(mote_render PUBLIC include PRIVATE src)
+target_include_directories(mote_render PUBLIC include PRIVATE src ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(mote_render PUBLIC mote_core PRIVATE mote_internal GLEW::GLEW nlohmann_json::nlohmann_json ${opengl})
+
+# List the structs of records.glsl, so that record_loaders.cpp can check their sizes against the C++ compiler's.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ../core/physics/records.glsl)
+file(READ ../core/physics/records.glsl records)
+string(REGEX MATCHALL "\nstruct [A-Za-z0-9]+" records "${records}")
+list(TRANSFORM records REPLACE "\nstruct (.*)" "MOTE_RECORD(\\1)\n")
+list(JOIN records "" records)
+file(CONFIGURE OUTPUT record_names.inc CONTENT "${records}")
 
 file(GLOB shaders CONFIGURE_DEPENDS shaders/* ../core/physics/*.glsl)
 mote_embed(mote_render shader_files ${shaders})

@@ -4,13 +4,12 @@
 
 #include <algorithm>
 #include <locale>
-#include <map>
 #include <set>
 #include <sstream>
 #include <stdexcept>
-#include <utility>
 
 #include "base/embedded.hpp"
+#include "gl/record_loaders.hpp"
 #include "portable/bytecode.hpp"
 
 namespace mote {
@@ -23,36 +22,11 @@ namespace {
 using namespace records;  // NOLINT(google-build-using-namespace)
 
 std::string_view file_text(std::string_view name) {
-    return std::ranges::find(shader_files(), name, &EmbeddedFile::name)->bytes;
-}
-
-// A function load_<Record>(block, at) for each struct in records.glsl.
-std::string record_loaders() {
-    std::map<std::string, int> sizes{{"int", 1}, {"uint", 1}, {"float", 1}, {"vec3", 3}};
-    std::string text = R"(
-#define load_uint(block, at) word_of(block, at)
-#define load_int(block, at) int(word_of(block, at))
-#define load_float(block, at) from_bits(word_of(block, at))
-#define load_vec3(block, at) from_bits(uvec3(word_of(block, at), word_of(block, at + 1), word_of(block, at + 2)))
-)";
-    std::istringstream lines{std::string(file_text("records.glsl"))};
-    std::string record;
-    std::vector<std::string> fields;
-    for (std::string line; std::getline(lines, line);) {
-        std::string first;
-        std::string second;
-        std::istringstream(line) >> first >> second;
-        if (first == "struct") {
-            record = second;
-        } else if (first == "};") {
-            text += fmt::format("{0} load_{0}(int block, int at) {{ return {0}({1}); }}\n", record,
-                                fmt::join(std::exchange(fields, {}), ", "));
-        } else if (sizes.contains(first)) {
-            fields.push_back(fmt::format("load_{}(block, at + {})", first, sizes[record]));
-            sizes[record] += sizes[first];
-        }
+    const auto found = std::ranges::find(shader_files(), name, &EmbeddedFile::name);
+    if (found == shader_files().end()) {
+        throw std::logic_error(fmt::format("there is no {} in render/shaders or core/physics", name));
     }
-    return text;
+    return found->bytes;
 }
 
 std::string instruction_text(const Instruction& i) {
@@ -175,7 +149,7 @@ std::string include(std::initializer_list<std::string_view> files) {
 }
 
 std::string expand(const std::string& text) {
-    static const std::string loaders = record_loaders();
+    static const std::string loaders = record_loaders(file_text("records.glsl"), record_sizes());
     std::istringstream lines(
         include({"prelude.glsl", "records.glsl", "loaders", "math.glsl", "random.glsl", "view.glsl", "post.glsl"}) +
         text);
