@@ -29,6 +29,14 @@ struct Impact {  // a step's first blow, or the one that kills; lying on a surfa
     Real seconds_left;
 };
 
+FN Touch no_touch() {
+    Touch touch;
+    touch.when = Real(NEVER);
+    touch.normal = up3();
+    touch.height = Real(0.0f);
+    return touch;
+}
+
 // The touch functions take the chord relative to the collider's position.
 FN Touch touch_plane(Real3 normal, Real3 from, Real3 to) {
     Touch touch;
@@ -116,10 +124,7 @@ CONSTANT int TERRAIN_BISECTIONS = 6;
 // Marches the chord half a cell at a time, then bisects the first stretch that goes under. Chords above
 // the highest point read nothing.
 FN Touch touch_terrain(ColliderRecord terrain, Real3 from, Real3 to, Real allowance) {
-    Touch touch;
-    touch.when = Real(NEVER);
-    touch.normal = up3();
-    touch.height = Real(0.0f);
+    Touch touch = no_touch();
     Mask marching = min(from.y, to.y) < terrain.top;
     Real3 chord = to - from;
     Real cells = max(abs(chord.x) * (float(terrain.grid.columns) / terrain.extent.x),
@@ -155,8 +160,12 @@ FN Touch touch_surface(ColliderRecord collider, int type, Real3 from, Real3 to, 
     }
     Real3 local_from = rotate(inverse_of(collider.rotation), from);
     Real3 local_to = rotate(inverse_of(collider.rotation), to);
-    Touch touch = type == COLLIDER_BOX ? touch_box(collider.extent, local_from, local_to)
-                                       : touch_terrain(collider, local_from, local_to, allowance);
+    Touch touch = no_touch();
+    if (type == COLLIDER_BOX) {
+        touch = touch_box(collider.extent, local_from, local_to);
+    } else if (type == COLLIDER_TERRAIN) {
+        touch = touch_terrain(collider, local_from, local_to, allowance);
+    }
     touch.normal = rotate(quaternion_of(collider.rotation), touch.normal);
     return touch;
 }
@@ -203,10 +212,7 @@ struct Contact {
 
 // `which` becomes the number of the collider that is touched first.
 FN Touch first_touch(Flight flight, Mask moving, Real allowance, INOUT(Uint) which) {
-    Touch first;
-    first.when = Real(NEVER);
-    first.normal = up3();
-    first.height = Real(0.0f);
+    Touch first = no_touch();
     for (int i = 0; i < collider_count(); ++i) {
         RECORD(ColliderRecord, collider, FORCE_SET_BLOCK, force_set.colliders_at + i * COLLIDER_WORDS);
         Real3 centre = Real3(collider.position);

@@ -147,7 +147,7 @@ FN Push push_on(Particle p, Uint since, Real elapsed) {
         } else if (type == FORCE_FIELD) {
             RECORD(FieldTerms, field, FORCE_SET_BLOCK, at);
             value = field_force(field, offset, weight);
-        } else if (has(HAS_EXPRESSIONS)) {
+        } else if (type == FORCE_CUSTOM && has(HAS_EXPRESSIONS)) {
             RECORD(CustomTerms, custom, FORCE_SET_BLOCK, at);
             value = custom_force(custom, offset, variables_of(p, since, elapsed));
         }
