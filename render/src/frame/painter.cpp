@@ -82,7 +82,7 @@ void Painter::prepare_surface(const Simulation& simulation) {
 }
 
 void Painter::draw_points(const std::vector<Job>& jobs, records::ViewUniforms view) {
-    static const gl::ProgramSource shading{.fragment = gl::include({"points.frag"})};
+    static const gl::ProgramSource shading{.fragment = gl::include({"points.glsl"})};
     if (jobs.empty()) {
         return;
     }
@@ -96,7 +96,7 @@ void Painter::draw_points(const std::vector<Job>& jobs, records::ViewUniforms vi
     glGetFloatv(GL_VIEWPORT, viewport.data());
     glEnable(GL_PROGRAM_POINT_SIZE);
     for (const Job& job : jobs) {
-        const gl::Program& program = bindings_.use(job, {"points.vert"}, shading);
+        const gl::Program& program = bindings_.use(job, {"points.glsl"}, shading);
         glUniform2f(program.uniform("viewport_corner"), viewport[0], viewport[1]);
         bindings_.for_each_range(job, program, 0, [](const SlotRange& range) {
             glDrawArrays(GL_POINTS, 0, static_cast<GLsizei>(range.count));

@@ -34,7 +34,7 @@ void attach(GLuint program, GLenum type, const std::string& full) {
 }  // namespace
 
 Program::Program(const ProgramSource& source) {
-    attach(name_, GL_VERTEX_SHADER, expand(source.vertex));
+    attach(name_, GL_VERTEX_SHADER, expand("#define VERTEX_SHADER\n" + source.vertex));
     if (!source.fragment.empty()) {
         attach(name_, GL_FRAGMENT_SHADER, expand(source.fragment));
     }

@@ -7,7 +7,8 @@
 
 namespace mote::gl {
 
-/// A program's text. `#include "name"` lines stand for files of core/physics and render/shaders.
+/// A program's text. `#include "name"` lines stand for files of core/physics and render/shaders. The
+/// vertex shader has VERTEX_SHADER defined, so one file can hold both stages.
 struct ProgramSource {
     std::string vertex;
     std::string fragment;

@@ -19,7 +19,7 @@ void copy_positions(const ParticleBindings& bindings, const Job& job, GLuint buf
 }  // namespace
 
 void Ribbons::draw(ParticleBindings& bindings, const Simulation& simulation, const JobList& list, float since_step) {
-    static const gl::ProgramSource shading{.fragment = gl::include({"ribbons.frag"})};
+    static const gl::ProgramSource shading{.fragment = gl::include({"ribbons.glsl"})};
     for (const Job& job : list.jobs) {
         auto& [clock, positions] = histories_[job.emitter];
         const std::size_t capacity = simulation.layout().emitters[job.emitter].capacity;
@@ -29,7 +29,7 @@ void Ribbons::draw(ParticleBindings& bindings, const Simulation& simulation, con
             copy_positions(bindings, job, positions, *place * capacity);
         }
         const auto count = static_cast<GLsizei>(clock.snapshots().size());
-        const gl::Program& program = bindings.use(job, {"ribbons.vert"}, shading);
+        const gl::Program& program = bindings.use(job, {"ribbons.glsl"}, shading);
         bindings.gl->bind_buffer_texture(gl::Unit::history, GL_RGBA32UI, positions, entries, "the ribbons");
         glUniform1i(program.uniform("snapshot_count"), count);
         glUniform3fv(program.uniform("snapshots"), count, &clock.snapshots()[0].place);

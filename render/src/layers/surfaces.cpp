@@ -46,7 +46,7 @@ void upload(GLint format, GLenum channels, GLenum type, std::size_t width, std::
 
 void Surfaces::draw_terrain(const ParticleBindings& bindings, const Simulation& simulation,
                             const RenderSettings& daylight) {
-    static const gl::ProgramSource source = surface_source("terrain.vert", "terrain.frag");
+    static const gl::ProgramSource source = surface_source("terrain.glsl", "terrain.glsl");
     const Plan& plan = simulation.plan();
     for (std::size_t i = 0; i < plan.colliders.size(); ++i) {
         const Collider& collider = plan.effect.colliders[i];
@@ -83,7 +83,7 @@ void Surfaces::prepare_water(const Simulation& simulation) { simulation.fluid()-
 
 void Surfaces::draw_water(const ParticleBindings& bindings, const Simulation& simulation,
                           const RenderSettings& daylight) {
-    static const gl::ProgramSource source = surface_source("water.vert", "water.frag");
+    static const gl::ProgramSource source = surface_source("water.glsl", "water.glsl");
     const Fluid& fluid = *simulation.plan().effect.fluid;
     const FluidFrame frame = simulation.fluid_frame();
     simulation.backend().release_to_gl();

@@ -1,4 +1,6 @@
 // A point is a soft dot. One too small for that is filtered over four pixels, or put into the nearest.
+#ifdef VERTEX_SHADER
+
 uniform vec2 viewport_corner;
 
 out vec3 world;
@@ -19,3 +21,18 @@ void main() {
     gl_PointSize = large ? ceil(diameter) : view.filtered != 0u ? 2.0 : 1.0;
     gl_Position = shaded.visible ? vec4(shaded.clip, shaded.w) : NOWHERE;
 }
+
+#else
+
+flat in vec4 paint;
+flat in vec3 spot;
+out vec4 light;
+
+void main() {
+    vec2 offset = gl_FragCoord.xy - spot.xy;
+    vec2 tent = max(1.0 - abs(offset), 0.0);
+    light = paint * (spot.z > 0.0 ? dot_profile(dot(offset, offset) * spot.z) : spot.z == 0.0 ? tent.x * tent.y : 1.0);
+    light = shade(light / max(light.a, 1.0), world);
+}
+
+#endif

@@ -1,3 +1,20 @@
+// The water's surface: one quad, shaded from the fluid's normal map.
+#ifdef VERTEX_SHADER
+
+uniform mat4 placement;  // from the unit square to the world
+out vec3 world;
+out vec2 within;
+
+void main() {
+    within = vec2(gl_VertexID & 1, gl_VertexID >> 1);
+    world = (placement * vec4(within, 0.0, 1.0)).xyz;
+    float w = 1.0;
+    vec3 clip = clip_of(load_ViewUniforms(CALL_BLOCK, 0), world, w);
+    gl_Position = vec4(clip, w);
+}
+
+#else
+
 uniform sampler2D source;  // the normal map
 uniform mat4 placement;
 uniform vec4 water;  // its colour, and its clarity
@@ -33,3 +50,5 @@ void main() {
                 ? normal_output(view, normal)
                 : shade(vec4(hazy(view, color, world), 1.0) * (alpha * saturate(40.0 * thickness / water.w)), world);
 }
+
+#endif

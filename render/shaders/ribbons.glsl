@@ -1,4 +1,6 @@
 // A strip from the particle back through snapshots of its position stream.
+#ifdef VERTEX_SHADER
+
 uniform usamplerBuffer history;
 uniform int snapshot_count;
 uniform vec3 snapshots[65];  // RibbonClock's: place, age and reach
@@ -37,3 +39,13 @@ void main() {
     vec3 clip = clip_of(view, world, w);
     gl_Position = shaded.visible ? vec4(clip, w) : NOWHERE;
 }
+
+#else
+
+in vec4 paint;
+in float side;
+out vec4 light;
+
+void main() { light = shade(paint * dot_profile(side * side), world); }
+
+#endif
