@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "frame/compositor.hpp"
+#include "raster/view_uniforms.hpp"
 
 namespace mote {
 
@@ -53,9 +54,9 @@ void Renderer::draw_at(System& system, double seconds, const Progress& progress)
 }
 
 void Renderer::wait() { compositor_->wait(); }
-const Image& Renderer::image() { return compositor_->image(); }
-const LinearImage& Renderer::light() { return compositor_->light(); }
-void Renderer::present(int width, int height) { compositor_->present(width, height); }
+const Image& Renderer::image() { return compositor_->output().image(); }
+const LinearImage& Renderer::light() { return compositor_->output().light(); }
+void Renderer::present(int width, int height) { compositor_->output().present(width, height); }
 const RendererOptions& Renderer::options() const { return compositor_->options; }
 
 }  // namespace mote

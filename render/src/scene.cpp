@@ -2,27 +2,26 @@
 #include <glm/gtc/type_ptr.hpp>
 #include <mote/scene.hpp>
 
-#include "frame/painter.hpp"
+#include "frame/frame_executor.hpp"
 #include "raster/view_uniforms.hpp"
 
 namespace mote {
-namespace {
 
-// What one system needs to be drawn in one context.
-struct Attachment {
-    explicit Attachment(const std::shared_ptr<GlContext>& gl) : painter(gl, false) {}
-    DrawLists cast;
-    records::ViewUniforms uniforms{};
-    Painter painter;
+/// What one system keeps in order to be drawn into hosts' scenes, for each context.
+class SceneResources {
+public:
+    static SystemLayers& of(System& system, const Context& context) {
+        if (!system.scene_resources_) {
+            system.scene_resources_ = std::make_shared<SceneResources>();
+        }
+        return system.scene_resources_->by_context_.try_emplace(context.gl().get(), context.gl()).first->second;
+    }
+
+private:
+    std::map<const GlContext*, SystemLayers> by_context_;
 };
 
-Attachment& attachment_of(Simulation& simulation, const std::shared_ptr<GlContext>& gl) {
-    std::shared_ptr<void>& attachment = simulation.attachments[gl.get()];
-    if (!attachment) {
-        attachment = std::make_shared<Attachment>(gl);
-    }
-    return *static_cast<Attachment*>(attachment.get());
-}
+namespace {
 
 // How the host's framebuffer holds colour.
 enum class Encoding { linear, srgb, gamma };
@@ -102,28 +101,27 @@ void draw(const Context& context, std::span<System* const> systems, const SceneV
     scene.depth_test ? glEnable(GL_DEPTH_TEST) : glDisable(GL_DEPTH_TEST);
     glDepthFunc(reversed ? GL_GEQUAL : GL_LEQUAL);
     encoding == Encoding::srgb ? glEnable(GL_FRAMEBUFFER_SRGB) : glDisable(GL_FRAMEBUFFER_SRGB);
+
+    thread_local FrameExecutor frame;
+    frame.clear();
     for (System* system : systems) {
-        Simulation& simulation = system->simulation();
-        const FrameSnapshot snapshot = simulation.frame_snapshot();
-        const records::ViewUniforms own =
-            make_view_uniforms({}, uniforms.width, uniforms.height, system->effect().render, snapshot.since_step);
-        Attachment& attachment = attachment_of(simulation, context.gl());
-        attachment.uniforms = uniforms;
-        std::tie(attachment.uniforms.since_step, attachment.uniforms.exposure, attachment.uniforms.filtered,
-                 attachment.uniforms.round_from) = std::tie(own.since_step, own.exposure, own.filtered, own.round_from);
-        attachment.cast.sort_out(simulation, snapshot.live, RendererKind::automatic);
-        attachment.painter.prepare(simulation, attachment.cast, attachment.uniforms);
-        attachment.painter.prepare_surface(simulation);
-    }
-    for (const Painter::Layer layer : {Painter::Layer::terrain, Painter::Layer::water}) {
-        for (System* system : systems) {
-            attachment_of(system->simulation(), context.gl())
-                .painter.draw_surface(layer, system->simulation(), uniforms, scene, system->effect().render);
+        if (system == nullptr) {
+            throw InputError("draw: a system is null");
         }
+        // The camera is the host's, but each effect keeps its own exposure and filter.
+        const records::ViewUniforms own =
+            make_view_uniforms({}, uniforms.width, uniforms.height, system->effect().render, 0);
+        uniforms.exposure = own.exposure;
+        uniforms.filtered = own.filtered;
+        uniforms.round_from = own.round_from;
+        SystemLayers& layers = SceneResources::of(*system, context);
+        layers.update(system->simulation(), uniforms, RendererKind::automatic);
+        frame.add(layers);
     }
-    for (System* system : systems) {
-        Attachment& attachment = attachment_of(system->simulation(), context.gl());
-        attachment.painter.draw(system->simulation(), attachment.cast, attachment.uniforms, true, scene);
+    frame.plan({.target = FrameRequest::Target::host_scene});
+    frame.prepare();
+    for (const LayerGroup group : {LayerGroup::opaque, LayerGroup::surface, LayerGroup::particles}) {
+        frame.draw_with_gl(group, {*context.gl(), scene});
     }
 }
 
@@ -133,8 +131,8 @@ std::vector<EmitterBuffers> gl_buffers(const Context& context, System& system) {
     const GlContext::StateGuard guard(*context.gl());
     Simulation& simulation = system.simulation();
     const JobList list = simulation.frame_snapshot(true).live;
-    ParticleBindings& bindings = attachment_of(simulation, context.gl()).painter.bindings();
-    bindings.open(simulation, list, {});
+    ParticleBindings& bindings = SceneResources::of(system, context).particles();
+    bindings.open(*context.gl(), simulation, list);
     simulation.backend().lend_to_gl();
     std::vector<EmitterBuffers> all(simulation.layout().emitters.size());
     for (const Job& job : list.jobs) {
@@ -142,7 +140,7 @@ std::vector<EmitterBuffers> gl_buffers(const Context& context, System& system) {
         for (int stream = 0; stream < gl::host_stream_count; ++stream) {
             buffers.streams.at(static_cast<std::size_t>(stream)) = bindings.place(job.emitter, stream);
         }
-        buffers.block = {bindings.table(), job.emitter_at * sizeof(std::uint32_t)};
+        buffers.block = {bindings.table().buffer(), job.emitter_at * sizeof(std::uint32_t)};
         buffers.block_bytes = gl::block_bytes;
         buffers.ranges = job.live;
     }

@@ -8,6 +8,7 @@
 
 namespace mote {
 
+class SceneResources;
 class Simulation;
 
 struct SystemOptions {
@@ -145,6 +146,11 @@ public:
     [[nodiscard]] Simulation& simulation() { return *simulation_; }
 
 private:
+    friend class SceneResources;
+
+    // The GL objects that draw() and gl_buffers() have made for this system. They are destroyed after the simulation,
+    // so that the textures which only it used can go with them.
+    std::shared_ptr<SceneResources> scene_resources_;
     std::unique_ptr<Simulation> simulation_;
 };
 

@@ -69,8 +69,6 @@ public:
     [[nodiscard]] double elapsed() const { return plan().time.seconds(now_); }
 
     bool paused = false;
-    /// What renderers keep for as long as this lives, by context.
-    std::map<const void*, std::shared_ptr<void>> attachments;
 
 private:
     void run_until(std::int64_t tick, const Progress& progress);

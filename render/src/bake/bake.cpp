@@ -86,7 +86,7 @@ private:
     // Draws the systems, downsamples the picture and adds it to `sum` with the given weight.
     void accumulate(Compositor& compositor, const Compositor::Data& data, float weight, Raster& sum) const {
         compositor.draw(playback_.systems(), view_, data);
-        add_downsampled(compositor.light(), options_.supersample, margin_, weight, sum);
+        add_downsampled(compositor.output().light(), options_.supersample, margin_, weight, sum);
     }
 
     // Advances the playback. Trails and ribbons build up over draws, so an effect that has them is also drawn at every

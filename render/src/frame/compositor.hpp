@@ -1,21 +1,20 @@
-// Makes a Renderer's pictures: chooses who draws each layer, and runs the post chain.
 #pragma once
 
-#include <mote/renderer.hpp>
-
-#include "frame/gl_post.hpp"
-#include "frame/painter.hpp"
+#include "frame/frame_executor.hpp"
+#include "frame/light_buffer.hpp"
+#include "frame/post_processor.hpp"
+#include "frame/trail_clock.hpp"
 #include "raster/canvas.hpp"
-#include "raster/cpu_post.hpp"
-#include "raster/view_uniforms.hpp"
 
 namespace mote {
 
+/// Makes Mote's own pictures, for Renderer and for baking. It owns the targets that a FrameExecutor's routes draw into,
+/// and hands their light to the post chain. It knows no particular layer or backend.
 class Compositor {
 public:
     Compositor(const RendererOptions& wanted, const std::optional<Context>& context);
 
-    /// What to draw in place of light, as ViewUniforms has it. It is not post-processed.
+    /// What to draw in place of light, as in ViewUniforms. Such data is not post-processed.
     struct Data {
         int output_kind = records::OUTPUT_LIGHT;
         float scale = 0;
@@ -24,72 +23,29 @@ public:
 
     void draw(std::span<System* const> systems, const View& view, const Data& data);
     void wait() const;
-    const Image& image();
-    const LinearImage& light();
-    void present(int width, int height);
+    /// Returns the owner of the finished picture.
+    PostProcessor& output() { return post_; }
 
     const RendererOptions options;
 
 private:
-    struct Member {
-        Simulation* simulation = nullptr;
-        Capabilities capabilities;
-        records::ViewUniforms uniforms{};
-        DrawLists cast;
-        std::optional<Painter> painter;
-        std::map<std::size_t, RibbonHistory> histories;
-    };
-
-    // Who draws what in this frame.
-    struct Roles {
-        bool terrain = false;
-        bool surfaces = false;
-        bool splats = false;  // they are added over the rest; else they are drawn with the sprites
-        bool canvas = false;  // the CPU draws the sprites and ribbons
-        bool particles_in_gl = false;
-    };
-
-    [[nodiscard]] Roles assign_roles(const Data& data) const;
-    const gl::RenderTarget& surface(std::optional<gl::RenderTarget>& slot, GLenum format) const;
-    void choose_post();
-    double seconds_since_last(const Simulation& simulation, const View& view);
-    GLuint splat();
-    void paint(const Roles& roles, const RenderSettings& daylight);
-    void draw_canvas(const Roles& roles);
-    void develop_on_gl(const PostSettings& post_settings, GLuint splat_buffer);
-    void develop_on_cpu(const PostSettings& post_settings, bool painted);
+    const FramePlan& plan(std::span<System* const> systems, const View& view, const Data& data);
+    void draw_with_gl(const FramePlan& plan, const RenderSettings& daylight);
+    void draw_with_cpu(const FramePlan& plan);
 
     std::shared_ptr<GlContext> gl_;
-    std::size_t width_;
-    std::size_t height_;
-    std::vector<std::unique_ptr<Member>> members_;
-    std::vector<Member*> far_to_near_;
+    std::vector<std::unique_ptr<SystemLayers>> systems_;  // By their place in the list that is drawn.
+    FrameExecutor frame_;
     SplatImage splats_;
+    std::optional<LightBuffer> light_;
     std::optional<Canvas> canvas_;
-    std::optional<CpuPost> cpu_post_;
-    std::optional<GlPost> gl_post_;
-    std::optional<gl::RenderTarget> light_;
-    std::optional<gl::RenderTarget> picture_;
-    std::optional<gl::RenderTarget> linear_surface_;
-    std::optional<std::array<gl::Texture, 2>> depth_;  // the buffer, and a copy to sample
-    std::vector<float> painted_;
-    std::vector<float> depths_;
-    Image image_;
-    LinearImage linear_;
-    records::vec3 background_{};
-    bool on_gl_ = false;
-    bool image_read_ = true;
-    bool light_read_ = true;
-    // The last draw.
-    std::uint64_t revision_ = 0;
-    std::uint64_t run_ = 0;
-    double time_ = 0;
-    View view_;
-    bool edited_ = false;
-    bool trailed_ = false;
+    std::vector<float> host_light_;  // What GL and the canvas have drawn, for the CPU's post chain.
+    std::vector<float> host_depths_;
+    TrailClock trails_;
+    PostProcessor post_;
 };
 
-/// The one whose camera and render settings a scene takes.
+/// Returns the system whose camera and render settings a picture takes. Throws InputError if there is none.
 System& primary_system(std::span<System* const> systems);
 
 }  // namespace mote

@@ -103,6 +103,12 @@ void capture(GLint first, GLsizei count) {
     glEndTransformFeedback();
 }
 
+void capture_into(GLuint buffer, std::size_t first, std::size_t count, std::size_t bytes_each) {
+    glBindBufferRange(GL_TRANSFORM_FEEDBACK_BUFFER, 0, buffer, static_cast<GLintptr>(first * bytes_each),
+                      static_cast<GLsizeiptr>(count * bytes_each));
+    capture(0, static_cast<GLsizei>(count));
+}
+
 }  // namespace gl
 
 namespace {
@@ -150,6 +156,26 @@ const gl::Program& GlContext::program(const gl::ProgramSource& source) {
     return programs_.try_emplace(source, source).first->second;
 }
 
+const gl::Program& GlContext::draw_program(const gl::ProgramSource& body, std::uint32_t features,
+                                           std::string_view host_glsl) {
+    auto shaded = draw_programs_.find(host_glsl);
+    if (shaded == draw_programs_.end()) {
+        shaded = draw_programs_.try_emplace(std::string(host_glsl)).first;
+    }
+    const gl::Program*& found = shaded->second[{&body, features & drawn_features()}];
+    if (found == nullptr) {
+        gl::ProgramSource source = body;
+        source.vertex = gl::particle_vertex_source(features) + body.vertex;
+        if (!body.fragment.empty()) {
+            source.fragment =
+                (host_glsl.empty() ? "" : "#define SHADED\n") + gl::include({"shade.glsl"}) + body.fragment;
+            source.host_fragment = host_glsl;
+        }
+        found = &program(source);
+    }
+    return *found;
+}
+
 void GlContext::bind_buffer_texture(gl::Unit unit, GLenum format, GLuint buffer, std::size_t texels,
                                     std::string_view what) {
     if (texels > most_texels) {
@@ -169,11 +195,15 @@ void GlContext::set_call_block(const void* record, std::size_t bytes) {
     }
 }
 
+void GlContext::purge_textures() {
+    texture_arrays.purge();
+    asset_textures.purge();
+}
+
 void GlContext::end_batch() {
     if (--batches_ == 0 && std::exchange(saved_, false)) {
         host_.restore();
-        texture_arrays.purge();
-        asset_textures.purge();
+        purge_textures();
     }
 }
 

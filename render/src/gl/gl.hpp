@@ -45,6 +45,8 @@ void bind_stream(int stream, const BufferPlace& place, std::size_t first_slot, G
 
 /// Runs the program in use over points, for transform feedback alone, into the ranges that are bound.
 void capture(GLint first, GLsizei count);
+/// Does that for `count` points, whose outputs of `bytes_each` go into the buffer from element `first` on.
+void capture_into(GLuint buffer, std::size_t first, std::size_t count, std::size_t bytes_each);
 
 }  // namespace gl
 
@@ -54,6 +56,10 @@ public:
     explicit GlContext(std::shared_ptr<void> owner);
 
     const gl::Program& program(const gl::ProgramSource& source);
+    /// Returns a layer's program for an emitter with these features, with the host's `mote_shade` if that is not empty.
+    /// It puts particle_vertex_source() before the body's vertex shader, and shade.glsl before any fragment shader.
+    /// `body` is known by its address, so it must be static.
+    const gl::Program& draw_program(const gl::ProgramSource& body, std::uint32_t features, std::string_view host_glsl);
     /// Binds a buffer as a texture. Throws Error, naming `what`, if the driver's limit is below `texels`.
     void bind_buffer_texture(gl::Unit unit, GLenum format, GLuint buffer, std::size_t texels, std::string_view what);
     /// Detaches the buffer, which may then be written by transform feedback.
@@ -72,6 +78,9 @@ public:
     private:
         GlContext& gl_;
     };
+
+    /// Deletes the cached textures whose assets are gone. It is also done whenever the host's state is restored.
+    void purge_textures();
 
     void begin_batch() { ++batches_; }
     void end_batch();
@@ -108,6 +117,8 @@ private:
     int batches_ = 0;
     bool saved_ = false;
     std::map<gl::ProgramSource, gl::Program> programs_;
+    using DrawPrograms = std::map<std::pair<const gl::ProgramSource*, std::uint32_t>, const gl::Program*>;
+    std::map<std::string, DrawPrograms, std::less<>> draw_programs_;  // By the host's GLSL.
     std::map<gl::Unit, gl::Texture> buffer_textures_;
     gl::Buffer call_block_;
     gl::Buffer unread_vertex_;

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <cstdint>
 
 #include "base/memory.hpp"
 
@@ -119,5 +121,20 @@ void RenderTarget::bind() const {
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
     glViewport(0, 0, width, height);
 }
+
+template <class Sample>
+void RenderTarget::read(std::vector<Sample>& rgba, bool top_first) const {
+    const auto row = 4 * static_cast<std::ptrdiff_t>(width);
+    resize_on_huge_pages(rgba, static_cast<std::size_t>(row * height));
+    bind();
+    glReadPixels(0, 0, width, height, GL_RGBA, std::is_same_v<Sample, float> ? GL_FLOAT : GL_UNSIGNED_BYTE,
+                 rgba.data());
+    for (std::ptrdiff_t y = 0; top_first && y < height / 2; ++y) {
+        std::swap_ranges(rgba.begin() + y * row, rgba.begin() + (y + 1) * row, rgba.end() - (y + 1) * row);
+    }
+}
+
+template void RenderTarget::read(std::vector<float>&, bool) const;
+template void RenderTarget::read(std::vector<std::uint8_t>&, bool) const;
 
 }  // namespace mote::gl

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <utility>
+#include <vector>
 
 namespace mote::gl {
 
@@ -90,6 +91,9 @@ struct RenderTarget {
     RenderTarget(std::size_t columns, std::size_t rows, GLenum format);
     /// Binds it for drawing and reading, with its viewport.
     void bind() const;
+    /// Reads it as RGBA bytes or floats, in rows from the top if `top_first`, and otherwise in GL's order.
+    template <class Sample>
+    void read(std::vector<Sample>& rgba, bool top_first) const;
 
     GLsizei width;
     GLsizei height;

@@ -2,27 +2,16 @@
 
 namespace mote {
 
-void ParticleBindings::set_scene(const SceneView& view) {
-    scene = view;
-    if (const std::string_view glsl = view.shading != nullptr ? std::string_view(view.shading->glsl) : "";
-        shading_ != glsl) {
-        shading_ = glsl;
-        programs_.clear();
-    }
-}
-
-void ParticleBindings::open(Simulation& simulation, const JobList& list, const SceneView& view) {
-    set_scene(view);
+void ParticleBindings::open(const GlContext& gl, Simulation& simulation, const JobList& list) {
     simulation_ = &simulation;
     const Capabilities capabilities = simulation.backend().capabilities();
-    if (capabilities.gl_context != nullptr && capabilities.gl_context != gl.get()) {
+    if (capabilities.gl_context != nullptr && capabilities.gl_context != &gl) {
         throw InputError("a gl system must be drawn with the Context that it was made with");
     }
     copied_ = !capabilities.gl_streams;
     if (copied_) {
         copy(list);
     }
-    simulation.backend().release_to_gl();
     table_.upload(list.table);
 }
 
@@ -60,32 +49,11 @@ BufferPlace ParticleBindings::place(std::size_t emitter, int stream) const {
     return {layout.has(stream) ? GLuint{mirror_} : 0, layout.stream_offset(stream) * sizeof(StreamEntry)};
 }
 
-const gl::Program& ParticleBindings::use(const Job& job, std::initializer_list<std::string_view> vertex_files,
-                                         const gl::ProgramSource& rest) {
-    const gl::Program*& program = programs_[{job.features & drawn_features(), *std::rbegin(vertex_files), &rest}];
-    if (program == nullptr) {
-        gl::ProgramSource source = rest;
-        source.vertex = gl::particle_vertex_source(job.features) + gl::include(vertex_files);
-        program = &shaded(std::move(source));
+void ParticleBindings::bind_streams(const Job& job, std::uint32_t first_slot, GLuint divisor) const {
+    for (int stream = 0; stream < records::STREAM_COUNT; ++stream) {
+        gl::bind_stream(stream, contains(drawn_streams, stream) ? place(job.emitter, stream) : BufferPlace{},
+                        first_slot, divisor);
     }
-    table_.bind(job);
-    return activate(*program, rest);
-}
-
-const gl::Program& ParticleBindings::shaded(gl::ProgramSource source) const {
-    if (!source.fragment.empty()) {
-        source.fragment = (shading_.empty() ? "" : "#define SHADED\n") + gl::include({"shade.glsl"}) + source.fragment;
-        source.host_fragment = shading_;
-    }
-    return gl->program(source);
-}
-
-const gl::Program& ParticleBindings::activate(const gl::Program& program, const gl::ProgramSource& source) const {
-    program.use();
-    if (!source.fragment.empty() && !shading_.empty() && scene.shading->set_uniforms) {
-        scene.shading->set_uniforms(program.name());
-    }
-    return program;
 }
 
 }  // namespace mote

@@ -1,4 +1,3 @@
-// A simulation's particles as GL can draw them, whichever backend holds them.
 #pragma once
 
 #include "gl/gl.hpp"
@@ -6,54 +5,38 @@
 
 namespace mote {
 
+/// Gives GL a system's streams and records, whichever backend holds them.
 class ParticleBindings {
 public:
-    explicit ParticleBindings(std::shared_ptr<GlContext> context) : gl(std::move(context)) {}
+    /// Uploads the table, and copies the jobs' streams into a GL buffer unless the backend has them in one already.
+    void open(const GlContext& gl, Simulation& simulation, const JobList& list);
 
-    void set_scene(const SceneView& view);
-    /// Makes the jobs' streams readable by GL: where they are, or else in a copy.
-    void open(Simulation& simulation, const JobList& list, const SceneView& view);
-    [[nodiscard]] GLuint table() const { return table_.buffer(); }
+    [[nodiscard]] const gl::Table& table() const { return table_; }
+    /// Returns where a stream lies. The buffer is 0 if the emitter lacks the stream.
     [[nodiscard]] BufferPlace place(std::size_t emitter, int stream) const;
 
-    /// The program made of the emitter's sight and these files, in use and with the job's records bound.
-    /// `rest` gives its other parts, and must be static.
-    const gl::Program& use(const Job& job, std::initializer_list<std::string_view> vertex_files,
-                           const gl::ProgramSource& rest);
-
-    /// Any program, with the host's shading, in use.
-    const gl::Program& use(const gl::ProgramSource& source) const { return activate(shaded(source), source); }
-
-    /// Calls draw(range) for each part of the job's window, with the streams starting at its first slot.
+    /// Calls draw(range) for each of the job's live ranges, with the vertex attributes starting at its first slot.
+    /// `divisor` is 0 for one vertex per particle, and 1 for one instance per particle.
     template <class Draw>
-    void for_each_range(const Job& job, const gl::Program& program, GLuint divisor, Draw draw) {
+    void for_each_range(const Job& job, const gl::Program& program, GLuint divisor, Draw draw) const {
+        table_.bind(job);
         for (const SlotRange& range : job.live) {
             if (range.count != 0) {
-                for (int stream = 0; stream < records::STREAM_COUNT; ++stream) {
-                    gl::bind_stream(stream,
-                                    contains(drawn_streams, stream) ? place(job.emitter, stream) : BufferPlace{},
-                                    range.first, divisor);
-                }
+                bind_streams(job, range.first, divisor);
                 glUniform1i(program.uniform("first_slot"), static_cast<GLint>(range.first));
                 draw(range);
             }
         }
     }
 
-    const std::shared_ptr<GlContext> gl;
-    SceneView scene;
-
 private:
     void copy(const JobList& list);
-    const gl::Program& shaded(gl::ProgramSource source) const;
-    const gl::Program& activate(const gl::Program& program, const gl::ProgramSource& source) const;
+    void bind_streams(const Job& job, std::uint32_t first_slot, GLuint divisor) const;
 
     Simulation* simulation_ = nullptr;
     bool copied_ = false;  // The streams are in `mirror_`, not in the backend's own buffers.
     gl::Buffer mirror_;
     gl::Table table_;
-    std::string shading_;  // that the programs below were made with
-    std::map<std::tuple<std::uint32_t, std::string_view, const gl::ProgramSource*>, const gl::Program*> programs_;
 };
 
 }  // namespace mote

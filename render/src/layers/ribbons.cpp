@@ -1,4 +1,7 @@
-#include "layers/ribbons.hpp"
+// Ribbons are strips that follow particles, through copies of their positions that are taken as frames are drawn.
+#include "layers/layer.hpp"
+#include "raster/canvas.hpp"
+#include "raster/ribbon_clock.hpp"
 
 namespace mote {
 namespace {
@@ -16,29 +19,61 @@ void copy_positions(const ParticleBindings& bindings, const Job& job, GLuint buf
     glBindBuffer(GL_COPY_READ_BUFFER, 0);
 }
 
+// The copies are made within GL, so ribbons cost the backends nothing.
+class GlRibbons final : public GlLayer {
+public:
+    void draw(const GlDraw& draw) override {
+        static const gl::ProgramSource source{gl::include({"ribbons.glsl"}), gl::include({"ribbons.glsl"})};
+        for (const Job& job : draw.list.jobs) {
+            auto& [clock, positions] = histories_[job.emitter];
+            const std::size_t capacity = draw.simulation.layout().emitters[job.emitter].capacity;
+            const std::size_t entries = RibbonClock::places(draw.simulation, job.emitter) * capacity;
+            positions.reserve(entries * sizeof(StreamEntry), GL_DYNAMIC_COPY);
+            if (const std::optional<std::size_t> place =
+                    clock.advance(draw.simulation, job.emitter, draw.view.since_step)) {
+                copy_positions(draw.particles, job, positions, *place * capacity);
+            }
+            const auto count = static_cast<GLsizei>(clock.snapshots().size());
+            const gl::Program& program = draw.use(source, job.features);
+            draw.gl.bind_buffer_texture(gl::Unit::history, GL_RGBA32UI, positions, entries, "the ribbons");
+            glUniform1i(program.uniform("snapshot_count"), count);
+            glUniform3fv(program.uniform("snapshots"), count, &clock.snapshots()[0].place);
+            glUniform1f(program.uniform("duration"), clock.duration());
+            draw.particles.for_each_range(job, program, 1, [&](const SlotRange& range) {
+                glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 2 * count + 2, static_cast<GLsizei>(range.count));
+            });
+        }
+        draw.gl.unbind_buffer_texture(gl::Unit::history);
+    }
+
+private:
+    struct History {
+        RibbonClock clock;
+        gl::Buffer positions;
+    };
+
+    std::map<std::size_t, History> histories_;  // By emitter.
+};
+
+class CpuRibbons final : public CpuLayer {
+public:
+    void add_to(Canvas& canvas, const LayerInput& input, const float* /*depths*/) override {
+        canvas.add_ribbons(input.simulation, input.simulation.backend().host_slices(input.list), histories_,
+                           input.view);
+    }
+
+private:
+    std::map<std::size_t, RibbonHistory> histories_;  // By emitter.
+};
+
 }  // namespace
 
-void Ribbons::draw(ParticleBindings& bindings, const Simulation& simulation, const JobList& list, float since_step) {
-    static const gl::ProgramSource shading{.fragment = gl::include({"ribbons.glsl"})};
-    for (const Job& job : list.jobs) {
-        auto& [clock, positions] = histories_[job.emitter];
-        const std::size_t capacity = simulation.layout().emitters[job.emitter].capacity;
-        const std::size_t entries = RibbonClock::places(simulation, job.emitter) * capacity;
-        positions.reserve(entries * sizeof(StreamEntry), GL_DYNAMIC_COPY);
-        if (const std::optional<std::size_t> place = clock.advance(simulation, job.emitter, since_step)) {
-            copy_positions(bindings, job, positions, *place * capacity);
-        }
-        const auto count = static_cast<GLsizei>(clock.snapshots().size());
-        const gl::Program& program = bindings.use(job, {"ribbons.glsl"}, shading);
-        bindings.gl->bind_buffer_texture(gl::Unit::history, GL_RGBA32UI, positions, entries, "the ribbons");
-        glUniform1i(program.uniform("snapshot_count"), count);
-        glUniform3fv(program.uniform("snapshots"), count, &clock.snapshots()[0].place);
-        glUniform1f(program.uniform("duration"), clock.duration());
-        bindings.for_each_range(job, program, 1, [&](const SlotRange& range) {
-            glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 2 * count + 2, static_cast<GLsizei>(range.count));
-        });
-    }
-    bindings.gl->unbind_buffer_texture(gl::Unit::history);
-}
+extern const LayerType ribbons_layer{
+    .name = "ribbons",
+    .draws_emitter = [](const Emitter& emitter, RendererKind /*kind*/) { return emitter.ribbon.duration > 0; },
+    .cpu_can_draw = [](const Emitter& /*emitter*/) { return true; },
+    .make_gl = make_layer<GlRibbons>,
+    .make_cpu = make_layer<CpuRibbons>,
+};
 
 }  // namespace mote

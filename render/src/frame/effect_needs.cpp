@@ -1,0 +1,60 @@
+// The public questions about how an effect will be drawn.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "frame/frame_plan.hpp"
+
+namespace mote {
+namespace {
+
+void check_renderer(RendererKind kind) {
+    switch (kind) {
+        case RendererKind::automatic:
+        case RendererKind::splat:
+        case RendererKind::points:
+        case RendererKind::sprites:
+        case RendererKind::none: return;
+    }
+    throw InputError(
+        fmt::format("{} is not a renderer; use one of RendererKind's enumerators", static_cast<int>(kind)));
+}
+
+}  // namespace
+
+// Splats cannot be ordered by depth, so where anything covers, everything automatic becomes a sprite.
+std::vector<RendererKind> choose_renderers(const Effect& effect, RendererKind override_with) {
+    check_renderer(override_with);
+    const bool covering = std::ranges::any_of(
+        effect.emitters, [](const Emitter& e) { return e.blend == Blend::alpha && e.renderer != RendererKind::none; });
+    std::vector<RendererKind> kinds;
+    for (const Emitter& e : effect.emitters) {
+        check_renderer(e.renderer);
+        const RendererKind asked =
+            override_with == RendererKind::automatic || e.renderer == RendererKind::none ? e.renderer : override_with;
+        kinds.push_back(asked != RendererKind::automatic   ? asked
+                        : covering || e.sprite != Sprite{} ? RendererKind::sprites
+                                                           : RendererKind::splat);
+    }
+    return kinds;
+}
+
+bool needs_gl(const Effect& effect, RendererKind override_with, BackendKind backend) {
+    const std::vector<LayerUse> uses = layer_uses(layer_types(), effect, choose_renderers(effect, override_with));
+    // The one backend that cannot splat is `gl`, which has a context already.
+    const SystemSummary system{.layers = uses, .host_streams = backend == BackendKind::cpu, .splats = true};
+    FramePlan plan;
+    plan_frame(layer_types(), {.renderer = override_with}, {&system, 1}, plan);
+    return plan.uses(Route::gl);
+}
+
+double picture_memory(const Effect& effect) {
+    // After this many time constants, a trail a thousand times brighter than white has faded to about white's tenth.
+    double memory = 9 * effect.render.trails;
+    for (const Emitter& emitter : effect.emitters) {
+        memory = std::max(memory, emitter.ribbon.duration);
+    }
+    return memory;
+}
+
+}  // namespace mote

@@ -1,0 +1,148 @@
+#include "frame/frame_plan.hpp"
+
+#include <algorithm>
+
+namespace mote {
+namespace {
+
+class FramePlanner {
+public:
+    FramePlanner(std::span<const LayerType* const> types, const FrameRequest& request,
+                 std::span<const SystemSummary> systems)
+        : types_(types), request_(request), systems_(systems) {}
+
+    void fill(FramePlan& plan) const {
+        plan.has_opaque = any([&](const LayerType& type, const LayerUse& use) {
+            return type.group == LayerGroup::opaque && is_drawn(type, use);
+        });
+        plan.post_on_gl = post_on_gl();
+        const bool splatting = backends_splat(plan.has_opaque);
+        const Route particle_route = cpu_draws_particles(plan.has_opaque) ? Route::cpu : Route::gl;
+        plan.steps.clear();
+        for (std::size_t system = 0; system < systems_.size(); ++system) {
+            for (std::size_t layer = 0; layer < types_.size(); ++layer) {
+                if (const LayerType& type = *types_[layer]; is_drawn(type, systems_[system].layers[layer])) {
+                    const Route route = type.group == LayerGroup::particles ? particle_route : Route::gl;
+                    plan.steps.push_back({system, layer, type.splatted && splatting ? Route::splat : route});
+                }
+            }
+        }
+        std::ranges::sort(plan.steps, {}, [&](const DrawStep& step) { return order_of(step); });
+    }
+
+private:
+    // Whether the test holds for any layer of any system.
+    template <class Test>
+    [[nodiscard]] bool any(Test test) const {
+        return std::ranges::any_of(systems_, [&](const SystemSummary& system) { return any_in(system, test); });
+    }
+
+    template <class Test>
+    [[nodiscard]] bool any_in(const SystemSummary& system, Test test) const {
+        for (std::size_t layer = 0; layer < types_.size(); ++layer) {
+            if (test(*types_[layer], system.layers[layer])) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    [[nodiscard]] bool is_picture() const { return request_.target == FrameRequest::Target::picture; }
+    [[nodiscard]] bool all_on_host() const { return std::ranges::all_of(systems_, &SystemSummary::host_streams); }
+
+    // Asking for splats leaves out every layer that cannot be splatted.
+    [[nodiscard]] bool is_wanted(const LayerType& type, const LayerUse& use) const {
+        return use.in_effect && (type.splatted || request_.renderer != RendererKind::splat);
+    }
+
+    [[nodiscard]] bool is_drawn(const LayerType& type, const LayerUse& use) const {
+        return is_wanted(type, use) && use.live && (type.outputs >> request_.output_kind) % 2 != 0;
+    }
+
+    // Splats go over everything, so they cannot be used where terrain or another system's smoke should hide them. Only
+    // systems in the host's memory can share a splat image.
+    [[nodiscard]] bool backends_splat(bool has_opaque) const {
+        if (!is_picture() || has_opaque || !std::ranges::all_of(systems_, &SystemSummary::splats)) {
+            return false;
+        }
+        const auto hides = [](const LayerType& type, const LayerUse& use) {
+            return type.sorts_by_depth && use.blended_by_alpha;
+        };
+        return systems_.size() == 1 || (all_on_host() && !any(hides));
+    }
+
+    // The CPU is many times faster than software GL. Particle layers go over one another, so it draws all or none.
+    [[nodiscard]] bool cpu_draws_particles(bool has_opaque) const {
+        const bool preferred =
+            request_.driver == FrameRequest::Driver::none ||
+            (request_.driver == FrameRequest::Driver::software && request_.post == PostChain::automatic);
+        const auto needs_gl = [&](const LayerType& type, const LayerUse& use) {
+            return type.group == LayerGroup::particles && is_wanted(type, use) &&
+                   (!use.suits_cpu || (has_opaque && !type.cpu_tests_depth));
+        };
+        return is_picture() && preferred && all_on_host() && !any(needs_gl);
+    }
+
+    // The post chain stays where the light is, and out of software GL.
+    [[nodiscard]] bool post_on_gl() const {
+        if (!is_picture() || request_.post != PostChain::automatic) {
+            return is_picture() && request_.post == PostChain::gl;
+        }
+        const auto drawn_by_gl = [&](const LayerType& type, const LayerUse& use) {
+            return is_wanted(type, use) && !type.splatted;
+        };
+        return request_.driver == FrameRequest::Driver::hardware && (!all_on_host() || any(drawn_by_gl));
+    }
+
+    // The opaque and surface groups go a layer at a time, and particles a system at a time. In a picture, GL takes the
+    // systems from far to near, after any whose particles float on a surface. A host orders its own systems, and the
+    // CPU sorts sprites across all of them.
+    [[nodiscard]] std::tuple<LayerGroup, bool, double, std::size_t, std::size_t> order_of(const DrawStep& step) const {
+        const LayerGroup group = types_[step.layer]->group;
+        if (group != LayerGroup::particles) {
+            return {group, false, 0, step.layer, step.system};
+        }
+        if (!is_picture() || step.route != Route::gl) {
+            return {group, false, 0, step.system, step.layer};
+        }
+        const SystemSummary& system = systems_[step.system];
+        const bool floats = any_in(system, [](const LayerType& type, const LayerUse& use) {
+            return type.group == LayerGroup::surface && use.in_effect;
+        });
+        return {group, !floats, -system.depth, step.system, step.layer};
+    }
+
+    std::span<const LayerType* const> types_;
+    const FrameRequest& request_;
+    std::span<const SystemSummary> systems_;
+};
+
+}  // namespace
+
+bool FramePlan::uses(Route route) const { return std::ranges::find(steps, route, &DrawStep::route) != steps.end(); }
+
+void plan_frame(std::span<const LayerType* const> types, const FrameRequest& request,
+                std::span<const SystemSummary> systems, FramePlan& plan) {
+    FramePlanner(types, request, systems).fill(plan);
+}
+
+std::vector<LayerUse> layer_uses(std::span<const LayerType* const> types, const Effect& effect,
+                                 std::span<const RendererKind> kinds) {
+    std::vector<LayerUse> uses;
+    for (const LayerType* type : types) {
+        LayerUse use{.in_effect = type->is_in_effect != nullptr && type->is_in_effect(effect),
+                     .suits_cpu = type->cpu_can_draw != nullptr};
+        for (std::size_t i = 0; i < kinds.size() && type->draws_emitter != nullptr; ++i) {
+            if (const Emitter& emitter = effect.emitters[i]; type->draws_emitter(emitter, kinds[i])) {
+                use.in_effect = true;
+                use.suits_cpu = use.suits_cpu && type->cpu_can_draw(emitter);
+                use.blended_by_alpha = use.blended_by_alpha || emitter.blend == Blend::alpha;
+            }
+        }
+        use.live = use.in_effect;
+        uses.push_back(use);
+    }
+    return uses;
+}
+
+}  // namespace mote

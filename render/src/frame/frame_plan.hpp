@@ -1,0 +1,73 @@
+// Decides who draws each layer of a frame, and in what order. It is the one place where that is decided, for Renderer,
+// a host's scene, baking and needs_gl(). It touches neither GL nor any simulation.
+#pragma once
+
+#include <mote/renderer.hpp>
+
+#include "layers/layer_type.hpp"
+
+namespace mote {
+
+/// What is asked of a frame.
+struct FrameRequest {
+    /// A picture is one of Mote's own. In a host's scene, GL draws everything, and there is no post chain.
+    enum class Target { picture, host_scene } target = Target::picture;
+    enum class Driver { none, software, hardware } driver = Driver::none;
+    PostChain post = PostChain::automatic;
+    RendererKind renderer = RendererKind::automatic;  ///< As in RendererOptions.
+    int output_kind = records::OUTPUT_LIGHT;
+};
+
+/// What one system has for one layer.
+struct LayerUse {
+    // These two follow from the effect, whatever is alive. Ribbons and trails are kept by whoever draws them, so the
+    // choices that would lose them rest on these alone.
+    bool in_effect = false;
+    bool suits_cpu = false;  ///< The CPU can draw all that the effect has for the layer.
+
+    bool live = false;              ///< There is something to draw now.
+    bool blended_by_alpha = false;  ///< Some of that is blended by alpha.
+};
+
+/// All that the plan needs to know of one system.
+struct SystemSummary {
+    std::span<const LayerUse> layers;  ///< One for each layer type.
+    bool host_streams = false;         ///< As in Capabilities.
+    bool splats = false;               ///< As in Capabilities.
+    double depth = 0;                  ///< The distance of its origin along the view's axis.
+};
+
+enum class Route {
+    splat,  ///< The system's backend splats it.
+    gl,
+    cpu,
+};
+
+/// One layer of one system, each given by its index.
+struct DrawStep {
+    std::size_t system;
+    std::size_t layer;
+    Route route;
+    bool operator==(const DrawStep&) const = default;
+};
+
+struct FramePlan {
+    /// Each route's steps are in the order that they are drawn. The CPU draws over what GL has drawn, and splats are
+    /// added last.
+    std::vector<DrawStep> steps;
+    bool has_opaque = false;  ///< Some step writes depth.
+    bool post_on_gl = false;
+
+    [[nodiscard]] bool uses(Route route) const;
+};
+
+/// Replaces the plan, reusing its memory. The result depends on nothing but the other arguments. A plan may use GL even
+/// if there is no driver, which means that the frame cannot be drawn.
+void plan_frame(std::span<const LayerType* const> types, const FrameRequest& request,
+                std::span<const SystemSummary> systems, FramePlan& plan);
+
+/// Returns what an effect has for each layer, as if all its emitters were alive. `kinds` is from choose_renderers().
+std::vector<LayerUse> layer_uses(std::span<const LayerType* const> types, const Effect& effect,
+                                 std::span<const RendererKind> kinds);
+
+}  // namespace mote

@@ -1,0 +1,98 @@
+#include "frame/post_processor.hpp"
+
+#include <algorithm>
+
+namespace mote {
+
+PostProcessor::PostProcessor(const RendererOptions& options, std::shared_ptr<GlContext> gl)
+    : options_(options),
+      gl_(std::move(gl)),
+      width_(static_cast<std::size_t>(options.width)),
+      height_(static_cast<std::size_t>(options.height)) {
+    image_.width = linear_.width = options.width;
+    image_.height = linear_.height = options.height;
+}
+
+void PostProcessor::note_picture(const PostSettings& settings, bool on_gl) {
+    background_ = settings.tone_mapping.background;
+    on_gl_ = on_gl;
+    image_read_ = light_read_ = false;
+}
+
+void PostProcessor::run_on_cpu(const PostSettings& settings, SplatImage& splats, const float* drawn) {
+    note_picture(settings, false);
+    image_.rgba.resize(4 * width_ * height_);
+    resize_on_huge_pages(linear_.rgba, options_.keep_light ? image_.rgba.size() : 0);
+    CpuPost& post = cpu_post_ ? *cpu_post_ : cpu_post_.emplace(width_, height_, options_.threads);
+    post.run(settings, splats, drawn, image_, options_.keep_light ? &linear_ : nullptr);
+}
+
+void PostProcessor::run_on_gl(const PostSettings& settings, SplatImage& splats, GLuint splat_buffer,
+                              const gl::RenderTarget& light) {
+    GlPost& post = gl_post_ ? *gl_post_ : gl_post_.emplace(gl_, width_, height_);
+    splat_buffer != 0 ? post.add_splats(light, splat_buffer) : post.add_splats(light, splats);
+    post.run(settings, light, target(picture_, GL_RGBA8),
+             options_.keep_light ? &target(linear_target_, GL_RGBA32F) : nullptr);
+    note_picture(settings, true);
+}
+
+const Image& PostProcessor::image() {
+    if (on_gl_ && !std::exchange(image_read_, true)) {
+        const GlContext::StateGuard guard(*gl_);
+        picture_->read(image_.rgba, true);
+    }
+    image_.rgba.resize(4 * width_ * height_);
+    return image_;
+}
+
+const LinearImage& PostProcessor::light() {
+    if (!options_.keep_light) {
+        throw InputError("light() needs a renderer made with keep_light");
+    }
+    linear_.rgba.resize(4 * width_ * height_);
+    if (std::exchange(light_read_, true)) {
+        return linear_;
+    }
+    if (on_gl_) {
+        const GlContext::StateGuard guard(*gl_);
+        linear_target_->read(linear_.rgba, true);
+    }
+    for (std::size_t i = 0; i < linear_.rgba.size() && !options_.transparent; i += 4) {
+        const float uncovered = 1 - std::exchange(linear_.rgba[i + 3], 1.0F);
+        linear_.rgba[i] += background_.x * uncovered;
+        linear_.rgba[i + 1] += background_.y * uncovered;
+        linear_.rgba[i + 2] += background_.z * uncovered;
+    }
+    return linear_;
+}
+
+void PostProcessor::present(int width, int height) {
+    if (!gl_) {
+        throw InputError("present() needs a renderer with an OpenGL context");
+    }
+    const GlContext::StateGuard guard(*gl_);
+    const gl::RenderTarget& picture = target(picture_, GL_RGBA8);
+    if (!on_gl_) {
+        gl::bind_texture(gl::Unit::source, GL_TEXTURE_2D, picture.texture);
+        glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, picture.width, picture.height, GL_RGBA, GL_UNSIGNED_BYTE,
+                        image().rgba.data());
+        glBindTexture(GL_TEXTURE_2D, 0);
+    }
+    picture.bind();
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
+    const double scale = std::min(1.0 * width / picture.width, 1.0 * height / picture.height);
+    const auto left = static_cast<GLint>((width - picture.width * scale) / 2);
+    const auto bottom = static_cast<GLint>((height - picture.height * scale) / 2);
+    if (left != 0 || bottom != 0) {
+        constexpr std::array<float, 4> black{0, 0, 0, 1};
+        glClearBufferfv(GL_COLOR, 0, black.data());
+    }
+    glBlitFramebuffer(0, on_gl_ ? 0 : picture.height, picture.width, on_gl_ ? picture.height : 0, left, bottom,
+                      width - left, height - bottom, GL_COLOR_BUFFER_BIT, scale == 1 ? GL_NEAREST : GL_LINEAR);
+}
+
+const gl::RenderTarget& PostProcessor::target(std::optional<gl::RenderTarget>& slot, GLenum format) const {
+    return slot ? *slot : slot.emplace(width_, height_, format);
+}
+
+}  // namespace mote

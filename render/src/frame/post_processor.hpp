@@ -1,0 +1,47 @@
+#pragma once
+
+#include <mote/renderer.hpp>
+
+#include "frame/gl_post.hpp"
+#include "raster/cpu_post.hpp"
+
+namespace mote {
+
+/// Turns a frame's light into the finished picture, with the CPU's post chain or GL's, and holds that picture.
+class PostProcessor {
+public:
+    /// `gl` may be null if the GL chain and present() are never used.
+    PostProcessor(const RendererOptions& options, std::shared_ptr<GlContext> gl);
+
+    /// These add the splats, which they clear, to the light. `drawn` is RGBA in rows from the bottom, or null.
+    void run_on_cpu(const PostSettings& settings, SplatImage& splats, const float* drawn);
+    /// The splats are in `splat_buffer` instead, unless that is 0. The light may be overwritten.
+    void run_on_gl(const PostSettings& settings, SplatImage& splats, GLuint splat_buffer,
+                   const gl::RenderTarget& light);
+
+    // Renderer says what these do.
+    const Image& image();
+    const LinearImage& light();
+    void present(int width, int height);
+
+private:
+    void note_picture(const PostSettings& settings, bool on_gl);
+    const gl::RenderTarget& target(std::optional<gl::RenderTarget>& slot, GLenum format) const;
+
+    RendererOptions options_;
+    std::shared_ptr<GlContext> gl_;
+    std::size_t width_;
+    std::size_t height_;
+    std::optional<CpuPost> cpu_post_;
+    std::optional<GlPost> gl_post_;
+    std::optional<gl::RenderTarget> picture_;
+    std::optional<gl::RenderTarget> linear_target_;
+    Image image_;
+    LinearImage linear_;
+    records::vec3 background_{};
+    bool on_gl_ = false;      // The GL chain made the last picture.
+    bool image_read_ = true;  // `image_` is up to date.
+    bool light_read_ = true;  // `linear_` is up to date.
+};
+
+}  // namespace mote

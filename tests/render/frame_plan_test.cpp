@@ -1,0 +1,161 @@
+// Tests plan_frame(), which needs no GL context and no simulation.
+#include "frame/frame_plan.hpp"
+
+#include <fmt/ranges.h>
+
+#include <list>
+
+#include "support/support.hpp"
+
+namespace mote::test {
+namespace {
+
+using Driver = FrameRequest::Driver;
+
+const std::string splats = "[[emitter]]\ncount = 1\n";
+const std::string points = splats + "renderer = 'points'\n";
+const std::string smoke = splats + "blend = 'alpha'\n";
+const std::string glow = splats + "renderer = 'sprites'\n";
+const std::string flat_sprites = splats + "sprite.align = 'fixed'\n";
+const std::string ribbons = splats + "renderer = 'none'\nribbon.duration = 1\n";
+const std::string terrain = "[[collider]]\ntype = 'terrain'\n";
+const std::string water = "[fluid]\nsize = [1, 1, 0]\nsurface.enabled = true\n";
+
+class FramePlanTest : public ::testing::Test {
+protected:
+    /// Describes a system of this effect, with all its emitters alive.
+    SystemSummary on(BackendKind backend, const std::string& toml, double depth = 0) {
+        const Effect effect = parse_effect(toml);
+        uses.push_back(layer_uses(types, effect, choose_renderers(effect, request.renderer)));
+        return {uses.back(), backend == BackendKind::cpu, backend != BackendKind::gl, depth};
+    }
+    SystemSummary cpu(const std::string& toml, double depth = 0) { return on(BackendKind::cpu, toml, depth); }
+    SystemSummary cuda(const std::string& toml, double depth = 0) { return on(BackendKind::cuda, toml, depth); }
+    SystemSummary gl(const std::string& toml, double depth = 0) { return on(BackendKind::gl, toml, depth); }
+
+    /// Plans the frame, and lists its steps as "<system> <layer> <route>".
+    std::string steps(const std::vector<SystemSummary>& systems) {
+        plan_frame(types, request, systems, plan);
+        std::vector<std::string> texts;
+        for (const DrawStep& step : plan.steps) {
+            const char* route = step.route == Route::gl ? "gl" : step.route == Route::cpu ? "cpu" : "splat";
+            texts.push_back(fmt::format("{} {} {}", step.system, types[step.layer]->name, route));
+        }
+        return fmt::format("{}", fmt::join(texts, ", "));
+    }
+
+    bool post_on_gl(const std::vector<SystemSummary>& systems) {
+        steps(systems);
+        return plan.post_on_gl;
+    }
+
+    std::vector<const LayerType*> types{layer_types().begin(), layer_types().end()};
+    FrameRequest request{.driver = Driver::hardware};
+    FramePlan plan;
+    std::list<std::vector<LayerUse>> uses;
+};
+
+TEST_F(FramePlanTest, BackendsSplatWhereTheyCan) {
+    EXPECT_EQ(steps({cpu(splats)}), "0 splats splat");
+    EXPECT_EQ(steps({cuda(splats)}), "0 splats splat");
+    EXPECT_EQ(steps({gl(splats)}), "0 splats gl");
+    EXPECT_EQ(steps({cpu(splats), cpu(splats)}), "0 splats splat, 1 splats splat");
+    EXPECT_EQ(steps({cuda(splats), cpu(splats)}), "0 splats gl, 1 splats gl");
+}
+
+TEST_F(FramePlanTest, SplatsThatSomethingShouldHideAreDrawnWithTheSprites) {
+    EXPECT_EQ(steps({cpu(splats + terrain)}), "0 terrain gl, 0 splats gl");
+    EXPECT_TRUE(plan.has_opaque);
+    EXPECT_EQ(steps({cpu(splats), cpu(smoke)}), "0 splats gl, 1 sprites gl");
+    EXPECT_FALSE(plan.has_opaque);
+    EXPECT_EQ(steps({cpu(splats), cpu(glow)}), "0 splats splat, 1 sprites gl");
+    EXPECT_EQ(steps({cpu(splats + water)}), "0 water gl, 0 splats splat");
+}
+
+TEST_F(FramePlanTest, WithoutAGpuTheCpuDrawsAllParticlesOrNone) {
+    for (const Driver driver : {Driver::none, Driver::software}) {
+        request.driver = driver;
+        EXPECT_EQ(steps({cpu(smoke + ribbons)}), "0 ribbons cpu, 0 sprites cpu");
+        EXPECT_EQ(steps({cpu(smoke + terrain), cpu(splats)}), "0 terrain gl, 0 sprites cpu, 1 splats cpu");
+        EXPECT_EQ(steps({cpu(smoke), cpu(points)}), "0 sprites gl, 1 points gl");
+        EXPECT_EQ(steps({cpu(smoke + flat_sprites)}), "0 sprites gl");
+        EXPECT_EQ(steps({cpu(smoke + ribbons + terrain)}), "0 terrain gl, 0 ribbons gl, 0 sprites gl");
+        EXPECT_EQ(steps({cpu(smoke), cuda(smoke)}), "0 sprites gl, 1 sprites gl");
+    }
+    request.post = PostChain::gl;
+    EXPECT_EQ(steps({cpu(smoke)}), "0 sprites gl");
+}
+
+TEST_F(FramePlanTest, WhatIsAliveChangesNeitherWhoDrawsRibbonsNorThePostChain) {
+    const SystemSummary system = cpu(ribbons + points);
+    for (std::size_t layer = 0; layer < types.size(); ++layer) {
+        uses.back()[layer].live = types[layer]->name == "ribbons";
+    }
+    request.driver = Driver::software;
+    EXPECT_EQ(steps({system}), "0 ribbons gl");
+    std::ranges::for_each(uses.back(), [](LayerUse& use) { use.live = false; });
+    request.driver = Driver::hardware;
+    EXPECT_EQ(steps({system}), "");
+    EXPECT_TRUE(plan.post_on_gl);
+}
+
+TEST_F(FramePlanTest, ThePostChainStaysWhereTheLightIs) {
+    EXPECT_FALSE(post_on_gl({cpu(splats)}));
+    EXPECT_TRUE(post_on_gl({cpu(smoke)}));
+    EXPECT_TRUE(post_on_gl({cuda(splats)}));
+    request.post = PostChain::cpu;
+    EXPECT_FALSE(post_on_gl({cuda(splats)}));
+    request = {.driver = Driver::software};
+    EXPECT_FALSE(post_on_gl({gl(points)}));
+    request.post = PostChain::gl;
+    EXPECT_TRUE(post_on_gl({cpu(splats)}));
+}
+
+TEST_F(FramePlanTest, APictureGoesFromFarToNearAfterWhatFloatsOnWater) {
+    EXPECT_EQ(steps({gl(smoke, 1), gl(points + water, 0), gl(smoke + ribbons + terrain, 5), gl(smoke, 1)}),
+              "2 terrain gl, 1 water gl, 1 points gl, 2 ribbons gl, 2 sprites gl, 0 sprites gl, 3 sprites gl");
+}
+
+TEST_F(FramePlanTest, AHostsSceneIsAllGlInTheHostsOrder) {
+    request = {.target = FrameRequest::Target::host_scene};
+    EXPECT_EQ(steps({cpu(splats, 1), cpu(smoke + water, 5), cpu(terrain)}),
+              "2 terrain gl, 1 water gl, 0 splats gl, 1 sprites gl");
+    EXPECT_FALSE(plan.post_on_gl);
+    EXPECT_EQ(steps({cpu(splats)}), "0 splats gl");
+}
+
+TEST_F(FramePlanTest, ALayerIsLeftOutOfOutputsThatItCannotDraw) {
+    const SystemSummary system = cpu(splats + terrain + water);
+    request.output_kind = records::OUTPUT_NORMALS;
+    EXPECT_EQ(steps({system}), "0 terrain gl, 0 water gl");
+    request.output_kind = records::OUTPUT_MOTION;
+    EXPECT_EQ(steps({system}), "0 splats splat");
+}
+
+TEST_F(FramePlanTest, AskingForSplatsLeavesOutEveryOtherLayer) {
+    request.renderer = RendererKind::splat;
+    EXPECT_EQ(steps({cpu(smoke + ribbons + terrain + water)}), "0 splats splat");
+    EXPECT_FALSE(plan.post_on_gl);
+}
+
+TEST_F(FramePlanTest, ANewLayerIsPlannedFromWhatItStates) {
+    const LayerType solids{
+        .name = "solids", .group = LayerGroup::opaque, .is_in_effect = [](const Effect&) { return true; }};
+    types.push_back(&solids);
+    request.driver = Driver::software;
+    EXPECT_EQ(steps({cpu(splats + water)}), "0 solids gl, 0 water gl, 0 splats cpu");
+    EXPECT_TRUE(plan.has_opaque);
+}
+
+TEST(FramePlan, AnUnknownRendererIsAnError) {
+    Effect effect = parse_effect(splats);
+    const auto unknown = static_cast<RendererKind>(17);
+    EXPECT_THAT(input_error([&] { needs_gl(effect, unknown); }), HasSubstr("17 is not a renderer"));
+    System system(effect);
+    EXPECT_THAT(input_error([&] { Renderer({.renderer = unknown}).draw(system); }), HasSubstr("17 is not a renderer"));
+    effect.emitters[0].renderer = unknown;
+    EXPECT_THAT(input_error([&] { choose_renderers(effect); }), HasSubstr("17 is not a renderer"));
+}
+
+}  // namespace
+}  // namespace mote::test
