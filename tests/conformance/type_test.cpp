@@ -21,6 +21,7 @@ const std::map<std::string_view, std::string> extra_keys{
     {"speed_limit", "speed = 1"},
     {"custom", "acceleration = 'vec3(1)'"},
     {"fluid", "ease = 5\n[fluid]\nsize = [8, 8, 0]\nresolution = 4"},
+    {"height_field", "name = 'flat'"},
     {"terrain", "resolution = 8"}};
 
 // The particles start all around the origin, and fall fast enough to meet any collider there.
