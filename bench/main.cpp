@@ -257,6 +257,20 @@ void systems_benchmark(benchmark::State& state, BackendKind backend, const std::
     }
 }
 
+// Makes and destroys a system of a prepared effect. x_unprepared is how many times longer that takes from the Effect,
+// whose files are cached by then.
+void instance_benchmark(benchmark::State& state, std::string_view preset) {
+    const Effect effect = scale_effect(load_preset(preset), 1000);
+    const PreparedEffect prepared(effect);
+    std::vector<double> ratios;
+    while (state.KeepRunning()) {
+        const double seconds = seconds_for([&] { const System system(prepared); });
+        state.SetIterationTime(seconds);
+        ratios.push_back(seconds_for([&] { const System system(effect); }) / seconds);
+    }
+    state.counters["x_unprepared"] = median(ratios);
+}
+
 // x_stepping is how many times faster a step is within a seek than by itself.
 void seek_benchmark(benchmark::State& state, std::string_view name, int threads) {
     constexpr int steps = 64;
@@ -345,6 +359,14 @@ int main(int count, char** words) try {
     for (const NamedBackend& backend : backends) {
         harness.add(fmt::format("systems/{}/1000", backend.name), {backend.kind},
                     [&](benchmark::State& state) { systems_benchmark(state, backend.kind, harness.context); });
+    }
+    for (const std::string_view preset : {"fountain", "fireworks", "dissolve", "sprite-fire"}) {
+        harness
+            .add(fmt::format("instance/cpu/{}", preset), {},
+                 [=](benchmark::State& state) { instance_benchmark(state, preset); })
+            ->Iterations(1000)
+            ->UseManualTime()
+            ->Unit(benchmark::kMicrosecond);
     }
     harness.add("c-api", {}, c_api_benchmark)->Arg(1000)->Arg(100'000);
     harness.add("sort/cpu", {}, sort_benchmark)->Arg(sprite_count)->Arg(1 << 20);
