@@ -33,42 +33,42 @@ FN SpawnContext make_spawn_context(Mask due, Uint tick, Uint number) {
 }
 
 // A slot's place among those that this pass takes over; it is one of them if that is below fresh_count.
-FN Uint fresh_index(Uint slot) {
+FN Uint new_slot_index(Uint slot) {
     Uint index = slot - emitter.fresh_first;
     return select(is_negative(index), index + emitter.capacity, index);
 }
 
-FN Mask is_fresh(Uint slot) { return fresh_index(slot) < Uint(emitter.fresh_count); }
+FN Mask is_new_slot(Uint slot) { return new_slot_index(slot) < Uint(emitter.fresh_count); }
 
 // A count emitter's slot is refilled at the very tick of death, more than once if lives are shorter than a
 // step. Its first particles start part of the way through their lives.
 FN SpawnContext count_spawn_context(Particle p) {
     Mask due = !outlives_pass(p);
-    Mask fresh = is_fresh(p.slot);
-    Particle last = p;
-    for (Mask again = due && !fresh; any_lane(again); again = again && !outlives_pass(last)) {
-        last.birth = select(again, death_tick(last), last.birth);
-        last.tag = select(again, last.tag + 2u, last.tag);
-        last.lifetime = drawn_lifetime(key_of(p.slot, last.tag));
+    Mask is_new = is_new_slot(p.slot);
+    Particle latest = p;
+    for (Mask again = due && !is_new; any_lane(again); again = again && !outlives_pass(latest)) {
+        latest.birth = select(again, death_tick(latest), latest.birth);
+        latest.tag = select(again, latest.tag + 2u, latest.tag);
+        latest.lifetime = drawn_lifetime(key_of(p.slot, latest.tag));
     }
     if (emitter.fresh_count != 0u) {
         Uint key = key_of(p.slot, Uint(0u));
         Uint age = to_uint(random_unit(key, CHANNEL_AGE) * to_real(drawn_lifetime(key) - 1u));
-        last.birth = select(fresh, end_tick() - (has(IS_IMMORTAL) ? Uint(0u) : age), last.birth);
-        last.tag = select(fresh, Uint(0u), last.tag);
+        latest.birth = select(is_new, end_tick() - (has(IS_IMMORTAL) ? Uint(0u) : age), latest.birth);
+        latest.tag = select(is_new, Uint(0u), latest.tag);
     }
-    return make_spawn_context(due || fresh, last.birth, last.tag >> 1u);
+    return make_spawn_context(due || is_new, latest.birth, latest.tag >> 1u);
 }
 
 // A ring's births are listed by the host, in batches of even spacing.
 FN SpawnContext ring_spawn_context(Particle p) {
-    Uint index = fresh_index(p.slot);
-    Uint batch = search(TABLE_SPACE, emitter.births_at, emitter.batch_count, index);
+    Uint index = new_slot_index(p.slot);
+    Uint batch = find_interval(TABLE_SPACE, emitter.births_at, emitter.batch_count, index);
     Uint at = batch * BIRTH_WORDS + (emitter.births_at + emitter.batch_count);
     Uint within = index - gather(TABLE_SPACE, batch + emitter.births_at);
     Uint time = gather(TABLE_SPACE, at) + within * gather(TABLE_SPACE, at + BIRTH_SPACING);
-    Uint tick = lesser((time + (1u << (force_set.time_shift - 1u))) >> force_set.time_shift, Uint(force_set.ticks));
-    SpawnContext spawn = make_spawn_context(is_fresh(p.slot), tick + force_set.start, index + emitter.fresh_serial);
+    Uint tick = min_uint((time + (1u << (force_set.time_shift - 1u))) >> force_set.time_shift, Uint(force_set.ticks));
+    SpawnContext spawn = make_spawn_context(is_new_slot(p.slot), tick + force_set.start, index + emitter.fresh_serial);
     if (force_set.ticks != 0u) {
         spawn.fraction = to_real(time) * (1.0f / float(force_set.ticks << force_set.time_shift));
     }
@@ -107,18 +107,18 @@ FN ChildSlot child_slot_of(Uint slot) {
 }
 
 // Along a path the lanes take turns: this is how many turns away a lane is.
-FN Uint turns_until(ChildSlot child) {
-    Uint turns = child.index - emitter.link.next_child_slot;
-    return select(is_negative(turns), turns + emitter.link.slots_per_parent, turns);
+FN Uint births_until(ChildSlot child) {
+    Uint births_ahead = child.index - emitter.link.next_child_slot;
+    return select(is_negative(births_ahead), births_ahead + emitter.link.slots_per_parent, births_ahead);
 }
 
 // A cheap test that every child birth passes.
-FN Mask child_may_be_due(ChildSlot child) {
+FN Mask child_may_spawn(ChildSlot child) {
     if (force_set.ticks == 0u) {
         return no_lanes();
     }
     if (emitter.link.stream == STREAM_PATH) {
-        return turns_until(child) < Uint((emitter.link.phase + emitter.link.span + 0xffffu) >> 16u);
+        return births_until(child) < Uint((emitter.link.phase + emitter.link.span + 0xffffu) >> 16u);
     }
     return (read_parent(emitter.link.stream, child.parent).w & EVENT_TIME_MASK) != Uint(0u);
 }
@@ -127,43 +127,43 @@ FN Mask child_may_be_due(ChildSlot child) {
 // group of lanes, unless those still live. A path event is the parent's flight through the step.
 FN SpawnContext child_spawn_context(Particle p) {
     ChildSlot child = child_slot_of(p.slot);
-    StreamValue place = read_parent(emitter.link.stream, child.parent);
-    StreamValue motion = read_parent(emitter.link.stream + 1, child.parent);
-    StreamValue paint = read_parent(emitter.link.stream + 2, child.parent);
-    Mask due = child_may_be_due(child) && (place.w & EVENT_TIME_MASK) != Uint(0u);
-    Uint event_time = (place.w & EVENT_TIME_MASK) - 1u;
+    StreamValue event_position = read_parent(emitter.link.stream, child.parent);
+    StreamValue event_velocity = read_parent(emitter.link.stream + 1, child.parent);
+    StreamValue event_color = read_parent(emitter.link.stream + 2, child.parent);
+    Mask due = child_may_spawn(child) && (event_position.w & EVENT_TIME_MASK) != Uint(0u);
+    Uint event_time = (event_position.w & EVENT_TIME_MASK) - 1u;
     Uint time = event_time;
     Uint ordinal = Uint(0u);
-    Real3 normal = unit_or(motion.xyz, up3());
+    Real3 normal = unit_or(event_velocity.xyz, up3());
     if (emitter.link.stream == STREAM_PATH) {
-        Uint turns = turns_until(child);
-        Uint progress = (turns << 16u) + (motion.w & 0xffffu) - emitter.link.phase;
+        Uint births_ahead = births_until(child);
+        Uint progress = (births_ahead << 16u) + (event_velocity.w & 0xffffu) - emitter.link.phase;
         due = due && progress < Uint(emitter.link.span);
         time = divide(select(due, progress, Uint(0u)) << emitter.link.span_shift, emitter.link.span_per_tick);
-        due = due && !(time < paint.w) && time < event_time;
-        ordinal = turns + emitter.link.next_serial;
+        due = due && !(time < event_color.w) && time < event_time;
+        ordinal = births_ahead + emitter.link.next_serial;
     } else {
-        Uint events = place.w >> EVENT_TIME_BITS;
+        Uint events = event_position.w >> EVENT_TIME_BITS;
         ordinal =
             child.index - (events - divide(events, emitter.link.groups) * emitter.link.groups) * emitter.link.burst;
         due = due && ordinal < Uint(emitter.link.burst);
-        normal = unpack_normal(paint.w);
+        normal = unpack_normal(event_color.w);
     }
     Uint tick = time + force_set.start;
     due = due && !(is_alive(p) && tick - p.birth < p.lifetime);
-    SpawnContext spawn = make_spawn_context(due, tick, (motion.w << 8u) + (motion.w >> 24u) + ordinal);
-    spawn.position = place.xyz - motion.xyz * seconds_of(event_time - time);
-    spawn.velocity = motion.xyz * emitter.launch.inherit_velocity;
+    SpawnContext spawn = make_spawn_context(due, tick, (event_velocity.w << 8u) + (event_velocity.w >> 24u) + ordinal);
+    spawn.position = event_position.xyz - event_velocity.xyz * seconds_of(event_time - time);
+    spawn.velocity = event_velocity.xyz * emitter.launch.inherit_velocity;
     spawn.normal = normal;
     if (emitter.launch.inherit_color != 0u) {
-        spawn.tint = paint.xyz;
+        spawn.tint = event_color.xyz;
     }
     return spawn;
 }
 
 // Moves a spawn to where the emitter is at that moment.
-FN SpawnContext follow_path(SpawnContext unmoved) {
-    SpawnContext spawn = unmoved;
+FN SpawnContext apply_emitter_path(SpawnContext base) {
+    SpawnContext spawn = base;
     Real f = saturate(spawn.fraction);
     Real3 delta = Real3(emitter.path.delta);
     Real3 bend = Real3(emitter.path.bend);
@@ -199,7 +199,7 @@ FN Real3 launch_direction(Real3 axis, Real cone, Uint key) {
     return axis * local.y + across * local.x + along * local.z;
 }
 
-FN Real3 launch_velocity(Spot spot, SpawnContext spawn, Uint key) {
+FN Real3 launch_velocity(ShapeSample sampled, SpawnContext spawn, Uint key) {
     Real f = saturate(spawn.fraction);
     Real3 velocity = Real3(emitter.launch.velocity) + Real3(emitter.launch.velocity_change) * f;
     if (emitter.launch.speed == 0.0f && emitter.launch.speed_range == 0.0f) {
@@ -208,8 +208,8 @@ FN Real3 launch_velocity(Spot spot, SpawnContext spawn, Uint key) {
     Real3 axis = unit_or(Real3(emitter.launch.direction) + Real3(emitter.launch.direction_change) * f, up3());
     Real cone = Real(emitter.launch.cone);
     if (emitter.launch.aim == AIM_RADIAL) {
-        cone = select(dot(spot.outward, spot.outward) > TINY, cone, Real(2.0f));
-        axis = unit_or(spot.outward, axis);
+        cone = select(dot(sampled.outward, sampled.outward) > TINY, cone, Real(2.0f));
+        axis = unit_or(sampled.outward, axis);
     } else if (has(IS_CHILD) && emitter.launch.aim == AIM_HIT_NORMAL) {
         axis = rotate(make_quaternion(spawn.rotation.axis, -spawn.rotation.w), spawn.normal);
     }
@@ -217,7 +217,7 @@ FN Real3 launch_velocity(Spot spot, SpawnContext spawn, Uint key) {
     return velocity + launch_direction(axis, cone, key) * speed;
 }
 
-FN Real3 flatten(Real3 v) { return has(IS_PLANAR) ? Real3(v.x, v.y, 0.0f) : v; }
+FN Real3 flatten_if_planar(Real3 v) { return has(IS_PLANAR) ? Real3(v.x, v.y, 0.0f) : v; }
 
 // Birth expressions run in this order, in the emitter's axes, and each sees what those before it set.
 FN void run_birth_programs(INOUT(Particle) p, INOUT(Real3) color, INOUT(Real) size) {
@@ -243,45 +243,45 @@ FN void run_birth_programs(INOUT(Particle) p, INOUT(Real3) color, INOUT(Real) si
 }
 
 // Replaces p where the spawn is due.
-FN void give_birth(INOUT(Particle) p, SpawnContext unmoved) {
-    SpawnContext spawn = unmoved;
+FN void spawn_particle(INOUT(Particle) p, SpawnContext base) {
+    SpawnContext spawn = base;
     if (emitter.posed == 0u) {
-        spawn = follow_path(unmoved);
+        spawn = apply_emitter_path(base);
     }
-    Particle child = p;
-    child.birth = spawn.tick;
-    child.tag = spawn.tag;
-    child.key = key_of(p.slot, child.tag);
-    child.lifetime = drawn_lifetime(child.key);
-    Spot spot = sample_shape(child.key);
-    child.position = spot.position;
-    child.velocity = launch_velocity(spot, spawn, child.key);
-    Real3 color = spot.color;
+    Particle spawned = p;
+    spawned.birth = spawn.tick;
+    spawned.tag = spawn.tag;
+    spawned.key = key_of(p.slot, spawned.tag);
+    spawned.lifetime = drawn_lifetime(spawned.key);
+    ShapeSample sampled = sample_shape(spawned.key);
+    spawned.position = sampled.position;
+    spawned.velocity = launch_velocity(sampled, spawn, spawned.key);
+    Real3 color = sampled.color;
     Real size = Real(-1.0f);
     if (has(HAS_EXPRESSIONS)) {
-        run_birth_programs(child, color, size);
+        run_birth_programs(spawned, color, size);
     }
     Mask due = spawn.due;
-    p.position =
-        select(due, flatten(spawn.position + rotate(spawn.rotation, child.position * spawn.scale)), p.position);
-    p.velocity =
-        select(due, flatten(spawn.velocity + rotate(spawn.rotation, child.velocity * spawn.scale)), p.velocity);
-    p.birth = select(due, child.birth, p.birth);
-    p.tag = select(due, child.tag, p.tag);
-    p.key = select(due, child.key, p.key);
-    p.lifetime = select(due, child.lifetime, p.lifetime);
+    p.position = select(due, flatten_if_planar(spawn.position + rotate(spawn.rotation, spawned.position * spawn.scale)),
+                        p.position);
+    p.velocity = select(due, flatten_if_planar(spawn.velocity + rotate(spawn.rotation, spawned.velocity * spawn.scale)),
+                        p.velocity);
+    p.birth = select(due, spawned.birth, p.birth);
+    p.tag = select(due, spawned.tag, p.tag);
+    p.key = select(due, spawned.key, p.key);
+    p.lifetime = select(due, spawned.lifetime, p.lifetime);
     init_attributes(p, due, color * spawn.tint, size * spawn.scale);
 }
 
 // A cheap test that every birth passes.
-FN Mask may_be_due(Particle p) {
+FN Mask may_spawn(Particle p) {
     Mask due = no_lanes();
     if (has(IS_COUNT)) {
         due = !outlives_pass(p);
     } else if (has(IS_CHILD)) {
-        due = child_may_be_due(child_slot_of(p.slot));
+        due = child_may_spawn(child_slot_of(p.slot));
     }
-    return emitter.fresh_count == 0u ? due : due || is_fresh(p.slot);
+    return emitter.fresh_count == 0u ? due : due || is_new_slot(p.slot);
 }
 
 FN SpawnContext spawn_context_of(Particle p) {

@@ -83,7 +83,7 @@ FN Splat splat_of(ViewUniforms view, ShadedParticle shaded) {
     return splat;
 }
 
-struct Deposit {  // what one particle adds to a splat image, whose pixels have a border one wide
+struct SplatContribution {  // what one particle adds to a splat image, whose pixels have a border one wide
     Mask visible;
     Mask round;  // instead: it is large enough to be drawn as a dot, at `splat`
     Splat splat;
@@ -94,28 +94,29 @@ struct Deposit {  // what one particle adds to a splat image, whose pixels have 
     Real dither;  // rounds it up or down without bias, however dim it is
 };
 
-FN Deposit deposit_of(ViewUniforms view, Particle p) {
+FN SplatContribution deposit_of(ViewUniforms view, Particle p) {
     ShadedParticle shaded = shade_particle(view, p);
     Splat splat = splat_of(view, shaded);
     float shift = view.filtered != 0u ? 0.5f : 1.0f;
     Real column = floor(splat.x + shift);
     Real row = floor(splat.y + shift);
-    Deposit deposit;
-    deposit.splat = splat;
-    deposit.round = splat.visible && splat.diameter > view.round_from;
-    deposit.visible = splat.visible && !deposit.round && min(column, row) >= 0.0f && column <= float(view.width) &&
-                      row <= float(view.height);
-    deposit.pixel = to_uint(row) * splat_stride(view.width) + to_uint(column);
-    deposit.right = splat.x + shift - column;
-    deposit.down = splat.y + shift - row;
-    deposit.light = shaded.color * (shaded.alpha * splat.area * SPLAT_WHITE);
-    deposit.dither = to_real(p.key & 0xffffu) * (1.0f / 65536.0f) - 0.5f;
-    return deposit;
+    SplatContribution contribution;
+    contribution.splat = splat;
+    contribution.round = splat.visible && splat.diameter > view.round_from;
+    contribution.visible = splat.visible && !contribution.round && min(column, row) >= 0.0f &&
+                           column <= float(view.width) && row <= float(view.height);
+    contribution.pixel = to_uint(row) * splat_stride(view.width) + to_uint(column);
+    contribution.right = splat.x + shift - column;
+    contribution.down = splat.y + shift - row;
+    contribution.light = shaded.color * (shaded.alpha * splat.area * SPLAT_WHITE);
+    contribution.dither = to_real(p.key & 0xffffu) * (1.0f / 65536.0f) - 0.5f;
+    return contribution;
 }
 
 // `tap` counts the filter's four pixels in reading order.
-FN Real tap_weight(Deposit deposit, int tap) {
-    return (tap % 2 == 0 ? 1.0f - deposit.right : deposit.right) * (tap < 2 ? 1.0f - deposit.down : deposit.down);
+FN Real tap_weight(SplatContribution contribution, int tap) {
+    return (tap % 2 == 0 ? 1.0f - contribution.right : contribution.right) *
+           (tap < 2 ? 1.0f - contribution.down : contribution.down);
 }
 
 // Ascending keys run from far to near.

@@ -1,7 +1,7 @@
 // What a particle reads from the fluid. Each cell's centre has a node of four words: the mean of the velocities on
 // its faces, and their differences along x and y. Each also has a word of looks: its temperature and its light.
 
-struct FluidPlace {
+struct FluidLookup {
     Uint corner;
     Real3 fraction;
 };
@@ -17,24 +17,24 @@ FN Real3 from_fluid_axes(FluidRecord fluid, Real3 v) {
     return Real3(fluid.along_x) * v.x + Real3(fluid.along_y) * v.y + Real3(fluid.along_z) * v.z;
 }
 
-FN Real wrapped(Real x, float cells) { return x - floor(x * (1.0f / cells)) * cells; }
+FN Real wrap_coordinate(Real x, float cells) { return x - floor(x * (1.0f / cells)) * cells; }
 
 // Beyond the box, the fluid is as it is at the nearest side.
 FN Real node_coordinate(Real x, float cells, bool wraps) {
-    Real inside = wraps ? wrapped(x, cells) : x;
+    Real inside = wraps ? wrap_coordinate(x, cells) : x;
     return select(inside > 0.0f, min(inside, cells), Real(0.0f)) + 0.5f;
 }
 
-FN FluidPlace fluid_place(FluidRecord fluid, Real3 position) {
+FN FluidLookup fluid_lookup(FluidRecord fluid, Real3 position) {
     Real3 at = fluid_coordinates(fluid, position);
     at = Real3(node_coordinate(at.x, fluid.cells.x, (fluid.wraps & 1u) != 0u),
                node_coordinate(at.y, fluid.cells.y, (fluid.wraps & 2u) != 0u),
                node_coordinate(at.z, fluid.cells.z, (fluid.wraps & 4u) != 0u));
     Real3 whole = Real3(floor(at.x), floor(at.y), floor(at.z));
-    FluidPlace place;
-    place.corner = to_uint(whole.x) + to_uint(whole.y) * fluid.row + to_uint(whole.z) * fluid.layer;
-    place.fraction = at - whole;
-    return place;
+    FluidLookup lookup;
+    lookup.corner = to_uint(whole.x) + to_uint(whole.y) * fluid.row + to_uint(whole.z) * fluid.layer;
+    lookup.fraction = at - whole;
+    return lookup;
 }
 
 // A node's velocity, carried on by half of the offset from it. Blending these gives Schroeder et al.'s spline, which
@@ -47,27 +47,27 @@ FN Real3 node_flow(Uint at, uint shift, Real3 half_offset) {
            Real3(along_x, along_y, -(along_x + along_y)) * half_offset;
 }
 
-FN Real3 layer_flow(FluidRecord fluid, FluidPlace place, uint shift, Real half_z) {
-    Real x = 0.5f * place.fraction.x;
-    Real y = 0.5f * place.fraction.y;
-    Real3 lower = lerp(node_flow(place.corner, shift, Real3(x, y, half_z)),
-                       node_flow(place.corner, shift + 1u, Real3(x - 0.5f, y, half_z)), place.fraction.x);
+FN Real3 layer_flow(FluidRecord fluid, FluidLookup lookup, uint shift, Real half_z) {
+    Real x = 0.5f * lookup.fraction.x;
+    Real y = 0.5f * lookup.fraction.y;
+    Real3 lower = lerp(node_flow(lookup.corner, shift, Real3(x, y, half_z)),
+                       node_flow(lookup.corner, shift + 1u, Real3(x - 0.5f, y, half_z)), lookup.fraction.x);
     Real3 upper =
-        lerp(node_flow(place.corner, shift + fluid.row, Real3(x, y - 0.5f, half_z)),
-             node_flow(place.corner, shift + fluid.row + 1u, Real3(x - 0.5f, y - 0.5f, half_z)), place.fraction.x);
-    return lerp(lower, upper, place.fraction.y);
+        lerp(node_flow(lookup.corner, shift + fluid.row, Real3(x, y - 0.5f, half_z)),
+             node_flow(lookup.corner, shift + fluid.row + 1u, Real3(x - 0.5f, y - 0.5f, half_z)), lookup.fraction.x);
+    return lerp(lower, upper, lookup.fraction.y);
 }
 
 FN Real3 fluid_flow(Real3 position, float strength) {
     RECORD(FluidRecord, fluid, FORCE_SET_BLOCK, force_set.fluid_at);
-    FluidPlace place = fluid_place(fluid, position);
-    Real z = 0.5f * place.fraction.z;
+    FluidLookup lookup = fluid_lookup(fluid, position);
+    Real z = 0.5f * lookup.fraction.z;
     Real3 flow = zero3();
     // A GPU has too few registers for all eight nodes at once.
     NOT_UNROLLED
     for (uint k = 0u; k < (fluid.layer == 0u ? 1u : 2u); ++k) {
-        Real3 layer = layer_flow(fluid, place, k * fluid.layer, z - 0.5f * float(k));
-        flow = k == 0u ? layer : lerp(flow, layer, place.fraction.z);
+        Real3 layer = layer_flow(fluid, lookup, k * fluid.layer, z - 0.5f * float(k));
+        flow = k == 0u ? layer : lerp(flow, layer, lookup.fraction.z);
     }
     if (fluid.layer == 0u) {
         flow.z = Real(0.0f);
@@ -76,7 +76,7 @@ FN Real3 fluid_flow(Real3 position, float strength) {
 }
 
 // How far a coordinate must move to stay between the walls, or to come round from the other side.
-FN Real confinement(Real from, Real to, float cells, uint wraps, uint walls) {
+FN Real confinement_shift(Real from, Real to, float cells, uint wraps, uint walls) {
     if ((wraps & 1u) != 0u) {
         return -cells * floor(to * (1.0f / cells));
     }
@@ -85,35 +85,38 @@ FN Real confinement(Real from, Real to, float cells, uint wraps, uint walls) {
     return ((walls & 2u) != 0u ? select(from < cells + 0.01f, min(kept, cells - 1e-3f), kept) : kept) - to;
 }
 
-FN Real3 confined(Real3 start, Real3 end) {
+FN Real3 confine_to_fluid(Real3 start, Real3 end) {
     RECORD(FluidRecord, fluid, FORCE_SET_BLOCK, force_set.fluid_at);
     if (fluid.wraps == 0u && fluid.walls == 0u) {
         return end;
     }
     Real3 from = fluid_coordinates(fluid, start);
     Real3 to = fluid_coordinates(fluid, end);
-    Real3 shift = Real3(confinement(from.x, to.x, fluid.cells.x, fluid.wraps, fluid.walls),
-                        confinement(from.y, to.y, fluid.cells.y, fluid.wraps >> 1u, fluid.walls >> 2u),
-                        confinement(from.z, to.z, fluid.cells.z, fluid.wraps >> 2u, fluid.walls >> 4u));
+    Real3 shift = Real3(confinement_shift(from.x, to.x, fluid.cells.x, fluid.wraps, fluid.walls),
+                        confinement_shift(from.y, to.y, fluid.cells.y, fluid.wraps >> 1u, fluid.walls >> 2u),
+                        confinement_shift(from.z, to.z, fluid.cells.z, fluid.wraps >> 2u, fluid.walls >> 4u));
     return end + from_fluid_axes(fluid, shift) * fluid.cell_area;
 }
 
 // Temperature in x, and light in y.
-FN Real3 row_looks(FluidPlace place, uint shift) {
-    WordRun pair = fluid_looks(place.corner, shift);
+FN Real3 row_heat_and_light(FluidLookup lookup, uint shift) {
+    WordRun pair = fluid_looks(lookup.corner, shift);
     return lerp(Real3(first_of_pair(pair.first), second_of_pair(pair.first), 0.0f),
-                Real3(first_of_pair(pair.second), second_of_pair(pair.second), 0.0f), place.fraction.x);
+                Real3(first_of_pair(pair.second), second_of_pair(pair.second), 0.0f), lookup.fraction.x);
 }
 
 // The tint that the fluid's heat and shade give a particle at this position.
 FN Real3 fluid_tint(Real3 position) {
     RECORD(FluidRecord, fluid, FORCE_SET_BLOCK, force_set.fluid_at);
-    FluidPlace place = fluid_place(fluid, position);
-    Real3 looks = lerp(row_looks(place, 0u), row_looks(place, fluid.row), place.fraction.y);
+    FluidLookup lookup = fluid_lookup(fluid, position);
+    Real3 heat_and_light =
+        lerp(row_heat_and_light(lookup, 0u), row_heat_and_light(lookup, fluid.row), lookup.fraction.y);
     if (fluid.layer != 0u) {
-        looks = lerp(looks,
-                     lerp(row_looks(place, fluid.layer), row_looks(place, fluid.layer + fluid.row), place.fraction.y),
-                     place.fraction.z);
+        heat_and_light = lerp(heat_and_light,
+                              lerp(row_heat_and_light(lookup, fluid.layer),
+                                   row_heat_and_light(lookup, fluid.layer + fluid.row), lookup.fraction.y),
+                              lookup.fraction.z);
     }
-    return gradient_at(emitter.look.heat, looks.x) * lerp(Real3(emitter.look.shadow), one3(), looks.y);
+    return gradient_at(emitter.look.heat, heat_and_light.x) *
+           lerp(Real3(emitter.look.shadow), one3(), heat_and_light.y);
 }

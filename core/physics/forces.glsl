@@ -1,6 +1,6 @@
 // The forces. Each gives an acceleration; easing towards a flow adds drag as well.
 
-struct Push {
+struct ForceSum {
     Real3 acceleration;
     Real drag;
     Real quadratic_drag;
@@ -103,17 +103,17 @@ FN Real3 custom_force(CustomTerms custom, Real3 offset, Variables world) {
 }
 
 // The sum of the forces on p, which has been drifted `elapsed` seconds on from the tick `since`.
-FN Push push_on(Particle p, Uint since, Real elapsed) {
-    Push push;
-    push.acceleration = Real3(force_set.acceleration);
-    push.drag = Real(force_set.drag);
-    push.quadratic_drag = Real(0.0f);
-    push.flow = zero3();
+FN ForceSum accumulate_forces(Particle p, Uint since, Real elapsed) {
+    ForceSum forces;
+    forces.acceleration = Real3(force_set.acceleration);
+    forces.drag = Real(force_set.drag);
+    forces.quadratic_drag = Real(0.0f);
+    forces.flow = zero3();
     // A loop of their own keeps the sum in registers.
     for (int i = 0; i < well_count(); ++i) {
         RECORD(ForceRecord, force, FORCE_SET_BLOCK, FORCES_AT + i * FORCE_WORDS);
         RECORD(WellTerms, well, FORCE_SET_BLOCK, FORCES_AT + i * FORCE_WORDS + FORCE_TERMS_AT);
-        push.acceleration = push.acceleration + well_force(well, p.position - Real3(force.position));
+        forces.acceleration = forces.acceleration + well_force(well, p.position - Real3(force.position));
     }
     for (int i = well_count(); i < force_count(); ++i) {
         RECORD(ForceRecord, force, FORCE_SET_BLOCK, FORCES_AT + i * FORCE_WORDS);
@@ -122,13 +122,13 @@ FN Push push_on(Particle p, Uint since, Real elapsed) {
         Real3 offset = p.position - Real3(force.position);
         Real3 value = zero3();
         Real weight = Real(1.0f);
-        bool carries = false;
+        bool advects = false;
         if (has(FEELS_FLUID) && type == FORCE_FLUID) {
             RECORD(FluidTerms, fluid, FORCE_SET_BLOCK, at);
-            SET_ASIDE(FEELS_FLUID, push);
+            SET_ASIDE(FEELS_FLUID, forces);
             value = fluid_flow(p.position, fluid.strength);
-            TAKE_BACK(FEELS_FLUID, push);
-            carries = fluid.carries != 0u;
+            TAKE_BACK(FEELS_FLUID, forces);
+            advects = fluid.advects != 0u;
         } else if (type == FORCE_WELL && has(HAS_RICH_FORCES)) {
             RECORD(WellTerms, well, FORCE_SET_BLOCK, at);
             value = well_force(well, offset);
@@ -157,15 +157,15 @@ FN Push push_on(Particle p, Uint since, Real elapsed) {
             }
             value = value * weight;
             if (has(HAS_VARYING_DRAG)) {
-                push.drag = push.drag + weight * force.drag;
-                push.quadratic_drag = push.quadratic_drag + weight * force.quadratic_drag;
+                forces.drag = forces.drag + weight * force.drag;
+                forces.quadratic_drag = forces.quadratic_drag + weight * force.quadratic_drag;
             }
         }
-        if (carries) {
-            push.flow = push.flow + value;
+        if (advects) {
+            forces.flow = forces.flow + value;
         } else {
-            push.acceleration = push.acceleration + value;
+            forces.acceleration = forces.acceleration + value;
         }
     }
-    return push;
+    return forces;
 }

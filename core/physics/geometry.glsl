@@ -78,12 +78,12 @@ FN SpriteQuad rotated_quad(SpriteSpace space, Particle p, ShadedParticle shaded)
 // A rectangle that is lengthened along the part of the velocity that can be seen. At rest, or heading straight for the
 // eye, it stands upright.
 FN SpriteQuad stretched_quad(SpriteSpace space, Real3 velocity) {
-    Real3 seen = velocity - space.facing * dot(velocity, space.facing);
+    Real3 projected = velocity - space.facing * dot(velocity, space.facing);
     SpriteQuad quad;
-    quad.along = unit_or(seen, space.up);
+    quad.along = unit_or(projected, space.up);
     quad.across = cross(quad.along, space.facing);
     quad.width = space.size;
-    quad.height = space.size + magnitude(seen) * emitter.sprite.stretch;
+    quad.height = space.size + magnitude(projected) * emitter.sprite.stretch;
     quad.fade = widen(quad.width, space.min_size) * widen(quad.height, space.min_size);
     return quad;
 }
@@ -129,11 +129,11 @@ struct RibbonJoint {
 
 // The joint that lies `reach` of the way from the `newer` joint to the position that was `recorded` `ago` seconds
 // before now. A ribbon tapers and fades to nothing over its `duration`, or over the particle's age if that is less.
-FN RibbonJoint ribbon_joint(ViewUniforms view, ShadedParticle head, Real3 newer, Real3 recorded, float ago, float reach,
-                            float duration) {
+FN RibbonJoint ribbon_joint(ViewUniforms view, ShadedParticle head, Real3 newer, Real3 recorded, float ago,
+                            float fraction, float duration) {
     Real left = saturate(1.0f - ago / clamp(head.age, TINY, duration));
     RibbonJoint joint;
-    joint.position = lerp(newer, recorded, reach);
+    joint.position = lerp(newer, recorded, fraction);
     joint.w = Real(1.0f);
     joint.clip = clip_of(view, joint.position, joint.w);
     joint.width = head.size * emitter.sprite.ribbon_width * sqrt(left);

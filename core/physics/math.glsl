@@ -36,7 +36,7 @@ FN Real3 lerp(Real3 a, Real3 b, Real t) { return a + (b - a) * t; }
 FN Real sign_of(Real x) { return select(x < 0.0f, Real(-1.0f), Real(1.0f)); }
 FN Real magnitude(Real3 v) { return sqrt(dot(v, v)); }
 FN Mask is_negative(Uint x) { return x > Uint(0x7fffffffu); }
-FN Uint lesser(Uint a, Uint b) { return select(a < b, a, b); }
+FN Uint min_uint(Uint a, Uint b) { return select(a < b, a, b); }
 
 FN Real smooth_ramp(Real x) {
     Real t = saturate(x);
@@ -141,17 +141,17 @@ struct Weights {  // StepWeights per particle
 // is integrated exactly; without drag they are equal halves, and the method is symplectic.
 FN Weights step_weights(Real drag, Real seconds) {
     Real x = drag * seconds;
-    Mask gentle = x < 0.5f;
+    Mask use_series = x < 0.5f;
     Real tail = (1.0f / 120.0f) - x * ((1.0f / 720.0f) - x * ((1.0f / 5040.0f) - x * (1.0f / 40320.0f)));
     Real series = 0.5f - x * ((1.0f / 6.0f) - x * ((1.0f / 24.0f) - x * tail));
     Real inverse = 1.0f / max(x, 0.5f);
     Real decay = exponential(-x);
-    Real first = select(gentle, 1.0f - x * series, (1.0f - decay) * inverse);
-    Real second = select(gentle, series, (1.0f - first) * inverse);
+    Real phi1 = select(use_series, 1.0f - x * series, (1.0f - decay) * inverse);
+    Real phi2 = select(use_series, series, (1.0f - phi1) * inverse);
     Weights weights;
-    weights.decay = select(gentle, 1.0f - x * first, decay);
-    weights.gain = first * seconds;
-    weights.drift_after = seconds * second / first;
+    weights.decay = select(use_series, 1.0f - x * phi1, decay);
+    weights.gain = phi1 * seconds;
+    weights.drift_after = seconds * phi2 / phi1;
     weights.drift_before = weights.gain - weights.drift_after * weights.decay;
     return weights;
 }

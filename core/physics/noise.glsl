@@ -58,10 +58,10 @@ FN Simplex simplex_around(Real3 point, Real3 shift, uint cell) {
 }
 
 FN Real3 corner_gradient(Uint hash) { return Real3(to_real(hash), to_real(hash << 5u), to_real(hash << 10u)); }
-FN Real corner_reach(Corner corner) { return max(0.5f - dot(corner.offset, corner.offset), 0.0f); }
+FN Real corner_falloff(Corner corner) { return max(0.5f - dot(corner.offset, corner.offset), 0.0f); }
 
 FN Real corner_noise(Corner corner) {
-    Real t = corner_reach(corner);
+    Real t = corner_falloff(corner);
     return (t * t) * (t * t) * dot(corner_gradient(mix_bits(corner.index)), corner.offset);
 }
 
@@ -69,7 +69,7 @@ FN Real corner_noise(Corner corner) {
 FN Real3 corner_curl(Corner corner, bool planar) {
     Uint hash = mix_bits(corner.index);
     Real3 g = corner_gradient(hash);
-    Real t = corner_reach(corner);
+    Real t = corner_falloff(corner);
     Real cube = t * t * t;
     Real3 slope = g * (cube * t) - corner.offset * (dot(g, corner.offset) * (cube * 8.0f));
     if (planar) {

@@ -18,7 +18,7 @@ CONSTANT float LARGEST = 1e12f;
 // 0 in place of NaN, infinity and what would soon become one. It tests bits, as GL need not compare NaNs.
 FN Real sanitize(Real x) { return select((bits_of(x) & 0x7fffffffu) < bits_of(Real(LARGEST)), x, Real(0.0f)); }
 FN Real3 sanitize(Real3 v) { return Real3(sanitize(v.x), sanitize(v.y), sanitize(v.z)); }
-FN Real truth(Mask condition) { return select(condition, Real(1.0f), Real(0.0f)); }
+FN Real mask_to_real(Mask condition) { return select(condition, Real(1.0f), Real(0.0f)); }
 
 FN Real op_add(Real a, Real b, Real c) { return a + b; }
 FN Real op_subtract(Real a, Real b, Real c) { return a - b; }
@@ -27,8 +27,8 @@ FN Real op_multiply_add(Real a, Real b, Real c) { return a * b + c; }
 FN Real op_divide(Real a, Real b, Real c) { return select(abs(b) > 0.0f, exact_quotient(a, b), Real(0.0f)); }
 FN Real op_minimum(Real a, Real b, Real c) { return select(a < b, a, b); }
 FN Real op_maximum(Real a, Real b, Real c) { return select(a > b, a, b); }
-FN Real op_less(Real a, Real b, Real c) { return truth(a < b); }
-FN Real op_equal(Real a, Real b, Real c) { return truth(a <= b && a >= b); }
+FN Real op_less(Real a, Real b, Real c) { return mask_to_real(a < b); }
+FN Real op_equal(Real a, Real b, Real c) { return mask_to_real(a <= b && a >= b); }
 FN Real op_choose(Real a, Real b, Real c) { return select(a > 0.0f, b, c); }
 FN Real op_absolute(Real a, Real b, Real c) { return abs(a); }
 FN Real op_round_down(Real a, Real b, Real c) { return floor(a); }

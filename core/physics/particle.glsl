@@ -25,7 +25,7 @@ struct Particle {
 FN Mask is_alive(Particle p) { return (p.tag & 1u) != Uint(0u); }
 FN Uint end_tick() { return Uint(force_set.start + force_set.ticks); }
 FN Real seconds_of(Uint ticks) { return to_real(ticks) * force_set.tick_seconds; }
-FN Real age_at(Particle p, Uint tick) { return seconds_of(lesser(tick - p.birth, Uint(OLDEST_TICKS))); }
+FN Real age_at(Particle p, Uint tick) { return seconds_of(min_uint(tick - p.birth, Uint(OLDEST_TICKS))); }
 FN Real gather_real(int space, Uint at) { return from_bits(gather(space, at)); }
 
 FN Real3 gather_vector(int space, Uint at) {
@@ -37,7 +37,7 @@ FN Real3 gather_vector(int space, Uint at) {
 }
 
 // The last of `count` ascending words that is at most `value`. The first word is 0.
-FN Uint search(int space, uint at, uint count, Uint value) {
+FN Uint find_interval(int space, uint at, uint count, Uint value) {
     Uint found = Uint(0u);
     for (uint left = count; left > 1u; left -= left >> 1u) {
         Uint probe = found + (left >> 1u);
@@ -96,7 +96,7 @@ FN Variables variables_of(Particle p, Uint since, Real elapsed) {
     variables.velocity = p.velocity;
     variables.birth_position = p.position;
     variables.age = age_at(p, since) + elapsed;
-    variables.lifetime = seconds_of(lesser(p.lifetime, Uint(OLDEST_TICKS)));
+    variables.lifetime = seconds_of(min_uint(p.lifetime, Uint(OLDEST_TICKS)));
     variables.id = to_real((has(IS_COUNT) ? number * emitter.capacity + p.slot : number) & 0xffffffu);
     variables.time = seconds_of(since - force_set.start) + elapsed + force_set.time;
     variables.key = p.key;

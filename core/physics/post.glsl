@@ -41,19 +41,19 @@ FN Real3 unpack_levels(Uint low, Uint high) {
 
 // The share of a channel that `alpha` can account for is a surface's colour, and passes unchanged. The rest is
 // glow, which closes in on white as film does.
-FN Real tone_channel(Real light, Real spill, Real alpha, Real behind) {
+FN Real tone_channel(Real light, Real spill, Real alpha, Real background) {
     Real surface = min(light, alpha);
-    return 1.0f - (1.0f - surface - behind * (1.0f - alpha)) * exponential(surface - light - spill);
+    return 1.0f - (1.0f - surface - background * (1.0f - alpha)) * exponential(surface - light - spill);
 }
 
 // Very bright light spills into the other channels, so that even a pure hue has a white core.
-FN Real3 tone_map(Real3 light, Real alpha, Real3 behind, bool soft) {
+FN Real3 tone_map(Real3 light, Real alpha, Real3 background, bool soft) {
     if (!soft) {
-        return light + behind * (1.0f - alpha);
+        return light + background * (1.0f - alpha);
     }
     Real spill = max(max(max(light.x, light.y), light.z) - 1.0f, 0.0f) * 0.04f;
-    return Real3(tone_channel(light.x, spill, alpha, behind.x), tone_channel(light.y, spill, alpha, behind.y),
-                 tone_channel(light.z, spill, alpha, behind.z));
+    return Real3(tone_channel(light.x, spill, alpha, background.x), tone_channel(light.y, spill, alpha, background.y),
+                 tone_channel(light.z, spill, alpha, background.z));
 }
 
 // The sRGB curve, with x^(1/2.4) as a polynomial in the fourth root: within 0.03 of an 8-bit level.

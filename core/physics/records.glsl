@@ -43,9 +43,9 @@ CONSTANT int FORCE_SET_BLOCK = 1;
 CONSTANT int ASSET_SPACE = 0;  // meshes, images, fields: uploaded when they change
 CONSTANT int TABLE_SPACE = 1;  // this pass's records
 
-CONSTANT uint ENDLESS_TICKS = 1u << 31u;  // the lifetime of an immortal particle
-CONSTANT uint OLDEST_TICKS = 1u << 30u;   // an immortal particle's age stops here
-CONSTANT uint AGE_CUT_TICKS = 3u << 29u;  // its stored age is cut back to that on reaching this
+CONSTANT uint ENDLESS_TICKS = 1u << 31u;    // the lifetime of an immortal particle
+CONSTANT uint OLDEST_TICKS = 1u << 30u;     // an immortal particle's age stops here
+CONSTANT uint AGE_RESET_TICKS = 3u << 29u;  // its stored age is cut back to that on reaching this
 
 struct Rotation {  // a unit quaternion
     vec3 axis;
@@ -146,7 +146,7 @@ struct FieldTerms {
 
 struct FluidTerms {
     float strength;
-    uint carries;  // it sets the velocity, and does not pull on it
+    uint advects;  // it sets the velocity, and does not pull on it
 };
 
 struct FluidRecord {

@@ -1,6 +1,6 @@
 // Uniform samples of the emitter's shape, in the emitter's own axes.
 
-struct Spot {
+struct ShapeSample {
     Real3 position;
     Real3 outward;  // where a radial launch heads; need not be a unit vector
     Real3 color;
@@ -41,51 +41,51 @@ FN Real3 in_cone(Real3 u) {
 // A triangle or a pixel, picked in proportion to its area or alpha.
 FN Uint pick_element(Uint key, uint words) {
     Uint word = random_word(key, CHANNEL_SHAPE + 3u);
-    return search(ASSET_SPACE, emitter.shape.thresholds_at, emitter.shape.element_count, word) * words +
+    return find_interval(ASSET_SPACE, emitter.shape.thresholds_at, emitter.shape.element_count, word) * words +
            emitter.shape.elements_at;
 }
 
-FN Spot sample_shape(Uint key) {
-    Spot spot;
-    spot.position = zero3();
-    spot.outward = zero3();
-    spot.color = one3();
+FN ShapeSample sample_shape(Uint key) {
+    ShapeSample sampled;
+    sampled.position = zero3();
+    sampled.outward = zero3();
+    sampled.color = one3();
     int type = shape_type();
     if (type == SHAPE_POINT) {
-        return spot;
+        return sampled;
     }
     Real3 size = Real3(emitter.shape.size);
     Real3 u = Real3(random_unit(key, CHANNEL_SHAPE), random_unit(key, CHANNEL_SHAPE + 1u),
                     random_unit(key, CHANNEL_SHAPE + 2u));
     if (type == SHAPE_BOX) {
-        spot.position = in_box(u, key);
+        sampled.position = in_box(u, key);
     } else if (type == SHAPE_SPHERE) {
-        spot.position =
+        sampled.position =
             on_cap(2.0f, u.x, u.y) * (size.x * cube_root(lerp(Real(emitter.shape.base.x), Real(1.0f), u.z)));
     } else if (type == SHAPE_DISC) {
-        spot.position = on_circle(u.x, size.x * sqrt(lerp(Real(emitter.shape.base.x), Real(1.0f), u.y)), 0.0f);
+        sampled.position = on_circle(u.x, size.x * sqrt(lerp(Real(emitter.shape.base.x), Real(1.0f), u.y)), 0.0f);
     } else if (type == SHAPE_LINE) {
-        spot.position = Real3(emitter.shape.base) + size * u.x;
+        sampled.position = Real3(emitter.shape.base) + size * u.x;
     } else if (type == SHAPE_CONE) {
-        spot.position = in_cone(u);
+        sampled.position = in_cone(u);
     }
-    spot.outward = spot.position;
+    sampled.outward = sampled.position;
     if (has(HAS_SAMPLED_SHAPE) && type == SHAPE_MESH) {
         Uint at = pick_element(key, TRIANGLE_WORDS);
         Real3 first = gather_vector(ASSET_SPACE, at + 3u) * size;
         Real3 second = gather_vector(ASSET_SPACE, at + 6u) * size;
-        spot.position = gather_vector(ASSET_SPACE, at) * size + lerp(first, second, u.y) * sqrt(u.x);
-        spot.outward = cross(unit_or(first, zero3()), unit_or(second, zero3()));
+        sampled.position = gather_vector(ASSET_SPACE, at) * size + lerp(first, second, u.y) * sqrt(u.x);
+        sampled.outward = cross(unit_or(first, zero3()), unit_or(second, zero3()));
     } else if (has(HAS_SAMPLED_SHAPE) && type == SHAPE_IMAGE) {
         Uint at = pick_element(key, PIXEL_WORDS);
         Real3 corner = Real3(gather_real(ASSET_SPACE, at), gather_real(ASSET_SPACE, at + 1u), 0.0f);
-        spot.position = (corner + u) * size + Real3(emitter.shape.base);
-        spot.outward = spot.position;
-        spot.color = gather_vector(ASSET_SPACE, at + 2u);
+        sampled.position = (corner + u) * size + Real3(emitter.shape.base);
+        sampled.outward = sampled.position;
+        sampled.color = gather_vector(ASSET_SPACE, at + 2u);
     }
     if (emitter.shape.rotated != 0u) {
-        spot.position = rotate(quaternion_of(emitter.shape.rotation), spot.position);
-        spot.outward = rotate(quaternion_of(emitter.shape.rotation), spot.outward);
+        sampled.position = rotate(quaternion_of(emitter.shape.rotation), sampled.position);
+        sampled.outward = rotate(quaternion_of(emitter.shape.rotation), sampled.outward);
     }
-    return spot;
+    return sampled;
 }

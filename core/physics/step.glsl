@@ -1,21 +1,22 @@
 // One particle through one pass.
 
 // Carries a local-space particle along with its emitter, for the share of the step that it flies.
-FN void carry(INOUT(Flight) flight, Mask older) {
+FN void move_with_emitter(INOUT(Trajectory) trajectory, Mask born_earlier) {
     Real3 from = Real3(emitter.path.from);
-    Real3 jump = select(older, Real3(emitter.path.jump), zero3());
-    flight.position = flight.position + jump;
-    flight.end = flight.end + jump;
-    Real share = flight.seconds * (1.0f / (float(force_set.ticks) * force_set.tick_seconds));
+    Real3 jump = select(born_earlier, Real3(emitter.path.jump), zero3());
+    trajectory.position = trajectory.position + jump;
+    trajectory.end = trajectory.end + jump;
+    Real share = trajectory.seconds * (1.0f / (float(force_set.ticks) * force_set.tick_seconds));
     Real3 shift = Real3(emitter.path.delta);
     if (emitter.path.rotated != 0u) {
-        Quaternion back = inverse_of(emitter.path.rotation_from);
-        Quaternion on = quaternion_of(emitter.path.rotation_to);
-        Real3 arm = flight.end - from - Real3(emitter.path.jump) - shift * (1.0f - share);
-        shift = shift + rotate(on, rotate(back, arm)) - arm;
-        flight.end_velocity = lerp(flight.end_velocity, rotate(on, rotate(back, flight.end_velocity)), share);
+        Quaternion undo_old_rotation = inverse_of(emitter.path.rotation_from);
+        Quaternion new_rotation = quaternion_of(emitter.path.rotation_to);
+        Real3 offset = trajectory.end - from - Real3(emitter.path.jump) - shift * (1.0f - share);
+        shift = shift + rotate(new_rotation, rotate(undo_old_rotation, offset)) - offset;
+        trajectory.end_velocity = lerp(trajectory.end_velocity,
+                                       rotate(new_rotation, rotate(undo_old_rotation, trajectory.end_velocity)), share);
     }
-    flight.end = flight.end + shift * share;
+    trajectory.end = trajectory.end + shift * share;
 }
 
 FN Particle drifted(Particle p, Real seconds) {
@@ -29,67 +30,67 @@ FN Real force_time_of(Real drift_before, Real seconds) { return has(IS_TRACER) ?
 
 // Moves p for `seconds` from the tick `since`. `weights` are for that time and the scene's constant drag, and
 // `older` particles were born before this pass. The result counts only where p is flying and not lost.
-FN Impact integrate(INOUT(Particle) p, Mask flying, Mask older, Uint since, Real seconds, Weights weights) {
+FN Impact integrate(INOUT(Particle) p, Mask moving, Mask born_earlier, Uint since, Real seconds, Weights weights) {
     Real drift_before = force_time_of(weights.drift_before, seconds);
     Particle midway = drifted(p, drift_before);
-    Push push = push_on(midway, since, drift_before);
+    ForceSum forces = accumulate_forces(midway, since, drift_before);
     Weights used = weights;
     if (has(HAS_VARYING_DRAG)) {
         // Quadratic drag is linear drag at the speed of mid-step, which is estimated implicitly.
         Real half_step = 0.5f * seconds;
-        Real slowing = 1.0f + (push.drag + push.quadratic_drag * magnitude(p.velocity)) * half_step;
-        Real speed = magnitude(p.velocity + push.acceleration * half_step) / slowing;
-        used = step_weights(push.drag + push.quadratic_drag * speed, seconds);
+        Real slowing = 1.0f + (forces.drag + forces.quadratic_drag * magnitude(p.velocity)) * half_step;
+        Real speed = magnitude(p.velocity + forces.acceleration * half_step) / slowing;
+        used = step_weights(forces.drag + forces.quadratic_drag * speed, seconds);
         midway = drifted(p, used.drift_before);
     }
-    Flight flight;
-    flight.position = p.position;
-    flight.velocity = p.velocity;
-    flight.seconds = seconds;
-    flight.end_velocity = flatten(p.velocity * used.decay + push.acceleration * used.gain);
+    Trajectory trajectory;
+    trajectory.position = p.position;
+    trajectory.velocity = p.velocity;
+    trajectory.seconds = seconds;
+    trajectory.end_velocity = flatten_if_planar(p.velocity * used.decay + forces.acceleration * used.gain);
     if (has(IS_TRACER)) {
         // It has no inertia, so it drifts through the fluid at its terminal velocity.
-        Real slip = select(push.drag > 1e-6f, 1.0f / max(push.drag, 1e-6f), Real(0.0f));
-        flight.end_velocity = flatten(push.flow + push.acceleration * slip);
+        Real slip = select(forces.drag > 1e-6f, 1.0f / max(forces.drag, 1e-6f), Real(0.0f));
+        trajectory.end_velocity = flatten_if_planar(forces.flow + forces.acceleration * slip);
     }
     if (has(HAS_SPEED_LIMIT)) {
-        Real speed = max(magnitude(flight.end_velocity), TINY);
-        flight.end_velocity = flight.end_velocity * (min(speed, force_set.speed_limit) / speed);
+        Real speed = max(magnitude(trajectory.end_velocity), TINY);
+        trajectory.end_velocity = trajectory.end_velocity * (min(speed, force_set.speed_limit) / speed);
     }
-    flight.end = midway.position + flight.end_velocity * used.drift_after;
+    trajectory.end = midway.position + trajectory.end_velocity * used.drift_after;
     if (has(IS_TRACER)) {
-        flight.velocity = flight.end_velocity;
-        flight.end = p.position + flight.end_velocity * seconds;
+        trajectory.velocity = trajectory.end_velocity;
+        trajectory.end = p.position + trajectory.end_velocity * seconds;
         used.decay = Real(1.0f);
     }
-    Real3 ride = zero3();
+    Real3 emitter_velocity = zero3();
     if (has(IS_LOCAL)) {
-        Real3 travel = flight.end - flight.position;
-        carry(flight, older);
-        ride = (flight.end - flight.position - travel) * (1.0f / max(seconds, 1e-12f));
+        Real3 travel = trajectory.end - trajectory.position;
+        move_with_emitter(trajectory, born_earlier);
+        emitter_velocity = (trajectory.end - trajectory.position - travel) * (1.0f / max(seconds, 1e-12f));
     }
     Impact impact = no_impact();
     if (has(HAS_COLLIDERS)) {
-        flight.loss = 1.0f - used.decay;
+        trajectory.drag_loss = 1.0f - used.decay;
         if (has(IS_LOCAL)) {
-            flight.velocity = flight.velocity + ride;
-            flight.end_velocity = flight.end_velocity + ride;
+            trajectory.velocity = trajectory.velocity + emitter_velocity;
+            trajectory.end_velocity = trajectory.end_velocity + emitter_velocity;
         }
-        impact = collide(flight, flying);
+        impact = collide(trajectory, moving);
         if (has(IS_LOCAL)) {
-            flight.end_velocity = flight.end_velocity - ride;
+            trajectory.end_velocity = trajectory.end_velocity - emitter_velocity;
         }
     }
     if (has(FEELS_FLUID)) {
-        flight.end = confined(p.position, flight.end);
+        trajectory.end = confine_to_fluid(p.position, trajectory.end);
     }
     // A particle flung beyond all reason dies where it was, before it can overflow. The lean forces are bounded.
     if (has(~LEAN_FEATURES & ~(HAS_STYLE | HAS_ORIGIN | HAS_SAMPLED_SHAPE))) {
-        Real squares = dot(flight.end, flight.end) + dot(flight.end_velocity, flight.end_velocity);
-        impact.lost = flying && !(squares < LARGEST * LARGEST);
+        Real squares = dot(trajectory.end, trajectory.end) + dot(trajectory.end_velocity, trajectory.end_velocity);
+        impact.out_of_range = moving && !(squares < LARGEST * LARGEST);
     }
-    p.position = has(HAS_COLLIDERS | IS_LOCAL | FEELS_FLUID) ? flatten(flight.end) : flight.end;
-    p.velocity = has(HAS_COLLIDERS) ? flatten(flight.end_velocity) : flight.end_velocity;
+    p.position = has(HAS_COLLIDERS | IS_LOCAL | FEELS_FLUID) ? flatten_if_planar(trajectory.end) : trajectory.end;
+    p.velocity = has(HAS_COLLIDERS) ? flatten_if_planar(trajectory.end_velocity) : trajectory.end_velocity;
     return impact;
 }
 
@@ -105,10 +106,10 @@ FN Weights whole_step_weights() {
 FN Mask has_event(int stream) { return (read_stream(stream).w & EVENT_TIME_MASK) != Uint(0u); }
 
 // Events last for one pass. A slot that is taken over starts counting them again.
-FN void clear_event(int stream, Mask fresh) {
-    StreamValue place = read_stream(stream);
-    Uint cleared = select(fresh, Uint(0u), place.w & ~EVENT_TIME_MASK);
-    write_stream(stream, cleared != place.w, make_stream_value(place.xyz, cleared));
+FN void clear_event(int stream, Mask is_new) {
+    StreamValue event_position = read_stream(stream);
+    Uint cleared = select(is_new, Uint(0u), event_position.w & ~EVENT_TIME_MASK);
+    write_stream(stream, cleared != event_position.w, make_stream_value(event_position.xyz, cleared));
 }
 
 // Leaves p, as it is at `tick`, for child emitters to read. A slot keeps one event of each kind a step.
@@ -127,85 +128,85 @@ FN void record_event(int stream, Mask where, Particle p, Uint tick, Uint detail)
 }
 
 FN void record_events(Particle p, Mask living, Mask dies, Uint since, Uint until, Impact impact) {
-    Particle struck = p;
-    struck.position = impact.position;
-    struck.velocity = impact.velocity;
-    Uint early = lesser(to_uint(impact.seconds_left * (1.0f / force_set.tick_seconds) + 0.5f), until - since);
+    Particle at_event = p;
+    at_event.position = impact.position;
+    at_event.velocity = impact.velocity;
+    Uint ticks_left = min_uint(to_uint(impact.seconds_left * (1.0f / force_set.tick_seconds) + 0.5f), until - since);
     if (has(RECORDS_HITS)) {
-        record_event(STREAM_HIT, impact.happened, struck, until - early, pack_normal(impact.normal));
+        record_event(STREAM_HIT, impact.happened, at_event, until - ticks_left, pack_normal(impact.normal));
     }
-    struck.position = select(impact.fatal, impact.position, p.position);
-    struck.velocity = select(impact.fatal, impact.velocity, p.velocity);
-    Uint last = select(impact.fatal, until - early, until);
+    at_event.position = select(impact.fatal, impact.position, p.position);
+    at_event.velocity = select(impact.fatal, impact.velocity, p.velocity);
+    Uint last = select(impact.fatal, until - ticks_left, until);
     if (has(RECORDS_DEATHS)) {
         Real3 normal = select(impact.fatal, impact.normal, unit_or(p.velocity, up3()));
-        record_event(STREAM_DEATH, dies, struck, last, pack_normal(normal));
+        record_event(STREAM_DEATH, dies, at_event, last, pack_normal(normal));
     }
     if (has(RECORDS_PATH)) {
-        record_event(STREAM_PATH, living, struck, last, since - force_set.start);
+        record_event(STREAM_PATH, living, at_event, last, since - force_set.start);
     }
 }
 
 // Takes p from its birth or the start of the pass to its death or the end of the pass.
-FN void live(INOUT(Particle) p, Mask living, Mask newborn) {
+FN void advance_particle(INOUT(Particle) p, Mask living, Mask newborn) {
     Mask survives = outlives_pass(p);
     Uint since = select(newborn, p.birth, Uint(force_set.start));
     Uint until = select(survives, end_tick(), death_tick(p));
     // Only children care where a particle is when it dies.
-    Mask flying = has(RECORDS_EVENTS) ? living : living && survives;
+    Mask moving = has(RECORDS_EVENTS) ? living : living && survives;
     Impact impact = no_impact();
-    if (force_set.ticks != 0u && any_lane(flying)) {
+    if (force_set.ticks != 0u && any_lane(moving)) {
         Real seconds = seconds_of(until - since);
         Weights weights = whole_step_weights();
-        if (any_lane(flying && until - since != Uint(force_set.ticks))) {
+        if (any_lane(moving && until - since != Uint(force_set.ticks))) {
             weights = step_weights(force_set.drag, seconds);
         }
         Particle moved = p;
         SET_ASIDE(HAS_SOLID_COLLIDERS, p);
-        impact = integrate(moved, flying, !newborn, since, seconds, weights);
+        impact = integrate(moved, moving, !newborn, since, seconds, weights);
         TAKE_BACK(HAS_SOLID_COLLIDERS, p);
-        p.position = select(flying && !impact.lost, moved.position, p.position);
-        p.velocity = select(flying && !impact.lost, moved.velocity, p.velocity);
+        p.position = select(moving && !impact.out_of_range, moved.position, p.position);
+        p.velocity = select(moving && !impact.out_of_range, moved.velocity, p.velocity);
     }
     Mask dies = living && (!survives || impact.fatal);
     if (has(RECORDS_EVENTS) && force_set.ticks != 0u) {
         record_events(p, living, dies, since, until, impact);
     }
-    p.tag = select(dies || impact.lost, p.tag & ~1u, p.tag);
+    p.tag = select(dies || impact.out_of_range, p.tag & ~1u, p.tag);
 }
 
 // The whole of a pass, for any particle.
 FN void step_slot(Uint slot) {
     Particle p = load_particle(slot);
-    Mask fresh = no_lanes();
+    Mask is_new = no_lanes();
     if (emitter.fresh_count != 0u) {
-        fresh = is_fresh(slot);
-        p.tag = select(fresh, Uint(0u), p.tag);
+        is_new = is_new_slot(slot);
+        p.tag = select(is_new, Uint(0u), p.tag);
     }
     if (has(RECORDS_DEATHS)) {
-        clear_event(STREAM_DEATH, fresh);
+        clear_event(STREAM_DEATH, is_new);
     }
     if (has(RECORDS_HITS)) {
-        clear_event(STREAM_HIT, fresh);
+        clear_event(STREAM_HIT, is_new);
     }
     if (has(RECORDS_PATH)) {
-        clear_event(STREAM_PATH, fresh);
+        clear_event(STREAM_PATH, is_new);
     }
     // The first round ends the lives that are about to be replaced, where children need to see that.
-    Mask candidate = may_be_due(p);
-    for (int turn = has(RECORDS_EVENTS) ? 0 : 1; turn < 2; ++turn) {
+    Mask candidate = may_spawn(p);
+    for (int stage = has(RECORDS_EVENTS) ? 0 : 1; stage < 2; ++stage) {
         Mask newborn = no_lanes();
-        if (turn == 1 && any_lane(candidate)) {
+        if (stage == 1 && any_lane(candidate)) {
             SpawnContext spawn = spawn_context_of(p);
             newborn = spawn.due;
             if (any_lane(newborn)) {
-                give_birth(p, spawn);
+                spawn_particle(p, spawn);
             }
         }
-        live(p, turn == 0 ? is_alive(p) && !outlives_pass(p) : is_alive(p), newborn);
+        advance_particle(p, stage == 0 ? is_alive(p) && !outlives_pass(p) : is_alive(p), newborn);
     }
     if (has(IS_IMMORTAL)) {
-        p.birth = select(end_tick() - p.birth > Uint(AGE_CUT_TICKS), end_tick() - OLDEST_TICKS, p.birth);
+        p.birth = select(end_tick() - p.birth > Uint(AGE_RESET_TICKS), end_tick() - OLDEST_TICKS, p.birth);
     }
     update_attributes(p, is_alive(p));
     write_stream(STREAM_POSITION, all_lanes(), make_stream_value(p.position, p.birth));
@@ -216,40 +217,40 @@ FN void step_slot(Uint slot) {
 // those that it left untouched because more happens to them. Only attributes with `stepped_by` change.
 FN Mask step_fast_path(INOUT(Particle) p) {
     Mask alive = is_alive(p);
-    Mask eventful = has(IS_COUNT) ? may_be_due(p) : may_be_due(p) || (alive && !outlives_pass(p));
+    Mask deferred = has(IS_COUNT) ? may_spawn(p) : may_spawn(p) || (alive && !outlives_pass(p));
     if (has(IS_IMMORTAL)) {
-        eventful = eventful || (alive && end_tick() - p.birth > Uint(AGE_CUT_TICKS));
+        deferred = deferred || (alive && end_tick() - p.birth > Uint(AGE_RESET_TICKS));
     }
     if (has(RECORDS_DEATHS)) {
-        eventful = eventful || has_event(STREAM_DEATH);
+        deferred = deferred || has_event(STREAM_DEATH);
     }
     if (has(RECORDS_HITS)) {
-        eventful = eventful || has_event(STREAM_HIT);
+        deferred = deferred || has_event(STREAM_HIT);
     }
     if (has(RECORDS_PATH)) {
-        return eventful || alive || has_event(STREAM_PATH);
+        return deferred || alive || has_event(STREAM_PATH);
     }
-    Mask flying = alive && !eventful;
-    if (!has(IS_COUNT) && !any_lane(flying)) {
-        return eventful;
+    Mask moving = alive && !deferred;
+    if (!has(IS_COUNT) && !any_lane(moving)) {
+        return deferred;
     }
     Particle moved = p;
-    Impact impact = integrate(moved, flying, all_lanes(), Uint(force_set.start), seconds_of(Uint(force_set.ticks)),
+    Impact impact = integrate(moved, moving, all_lanes(), Uint(force_set.start), seconds_of(Uint(force_set.ticks)),
                               whole_step_weights());
-    eventful = eventful || impact.lost;
+    deferred = deferred || impact.out_of_range;
     if (has(HAS_COLLIDERS)) {
-        eventful = eventful || impact.fatal;
+        deferred = deferred || impact.fatal;
     }
     if (has(RECORDS_HITS)) {
-        eventful = eventful || impact.happened;
+        deferred = deferred || impact.happened;
     }
     // For the simplest emitters every event is a birth or a death, which makes the old state moot.
     if (!has(~(IS_COUNT | IS_RING | IS_PLANAR))) {
         p = moved;
-        return eventful;
+        return deferred;
     }
-    p.position = select(flying && !eventful, moved.position, p.position);
-    p.velocity = select(flying && !eventful, moved.velocity, p.velocity);
-    update_attributes(p, flying && !eventful);
-    return eventful;
+    p.position = select(moving && !deferred, moved.position, p.position);
+    p.velocity = select(moving && !deferred, moved.velocity, p.velocity);
+    update_attributes(p, moving && !deferred);
+    return deferred;
 }

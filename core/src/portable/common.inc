@@ -47,7 +47,7 @@ struct Interpreter {
     FN void run() const {
         const auto* instructions = reinterpret_cast<const Instruction*>(code + word_count<ProgramHeader>);
         // The two registers after the program's own keep a curl's other components.
-        const int spare = header().register_count;
+        const int curl_register = header().register_count;
         for (uint i = 0; i < header().instruction_count; ++i) {
             const Instruction next = instructions[i];
 #define MOTE_CASE(name, value)            \
@@ -60,9 +60,9 @@ struct Interpreter {
             switch (next.op) {
                 MOTE_OPERATIONS(MOTE_RUN)
                 MOTE_CASE(random, random_unit(keys[k], CHANNEL_EXPRESSION + next.a))
-                MOTE_CASE(curl_x, keep(op_curl(at(next.a, k), at(next.b, k), at(next.c, k)), spare, k))
-                MOTE_CASE(curl_y, at(spare, k))
-                MOTE_CASE(curl_z, at(spare + 1, k))
+                MOTE_CASE(curl_x, store_curl(op_curl(at(next.a, k), at(next.b, k), at(next.c, k)), curl_register, k))
+                MOTE_CASE(curl_y, at(curl_register, k))
+                MOTE_CASE(curl_z, at(curl_register + 1, k))
                 MOTE_CASE(uniform, from_bits(Uint(uniforms[next.a])))
             }
 #undef MOTE_RUN
@@ -70,9 +70,9 @@ struct Interpreter {
         }
     }
 
-    FN Real keep(const Real3& curl, int spare, int part) const {
-        at(spare, part) = curl.y;
-        at(spare + 1, part) = curl.z;
+    FN Real store_curl(const Real3& curl, int curl_register, int part) const {
+        at(curl_register, part) = curl.y;
+        at(curl_register + 1, part) = curl.z;
         return curl.x;
     }
 

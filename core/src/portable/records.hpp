@@ -27,8 +27,8 @@
 // Registers limit how many threads a GPU runs at once, so a kernel that has any of these features moves a value to
 // shared memory while long work does not need it. Only one value of each type can be aside at a time.
 #if defined(__CUDA_ARCH__)
-#define SET_ASIDE(features, value) this->storage.template set_aside<sets_aside(Allowed, features)>(value)
-#define TAKE_BACK(features, value) this->storage.template take_back<sets_aside(Allowed, features)>(value)
+#define SET_ASIDE(features, value) this->storage.template set_aside<saves_to_shared(Allowed, features)>(value)
+#define TAKE_BACK(features, value) this->storage.template take_back<saves_to_shared(Allowed, features)>(value)
 #define NOT_UNROLLED _Pragma("unroll 1")
 #else
 #define SET_ASIDE(features, value)
@@ -59,7 +59,7 @@ static_assert(word_count<CurveKey> == KEY_WORDS && word_count<BirthRecord> == BI
 static_assert(offsetof(BirthRecord, rotation) == sizeof(uint) * BIRTH_ROTATION);
 
 /// The kernel with every feature is allowed more registers, and may need all its shared memory for expressions.
-MOTE_PORTABLE constexpr bool sets_aside(uint allowed, uint features) {
+MOTE_PORTABLE constexpr bool saves_to_shared(uint allowed, uint features) {
     return allowed != ALL_FEATURES && (allowed & features) != 0;
 }
 

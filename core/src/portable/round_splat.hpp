@@ -22,7 +22,7 @@ MOTE_PORTABLE MOTE_INLINE std::uint64_t splat_word(Real3 light, float dither) {
 /// A particle's light, spread over a soft dot.
 struct RoundSplat {
     float x, y;
-    float inverse;  // of its radius squared
+    float inverse_radius_squared;  // of its radius squared
     Real3 peak;
     float dither;
     uint left, top, right, bottom;  // of the pixels that it may reach; the last two are beyond them
@@ -36,8 +36,8 @@ struct RoundSplat {
         const auto edge = [](float at, uint extent) {
             return to_uint(clamp(at + 0.5F, 0, static_cast<float>(extent)));
         };
-        inverse = 1 / (radius * radius);
-        peak = light * (inverse * (0.25F / DOT_COVERAGE));
+        inverse_radius_squared = 1 / (radius * radius);
+        peak = light * (inverse_radius_squared * (0.25F / DOT_COVERAGE));
         left = edge(x - radius, view.width);
         top = edge(y - radius, view.height);
         right = edge(x + radius, view.width);
@@ -51,7 +51,7 @@ struct RoundSplat {
     MOTE_PORTABLE MOTE_INLINE void add_pixel(const ViewUniforms& view, uint column, uint row, const Add& add) const {
         const float across = to_real(column) + 0.5F - x;
         const float down = to_real(row) + 0.5F - y;
-        if (const float weight = dot_profile((across * across + down * down) * inverse); weight > 0) {
+        if (const float weight = dot_profile((across * across + down * down) * inverse_radius_squared); weight > 0) {
             add((row + 1) * splat_stride(view.width) + column + 1, splat_word(peak * weight, dither));
         }
     }

@@ -189,11 +189,11 @@ FN void spill_words(uint (&words)[lanes], const Uint& x) {
 
 /// The four words from each lane's place on.
 FN WordRun gather_run(const uint* words, const Uint& at) {
-    HWY_ALIGN uint places[lanes];
-    spill_words(places, at);
+    HWY_ALIGN uint offsets[lanes];
+    spill_words(offsets, at);
     WordRun run;
-    gather_half(words, places, run.first.low, run.second.low, run.third.low, run.fourth.low);
-    gather_half(words, places + half_lanes, run.first.high, run.second.high, run.third.high, run.fourth.high);
+    gather_half(words, offsets, run.first.low, run.second.low, run.third.low, run.fourth.low);
+    gather_half(words, offsets + half_lanes, run.first.high, run.second.high, run.third.high, run.fourth.high);
     return run;
 }
 /// `at` counts whole runs.
