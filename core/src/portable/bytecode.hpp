@@ -1,9 +1,10 @@
-// The form in which expressions reach the backends: straight-line code over scalar registers.
+// The bytecode that expressions are compiled to for the backends: straight-line code over scalar registers.
 #pragma once
 
 #include "portable/records.hpp"
 
-// Operations with one result. Each is the function op_<name> in physics/operations.glsl.
+// The operations that take up to three registers and give one. Each is the function op_<name> in
+// physics/operations.glsl.
 #define MOTE_OPERATIONS(X) \
     X(add)                 \
     X(subtract)            \
@@ -25,7 +26,7 @@
     X(angle)               \
     X(noise)
 
-// The first registers start out holding these members of Variables.
+// The members of Variables, and the register that holds each when a program starts.
 #define MOTE_VARIABLES(X)  \
     X(0, position.x)       \
     X(1, position.y)       \
@@ -47,11 +48,11 @@ enum class Op : std::uint8_t {
 #define MOTE_ENUMERATE(name) name,
     MOTE_OPERATIONS(MOTE_ENUMERATE)
 #undef MOTE_ENUMERATE
-        random,  // `a` is the channel
-    curl_x,      // computes all three components; the next two fetch the rest
+        random,  // Gives the particle's random number for channel `a`.
+    curl_x,      // Computes a curl and gives its x. The next two give the y and z of the same curl.
     curl_y,
     curl_z,
-    uniform,  // loads uniform `a`
+    uniform,  // Loads uniform `a`.
 };
 
 inline constexpr int variable_count = 13;
@@ -59,16 +60,16 @@ inline constexpr int most_registers = 64;
 
 struct Instruction {
     Op op;
-    std::uint8_t result;
-    std::uint16_t a, b, c;  // registers
+    std::uint8_t result;    // The destination register.
+    std::uint16_t a, b, c;  // The operand registers, unless the operation says otherwise.
 };
 
 /// A program is this header, then its instructions.
 struct ProgramHeader {
     uint instruction_count;
-    uint variables;  // a bit for each that is read
-    std::uint8_t results[3];
-    std::uint8_t register_count;
+    uint variables;               // A bit for each of MOTE_VARIABLES that the program reads.
+    std::uint8_t results[3];      // The registers that hold the result's x, y and z.
+    std::uint8_t register_count;  // It excludes the two registers that the interpreter uses for a curl.
 };
 
 }  // namespace mote::records

@@ -1,7 +1,8 @@
-// The physics that needs no emitter, and the expression interpreter, for whichever prelude is in scope.
+// The part of the physics that needs no emitter, and the expression interpreter. scalar.hpp and simd.hpp each include
+// this file after defining Real, Uint and Mask.
 
-// A GPU's own division and square root may be off in the last place. Users round theirs down, as in mod(id, 41), which
-// would turn that into a whole unit.
+// A GPU's fast division and square root may be wrong in the last place. Expressions often round their results down, as
+// in mod(id, 41), which would turn that error into a whole unit, so expressions use these exact forms.
 #ifdef __CUDA_ARCH__
 FN Real exact_quotient(Real a, Real b) { return __fdiv_rn(a, b); }
 FN Real exact_root(Real x) { return __fsqrt_rn(x); }
@@ -10,7 +11,7 @@ FN Real exact_quotient(const Real& a, const Real& b) { return a / b; }
 FN Real exact_root(const Real& x) { return sqrt(x); }
 #endif
 
-// GLSL has this built in.
+// GLSL has clamp() built in.
 FN Real clamp(const Real& x, const Real& low, const Real& high) { return min(max(x, low), high); }
 
 // clang-format off
@@ -23,7 +24,8 @@ FN Real clamp(const Real& x, const Real& low, const Real& high) { return min(max
 #include "physics/post.glsl"
 // clang-format on
 
-/// Runs a program on `Width` vectors of particles at once, which spreads the cost of each instruction.
+/// Runs a program on `Width` vectors of particles at once, which spreads the cost of decoding each instruction. Call
+/// load() for each vector, then run(), then result() for each vector. `part` is a vector's index.
 template <int Width, class Registers>
 struct Interpreter {
     const uint* code;
@@ -46,7 +48,7 @@ struct Interpreter {
 
     FN void run() const {
         const auto* instructions = reinterpret_cast<const Instruction*>(code + word_count<ProgramHeader>);
-        // The two registers after the program's own keep a curl's other components.
+        // Two registers after the program's own hold the y and z components of the latest curl.
         const int curl_register = header().register_count;
         for (uint i = 0; i < header().instruction_count; ++i) {
             const Instruction next = instructions[i];
@@ -70,6 +72,7 @@ struct Interpreter {
         }
     }
 
+    /// Stores a curl's y and z components for the instructions that follow, and returns its x component.
     FN Real store_curl(const Real3& curl, int curl_register, int part) const {
         at(curl_register, part) = curl.y;
         at(curl_register + 1, part) = curl.z;
@@ -82,6 +85,7 @@ struct Interpreter {
     }
 };
 
+/// Runs a program on one vector of particles.
 template <class Registers>
 FN Real3 interpret(const uint* code, const uint* uniforms, const Variables& variables, Registers registers) {
     Interpreter<1, Registers> interpreter{code, uniforms, registers, {}};

@@ -1,6 +1,8 @@
-// The physics of one emitter, for whichever prelude is in scope. `Storage` supplies the particle's streams and
-// runs its expressions; features outside `Allowed` are compiled out, and those in `Certain` are never tested for.
-// Where colliders are certain, there is exactly one.
+// The physics of one emitter, as a class whose members are the functions of core/physics. scalar.hpp and simd.hpp each
+// include this file. physics/particle.glsl describes the functions that are defined here for the physics to call.
+//
+// `Storage` supplies the particle's streams and runs its expressions. Features outside `Allowed` are compiled out, and
+// features in `Certain` are assumed without a test. If `Certain` has HAS_COLLIDERS, there must be exactly one collider.
 template <uint Allowed, class Storage, uint Certain = 0>
 struct Physics {
     Storage storage;

@@ -1,10 +1,12 @@
-// The physics' records and constants as C++. This header and its neighbours are C++17, for nvcc.
+// Compiles the physics' records and constants as C++, and defines the macros that the physics is written with. This
+// header and its neighbours are C++17, because nvcc compiles them too.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 
+// MOTE_PORTABLE marks a function that both the host and CUDA kernels call.
 #if defined(__CUDACC__)
 #define MOTE_PORTABLE __host__ __device__
 #define MOTE_INLINE __forceinline__
@@ -24,8 +26,9 @@
 #define MOTE_UNROLL
 #endif
 
-// Registers limit how many threads a GPU runs at once, so a kernel that has any of these features moves a value to
-// shared memory while long work does not need it. Only one value of each type can be aside at a time.
+// Registers limit how many threads a GPU runs at once. A CUDA kernel that has any of `features` therefore saves `value`
+// to shared memory before long work that does not need it, and restores it afterwards. Only one value of each type can
+// be saved at a time. On other backends these macros do nothing.
 #if defined(__CUDA_ARCH__)
 #define SET_ASIDE(features, value) this->storage.template set_aside<saves_to_shared(Allowed, features)>(value)
 #define TAKE_BACK(features, value) this->storage.template take_back<saves_to_shared(Allowed, features)>(value)
@@ -36,6 +39,7 @@
 #define NOT_UNROLLED
 #endif
 
+// render/shaders/prelude.glsl defines the same macros for GLSL.
 #define CONSTANT static constexpr
 #define INOUT(Type) Type&
 #define RECORD(Type, name, block, at) const Type& name = record_at<Type>(this->words_of(block) + (at))
@@ -58,7 +62,8 @@ static_assert(word_count<FieldTerms> <= FORCE_WORDS - FORCE_TERMS_AT && word_cou
 static_assert(word_count<CurveKey> == KEY_WORDS && word_count<BirthRecord> == BIRTH_WORDS);
 static_assert(offsetof(BirthRecord, rotation) == sizeof(uint) * BIRTH_ROTATION);
 
-/// The kernel with every feature is allowed more registers, and may need all its shared memory for expressions.
+/// Returns whether a kernel with the `allowed` features saves a value that is marked with `features`. The kernel with
+/// every feature never does: it is allowed more registers, and may need all its shared memory for expressions.
 MOTE_PORTABLE constexpr bool saves_to_shared(uint allowed, uint features) {
     return allowed != ALL_FEATURES && (allowed & features) != 0;
 }
@@ -74,26 +79,27 @@ Record& writable_record_at(uint* words) {
     return *reinterpret_cast<Record*>(words);
 }
 
+/// Copies a record into a table, starting at these words.
 template <class Record>
 void put_record(std::uint32_t* words, const Record& record) {
     std::memcpy(words, &record, sizeof record);
 }
 
-/// What particles read of a fluid, from its first ghost cell on.
+/// The fluid's arrays that particles sample, starting at the first ghost cell. physics/fluid.glsl describes them.
 struct FluidNodes {
-    const uint* nodes = nullptr;
-    const uint* looks = nullptr;
-    std::size_t count = 0;
+    const uint* nodes = nullptr;  // Four words of velocity for each cell.
+    const uint* looks = nullptr;  // One word of temperature and light for each cell.
+    std::size_t count = 0;        // The number of cells, including ghosts.
 };
 
-/// Where the physics finds one emitter's records and the memory that it gathers from.
+/// The memory that the physics of one emitter reads. None of it is owned.
 struct Bindings {
-    const uint* emitter_block;
-    const uint* force_set_block;
-    const uint* table;
-    const uint* assets;
+    const uint* emitter_block;    // It starts with an EmitterRecord.
+    const uint* force_set_block;  // It starts with a ForceSet.
+    const uint* table;            // The table space.
+    const uint* assets;           // The asset space.
     FluidNodes fluid = {};
-    const uint* programs = assets;
+    const uint* programs = assets;  // The base of each ProgramRecord's `code_at`.
 };
 
 }  // namespace mote::records

@@ -1,31 +1,32 @@
-// What the CPU and CUDA splatters share beyond the physics: 64-bit pixels, and large dots.
+// Code that the CPU and CUDA splat kernels share: 64-bit pixels, and splats that are large enough to draw as dots.
 #pragma once
 
 #include "portable/scalar.hpp"
 
 namespace mote::scalar {
 
-/// Each channel's top bit.
+/// The top bit of each channel, which an addition sets when the channel overflows.
 inline constexpr std::uint64_t splat_guards = (1ULL | 1ULL << SPLAT_BITS | 1ULL << 2 * SPLAT_BITS) << (SPLAT_BITS - 1);
 
-/// Makes each channel full whose top bit is in `guards`. Adding and saturating is associative, so a picture does not
-/// depend on the order of its splats.
+/// Saturates each channel of `sum` whose top bit is set in `guards`. Saturating addition is associative, so a picture
+/// does not depend on the order of its splats.
 MOTE_PORTABLE MOTE_INLINE std::uint64_t saturate_channels(std::uint64_t sum, std::uint64_t guards) {
     return (sum | (guards - (guards >> (SPLAT_BITS - 1)))) & ~splat_guards;
 }
 
+/// Clamps, dithers and packs light, in levels, into a pixel.
 MOTE_PORTABLE MOTE_INLINE std::uint64_t splat_word(Real3 light, float dither) {
     const Packed words = pack_light(within_splat_range(light), dither);
     return std::uint64_t{words.high} << 32U | words.low;
 }
 
-/// A particle's light, spread over a soft dot.
+/// A particle's light, spread over a soft dot. Lengths are in pixels.
 struct RoundSplat {
-    float x, y;
-    float inverse_radius_squared;  // of its radius squared
-    Real3 peak;
+    float x, y;  // The centre, from the top left corner of the picture.
+    float inverse_radius_squared;
+    Real3 peak;  // The light at the centre, in levels.
     float dither;
-    uint left, top, right, bottom;  // of the pixels that it may reach; the last two are beyond them
+    uint left, top, right, bottom;  // The bounding box. `right` and `bottom` are exclusive.
 
     RoundSplat() = default;
 
@@ -46,7 +47,7 @@ struct RoundSplat {
 
     [[nodiscard]] MOTE_PORTABLE MOTE_INLINE uint area() const { return (right - left) * (bottom - top); }
 
-    /// Calls add(pixel, word) if it lights this pixel.
+    /// Calls add(pixel index, packed light) if the dot covers this pixel.
     template <class Add>
     MOTE_PORTABLE MOTE_INLINE void add_pixel(const ViewUniforms& view, uint column, uint row, const Add& add) const {
         const float across = to_real(column) + 0.5F - x;

@@ -1,4 +1,4 @@
-// The prelude that binds the physics to plain floats: for CUDA threads, and for the host's own sums.
+// The prelude that binds the physics to plain floats, for CUDA threads and for single values on the host.
 #pragma once
 
 #include <cmath>
@@ -29,6 +29,7 @@ FN bool any_lane(Mask mask) { return mask; }
 FN Real abs(Real x) { return ::fabsf(x); }
 FN Real floor(Real x) { return ::floorf(x); }
 FN Real sqrt(Real x) { return ::sqrtf(x); }
+// to_real() and to_uint() treat the word as a signed integer, as SIMD conversions do.
 FN Real to_real(Uint x) { return static_cast<Real>(static_cast<std::int32_t>(x)); }
 FN Uint gather_words(const uint* words, Uint at) { return words[at]; }
 
@@ -58,10 +59,12 @@ FN Real from_bits(Uint x) {
 }
 #endif
 
-struct WordRun {  // consecutive words
+/// Four consecutive words.
+struct WordRun {
     Uint first, second, third, fourth;
 };
 
+/// Returns the four words that start at `words[at]`.
 FN WordRun gather_run(const uint* words, Uint at) {
     uint run[4];
 #ifdef __CUDA_ARCH__
@@ -75,7 +78,7 @@ FN WordRun gather_run(const uint* words, Uint at) {
     return {run[0], run[1], run[2], run[3]};
 }
 
-/// `at` counts whole runs, which are aligned, so that a GPU loads one at once.
+/// Returns the four words that start at `words[4 * at]`. They must be aligned, so that a GPU can load them at once.
 FN WordRun gather_quad(const uint* words, Uint at) {
 #ifdef __CUDA_ARCH__
     const uint4 quad = reinterpret_cast<const uint4*>(words)[at];
@@ -86,7 +89,7 @@ FN WordRun gather_quad(const uint* words, Uint at) {
 }
 
 #include "portable/common.inc"
-// This order matters.
+// This file needs the definitions in common.inc, so it must come second.
 #include "portable/emitter_physics.inc"
 
 }  // namespace mote::scalar

@@ -23,7 +23,8 @@ using RealTag = hn::ScalableTag<float>;
 using UintTag = hn::RebindToUnsigned<RealTag>;
 using IntTag = hn::RebindToSigned<RealTag>;
 
-// Every value is two vectors. One particle's arithmetic is a long chain, and two chains keep the processor busy.
+// Every value is a pair of vectors. A particle's arithmetic is one long dependency chain, and running two chains hides
+// its latency.
 inline constexpr uint half_lanes = hn::MaxLanes(RealTag());
 inline constexpr uint lanes = 2 * half_lanes;
 
@@ -113,7 +114,7 @@ FN Uint select(const Mask& where, const Uint& a, const Uint& b) {
 FN bool any_lane(const Mask& mask) { return !hn::AllFalse(RealTag(), hn::Or(mask.low, mask.high)); }
 FN Real reciprocal_sqrt(const Real& x) { return 1.0F / sqrt(x); }
 
-/// A bit for each lane.
+/// Returns the mask as one bit for each lane, with lane 0 lowest.
 FN uint lane_bits(const Mask& mask) {
     std::uint8_t low[8] = {};
     std::uint8_t high[8] = {};
@@ -136,6 +137,7 @@ FN void store_reals(float* reals, const Real& x) {
     hn::StoreU(x.low, RealTag(), reals);
     hn::StoreU(x.high, RealTag(), reals + half_lanes);
 }
+/// Stores four values interleaved, so that each lane fills four consecutive floats.
 FN void store_quads(float* reals, const Real& a, const Real& b, const Real& c, const Real& d) {
     hn::StoreInterleaved4(a.low, b.low, c.low, d.low, RealTag(), reals);
     hn::StoreInterleaved4(a.high, b.high, c.high, d.high, RealTag(), reals + std::size_t{2} * lanes);
@@ -144,12 +146,13 @@ FN Uint gather_words(const uint* words, const Uint& at) {
     return {hn::GatherIndex(UintTag(), words, hn::BitCast(IntTag(), at.low)),
             hn::GatherIndex(UintTag(), words, hn::BitCast(IntTag(), at.high))};
 }
-struct WordRun {  // consecutive words
+/// Four consecutive words for each lane.
+struct WordRun {
     Uint first, second, third, fourth;
 };
 
 #if HWY_TARGET != HWY_SCALAR
-// Each block of the vector gets the run of every fourth lane.
+// Loads each 128-bit block of a vector with the four words at `at[0]`, `at[4]`, `at[8]` and so on.
 template <class Tag>
 FN hn::Vec<Tag> load_runs(Tag tag, const uint* words, const uint* at) {
     if constexpr (hn::MaxLanes(Tag()) == 4) {
@@ -161,7 +164,8 @@ FN hn::Vec<Tag> load_runs(Tag tag, const uint* words, const uint* at) {
 }
 #endif
 
-// A load for each lane and a transposition take a fifth of the time of four gather instructions.
+// Gathers four consecutive words for each lane of one vector. One load for each lane and a transposition take a fifth
+// of the time of four gather instructions.
 FN void gather_half(const uint* words, const uint* at, hn::Vec<UintTag>& first, hn::Vec<UintTag>& second,
                     hn::Vec<UintTag>& third, hn::Vec<UintTag>& fourth) {
     const UintTag tag;
@@ -179,7 +183,8 @@ FN void gather_half(const uint* words, const uint* at, hn::Vec<UintTag>& first, 
 #endif
 }
 
-/// Loading each word back is faster than the extractions that a compiler would turn the loads into.
+/// Stores a value, and makes the compiler read its words back from memory. Those loads are faster than the lane
+/// extractions that the compiler would otherwise use.
 FN void spill_words(uint (&words)[lanes], const Uint& x) {
     store_words(words, x);
 #ifdef __GNUC__
@@ -187,7 +192,7 @@ FN void spill_words(uint (&words)[lanes], const Uint& x) {
 #endif
 }
 
-/// The four words from each lane's place on.
+/// Returns, for each lane, the four words that start at `words[at]`.
 FN WordRun gather_run(const uint* words, const Uint& at) {
     HWY_ALIGN uint offsets[lanes];
     spill_words(offsets, at);
@@ -196,13 +201,13 @@ FN WordRun gather_run(const uint* words, const Uint& at) {
     gather_half(words, offsets + half_lanes, run.first.high, run.second.high, run.third.high, run.fourth.high);
     return run;
 }
-/// `at` counts whole runs.
+/// Returns, for each lane, the four words that start at `words[4 * at]`.
 FN WordRun gather_quad(const uint* words, const Uint& at) { return gather_run(words, at << 2U); }
 
 FN Uint lane_numbers() { return {hn::Iota(UintTag(), 0), hn::Iota(UintTag(), half_lanes)}; }
 
 #include "portable/common.inc"
-// This order matters.
+// This file needs the definitions in common.inc, so it must come second.
 #include "portable/emitter_physics.inc"
 
 }  // namespace mote::HWY_NAMESPACE

@@ -1,4 +1,4 @@
-// Real3's arithmetic, for whichever Real and Real3 are in scope.
+// The arithmetic of Real3, for whichever Real and Real3 are in scope. GLSL has these operators built in.
 FN Real3 operator+(const Real3& a, const Real3& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
 FN Real3 operator-(const Real3& a, const Real3& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
 FN Real3 operator*(const Real3& a, const Real3& b) { return {a.x * b.x, a.y * b.y, a.z * b.z}; }
