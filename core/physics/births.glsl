@@ -1,17 +1,17 @@
-// Which slots give birth in this pass, when, and in what state.
+// Decides which slots spawn a particle in this pass, at which tick, and in what state.
 
-// The circumstances of a birth, in world space.
+// The time of a birth, and the frame in which the emitter's shape is placed for it. Vectors are in world space.
 struct SpawnContext {
-    Mask due;
-    Uint tick;
-    Uint tag;
-    Real fraction;  // of the pass, finer than the tick
-    Real3 position;
-    Real3 velocity;
-    Real3 normal;
-    Real3 tint;
-    Quaternion rotation;
-    Real scale;
+    Mask due;             // The slot spawns a particle in this pass.
+    Uint tick;            // The tick of birth.
+    Uint tag;             // The new particle's tag.
+    Real fraction;        // The time of birth as a fraction of the pass. It can be finer than a tick.
+    Real3 position;       // The origin of the shape.
+    Real3 velocity;       // The inherited velocity, which is added to the launch velocity.
+    Real3 normal;         // The direction for AIM_HIT_NORMAL.
+    Real3 tint;           // A factor on the particle's colour.
+    Quaternion rotation;  // It rotates the shape and the launch velocity.
+    Real scale;           // A factor on the shape, the launch velocity and the particle's size.
 };
 
 FN SpawnContext make_spawn_context(Mask due, Uint tick, Uint number) {
@@ -32,7 +32,8 @@ FN SpawnContext make_spawn_context(Mask due, Uint tick, Uint number) {
     return spawn;
 }
 
-// A slot's place among those that this pass takes over; it is one of them if that is below fresh_count.
+// Returns a slot's index among the slots that this pass newly allocates. For any other slot, the result is at least
+// their count.
 FN Uint new_slot_index(Uint slot) {
     Uint index = slot - emitter.fresh_first;
     return select(is_negative(index), index + emitter.capacity, index);
@@ -40,8 +41,8 @@ FN Uint new_slot_index(Uint slot) {
 
 FN Mask is_new_slot(Uint slot) { return new_slot_index(slot) < Uint(emitter.fresh_count); }
 
-// A count emitter's slot is refilled at the very tick of death, more than once if lives are shorter than a
-// step. Its first particles start part of the way through their lives.
+// A count emitter respawns a slot at the tick of its particle's death. If lives are shorter than a step, the
+// generations that end within the pass are skipped. The first particle in a slot starts at a random age.
 FN SpawnContext count_spawn_context(Particle p) {
     Mask due = !outlives_pass(p);
     Mask is_new = is_new_slot(p.slot);
@@ -60,7 +61,7 @@ FN SpawnContext count_spawn_context(Particle p) {
     return make_spawn_context(due || is_new, latest.birth, latest.tag >> 1u);
 }
 
-// A ring's births are listed by the host, in batches of even spacing.
+// A ring's births are listed by the host, in evenly spaced batches. Each new slot searches for its own batch.
 FN SpawnContext ring_spawn_context(Particle p) {
     Uint index = new_slot_index(p.slot);
     Uint batch = find_interval(TABLE_SPACE, emitter.births_at, emitter.batch_count, index);
@@ -83,7 +84,7 @@ FN SpawnContext ring_spawn_context(Particle p) {
     return spawn;
 }
 
-// Ten bits an axis, exact along the axes.
+// Packs a unit vector into ten bits for each component. The six axis directions are exact.
 FN Uint pack_normal(Real3 normal) {
     return to_uint(normal.x * 511.0f + 511.5f) | (to_uint(normal.y * 511.0f + 511.5f) << 10u) |
            (to_uint(normal.z * 511.0f + 511.5f) << 20u);
@@ -94,9 +95,10 @@ FN Real3 unpack_normal(Uint word) {
     return unit_or(steps - Real3(511.0f, 511.0f, 511.0f), up3());
 }
 
-struct ChildSlot {  // a child slot's place among its parent's
-    Uint parent;
-    Uint index;
+// The place of a sub-emitter's slot in relation to the parent emitter.
+struct ChildSlot {
+    Uint parent;  // The parent slot that owns this slot.
+    Uint index;   // The index among that parent's child slots.
 };
 
 FN ChildSlot child_slot_of(Uint slot) {
@@ -106,13 +108,13 @@ FN ChildSlot child_slot_of(Uint slot) {
     return child;
 }
 
-// Along a path the lanes take turns: this is how many turns away a lane is.
+// A parent's child slots spawn along its path in round-robin order. Returns how many births come before this slot's.
 FN Uint births_until(ChildSlot child) {
     Uint births_ahead = child.index - emitter.link.next_child_slot;
     return select(is_negative(births_ahead), births_ahead + emitter.link.slots_per_parent, births_ahead);
 }
 
-// A cheap test that every child birth passes.
+// A cheap, conservative test of whether a sub-emitter's slot spawns in this pass.
 FN Mask child_may_spawn(ChildSlot child) {
     if (force_set.ticks == 0u) {
         return no_lanes();
@@ -123,8 +125,9 @@ FN Mask child_may_spawn(ChildSlot child) {
     return (read_parent(emitter.link.stream, child.parent).w & EVENT_TIME_MASK) != Uint(0u);
 }
 
-// A child slot reads the event that its own parent slot recorded in this step. A death or a hit fills the next
-// group of lanes, unless those still live. A path event is the parent's flight through the step.
+// A sub-emitter's slot reads the event that its parent slot recorded in this pass. A death or a hit fills the parent's
+// next group of child slots. A path event describes the parent's motion through the pass, and children are spaced along
+// it. In both cases, a slot whose particle is still alive does not spawn.
 FN SpawnContext child_spawn_context(Particle p) {
     ChildSlot child = child_slot_of(p.slot);
     StreamValue event_position = read_parent(emitter.link.stream, child.parent);
@@ -136,6 +139,7 @@ FN SpawnContext child_spawn_context(Particle p) {
     Uint ordinal = Uint(0u);
     Real3 normal = unit_or(event_velocity.xyz, up3());
     if (emitter.link.stream == STREAM_PATH) {
+        // Find the tick of this slot's birth, with a random phase for each parent. The parent must be alive then.
         Uint births_ahead = births_until(child);
         Uint progress = (births_ahead << 16u) + (event_velocity.w & 0xffffu) - emitter.link.phase;
         due = due && progress < Uint(emitter.link.span);
@@ -143,6 +147,7 @@ FN SpawnContext child_spawn_context(Particle p) {
         due = due && !(time < event_color.w) && time < event_time;
         ordinal = births_ahead + emitter.link.next_serial;
     } else {
+        // The parent's count of events selects the group of slots.
         Uint events = event_position.w >> EVENT_TIME_BITS;
         ordinal =
             child.index - (events - divide(events, emitter.link.groups) * emitter.link.groups) * emitter.link.burst;
@@ -161,7 +166,7 @@ FN SpawnContext child_spawn_context(Particle p) {
     return spawn;
 }
 
-// Moves a spawn to where the emitter is at that moment.
+// Returns the spawn context with the emitter's position, velocity and rotation at the time of birth applied.
 FN SpawnContext apply_emitter_path(SpawnContext base) {
     SpawnContext spawn = base;
     Real f = saturate(spawn.fraction);
@@ -184,7 +189,7 @@ FN SpawnContext apply_emitter_path(SpawnContext base) {
     return spawn;
 }
 
-// Uniform over the solid angle of the launch cone; in the plane, over its angle.
+// Returns a direction that is uniform over the launch cone's solid angle, or over its angle in a planar effect.
 FN Real3 launch_direction(Real3 axis, Real cone, Uint key) {
     Real u = random_unit(key, CHANNEL_CONE);
     if (has(IS_PLANAR)) {
@@ -199,6 +204,7 @@ FN Real3 launch_direction(Real3 axis, Real cone, Uint key) {
     return axis * local.y + across * local.x + along * local.z;
 }
 
+// Returns a new particle's velocity in the emitter's axes, without what it inherits.
 FN Real3 launch_velocity(ShapeSample sampled, SpawnContext spawn, Uint key) {
     Real f = saturate(spawn.fraction);
     Real3 velocity = Real3(emitter.launch.velocity) + Real3(emitter.launch.velocity_change) * f;
@@ -208,6 +214,7 @@ FN Real3 launch_velocity(ShapeSample sampled, SpawnContext spawn, Uint key) {
     Real3 axis = unit_or(Real3(emitter.launch.direction) + Real3(emitter.launch.direction_change) * f, up3());
     Real cone = Real(emitter.launch.cone);
     if (emitter.launch.aim == AIM_RADIAL) {
+        // A sample at the very centre has no outward direction, so it is launched in any direction.
         cone = select(dot(sampled.outward, sampled.outward) > TINY, cone, Real(2.0f));
         axis = unit_or(sampled.outward, axis);
     } else if (has(IS_CHILD) && emitter.launch.aim == AIM_HIT_NORMAL) {
@@ -219,7 +226,8 @@ FN Real3 launch_velocity(ShapeSample sampled, SpawnContext spawn, Uint key) {
 
 FN Real3 flatten_if_planar(Real3 v) { return has(IS_PLANAR) ? Real3(v.x, v.y, 0.0f) : v; }
 
-// Birth expressions run in this order, in the emitter's axes, and each sees what those before it set.
+// Runs the birth expressions for position, velocity, colour and size, in that order. They work in the emitter's axes,
+// and each sees the position and velocity that earlier ones set.
 FN void run_birth_programs(INOUT(Particle) p, INOUT(Real3) color, INOUT(Real) size) {
     for (int i = 0; i < 4; ++i) {
         ProgramRecord program = i == 0   ? emitter.birth_position
@@ -242,12 +250,13 @@ FN void run_birth_programs(INOUT(Particle) p, INOUT(Real3) color, INOUT(Real) si
     }
 }
 
-// Replaces p where the spawn is due.
+// Replaces p with a new particle in the lanes where a birth is due.
 FN void spawn_particle(INOUT(Particle) p, SpawnContext base) {
     SpawnContext spawn = base;
     if (emitter.posed == 0u) {
         spawn = apply_emitter_path(base);
     }
+    // Make the new particle in the emitter's axes.
     Particle spawned = p;
     spawned.birth = spawn.tick;
     spawned.tag = spawn.tag;
@@ -261,6 +270,7 @@ FN void spawn_particle(INOUT(Particle) p, SpawnContext base) {
     if (has(HAS_EXPRESSIONS)) {
         run_birth_programs(spawned, color, size);
     }
+    // Transform it to world space, and keep it only where a birth is due.
     Mask due = spawn.due;
     p.position = select(due, flatten_if_planar(spawn.position + rotate(spawn.rotation, spawned.position * spawn.scale)),
                         p.position);
@@ -273,7 +283,7 @@ FN void spawn_particle(INOUT(Particle) p, SpawnContext base) {
     init_attributes(p, due, color * spawn.tint, size * spawn.scale);
 }
 
-// A cheap test that every birth passes.
+// A cheap, conservative test of whether p's slot spawns in this pass.
 FN Mask may_spawn(Particle p) {
     Mask due = no_lanes();
     if (has(IS_COUNT)) {

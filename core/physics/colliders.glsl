@@ -1,32 +1,39 @@
-// Swept collisions. A flight's chord finds the first surface in its way; the time of impact then comes from
-// its parabola over that surface's tangent plane, so a bounce does not depend on the step.
+// Continuous collision detection and response.
+//
+// The chord of a particle's trajectory is swept against the colliders to find the first surface in its way. The time of
+// impact then comes from the trajectory's parabola over that surface's tangent plane, so a bounce does not depend on
+// the length of the step. The rest of the trajectory is then recomputed and swept again.
 
-CONSTANT int MAX_CONTACTS = 4;  // in one step: enough to rest in a corner
-CONSTANT float MISS_FRACTION = 2.0f;
+CONSTANT int MAX_CONTACTS = 4;        // The limit for one step, which is enough to rest in a corner.
+CONSTANT float MISS_FRACTION = 2.0f;  // The fraction of a sweep that hits nothing.
 
+// The result of sweeping a chord against a surface.
 struct SweepHit {
-    Real fraction;  // the fraction of the chord, or NEVER
-    Real3 normal;
-    Real height;  // of the chord's start over the tangent plane; negative inside a solid
+    Real fraction;  // The position of the hit along the chord, from 0 to 1, or MISS_FRACTION.
+    Real3 normal;   // The surface's unit normal, on the side where particles belong.
+    Real height;    // The height of the chord's start over the tangent plane. It is negative inside a solid.
 };
 
+// A particle's motion through the rest of a step. The chord runs from `position` to `end`.
 struct Trajectory {
     Real3 position;
     Real3 velocity;
     Real3 end;
     Real3 end_velocity;
-    Real seconds;
-    Real drag_loss;  // the share of velocity that drag takes in that time
+    Real seconds;    // The time from `position` to `end`.
+    Real drag_loss;  // The fraction of the velocity that drag removes in that time.
 };
 
-struct Impact {  // a step's first blow, or the one that kills; lying on a surface is none
+// The collision that a step reports: its first impact, or the one that kills. A resting contact is not an impact. Only
+// `fatal` and `out_of_range` are set for an emitter that records no events.
+struct Impact {
     Mask happened;
-    Mask fatal;
-    Mask out_of_range;  // flung beyond the range of the arithmetic
+    Mask fatal;         // The particle hit a collider that kills.
+    Mask out_of_range;  // The position or velocity grew too large for the arithmetic. integrate() sets this.
     Real3 position;
-    Real3 velocity;
+    Real3 velocity;  // The velocity after the bounce, or before a fatal impact.
     Real3 normal;
-    Real seconds_left;
+    Real seconds_left;  // The time from the impact to the end of the trajectory.
 };
 
 FN SweepHit no_hit() {
@@ -37,25 +44,26 @@ FN SweepHit no_hit() {
     return hit;
 }
 
-// The touch functions take the chord relative to the collider's position.
+// In every sweep function, `from` and `to` are the ends of the chord relative to the collider's position.
 FN SweepHit sweep_plane(Real3 normal, Real3 from, Real3 to) {
     SweepHit hit;
     hit.normal = normal;
     hit.height = dot(from, normal);
     Real end = dot(to, normal);
-    // A plane that is alone need not say how soon.
+    // The fraction only orders the hits, so it is not computed when the plane is the only collider.
     Real fraction = collider_count() == 1 ? Real(1.0f) : hit.height / max(hit.height - end, TINY);
     hit.fraction = select(end < 0.0f, fraction, Real(MISS_FRACTION));
     hit.fraction = select(hit.height < 0.0f, Real(0.0f), hit.fraction);
     return hit;
 }
 
-// `side` is 1 for a ball and -1 for a bowl. An end less than `allowance` beyond a bowl does not touch it.
+// `side` is 1 for a sphere that keeps particles out, and -1 for one that keeps them in. A chord that ends less than
+// `tolerance` outside the latter does not hit it.
 FN SweepHit sweep_sphere(float radius, float side, Real3 from, Real3 to, Real tolerance) {
     Real3 chord = to - from;
     Real a = max(dot(chord, chord), TINY);
     Real b = dot(from, chord);
-    // The root is taken from the closest approach, which keeps its digits on a long chord.
+    // The root is measured from the point of closest approach, which keeps its precision on a long chord.
     Real3 closest = from - chord * (b / a);
     Real clearance = radius * radius - dot(closest, closest);
     Real fraction = -b / a - side * sqrt(max(clearance, 0.0f) / a);
@@ -69,7 +77,8 @@ FN SweepHit sweep_sphere(float radius, float side, Real3 from, Real3 to, Real to
     return hit;
 }
 
-// When a chord enters one slab of a box: negative by its depth if it starts within.
+// Returns the fraction at which a chord enters one slab of a box, or minus its depth if it starts inside the slab. It
+// also lowers `exit_fraction` to the fraction at which the chord leaves the slab.
 FN Real slab_entry(Real from, Real chord, float extent, INOUT(Real) exit_fraction) {
     Real speed = max(abs(chord), TINY);
     Real gap = abs(from) - extent;
@@ -78,6 +87,7 @@ FN Real slab_entry(Real from, Real chord, float extent, INOUT(Real) exit_fractio
                   gap);
 }
 
+// Sweeps a chord against a solid box by the slab method, in the box's axes.
 FN SweepHit sweep_box(vec3 extent, Real3 from, Real3 to) {
     Real3 chord = to - from;
     Real exit_fraction = Real(1.0f);
@@ -95,7 +105,8 @@ FN SweepHit sweep_box(vec3 extent, Real3 from, Real3 to) {
     return hit;
 }
 
-// How far a point is above the bilinear terrain, and the upward normal there (not a unit vector).
+// Returns a point's height above the bilinear terrain, or `LARGEST` beyond the terrain's edges. It sets `normal` to the
+// upward normal there, which is not a unit vector.
 FN Real terrain_clearance(ColliderRecord terrain, Real3 point, INOUT(Real3) normal) {
     float columns = float(terrain.grid.columns - 1u);
     float rows = float(terrain.grid.rows - 1u);
@@ -122,8 +133,8 @@ FN Real terrain_clearance(ColliderRecord terrain, Real3 point, INOUT(Real3) norm
 CONSTANT int MAX_TERRAIN_SAMPLES = 1024;
 CONSTANT int TERRAIN_BISECTIONS = 6;
 
-// Marches the chord half a cell at a time, then bisects the first stretch that goes under. Chords above
-// the highest point read nothing.
+// Marches along the chord half a cell at a time, then bisects the first interval that ends more than `tolerance` below
+// the terrain. A chord above the terrain's highest point reads no heights.
 FN SweepHit sweep_terrain(ColliderRecord terrain, Real3 from, Real3 to, Real tolerance) {
     SweepHit hit = no_hit();
     Mask marching = min(from.y, to.y) < terrain.top;
@@ -152,6 +163,7 @@ FN SweepHit sweep_terrain(ColliderRecord terrain, Real3 from, Real3 to, Real tol
     return hit;
 }
 
+// Sweeps a chord against a collider of any type, in three dimensions.
 FN SweepHit sweep_surface(ColliderRecord collider, int type, Real3 from, Real3 to, Real tolerance) {
     if (type == COLLIDER_PLANE || !has(HAS_SOLID_COLLIDERS)) {
         return sweep_plane(Real3(collider.extent), from, to);
@@ -171,7 +183,7 @@ FN SweepHit sweep_surface(ColliderRecord collider, int type, Real3 from, Real3 t
     return hit;
 }
 
-// In the plane, a surface counts as the line in which it cuts the plane.
+// Sweeps a chord against a collider. In a planar effect, the surface acts as the curve in which it cuts the plane.
 FN SweepHit sweep_collider(ColliderRecord collider, int type, Real3 from, Real3 to, Real tolerance) {
     SweepHit hit = sweep_surface(collider, type, from, to, tolerance);
     if (has(IS_PLANAR)) {
@@ -184,7 +196,7 @@ FN SweepHit sweep_collider(ColliderRecord collider, int type, Real3 from, Real3 
     return hit;
 }
 
-// A cheap test that most chords fail. It errs towards a touch.
+// A cheap, conservative test that rejects most chords before they are swept.
 FN Mask may_hit(ColliderRecord collider, int type, Real3 from, Real3 to) {
     Real3 extent = Real3(collider.extent);
     if (type == COLLIDER_PLANE || !has(HAS_SOLID_COLLIDERS)) {
@@ -203,15 +215,17 @@ FN Mask may_hit(ColliderRecord collider, int type, Real3 from, Real3 to) {
     return all_lanes();
 }
 
+// A hit, with the properties of the collider that was hit.
 struct Contact {
     SweepHit hit;
-    Real3 velocity;  // the surface's
+    Real3 velocity;  // The collider's velocity.
     Real restitution;
     Real friction;
     Real reach;
 };
 
-// `which` becomes the number of the collider that is touched first.
+// Sweeps the trajectory against every collider and returns the earliest hit. `collider_index` must start at 0, and
+// becomes the index of the collider that was hit.
 FN SweepHit earliest_hit(Trajectory trajectory, Mask moving, Real tolerance, INOUT(Uint) collider_index) {
     SweepHit first = no_hit();
     for (int i = 0; i < collider_count(); ++i) {
@@ -240,7 +254,7 @@ FN SweepHit earliest_hit(Trajectory trajectory, Mask moving, Real tolerance, INO
     return first;
 }
 
-// A surface's own values are looked up after the search, which then has fewer to hold.
+// Looks up the collider's properties. Doing this after the search lets the search use fewer registers.
 FN Contact make_contact(SweepHit hit, Uint collider_index) {
     RECORD(ColliderRecord, first, FORCE_SET_BLOCK, force_set.colliders_at);
     Contact contact;
@@ -262,10 +276,11 @@ FN Contact make_contact(SweepHit hit, Uint collider_index) {
     return contact;
 }
 
-// The gap kept from a surface: a few roundings of the coordinates, so that resting on it never tests as inside.
+// Returns the gap that is kept between a particle and a surface. It is a few rounding errors of the coordinates, so
+// that a resting particle never tests as inside.
 FN Real skin_at(Real3 point, Real reach) { return (abs(point.x) + abs(point.y) + abs(point.z) + reach) * 1e-6f; }
 
-// Coulomb friction: takes up to `impulse` from a sliding velocity.
+// Applies Coulomb friction, which takes up to `impulse` from the speed of a sliding velocity.
 FN Real3 apply_friction(Real3 sliding, Real impulse) {
     Real squared = dot(sliding, sliding);
     Mask slips = squared > impulse * impulse;
@@ -275,22 +290,24 @@ FN Real3 apply_friction(Real3 sliding, Real impulse) {
     return select(slips, sliding * (1.0f - impulse * reciprocal_sqrt(max(squared, TINY))), zero3());
 }
 
-// What is left of a step once a particle has met a surface.
+// A particle's state just after a contact, from which the rest of its trajectory is computed.
 struct ContactResponse {
-    Real3 point;
-    Real3 tangent_velocity;  // its velocity over the surface
-    Real normal_speed;       // and away from it
-    Real3 velocity_change;   // what the forces add to its velocity in the time left
-    Real seconds;
-    Real drag_loss;
-    Mask sliding;
+    Real3 point;             // The particle's position at the contact.
+    Real3 tangent_velocity;  // The velocity along the surface, relative to the collider.
+    Real normal_speed;       // The speed away from the surface, relative to the collider.
+    Real3 velocity_change;   // The velocity that the forces add in the time left.
+    Real seconds;            // The time left.
+    Real drag_loss;          // The fraction of the velocity that drag removes in the time left.
+    Mask sliding;            // The particle stays on the surface instead of bouncing.
 };
 
-// Flies to the surface and bounces, for those who are `striking`.
+// Moves the `impacting` particles to the surface and bounces them, updating `response` and `impact`.
 FN void resolve_impact(Trajectory trajectory, Contact contact, Mask impacting, Real skin,
                        INOUT(ContactResponse) response, INOUT(Impact) impact) {
     Real3 normal = contact.hit.normal;
     Real inverse = 1.0f / max(trajectory.seconds, 1e-12f);
+    // Solve for the time t at which the parabola meets the tangent plane. Speeds here are along the normal and relative
+    // to the collider, and are negative towards the surface.
     Real3 acceleration = (trajectory.end_velocity - trajectory.velocity) * inverse;
     Real start_speed = dot(trajectory.velocity - contact.velocity, normal);
     Real normal_acceleration = dot(acceleration, normal);
@@ -298,7 +315,7 @@ FN void resolve_impact(Trajectory trajectory, Contact contact, Mask impacting, R
     Real impact_speed = sqrt(max(start_speed * start_speed - 2.0f * normal_acceleration * drop, 0.0f));
     Real t = select(start_speed < 0.0f, 2.0f * drop, start_speed + impact_speed) /
              max(select(start_speed < 0.0f, impact_speed - start_speed, -normal_acceleration), 1e-12f);
-    // From within a solid, or with no fall to speak of, the contact is at once.
+    // The contact is immediate if the particle starts inside a solid, or is not falling towards the surface.
     t = select(contact.hit.height < 0.0f || (start_speed >= 0.0f && normal_acceleration >= 0.0f), Real(0.0f),
                min(t, trajectory.seconds));
     Real height = contact.hit.height + (start_speed + 0.5f * normal_acceleration * t) * t;
@@ -306,11 +323,12 @@ FN void resolve_impact(Trajectory trajectory, Contact contact, Mask impacting, R
                   normal * select(height < 0.5f * skin, skin - height, Real(0.0f));
     Real3 incoming = trajectory.velocity + acceleration * t;
 
+    // Apply restitution along the normal, and friction along the surface.
     Real contact_speed = start_speed + normal_acceleration * t;
     Real approach = max(-contact_speed, 0.0f);
     Real speed_per_step = max(-normal_acceleration, 0.0f) * (float(force_set.ticks) * force_set.tick_seconds);
     Real normal_speed = max(contact_speed, contact.restitution * approach);
-    // A hop that would land again within the step is no hop.
+    // A bounce so low that it would land again within one step becomes a slide.
     Mask sliding = normal_speed <= 0.5f * speed_per_step;
     normal_speed = select(sliding, Real(0.0f), normal_speed);
     Real3 tangent_velocity = apply_friction(incoming - contact.velocity - normal * contact_speed,
@@ -327,6 +345,7 @@ FN void resolve_impact(Trajectory trajectory, Contact contact, Mask impacting, R
     response.drag_loss = select(impacting, trajectory.drag_loss * inverse * seconds_left, response.drag_loss);
     response.sliding = !impacting || sliding;
 
+    // Report an impact only if it is fatal, or faster than the forces alone could cause in one step.
     Mask fatal = impacting && contact.restitution < 0.0f;
     if (has(RECORDS_EVENTS)) {
         Mask reported = fatal || (impacting && !impact.happened && approach > speed_per_step);
@@ -339,8 +358,9 @@ FN void resolve_impact(Trajectory trajectory, Contact contact, Mask impacting, R
     impact.fatal = impact.fatal || fatal;
 }
 
-// Replans the step from the contact on, and returns who now slides. Most contacts are of particles that already lie
-// on the surface, and they have no flight to it to work out.
+// Replaces the trajectory of the `colliding` particles with the part that follows the contact, and returns the
+// particles that now slide. Most contacts are of particles that already rest on the surface, and those skip
+// resolve_impact().
 FN Mask resolve_contact(INOUT(Trajectory) trajectory, Contact contact, Mask colliding, INOUT(Impact) impact) {
     Real3 normal = contact.hit.normal;
     Real skin = skin_at(trajectory.position, contact.reach);
@@ -358,6 +378,7 @@ FN Mask resolve_contact(INOUT(Trajectory) trajectory, Contact contact, Mask coll
     if (any_lane(colliding && !resting)) {
         resolve_impact(trajectory, contact, colliding && !resting, skin, response, impact);
     }
+    // The surface cancels the forces that press a sliding particle into it, and friction is proportional to them.
     Real normal_impulse = select(response.sliding, max(-dot(response.velocity_change, normal), 0.0f), Real(0.0f));
     Real3 velocity = contact.velocity + response.tangent_velocity + normal * response.normal_speed;
     Real3 end_velocity = contact.velocity + normal * response.normal_speed +
@@ -373,7 +394,8 @@ FN Mask resolve_contact(INOUT(Trajectory) trajectory, Contact contact, Mask coll
     return colliding && response.sliding;
 }
 
-// A particle that slides on a hollow surface leaves along its tangent; this lifts it back on to the surface.
+// Moves the end of a trajectory back on to a concave surface. A sliding particle follows the tangent, which takes it
+// through a terrain or through a sphere that keeps particles in.
 FN void depenetrate(INOUT(Trajectory) trajectory, Mask collided) {
     for (int i = 0; i < collider_count(); ++i) {
         int type = collider_type(i);
@@ -404,7 +426,7 @@ FN Impact no_impact() {
     return impact;
 }
 
-// Changes the flight's end to where the colliders let it go.
+// Resolves up to MAX_CONTACTS contacts for the `candidates`, and changes the trajectory's end to match.
 FN Impact collide(INOUT(Trajectory) trajectory, Mask candidates) {
     Impact impact = no_impact();
     Mask moving = candidates;
@@ -422,16 +444,18 @@ FN Impact collide(INOUT(Trajectory) trajectory, Mask candidates) {
         Mask sliding = resolve_contact(trajectory, make_contact(hit, collider_index), moving, impact);
         if (has(HAS_SOLID_COLLIDERS)) {
             collided = collided || moving;
+            // A sliding particle may sink a little into a concave surface without a new hit. depenetrate() corrects
+            // that.
             tolerance = select(sliding, 0.25f * magnitude(trajectory.end - trajectory.position), Real(0.0f));
         }
         moving = moving && !impact.fatal;
-        // Whoever has left a lone plane does not meet it again within the step.
+        // If the only collider is a plane, a particle cannot hit it twice in one step.
         if (!has(HAS_SOLID_COLLIDERS) && collider_count() == 1) {
             moving = no_lanes();
             break;
         }
     }
-    // Whoever used up the contacts waits at the last of them.
+    // A particle that was killed, or that reached the limit of contacts, stops at its last contact.
     if (any_lane(moving || impact.fatal)) {
         trajectory.end = select(moving || impact.fatal, trajectory.position, trajectory.end);
         trajectory.end_velocity = select(moving, trajectory.velocity, trajectory.end_velocity);

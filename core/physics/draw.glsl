@@ -1,18 +1,19 @@
-// A particle as it is seen: where, how large and how bright.
+// Computes where a particle appears in a view, and how large and bright it is there.
 
+// A particle at the moment that is drawn.
 struct ShadedParticle {
-    Mask visible;
-    Real3 position;
-    Real3 color;  // with intensity and exposure, but not alpha
+    Mask visible;    // The particle is alive at that moment. It may still be outside the view.
+    Real3 position;  // In world space.
+    Real3 color;     // Linear. It includes intensity and exposure, but not alpha.
     Real alpha;
-    Real size;
-    Real age;
-    Real life;
-    Real3 clip;
+    Real size;   // The diameter in the world.
+    Real age;    // In seconds.
+    Real life;   // The age as a fraction of the lifetime.
+    Real3 clip;  // With `w`, the position in clip space.
     Real w;
 };
 
-// Carried on in a straight line from the last step to the moment drawn.
+// Extrapolates p in a straight line from the last step to the moment that is drawn.
 FN Real3 position_now(ViewUniforms view, Particle p) {
     Real3 position = p.position + p.velocity * view.since_step;
     if (has(IS_LOCAL)) {
@@ -21,7 +22,7 @@ FN Real3 position_now(ViewUniforms view, Particle p) {
     return position;
 }
 
-// Across and up the picture, which is 2 from side to side.
+// Returns the velocity across and up the picture, in normalized device coordinates per second.
 FN Real3 clip_velocity(ViewUniforms view, ShadedParticle shaded, Real3 velocity) {
     Real inverse = 1.0f / max(shaded.w, TINY);
     Real receding = dot(velocity, Real3(view.row_w)) * inverse;
@@ -30,7 +31,8 @@ FN Real3 clip_velocity(ViewUniforms view, ShadedParticle shaded, Real3 velocity)
            inverse;
 }
 
-// A particle counts for as much as it shows.
+// Returns the colour that encodes a particle's motion or height. It is weighted by how strongly the particle shows, and
+// blue holds the weight.
 FN Real3 data_output(ViewUniforms view, ShadedParticle shaded, Real3 velocity) {
     Real3 data = Real3(view.output_depth - depth_of(view, shaded.position), 0.0f, 0.0f);
     if (view.output_kind == OUTPUT_MOTION) {
@@ -59,18 +61,20 @@ FN ShadedParticle shade_particle(ViewUniforms view, Particle p) {
     return shaded;
 }
 
-// How much of what lies behind it a particle of this alpha hides. Light that is added hides nothing.
+// Returns the fraction of the background that a particle with this alpha hides. An additive particle hides nothing.
 FN Real coverage_of(Real alpha) { return emitter.sprite.alpha_blended != 0u ? alpha : Real(0.0f); }
 
+// A particle's position and size in the picture.
 struct Splat {
-    Mask visible;
-    Real x;  // in pixels from the top left corner
+    Mask visible;  // The particle is alive, and between the near and far planes.
+    Real x;        // In pixels from the top left corner.
     Real y;
-    Real diameter;
-    Real area;  // the pixels that a dot of its size covers
+    Real diameter;  // In pixels.
+    Real area;      // The integral of the dot's profile, in pixels.
 };
 
-// A dot gives the same light however few pixels take it, so brightness does not depend on resolution.
+// Projects a particle into the picture. Its light is scaled by `area` however few pixels receive it, so brightness does
+// not depend on resolution.
 FN Splat splat_of(ViewUniforms view, ShadedParticle shaded) {
     Real inverse = 1.0f / shaded.w;
     Real pixels = shaded.size * inverse * view.pixels_per_unit;
@@ -83,15 +87,16 @@ FN Splat splat_of(ViewUniforms view, ShadedParticle shaded) {
     return splat;
 }
 
-struct SplatContribution {  // what one particle adds to a splat image, whose pixels have a border one wide
-    Mask visible;
-    Mask round;  // instead: it is large enough to be drawn as a dot, at `splat`
+// The light that one particle adds to a splat image. The image has a border that is one pixel wide.
+struct SplatContribution {
+    Mask visible;  // The particle is drawn as a point, at `pixel`.
+    Mask round;    // The particle is large enough to be drawn as a round dot instead, at `splat`.
     Splat splat;
-    Uint pixel;  // when filtered, the top left of four
-    Real right;  // the filter's weights for the other column and row
-    Real down;
-    Real3 light;  // in the image's units
-    Real dither;  // rounds it up or down without bias, however dim it is
+    Uint pixel;   // An index into the image. With filtering, it is the top left of four pixels.
+    Real right;   // The filter's weight for the right column.
+    Real down;    // The filter's weight for the lower row.
+    Real3 light;  // In levels, where white is SPLAT_WHITE.
+    Real dither;  // From -0.5 to 0.5. It makes rounding unbiased, however dim the light is.
 };
 
 FN SplatContribution deposit_of(ViewUniforms view, Particle p) {
@@ -113,13 +118,13 @@ FN SplatContribution deposit_of(ViewUniforms view, Particle p) {
     return contribution;
 }
 
-// `tap` counts the filter's four pixels in reading order.
+// Returns the bilinear weight of one of the filter's four pixels. `tap` counts them in reading order.
 FN Real tap_weight(SplatContribution contribution, int tap) {
     return (tap % 2 == 0 ? 1.0f - contribution.right : contribution.right) *
            (tap < 2 ? 1.0f - contribution.down : contribution.down);
 }
 
-// Ascending keys run from far to near.
+// Returns a sort key. Ascending keys run from far to near.
 FN Uint key_of_depth(Real depth) {
     Uint bits = bits_of(depth);
     return select(is_negative(bits), bits, bits ^ 0x7fffffffu);

@@ -1,25 +1,30 @@
-// What a particle reads from the fluid. Each cell's centre has a node of four words: the mean of the velocities on
-// its faces, and their differences along x and y. Each also has a word of looks: its temperature and its light.
+// Samples the fluid for particles, and keeps them inside its box.
+//
+// The centre of each cell has a node of four words. Three hold the mean of the velocities on the cell's faces, and the
+// fourth holds their differences along x and y. A second array holds each cell's temperature and light in one word.
 
+// The nodes that surround a position, for interpolation.
 struct FluidLookup {
-    Uint corner;
-    Real3 fraction;
+    Uint corner;     // The index of the lowest node.
+    Real3 fraction;  // The offset from that node, in cells.
 };
 
-// In cells from the box's lowest corner.
+// Returns a position in cells from the box's lowest corner.
 FN Real3 fluid_coordinates(FluidRecord fluid, Real3 position) {
     Real3 offset = position - Real3(fluid.corner);
     return Real3(dot(offset, Real3(fluid.along_x)), dot(offset, Real3(fluid.along_y)),
                  dot(offset, Real3(fluid.along_z)));
 }
 
+// Rotates a vector from the box's axes to the world's, and divides it by a cell's width.
 FN Real3 from_fluid_axes(FluidRecord fluid, Real3 v) {
     return Real3(fluid.along_x) * v.x + Real3(fluid.along_y) * v.y + Real3(fluid.along_z) * v.z;
 }
 
 FN Real wrap_coordinate(Real x, float cells) { return x - floor(x * (1.0f / cells)) * cells; }
 
-// Beyond the box, the fluid is as it is at the nearest side.
+// Converts a coordinate in cells to one in nodes, where node 0 is the ghost cell. A point outside the box is wrapped,
+// or clamped to the nearest side.
 FN Real node_coordinate(Real x, float cells, bool wraps) {
     Real inside = wraps ? wrap_coordinate(x, cells) : x;
     return select(inside > 0.0f, min(inside, cells), Real(0.0f)) + 0.5f;
@@ -37,8 +42,9 @@ FN FluidLookup fluid_lookup(FluidRecord fluid, Real3 position) {
     return lookup;
 }
 
-// A node's velocity, carried on by half of the offset from it. Blending these gives Schroeder et al.'s spline, which
-// is quadratic along each component's own axis and has no divergence anywhere: tracers neither clump nor thin out.
+// Returns a node's velocity, extrapolated over half of the offset from the node. Interpolating these values gives
+// Schroeder et al.'s spline, which is quadratic along each component's own axis. It has no divergence anywhere, so
+// tracers neither clump nor thin out.
 FN Real3 node_flow(Uint at, uint shift, Real3 half_offset) {
     WordRun node = fluid_node(at, shift);
     Real along_x = first_of_pair(node.fourth);
@@ -47,6 +53,7 @@ FN Real3 node_flow(Uint at, uint shift, Real3 half_offset) {
            Real3(along_x, along_y, -(along_x + along_y)) * half_offset;
 }
 
+// Interpolates node_flow() bilinearly within one layer of nodes.
 FN Real3 layer_flow(FluidRecord fluid, FluidLookup lookup, uint shift, Real half_z) {
     Real x = 0.5f * lookup.fraction.x;
     Real y = 0.5f * lookup.fraction.y;
@@ -58,6 +65,7 @@ FN Real3 layer_flow(FluidRecord fluid, FluidLookup lookup, uint shift, Real half
     return lerp(lower, upper, lookup.fraction.y);
 }
 
+// Returns the fluid's velocity at a position, in units/s, times `strength`.
 FN Real3 fluid_flow(Real3 position, float strength) {
     RECORD(FluidRecord, fluid, FORCE_SET_BLOCK, force_set.fluid_at);
     FluidLookup lookup = fluid_lookup(fluid, position);
@@ -75,16 +83,18 @@ FN Real3 fluid_flow(Real3 position, float strength) {
     return from_fluid_axes(fluid, flow) * (fluid.speed_scale * strength);
 }
 
-// How far a coordinate must move to stay between the walls, or to come round from the other side.
+// Returns the shift along one axis, in cells, that keeps `to` between the walls or wraps it to the other side. Bit 0 of
+// `wraps`, and bits 0 and 1 of `walls`, describe this axis.
 FN Real confinement_shift(Real from, Real to, float cells, uint wraps, uint walls) {
     if ((wraps & 1u) != 0u) {
         return -cells * floor(to * (1.0f / cells));
     }
-    // Just inside, so that rounding does not let it out.
+    // A wall stops only particles that started inside it. They stop just short, so that rounding cannot let them out.
     Real kept = (walls & 1u) != 0u ? select(from > -0.01f, max(to, 1e-3f), to) : to;
     return ((walls & 2u) != 0u ? select(from < cells + 0.01f, min(kept, cells - 1e-3f), kept) : kept) - to;
 }
 
+// Returns where a move from `start` to `end` finishes, given the fluid's walls and periodic sides.
 FN Real3 confine_to_fluid(Real3 start, Real3 end) {
     RECORD(FluidRecord, fluid, FORCE_SET_BLOCK, force_set.fluid_at);
     if (fluid.wraps == 0u && fluid.walls == 0u) {
@@ -98,14 +108,14 @@ FN Real3 confine_to_fluid(Real3 start, Real3 end) {
     return end + from_fluid_axes(fluid, shift) * fluid.cell_area;
 }
 
-// Temperature in x, and light in y.
+// Interpolates between two neighbouring nodes of a row. The result has the temperature in x and the light in y.
 FN Real3 row_heat_and_light(FluidLookup lookup, uint shift) {
     WordRun pair = fluid_looks(lookup.corner, shift);
     return lerp(Real3(first_of_pair(pair.first), second_of_pair(pair.first), 0.0f),
                 Real3(first_of_pair(pair.second), second_of_pair(pair.second), 0.0f), lookup.fraction.x);
 }
 
-// The tint that the fluid's heat and shade give a particle at this position.
+// Returns the tint that the fluid's temperature and shadow give a particle at this position.
 FN Real3 fluid_tint(Real3 position) {
     RECORD(FluidRecord, fluid, FORCE_SET_BLOCK, force_set.fluid_at);
     FluidLookup lookup = fluid_lookup(fluid, position);

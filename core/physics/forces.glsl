@@ -1,24 +1,27 @@
-// The forces. Each gives an acceleration; easing towards a flow adds drag as well.
+// The forces. Each gives an acceleration, and one that eases particles towards a flow adds drag as well. In every
+// function, `offset` is the particle's position relative to the force.
 
+// The total of the forces on a particle.
 struct ForceSum {
-    Real3 acceleration;
-    Real drag;
-    Real quadratic_drag;
-    Real3 flow;  // that carries a tracer
+    Real3 acceleration;   // In units/s^2.
+    Real drag;            // In 1/s.
+    Real quadratic_drag;  // In 1/units.
+    Real3 flow;           // The velocity of the fluid that advects a tracer, in units/s.
 };
 
-// Plummer's softened point mass. `offset` is the particle's position relative to the force, here and below.
+// A well is Plummer's softened point mass.
 FN Real3 well_force(WellTerms well, Real3 offset) {
     Real inverse = reciprocal_sqrt(dot(offset, offset) + well.softening_squared);
     return offset * ((inverse * inverse) * (inverse * -well.strength));
 }
 
-// Constant in magnitude outside the radius, and proportional to distance within it.
+// An attractor has a constant magnitude outside its radius, and is proportional to distance within it.
 FN Real3 attractor_force(AttractorTerms attractor, Real3 offset) {
     return offset * (-attractor.strength / max(magnitude(offset), attractor.radius));
 }
 
-// A smooth Rankine vortex (Scully's profile): strongest at the radius, and falling as 1 / distance beyond it.
+// A vortex has Scully's profile, a smooth Rankine vortex. It is strongest at the radius, and falls as 1 / distance
+// beyond it.
 FN Real3 vortex_force(VortexTerms vortex, Real3 offset) {
     Real3 axis = Real3(vortex.axis);
     Real3 outward = offset - axis * dot(offset, axis);
@@ -30,12 +33,14 @@ FN Real3 curl_force(CurlTerms curl, Real3 offset) {
     return curl_noise(offset * curl.frequency, Real3(curl.offset), curl.cell, curl.strength, has(IS_PLANAR));
 }
 
-struct GridAxis {  // the two samples around a coordinate
+// The two samples on either side of a coordinate, along one axis of a grid.
+struct GridAxis {
     Uint low;
     Uint high;
-    Real fraction;
+    Real fraction;  // The weight of `high`.
 };
 
+// Finds the samples around a coordinate, which is wrapped if the grid tiles and clamped otherwise.
 FN GridAxis grid_axis(Real coordinate, uint samples, bool tile) {
     float last = float(samples - 1u);
     Real x = coordinate;
@@ -61,7 +66,8 @@ FN Mask within_cells(Real coordinate, uint samples) {
     return coordinate >= -0.5f && coordinate <= float(samples) - 0.5f;
 }
 
-// Trilinear between samples at the centres of cells. Outside its box a field that does not tile is zero.
+// Interpolates a vector field trilinearly between samples at the centres of cells. Outside the box of a field that does
+// not tile, it sets `weight` to 0.
 FN Real3 field_force(FieldTerms field, Real3 offset, INOUT(Real) weight) {
     Real3 at = rotate(inverse_of(field.rotation), offset) * Real3(field.scale) + Real3(field.origin);
     bool tile = field.tile != 0u;
@@ -82,7 +88,7 @@ FN Real3 field_force(FieldTerms field, Real3 offset, INOUT(Real) weight) {
     return rotate(quaternion_of(field.rotation), value * field.strength);
 }
 
-// The expression works in the force's own axes, about its position.
+// Converts an expression's inputs to the force's own axes, relative to the force's position.
 FN Variables custom_variables(CustomTerms custom, Real3 offset, Variables world) {
     Variables variables = world;
     variables.position = offset;
@@ -102,14 +108,14 @@ FN Real3 custom_force(CustomTerms custom, Real3 offset, Variables world) {
     return custom.rotation.w != 1.0f ? rotate(quaternion_of(custom.rotation), value) : value;
 }
 
-// The sum of the forces on p, which has been drifted `elapsed` seconds on from the tick `since`.
+// Sums the forces on p, at `elapsed` seconds after the tick `since`. The caller has drifted p to that moment.
 FN ForceSum accumulate_forces(Particle p, Uint since, Real elapsed) {
     ForceSum forces;
     forces.acceleration = Real3(force_set.acceleration);
     forces.drag = Real(force_set.drag);
     forces.quadratic_drag = Real(0.0f);
     forces.flow = zero3();
-    // A loop of their own keeps the sum in registers.
+    // Wells without falloff have a loop of their own, which keeps the sum in registers.
     for (int i = 0; i < well_count(); ++i) {
         RECORD(ForceRecord, force, FORCE_SET_BLOCK, FORCES_AT + i * FORCE_WORDS);
         RECORD(WellTerms, well, FORCE_SET_BLOCK, FORCES_AT + i * FORCE_WORDS + FORCE_TERMS_AT);

@@ -3,7 +3,7 @@
 // A shape that is thinner than this many pixels would flicker, so it is drawn wider and fainter.
 CONSTANT float MIN_SPRITE_PIXELS = 2.5f;
 
-// That many pixels as a length in the world, at a point with this clip-space w.
+// Returns MIN_SPRITE_PIXELS as a length in the world, at a point with this clip-space w.
 FN Real min_world_size(ViewUniforms view, Real w) { return abs(w) * (MIN_SPRITE_PIXELS / view.pixels_per_unit); }
 
 // Raises `size` to at least `min_size`, and returns the factor on alpha that keeps the shape's total light the same.
@@ -33,7 +33,7 @@ FN SpriteSpace world_space(ViewUniforms view, ShadedParticle shaded) {
     return space;
 }
 
-// Rows of pixels run down the picture.
+// Returns the space of the picture's pixels, in which y runs down.
 FN SpriteSpace pixel_space(Splat splat) {
     SpriteSpace space;
     space.right = Real3(1.0f, 0.0f, 0.0f);
@@ -53,6 +53,7 @@ struct SpriteQuad {
     Real fade;  // It multiplies the particle's alpha.
 };
 
+// Returns a square that is aligned with the space's axes.
 FN SpriteQuad upright_quad(SpriteSpace space) {
     SpriteQuad quad;
     quad.across = space.right;
@@ -64,7 +65,7 @@ FN SpriteQuad upright_quad(SpriteSpace space) {
     return quad;
 }
 
-// A square that is rotated anticlockwise by the particle's angle.
+// Returns a square that is rotated anticlockwise by the particle's angle.
 FN SpriteQuad rotated_quad(SpriteSpace space, Particle p, ShadedParticle shaded) {
     Real turns = angle_of(p, shaded.life, shaded.age) * (1.0f / 360.0f);
     Real cosine = cos_turns(turns);
@@ -75,8 +76,8 @@ FN SpriteQuad rotated_quad(SpriteSpace space, Particle p, ShadedParticle shaded)
     return quad;
 }
 
-// A rectangle that is lengthened along the part of the velocity that can be seen. At rest, or heading straight for the
-// eye, it stands upright.
+// Returns a rectangle that is lengthened along the velocity, as projected on to the picture. It stands upright if the
+// particle is at rest or heads straight for the eye.
 FN SpriteQuad stretched_quad(SpriteSpace space, Real3 velocity) {
     Real3 projected = velocity - space.facing * dot(velocity, space.facing);
     SpriteQuad quad;
@@ -88,7 +89,7 @@ FN SpriteQuad stretched_quad(SpriteSpace space, Real3 velocity) {
     return quad;
 }
 
-// A sprite's rectangle in the world, aligned as its emitter asks.
+// Returns a sprite's rectangle in the world, with its emitter's alignment.
 FN SpriteQuad world_quad(ViewUniforms view, Particle p, ShadedParticle shaded) {
     SpriteSpace space = world_space(view, shaded);
     if (emitter.sprite.align == ALIGN_VELOCITY) {
@@ -102,7 +103,7 @@ FN SpriteQuad world_quad(ViewUniforms view, Particle p, ShadedParticle shaded) {
     return rotated_quad(space, p, shaded);
 }
 
-// A sprite's place in its flipbook. The fraction is how much of the next frame shows.
+// Returns a sprite's frame in its flipbook. The fractional part is the weight of the next frame.
 FN Real frame_of(Particle p, ShadedParticle shaded) {
     float frames = emitter.sprite.frames;
     if (emitter.sprite.fps == 0.0f && emitter.sprite.random_frame == 0u) {
@@ -115,7 +116,8 @@ FN Real frame_of(Particle p, ShadedParticle shaded) {
     return (turns - floor(turns)) * frames;
 }
 
-// A snapshot of its slot from before its birth is of some other particle.
+// Returns whether the particle was already alive `ago` seconds before now. A position that was recorded for its slot
+// before then belongs to another particle.
 FN Mask was_born(ShadedParticle shaded, float ago) { return shaded.age - 0.5f * force_set.tick_seconds > ago; }
 
 // A point on a ribbon's centre line.
@@ -127,8 +129,9 @@ struct RibbonJoint {
     Real fade;   // It multiplies the particle's alpha.
 };
 
-// The joint that lies `reach` of the way from the `newer` joint to the position that was `recorded` `ago` seconds
-// before now. A ribbon tapers and fades to nothing over its `duration`, or over the particle's age if that is less.
+// Returns the joint that lies `fraction` of the way from the `newer` joint to the position that was `recorded` `ago`
+// seconds before now. A ribbon tapers and fades to nothing over its `duration`, or over the particle's age if that is
+// less.
 FN RibbonJoint ribbon_joint(ViewUniforms view, ShadedParticle head, Real3 newer, Real3 recorded, float ago,
                             float fraction, float duration) {
     Real left = saturate(1.0f - ago / clamp(head.age, TINY, duration));

@@ -1,6 +1,6 @@
-// Colour, alpha, size and angle. They are derived from a particle's age and key when needed, never stored.
+// A particle's colour, alpha, size and angle. They are computed from its age and key whenever they are needed.
 
-// Piecewise linear, as a sum of clamped ramps: that needs no per-particle lookup.
+// Evaluates a piecewise linear curve as a sum of clamped ramps, which needs no lookup for each particle.
 FN Real3 gradient_at(CurveRecord curve, Real at) {
     RECORD(CurveKey, first, EMITTER_BLOCK, curve.keys_at);
     Real3 value = Real3(first.value);
@@ -11,6 +11,7 @@ FN Real3 gradient_at(CurveRecord curve, Real at) {
     return value;
 }
 
+// Picks a particle's value from a range, whose minimum is in x and whose width is in y.
 FN Real within_range(CurveRecord curve, Real3 range, Uint key, uint channel) {
     if (curve.random == 0u) {
         return range.x;
@@ -18,16 +19,18 @@ FN Real within_range(CurveRecord curve, Real3 range, Uint key, uint channel) {
     return range.x + range.y * random_unit(key, channel);
 }
 
+// Evaluates a curve of numbers. A particle keeps its place within the curve's random range for life.
 FN Real curve_at(CurveRecord curve, Real life, Uint key, uint channel) {
     return within_range(curve, gradient_at(curve, life), key, channel);
 }
 
-// How far through its life a particle of this age in seconds is, from 0 to 1.
+// Returns the fraction of its lifetime that p has lived at `age` seconds, from 0 to 1. It is 0 for an immortal
+// particle.
 FN Real life_of(Particle p, Real age) {
     return select(p.lifetime == Uint(ENDLESS_TICKS), Real(0.0f), saturate(age / seconds_of(p.lifetime)));
 }
 
-// Linear, without intensity or alpha.
+// Returns p's linear colour, without intensity or alpha.
 FN Real3 color_of(Particle p, Real life) {
     Real at = life;
     if (emitter.look.color_by == COLOR_BY_SPEED) {
@@ -51,7 +54,8 @@ FN Real alpha_of(Particle p, Real life) { return curve_at(emitter.look.alpha, li
 
 FN Real intensity_of(Particle p, Real life) { return curve_at(emitter.look.intensity, life, p.key, CHANNEL_INTENSITY); }
 
-// A particle's own size replaces the peak of the emitter's size curve.
+// Returns p's diameter. A positive stored size replaces the peak of the emitter's size curve, and a negative one
+// multiplies the curve by its magnitude.
 FN Real size_of(Particle p, Real life) {
     Real size = curve_at(emitter.look.size, life, p.key, CHANNEL_SIZE) * emitter.look.size_scale;
     if (has(HAS_STYLE)) {
@@ -61,7 +65,7 @@ FN Real size_of(Particle p, Real life) {
     return size;
 }
 
-// In degrees: the starting angle plus the exact integral of the spin curve.
+// Returns p's angle in degrees: its starting angle plus the exact integral of the spin curve.
 FN Real angle_of(Particle p, Real life, Real age) {
     RECORD(CurveKey, first, EMITTER_BLOCK, emitter.look.spin.keys_at);
     Real3 mean = Real3(first.value);

@@ -1,14 +1,17 @@
-// Arithmetic that gives the same bits on every instruction set: only +, -, *, /, sqrt and integer work.
+// Mathematics that gives the same bits on every instruction set, because it uses only +, -, *, /, sqrt and integer
+// operations.
 
 CONSTANT float PI = 3.14159265359f;
-CONSTANT float TINY = 1e-30f;
+CONSTANT float TINY = 1e-30f;  // A lower bound for divisors.
 
-struct StreamValue {  // one stream's entry
+// One particle's four words in one stream.
+struct StreamValue {
     Real3 xyz;
     Uint w;
 };
 
-struct Quaternion {  // a unit quaternion per particle
+// A unit quaternion that may differ for each particle.
+struct Quaternion {
     Real3 axis;
     Real w;
 };
@@ -20,7 +23,7 @@ FN StreamValue make_stream_value(Real3 xyz, Uint w) {
     return value;
 }
 
-// The halves of a word that holds two bfloat16 numbers.
+// These two unpack a word that holds two bfloat16 numbers.
 FN Real first_of_pair(Uint pair) { return from_bits(pair & 0xffff0000u); }
 FN Real second_of_pair(Uint pair) { return from_bits(pair << 16u); }
 
@@ -35,26 +38,28 @@ FN Real lerp(Real a, Real b, Real t) { return a + (b - a) * t; }
 FN Real3 lerp(Real3 a, Real3 b, Real t) { return a + (b - a) * t; }
 FN Real sign_of(Real x) { return select(x < 0.0f, Real(-1.0f), Real(1.0f)); }
 FN Real magnitude(Real3 v) { return sqrt(dot(v, v)); }
-FN Mask is_negative(Uint x) { return x > Uint(0x7fffffffu); }
+FN Mask is_negative(Uint x) { return x > Uint(0x7fffffffu); }  // Reads x as a signed integer.
 FN Uint min_uint(Uint a, Uint b) { return select(a < b, a, b); }
 
+// Returns smoothstep(0, 1, x).
 FN Real smooth_ramp(Real x) {
     Real t = saturate(x);
     return t * t * (3.0f - 2.0f * t);
 }
 
-// The direction of v, or `fallback` where v has none.
+// Returns v normalized, or `fallback` where v is too short to have a direction.
 FN Real3 unit_or(Real3 v, Real3 fallback) {
     Real squared = dot(v, v);
     return select(squared > TINY, v * reciprocal_sqrt(max(squared, TINY)), fallback);
 }
 
-// floor(fraction * range / 65536), for a fraction below 65536.
+// Returns floor(fraction * range / 65536) without overflow. `fraction` must be below 65536.
 FN Uint scale_fraction(Uint fraction, uint range) {
     return fraction * Uint(range >> 16u) + ((fraction * Uint(range & 0xffffu)) >> 16u);
 }
 
-// Exact x / divisor for x below 2^31 - 2^8: a float estimate, corrected twice from the remainder.
+// Returns the exact integer quotient x / divisor, for x below 2^31 - 2^8. SIMD has no integer division, so this makes a
+// float estimate and corrects it twice from the remainder.
 FN Uint divide(Uint x, uint divisor) {
     Real inverse = Real(1.0f / float(divisor));
     Uint quotient = to_uint(to_real(x) * inverse);
@@ -63,7 +68,7 @@ FN Uint divide(Uint x, uint divisor) {
     return select(is_negative(remainder), quotient - 1u, select(remainder < Uint(divisor), quotient, quotient + 1u));
 }
 
-// sin(2 pi turns): folded into a quarter turn, then Taylor's series.
+// Returns sin(2 pi turns). The angle is folded to within a quarter turn of zero, where a Taylor series is used.
 FN Real sin_turns(Real turns) {
     Real t = turns - floor(turns + 0.5f);
     Real x = select(abs(t) > 0.25f, sign_of(t) * 0.5f - t, t) * (2.0f * PI);
@@ -74,7 +79,7 @@ FN Real sin_turns(Real turns) {
 
 FN Real cos_turns(Real turns) { return sin_turns(0.25f - abs(turns - floor(turns + 0.5f))); }
 
-// 2^x, held within the normal floats: the nearest power of two times Taylor's series for the rest.
+// Returns 2^exponent, clamped to the normal floats. It is the nearest whole power of two times a Taylor series.
 FN Real power_of_two(Real exponent) {
     Real x = clamp(exponent, -125.0f, 127.0f);
     Real whole = floor(x + 0.5f);
@@ -84,7 +89,8 @@ FN Real power_of_two(Real exponent) {
     return series * from_bits((to_uint(whole) + 127u) << 23u);
 }
 
-// log2 of a positive number: its exponent, plus the series of 2 artanh((m - 1) / (m + 1)) for m near 1.
+// Returns log2(x) for a positive x. It adds x's exponent to the series of 2 artanh((m - 1) / (m + 1)), where the
+// mantissa m is near 1.
 FN Real log_two(Real x) {
     Uint shifted = bits_of(max(x, TINY)) + (0x3f800000u - 0x3f3504f3u);
     Real mantissa = from_bits((shifted & 0x007fffffu) + 0x3f3504f3u);
@@ -96,7 +102,8 @@ FN Real log_two(Real x) {
 
 FN Real exponential(Real x) { return power_of_two(x * 1.44269504089f); }
 
-// atan2(y, x): an odd polynomial on the first octant, then reflections. 0 at the origin.
+// Returns atan2(y, x) in radians, or 0 at the origin. An odd polynomial covers the first octant, and reflections cover
+// the others.
 FN Real arc_tangent(Real y, Real x) {
     Real r = min(abs(x), abs(y)) / max(max(abs(x), abs(y)), TINY);
     Real s = r * r;
@@ -121,7 +128,7 @@ FN Real3 rotate(Quaternion rotation, Real3 v) {
     return v + twice * rotation.w + cross(rotation.axis, twice);
 }
 
-// Two unit vectors across a unit axis, with no special direction (Frisvad's method with Duff's sign).
+// Completes an orthonormal basis around a unit axis, with no singular direction (Frisvad's method with Duff's sign).
 FN void basis_around(Real3 axis, INOUT(Real3) across, INOUT(Real3) along) {
     Real side = sign_of(axis.z);
     Real a = -1.0f / (side + axis.z);
@@ -130,16 +137,19 @@ FN void basis_around(Real3 axis, INOUT(Real3) across, INOUT(Real3) along) {
     along = Real3(b, side + axis.y * axis.y * a, -axis.y);
 }
 
-struct Weights {  // StepWeights per particle
+// StepWeights that may differ for each particle.
+struct Weights {
     Real decay;
     Real gain;
     Real drift_before;
     Real drift_after;
 };
 
-// Drift-kick-drift with exponential drag. The drifts are weighted so that a constant force with linear drag
-// is integrated exactly; without drag they are equal halves, and the method is symplectic.
+// Returns the weights for a drift-kick-drift step with exponential drag. The drifts are weighted so that a constant
+// force with linear drag is integrated exactly. Without drag they are equal halves, and the method is symplectic.
 FN Weights step_weights(Real drag, Real seconds) {
+    // phi1 is (1 - exp(-x)) / x, and phi2 is (1 - phi1) / x. Both lose precision for a small x, so a series is used
+    // there.
     Real x = drag * seconds;
     Mask use_series = x < 0.5f;
     Real tail = (1.0f / 120.0f) - x * ((1.0f / 720.0f) - x * ((1.0f / 5040.0f) - x * (1.0f / 40320.0f)));

@@ -1,21 +1,23 @@
-// Noise on a simplex lattice. Each of a cell's four corners has one hash, which yields a gradient g and an
-// axis a. With d the offset from the corner and k = max(1/2 - |d|^2, 0)^4, scalar noise is the sum of k (g.d),
-// and curl noise is the exact curl of the sum of k (g.d) a, so it has no divergence.
+// Noise on a simplex lattice. Each of a simplex's four corners has one hash, which yields a gradient g and an axis a.
+// With d the offset from the corner and k = max(1/2 - |d|^2, 0)^4, scalar noise is the sum of k (g.d). Curl noise is
+// the exact curl of the sum of k (g.d) a, so it has no divergence.
 
+// A corner's index is the dot product of its lattice coordinates with these constants.
 CONSTANT uint LATTICE_X = 0x8da6b343u;
 CONSTANT uint LATTICE_Y = 0xd8163841u;
 CONSTANT uint LATTICE_Z = 0xcb1ab31fu;
 
-// Hash components are signed words. This brings them into [-1, 1).
+// The components of g and a are signed words. This factor brings them into [-1, 1).
 CONSTANT float WORD_SCALE = 1.0f / 2147483648.0f;
-// The reciprocal RMS of the curl, from the integral of its kernel, and what makes the scalar sum fill [-1, 1].
+// These factors give curl noise an RMS of 1. The number comes from the integral of the kernel.
 CONSTANT float CURL_SCALE = 43.8044f * WORD_SCALE * WORD_SCALE;
 CONSTANT float PLANAR_CURL_SCALE = 43.8044f * WORD_SCALE;
+// This factor makes scalar noise fill [-1, 1].
 CONSTANT float NOISE_SCALE = 70.0f * WORD_SCALE;
 
 struct Corner {
-    Real3 offset;
-    Uint index;
+    Real3 offset;  // The vector from the corner to the sampled point.
+    Uint index;    // The input of the corner's hash.
 };
 
 struct Simplex {
@@ -25,6 +27,7 @@ struct Simplex {
     Corner fourth;
 };
 
+// Returns the corner that is one lattice step from `base` along each of the axes whose mask is set.
 FN Corner corner_beside(Corner base, Mask x, Mask y, Mask z, float unskew) {
     Real moved = Real(unskew - 1.0f);
     Real kept = Real(unskew);
@@ -36,7 +39,8 @@ FN Corner corner_beside(Corner base, Mask x, Mask y, Mask z, float unskew) {
     return corner;
 }
 
-// The simplex around a point. `shift` and `cell` move the lattice by a fraction and by whole cells.
+// Returns the simplex that contains a point. `shift` moves the lattice by a fraction of a cell, and `cell` moves it by
+// whole cells.
 FN Simplex simplex_around(Real3 point, Real3 shift, uint cell) {
     Real skew = (point.x + point.y + point.z) * (1.0f / 3.0f);
     Real3 skewed = point + shift + Real3(skew, skew, skew);
@@ -65,7 +69,8 @@ FN Real corner_noise(Corner corner) {
     return (t * t) * (t * t) * dot(corner_gradient(mix_bits(corner.index)), corner.offset);
 }
 
-// In the plane every axis is z, so that the flow has no divergence within the plane either.
+// Returns one corner's term of curl noise. In a planar effect every corner's axis is z, so that the flow has no
+// divergence within the plane either.
 FN Real3 corner_curl(Corner corner, bool planar) {
     Uint hash = mix_bits(corner.index);
     Real3 g = corner_gradient(hash);
@@ -78,14 +83,14 @@ FN Real3 corner_curl(Corner corner, bool planar) {
     return cross(slope, Real3(to_real(hash << 15u), to_real(hash << 20u), to_real(hash << 25u)));
 }
 
-// Smooth, within [-1, 1].
+// Returns smooth noise within [-1, 1].
 FN Real scalar_noise(Real3 point) {
     Simplex s = simplex_around(point, zero3(), 1u);
     Real sum = corner_noise(s.first) + corner_noise(s.second) + corner_noise(s.third) + corner_noise(s.fourth);
     return clamp(sum * NOISE_SCALE, -1.0f, 1.0f);
 }
 
-// A flow whose RMS magnitude is `strength`.
+// Returns a divergence-free flow whose RMS magnitude is `strength`.
 FN Real3 curl_noise(Real3 point, Real3 shift, uint cell, float strength, bool planar) {
     Simplex s = simplex_around(point, shift, cell);
     Real3 sum = corner_curl(s.first, planar) + corner_curl(s.second, planar) + corner_curl(s.third, planar) +

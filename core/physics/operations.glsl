@@ -1,7 +1,7 @@
-// The operations that expressions are compiled to. Each is defined for every input: where mathematics has no
-// answer the result is 0. Truth is 1 or 0.
+// The operations that expressions are compiled to. Each is defined for every input: where mathematics has no answer,
+// the result is 0. Comparisons give 1 for true and 0 for false.
 
-// What an expression knows of one particle.
+// The inputs that an expression can read for one particle. Times are in seconds.
 struct Variables {
     Real3 position;
     Real3 velocity;
@@ -13,13 +13,17 @@ struct Variables {
     Uint key;
 };
 
+// Values of this magnitude or more count as overflow.
 CONSTANT float LARGEST = 1e12f;
 
-// 0 in place of NaN, infinity and what would soon become one. It tests bits, as GL need not compare NaNs.
+// Replaces NaN, infinity and magnitudes from `LARGEST` up with 0. It tests the bits, because GL need not compare NaNs
+// correctly.
 FN Real sanitize(Real x) { return select((bits_of(x) & 0x7fffffffu) < bits_of(Real(LARGEST)), x, Real(0.0f)); }
 FN Real3 sanitize(Real3 v) { return Real3(sanitize(v.x), sanitize(v.y), sanitize(v.z)); }
 FN Real mask_to_real(Mask condition) { return select(condition, Real(1.0f), Real(0.0f)); }
 
+// Every operation takes three operands, and ignores those that it does not need. op_sine and op_cosine take turns,
+// op_power and op_logarithm have base 2, and op_angle is atan2(a, b).
 FN Real op_add(Real a, Real b, Real c) { return a + b; }
 FN Real op_subtract(Real a, Real b, Real c) { return a - b; }
 FN Real op_multiply(Real a, Real b, Real c) { return a * b; }

@@ -1,25 +1,31 @@
 // A particle's identity, age and lifetime.
 //
-// This file and those that follow it see one emitter in one pass, through names that each backend binds:
-//   emitter, scene         the records that start the two blocks
-//   has(features)          whether the emitter has any of these
-//   RECORD(...)            another record of a block
-//   gather(space, at)      a word per particle
-//   asset_run(at)          three consecutive words per particle
-//   read_stream(stream), write_stream(stream, where, quad), read_parent(stream, slot)
+// This file and those that are included after it work on one emitter in one pass. Each backend defines these names:
+//   emitter, force_set                  the first records of the two blocks
+//   has(features)                       whether the emitter has any of these features
+//   RECORD(Type, name, block, at)       declares another record of a block
+//   gather(space, at)                   reads one word for each particle
+//   asset_run(at)                       reads three consecutive words of the asset space for each particle
+//   read_stream(stream)                 reads the particle's own entry in a stream
+//   write_stream(stream, where, value)  writes that entry for the particles in a mask
+//   read_parent(stream, slot)           reads an entry of the parent emitter
+//   fluid_node(at, shift)               reads the fluid's velocity node at + shift
+//   `fluid_looks`              likewise reads the temperature and light of that node and the next
+//   evaluate(block, program, variables) runs an expression
 //   shape_type(), well_count(), force_count(), force_type(i), collider_count(), collider_type(i)
-//   fluid_node(at, shift), fluid_looks(at, shift)
-//   evaluate(block, program, variables)
-//   SET_ASIDE(features, value), TAKE_BACK(features, value), NOT_UNROLLED   hints that save registers on CUDA
+//                                       fields of the records, which a backend may turn into constants
+//   `SET_ASIDE`, `TAKE_BACK`, NOT_UNROLLED
+//                                       hints that save registers on CUDA
 
+// A particle's stored state, and the values that are derived from it.
 struct Particle {
-    Real3 position;
-    Real3 velocity;
-    Uint birth;
-    Uint tag;
-    Uint slot;
-    Uint key;
-    Uint lifetime;
+    Real3 position;  // In world space.
+    Real3 velocity;  // In units/s.
+    Uint birth;      // The tick of birth. Ticks wrap at 2^32, so only their differences have meaning.
+    Uint tag;        // Twice the particle's number (see key_of), plus 1 while it is alive.
+    Uint slot;       // The index of the slot within the emitter.
+    Uint key;        // The hash of the particle's identity, which seeds all its random numbers.
+    Uint lifetime;   // In ticks.
 };
 
 FN Mask is_alive(Particle p) { return (p.tag & 1u) != Uint(0u); }
@@ -36,7 +42,8 @@ FN Real3 gather_vector(int space, Uint at) {
     return Real3(gather_real(space, at), gather_real(space, at + 1u), gather_real(space, at + 2u));
 }
 
-// The last of `count` ascending words that is at most `value`. The first word is 0.
+// Returns the index of the last of `count` ascending words that is at most `value`, by binary search. The first word
+// must be 0.
 FN Uint find_interval(int space, uint at, uint count, Uint value) {
     Uint found = Uint(0u);
     for (uint left = count; left > 1u; left -= left >> 1u) {
@@ -46,8 +53,9 @@ FN Uint find_interval(int space, uint at, uint count, Uint value) {
     return found;
 }
 
-// A count emitter numbers its particles by slot and generation. A ring's tag holds the low bits of a serial
-// number, and a child's a hash of the event that made it, so neither depends on where it is stored.
+// Returns a particle's key. A count emitter identifies a particle by its slot and the generation in its tag. In a ring
+// the tag holds the low bits of a serial number, and in a sub-emitter it holds a hash of the event that spawned the
+// particle, so those keys do not depend on the slot.
 FN Uint key_of(Uint slot, Uint tag) {
     Uint number = tag >> 1u;
     if (has(IS_COUNT)) {
@@ -60,6 +68,7 @@ FN Uint key_of(Uint slot, Uint tag) {
     return identity_key(number, epoch, emitter.hash_seed_a, emitter.hash_seed_b);
 }
 
+// Returns the lifetime, in ticks, that a particle with this key has unless it stores its own.
 FN Uint drawn_lifetime(Uint key) { return scale_fraction(key >> 16u, emitter.lifetime_range) + emitter.lifetime; }
 
 FN Particle load_particle(Uint slot) {
@@ -80,15 +89,17 @@ FN Particle load_particle(Uint slot) {
     return p;
 }
 
+// Returns whether p's lifetime extends beyond the end of the pass.
 FN Mask outlives_pass(Particle p) { return end_tick() - p.birth < p.lifetime; }
 
-// The tick of death by age. A lifetime that an edit has put in the past ends now.
+// Returns the tick at which p dies of age. If an edit has moved that tick into the past, p dies at the start of the
+// pass.
 FN Uint death_tick(Particle p) {
     Uint death = p.birth + p.lifetime;
     return select(is_negative(death - force_set.start), Uint(force_set.start), death);
 }
 
-// What an expression sees of p, `elapsed` seconds after the tick `since`.
+// Returns the inputs of an expression for p, at `elapsed` seconds after the tick `since`.
 FN Variables variables_of(Particle p, Uint since, Real elapsed) {
     Uint number = p.tag >> 1u;
     Variables variables;

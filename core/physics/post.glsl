@@ -1,29 +1,33 @@
-// From light to pixels. Light is linear and premultiplied, and has the exposure in it.
+// Packs light into splat images, and tone-maps light into 8-bit pixels. Light is linear and premultiplied, and already
+// includes the exposure.
 
-// Every particle is a soft dot unless it has a texture. This is its profile, and the mean over the square it fills.
+// Returns the brightness of the soft dot that draws a particle without a texture. The dot's radius is 1.
 FN Real dot_profile(Real radius_squared) {
     Real t = max(1.0f - radius_squared, 0.0f);
     return t * t * t;
 }
+// The mean of dot_profile() over the square that bounds the dot.
 CONSTANT float DOT_COVERAGE = PI / 16.0f;
 
-struct Packed {  // a splatted pixel's two words
+// The two words of a pixel in a splat image. Red is in the lowest bits.
+struct Packed {
     Uint low;
     Uint high;
 };
 
-// Pixels from one row of a splat image to the next: room for the border, and for whole vectors.
+// Returns the row stride of a splat image, in pixels. It leaves room for the border and for whole SIMD vectors.
 FN uint splat_stride(uint width) { return (width + 2u + 31u) & ~31u; }
 
+// Clamps light so that dithering cannot take it beyond a channel's highest level.
 FN Real3 within_splat_range(Real3 light) {
     Real full = Real(float(SPLAT_FULL - 1u));
     return Real3(min(light.x, full), min(light.y, full), min(light.z, full));
 }
 
-// Adding 1.5 * 2^23 rounds a number into the low bits of the sum.
+// Rounds light to an integer level, in the low bits of the result. Adding 1.5 * 2^23 does the rounding.
 FN Uint splat_level(Real light, Real dither) { return bits_of((light + dither) + 12582912.0f); }
 
-// The light must be within range, and the dither from -0.5 to 0.5.
+// Packs three levels into a pixel. The light must be within range, and the dither must be from -0.5 to 0.5.
 FN Packed pack_light(Real3 light, Real dither) {
     Uint green = splat_level(light.y, dither);
     Packed words;
@@ -33,20 +37,21 @@ FN Packed pack_light(Real3 light, Real dither) {
     return words;
 }
 
-// In levels, of which SPLAT_WHITE make white.
+// Returns a pixel's three levels. White is SPLAT_WHITE.
 FN Real3 unpack_levels(Uint low, Uint high) {
     return Real3(to_real(low & SPLAT_FULL), to_real(((low >> SPLAT_BITS) | (high << (32u - SPLAT_BITS))) & SPLAT_FULL),
                  to_real(high >> (2u * SPLAT_BITS - 32u)));
 }
 
-// The share of a channel that `alpha` can account for is a surface's colour, and passes unchanged. The rest is
-// glow, which closes in on white as film does.
+// Tone-maps one channel over the background. Light up to `alpha` is a surface's colour, and passes unchanged. The rest
+// is glow, which approaches white exponentially, as on film.
 FN Real tone_channel(Real light, Real spill, Real alpha, Real background) {
     Real surface = min(light, alpha);
     return 1.0f - (1.0f - surface - background * (1.0f - alpha)) * exponential(surface - light - spill);
 }
 
-// Very bright light spills into the other channels, so that even a pure hue has a white core.
+// Composites light over the background. With `soft`, very bright light spills into the other channels, so that even a
+// pure hue has a white core.
 FN Real3 tone_map(Real3 light, Real alpha, Real3 background, bool soft) {
     if (!soft) {
         return light + background * (1.0f - alpha);
@@ -56,7 +61,7 @@ FN Real3 tone_map(Real3 light, Real alpha, Real3 background, bool soft) {
                  tone_channel(light.z, spill, alpha, background.z));
 }
 
-// The sRGB curve, with x^(1/2.4) as a polynomial in the fourth root: within 0.03 of an 8-bit level.
+// Applies the sRGB curve. x^(1/2.4) is a polynomial in the fourth root of x, and is within 0.03 of an 8-bit level.
 FN Real encode_srgb(Real linear) {
     Real x = saturate(linear);
     Real r = sqrt(sqrt(x));
@@ -64,7 +69,7 @@ FN Real encode_srgb(Real linear) {
                   -0.06522908f + r * (0.20050893f + r * (1.11204278f + r * (-0.32482352f + r * 0.07755556f))));
 }
 
-// Each channel as an 8-bit level, red lowest. `pixel` seeds the dither.
+// Returns the final 8-bit RGBA pixel, with red in the lowest byte. `pixel` seeds the dither.
 FN Uint tone_map_and_encode(ToneMapRecord tone_mapping, Real3 light, Real coverage, Uint pixel) {
     Real alpha = saturate(coverage);
     Real3 color = tone_map(light, alpha, Real3(tone_mapping.background), tone_mapping.soft != 0u);

@@ -1,16 +1,18 @@
-// Uniform samples of the emitter's shape, in the emitter's own axes.
+// Samples the emitter's shape uniformly, in the emitter's own axes. A parameter `u` or `v` is uniform in [0, 1).
 
 struct ShapeSample {
     Real3 position;
-    Real3 outward;  // where a radial launch heads; need not be a unit vector
-    Real3 color;
+    Real3 outward;  // The direction of a radial launch. It need not be a unit vector.
+    Real3 color;    // The colour of an image's pixel, or white for other shapes.
 };
 
+// Returns a point on a circle about the y axis.
 FN Real3 on_circle(Real turns, Real radius, Real height) {
     return Real3(cos_turns(turns) * radius, height, sin_turns(turns) * radius);
 }
 
-// Uniform over the cap of the unit sphere about +y whose height is `cap` (Archimedes); 2 is the whole sphere.
+// Returns a uniform point on the unit sphere's cap about +y, by Archimedes' theorem. `cap` is the cap's height, so 2
+// gives the whole sphere.
 FN Real3 on_cap(Real cap, Real u, Real v) {
     Real drop = cap * u;
     return on_circle(v, sqrt(max(drop * (2.0f - drop), 0.0f)), 1.0f - drop);
@@ -18,6 +20,7 @@ FN Real3 on_cap(Real cap, Real u, Real v) {
 
 FN Real cube_root(Real x) { return power_of_two(log_two(x) * (1.0f / 3.0f)); }
 
+// Returns a point in the box, or on a face that is picked in proportion to its area.
 FN Real3 in_box(Real3 u, Uint key) {
     Real3 point = u - Real3(0.5f, 0.5f, 0.5f);
     if (emitter.shape.surface != 0u) {
@@ -30,7 +33,7 @@ FN Real3 in_box(Real3 u, Uint key) {
     return point * Real3(emitter.shape.size);
 }
 
-// The apex is at the origin, and the cone opens along +y.
+// Returns a point in the cone or on its side. The apex is at the origin, and the cone opens along +y.
 FN Real3 in_cone(Real3 u) {
     bool surface = emitter.shape.surface != 0u;
     Real depth = surface ? sqrt(u.x) : cube_root(u.x);
@@ -38,7 +41,8 @@ FN Real3 in_cone(Real3 u) {
     return on_circle(u.y, radius * emitter.shape.size.x, depth * emitter.shape.size.y);
 }
 
-// A triangle or a pixel, picked in proportion to its area or alpha.
+// Picks a triangle in proportion to its area, or a pixel in proportion to its alpha, and returns its offset in the
+// asset space. `words` is the size of one element.
 FN Uint pick_element(Uint key, uint words) {
     Uint word = random_word(key, CHANNEL_SHAPE + 3u);
     return find_interval(ASSET_SPACE, emitter.shape.thresholds_at, emitter.shape.element_count, word) * words +

@@ -1,6 +1,7 @@
-// One particle through one pass.
+// Takes one particle through one pass: its birth, motion, collisions, events and death.
 
-// Carries a local-space particle along with its emitter, for the share of the step that it flies.
+// Adds a local-space emitter's motion to a particle's trajectory, for the part of the step in which the particle moves.
+// The emitter's jump applies only to particles that were born before this pass.
 FN void move_with_emitter(INOUT(Trajectory) trajectory, Mask born_earlier) {
     Real3 from = Real3(emitter.path.from);
     Real3 jump = select(born_earlier, Real3(emitter.path.jump), zero3());
@@ -19,37 +20,42 @@ FN void move_with_emitter(INOUT(Trajectory) trajectory, Mask born_earlier) {
     trajectory.end = trajectory.end + shift * share;
 }
 
+// Returns p after it has moved for `seconds` at constant velocity.
 FN Particle drifted(Particle p, Real seconds) {
     Particle later = p;
     later.position = p.position + p.velocity * seconds;
     return later;
 }
 
-// When the forces are felt. A tracer takes the midpoint rule, with its last velocity to find the midpoint.
+// Returns the time within a step, in seconds, at which the forces are evaluated. A tracer uses the midpoint rule, and
+// finds the midpoint with its previous velocity.
 FN Real force_time_of(Real drift_before, Real seconds) { return has(IS_TRACER) ? 0.5f * seconds : drift_before; }
 
-// Moves p for `seconds` from the tick `since`. `weights` are for that time and the scene's constant drag, and
-// `older` particles were born before this pass. The result counts only where p is flying and not lost.
+// Moves p for `seconds` from the tick `since`, by drift-kick-drift, and resolves its collisions. `weights` must be for
+// that duration and the force set's constant drag. `born_earlier` marks particles that were born before this pass. The
+// new state is valid only in lanes that are `moving` and not out of range.
 FN Impact integrate(INOUT(Particle) p, Mask moving, Mask born_earlier, Uint since, Real seconds, Weights weights) {
+    // Drift to the point where the forces are evaluated.
     Real drift_before = force_time_of(weights.drift_before, seconds);
     Particle midway = drifted(p, drift_before);
     ForceSum forces = accumulate_forces(midway, since, drift_before);
     Weights used = weights;
     if (has(HAS_VARYING_DRAG)) {
-        // Quadratic drag is linear drag at the speed of mid-step, which is estimated implicitly.
+        // Quadratic drag is treated as linear drag at the mid-step speed, which is estimated implicitly.
         Real half_step = 0.5f * seconds;
         Real slowing = 1.0f + (forces.drag + forces.quadratic_drag * magnitude(p.velocity)) * half_step;
         Real speed = magnitude(p.velocity + forces.acceleration * half_step) / slowing;
         used = step_weights(forces.drag + forces.quadratic_drag * speed, seconds);
         midway = drifted(p, used.drift_before);
     }
+    // Kick the velocity, then drift to the end of the step.
     Trajectory trajectory;
     trajectory.position = p.position;
     trajectory.velocity = p.velocity;
     trajectory.seconds = seconds;
     trajectory.end_velocity = flatten_if_planar(p.velocity * used.decay + forces.acceleration * used.gain);
     if (has(IS_TRACER)) {
-        // It has no inertia, so it drifts through the fluid at its terminal velocity.
+        // A tracer has no inertia, so it moves relative to the fluid at its terminal velocity.
         Real slip = select(forces.drag > 1e-6f, 1.0f / max(forces.drag, 1e-6f), Real(0.0f));
         trajectory.end_velocity = flatten_if_planar(forces.flow + forces.acceleration * slip);
     }
@@ -63,6 +69,7 @@ FN Impact integrate(INOUT(Particle) p, Mask moving, Mask born_earlier, Uint sinc
         trajectory.end = p.position + trajectory.end_velocity * seconds;
         used.decay = Real(1.0f);
     }
+    // Colliders see a local particle's velocity in the world, which includes the emitter's motion.
     Real3 emitter_velocity = zero3();
     if (has(IS_LOCAL)) {
         Real3 travel = trajectory.end - trajectory.position;
@@ -84,7 +91,8 @@ FN Impact integrate(INOUT(Particle) p, Mask moving, Mask born_earlier, Uint sinc
     if (has(FEELS_FLUID)) {
         trajectory.end = confine_to_fluid(p.position, trajectory.end);
     }
-    // A particle flung beyond all reason dies where it was, before it can overflow. The lean forces are bounded.
+    // A particle whose position or velocity grows too large dies where it was, before it can overflow. The forces of
+    // the simplest emitters are bounded, so those skip the test.
     if (has(~LEAN_FEATURES & ~(HAS_STYLE | HAS_ORIGIN | HAS_SAMPLED_SHAPE))) {
         Real squares = dot(trajectory.end, trajectory.end) + dot(trajectory.end_velocity, trajectory.end_velocity);
         impact.out_of_range = moving && !(squares < LARGEST * LARGEST);
@@ -105,14 +113,18 @@ FN Weights whole_step_weights() {
 
 FN Mask has_event(int stream) { return (read_stream(stream).w & EVENT_TIME_MASK) != Uint(0u); }
 
-// Events last for one pass. A slot that is taken over starts counting them again.
+// Clears the previous pass's event. A newly allocated slot also restarts its count of events.
 FN void clear_event(int stream, Mask is_new) {
     StreamValue event_position = read_stream(stream);
     Uint cleared = select(is_new, Uint(0u), event_position.w & ~EVENT_TIME_MASK);
     write_stream(stream, cleared != event_position.w, make_stream_value(event_position.xyz, cleared));
 }
 
-// Leaves p, as it is at `tick`, for child emitters to read. A slot keeps one event of each kind a step.
+// Records p's state at `tick` for sub-emitters to read. A slot keeps only the first event of each kind in a pass. The
+// event's three streams hold:
+//   the position, and the count and time (see EVENT_TIME_BITS);
+//   the velocity, and a random key for the children;
+//   the colour, and `detail`: a packed normal or, for a path, the tick within the pass at which the path starts.
 FN void record_event(int stream, Mask where, Particle p, Uint tick, Uint detail) {
     if (!any_lane(where)) {
         return;
@@ -127,6 +139,7 @@ FN void record_event(int stream, Mask where, Particle p, Uint tick, Uint detail)
     write_stream(stream + 2, first, make_stream_value(color, detail));
 }
 
+// Records the hit, death and path events of a particle that moved from the tick `since` to the tick `until`.
 FN void record_events(Particle p, Mask living, Mask dies, Uint since, Uint until, Impact impact) {
     Particle at_event = p;
     at_event.position = impact.position;
@@ -147,12 +160,12 @@ FN void record_events(Particle p, Mask living, Mask dies, Uint since, Uint until
     }
 }
 
-// Takes p from its birth or the start of the pass to its death or the end of the pass.
+// Advances the `living` particles from their birth or the start of the pass to their death or the end of the pass.
 FN void advance_particle(INOUT(Particle) p, Mask living, Mask newborn) {
     Mask survives = outlives_pass(p);
     Uint since = select(newborn, p.birth, Uint(force_set.start));
     Uint until = select(survives, end_tick(), death_tick(p));
-    // Only children care where a particle is when it dies.
+    // A particle that dies in this pass needs to move only if a sub-emitter will read its position.
     Mask moving = has(RECORDS_EVENTS) ? living : living && survives;
     Impact impact = no_impact();
     if (force_set.ticks != 0u && any_lane(moving)) {
@@ -175,7 +188,7 @@ FN void advance_particle(INOUT(Particle) p, Mask living, Mask newborn) {
     p.tag = select(dies || impact.out_of_range, p.tag & ~1u, p.tag);
 }
 
-// The whole of a pass, for any particle.
+// Runs the whole of a pass for one slot, whatever happens to its particle.
 FN void step_slot(Uint slot) {
     Particle p = load_particle(slot);
     Mask is_new = no_lanes();
@@ -192,7 +205,8 @@ FN void step_slot(Uint slot) {
     if (has(RECORDS_PATH)) {
         clear_event(STREAM_PATH, is_new);
     }
-    // The first round ends the lives that are about to be replaced, where children need to see that.
+    // Stage 0 finishes the particles that die of age in this pass, so that their events are recorded before their slots
+    // are reused. Stage 1 spawns new particles, and advances all that are alive.
     Mask candidate = may_spawn(p);
     for (int stage = has(RECORDS_EVENTS) ? 0 : 1; stage < 2; ++stage) {
         Mask newborn = no_lanes();
@@ -213,8 +227,8 @@ FN void step_slot(Uint slot) {
     write_stream(STREAM_VELOCITY, all_lanes(), make_stream_value(p.velocity, p.tag));
 }
 
-// The common case of step_slot, for SIMD: moves the particles that only fly through the whole step, and returns
-// those that it left untouched because more happens to them. Only attributes with `stepped_by` change.
+// The common case of step_slot(), for SIMD. It moves the particles that have no birth, death or event in this pass, and
+// returns the other lanes, which the caller must pass to step_slot(). Only attributes with `stepped_by` change.
 FN Mask step_fast_path(INOUT(Particle) p) {
     Mask alive = is_alive(p);
     Mask deferred = has(IS_COUNT) ? may_spawn(p) : may_spawn(p) || (alive && !outlives_pass(p));
@@ -244,7 +258,8 @@ FN Mask step_fast_path(INOUT(Particle) p) {
     if (has(RECORDS_HITS)) {
         deferred = deferred || impact.happened;
     }
-    // For the simplest emitters every event is a birth or a death, which makes the old state moot.
+    // In the simplest emitters, every deferred lane is a birth or a death. Its old position and velocity are not
+    // needed, so they may be overwritten.
     if (!has(~(IS_COUNT | IS_RING | IS_PLANAR))) {
         p = moved;
         return deferred;
