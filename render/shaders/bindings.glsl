@@ -1,9 +1,9 @@
 // What the physics of one emitter expects of its backend.
 uniform usamplerBuffer assets;
 uniform usamplerBuffer table;
-uniform usamplerBuffer parent_place;
-uniform usamplerBuffer parent_motion;
-uniform usamplerBuffer parent_paint;
+uniform usamplerBuffer parent_position;
+uniform usamplerBuffer parent_velocity;
+uniform usamplerBuffer parent_color;
 
 EmitterRecord emitter;
 ForceSet force_set;
@@ -30,13 +30,13 @@ void write_stream(int stream, bool where, StreamValue value) {
 
 StreamValue read_parent(int stream, uint slot) {
     int part = stream - emitter.link.stream;
-    return to_stream_value(part == 0   ? texelFetch(parent_place, int(slot))
-                           : part == 1 ? texelFetch(parent_motion, int(slot))
-                                       : texelFetch(parent_paint, int(slot)));
+    return to_stream_value(part == 0   ? texelFetch(parent_position, int(slot))
+                           : part == 1 ? texelFetch(parent_velocity, int(slot))
+                                       : texelFetch(parent_color, int(slot)));
 }
 
-uniform usamplerBuffer nodes;
-uniform usamplerBuffer looks;
+uniform usamplerBuffer fluid_node_buffer;
+uniform usamplerBuffer fluid_look_buffer;
 
 struct WordRun {
     uint first;
@@ -50,12 +50,13 @@ WordRun asset_run(uint at) {
 }
 
 WordRun fluid_node(uint at, uint shift) {
-    uvec4 words = texelFetch(nodes, int(at + shift));
+    uvec4 words = texelFetch(fluid_node_buffer, int(at + shift));
     return WordRun(words.x, words.y, words.z, words.w);
 }
 
 WordRun fluid_looks(uint at, uint shift) {
-    return WordRun(texelFetch(looks, int(at + shift)).x, texelFetch(looks, int(at + shift) + 1).x, 0u, 0u);
+    return WordRun(texelFetch(fluid_look_buffer, int(at + shift)).x,
+                   texelFetch(fluid_look_buffer, int(at + shift) + 1).x, 0u, 0u);
 }
 
 void load_records() {

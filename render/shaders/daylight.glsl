@@ -8,7 +8,7 @@ vec4 normal_output(ViewUniforms view, vec3 normal) {
     return vec4(vec3(dot(normal, view.right), dot(normal, view.up), -dot(normal, view.forward)) * 0.5 + 0.5, 1.0);
 }
 
-vec3 hazy(ViewUniforms view, vec3 color, vec3 point) {
-    float depth = haze.w * distance(point, view.eye);
-    return encoded(view, mix(haze.rgb, color, exp(-depth * depth)));
+vec3 apply_haze(ViewUniforms view, vec3 color, vec3 point) {
+    float optical_depth = haze.w * distance(point, view.eye);
+    return encode_for_target(view, mix(haze.rgb, color, exp(-optical_depth * optical_depth)));
 }

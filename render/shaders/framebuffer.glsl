@@ -1,7 +1,7 @@
 // What any stage may need to know of the framebuffer.
 
 // A framebuffer that blends sRGB values is given such values.
-vec3 encoded(ViewUniforms view, vec3 color) {
+vec3 encode_for_target(ViewUniforms view, vec3 color) {
     if (view.gamma == 0u) {
         return color;
     }

@@ -3,9 +3,9 @@
 
 uniform vec2 viewport_corner;
 
-out vec3 world;
-flat out vec4 paint;
-flat out vec3 spot;  // its centre in window pixels, and 1 / radius^2; 0 if filtered, -1 if nearest
+out vec3 world_position;
+flat out vec4 particle_color;
+flat out vec3 footprint;  // its centre in window pixels, and 1 / radius^2; 0 if filtered, -1 if nearest
 
 void main() {
     Particle p = begin_particle(gl_VertexID);
@@ -13,26 +13,29 @@ void main() {
     Splat splat = splat_of(view, shaded);
     bool large = splat.diameter > view.round_from;
     float diameter = min(splat.diameter, view.round_to);
-    paint = paint_of(shaded) * (large ? splat.area / (diameter * diameter * DOT_COVERAGE) : splat.area);
-    spot = vec3(viewport_corner + vec2(splat.x, view.upside_down != 0u ? splat.y : float(view.height) - splat.y),
-                large ? 4.0 / (diameter * diameter) : 0.0);
-    spot.z = !large && view.filtered == 0u ? -1.0 : spot.z;
-    world = shaded.position;
+    particle_color =
+        premultiplied_color(shaded) * (large ? splat.area / (diameter * diameter * DOT_COVERAGE) : splat.area);
+    footprint = vec3(viewport_corner + vec2(splat.x, view.upside_down != 0u ? splat.y : float(view.height) - splat.y),
+                     large ? 4.0 / (diameter * diameter) : 0.0);
+    footprint.z = !large && view.filtered == 0u ? -1.0 : footprint.z;
+    world_position = shaded.position;
     gl_PointSize = large ? ceil(diameter) : view.filtered != 0u ? 2.0 : 1.0;
-    gl_Position = shaded.visible ? vec4(shaded.clip, shaded.w) : NOWHERE;
+    gl_Position = shaded.visible ? vec4(shaded.clip, shaded.w) : CULLED_POSITION;
 }
 
 #else
 
-flat in vec4 paint;
-flat in vec3 spot;
-out vec4 light;
+flat in vec4 particle_color;
+flat in vec3 footprint;
+out vec4 frag_color;
 
 void main() {
-    vec2 offset = gl_FragCoord.xy - spot.xy;
+    vec2 offset = gl_FragCoord.xy - footprint.xy;
     vec2 tent = max(1.0 - abs(offset), 0.0);
-    light = paint * (spot.z > 0.0 ? dot_profile(dot(offset, offset) * spot.z) : spot.z == 0.0 ? tent.x * tent.y : 1.0);
-    light = shade(light / max(light.a, 1.0), world);
+    frag_color = particle_color * (footprint.z > 0.0    ? dot_profile(dot(offset, offset) * footprint.z)
+                                   : footprint.z == 0.0 ? tent.x * tent.y
+                                                        : 1.0);
+    frag_color = shade(frag_color / max(frag_color.a, 1.0), world_position);
 }
 
 #endif

@@ -32,10 +32,10 @@ float exact_quotient(float a, float b) {
     }
     uint divisor = uint(size.y);
     uint whole = uint(size.x) / divisor;
-    uint rest = uint(size.x) - whole * divisor;
+    uint remainder = uint(size.x) - whole * divisor;
     float quotient = float(whole);
-    if (rest != 0u) {
-        float fraction = 2u * rest == divisor ? 0.5 : rough_quotient(float(rest), size.y);
+    if (remainder != 0u) {
+        float fraction = 2u * remainder == divisor ? 0.5 : rough_quotient(float(remainder), size.y);
         quotient = from_bits(clamp(bits_of(quotient + fraction), bits_of(quotient) + 1u, bits_of(quotient + 1.0) - 1u));
     }
     return (a < 0.0) != (b < 0.0) ? -quotient : quotient;
@@ -61,8 +61,8 @@ layout(std140) uniform EmitterBlock { uvec4 mote_emitter_words[1024]; };
 #define word_of(block, at) mote_emitter_words[(at) >> 2][(at) & 3]
 #else
 layout(std140) uniform ForceSetBlock { uvec4 mote_force_set_words[1024]; };
-layout(std140) uniform CallBlock { uvec4 mote_call_words[128]; };  // a draw call's own record
-#define word_of(block, at) ((block) == 0 ? mote_emitter_words[(at) >> 2] : (block) == 1 ? mote_force_set_words[(at) >> 2] : mote_call_words[(at) >> 2])[(at) & 3]
+layout(std140) uniform DrawBlock { uvec4 mote_draw_words[128]; };  // a draw call's own record
+#define word_of(block, at) ((block) == 0 ? mote_emitter_words[(at) >> 2] : (block) == 1 ? mote_force_set_words[(at) >> 2] : mote_draw_words[(at) >> 2])[(at) & 3]
 #endif
 // clang-format on
-const int CALL_BLOCK = 2;
+const int DRAW_BLOCK = 2;

@@ -1,9 +1,10 @@
 // The first stream's attribute holds the number of a card instead.
-uniform samplerBuffer cards;
+uniform samplerBuffer sprite_instances;
 
 void main() {
     int at = 5 * int(in0.x);
-    Card card = Card(texelFetch(cards, at), texelFetch(cards, at + 1), texelFetch(cards, at + 2),
-                     texelFetch(cards, at + 3), texelFetch(cards, at + 4));
-    emit_corner(card, load_ViewUniforms(CALL_BLOCK, 0), gl_VertexID);
+    SpriteInstance sprite = SpriteInstance(texelFetch(sprite_instances, at), texelFetch(sprite_instances, at + 1),
+                                           texelFetch(sprite_instances, at + 2), texelFetch(sprite_instances, at + 3),
+                                           texelFetch(sprite_instances, at + 4));
+    emit_corner(sprite, load_ViewUniforms(DRAW_BLOCK, 0), gl_VertexID);
 }

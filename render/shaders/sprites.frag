@@ -1,11 +1,11 @@
-in vec2 within;
-in float depth;
-flat in vec4 paint;
-flat in vec4 corners;
-flat in vec4 cell;
+in vec2 uv;
+in float view_depth;
+flat in vec4 particle_color;
+flat in vec4 cell_origins;
+flat in vec4 atlas_cell;
 flat in float softness;
-uniform sampler2DArray sheets;
-out vec4 light;
+uniform sampler2DArray sprite_textures;
+out vec4 frag_color;
 
 #ifdef HOST_TEXTURES
 uniform sampler2D host0;
@@ -15,35 +15,37 @@ uniform sampler2D host3;
 #endif
 
 // Half a texel in from the cell's edge, so that its neighbours do not bleed.
-vec2 inset(ivec2 texels) { return clamp(within * cell.xy, 0.5 / vec2(texels), cell.xy - 0.5 / vec2(texels)); }
+vec2 inset_uv(ivec2 texels) {
+    return clamp(uv * atlas_cell.xy, 0.5 / vec2(texels), atlas_cell.xy - 0.5 / vec2(texels));
+}
 
-vec4 host_texel(sampler2D picture, vec2 corner) {
-    vec4 straight = texture(picture, corner + inset(textureSize(picture, 0)));
+vec4 host_texel(sampler2D host_texture, vec2 origin) {
+    vec4 straight = texture(host_texture, origin + inset_uv(textureSize(host_texture, 0)));
     return vec4(straight.rgb, 1.0) * straight.a;
 }
 
 // Negative layers are the host's textures.
-vec4 texel_at(vec2 corner) {
+vec4 texel_at(vec2 origin) {
 #ifdef HOST_TEXTURES
-    if (cell.z < 0.0) {
-        return cell.z == -1.0   ? host_texel(host0, corner)
-               : cell.z == -2.0 ? host_texel(host1, corner)
-               : cell.z == -3.0 ? host_texel(host2, corner)
-                                : host_texel(host3, corner);
+    if (atlas_cell.z < 0.0) {
+        return atlas_cell.z == -1.0   ? host_texel(host0, origin)
+               : atlas_cell.z == -2.0 ? host_texel(host1, origin)
+               : atlas_cell.z == -3.0 ? host_texel(host2, origin)
+                                      : host_texel(host3, origin);
     }
 #endif
-    return texture(sheets, vec3(corner + inset(textureSize(sheets, 0).xy), cell.z));
+    return texture(sprite_textures, vec3(origin + inset_uv(textureSize(sprite_textures, 0).xy), atlas_cell.z));
 }
 
 void main() {
-    vec4 texel = texel_at(corners.xy);
+    vec4 texel = texel_at(cell_origins.xy);
 #ifdef FLIPBOOKS
-    texel = mix(texel, texel_at(corners.zw), cell.w);
+    texel = mix(texel, texel_at(cell_origins.zw), atlas_cell.w);
 #endif
-    ViewUniforms view = load_ViewUniforms(CALL_BLOCK, 0);
-    light = paint * (view.output_kind == OUTPUT_LIGHT ? texel : texel.aaaa);
+    ViewUniforms view = load_ViewUniforms(DRAW_BLOCK, 0);
+    frag_color = particle_color * (view.output_kind == OUTPUT_LIGHT ? texel : texel.aaaa);
 #ifdef SOFT
-    light *= saturate((scene_distance(view) - depth) / max(softness, 1e-9));
+    frag_color *= saturate((scene_distance(view) - view_depth) / max(softness, 1e-9));
 #endif
-    light = shade(light, world);
+    frag_color = shade(frag_color, world_position);
 }

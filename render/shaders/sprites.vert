@@ -1,5 +1,5 @@
 // Instanced quads, straight from the simulation's streams.
 void main() {
-    Card card = make_card(begin_particle(gl_InstanceID));
-    emit_corner(card, view, gl_VertexID);
+    SpriteInstance sprite = make_sprite_instance(begin_particle(gl_InstanceID));
+    emit_corner(sprite, view, gl_VertexID);
 }

@@ -9,7 +9,7 @@ using gl::Unit;
 
 // All that OpenGL 3.3 promises. An emitter with more streams is stepped once for each four of them.
 constexpr std::size_t outputs_at_once = 4;
-constexpr std::array parent_units{Unit::parent_place, Unit::parent_motion, Unit::parent_paint};
+constexpr std::array parent_units{Unit::parent_position, Unit::parent_velocity, Unit::parent_color};
 
 }  // namespace
 
@@ -65,18 +65,18 @@ BufferPlace FeedbackBackend::gl_stream(std::size_t emitter, int stream) const {
 void FeedbackBackend::run(const Pass& pass) {
     const GlContext::StateGuard guard(*gl_);
     const GlContext::RasterizerDiscard discard(*gl_);
-    gl_->set_call_block(nullptr, 0);
+    gl_->set_draw_block(nullptr, 0);
     table_.upload(pass.table);
     gl_->bind_buffer_texture(Unit::table, GL_R32UI, table_.buffer(), pass.table.size(),
                              "the emitters and their bursts");
     gl_->bind_buffer_texture(Unit::assets, GL_R32UI, asset_buffer_, assets_.size(), "the effect's files");
     if (pass.fluid.nodes != nullptr) {
         nodes_.replace(pass.fluid.nodes, pass.fluid.count * sizeof(StreamEntry));
-        gl_->bind_buffer_texture(Unit::nodes, GL_RGBA32UI, nodes_, pass.fluid.count, "the fluid's cells");
+        gl_->bind_buffer_texture(Unit::fluid_node_buffer, GL_RGBA32UI, nodes_, pass.fluid.count, "the fluid's cells");
     }
     if (pass.fluid.looks != nullptr) {
         looks_.replace(pass.fluid.looks, pass.fluid.count * sizeof(std::uint32_t));
-        gl_->bind_buffer_texture(Unit::looks, GL_R32UI, looks_, pass.fluid.count, "the fluid's cells");
+        gl_->bind_buffer_texture(Unit::fluid_look_buffer, GL_R32UI, looks_, pass.fluid.count, "the fluid's cells");
     }
     glBindVertexArray(gl_->vertex_array);
     for (const Phase& phase : pass.phases) {

@@ -7,7 +7,7 @@ namespace {
 
 // Sets the state that GlLayer::draw() is promised.
 void begin_layer(GlContext& gl, LayerGroup group, const records::ViewUniforms& view) {
-    gl.set_call_block(&view, sizeof view);
+    gl.set_draw_block(&view, sizeof view);
     glEnable(GL_BLEND);
     glBlendEquation(GL_FUNC_ADD);
     glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);

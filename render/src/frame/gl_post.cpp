@@ -20,7 +20,7 @@ void draw(float fresh = 1, float kept = 0) {
     glDrawArrays(GL_TRIANGLES, 0, 3);
     // The next pass may draw into what this one read.
     gl::bind_texture(Unit::source, GL_TEXTURE_2D, 0);
-    gl::bind_texture(Unit::glow, GL_TEXTURE_2D, 0);
+    gl::bind_texture(Unit::bloom, GL_TEXTURE_2D, 0);
 }
 
 }  // namespace
@@ -29,16 +29,16 @@ GlPost::GlPost(std::shared_ptr<GlContext> gl, std::size_t width, std::size_t hei
     : gl_(std::move(gl)), width_(width), height_(height) {}
 
 const gl::Program& GlPost::begin(Step step, const gl::RenderTarget& target) {
-    static constexpr std::array names{"RESOLVE", "BLUR", "SHRINK", "ENLARGE", "COMPOSE", "TONE_MAP"};
+    static constexpr std::array names{"RESOLVE", "BLUR", "DOWNSAMPLE", "UPSAMPLE", "COMPOSITE", "TONE_MAP"};
     const gl::Program*& program = programs_.at(static_cast<std::size_t>(step));
     if (program == nullptr) {
         program = &gl_->program(
-            {gl::include({"screen.vert"}),
+            {gl::include({"fullscreen.vert"}),
              fmt::format("#define {}\n", names.at(static_cast<std::size_t>(step))) + gl::include({"post.frag"})});
     }
     program->use();
     target.bind();
-    glUniform2i(program->uniform("size"), target.width, target.height);
+    glUniform2i(program->uniform("target_size"), target.width, target.height);
     glBindVertexArray(gl_->empty_vertex_array);
     return *program;
 }
@@ -48,7 +48,7 @@ void GlPost::resolve(const gl::RenderTarget& light, const void* pixels) {
                     static_cast<GLsizei>(scalar::splat_stride(static_cast<std::uint32_t>(width_))), light.height + 2,
                     GL_RG_INTEGER, GL_UNSIGNED_INT, pixels);
     glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
-    gl_->set_call_block(nullptr, 0);
+    gl_->set_draw_block(nullptr, 0);
     begin(Step::resolve, light);
     draw(1, 1);
 }
@@ -79,10 +79,10 @@ void GlPost::add_splats(const gl::RenderTarget& light, SplatImage& image) {
 
 const gl::RenderTarget& GlPost::blur(const PostSettings& post_settings, const gl::RenderTarget& from,
                                      const gl::RenderTarget& to, bool across) {
-    gl_->set_call_block(post_settings.blur.data(), sizeof post_settings.blur);
+    gl_->set_draw_block(post_settings.blur.data(), sizeof post_settings.blur);
     const gl::Program& program = begin(Step::blur, to);
     gl::bind_texture(Unit::source, GL_TEXTURE_2D, from.texture);
-    glUniform2i(program.uniform("heading"), across ? 1 : 0, across ? 0 : 1);
+    glUniform2i(program.uniform("blur_axis"), across ? 1 : 0, across ? 0 : 1);
     glUniform1i(program.uniform("taps"), static_cast<GLint>(post_settings.taps));
     draw();
     return to;
@@ -96,14 +96,14 @@ void GlPost::bloom(const PostSettings& post_settings, const gl::RenderTarget& li
             levels_.push_back(gl::RenderTarget(halved(static_cast<std::size_t>(last.width)),
                                                halved(static_cast<std::size_t>(last.height)), GL_RGBA32F));
         }
-        begin(Step::shrink, levels_[level]);
+        begin(Step::downsample, levels_[level]);
         gl::bind_texture(Unit::source, GL_TEXTURE_2D, (level == 0 ? light : levels_[level - 1]).texture);
         draw();
     }
     for (std::size_t level = post_settings.levels - 1; level-- > 0;) {
-        const gl::Program& program = begin(Step::enlarge, levels_[level]);
-        gl::bind_texture(Unit::glow, GL_TEXTURE_2D, levels_[level + 1].texture);
-        glUniform2f(program.uniform("shares"), 0, post_settings.weight_below(level + 1));
+        const gl::Program& program = begin(Step::upsample, levels_[level]);
+        gl::bind_texture(Unit::bloom, GL_TEXTURE_2D, levels_[level + 1].texture);
+        glUniform2f(program.uniform("mix_weights"), 0, post_settings.weight_below(level + 1));
         draw(1, post_settings.bloom.at(level));
     }
 }
@@ -111,14 +111,14 @@ void GlPost::bloom(const PostSettings& post_settings, const gl::RenderTarget& li
 void GlPost::run(const PostSettings& post_settings, const gl::RenderTarget& light, const gl::RenderTarget& picture,
                  const gl::RenderTarget* linear) {
     const gl::RenderTarget* sharp = &light;
-    gl_->set_call_block(nullptr, 0);
+    gl_->set_draw_block(nullptr, 0);
     if (post_settings.blurs()) {
         sharp = &blur(post_settings, light, spare_ ? *spare_ : spare_.emplace(width_, height_, GL_RGBA32F), true);
     }
     if (post_settings.trails) {
         const gl::RenderTarget* fresh =
             std::exchange(sharp, history_ ? &*history_ : &history_.emplace(width_, height_, GL_RGBA32F));
-        glUniform2f(begin(Step::compose, *sharp).uniform("shares"), 1, 0);
+        glUniform2f(begin(Step::composite, *sharp).uniform("mix_weights"), 1, 0);
         gl::bind_texture(Unit::source, GL_TEXTURE_2D, fresh->texture);
         draw(1 - post_settings.persistence, post_settings.persistence);
     }
@@ -128,13 +128,13 @@ void GlPost::run(const PostSettings& post_settings, const gl::RenderTarget& ligh
     if (post_settings.blurs()) {
         sharp = &blur(post_settings, *sharp, light, false);
     }
-    gl_->set_call_block(&post_settings.tone_mapping, sizeof post_settings.tone_mapping);
+    gl_->set_draw_block(&post_settings.tone_mapping, sizeof post_settings.tone_mapping);
     for (const gl::RenderTarget* target : {&picture, linear}) {
         if (target != nullptr) {
-            const gl::Program& program = begin(target == linear ? Step::compose : Step::tone_map_and_encode, *target);
+            const gl::Program& program = begin(target == linear ? Step::composite : Step::tone_map_and_encode, *target);
             gl::bind_texture(Unit::source, GL_TEXTURE_2D, sharp->texture);
-            gl::bind_texture(Unit::glow, GL_TEXTURE_2D, (post_settings.blooms() ? levels_[0] : *sharp).texture);
-            glUniform2f(program.uniform("shares"), post_settings.sharp_share,
+            gl::bind_texture(Unit::bloom, GL_TEXTURE_2D, (post_settings.blooms() ? levels_[0] : *sharp).texture);
+            glUniform2f(program.uniform("mix_weights"), post_settings.sharp_share,
                         post_settings.blooms() ? post_settings.weight_below(0) : 0);
             draw();
         }

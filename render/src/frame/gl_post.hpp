@@ -21,7 +21,7 @@ public:
              const gl::RenderTarget* linear);
 
 private:
-    enum class Step { resolve, blur, shrink, enlarge, compose, tone_map_and_encode };
+    enum class Step { resolve, blur, downsample, upsample, composite, tone_map_and_encode };
     const gl::Program& begin(Step step, const gl::RenderTarget& target);
     void bind_splats();
     void resolve(const gl::RenderTarget& light, const void* pixels);

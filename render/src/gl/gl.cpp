@@ -10,10 +10,15 @@ namespace mote {
 namespace gl {
 namespace {
 
-constexpr std::array sampler_names{"assets",  "table",  "parent_place", "parent_motion", "parent_paint", "cards",
-                                   "history", "sheets", "scene_depth",  "source",        "glow",         "splats",
-                                   "host0",   "host1",  "host2",        "host3"};
-constexpr std::array block_names{"mote_EmitterBlock", "mote_ForceSetBlock", "mote_CallBlock"};
+constexpr std::array sampler_names{"assets",          "table",
+                                   "parent_position", "parent_velocity",
+                                   "parent_color",    "sprite_instances",
+                                   "ribbon_history",  "sprite_textures",
+                                   "scene_depth",     "source",
+                                   "bloom",           "splats",
+                                   "host0",           "host1",
+                                   "host2",           "host3"};
+constexpr std::array block_names{"mote_EmitterBlock", "mote_ForceSetBlock", "mote_DrawBlock"};
 
 void attach(GLuint program, GLenum type, const std::string& full) {
     const GLuint shader = glCreateShader(type);
@@ -57,8 +62,10 @@ Program::Program(const ProgramSource& source) {
     for (std::size_t unit = 0; unit < sampler_names.size(); ++unit) {
         glUniform1i(uniform(sampler_names.at(unit)), static_cast<GLint>(first_unit + unit));
     }
-    glUniform1i(uniform("nodes"), static_cast<GLint>(first_unit) + static_cast<GLint>(Unit::nodes));
-    glUniform1i(uniform("looks"), static_cast<GLint>(first_unit) + static_cast<GLint>(Unit::looks));
+    glUniform1i(uniform("fluid_node_buffer"),
+                static_cast<GLint>(first_unit) + static_cast<GLint>(Unit::fluid_node_buffer));
+    glUniform1i(uniform("fluid_look_buffer"),
+                static_cast<GLint>(first_unit) + static_cast<GLint>(Unit::fluid_look_buffer));
     for (GLuint binding = 0; binding < block_names.size(); ++binding) {
         if (const GLuint index = glGetUniformBlockIndex(name_, block_names.at(binding)); index != GL_INVALID_INDEX) {
             glUniformBlockBinding(name_, index, first_block + binding);
@@ -143,7 +150,7 @@ GlContext::GlContext(std::shared_ptr<void> owner) : owner_(std::move(owner)), in
     glGetFloatv(GL_POINT_SIZE_RANGE, point_sizes.data());
     largest_point = point_sizes[1];
     const StateGuard guard(*this);
-    call_block_.allocate(gl::block_bytes, GL_STREAM_DRAW);
+    draw_block_.allocate(gl::block_bytes, GL_STREAM_DRAW);
     // In a compatibility profile, AMD's drivers draw nothing unless attribute 0 is enabled. With this divisor, every
     // vertex has the same one entry.
     unread_vertex_.allocate(sizeof(StreamEntry), GL_STATIC_DRAW);
@@ -168,7 +175,7 @@ const gl::Program& GlContext::draw_program(const gl::ProgramSource& body, std::u
         source.vertex = gl::particle_vertex_source(features) + body.vertex;
         if (!body.fragment.empty()) {
             source.fragment =
-                (host_glsl.empty() ? "" : "#define SHADED\n") + gl::include({"shade.glsl"}) + body.fragment;
+                (host_glsl.empty() ? "" : "#define SHADED\n") + gl::include({"host_shading.glsl"}) + body.fragment;
             source.host_fragment = host_glsl;
         }
         found = &program(source);
@@ -188,10 +195,10 @@ void GlContext::bind_buffer_texture(gl::Unit unit, GLenum format, GLuint buffer,
 void GlContext::unbind_buffer_texture(gl::Unit unit) { bind_buffer_texture(unit, GL_R32UI, 0, 0, ""); }
 
 // A driver may count all three blocks as in use, so each has a buffer from the start.
-void GlContext::set_call_block(const void* record, std::size_t bytes) {
-    call_block_.replace(record, bytes);
+void GlContext::set_draw_block(const void* record, std::size_t bytes) {
+    draw_block_.replace(record, bytes);
     for (GLuint binding = 0; binding < gl::block_names.size(); ++binding) {
-        glBindBufferBase(GL_UNIFORM_BUFFER, gl::first_block + binding, call_block_);
+        glBindBufferBase(GL_UNIFORM_BUFFER, gl::first_block + binding, draw_block_);
     }
 }
 

@@ -57,15 +57,15 @@ public:
 
     const gl::Program& program(const gl::ProgramSource& source);
     /// Returns a layer's program for an emitter with these features, with the host's `mote_shade` if that is not empty.
-    /// It puts particle_vertex_source() before the body's vertex shader, and shade.glsl before any fragment shader.
-    /// `body` is known by its address, so it must be static.
+    /// It puts particle_vertex_source() before the body's vertex shader, and host_shading.glsl before any fragment
+    /// shader. `body` is known by its address, so it must be static.
     const gl::Program& draw_program(const gl::ProgramSource& body, std::uint32_t features, std::string_view host_glsl);
     /// Binds a buffer as a texture. Throws Error, naming `what`, if the driver's limit is below `texels`.
     void bind_buffer_texture(gl::Unit unit, GLenum format, GLuint buffer, std::size_t texels, std::string_view what);
     /// Detaches the buffer, which may then be written by transform feedback.
     void unbind_buffer_texture(gl::Unit unit);
     /// Fills the block that a draw call's own record is read from.
-    void set_call_block(const void* record, std::size_t bytes);
+    void set_draw_block(const void* record, std::size_t bytes);
 
     /// Every use of the context is within one of these. The host's state comes back when the last ends, and any batch.
     class StateGuard {
@@ -120,7 +120,7 @@ private:
     using DrawPrograms = std::map<std::pair<const gl::ProgramSource*, std::uint32_t>, const gl::Program*>;
     std::map<std::string, DrawPrograms, std::less<>> draw_programs_;  // By the host's GLSL.
     std::map<gl::Unit, gl::Texture> buffer_textures_;
-    gl::Buffer call_block_;
+    gl::Buffer draw_block_;
     gl::Buffer unread_vertex_;
     std::unique_ptr<gl::RenderTarget> speck_;
 };

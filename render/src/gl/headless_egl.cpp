@@ -74,8 +74,8 @@ Context Context::headless(Driver driver) {
     devices.resize(static_cast<std::size_t>(count));
     std::ranges::stable_sort(devices, {}, rank_of);
     // Asking starts CUDA, which takes a while, so it is done only where there is a choice.
-    if (const auto cards = std::ranges::count(devices, Rank::cuda, rank_of); cards > 1) {
-        std::stable_partition(devices.begin(), devices.begin() + cards, is_current_cuda_device);
+    if (const auto cuda_devices = std::ranges::count(devices, Rank::cuda, rank_of); cuda_devices > 1) {
+        std::stable_partition(devices.begin(), devices.begin() + cuda_devices, is_current_cuda_device);
     }
     for (EGLDeviceEXT device : devices) {
         if (driver == Driver::hardware && rank_of(device) == Rank::software) {

@@ -38,9 +38,9 @@ constexpr std::array<GLenum, 6> blending{GL_BLEND_SRC_RGB,   GL_BLEND_DST_RGB,  
 
 Target texture_target(std::size_t index) {
     const auto unit = static_cast<Unit>(index);
-    return unit < Unit::sheets    ? Target{GL_TEXTURE_BUFFER, GL_TEXTURE_BINDING_BUFFER}
-           : unit == Unit::sheets ? Target{GL_TEXTURE_2D_ARRAY, GL_TEXTURE_BINDING_2D_ARRAY}
-                                  : Target{GL_TEXTURE_2D, GL_TEXTURE_BINDING_2D};
+    return unit < Unit::sprite_textures    ? Target{GL_TEXTURE_BUFFER, GL_TEXTURE_BINDING_BUFFER}
+           : unit == Unit::sprite_textures ? Target{GL_TEXTURE_2D_ARRAY, GL_TEXTURE_BINDING_2D_ARRAY}
+                                           : Target{GL_TEXTURE_2D, GL_TEXTURE_BINDING_2D};
 }
 
 // Mote's uniform blocks, then the four feedback outputs.

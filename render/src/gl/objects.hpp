@@ -15,23 +15,23 @@ enum class Kind { buffer, texture, vertex_array, framebuffer, program };
 enum class Unit {
     assets,
     table,
-    parent_place,
-    parent_motion,
-    parent_paint,
-    cards,
-    history,
-    sheets,
+    parent_position,
+    parent_velocity,
+    parent_color,
+    sprite_instances,
+    ribbon_history,
+    sprite_textures,
     scene_depth,
     source,
-    glow,
+    bloom,
     splats,
     host0,
     host1,
     host2,
     host3,
     // A step draws nothing, so it borrows these.
-    nodes = cards,
-    looks = history
+    fluid_node_buffer = sprite_instances,
+    fluid_look_buffer = ribbon_history
 };
 
 /// Mote takes the last of the 48 units and 36 uniform-buffer bindings that GL 3.3 promises, away from the host's.

@@ -219,7 +219,7 @@ std::string host_vertex_source() {
     constexpr StreamSet inputs = (1U << host_stream_count) - 1;
     const std::string text = expand(fmt::format("#define FEATURES (emitter.features & {}u)\n", drawn_features(inputs)) +
                                     include({"noise.glsl", "operations.glsl", "bindings.glsl"}) + input_text(inputs) +
-                                    include({"particle.glsl", "look.glsl", "draw.glsl", "host.glsl"}));
+                                    include({"particle.glsl", "look.glsl", "draw.glsl", "host_vertex.glsl"}));
     return "#define MOTE_ONE_BLOCK" + text.substr(text.find('\n'));
 }
 

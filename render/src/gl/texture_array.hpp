@@ -11,7 +11,7 @@ public:
     /// Uploads the textures in order. Throws Error if the driver cannot hold them.
     explicit TextureArray(std::span<const std::shared_ptr<const mote::Texture>> textures);
 
-    void bind() const { bind_texture(Unit::sheets, GL_TEXTURE_2D_ARRAY, array_); }
+    void bind() const { bind_texture(Unit::sprite_textures, GL_TEXTURE_2D_ARRAY, array_); }
     /// Returns the size of an emitter's flipbook cell within its layer, the number of columns, and the layer. The
     /// host's textures have negative layers.
     [[nodiscard]] std::array<float, 4> atlas_of(const Plan& plan, std::size_t index) const;

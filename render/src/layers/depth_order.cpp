@@ -47,7 +47,7 @@ void DepthOrder::collect_keys() {
 // A shader computes the keys. Unless the order must be exact, it comes from the last keys that GL has finished, and
 // nothing waits.
 void DepthOrder::read_back_keys(const GlDraw& draw) {
-    static const gl::ProgramSource source{.vertex = gl::include({"depths.vert"}), .captured = {"mote_key"}};
+    static const gl::ProgramSource source{.vertex = gl::include({"depth_keys.vert"}), .captured = {"mote_key"}};
     const bool must_wait = !fence_;
     if (fence_ && glClientWaitSync(fence_.get(), GL_SYNC_FLUSH_COMMANDS_BIT, 0) == GL_TIMEOUT_EXPIRED) {
         return;

@@ -14,7 +14,7 @@ void draw_points(const GlDraw& draw, records::ViewUniforms view) {
     view.filtered = largest >= 2 ? view.filtered : 0;
     view.round_from = largest >= 3 ? view.round_from : 1e30F;
     view.round_to = std::min(view.round_to, std::floor(largest));
-    draw.gl.set_call_block(&view, sizeof view);
+    draw.gl.set_draw_block(&view, sizeof view);
     std::array<float, 4> viewport{};
     glGetFloatv(GL_VIEWPORT, viewport.data());
     glEnable(GL_PROGRAM_POINT_SIZE);

@@ -35,7 +35,7 @@ public:
             }
             const auto count = static_cast<GLsizei>(clock.snapshots().size());
             const gl::Program& program = draw.use(source, job.features);
-            draw.gl.bind_buffer_texture(gl::Unit::history, GL_RGBA32UI, positions, entries, "the ribbons");
+            draw.gl.bind_buffer_texture(gl::Unit::ribbon_history, GL_RGBA32UI, positions, entries, "the ribbons");
             glUniform1i(program.uniform("snapshot_count"), count);
             glUniform3fv(program.uniform("snapshots"), count, &clock.snapshots()[0].place);
             glUniform1f(program.uniform("duration"), clock.duration());
@@ -43,7 +43,7 @@ public:
                 glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 2 * count + 2, static_cast<GLsizei>(range.count));
             });
         }
-        draw.gl.unbind_buffer_texture(gl::Unit::history);
+        draw.gl.unbind_buffer_texture(gl::Unit::ribbon_history);
     }
 
 private:

@@ -12,8 +12,8 @@ namespace {
 
 // A sorted draw reads each sprite's number from this attribute. In a compatibility profile, a draw needs attribute 0.
 constexpr GLuint number_attribute = 0;
-constexpr std::size_t card_texels = 5;
-constexpr std::size_t card_bytes = card_texels * 4 * sizeof(float);
+constexpr std::size_t instance_texels = 5;
+constexpr std::size_t instance_bytes = instance_texels * 4 * sizeof(float);
 
 // These bits choose a variant of the fragment shader, which leaves out what no sprite in the draw needs.
 constexpr unsigned with_flipbooks = 1;
@@ -57,13 +57,14 @@ unsigned bind_scene_textures(const GlDraw& draw) {
 const gl::Program& use_for_job(const GlDraw& draw, const gl::ProgramSource& source, const gl::TextureArray& textures,
                                const Job& job) {
     const gl::Program& program = draw.use(source, job.features);
-    glUniform4fv(program.uniform("sheet"), 1, textures.atlas_of(draw.simulation.plan(), job.emitter).data());
+    glUniform4fv(program.uniform("atlas"), 1, textures.atlas_of(draw.simulation.plan(), job.emitter).data());
     return program;
 }
 
 // Sprites that only add light need no order, so they are instanced straight from the streams.
 void draw_unsorted(const GlDraw& draw, const gl::TextureArray& textures, unsigned variant) {
-    static const Variants sources = variants_of({"card.glsl", "make_card.glsl", "card_corner.glsl", "sprites.vert"});
+    static const Variants sources =
+        variants_of({"sprite_instance.glsl", "make_sprite_instance.glsl", "sprite_corner.glsl", "sprites.vert"});
     for (const Job& job : draw.list.jobs) {
         draw.particles.for_each_range(
             job, use_for_job(draw, sources.at(variant), textures, job), 1, [](const SlotRange& range) {
@@ -92,32 +93,33 @@ public:
 
 private:
     // Transform feedback keeps each slot's quad, so that one draw can take all the emitters' quads in any order.
-    void capture_cards(const GlDraw& draw, const gl::TextureArray& textures) {
+    void capture_instances(const GlDraw& draw, const gl::TextureArray& textures) {
         static const gl::ProgramSource source{
-            .vertex = gl::include({"card.glsl", "make_card.glsl", "stage_cards.vert"}),
-            .captured = {"mote_card_centre", "mote_card_across", "mote_card_along", "mote_card_paint",
-                         "mote_card_cells"},
+            .vertex = gl::include({"sprite_instance.glsl", "make_sprite_instance.glsl", "capture_sprites.vert"}),
+            .captured = {"mote_sprite_centre", "mote_sprite_x_axis", "mote_sprite_y_axis", "mote_sprite_color",
+                         "mote_sprite_atlas_grid"},
             .interleaved = true};
-        cards_.reserve(draw.simulation.layout().slots * card_bytes, GL_DYNAMIC_COPY);
+        instances_.reserve(draw.simulation.layout().slots * instance_bytes, GL_DYNAMIC_COPY);
         for (const Job& job : draw.list.jobs) {
-            draw.particles.for_each_range(job, use_for_job(draw, source, textures, job), 0,
-                                          [&](const SlotRange& range) {
-                                              gl::capture_into(cards_, job.base + range.first, range.count, card_bytes);
-                                          });
+            draw.particles.for_each_range(
+                job, use_for_job(draw, source, textures, job), 0, [&](const SlotRange& range) {
+                    gl::capture_into(instances_, job.base + range.first, range.count, instance_bytes);
+                });
         }
     }
 
     void draw_sorted(const GlDraw& draw, const gl::TextureArray& textures, unsigned variant) {
-        static const Variants sources = variants_of({"card.glsl", "card_corner.glsl", "sorted_sprites.vert"});
+        static const Variants sources =
+            variants_of({"sprite_instance.glsl", "sprite_corner.glsl", "sorted_sprites.vert"});
         GLuint order = 0;
         {
             const GlContext::RasterizerDiscard discard(draw.gl);
             order = order_.finish(draw);
-            capture_cards(draw, textures);
+            capture_instances(draw, textures);
         }
         draw.use(sources.at(variant));
-        draw.gl.bind_buffer_texture(gl::Unit::cards, GL_RGBA32F, cards_, draw.simulation.layout().slots * card_texels,
-                                    "the sorted sprites");
+        draw.gl.bind_buffer_texture(gl::Unit::sprite_instances, GL_RGBA32F, instances_,
+                                    draw.simulation.layout().slots * instance_texels, "the sorted sprites");
         for (int stream = 0; stream < records::STREAM_COUNT; ++stream) {
             gl::bind_stream(stream, {}, 0, 0);
         }
@@ -128,12 +130,12 @@ private:
         glBindBuffer(GL_ARRAY_BUFFER, 0);
         glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, static_cast<GLsizei>(draw.list.live_slots()));
         glDisableVertexAttribArray(number_attribute);
-        draw.gl.unbind_buffer_texture(gl::Unit::cards);
+        draw.gl.unbind_buffer_texture(gl::Unit::sprite_instances);
     }
 
     bool sorted_ = false;
     DepthOrder order_;
-    gl::Buffer cards_;
+    gl::Buffer instances_;
 };
 
 class CpuSprites final : public CpuLayer {

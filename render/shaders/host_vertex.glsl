@@ -17,11 +17,11 @@ Vertex vertex(int slot) {
     force_set.tick_seconds = emitter.tick_seconds;
     load_state();
     Particle p = load_particle(uint(slot));
-    ViewUniforms bare = load_ViewUniforms(EMITTER_BLOCK, 0);  // of which only the next three matter
-    bare.since_step = emitter.since_step;
-    bare.exposure = 1.0;
-    bare.output_kind = OUTPUT_LIGHT;
-    ShadedParticle shaded = shade_particle(bare, p);
+    ViewUniforms view = load_ViewUniforms(EMITTER_BLOCK, 0);  // of which only the next three matter
+    view.since_step = emitter.since_step;
+    view.exposure = 1.0;
+    view.output_kind = OUTPUT_LIGHT;
+    ShadedParticle shaded = shade_particle(view, p);
     return Vertex(shaded.visible, shaded.position, p.velocity, vec4(shaded.color, shaded.alpha), shaded.size,
                   angle_of(p, shaded.life, shaded.age), shaded.age, shaded.life);
 }

@@ -1,0 +1,16 @@
+// Transform feedback keeps each slot's card, so that one draw can take all emitters in order of depth.
+out vec4 sprite_centre;
+out vec4 sprite_x_axis;
+out vec4 sprite_y_axis;
+out vec4 sprite_color;
+out vec4 sprite_atlas_grid;
+
+void main() {
+    SpriteInstance sprite = make_sprite_instance(begin_particle(gl_VertexID));
+    sprite_centre = sprite.centre;
+    sprite_x_axis = sprite.x_axis;
+    sprite_y_axis = sprite.y_axis;
+    sprite_color = sprite.color;
+    sprite_atlas_grid = sprite.atlas_grid;
+    gl_Position = vec4(0.0);
+}
