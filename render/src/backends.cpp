@@ -17,13 +17,13 @@ GlLink gl_link(const std::optional<Context>& context) {
         return {};
     }
     const auto make_buffer = [gl = context->gl()](std::size_t bytes) {
-        struct Shared {
+        struct SharedBuffer {
             std::shared_ptr<GlContext> context;
             gl::Buffer buffer;
             unsigned name = buffer;
         };
         const GlContext::StateGuard guard(*gl);
-        const auto shared = std::make_shared<Shared>(Shared{gl});
+        const auto shared = std::make_shared<SharedBuffer>(SharedBuffer{gl});
         shared->buffer.allocate(bytes, GL_DYNAMIC_COPY);
         return std::shared_ptr<const unsigned>(shared, &shared->name);
     };

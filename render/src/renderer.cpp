@@ -32,19 +32,19 @@ void Renderer::draw_at(std::span<System* const> systems, double seconds, const P
     const double last = std::round(seconds * rate);
     const double first = std::max(last - std::ceil(memory * rate), 0.0);
     // Drawing a step takes about as long again as simulating it.
-    const double seeking = (first + effect.prewarm * rate + 1) / (2 * last - first + effect.prewarm * rate + 1);
+    const double seek_fraction = (first + effect.prewarm * rate + 1) / (2 * last - first + effect.prewarm * rate + 1);
     for (std::size_t i = 0; i < systems.size(); ++i) {
-        const auto part = [&](double done) {
-            progress((static_cast<double>(i) + done) / static_cast<double>(systems.size()) * seeking);
+        const auto report_seek = [&](double done) {
+            progress((static_cast<double>(i) + done) / static_cast<double>(systems.size()) * seek_fraction);
         };
-        systems[i]->seek(seconds >= 0 ? first / rate : seconds, progress ? Progress(part) : Progress());
+        systems[i]->seek(seconds >= 0 ? first / rate : seconds, progress ? Progress(report_seek) : Progress());
     }
     draw(systems);
     for (double step = first + 1; step <= last; ++step) {
         std::ranges::for_each(systems, [&](System* system) { system->seek(step / rate); });
         draw(systems);
         if (progress) {
-            progress(seeking + (1 - seeking) * (step - first) / (last - first));
+            progress(seek_fraction + (1 - seek_fraction) * (step - first) / (last - first));
         }
     }
 }

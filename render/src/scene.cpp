@@ -35,14 +35,14 @@ Encoding encoding_of(GLint framebuffer) {
     if (glCheckFramebufferStatus(GL_DRAW_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE || buffer == GL_NONE) {
         throw InputError("the bound framebuffer is incomplete, or has no colour buffer to draw into");
     }
-    const auto ask = [&](GLenum name) {
+    const auto query = [&](GLenum name) {
         GLint value = 0;
         glGetFramebufferAttachmentParameteriv(GL_DRAW_FRAMEBUFFER, static_cast<GLenum>(attachment), name, &value);
         return value;
     };
-    return ask(GL_FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING) == GL_SRGB    ? Encoding::srgb
-           : ask(GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE) == GL_FLOAT ? Encoding::linear
-                                                                       : Encoding::gamma;
+    return query(GL_FRAMEBUFFER_ATTACHMENT_COLOR_ENCODING) == GL_SRGB    ? Encoding::srgb
+           : query(GL_FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE) == GL_FLOAT ? Encoding::linear
+                                                                         : Encoding::gamma;
 }
 
 struct HostCamera {
@@ -71,13 +71,14 @@ HostCamera camera_of(const SceneView& scene, const gl::HostState& host) {
     set_row(uniforms.row_z, uniforms.shift_z, 2);
     set_row(uniforms.row_w, uniforms.shift_w, 3);
     const glm::dmat4 camera = glm::inverse(view);
-    const dvec3 deeper(glm::row(clip, 2));
-    const dvec3 farther(glm::row(clip, 3));
-    const bool reversed = farther != dvec3(0) ? glm::dot(glm::row(clip, 2), camera[3]) > 0
-                                              : host.depth_function == GL_GREATER || host.depth_function == GL_GEQUAL;
+    const dvec3 z_gradient(glm::row(clip, 2));
+    const dvec3 w_gradient(glm::row(clip, 3));
+    const bool reversed = w_gradient != dvec3(0)
+                              ? glm::dot(glm::row(clip, 2), camera[3]) > 0
+                              : host.depth_function == GL_GREATER || host.depth_function == GL_GEQUAL;
     uniforms.right = narrow(glm::normalize(dvec3(camera[0])));
     uniforms.up = narrow(glm::normalize(dvec3(camera[1])));
-    uniforms.forward = narrow(unit_or(farther, unit_or(reversed ? -deeper : deeper, {0, 0, -1})));
+    uniforms.forward = narrow(unit_or(w_gradient, unit_or(reversed ? -z_gradient : z_gradient, {0, 0, -1})));
     uniforms.eye = narrow(dvec3(camera[3]));
     uniforms.pixels_per_unit =
         narrow(std::abs(glm::dot(dvec3(glm::row(clip, 1)), glm::normalize(dvec3(camera[1])))) * uniforms.height / 2);
@@ -109,11 +110,11 @@ void draw(const Context& context, std::span<System* const> systems, const SceneV
             throw InputError("draw: a system is null");
         }
         // The camera is the host's, but each effect keeps its own exposure and filter.
-        const records::ViewUniforms own =
+        const records::ViewUniforms effect_uniforms =
             make_view_uniforms({}, uniforms.width, uniforms.height, system->effect().render, 0);
-        uniforms.exposure = own.exposure;
-        uniforms.filtered = own.filtered;
-        uniforms.round_from = own.round_from;
+        uniforms.exposure = effect_uniforms.exposure;
+        uniforms.filtered = effect_uniforms.filtered;
+        uniforms.round_from = effect_uniforms.round_from;
         SystemLayers& layers = SceneResources::of(*system, context);
         layers.update(system->simulation(), uniforms, RendererKind::automatic);
         frame.add(layers);
@@ -132,13 +133,13 @@ std::vector<EmitterBuffers> gl_buffers(const Context& context, System& system) {
     Simulation& simulation = system.simulation();
     const JobList list = simulation.frame_snapshot(true).live;
     ParticleBindings& bindings = SceneResources::of(system, context).particles();
-    bindings.open(*context.gl(), simulation, list);
+    bindings.upload(*context.gl(), simulation, list);
     simulation.backend().lend_to_gl();
     std::vector<EmitterBuffers> all(simulation.layout().emitters.size());
     for (const Job& job : list.jobs) {
         EmitterBuffers& buffers = all[job.emitter];
         for (int stream = 0; stream < gl::host_stream_count; ++stream) {
-            buffers.streams.at(static_cast<std::size_t>(stream)) = bindings.place(job.emitter, stream);
+            buffers.streams.at(static_cast<std::size_t>(stream)) = bindings.stream_place(job.emitter, stream);
         }
         buffers.block = {bindings.table().buffer(), job.emitter_at * sizeof(std::uint32_t)};
         buffers.block_bytes = gl::block_bytes;

@@ -23,7 +23,7 @@ namespace mote::test {
 namespace {
 
 // Makes the context that is current now current again.
-std::function<void()> current_context() {
+std::function<void()> make_context_restorer() {
 #if defined(_WIN32)
     return [device = wglGetCurrentDC(), context = wglGetCurrentContext()] { wglMakeCurrent(device, context); };
 #elif defined(__APPLE__)
@@ -35,15 +35,15 @@ std::function<void()> current_context() {
 #endif
 }
 
-std::string card(const std::string& keys, double z = 0) {
+std::string one_particle(const std::string& keys, double z = 0) {
     return fmt::format("[[emitter]]\nburst = 1\nsize = 1\nposition = [0, 0, {}]\n{}\n", z, keys);
 }
-const std::string disc = "sprite.texture = 'mote:disc'\n";
+const std::string disc_sprite = "sprite.texture = 'mote:disc'\n";
 
 // A host with a framebuffer of 64 x 64, and a camera at z = 4.
 class Host : public GlTest {
 protected:
-    void target(GLenum format = GL_RGBA32F, GLsizei samples = 0) {
+    void bind_new_target(GLenum format = GL_RGBA32F, GLsizei samples = 0) {
         glBindFramebuffer(GL_FRAMEBUFFER, framebuffer.emplace());
         std::array<GLuint, 2> buffers{};
         glGenRenderbuffers(2, buffers.data());
@@ -70,7 +70,7 @@ protected:
         return value;
     }
 
-    void show(const std::string& toml) {
+    void draw_effect(const std::string& toml) {
         System system = create_system(parse_effect(toml), {BackendKind::gl}, shared_context());
         draw(*shared_context(), system, scene);
     }
@@ -81,8 +81,8 @@ protected:
     std::optional<gl::Framebuffer> framebuffer;
 };
 
-TEST_F(Host, ItsDepthHidesAndSoftensSpritesUnderEveryConvention) {
-    target();
+TEST_F(Host, SceneDepthHidesAndSoftensSpritesUnderEveryConvention) {
+    bind_new_target();
     const gl::Texture copy;
     const auto check = [&](const char* convention, bool from_zero) {
         const glm::vec4 wall = projection * view * glm::vec4(0, 0, 0, 1);
@@ -94,7 +94,7 @@ TEST_F(Host, ItsDepthHidesAndSoftensSpritesUnderEveryConvention) {
              {std::tuple(-0.1, false, 0.0), {0.1, false, 1.0}, {0.1, true, 0.25}, {1.0, true, 1.0}}) {
             clear(depths[0]);
             scene.depth_texture = soft ? GLuint{copy} : 0;
-            show(card(disc + "sprite.softness = 0.4", z));
+            draw_effect(one_particle(disc_sprite + "sprite.softness = 0.4", z));
             EXPECT_NEAR(pixel().r, expected, 1e-3) << convention << " " << z;
         }
     };
@@ -111,21 +111,21 @@ TEST_F(Host, ItsDepthHidesAndSoftensSpritesUnderEveryConvention) {
         projection = glm::perspectiveLH_ZO(0.5F, 1.0F, 20.0F, 0.5F);
         check("reversed, from zero to one", true);
         clear(0);
-        show("emitter = [{ burst = 1, size = 0.2, position = [0, 0.51, 0], renderer = 'points' }]");
+        draw_effect("emitter = [{ burst = 1, size = 0.2, position = [0, 0.51, 0], renderer = 'points' }]");
         EXPECT_GT(pixel(32, 16).r, 0.5);
         glClipControl(GL_LOWER_LEFT, GL_NEGATIVE_ONE_TO_ONE);
     }
 }
 
 TEST_F(Host, ColoursAreRightInHdrSrgbPlainAndMultisampledTargets) {
-    target(GL_RGBA16F);
-    show(card(disc + "intensity = 8\ncolor = [1, 0.5, 0]"));
+    bind_new_target(GL_RGBA16F);
+    draw_effect(one_particle(disc_sprite + "intensity = 8\ncolor = [1, 0.5, 0]"));
     EXPECT_EQ(pixel(), glm::vec4(8, 4, 0, 0));
     for (const auto& [format, samples] :
          {std::pair<GLenum, GLsizei>(GL_SRGB8_ALPHA8, 0), {GL_RGBA8, 0}, {GL_RGBA8, 4}}) {
         const gl::RenderTarget resolved(64, 64, format);
-        target(format, samples);
-        show(card(disc + "color = '#804020'\nblend = 'alpha'"));
+        bind_new_target(format, samples);
+        draw_effect(one_particle(disc_sprite + "color = '#804020'\nblend = 'alpha'"));
         glBindFramebuffer(GL_DRAW_FRAMEBUFFER, resolved.framebuffer);
         glBlitFramebuffer(0, 0, 64, 64, 0, 0, 64, 64, GL_COLOR_BUFFER_BIT, GL_NEAREST);
         resolved.bind();
@@ -136,24 +136,24 @@ TEST_F(Host, ColoursAreRightInHdrSrgbPlainAndMultisampledTargets) {
 }
 
 TEST_F(Host, PointsLandInAViewportWithAnOffset) {
-    target();
+    bind_new_target();
     glViewport(40, 8, 17, 17);
-    show("emitter = [{ burst = 1, size = 0.1, intensity = 100 }]");
+    draw_effect("emitter = [{ burst = 1, size = 0.1, intensity = 100 }]");
     EXPECT_NEAR(pixel(48, 16).r, 100 * 3.14159 / 16 * std::pow(0.1 * 8.5 / (4 * std::tan(0.25)), 2), 0.01);
     EXPECT_EQ(pixel(47, 16).r + pixel(8, 8).r, 0);
 }
 
-TEST_F(Host, ItsTextureAndShadingAreUsed) {
-    target();
+TEST_F(Host, HostTextureAndShadingAreUsed) {
+    bind_new_target();
     const gl::Texture texture;
     glBindTexture(GL_TEXTURE_2D, texture);
     glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, 1, 2, 0, GL_RGBA, GL_FLOAT,
                  std::array<float, 8>{1, 0, 0, 0.2F, 0, 1, 0, 1}.data());
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
-    const std::string hosted = card("sprite.texture = 'host:2'\nblend = 'alpha'");
-    EXPECT_THAT(input_error([&] { show(hosted); }), HasSubstr("host:2"));
+    const std::string with_host_texture = one_particle("sprite.texture = 'host:2'\nblend = 'alpha'");
+    EXPECT_THAT(input_error([&] { draw_effect(with_host_texture); }), HasSubstr("host:2"));
     scene.textures[2] = texture;
-    show(hosted);
+    draw_effect(with_host_texture);
     EXPECT_LT(glm::distance(pixel(32, 44), {0.2F, 0, 0, 0.2F}), 1e-3);
     // Its names are ones that Mote's own shaders have.
     Shading shading{
@@ -163,17 +163,17 @@ TEST_F(Host, ItsTextureAndShadingAreUsed) {
     scene.shading = &shading;
     for (const char* keys : {"renderer = 'points'", "renderer = 'sprites'", "blend = 'alpha'"}) {
         clear(1);
-        show(card(keys, 0.5));
+        draw_effect(one_particle(keys, 0.5));
         EXPECT_LT(glm::distance(pixel(), {7, 0.5F, 3, 0}), 1e-3) << keys;
     }
     shading.glsl = "\nvec4 mote_shade(";
-    EXPECT_THAT(error_message([&] { show(card("")); }), HasSubstr("cannot compile"));
+    EXPECT_THAT(error_message([&] { draw_effect(one_particle("")); }), HasSubstr("cannot compile"));
 }
 
 // Everything that scramble() sets.
-std::vector<double> snapshot() {
+std::vector<double> query_gl_state() {
     std::vector<double> state;
-    const auto note = [&](const auto& values) { state.insert(state.end(), values.begin(), values.end()); };
+    const auto append = [&](const auto& values) { state.insert(state.end(), values.begin(), values.end()); };
     for (const int name : {GL_CURRENT_PROGRAM,
                            GL_VERTEX_ARRAY_BINDING,
                            GL_ARRAY_BUFFER_BINDING,
@@ -215,7 +215,7 @@ std::vector<double> snapshot() {
                            GL_UNPACK_SWAP_BYTES}) {
         std::array<double, 4> values{};
         glGetDoublev(static_cast<GLenum>(name), values.data());
-        note(values);
+        append(values);
     }
     GLint active = 0;
     glGetIntegerv(GL_ACTIVE_TEXTURE, &active);
@@ -229,7 +229,7 @@ std::vector<double> snapshot() {
         glGetIntegeri_v(GL_UNIFORM_BUFFER_BINDING, i % 36, &values[4]);
         glGetIntegeri_v(GL_UNIFORM_BUFFER_START, i % 36, &values[5]);
         glGetIntegeri_v(GL_TRANSFORM_FEEDBACK_BUFFER_BINDING, i % 4, &values[6]);
-        note(values);
+        append(values);
     }
     glActiveTexture(static_cast<GLenum>(active));
     return state;
@@ -244,45 +244,45 @@ struct HostObjects {
 };
 
 // Seed 0 is GL's defaults.
-void scramble(unsigned seed, const HostObjects& objects) {
+void randomize_gl_state(unsigned seed, const HostObjects& objects) {
     std::mt19937 random(seed);
-    const auto coin = [&] { return seed != 0 && random() % 2 == 0; };
-    const auto maybe = [&](GLuint name) { return coin() ? name : 0; };
+    const auto random_bool = [&] { return seed != 0 && random() % 2 == 0; };
+    const auto name_or_zero = [&](GLuint name) { return random_bool() ? name : 0; };
     for (const int name : {GL_BLEND, GL_CULL_FACE, GL_DEPTH_TEST, GL_STENCIL_TEST, GL_SCISSOR_TEST,
                            GL_RASTERIZER_DISCARD, GL_PROGRAM_POINT_SIZE, GL_COLOR_LOGIC_OP, GL_CLIP_DISTANCE3,
                            GL_SAMPLE_ALPHA_TO_COVERAGE, GL_FRAMEBUFFER_SRGB, GL_PRIMITIVE_RESTART}) {
-        coin() ? glEnable(static_cast<GLenum>(name)) : glDisable(static_cast<GLenum>(name));
+        random_bool() ? glEnable(static_cast<GLenum>(name)) : glDisable(static_cast<GLenum>(name));
     }
     for (GLuint i = 0; i < 48; ++i) {
         glActiveTexture(GL_TEXTURE0 + i);
-        glBindTexture(GL_TEXTURE_2D, maybe(objects.texture));
-        glBindSampler(i, maybe(objects.sampler));
-        coin() ? glBindBufferRange(GL_UNIFORM_BUFFER, i % 36, objects.buffer, 256, 64)
-               : glBindBufferBase(GL_UNIFORM_BUFFER, i % 36, 0);
-        glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, i % 4, maybe(objects.feedback));
+        glBindTexture(GL_TEXTURE_2D, name_or_zero(objects.texture));
+        glBindSampler(i, name_or_zero(objects.sampler));
+        random_bool() ? glBindBufferRange(GL_UNIFORM_BUFFER, i % 36, objects.buffer, 256, 64)
+                      : glBindBufferBase(GL_UNIFORM_BUFFER, i % 36, 0);
+        glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, i % 4, name_or_zero(objects.feedback));
     }
-    glActiveTexture(GL_TEXTURE0 + maybe(5));
+    glActiveTexture(GL_TEXTURE0 + name_or_zero(5));
     for (const int name : {GL_ARRAY_BUFFER, GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, GL_PIXEL_PACK_BUFFER,
                            GL_PIXEL_UNPACK_BUFFER, GL_UNIFORM_BUFFER}) {
-        glBindBuffer(static_cast<GLenum>(name), maybe(objects.buffer));
+        glBindBuffer(static_cast<GLenum>(name), name_or_zero(objects.buffer));
     }
     for (const int name : {GL_UNPACK_ROW_LENGTH, GL_UNPACK_SKIP_ROWS, GL_PACK_ROW_LENGTH, GL_UNPACK_SWAP_BYTES}) {
-        glPixelStorei(static_cast<GLenum>(name), coin() ? 1 : 0);
+        glPixelStorei(static_cast<GLenum>(name), random_bool() ? 1 : 0);
     }
-    glBindVertexArray(maybe(objects.vertex_array));
-    glBlendFunc(coin() ? GL_DST_COLOR : GL_ONE, coin() ? GL_SRC_ALPHA : GL_ZERO);
-    glBlendEquation(coin() ? GL_MIN : GL_FUNC_ADD);
-    glColorMask(coin() ? 0 : 1, 1, coin() ? 0 : 1, 1);
-    glDepthMask(coin() ? 0 : 1);
-    glDepthFunc(coin() ? GL_NEVER : GL_LESS);
-    glStencilFunc(coin() ? GL_NEVER : GL_ALWAYS, 0, 1);
+    glBindVertexArray(name_or_zero(objects.vertex_array));
+    glBlendFunc(random_bool() ? GL_DST_COLOR : GL_ONE, random_bool() ? GL_SRC_ALPHA : GL_ZERO);
+    glBlendEquation(random_bool() ? GL_MIN : GL_FUNC_ADD);
+    glColorMask(random_bool() ? 0 : 1, 1, random_bool() ? 0 : 1, 1);
+    glDepthMask(random_bool() ? 0 : 1);
+    glDepthFunc(random_bool() ? GL_NEVER : GL_LESS);
+    glStencilFunc(random_bool() ? GL_NEVER : GL_ALWAYS, 0, 1);
     glCullFace(GL_FRONT_AND_BACK);
     glScissor(0, 0, 1, 1);
-    glPolygonMode(GL_FRONT_AND_BACK, coin() ? GL_LINE : GL_FILL);
+    glPolygonMode(GL_FRONT_AND_BACK, random_bool() ? GL_LINE : GL_FILL);
 }
 
-TEST_F(Host, AnyStateInIsTheSameStateOutAndTheSamePicture) {
-    target();
+TEST_F(Host, RandomGlStateIsRestoredAndDoesNotChangeThePicture) {
+    bind_new_target();
     HostObjects objects;
     objects.buffer.allocate(1024, GL_STATIC_DRAW);
     objects.feedback.allocate(1024, GL_STATIC_DRAW);
@@ -295,32 +295,32 @@ TEST_F(Host, AnyStateInIsTheSameStateOutAndTheSamePicture) {
     std::vector<std::vector<std::uint8_t>> finished;
     for (unsigned seed = 0; seed < 12; ++seed) {
         clear(1);
-        scramble(seed, objects);
-        const std::vector<double> before = snapshot();
+        randomize_gl_state(seed, objects);
+        const std::vector<double> before = query_gl_state();
         {
             System on_gl = create_system(effect, {BackendKind::gl}, shared_context());
             System on_cpu(effect);
             on_cpu.set_transform({{0.3, 0, 0}});
             for (int frame = 0; frame < 4; ++frame) {
                 advance_all(std::array{&on_gl, &on_cpu}, 0.125);
-                ASSERT_EQ(snapshot(), before) << seed;
+                ASSERT_EQ(query_gl_state(), before) << seed;
             }
             draw(*shared_context(), std::array{&on_gl, &on_cpu}, scene);
-            ASSERT_EQ(snapshot(), before) << seed;
+            ASSERT_EQ(query_gl_state(), before) << seed;
             EXPECT_FALSE(on_gl.read().particles.empty());
             Renderer renderer({.width = 30, .height = 20, .post = PostChain::gl}, shared_context());
             renderer.draw(on_gl);
             finished.push_back(renderer.image().rgba);
         }
-        ASSERT_EQ(snapshot(), before) << seed;
-        scramble(0, objects);
+        ASSERT_EQ(query_gl_state(), before) << seed;
+        randomize_gl_state(0, objects);
         glReadPixels(0, 0, 64, 64, GL_RGBA, GL_FLOAT, pictures.emplace_back(std::size_t{64} * 64 * 4).data());
         EXPECT_TRUE(pictures.back() == pictures.front() && finished.back() == finished.front()) << seed;
     }
     EXPECT_GT(std::ranges::max(pictures.front()), 0.4);
 }
 
-TEST_F(Host, TwoContextsTakeTurns) {
+TEST_F(Host, TwoContextsCanBeUsedAlternately) {
     const Effect effect =
         parse_effect("emitter = [{ count = 50, spread = 180, speed = 1, size = 0.3, blend = 'alpha' }]");
     const auto frame = [](System& system, Renderer& renderer) {
@@ -328,12 +328,12 @@ TEST_F(Host, TwoContextsTakeTurns) {
         renderer.draw(system);
         return renderer.image().rgba;
     };
-    const auto use_first = current_context();
+    const auto use_first = make_context_restorer();
     System system = create_system(effect, {BackendKind::gl}, shared_context());
     Renderer renderer({.width = 40, .height = 30}, shared_context());
     {
         const Context other = Context::headless();
-        const auto use_second = current_context();
+        const auto use_second = make_context_restorer();
         System other_system = create_system(effect, {BackendKind::gl}, other);
         Renderer other_renderer({.width = 40, .height = 30}, other);
         std::vector<std::uint8_t> last;
@@ -349,10 +349,10 @@ TEST_F(Host, TwoContextsTakeTurns) {
     EXPECT_EQ(system.read().particles.size(), 50);
 }
 
-TEST_F(Host, AnotherInstanceCompilesNothingAndManyLeakNothing) {
-    target();
+TEST_F(Host, NewSystemsCompileNoShadersAndLeakNoObjects) {
+    bind_new_target();
     const Effect effect = parse_effect("emitter = [{ count = 5, blend = 'alpha', ribbon.duration = 1 }]");
-    const auto cycle = [&](bool drawn) {
+    const auto create_and_destroy = [&](bool drawn) {
         System system = create_system(effect, {BackendKind::gl}, shared_context());
         system.step();
         if (drawn) {
@@ -367,10 +367,10 @@ TEST_F(Host, AnotherInstanceCompilesNothingAndManyLeakNothing) {
         }
         return count;
     };
-    cycle(true);
+    create_and_destroy(true);
     const std::pair before(compiled_shaders.size(), objects());
     for (int i = 0; i < 10'000; ++i) {
-        cycle(i % 50 == 0);
+        create_and_destroy(i % 50 == 0);
     }
     EXPECT_EQ(std::pair(compiled_shaders.size(), objects()), before);
 }

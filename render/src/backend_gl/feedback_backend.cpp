@@ -8,7 +8,7 @@ namespace {
 using gl::Unit;
 
 // All that OpenGL 3.3 promises. An emitter with more streams is stepped once for each four of them.
-constexpr std::size_t outputs_at_once = 4;
+constexpr std::size_t max_feedback_outputs = 4;
 constexpr std::array parent_units{Unit::parent_position, Unit::parent_velocity, Unit::parent_color};
 
 }  // namespace
@@ -22,7 +22,7 @@ void FeedbackBackend::allocate(const Layout& layout) {
     if (gl_->info.software) {
         check_host_memory(2 * layout.entries * sizeof(StreamEntry));
     }
-    std::vector<Emitter> emitters(layout.emitters.size());
+    std::vector<EmitterState> emitters(layout.emitters.size());
     for (std::size_t i = 0; i < emitters.size(); ++i) {
         emitters[i].layout = layout.emitters[i];
         for (int stream = 0; stream < records::STREAM_COUNT && layout.emitters[i].capacity != 0; ++stream) {
@@ -36,7 +36,7 @@ void FeedbackBackend::allocate(const Layout& layout) {
     }
     // Each pass writes all that it later reads of the other side, so only this one needs clearing.
     const std::vector<StreamEntry> zeros(std::min<std::size_t>(layout.entries, 65536));
-    for (Emitter& emitter : emitters) {
+    for (EmitterState& emitter : emitters) {
         for (auto& entry : emitter.buffers) {
             const gl::Buffer& buffer = entry.second[0];
             for (std::size_t at = 0; at < buffer.size(); at += std::span(zeros).size_bytes()) {
@@ -52,14 +52,14 @@ void FeedbackBackend::configure(std::span<const std::uint32_t> assets, int /*reg
     assets_ = assets;
     asset_buffer_.allocate(assets.size_bytes() + sizeof(std::uint32_t), GL_STATIC_DRAW);
     asset_buffer_.write(0, assets.data(), assets.size_bytes());
-    for (Emitter& emitter : emitters_) {
+    for (EmitterState& emitter : emitters_) {
         emitter.programs.clear();
     }
 }
 
 BufferPlace FeedbackBackend::gl_stream(std::size_t emitter, int stream) const {
     const auto found = emitters_[emitter].buffers.find(stream);
-    return {found == emitters_[emitter].buffers.end() ? 0 : GLuint{found->second.at(emitters_[emitter].side)}, 0};
+    return {found == emitters_[emitter].buffers.end() ? 0 : GLuint{found->second.at(emitters_[emitter].current)}, 0};
 }
 
 void FeedbackBackend::run(const Pass& pass) {
@@ -71,12 +71,14 @@ void FeedbackBackend::run(const Pass& pass) {
                              "the emitters and their bursts");
     gl_->bind_buffer_texture(Unit::assets, GL_R32UI, asset_buffer_, assets_.size(), "the effect's files");
     if (pass.fluid.nodes != nullptr) {
-        nodes_.replace(pass.fluid.nodes, pass.fluid.count * sizeof(StreamEntry));
-        gl_->bind_buffer_texture(Unit::fluid_node_buffer, GL_RGBA32UI, nodes_, pass.fluid.count, "the fluid's cells");
+        fluid_node_buffer_.replace(pass.fluid.nodes, pass.fluid.count * sizeof(StreamEntry));
+        gl_->bind_buffer_texture(Unit::fluid_node_buffer, GL_RGBA32UI, fluid_node_buffer_, pass.fluid.count,
+                                 "the fluid's cells");
     }
     if (pass.fluid.looks != nullptr) {
-        looks_.replace(pass.fluid.looks, pass.fluid.count * sizeof(std::uint32_t));
-        gl_->bind_buffer_texture(Unit::fluid_look_buffer, GL_R32UI, looks_, pass.fluid.count, "the fluid's cells");
+        fluid_look_buffer_.replace(pass.fluid.looks, pass.fluid.count * sizeof(std::uint32_t));
+        gl_->bind_buffer_texture(Unit::fluid_look_buffer, GL_R32UI, fluid_look_buffer_, pass.fluid.count,
+                                 "the fluid's cells");
     }
     glBindVertexArray(gl_->vertex_array);
     for (const Phase& phase : pass.phases) {
@@ -88,7 +90,7 @@ void FeedbackBackend::run(const Pass& pass) {
 }
 
 void FeedbackBackend::run_job(std::span<const std::uint32_t> table, const Job& job, Kernel kernel) {
-    Emitter& emitter = emitters_[job.emitter];
+    EmitterState& emitter = emitters_[job.emitter];
     table_.bind(job);
     for (int stream = 0; stream < records::STREAM_COUNT; ++stream) {
         gl::bind_stream(stream, gl_stream(job.emitter, stream), 0, 0);
@@ -101,16 +103,16 @@ void FeedbackBackend::run_job(std::span<const std::uint32_t> table, const Job& j
                                  emitters_[emitter.layout.parent].layout.capacity, "a sub-emitter's parents");
     }
     std::vector<const gl::Program*>& programs = emitter.programs[kernel];
-    for (std::size_t round = 0; round * outputs_at_once < emitter.streams.size(); ++round) {
-        const std::span rest = std::span(emitter.streams).subspan(round * outputs_at_once);
-        const std::span outputs = rest.first(std::min(rest.size(), outputs_at_once));
-        if (programs.size() == round) {
+    for (std::size_t group = 0; group * max_feedback_outputs < emitter.streams.size(); ++group) {
+        const std::span remaining = std::span(emitter.streams).subspan(group * max_feedback_outputs);
+        const std::span outputs = remaining.first(std::min(remaining.size(), max_feedback_outputs));
+        if (programs.size() == group) {
             programs.push_back(&gl_->program(gl::step_source(table, job, emitter.layout, assets_, outputs, kernel)));
         }
-        programs[round]->use();
+        programs[group]->use();
         for (const SlotRange& range : job.live) {
             for (GLuint i = 0; i < outputs.size() && range.count != 0; ++i) {
-                glBindBufferRange(GL_TRANSFORM_FEEDBACK_BUFFER, i, emitter.buffers[outputs[i]].at(1 - emitter.side),
+                glBindBufferRange(GL_TRANSFORM_FEEDBACK_BUFFER, i, emitter.buffers[outputs[i]].at(1 - emitter.current),
                                   static_cast<GLintptr>(range.first * sizeof(StreamEntry)),
                                   static_cast<GLsizeiptr>(range.count * sizeof(StreamEntry)));
             }
@@ -126,14 +128,14 @@ void FeedbackBackend::run_job(std::span<const std::uint32_t> table, const Job& j
     for (std::size_t part = 0; part < 3 && child; ++part) {
         gl_->unbind_buffer_texture(parent_units.at(part));
     }
-    emitter.side = 1 - emitter.side;
+    emitter.current = 1 - emitter.current;
 }
 
 void FeedbackBackend::read(std::size_t emitter, int stream, std::uint32_t first, std::span<StreamEntry> entries) {
     const GlContext::StateGuard guard(*gl_);
     emitters_[emitter]
         .buffers.at(stream)
-        .at(emitters_[emitter].side)
+        .at(emitters_[emitter].current)
         .read(first * sizeof(StreamEntry), entries.data(), entries.size_bytes());
 }
 
@@ -142,7 +144,7 @@ void FeedbackBackend::write(std::size_t emitter, int stream, std::uint32_t first
     const GlContext::StateGuard guard(*gl_);
     emitters_[emitter]
         .buffers.at(stream)
-        .at(emitters_[emitter].side)
+        .at(emitters_[emitter].current)
         .write(first * sizeof(StreamEntry), entries.data(), entries.size_bytes());
 }
 

@@ -30,11 +30,11 @@ public:
     [[nodiscard]] BufferPlace gl_stream(std::size_t emitter, int stream) const override;
 
 private:
-    struct Emitter {
+    struct EmitterState {
         EmitterLayout layout;
         std::vector<int> streams;
         std::map<int, std::array<gl::Buffer, 2>> buffers;
-        std::size_t side = 0;
+        std::size_t current = 0;
         std::map<Kernel, std::vector<const gl::Program*>> programs;  // One for each four streams.
     };
 
@@ -42,11 +42,11 @@ private:
 
     std::shared_ptr<GlContext> gl_;
     int threads_;
-    std::vector<Emitter> emitters_;
+    std::vector<EmitterState> emitters_;
     std::span<const std::uint32_t> assets_;
     gl::Buffer asset_buffer_;
-    gl::Buffer nodes_;
-    gl::Buffer looks_;
+    gl::Buffer fluid_node_buffer_;
+    gl::Buffer fluid_look_buffer_;
     gl::Table table_;
 };
 

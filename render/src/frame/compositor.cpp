@@ -12,10 +12,10 @@
 namespace mote {
 namespace {
 
-const RendererOptions& checked(const RendererOptions& options, const std::optional<Context>& context) {
-    constexpr int largest = 16384;
-    if (options.width < 1 || options.height < 1 || options.width > largest || options.height > largest) {
-        throw InputError(fmt::format("a picture is from 1 to {} pixels a side, not {} x {}", largest, options.width,
+const RendererOptions& validated(const RendererOptions& options, const std::optional<Context>& context) {
+    constexpr int max_side = 16384;
+    if (options.width < 1 || options.height < 1 || options.width > max_side || options.height > max_side) {
+        throw InputError(fmt::format("a picture is from 1 to {} pixels a side, not {} x {}", max_side, options.width,
                                      options.height));
     }
     if (options.post == PostChain::gl && !context) {
@@ -34,8 +34,8 @@ System& primary_system(std::span<System* const> systems) {
     return found != systems.end() ? **found : *systems[0];
 }
 
-Compositor::Compositor(const RendererOptions& wanted, const std::optional<Context>& context)
-    : options(checked(wanted, context)),
+Compositor::Compositor(const RendererOptions& requested, const std::optional<Context>& context)
+    : options(validated(requested, context)),
       gl_(context ? context->gl() : nullptr),
       splats_(static_cast<std::size_t>(options.width), static_cast<std::size_t>(options.height)),
       post_(options, gl_) {}

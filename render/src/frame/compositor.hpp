@@ -12,7 +12,7 @@ namespace mote {
 /// and hands their light to the post chain. It knows no particular layer or backend.
 class Compositor {
 public:
-    Compositor(const RendererOptions& wanted, const std::optional<Context>& context);
+    Compositor(const RendererOptions& requested, const std::optional<Context>& context);
 
     /// What to draw in place of light, as in ViewUniforms. Such data is not post-processed.
     struct Data {

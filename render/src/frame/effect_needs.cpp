@@ -25,16 +25,16 @@ void check_renderer(RendererKind kind) {
 // Splats cannot be ordered by depth, so where anything covers, everything automatic becomes a sprite.
 std::vector<RendererKind> choose_renderers(const Effect& effect, RendererKind override_with) {
     check_renderer(override_with);
-    const bool covering = std::ranges::any_of(
+    const bool any_alpha_blended = std::ranges::any_of(
         effect.emitters, [](const Emitter& e) { return e.blend == Blend::alpha && e.renderer != RendererKind::none; });
     std::vector<RendererKind> kinds;
     for (const Emitter& e : effect.emitters) {
         check_renderer(e.renderer);
-        const RendererKind asked =
+        const RendererKind requested =
             override_with == RendererKind::automatic || e.renderer == RendererKind::none ? e.renderer : override_with;
-        kinds.push_back(asked != RendererKind::automatic   ? asked
-                        : covering || e.sprite != Sprite{} ? RendererKind::sprites
-                                                           : RendererKind::splat);
+        kinds.push_back(requested != RendererKind::automatic        ? requested
+                        : any_alpha_blended || e.sprite != Sprite{} ? RendererKind::sprites
+                                                                    : RendererKind::splat);
     }
     return kinds;
 }

@@ -60,16 +60,16 @@ void FrameExecutor::prepare() const {
 }
 
 void FrameExecutor::draw_with_gl(LayerGroup group, const GlSettings& settings) const {
-    const SystemLayers* opened = nullptr;
+    const SystemLayers* uploaded = nullptr;
     for (auto step = plan_.steps.begin(); step != plan_.steps.end(); ++step) {
         if (step->route != Route::gl || layer_types()[step->layer]->group != group) {
             continue;
         }
         SystemLayers& system = *systems_[step->system];
         // A system's particle steps are next to each other in the plan.
-        if (group == LayerGroup::particles && std::exchange(opened, &system) != &system) {
-            const auto is_other = [&](const DrawStep& later) { return later.system != step->system; };
-            system.open_particles({step, std::find_if(step, plan_.steps.end(), is_other)});
+        if (group == LayerGroup::particles && std::exchange(uploaded, &system) != &system) {
+            const auto is_other_system = [&](const DrawStep& later) { return later.system != step->system; };
+            system.upload_particles({step, std::find_if(step, plan_.steps.end(), is_other_system)});
         }
         const LayerInput input = system.input(step->layer);
         const RenderSettings& daylight =

@@ -78,7 +78,7 @@ private:
             (request_.driver == FrameRequest::Driver::software && request_.post == PostChain::automatic);
         const auto needs_gl = [&](const LayerType& type, const LayerUse& use) {
             return type.group == LayerGroup::particles && is_wanted(type, use) &&
-                   (!use.suits_cpu || (has_opaque && !type.cpu_tests_depth));
+                   (!use.drawable_on_cpu || (has_opaque && !type.cpu_tests_depth));
         };
         return is_picture() && preferred && all_on_host() && !any(needs_gl);
     }
@@ -131,11 +131,11 @@ std::vector<LayerUse> layer_uses(std::span<const LayerType* const> types, const 
     std::vector<LayerUse> uses;
     for (const LayerType* type : types) {
         LayerUse use{.in_effect = type->is_in_effect != nullptr && type->is_in_effect(effect),
-                     .suits_cpu = type->cpu_can_draw != nullptr};
+                     .drawable_on_cpu = type->cpu_can_draw != nullptr};
         for (std::size_t i = 0; i < kinds.size() && type->draws_emitter != nullptr; ++i) {
             if (const Emitter& emitter = effect.emitters[i]; type->draws_emitter(emitter, kinds[i])) {
                 use.in_effect = true;
-                use.suits_cpu = use.suits_cpu && type->cpu_can_draw(emitter);
+                use.drawable_on_cpu = use.drawable_on_cpu && type->cpu_can_draw(emitter);
                 use.blended_by_alpha = use.blended_by_alpha || emitter.blend == Blend::alpha;
             }
         }

@@ -23,7 +23,7 @@ struct LayerUse {
     // These two follow from the effect, whatever is alive. Ribbons and trails are kept by whoever draws them, so the
     // choices that would lose them rest on these alone.
     bool in_effect = false;
-    bool suits_cpu = false;  ///< The CPU can draw all that the effect has for the layer.
+    bool drawable_on_cpu = false;  ///< The CPU can draw all that the effect has for the layer.
 
     bool live = false;              ///< There is something to draw now.
     bool blended_by_alpha = false;  ///< Some of that is blended by alpha.

@@ -12,11 +12,11 @@ namespace {
 using gl::Unit;
 
 // target = what is drawn * fresh + target * kept
-void draw(float fresh = 1, float kept = 0) {
-    fresh == 1 && kept == 0 ? glDisable(GL_BLEND) : glEnable(GL_BLEND);
+void draw_fullscreen(float source_weight = 1, float target_weight = 0) {
+    source_weight == 1 && target_weight == 0 ? glDisable(GL_BLEND) : glEnable(GL_BLEND);
     glBlendEquation(GL_FUNC_ADD);
-    glBlendColor(0, 0, 0, kept);
-    glBlendFunc(fresh == 1 ? GL_ONE : GL_ONE_MINUS_CONSTANT_ALPHA, GL_CONSTANT_ALPHA);
+    glBlendColor(0, 0, 0, target_weight);
+    glBlendFunc(source_weight == 1 ? GL_ONE : GL_ONE_MINUS_CONSTANT_ALPHA, GL_CONSTANT_ALPHA);
     glDrawArrays(GL_TRIANGLES, 0, 3);
     // The next pass may draw into what this one read.
     gl::bind_texture(Unit::source, GL_TEXTURE_2D, 0);
@@ -28,13 +28,13 @@ void draw(float fresh = 1, float kept = 0) {
 GlPost::GlPost(std::shared_ptr<GlContext> gl, std::size_t width, std::size_t height)
     : gl_(std::move(gl)), width_(width), height_(height) {}
 
-const gl::Program& GlPost::begin(Step step, const gl::RenderTarget& target) {
+const gl::Program& GlPost::begin(Filter filter, const gl::RenderTarget& target) {
     static constexpr std::array names{"RESOLVE", "BLUR", "DOWNSAMPLE", "UPSAMPLE", "COMPOSITE", "TONE_MAP"};
-    const gl::Program*& program = programs_.at(static_cast<std::size_t>(step));
+    const gl::Program*& program = programs_.at(static_cast<std::size_t>(filter));
     if (program == nullptr) {
         program = &gl_->program(
             {gl::include({"fullscreen.vert"}),
-             fmt::format("#define {}\n", names.at(static_cast<std::size_t>(step))) + gl::include({"post.frag"})});
+             fmt::format("#define {}\n", names.at(static_cast<std::size_t>(filter))) + gl::include({"post.frag"})});
     }
     program->use();
     target.bind();
@@ -49,14 +49,14 @@ void GlPost::resolve(const gl::RenderTarget& light, const void* pixels) {
                     GL_RG_INTEGER, GL_UNSIGNED_INT, pixels);
     glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
     gl_->set_draw_block(nullptr, 0);
-    begin(Step::resolve, light);
-    draw(1, 1);
+    begin(Filter::resolve, light);
+    draw_fullscreen(1, 1);
 }
 
 void GlPost::bind_splats() {
-    const bool fresh = !splats_;
-    gl::bind_texture(Unit::splats, GL_TEXTURE_2D, fresh ? splats_.emplace() : *splats_);
-    if (fresh) {
+    const bool is_new = !splats_;
+    gl::bind_texture(Unit::splats, GL_TEXTURE_2D, is_new ? splats_.emplace() : *splats_);
+    if (is_new) {
         gl::allocate_texture(*splats_, static_cast<GLsizei>(scalar::splat_stride(static_cast<std::uint32_t>(width_))),
                              static_cast<GLsizei>(height_ + 2), GL_RG32UI);
     }
@@ -78,33 +78,33 @@ void GlPost::add_splats(const gl::RenderTarget& light, SplatImage& image) {
 }
 
 const gl::RenderTarget& GlPost::blur(const PostSettings& post_settings, const gl::RenderTarget& from,
-                                     const gl::RenderTarget& to, bool across) {
+                                     const gl::RenderTarget& to, bool horizontal) {
     gl_->set_draw_block(post_settings.blur.data(), sizeof post_settings.blur);
-    const gl::Program& program = begin(Step::blur, to);
+    const gl::Program& program = begin(Filter::blur, to);
     gl::bind_texture(Unit::source, GL_TEXTURE_2D, from.texture);
-    glUniform2i(program.uniform("blur_axis"), across ? 1 : 0, across ? 0 : 1);
+    glUniform2i(program.uniform("blur_axis"), horizontal ? 1 : 0, horizontal ? 0 : 1);
     glUniform1i(program.uniform("taps"), static_cast<GLint>(post_settings.taps));
-    draw();
+    draw_fullscreen();
     return to;
 }
 
 // Leaves the weighted sum of all levels in the first.
 void GlPost::bloom(const PostSettings& post_settings, const gl::RenderTarget& light) {
     for (std::size_t level = 0; level < post_settings.levels; ++level) {
-        if (levels_.size() == level) {
-            const gl::RenderTarget& last = level == 0 ? light : levels_.back();
-            levels_.push_back(gl::RenderTarget(halved(static_cast<std::size_t>(last.width)),
-                                               halved(static_cast<std::size_t>(last.height)), GL_RGBA32F));
+        if (bloom_levels_.size() == level) {
+            const gl::RenderTarget& last = level == 0 ? light : bloom_levels_.back();
+            bloom_levels_.push_back(gl::RenderTarget(halved(static_cast<std::size_t>(last.width)),
+                                                     halved(static_cast<std::size_t>(last.height)), GL_RGBA32F));
         }
-        begin(Step::downsample, levels_[level]);
-        gl::bind_texture(Unit::source, GL_TEXTURE_2D, (level == 0 ? light : levels_[level - 1]).texture);
-        draw();
+        begin(Filter::downsample, bloom_levels_[level]);
+        gl::bind_texture(Unit::source, GL_TEXTURE_2D, (level == 0 ? light : bloom_levels_[level - 1]).texture);
+        draw_fullscreen();
     }
     for (std::size_t level = post_settings.levels - 1; level-- > 0;) {
-        const gl::Program& program = begin(Step::upsample, levels_[level]);
-        gl::bind_texture(Unit::bloom, GL_TEXTURE_2D, levels_[level + 1].texture);
+        const gl::Program& program = begin(Filter::upsample, bloom_levels_[level]);
+        gl::bind_texture(Unit::bloom, GL_TEXTURE_2D, bloom_levels_[level + 1].texture);
         glUniform2f(program.uniform("mix_weights"), 0, post_settings.weight_below(level + 1));
-        draw(1, post_settings.bloom.at(level));
+        draw_fullscreen(1, post_settings.bloom.at(level));
     }
 }
 
@@ -113,14 +113,15 @@ void GlPost::run(const PostSettings& post_settings, const gl::RenderTarget& ligh
     const gl::RenderTarget* sharp = &light;
     gl_->set_draw_block(nullptr, 0);
     if (post_settings.blurs()) {
-        sharp = &blur(post_settings, light, spare_ ? *spare_ : spare_.emplace(width_, height_, GL_RGBA32F), true);
+        sharp = &blur(post_settings, light,
+                      blur_target_ ? *blur_target_ : blur_target_.emplace(width_, height_, GL_RGBA32F), true);
     }
     if (post_settings.trails) {
-        const gl::RenderTarget* fresh =
-            std::exchange(sharp, history_ ? &*history_ : &history_.emplace(width_, height_, GL_RGBA32F));
-        glUniform2f(begin(Step::composite, *sharp).uniform("mix_weights"), 1, 0);
-        gl::bind_texture(Unit::source, GL_TEXTURE_2D, fresh->texture);
-        draw(1 - post_settings.persistence, post_settings.persistence);
+        const gl::RenderTarget* current =
+            std::exchange(sharp, trail_target_ ? &*trail_target_ : &trail_target_.emplace(width_, height_, GL_RGBA32F));
+        glUniform2f(begin(Filter::composite, *sharp).uniform("mix_weights"), 1, 0);
+        gl::bind_texture(Unit::source, GL_TEXTURE_2D, current->texture);
+        draw_fullscreen(1 - post_settings.persistence, post_settings.persistence);
     }
     if (post_settings.blooms()) {
         bloom(post_settings, *sharp);
@@ -131,12 +132,13 @@ void GlPost::run(const PostSettings& post_settings, const gl::RenderTarget& ligh
     gl_->set_draw_block(&post_settings.tone_mapping, sizeof post_settings.tone_mapping);
     for (const gl::RenderTarget* target : {&picture, linear}) {
         if (target != nullptr) {
-            const gl::Program& program = begin(target == linear ? Step::composite : Step::tone_map_and_encode, *target);
+            const gl::Program& program =
+                begin(target == linear ? Filter::composite : Filter::tone_map_and_encode, *target);
             gl::bind_texture(Unit::source, GL_TEXTURE_2D, sharp->texture);
-            gl::bind_texture(Unit::bloom, GL_TEXTURE_2D, (post_settings.blooms() ? levels_[0] : *sharp).texture);
+            gl::bind_texture(Unit::bloom, GL_TEXTURE_2D, (post_settings.blooms() ? bloom_levels_[0] : *sharp).texture);
             glUniform2f(program.uniform("mix_weights"), post_settings.sharp_share,
                         post_settings.blooms() ? post_settings.weight_below(0) : 0);
-            draw();
+            draw_fullscreen();
         }
     }
     glBindVertexArray(0);

@@ -21,12 +21,12 @@ public:
              const gl::RenderTarget* linear);
 
 private:
-    enum class Step { resolve, blur, downsample, upsample, composite, tone_map_and_encode };
-    const gl::Program& begin(Step step, const gl::RenderTarget& target);
+    enum class Filter { resolve, blur, downsample, upsample, composite, tone_map_and_encode };
+    const gl::Program& begin(Filter filter, const gl::RenderTarget& target);
     void bind_splats();
     void resolve(const gl::RenderTarget& light, const void* pixels);
     const gl::RenderTarget& blur(const PostSettings& post_settings, const gl::RenderTarget& from,
-                                 const gl::RenderTarget& to, bool across);
+                                 const gl::RenderTarget& to, bool horizontal);
     void bloom(const PostSettings& post_settings, const gl::RenderTarget& light);
 
     std::shared_ptr<GlContext> gl_;
@@ -34,9 +34,9 @@ private:
     std::size_t height_;
     std::array<const gl::Program*, 6> programs_{};
     std::optional<gl::Texture> splats_;
-    std::optional<gl::RenderTarget> spare_;
-    std::optional<gl::RenderTarget> history_;
-    std::vector<gl::RenderTarget> levels_;
+    std::optional<gl::RenderTarget> blur_target_;
+    std::optional<gl::RenderTarget> trail_target_;
+    std::vector<gl::RenderTarget> bloom_levels_;
 };
 
 }  // namespace mote

@@ -16,8 +16,8 @@ void LightBuffer::begin(bool with_depth) {
     target.bind();
     glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D,
                            with_depth ? GLuint{depth_->attached} : 0, 0);
-    constexpr std::array<float, 4> dark{};
-    glClearBufferfv(GL_COLOR, 0, dark.data());
+    constexpr std::array<float, 4> black{};
+    glClearBufferfv(GL_COLOR, 0, black.data());
     if (with_depth) {
         constexpr float farthest = 1;
         glEnable(GL_DEPTH_TEST);

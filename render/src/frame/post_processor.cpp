@@ -13,14 +13,14 @@ PostProcessor::PostProcessor(const RendererOptions& options, std::shared_ptr<GlC
     image_.height = linear_.height = options.height;
 }
 
-void PostProcessor::note_picture(const PostSettings& settings, bool on_gl) {
+void PostProcessor::record_new_picture(const PostSettings& settings, bool on_gl) {
     background_ = settings.tone_mapping.background;
     on_gl_ = on_gl;
-    image_read_ = light_read_ = false;
+    image_is_current_ = light_is_current_ = false;
 }
 
 void PostProcessor::run_on_cpu(const PostSettings& settings, SplatImage& splats, const float* drawn) {
-    note_picture(settings, false);
+    record_new_picture(settings, false);
     image_.rgba.resize(4 * width_ * height_);
     resize_on_huge_pages(linear_.rgba, options_.keep_light ? image_.rgba.size() : 0);
     CpuPost& post = cpu_post_ ? *cpu_post_ : cpu_post_.emplace(width_, height_, options_.threads);
@@ -33,11 +33,11 @@ void PostProcessor::run_on_gl(const PostSettings& settings, SplatImage& splats, 
     splat_buffer != 0 ? post.add_splats(light, splat_buffer) : post.add_splats(light, splats);
     post.run(settings, light, target(picture_, GL_RGBA8),
              options_.keep_light ? &target(linear_target_, GL_RGBA32F) : nullptr);
-    note_picture(settings, true);
+    record_new_picture(settings, true);
 }
 
 const Image& PostProcessor::image() {
-    if (on_gl_ && !std::exchange(image_read_, true)) {
+    if (on_gl_ && !std::exchange(image_is_current_, true)) {
         const GlContext::StateGuard guard(*gl_);
         picture_->read(image_.rgba, true);
     }
@@ -50,7 +50,7 @@ const LinearImage& PostProcessor::light() {
         throw InputError("light() needs a renderer made with keep_light");
     }
     linear_.rgba.resize(4 * width_ * height_);
-    if (std::exchange(light_read_, true)) {
+    if (std::exchange(light_is_current_, true)) {
         return linear_;
     }
     if (on_gl_) {
@@ -91,8 +91,8 @@ void PostProcessor::present(int width, int height) {
                       width - left, height - bottom, GL_COLOR_BUFFER_BIT, scale == 1 ? GL_NEAREST : GL_LINEAR);
 }
 
-const gl::RenderTarget& PostProcessor::target(std::optional<gl::RenderTarget>& slot, GLenum format) const {
-    return slot ? *slot : slot.emplace(width_, height_, format);
+const gl::RenderTarget& PostProcessor::target(std::optional<gl::RenderTarget>& cached, GLenum format) const {
+    return cached ? *cached : cached.emplace(width_, height_, format);
 }
 
 }  // namespace mote

@@ -25,8 +25,8 @@ public:
     void present(int width, int height);
 
 private:
-    void note_picture(const PostSettings& settings, bool on_gl);
-    const gl::RenderTarget& target(std::optional<gl::RenderTarget>& slot, GLenum format) const;
+    void record_new_picture(const PostSettings& settings, bool on_gl);
+    const gl::RenderTarget& target(std::optional<gl::RenderTarget>& cached, GLenum format) const;
 
     RendererOptions options_;
     std::shared_ptr<GlContext> gl_;
@@ -39,9 +39,9 @@ private:
     Image image_;
     LinearImage linear_;
     records::vec3 background_{};
-    bool on_gl_ = false;      // The GL chain made the last picture.
-    bool image_read_ = true;  // `image_` is up to date.
-    bool light_read_ = true;  // `linear_` is up to date.
+    bool on_gl_ = false;            // The GL chain made the last picture.
+    bool image_is_current_ = true;  // `image_` is up to date.
+    bool light_is_current_ = true;  // `linear_` is up to date.
 };
 
 }  // namespace mote

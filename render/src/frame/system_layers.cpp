@@ -52,17 +52,18 @@ CpuLayer& SystemLayers::cpu_layer(std::size_t layer) {
     return state ? *state : *(state = layer_types()[layer]->make_cpu());
 }
 
-void SystemLayers::open_particles(std::span<const DrawStep> steps) {
+void SystemLayers::upload_particles(std::span<const DrawStep> steps) {
     // An emitter may be in several layers, but its streams are copied only once.
-    open_jobs_.clear();
+    uploaded_jobs_.clear();
     for (const DrawStep& step : steps) {
         if (step.route == Route::gl) {
-            open_jobs_.insert(open_jobs_.end(), layers_[step.layer].jobs.begin(), layers_[step.layer].jobs.end());
+            uploaded_jobs_.insert(uploaded_jobs_.end(), layers_[step.layer].jobs.begin(),
+                                  layers_[step.layer].jobs.end());
         }
     }
-    std::ranges::sort(open_jobs_, {}, &Job::emitter);
-    open_jobs_.erase(std::ranges::unique(open_jobs_, {}, &Job::emitter).begin(), open_jobs_.end());
-    particles().open(*gl_, *simulation_, {table_, open_jobs_});
+    std::ranges::sort(uploaded_jobs_, {}, &Job::emitter);
+    uploaded_jobs_.erase(std::ranges::unique(uploaded_jobs_, {}, &Job::emitter).begin(), uploaded_jobs_.end());
+    particles().upload(*gl_, *simulation_, {table_, uploaded_jobs_});
 }
 
 }  // namespace mote

@@ -28,7 +28,7 @@ public:
     CpuLayer& cpu_layer(std::size_t layer);
     ParticleBindings& particles() { return particles_ ? *particles_ : particles_.emplace(); }
     /// Opens particles() for the jobs of these steps, which are this system's.
-    void open_particles(std::span<const DrawStep> steps);
+    void upload_particles(std::span<const DrawStep> steps);
 
 private:
     struct Layer {
@@ -46,7 +46,7 @@ private:
     std::span<const std::uint32_t> table_;
     std::vector<Layer> layers_;
     std::optional<ParticleBindings> particles_;
-    std::vector<Job> open_jobs_;
+    std::vector<Job> uploaded_jobs_;
 };
 
 }  // namespace mote

@@ -20,9 +20,9 @@ constexpr std::array sampler_names{"assets",          "table",
                                    "host2",           "host3"};
 constexpr std::array block_names{"mote_EmitterBlock", "mote_ForceSetBlock", "mote_DrawBlock"};
 
-void attach(GLuint program, GLenum type, const std::string& full) {
+void compile_and_attach(GLuint program, GLenum type, const std::string& text) {
     const GLuint shader = glCreateShader(type);
-    const char* characters = full.c_str();
+    const char* characters = text.c_str();
     glShaderSource(shader, 1, &characters, nullptr);
     glCompileShader(shader);
     glAttachShader(program, shader);
@@ -39,12 +39,12 @@ void attach(GLuint program, GLenum type, const std::string& full) {
 }  // namespace
 
 Program::Program(const ProgramSource& source) {
-    attach(name_, GL_VERTEX_SHADER, expand("#define VERTEX_SHADER\n" + source.vertex));
+    compile_and_attach(name_, GL_VERTEX_SHADER, expand("#define VERTEX_SHADER\n" + source.vertex));
     if (!source.fragment.empty()) {
-        attach(name_, GL_FRAGMENT_SHADER, expand(source.fragment));
+        compile_and_attach(name_, GL_FRAGMENT_SHADER, expand(source.fragment));
     }
     if (!source.host_fragment.empty()) {
-        attach(name_, GL_FRAGMENT_SHADER, "#version 330 core\n#line 1\n" + source.host_fragment);
+        compile_and_attach(name_, GL_FRAGMENT_SHADER, "#version 330 core\n#line 1\n" + source.host_fragment);
     }
     std::vector<const char*> captured;
     std::ranges::transform(source.captured, std::back_inserter(captured), &std::string::c_str);
@@ -68,7 +68,7 @@ Program::Program(const ProgramSource& source) {
                 static_cast<GLint>(first_unit) + static_cast<GLint>(Unit::fluid_look_buffer));
     for (GLuint binding = 0; binding < block_names.size(); ++binding) {
         if (const GLuint index = glGetUniformBlockIndex(name_, block_names.at(binding)); index != GL_INVALID_INDEX) {
-            glUniformBlockBinding(name_, index, first_block + binding);
+            glUniformBlockBinding(name_, index, first_block_binding + binding);
         }
     }
 }
@@ -84,9 +84,9 @@ void Table::upload(std::span<const std::uint32_t> words) {
 }
 
 void Table::bind(const Job& job) const {
-    glBindBufferRange(GL_UNIFORM_BUFFER, first_block + records::EMITTER_BLOCK, buffer_, GLintptr{4} * job.emitter_at,
-                      block_bytes);
-    glBindBufferRange(GL_UNIFORM_BUFFER, first_block + records::FORCE_SET_BLOCK, buffer_,
+    glBindBufferRange(GL_UNIFORM_BUFFER, first_block_binding + records::EMITTER_BLOCK, buffer_,
+                      GLintptr{4} * job.emitter_at, block_bytes);
+    glBindBufferRange(GL_UNIFORM_BUFFER, first_block_binding + records::FORCE_SET_BLOCK, buffer_,
                       GLintptr{4} * job.force_set_at, block_bytes);
 }
 
@@ -145,17 +145,17 @@ GlInfo load_functions() {
 GlContext::GlContext(std::shared_ptr<void> owner) : owner_(std::move(owner)), info(load_functions()) {
     GLint texels = 0;
     glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &texels);
-    most_texels = static_cast<std::size_t>(texels);
+    max_buffer_texels = static_cast<std::size_t>(texels);
     std::array<float, 2> point_sizes{};
     glGetFloatv(GL_POINT_SIZE_RANGE, point_sizes.data());
-    largest_point = point_sizes[1];
+    max_point_size = point_sizes[1];
     const StateGuard guard(*this);
     draw_block_.allocate(gl::block_bytes, GL_STREAM_DRAW);
     // In a compatibility profile, AMD's drivers draw nothing unless attribute 0 is enabled. With this divisor, every
     // vertex has the same one entry.
-    unread_vertex_.allocate(sizeof(StreamEntry), GL_STATIC_DRAW);
+    dummy_vertex_.allocate(sizeof(StreamEntry), GL_STATIC_DRAW);
     glBindVertexArray(empty_vertex_array);
-    gl::bind_stream(0, {unread_vertex_, 0}, 0, std::numeric_limits<GLint>::max());
+    gl::bind_stream(0, {dummy_vertex_, 0}, 0, std::numeric_limits<GLint>::max());
     glBindVertexArray(0);
 }
 
@@ -185,8 +185,9 @@ const gl::Program& GlContext::draw_program(const gl::ProgramSource& body, std::u
 
 void GlContext::bind_buffer_texture(gl::Unit unit, GLenum format, GLuint buffer, std::size_t texels,
                                     std::string_view what) {
-    if (texels > most_texels) {
-        throw Error(fmt::format("{} take {} texels, and this GL driver's limit is {}", what, texels, most_texels));
+    if (texels > max_buffer_texels) {
+        throw Error(
+            fmt::format("{} take {} texels, and this GL driver's limit is {}", what, texels, max_buffer_texels));
     }
     gl::bind_texture(unit, GL_TEXTURE_BUFFER, buffer_textures_[unit]);
     glTexBuffer(GL_TEXTURE_BUFFER, format, buffer);
@@ -198,7 +199,7 @@ void GlContext::unbind_buffer_texture(gl::Unit unit) { bind_buffer_texture(unit,
 void GlContext::set_draw_block(const void* record, std::size_t bytes) {
     draw_block_.replace(record, bytes);
     for (GLuint binding = 0; binding < gl::block_names.size(); ++binding) {
-        glBindBufferBase(GL_UNIFORM_BUFFER, gl::first_block + binding, draw_block_);
+        glBindBufferBase(GL_UNIFORM_BUFFER, gl::first_block_binding + binding, draw_block_);
     }
 }
 
@@ -208,7 +209,7 @@ void GlContext::purge_textures() {
 }
 
 void GlContext::end_batch() {
-    if (--batches_ == 0 && std::exchange(saved_, false)) {
+    if (--batch_depth_ == 0 && std::exchange(saved_, false)) {
         host_.restore();
         purge_textures();
     }
@@ -224,10 +225,10 @@ GlContext::StateGuard::StateGuard(GlContext& gl) : gl_(gl) {
 GlContext::RasterizerDiscard::RasterizerDiscard(GlContext& gl) {
     glGetIntegerv(GL_DRAW_FRAMEBUFFER_BINDING, &draw_);
     glGetIntegerv(GL_READ_FRAMEBUFFER_BINDING, &read_);
-    if (!gl.speck_) {
-        gl.speck_ = std::make_unique<gl::RenderTarget>(1, 1, GL_RGBA8);
+    if (!gl.discard_target_) {
+        gl.discard_target_ = std::make_unique<gl::RenderTarget>(1, 1, GL_RGBA8);
     }
-    glBindFramebuffer(GL_FRAMEBUFFER, gl.speck_->framebuffer);
+    glBindFramebuffer(GL_FRAMEBUFFER, gl.discard_target_->framebuffer);
     glEnable(GL_RASTERIZER_DISCARD);
 }
 

@@ -82,7 +82,7 @@ public:
     /// Deletes the cached textures whose assets are gone. It is also done whenever the host's state is restored.
     void purge_textures();
 
-    void begin_batch() { ++batches_; }
+    void begin_batch() { ++batch_depth_; }
     void end_batch();
     [[nodiscard]] const gl::HostState& host() const { return host_; }
 
@@ -106,23 +106,23 @@ public:
     const GlInfo info;
     const gl::VertexArray vertex_array;
     const gl::VertexArray empty_vertex_array;  // for shaders that have no inputs
-    std::size_t most_texels = 0;
-    float largest_point = 1;
+    std::size_t max_buffer_texels = 0;
+    float max_point_size = 1;
     /// These keep what was uploaded from an effect's assets for as long as a system or a PreparedEffect holds those.
     DerivedCache<Texture, gl::TextureArray> texture_arrays;
     DerivedCache<Asset, gl::Texture> asset_textures;
 
 private:
     gl::HostState host_;
-    int batches_ = 0;
+    int batch_depth_ = 0;
     bool saved_ = false;
     std::map<gl::ProgramSource, gl::Program> programs_;
     using DrawPrograms = std::map<std::pair<const gl::ProgramSource*, std::uint32_t>, const gl::Program*>;
     std::map<std::string, DrawPrograms, std::less<>> draw_programs_;  // By the host's GLSL.
     std::map<gl::Unit, gl::Texture> buffer_textures_;
     gl::Buffer draw_block_;
-    gl::Buffer unread_vertex_;
-    std::unique_ptr<gl::RenderTarget> speck_;
+    gl::Buffer dummy_vertex_;
+    std::unique_ptr<gl::RenderTarget> discard_target_;
 };
 
 }  // namespace mote

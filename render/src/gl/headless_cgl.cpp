@@ -8,13 +8,13 @@ namespace mote {
 
 Context Context::headless(Driver driver) {
     constexpr auto end = static_cast<CGLPixelFormatAttribute>(0);
-    const std::array<CGLPixelFormatAttribute, 5> wanted{
+    const std::array<CGLPixelFormatAttribute, 5> attributes{
         kCGLPFAOpenGLProfile, static_cast<CGLPixelFormatAttribute>(kCGLOGLPVersion_GL4_Core),
         kCGLPFAAllowOfflineRenderers, driver == Driver::hardware ? kCGLPFAAccelerated : end, end};
     CGLPixelFormatObj format = nullptr;
     GLint screens = 0;
     CGLContextObj context = nullptr;
-    if (CGLChoosePixelFormat(wanted.data(), &format, &screens) == kCGLNoError && format != nullptr) {
+    if (CGLChoosePixelFormat(attributes.data(), &format, &screens) == kCGLNoError && format != nullptr) {
         CGLCreateContext(format, nullptr, &context);
         CGLReleasePixelFormat(format);
     }

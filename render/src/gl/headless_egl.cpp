@@ -13,7 +13,7 @@ namespace mote {
 namespace {
 
 template <class Function>
-Function extension(const char* name) {
+Function load_extension(const char* name) {
     return reinterpret_cast<Function>(eglGetProcAddress(name));
 }
 
@@ -22,13 +22,14 @@ enum class Rank { cuda, gpu, software };
 // CUDA_VISIBLE_DEVICES hides and reorders CUDA's devices but not EGL's, so EGL is asked for each one's CUDA number.
 bool is_current_cuda_device(EGLDeviceEXT device) {
     EGLAttrib number = -1;
-    return extension<PFNEGLQUERYDEVICEATTRIBEXTPROC>("eglQueryDeviceAttribEXT")(device, EGL_CUDA_DEVICE_NV, &number) !=
-               0 &&
+    return load_extension<PFNEGLQUERYDEVICEATTRIBEXTPROC>("eglQueryDeviceAttribEXT")(device, EGL_CUDA_DEVICE_NV,
+                                                                                     &number) != 0 &&
            number == current_cuda_device();
 }
 
 Rank rank_of(EGLDeviceEXT device) {
-    const char* list = extension<PFNEGLQUERYDEVICESTRINGEXTPROC>("eglQueryDeviceStringEXT")(device, EGL_EXTENSIONS);
+    const char* list =
+        load_extension<PFNEGLQUERYDEVICESTRINGEXTPROC>("eglQueryDeviceStringEXT")(device, EGL_EXTENSIONS);
     const std::string_view extensions = list != nullptr ? list : "";
     const auto has = [&](std::string_view name) { return extensions.find(name) != std::string_view::npos; };
     return has("EGL_NV_device_cuda") ? Rank::cuda : has("EGL_MESA_device_software") ? Rank::software : Rank::gpu;
@@ -36,17 +37,17 @@ Rank rank_of(EGLDeviceEXT device) {
 
 // The display is never terminated: a device has only one, which the host may be using too.
 std::shared_ptr<void> open_context(EGLDeviceEXT device) {
-    EGLDisplay display = extension<PFNEGLGETPLATFORMDISPLAYEXTPROC>("eglGetPlatformDisplayEXT")(EGL_PLATFORM_DEVICE_EXT,
-                                                                                                device, nullptr);
-    constexpr std::array<EGLint, 5> wanted{EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT,
-                                           EGL_NONE};
+    EGLDisplay display = load_extension<PFNEGLGETPLATFORMDISPLAYEXTPROC>("eglGetPlatformDisplayEXT")(
+        EGL_PLATFORM_DEVICE_EXT, device, nullptr);
+    constexpr std::array<EGLint, 5> attributes{EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT,
+                                               EGL_NONE};
     constexpr std::array<EGLint, 7> version{
         EGL_CONTEXT_MAJOR_VERSION,           3,       EGL_CONTEXT_MINOR_VERSION, 3, EGL_CONTEXT_OPENGL_PROFILE_MASK,
         EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
     EGLConfig config = nullptr;
     EGLint configs = 0;
     if (display == EGL_NO_DISPLAY || eglInitialize(display, nullptr, nullptr) == 0 || eglBindAPI(EGL_OPENGL_API) == 0 ||
-        eglChooseConfig(display, wanted.data(), &config, 1, &configs) == 0 || configs == 0) {
+        eglChooseConfig(display, attributes.data(), &config, 1, &configs) == 0 || configs == 0) {
         return nullptr;
     }
     EGLContext context = eglCreateContext(display, config, EGL_NO_CONTEXT, version.data());
@@ -67,7 +68,7 @@ std::shared_ptr<void> open_context(EGLDeviceEXT device) {
 Context Context::headless(Driver driver) {
     std::vector<EGLDeviceEXT> devices(32);
     EGLint count = 0;
-    if (const auto query = extension<PFNEGLQUERYDEVICESEXTPROC>("eglQueryDevicesEXT");
+    if (const auto query = load_extension<PFNEGLQUERYDEVICESEXTPROC>("eglQueryDevicesEXT");
         query == nullptr || query(32, devices.data(), &count) == 0) {
         count = 0;
     }

@@ -6,15 +6,16 @@ namespace mote::gl {
 namespace {
 
 // All are off while Mote works. The last two exist in the compatibility profile only.
-constexpr std::array<GLenum, 26> switches{GL_CULL_FACE,           GL_DEPTH_TEST,         GL_STENCIL_TEST,
-                                          GL_SCISSOR_TEST,        GL_RASTERIZER_DISCARD, GL_PROGRAM_POINT_SIZE,
-                                          GL_PRIMITIVE_RESTART,   GL_MULTISAMPLE,        GL_SAMPLE_ALPHA_TO_COVERAGE,
-                                          GL_SAMPLE_COVERAGE,     GL_COLOR_LOGIC_OP,     GL_DITHER,
-                                          GL_POLYGON_OFFSET_FILL, GL_POLYGON_SMOOTH,     GL_DEPTH_CLAMP,
-                                          GL_FRAMEBUFFER_SRGB,    GL_CLIP_DISTANCE0,     GL_CLIP_DISTANCE1,
-                                          GL_CLIP_DISTANCE2,      GL_CLIP_DISTANCE3,     GL_CLIP_DISTANCE4,
-                                          GL_CLIP_DISTANCE5,      GL_CLIP_DISTANCE0 + 6, GL_CLIP_DISTANCE0 + 7,
-                                          GL_ALPHA_TEST,          GL_POINT_SMOOTH};
+constexpr std::array<GLenum, 26> enable_flags{
+    GL_CULL_FACE,           GL_DEPTH_TEST,         GL_STENCIL_TEST,
+    GL_SCISSOR_TEST,        GL_RASTERIZER_DISCARD, GL_PROGRAM_POINT_SIZE,
+    GL_PRIMITIVE_RESTART,   GL_MULTISAMPLE,        GL_SAMPLE_ALPHA_TO_COVERAGE,
+    GL_SAMPLE_COVERAGE,     GL_COLOR_LOGIC_OP,     GL_DITHER,
+    GL_POLYGON_OFFSET_FILL, GL_POLYGON_SMOOTH,     GL_DEPTH_CLAMP,
+    GL_FRAMEBUFFER_SRGB,    GL_CLIP_DISTANCE0,     GL_CLIP_DISTANCE1,
+    GL_CLIP_DISTANCE2,      GL_CLIP_DISTANCE3,     GL_CLIP_DISTANCE4,
+    GL_CLIP_DISTANCE5,      GL_CLIP_DISTANCE0 + 6, GL_CLIP_DISTANCE0 + 7,
+    GL_ALPHA_TEST,          GL_POINT_SMOOTH};
 
 struct Target {
     GLenum target;
@@ -33,8 +34,8 @@ constexpr std::array<GLenum, 12> pixel_stores{GL_PACK_ALIGNMENT,    GL_UNPACK_AL
                                               GL_PACK_SKIP_ROWS,    GL_PACK_SKIP_PIXELS,    GL_PACK_SWAP_BYTES,
                                               GL_UNPACK_ROW_LENGTH, GL_UNPACK_SKIP_ROWS,    GL_UNPACK_SKIP_PIXELS,
                                               GL_UNPACK_SWAP_BYTES, GL_UNPACK_IMAGE_HEIGHT, GL_UNPACK_SKIP_IMAGES};
-constexpr std::array<GLenum, 6> blending{GL_BLEND_SRC_RGB,   GL_BLEND_DST_RGB,      GL_BLEND_SRC_ALPHA,
-                                         GL_BLEND_DST_ALPHA, GL_BLEND_EQUATION_RGB, GL_BLEND_EQUATION_ALPHA};
+constexpr std::array<GLenum, 6> blend_parameters{GL_BLEND_SRC_RGB,   GL_BLEND_DST_RGB,      GL_BLEND_SRC_ALPHA,
+                                                 GL_BLEND_DST_ALPHA, GL_BLEND_EQUATION_RGB, GL_BLEND_EQUATION_ALPHA};
 
 Target texture_target(std::size_t index) {
     const auto unit = static_cast<Unit>(index);
@@ -44,44 +45,45 @@ Target texture_target(std::size_t index) {
 }
 
 // Mote's uniform blocks, then the four feedback outputs.
-struct Slot {
+struct IndexedTarget {
     GLenum target, binding, start, size;
     GLuint index;
 };
-Slot indexed_slot(std::size_t i) {
+IndexedTarget indexed_target(std::size_t i) {
     const auto index = static_cast<GLuint>(i);
-    return index < block_count
-               ? Slot{GL_UNIFORM_BUFFER, GL_UNIFORM_BUFFER_BINDING, GL_UNIFORM_BUFFER_START, GL_UNIFORM_BUFFER_SIZE,
-                      first_block + index}
-               : Slot{GL_TRANSFORM_FEEDBACK_BUFFER, GL_TRANSFORM_FEEDBACK_BUFFER_BINDING,
-                      GL_TRANSFORM_FEEDBACK_BUFFER_START, GL_TRANSFORM_FEEDBACK_BUFFER_SIZE, index - block_count};
+    return index < block_count ? IndexedTarget{GL_UNIFORM_BUFFER, GL_UNIFORM_BUFFER_BINDING, GL_UNIFORM_BUFFER_START,
+                                               GL_UNIFORM_BUFFER_SIZE, first_block_binding + index}
+                               : IndexedTarget{GL_TRANSFORM_FEEDBACK_BUFFER, GL_TRANSFORM_FEEDBACK_BUFFER_BINDING,
+                                               GL_TRANSFORM_FEEDBACK_BUFFER_START, GL_TRANSFORM_FEEDBACK_BUFFER_SIZE,
+                                               index - block_count};
 }
 
-GLint integer(GLenum name) {
+GLint get_integer(GLenum name) {
     GLint value = 0;
     glGetIntegerv(name, &value);
     return value;
 }
 
-GLuint name_of(GLint value) { return static_cast<GLuint>(value); }
+GLuint as_unsigned(GLint value) { return static_cast<GLuint>(value); }
 
 }  // namespace
 
 void HostState::use_host_clip_space(bool host) const {
     if (clip_origin != GL_LOWER_LEFT || clip_depth != GL_NEGATIVE_ONE_TO_ONE) {
-        glClipControl(host ? name_of(clip_origin) : GL_LOWER_LEFT, host ? name_of(clip_depth) : GL_NEGATIVE_ONE_TO_ONE);
+        glClipControl(host ? as_unsigned(clip_origin) : GL_LOWER_LEFT,
+                      host ? as_unsigned(clip_depth) : GL_NEGATIVE_ONE_TO_ONE);
     }
 }
 
 void HostState::save_bindings() {
-    program_ = integer(GL_CURRENT_PROGRAM);
-    vertex_array_ = integer(GL_VERTEX_ARRAY_BINDING);
-    draw_framebuffer = integer(GL_DRAW_FRAMEBUFFER_BINDING);
-    read_framebuffer_ = integer(GL_READ_FRAMEBUFFER_BINDING);
+    program_ = get_integer(GL_CURRENT_PROGRAM);
+    vertex_array_ = get_integer(GL_VERTEX_ARRAY_BINDING);
+    draw_framebuffer = get_integer(GL_DRAW_FRAMEBUFFER_BINDING);
+    read_framebuffer_ = get_integer(GL_READ_FRAMEBUFFER_BINDING);
     for (std::size_t i = 0; i < buffer_targets.size(); ++i) {
-        buffers_[i] = integer(buffer_targets[i].binding);
+        buffers_[i] = get_integer(buffer_targets[i].binding);
     }
-    feedback_object_ = GLEW_ARB_transform_feedback2 ? integer(GL_TRANSFORM_FEEDBACK_BINDING) : 0;
+    feedback_object_ = GLEW_ARB_transform_feedback2 ? get_integer(GL_TRANSFORM_FEEDBACK_BINDING) : 0;
     if (feedback_object_ != 0) {
         glBindTransformFeedback(GL_TRANSFORM_FEEDBACK, 0);
     }
@@ -89,49 +91,49 @@ void HostState::save_bindings() {
         glBindBuffer(target.target, 0);
     }
     for (std::size_t i = 0; i < indexed_.size(); ++i) {
-        const Slot slot = indexed_slot(i);
-        glGetIntegeri_v(slot.binding, slot.index, &indexed_[i].buffer);
-        glGetInteger64i_v(slot.start, slot.index, &indexed_[i].start);
-        glGetInteger64i_v(slot.size, slot.index, &indexed_[i].size);
+        const IndexedTarget target = indexed_target(i);
+        glGetIntegeri_v(target.binding, target.index, &indexed_[i].buffer);
+        glGetInteger64i_v(target.start, target.index, &indexed_[i].start);
+        glGetInteger64i_v(target.size, target.index, &indexed_[i].size);
         if (indexed_[i].buffer != 0) {
-            glBindBufferBase(slot.target, slot.index, 0);
+            glBindBufferBase(target.target, target.index, 0);
         }
     }
-    active_texture_ = integer(GL_ACTIVE_TEXTURE);
+    active_texture_ = get_integer(GL_ACTIVE_TEXTURE);
     for (GLuint i = 0; i < unit_count; ++i) {
         glActiveTexture(GL_TEXTURE0 + first_unit + i);
-        units_[i] = {integer(texture_target(i).binding), integer(GL_SAMPLER_BINDING)};
+        units_[i] = {get_integer(texture_target(i).binding), get_integer(GL_SAMPLER_BINDING)};
         glBindSampler(first_unit + i, 0);
     }
 }
 
 void HostState::restore_bindings() const {
     for (GLuint i = 0; i < unit_count; ++i) {
-        bind_texture(static_cast<Unit>(i), texture_target(i).target, name_of(units_[i][0]));
-        glBindSampler(first_unit + i, name_of(units_[i][1]));
+        bind_texture(static_cast<Unit>(i), texture_target(i).target, as_unsigned(units_[i][0]));
+        glBindSampler(first_unit + i, as_unsigned(units_[i][1]));
     }
-    glActiveTexture(name_of(active_texture_));
+    glActiveTexture(as_unsigned(active_texture_));
     // An indexed binding sets the general one too, so these go first.
     for (std::size_t i = 0; i < indexed_.size(); ++i) {
-        const Slot slot = indexed_slot(i);
-        const Indexed& saved = indexed_[i];
+        const IndexedTarget target = indexed_target(i);
+        const IndexedBinding& saved = indexed_[i];
         if (saved.buffer == 0 || saved.size == 0) {
-            glBindBufferBase(slot.target, slot.index, name_of(saved.buffer));
+            glBindBufferBase(target.target, target.index, as_unsigned(saved.buffer));
         } else {
-            glBindBufferRange(slot.target, slot.index, name_of(saved.buffer), saved.start, saved.size);
+            glBindBufferRange(target.target, target.index, as_unsigned(saved.buffer), saved.start, saved.size);
         }
     }
     if (feedback_object_ != 0) {
-        glBindTransformFeedback(GL_TRANSFORM_FEEDBACK, name_of(feedback_object_));
+        glBindTransformFeedback(GL_TRANSFORM_FEEDBACK, as_unsigned(feedback_object_));
     }
     for (std::size_t i = 0; i < buffer_targets.size(); ++i) {
-        glBindBuffer(buffer_targets[i].target, name_of(buffers_[i]));
+        glBindBuffer(buffer_targets[i].target, as_unsigned(buffers_[i]));
     }
-    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, name_of(draw_framebuffer));
-    glBindFramebuffer(GL_READ_FRAMEBUFFER, name_of(read_framebuffer_));
-    glBindVertexArray(name_of(vertex_array_));
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, as_unsigned(draw_framebuffer));
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, as_unsigned(read_framebuffer_));
+    glBindVertexArray(as_unsigned(vertex_array_));
     // A program that the host had deleted while it was in use is gone by now.
-    glUseProgram(glIsProgram(name_of(program_)) != 0 ? name_of(program_) : 0);
+    glUseProgram(glIsProgram(as_unsigned(program_)) != 0 ? as_unsigned(program_) : 0);
 }
 
 // Only the first draw buffer is written.
@@ -141,9 +143,9 @@ void HostState::save_blending() {
         DrawBuffer& saved = draw_buffers_[i];
         saved.blends = glIsEnabledi(GL_BLEND, i);
         glGetBooleani_v(GL_COLOR_WRITEMASK, i, saved.mask.data());
-        for (std::size_t k = 0; k < blending.size(); ++k) {
-            GLEW_ARB_draw_buffers_blend ? glGetIntegeri_v(blending[k], i, &saved.blending[k])
-                                        : glGetIntegerv(blending[k], &saved.blending[k]);
+        for (std::size_t k = 0; k < blend_parameters.size(); ++k) {
+            GLEW_ARB_draw_buffers_blend ? glGetIntegeri_v(blend_parameters[k], i, &saved.blending[k])
+                                        : glGetIntegerv(blend_parameters[k], &saved.blending[k]);
         }
     }
     glDisable(GL_BLEND);
@@ -158,54 +160,54 @@ void HostState::restore_blending() const {
         blends != 0 ? glEnablei(GL_BLEND, i) : glDisablei(GL_BLEND, i);
         glColorMaski(i, mask[0], mask[1], mask[2], mask[3]);
         if (i == 0) {
-            glBlendFuncSeparate(name_of(b[0]), name_of(b[1]), name_of(b[2]), name_of(b[3]));
-            glBlendEquationSeparate(name_of(b[4]), name_of(b[5]));
+            glBlendFuncSeparate(as_unsigned(b[0]), as_unsigned(b[1]), as_unsigned(b[2]), as_unsigned(b[3]));
+            glBlendEquationSeparate(as_unsigned(b[4]), as_unsigned(b[5]));
         } else if (b != draw_buffers_[0].blending) {
-            glBlendFuncSeparateiARB(i, name_of(b[0]), name_of(b[1]), name_of(b[2]), name_of(b[3]));
-            glBlendEquationSeparateiARB(i, name_of(b[4]), name_of(b[5]));
+            glBlendFuncSeparateiARB(i, as_unsigned(b[0]), as_unsigned(b[1]), as_unsigned(b[2]), as_unsigned(b[3]));
+            glBlendEquationSeparateiARB(i, as_unsigned(b[4]), as_unsigned(b[5]));
         }
     }
 }
 
 void HostState::save() {
-    compatibility_ = (integer(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_COMPATIBILITY_PROFILE_BIT) != 0;
+    compatibility_ = (get_integer(GL_CONTEXT_PROFILE_MASK) & GL_CONTEXT_COMPATIBILITY_PROFILE_BIT) != 0;
     save_bindings();
     save_blending();
-    for (std::size_t i = 0; i < switches.size() - (compatibility_ ? 0 : 2); ++i) {
-        switches_[i] = glIsEnabled(switches[i]);
-        glDisable(switches[i]);
+    for (std::size_t i = 0; i < enable_flags.size() - (compatibility_ ? 0 : 2); ++i) {
+        enable_flags_[i] = glIsEnabled(enable_flags[i]);
+        glDisable(enable_flags[i]);
     }
     for (std::size_t i = 0; i < pixel_stores.size(); ++i) {
-        pixel_stores_[i] = integer(pixel_stores[i]);
+        pixel_stores_[i] = get_integer(pixel_stores[i]);
         glPixelStorei(pixel_stores[i], i < 2 ? 4 : 0);
     }
     glGetIntegerv(GL_VIEWPORT, viewport.data());
     glGetBooleanv(GL_DEPTH_WRITEMASK, &depth_mask_);
     glDepthMask(GL_FALSE);
-    depth_function = integer(GL_DEPTH_FUNC);
+    depth_function = get_integer(GL_DEPTH_FUNC);
     glGetIntegerv(GL_POLYGON_MODE, polygon_mode_.data());
     glPolygonMode(GL_FRONT_AND_BACK, GL_FILL);
     if (GLEW_ARB_clip_control) {
-        clip_origin = integer(GL_CLIP_ORIGIN);
-        clip_depth = integer(GL_CLIP_DEPTH_MODE);
+        clip_origin = get_integer(GL_CLIP_ORIGIN);
+        clip_depth = get_integer(GL_CLIP_DEPTH_MODE);
     }
     use_host_clip_space(false);
 }
 
 void HostState::restore() const {
     use_host_clip_space(true);
-    glPolygonMode(GL_FRONT_AND_BACK, name_of(polygon_mode_[0]));
+    glPolygonMode(GL_FRONT_AND_BACK, as_unsigned(polygon_mode_[0]));
     if (compatibility_) {
-        glPolygonMode(GL_BACK, name_of(polygon_mode_[1]));
+        glPolygonMode(GL_BACK, as_unsigned(polygon_mode_[1]));
     }
-    glDepthFunc(name_of(depth_function));
+    glDepthFunc(as_unsigned(depth_function));
     glDepthMask(depth_mask_);
     glViewport(viewport[0], viewport[1], viewport[2], viewport[3]);
     for (std::size_t i = 0; i < pixel_stores.size(); ++i) {
         glPixelStorei(pixel_stores[i], pixel_stores_[i]);
     }
-    for (std::size_t i = 0; i < switches.size() - (compatibility_ ? 0 : 2); ++i) {
-        switches_[i] != 0 ? glEnable(switches[i]) : glDisable(switches[i]);
+    for (std::size_t i = 0; i < enable_flags.size() - (compatibility_ ? 0 : 2); ++i) {
+        enable_flags_[i] != 0 ? glEnable(enable_flags[i]) : glDisable(enable_flags[i]);
     }
     restore_blending();
     restore_bindings();

@@ -23,7 +23,7 @@ public:
     GLint clip_depth = GL_NEGATIVE_ONE_TO_ONE;
 
 private:
-    struct Indexed {
+    struct IndexedBinding {
         GLint buffer;
         GLint64 start;
         GLint64 size;
@@ -48,11 +48,11 @@ private:
     GLboolean depth_mask_ = 0;
     std::array<GLint, 2> polygon_mode_{};
     std::array<GLfloat, 4> blend_color_{};
-    std::array<GLboolean, 32> switches_{};
+    std::array<GLboolean, 32> enable_flags_{};
     std::array<GLint, 8> buffers_{};
     std::array<GLint, 16> pixel_stores_{};
     std::array<std::array<GLint, 2>, unit_count> units_{};
-    std::array<Indexed, block_count + 4> indexed_{};
+    std::array<IndexedBinding, block_count + 4> indexed_{};
     std::array<DrawBuffer, draw_buffers> draw_buffers_{};
 };
 

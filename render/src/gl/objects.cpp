@@ -13,11 +13,11 @@ namespace mote::gl {
 namespace {
 
 // A buffer that transform feedback writes must be bound nowhere else, so none is left bound.
-struct Borrowed {
-    explicit Borrowed(GLuint buffer) { glBindBuffer(GL_COPY_WRITE_BUFFER, buffer); }
-    Borrowed(const Borrowed&) = delete;
-    Borrowed& operator=(const Borrowed&) = delete;
-    ~Borrowed() { glBindBuffer(GL_COPY_WRITE_BUFFER, 0); }
+struct ScopedCopyBinding {
+    explicit ScopedCopyBinding(GLuint buffer) { glBindBuffer(GL_COPY_WRITE_BUFFER, buffer); }
+    ScopedCopyBinding(const ScopedCopyBinding&) = delete;
+    ScopedCopyBinding& operator=(const ScopedCopyBinding&) = delete;
+    ~ScopedCopyBinding() { glBindBuffer(GL_COPY_WRITE_BUFFER, 0); }
 };
 
 }  // namespace
@@ -50,11 +50,11 @@ void delete_object(Kind kind, GLuint name) {
 }
 
 void Buffer::allocate(std::size_t bytes, GLenum usage) {
-    const Borrowed binding(*this);
+    const ScopedCopyBinding binding(*this);
     glBufferData(GL_COPY_WRITE_BUFFER, static_cast<GLsizeiptr>(bytes), nullptr, usage);
-    GLint64 granted = 0;
-    glGetBufferParameteri64v(GL_COPY_WRITE_BUFFER, GL_BUFFER_SIZE, &granted);
-    size_ = glGetError() == GL_OUT_OF_MEMORY ? 0 : static_cast<std::size_t>(granted);
+    GLint64 actual_size = 0;
+    glGetBufferParameteri64v(GL_COPY_WRITE_BUFFER, GL_BUFFER_SIZE, &actual_size);
+    size_ = glGetError() == GL_OUT_OF_MEMORY ? 0 : static_cast<std::size_t>(actual_size);
     if (size_ != bytes) {
         throw OutOfMemory(bytes, "an OpenGL buffer");
     }
@@ -67,27 +67,27 @@ void Buffer::reserve(std::size_t bytes, GLenum usage) {
 }
 
 void Buffer::write(std::size_t offset, const void* data, std::size_t bytes) const {
-    const Borrowed binding(*this);
+    const ScopedCopyBinding binding(*this);
     glBufferSubData(GL_COPY_WRITE_BUFFER, static_cast<GLintptr>(offset), static_cast<GLsizeiptr>(bytes), data);
 }
 
 void Buffer::read(std::size_t offset, void* data, std::size_t bytes) const {
-    const Borrowed binding(*this);
+    const ScopedCopyBinding binding(*this);
     glGetBufferSubData(GL_COPY_WRITE_BUFFER, static_cast<GLintptr>(offset), static_cast<GLsizeiptr>(bytes), data);
 }
 
-void Buffer::replace(const void* data, std::size_t bytes, std::size_t spare) {
-    reserve(bytes + spare, GL_STREAM_DRAW);
-    const Borrowed binding(*this);
+void Buffer::replace(const void* data, std::size_t bytes, std::size_t padding) {
+    reserve(bytes + padding, GL_STREAM_DRAW);
+    const ScopedCopyBinding binding(*this);
     glBufferData(GL_COPY_WRITE_BUFFER, static_cast<GLsizeiptr>(size_), nullptr, GL_STREAM_DRAW);
     write(0, data, bytes);
 }
 
 void allocate_texture(GLuint texture, GLsizei width, GLsizei height, GLenum format) {
-    GLint largest = 0;
-    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &largest);
-    if (width > largest || height > largest) {
-        throw Error(fmt::format("a picture of {} x {} is beyond this GL driver's {} a side", width, height, largest));
+    GLint max_size = 0;
+    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &max_size);
+    if (width > max_size || height > max_size) {
+        throw Error(fmt::format("a picture of {} x {} is beyond this GL driver's {} a side", width, height, max_size));
     }
     const bool integer = format == GL_RG32UI;
     glBindTexture(GL_TEXTURE_2D, texture);

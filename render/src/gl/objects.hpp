@@ -38,7 +38,7 @@ enum class Unit {
 inline constexpr GLuint unit_count = 16;
 inline constexpr GLuint first_unit = 48 - unit_count;
 inline constexpr GLuint block_count = 3;
-inline constexpr GLuint first_block = 36 - block_count;
+inline constexpr GLuint first_block_binding = 36 - block_count;
 /// The largest block that prelude.glsl declares.
 inline constexpr std::size_t block_bytes = 16384;
 
@@ -78,7 +78,7 @@ public:
     void write(std::size_t offset, const void* data, std::size_t bytes) const;
     void read(std::size_t offset, void* data, std::size_t bytes) const;
     /// Replaces the contents without waiting for draws that use the old ones. `spare` bytes follow them.
-    void replace(const void* data, std::size_t bytes, std::size_t spare = 0);
+    void replace(const void* data, std::size_t bytes, std::size_t padding = 0);
 
     [[nodiscard]] std::size_t size() const { return size_; }
 

@@ -21,7 +21,7 @@ constexpr std::string_view scalar_loaders = R"(
 #define load_vec3(block, at) from_bits(uvec3(word_of(block, at), word_of(block, at + 1), word_of(block, at + 2)))
 )";
 
-[[noreturn]] void refuse(const std::string& problem) { throw std::logic_error("records.glsl: " + problem); }
+[[noreturn]] void throw_parse_error(const std::string& problem) { throw std::logic_error("records.glsl: " + problem); }
 
 std::vector<std::string> words_before_comment(const std::string& line) {
     std::istringstream words(line.substr(0, line.find("//")));
@@ -67,14 +67,14 @@ std::string record_loaders(std::string_view text, const RecordSizes& expected) {
             size += known[words[0]];
         } else if (!record.empty() && words.size() == 1 && words[0] == "};") {
             if (!expected.contains(record) || expected.at(record) != size) {
-                refuse(fmt::format("{} has {} words in GLSL, which is not its size in C++", record, size));
+                throw_parse_error(fmt::format("{} has {} words in GLSL, which is not its size in C++", record, size));
             }
             glsl += fmt::format("{0} load_{0}(int block, int at) {{ return {0}({1}); }}\n", record,
                                 fmt::join(fields, ", "));
             known[record] = size;
             record.clear();
         } else {
-            refuse(
+            throw_parse_error(
                 fmt::format("cannot read '{}'; keep each constant on one line, and write each field as 'type name;' "
                             "on a line of its own, with a type of int, uint, float, vec3 or an earlier struct",
                             line));
@@ -82,7 +82,7 @@ std::string record_loaders(std::string_view text, const RecordSizes& expected) {
     }
     for (const auto& entry : expected) {
         if (!known.contains(entry.first)) {
-            refuse(fmt::format("C++ has the struct {}, but its GLSL was not found", entry.first));
+            throw_parse_error(fmt::format("C++ has the struct {}, but its GLSL was not found", entry.first));
         }
     }
     return glsl;

@@ -100,7 +100,7 @@ std::string_view kernel_macro(Kernel kernel) {
     throw std::logic_error("the gl backend has no shader for this kernel");
 }
 
-bool is_word(char c) { return std::isalnum(c, std::locale::classic()) || c == '_'; }
+bool is_identifier_char(char c) { return std::isalnum(c, std::locale::classic()) || c == '_'; }
 
 // The name that a line declares at the top level: the last word before its brackets, value or end.
 std::string_view declared_name(std::string_view line) {
@@ -109,7 +109,7 @@ std::string_view declared_name(std::string_view line) {
         line.remove_prefix(define.size());
         return line.substr(0, line.find_first_of(" ("));
     }
-    if (line.empty() || !is_word(line[0])) {
+    if (line.empty() || !is_identifier_char(line[0])) {
         return "";
     }
     line.remove_prefix(line.starts_with("layout") ? line.find(')') : 0);
@@ -127,7 +127,8 @@ std::string prefix_names(std::string_view text) {
     std::string prefixed;
     for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
         end = static_cast<std::size_t>(
-            std::find_if(text.begin() + at, text.end(), [&](char c) { return is_word(c) != is_word(text[at]); }) -
+            std::find_if(text.begin() + at, text.end(),
+                         [&](char c) { return is_identifier_char(c) != is_identifier_char(text[at]); }) -
             text.begin());
         const std::string_view word = text.substr(at, end - at);
         // RECORD pastes "load_" before a record's name, which has its prefix by then.

@@ -15,9 +15,9 @@ TextureArray::TextureArray(std::span<const std::shared_ptr<const mote::Texture>>
     const auto height = static_cast<GLsizei>(height_);
     glTexImage3D(GL_TEXTURE_2D_ARRAY, 0, GL_RGBA16, width, height, static_cast<GLsizei>(textures.size()), 0, GL_RGBA,
                  GL_UNSIGNED_SHORT, nullptr);
-    GLint granted = 0;
-    glGetTexLevelParameteriv(GL_TEXTURE_2D_ARRAY, 0, GL_TEXTURE_DEPTH, &granted);
-    if (granted != std::ssize(textures)) {
+    GLint actual_layers = 0;
+    glGetTexLevelParameteriv(GL_TEXTURE_2D_ARRAY, 0, GL_TEXTURE_DEPTH, &actual_layers);
+    if (actual_layers != std::ssize(textures)) {
         throw Error(
             fmt::format("this GL driver cannot hold {} sprite textures of {} x {}", textures.size(), width, height));
     }
@@ -40,16 +40,16 @@ TextureArray::TextureArray(std::span<const std::shared_ptr<const mote::Texture>>
 
 std::array<float, 4> TextureArray::atlas_of(const Plan& plan, std::size_t index) const {
     const EmitterPlan& emitter = plan.emitters[index];
-    const auto share = [](std::size_t part, std::size_t whole, std::int64_t cells) {
+    const auto cell_extent = [](std::size_t part, std::size_t whole, std::int64_t cells) {
         return static_cast<float>(part) / static_cast<float>(whole) / static_cast<float>(cells);
     };
     if (emitter.host_texture >= 0) {
-        return {share(1, 1, emitter.columns), share(1, 1, emitter.rows), static_cast<float>(emitter.columns),
-                static_cast<float>(-1 - emitter.host_texture)};
+        return {cell_extent(1, 1, emitter.columns), cell_extent(1, 1, emitter.rows),
+                static_cast<float>(emitter.columns), static_cast<float>(-1 - emitter.host_texture)};
     }
-    return {share(plan.textures[emitter.texture]->width, width_, emitter.columns),
-            share(plan.textures[emitter.texture]->height, height_, emitter.rows), static_cast<float>(emitter.columns),
-            static_cast<float>(emitter.texture)};
+    return {cell_extent(plan.textures[emitter.texture]->width, width_, emitter.columns),
+            cell_extent(plan.textures[emitter.texture]->height, height_, emitter.rows),
+            static_cast<float>(emitter.columns), static_cast<float>(emitter.texture)};
 }
 
 }  // namespace mote::gl

@@ -2,7 +2,7 @@
 
 namespace mote {
 
-void ParticleBindings::open(const GlContext& gl, Simulation& simulation, const JobList& list) {
+void ParticleBindings::upload(const GlContext& gl, Simulation& simulation, const JobList& list) {
     simulation_ = &simulation;
     const Capabilities capabilities = simulation.backend().capabilities();
     if (capabilities.gl_context != nullptr && capabilities.gl_context != &gl) {
@@ -10,22 +10,22 @@ void ParticleBindings::open(const GlContext& gl, Simulation& simulation, const J
     }
     copied_ = !capabilities.gl_streams;
     if (copied_) {
-        copy(list);
+        copy_streams(list);
     }
     table_.upload(list.table);
 }
 
 // The backend writes straight into the mapped buffer.
-void ParticleBindings::copy(const JobList& list) {
+void ParticleBindings::copy_streams(const JobList& list) {
     const Layout& layout = simulation_->layout();
-    mirror_.reserve(layout.entries * sizeof(StreamEntry), GL_STREAM_DRAW);
-    glBindBuffer(GL_COPY_WRITE_BUFFER, mirror_);
+    staging_.reserve(layout.entries * sizeof(StreamEntry), GL_STREAM_DRAW);
+    glBindBuffer(GL_COPY_WRITE_BUFFER, staging_);
     const auto unmap = [](StreamEntry* /*mapped*/) { glUnmapBuffer(GL_COPY_WRITE_BUFFER); };
     const std::unique_ptr<StreamEntry, decltype(unmap)> entries(
-        static_cast<StreamEntry*>(glMapBufferRange(GL_COPY_WRITE_BUFFER, 0, static_cast<GLsizeiptr>(mirror_.size()),
+        static_cast<StreamEntry*>(glMapBufferRange(GL_COPY_WRITE_BUFFER, 0, static_cast<GLsizeiptr>(staging_.size()),
                                                    GL_MAP_WRITE_BIT | GL_MAP_INVALIDATE_BUFFER_BIT)));
     if (!entries) {
-        throw OutOfMemory(mirror_.size(), "a mapped OpenGL buffer");
+        throw OutOfMemory(staging_.size(), "a mapped OpenGL buffer");
     }
     for (const Job& job : list.jobs) {
         for (int stream = 0; stream < records::STREAM_COUNT; ++stream) {
@@ -41,17 +41,17 @@ void ParticleBindings::copy(const JobList& list) {
     }
 }
 
-BufferPlace ParticleBindings::place(std::size_t emitter, int stream) const {
+BufferPlace ParticleBindings::stream_place(std::size_t emitter, int stream) const {
     if (!copied_) {
         return simulation_->backend().gl_stream(emitter, stream);
     }
     const EmitterLayout& layout = simulation_->layout().emitters[emitter];
-    return {layout.has(stream) ? GLuint{mirror_} : 0, layout.stream_offset(stream) * sizeof(StreamEntry)};
+    return {layout.has(stream) ? GLuint{staging_} : 0, layout.stream_offset(stream) * sizeof(StreamEntry)};
 }
 
 void ParticleBindings::bind_streams(const Job& job, std::uint32_t first_slot, GLuint divisor) const {
     for (int stream = 0; stream < records::STREAM_COUNT; ++stream) {
-        gl::bind_stream(stream, contains(drawn_streams, stream) ? place(job.emitter, stream) : BufferPlace{},
+        gl::bind_stream(stream, contains(drawn_streams, stream) ? stream_place(job.emitter, stream) : BufferPlace{},
                         first_slot, divisor);
     }
 }

@@ -9,11 +9,11 @@ namespace mote {
 class ParticleBindings {
 public:
     /// Uploads the table, and copies the jobs' streams into a GL buffer unless the backend has them in one already.
-    void open(const GlContext& gl, Simulation& simulation, const JobList& list);
+    void upload(const GlContext& gl, Simulation& simulation, const JobList& list);
 
     [[nodiscard]] const gl::Table& table() const { return table_; }
     /// Returns where a stream lies. The buffer is 0 if the emitter lacks the stream.
-    [[nodiscard]] BufferPlace place(std::size_t emitter, int stream) const;
+    [[nodiscard]] BufferPlace stream_place(std::size_t emitter, int stream) const;
 
     /// Calls draw(range) for each of the job's live ranges, with the vertex attributes starting at its first slot.
     /// `divisor` is 0 for one vertex per particle, and 1 for one instance per particle.
@@ -30,12 +30,12 @@ public:
     }
 
 private:
-    void copy(const JobList& list);
+    void copy_streams(const JobList& list);
     void bind_streams(const Job& job, std::uint32_t first_slot, GLuint divisor) const;
 
     Simulation* simulation_ = nullptr;
     bool copied_ = false;  // The streams are in `mirror_`, not in the backend's own buffers.
-    gl::Buffer mirror_;
+    gl::Buffer staging_;
     gl::Table table_;
 };
 

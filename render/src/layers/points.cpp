@@ -10,10 +10,10 @@ namespace {
 void draw_points(const GlDraw& draw, records::ViewUniforms view) {
     static const gl::ProgramSource source{gl::include({"points.glsl"}), gl::include({"points.glsl"})};
     // A driver need offer no point larger than one pixel.
-    const float largest = draw.gl.largest_point;
-    view.filtered = largest >= 2 ? view.filtered : 0;
-    view.round_from = largest >= 3 ? view.round_from : 1e30F;
-    view.round_to = std::min(view.round_to, std::floor(largest));
+    const float max_size = draw.gl.max_point_size;
+    view.filtered = max_size >= 2 ? view.filtered : 0;
+    view.round_from = max_size >= 3 ? view.round_from : 1e30F;
+    view.round_to = std::min(view.round_to, std::floor(max_size));
     draw.gl.set_draw_block(&view, sizeof view);
     std::array<float, 4> viewport{};
     glGetFloatv(GL_VIEWPORT, viewport.data());

@@ -7,7 +7,7 @@ namespace mote {
 namespace {
 
 void copy_positions(const ParticleBindings& bindings, const Job& job, GLuint buffer, std::size_t first_entry) {
-    const BufferPlace source = bindings.place(job.emitter, records::STREAM_POSITION);
+    const BufferPlace source = bindings.stream_place(job.emitter, records::STREAM_POSITION);
     glBindBuffer(GL_COPY_READ_BUFFER, source.buffer);
     glBindBuffer(GL_COPY_WRITE_BUFFER, buffer);
     for (const SlotRange& range : job.live) {
@@ -29,9 +29,9 @@ public:
             const std::size_t capacity = draw.simulation.layout().emitters[job.emitter].capacity;
             const std::size_t entries = RibbonClock::places(draw.simulation, job.emitter) * capacity;
             positions.reserve(entries * sizeof(StreamEntry), GL_DYNAMIC_COPY);
-            if (const std::optional<std::size_t> place =
+            if (const std::optional<std::size_t> history_index =
                     clock.advance(draw.simulation, job.emitter, draw.view.since_step)) {
-                copy_positions(draw.particles, job, positions, *place * capacity);
+                copy_positions(draw.particles, job, positions, *history_index * capacity);
             }
             const auto count = static_cast<GLsizei>(clock.snapshots().size());
             const gl::Program& program = draw.use(source, job.features);

@@ -11,7 +11,7 @@ namespace mote {
 namespace {
 
 // A sorted draw reads each sprite's number from this attribute. In a compatibility profile, a draw needs attribute 0.
-constexpr GLuint number_attribute = 0;
+constexpr GLuint index_attribute = 0;
 constexpr std::size_t instance_texels = 5;
 constexpr std::size_t instance_bytes = instance_texels * 4 * sizeof(float);
 
@@ -124,12 +124,12 @@ private:
             gl::bind_stream(stream, {}, 0, 0);
         }
         glBindBuffer(GL_ARRAY_BUFFER, order);
-        glVertexAttribIPointer(number_attribute, 1, GL_UNSIGNED_INT, 0, nullptr);
-        glVertexAttribDivisor(number_attribute, 1);
-        glEnableVertexAttribArray(number_attribute);
+        glVertexAttribIPointer(index_attribute, 1, GL_UNSIGNED_INT, 0, nullptr);
+        glVertexAttribDivisor(index_attribute, 1);
+        glEnableVertexAttribArray(index_attribute);
         glBindBuffer(GL_ARRAY_BUFFER, 0);
         glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 4, static_cast<GLsizei>(draw.list.live_slots()));
-        glDisableVertexAttribArray(number_attribute);
+        glDisableVertexAttribArray(index_attribute);
         draw.gl.unbind_buffer_texture(gl::Unit::sprite_instances);
     }
 

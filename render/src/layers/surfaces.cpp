@@ -13,8 +13,8 @@ void set_uniform(const gl::Program& program, std::string_view name, const dvec3&
     glUniform3fv(program.uniform(name), 1, glm::value_ptr(glm::vec3(value)));
 }
 
-void set_uniform(const gl::Program& program, std::string_view name, const Color& color, double fourth) {
-    glUniform4fv(program.uniform(name), 1, glm::value_ptr(glm::vec4(to_glm(color), fourth)));
+void set_uniform(const gl::Program& program, std::string_view name, const Color& color, double w) {
+    glUniform4fv(program.uniform(name), 1, glm::value_ptr(glm::vec4(to_glm(color), w)));
 }
 
 const gl::Program& use_surface_program(const GlDraw& draw, const gl::ProgramSource& source, const Pose& corner,

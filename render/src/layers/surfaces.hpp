@@ -20,6 +20,6 @@ void upload_surface_texture(GLint format, GLenum channels, GLenum type, std::siz
                             const void* texels, std::array<bool, 2> wraps);
 
 void set_uniform(const gl::Program& program, std::string_view name, const dvec3& value);
-void set_uniform(const gl::Program& program, std::string_view name, const Color& color, double fourth);
+void set_uniform(const gl::Program& program, std::string_view name, const Color& color, double w);
 
 }  // namespace mote
