@@ -1,6 +1,7 @@
-// What the physics of one emitter expects of its backend.
+// The macros and functions through which the shared physics reads one emitter's data, implemented for GLSL.
 uniform usamplerBuffer assets;
 uniform usamplerBuffer table;
+// For a sub-emitter, these are the three streams of the parent's event, indexed by the parent's slot.
 uniform usamplerBuffer parent_position;
 uniform usamplerBuffer parent_velocity;
 uniform usamplerBuffer parent_color;
@@ -9,6 +10,7 @@ EmitterRecord emitter;
 ForceSet force_set;
 
 #define gather(space, at) ((space) == ASSET_SPACE ? texelFetch(assets, int(at)).x : texelFetch(table, int(at)).x)
+// source.cpp defines these constants for each program, so that the compiler removes the cases that it does not need.
 #define shape_type() SHAPE_TYPE
 #define well_count() WELL_COUNT
 #define force_count() FORCE_COUNT
@@ -18,6 +20,7 @@ ForceSet force_set;
 
 StreamValue to_stream_value(uvec4 words) { return make_stream_value(from_bits(words.xyz), words.w); }
 
+// The current slot's streams. source.cpp generates load_state() and store_state(), which fill and output them.
 uvec4 state[STREAM_COUNT];
 
 #define read_stream(stream) to_stream_value(state[stream])
@@ -35,9 +38,11 @@ StreamValue read_parent(int stream, uint slot) {
                                        : texelFetch(parent_color, int(slot)));
 }
 
+// The fluid's velocity nodes, and the heat and shade that colour particles.
 uniform usamplerBuffer fluid_node_buffer;
 uniform usamplerBuffer fluid_look_buffer;
 
+// Up to four consecutive words of a buffer.
 struct WordRun {
     uint first;
     uint second;

@@ -1,4 +1,5 @@
-// Transform feedback keeps each slot's card, so that one draw can take all emitters in order of depth.
+// Outputs each slot's SpriteInstance for transform feedback, so that one draw can take all emitters' sprites in depth
+// order.
 out vec4 sprite_centre;
 out vec4 sprite_x_axis;
 out vec4 sprite_y_axis;

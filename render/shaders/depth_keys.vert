@@ -1,3 +1,4 @@
+// Computes each particle's depth-sorting key, which transform feedback captures.
 flat out uint key;
 
 void main() {

@@ -1,6 +1,7 @@
-// What any stage may need to know of the framebuffer.
+// Colour encoding for the framebuffer that is being drawn into. Both shader stages use it.
 
-// A framebuffer that blends sRGB values is given such values.
+// Applies the sRGB curve if the framebuffer stores gamma-encoded colour that GL does not convert. A colour brighter
+// than white is scaled into range for the curve, and scaled back afterwards.
 vec3 encode_for_target(ViewUniforms view, vec3 color) {
     if (view.gamma == 0u) {
         return color;

@@ -1,4 +1,5 @@
-// Starts every particle's fragment shader. The host's function is in a shader of its own.
+// The code that precedes every layer's fragment shader. If the host has a `mote_shade`, SHADED is defined and that
+// function is linked from a separate shader. Otherwise shade() leaves the colour unchanged.
 in vec3 world_position;
 
 #ifdef SHADED

@@ -1,4 +1,5 @@
-// What a host's own vertex shader calls. Like every name here, these get the prefix `mote_`.
+// The interface that vertex_glsl() gives to a host's vertex shader. Like all global names, these get the prefix
+// `mote_`.
 struct Vertex {
     bool alive;
     vec3 position;
@@ -11,13 +12,15 @@ struct Vertex {
 };
 
 Vertex vertex(int slot) {
+    // The host binds only the emitter's block, so the clock is taken from there instead of from a force set.
     emitter = load_EmitterRecord(EMITTER_BLOCK, 0);
     force_set.start = emitter.now;
     force_set.ticks = 0u;
     force_set.tick_seconds = emitter.tick_seconds;
     load_state();
     Particle p = load_particle(uint(slot));
-    ViewUniforms view = load_ViewUniforms(EMITTER_BLOCK, 0);  // of which only the next three matter
+    // There is no camera. The load only initialises the struct, and the results depend on just the three fields below.
+    ViewUniforms view = load_ViewUniforms(EMITTER_BLOCK, 0);
     view.since_step = emitter.since_step;
     view.exposure = 1.0;
     view.output_kind = OUTPUT_LIGHT;

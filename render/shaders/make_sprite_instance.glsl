@@ -1,5 +1,7 @@
-uniform vec4 atlas;  // a cell's size in the layer, the columns, and the layer
+// One cell's size in texture coordinates (xy), the number of columns (z) and the texture layer (w).
+uniform vec4 atlas;
 
+// Builds a particle's sprite. An invisible particle gets a quad with no area.
 SpriteInstance make_sprite_instance(Particle p) {
     ShadedParticle shaded = shade_particle(view, p);
     SpriteQuad quad = world_quad(view, p, shaded);

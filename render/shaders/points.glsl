@@ -1,11 +1,13 @@
-// A point is a soft dot. One too small for that is filtered over four pixels, or put into the nearest.
+// Draws each particle as a soft dot. A dot that is too small to have a shape is spread bilinearly over four pixels or,
+// if the effect is unfiltered, added to the nearest pixel.
 #ifdef VERTEX_SHADER
 
-uniform vec2 viewport_corner;
+uniform vec2 viewport_corner;  // The viewport's origin, in framebuffer pixels.
 
 out vec3 world_position;
 flat out vec4 particle_color;
-flat out vec3 footprint;  // its centre in window pixels, and 1 / radius^2; 0 if filtered, -1 if nearest
+// xy is the centre in framebuffer pixels. z is 1 / radius^2 for a dot, 0 for bilinear, and -1 for the nearest pixel.
+flat out vec3 footprint;
 
 void main() {
     Particle p = begin_particle(gl_VertexID);

@@ -1,20 +1,22 @@
-// The passes of the post chain. Pictures here run from the bottom row up, but filters count from the top, as
-// the CPU's do.
+// The filters of the post chain; GlPost defines a macro to select one. Textures store their rows from the bottom up,
+// but the filters count rows from the top, so that they match the CPU's.
 uniform sampler2D source;
 uniform sampler2D bloom;
 uniform usampler2D splats;
 uniform ivec2 target_size;
-uniform ivec2 blur_axis;
-uniform int taps;
-uniform vec2 mix_weights;
+uniform ivec2 blur_axis;   // (1, 0) or (0, 1).
+uniform int taps;          // The number of blur weights in the draw block, from the centre outwards.
+uniform vec2 mix_weights;  // The weights of `source` (x) and `bloom` (y).
 out vec4 result;
 
+// Reads a texel, counting rows from the top and clamping to the edges.
 vec4 fetch(sampler2D tex, ivec2 at) {
     ivec2 last = textureSize(tex, 0) - 1;
     ivec2 clamped = clamp(at, ivec2(0), last);
     return texelFetch(tex, ivec2(clamped.x, last.y - clamped.y), 0);
 }
 
+// Samples a half-size texture bilinearly at a full-size pixel.
 vec4 upsample(sampler2D tex, ivec2 at) {
     ivec2 nearest = at >> 1;
     ivec2 neighbour = nearest + (at & 1) * 2 - 1;
@@ -25,15 +27,18 @@ vec4 upsample(sampler2D tex, ivec2 at) {
 void main() {
     ivec2 at = ivec2(gl_FragCoord.x, float(target_size.y) - gl_FragCoord.y);
 #if defined(RESOLVE)
+    // Unpack the splat image, which has a border of one pixel, into additive light.
     uvec2 words = texelFetch(splats, at + 1, 0).xy;
     result = vec4(unpack_levels(words.x, words.y) / SPLAT_WHITE, 0.0);
 #elif defined(BLUR)
+    // Apply one axis of a separable Gaussian.
     result = fetch(source, at) * from_bits(word_of(DRAW_BLOCK, 0));
     for (int i = 1; i < taps; ++i) {
         result +=
             (fetch(source, at + blur_axis * i) + fetch(source, at - blur_axis * i)) * from_bits(word_of(DRAW_BLOCK, i));
     }
 #elif defined(DOWNSAMPLE)
+    // Halve the size with a 4 x 4 binomial filter.
     const vec4 weights = vec4(0.125, 0.375, 0.375, 0.125);
     result = vec4(0.0);
     for (int i = 0; i < 16; ++i) {
@@ -42,6 +47,7 @@ void main() {
 #elif defined(UPSAMPLE)
     result = upsample(bloom, at) * mix_weights.y;
 #else
+    // COMPOSITE and TONE_MAP both mix the sharp picture with its bloom.
     result = fetch(source, at) * mix_weights.x;
     if (mix_weights.y > 0.0) {
         result += upsample(bloom, at) * mix_weights.y;

@@ -1,4 +1,4 @@
-// Binds the physics to GLSL. The program's constants come before this, and the records after it.
+// Defines the shared physics' types and macros for GLSL. Every shader starts with this file.
 #define Real float
 #define Real3 vec3
 #define Uint uint
@@ -20,11 +20,11 @@
 float to_real(uint x) { return float(int(x)); }
 uint to_uint(float x) { return uint(int(x)); }
 
-// GLSL lets these two be off by a few units in the last place, and has no exact form of them.
+// GLSL allows division and square root to be off by a few units in the last place, and has no exact form of either.
 float rough_quotient(float a, float b) { return a / b; }
 float rough_root(float x) { return sqrt(x); }
 
-// Whole numbers are divided as integers, so that rounding their quotient gives the right whole number.
+// Divides whole numbers below 2^24 as integers, so that rounding their quotient gives the correct whole number.
 float exact_quotient(float a, float b) {
     vec2 size = abs(vec2(a, b));
     if (floor(size) != size || max(size.x, size.y) >= 16777216.0 || b == 0.0) {
@@ -41,7 +41,7 @@ float exact_quotient(float a, float b) {
     return (a < 0.0) != (b < 0.0) ? -quotient : quotient;
 }
 
-// The root of a whole square is exact, and that of any other number is on the right side of the nearest whole one.
+// Returns the exact root of a perfect square. Any other root is kept on the correct side of the nearest whole number.
 float exact_root(float x) {
     float root = rough_root(x);
     float nearest = floor(root + 0.5);
@@ -54,14 +54,14 @@ float exact_root(float x) {
                                    : nearest;
 }
 
-// GLSL 3.30 has no line continuation.
+// word_of() reads one word of a record from a uniform block. GLSL 3.30 has no line continuation, hence the long lines.
 // clang-format off
 layout(std140) uniform EmitterBlock { uvec4 mote_emitter_words[1024]; };
 #ifdef MOTE_ONE_BLOCK
 #define word_of(block, at) mote_emitter_words[(at) >> 2][(at) & 3]
 #else
 layout(std140) uniform ForceSetBlock { uvec4 mote_force_set_words[1024]; };
-layout(std140) uniform DrawBlock { uvec4 mote_draw_words[128]; };  // a draw call's own record
+layout(std140) uniform DrawBlock { uvec4 mote_draw_words[128]; };  // It holds one draw call's own record.
 #define word_of(block, at) ((block) == 0 ? mote_emitter_words[(at) >> 2] : (block) == 1 ? mote_force_set_words[(at) >> 2] : mote_draw_words[(at) >> 2])[(at) & 3]
 #endif
 // clang-format on

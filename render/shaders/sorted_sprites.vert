@@ -1,4 +1,5 @@
-// The first stream's attribute holds the number of a card instead.
+// Draws the sprites that capture_sprites.vert stored, in sorted order. Attribute 0 holds each instance's index in
+// `sprite_instances`, in place of the position stream.
 uniform samplerBuffer sprite_instances;
 
 void main() {

@@ -1,16 +1,20 @@
-out vec2 uv;  // 0 to 1 across the cell, from its top left
+// Expands a SpriteInstance into the corners of its quad, and sets the inputs of sprites.frag.
+
+out vec2 uv;  // It runs from 0 to 1 across the cell, from the top left.
 out vec3 world_position;
-out float view_depth;
+out float view_depth;  // The distance along the view's axis.
 flat out vec4 particle_color;
-flat out vec4 cell_origins;  // of this frame's cell and the next's
-flat out vec4 atlas_cell;    // its size, the layer, and the share of the next frame
+flat out vec4 cell_origins;  // The top left of this frame's cell (xy) and of the next frame's (zw).
+flat out vec4 atlas_cell;    // The cell's size (xy), the texture layer (z) and the next frame's weight (w).
 flat out float softness;
 
+// Returns the texture coordinates of the top left of a flipbook frame's cell.
 vec2 cell_origin(SpriteInstance sprite, float frame) {
     float row = floor((frame + 0.5) / sprite.atlas_grid.z);
     return vec2(frame - row * sprite.atlas_grid.z, row) * sprite.atlas_grid.xy;
 }
 
+// `corner` runs from 0 to 3, in the order of a triangle strip.
 void emit_corner(SpriteInstance sprite, ViewUniforms view, int corner) {
     vec2 side = vec2(corner & 1, corner >> 1) * 2.0 - 1.0;
     vec3 point = sprite.centre.xyz + sprite.x_axis.xyz * side.x + sprite.y_axis.xyz * side.y;

@@ -1,8 +1,8 @@
-// A sprite, ready to draw whichever emitter it came from.
+// All that is needed to draw one sprite, with no reference to its emitter. sprites.cpp relies on its size.
 struct SpriteInstance {
-    vec4 centre;  // and the depth over which it fades into the scene
-    vec4 x_axis;  // half its width, and its flipbook frame
-    vec4 y_axis;  // half its height, and its texture's layer
-    vec4 color;
-    vec4 atlas_grid;  // a cell's size in the layer, the columns, and the frames
+    vec4 centre;      // xyz is the world position; w is the depth over which the sprite fades into the scene.
+    vec4 x_axis;      // xyz runs from the centre to the right edge; w is the flipbook frame, with a fraction.
+    vec4 y_axis;      // xyz runs from the centre to the top edge; w is the layer of the texture array.
+    vec4 color;       // The colour is premultiplied.
+    vec4 atlas_grid;  // xy is one cell's size in texture coordinates; z and w count the columns and the frames.
 };

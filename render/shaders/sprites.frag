@@ -1,3 +1,6 @@
+// Textures a sprite, blends between flipbook frames, and fades the sprite where it nears the scene's geometry.
+// sprite_corner.glsl describes the inputs.
+
 in vec2 uv;
 in float view_depth;
 flat in vec4 particle_color;
@@ -14,17 +17,18 @@ uniform sampler2D host2;
 uniform sampler2D host3;
 #endif
 
-// Half a texel in from the cell's edge, so that its neighbours do not bleed.
+// Returns the offset within the cell, kept half a texel from its edges so that neighbouring cells do not bleed in.
 vec2 inset_uv(ivec2 texels) {
     return clamp(uv * atlas_cell.xy, 0.5 / vec2(texels), atlas_cell.xy - 0.5 / vec2(texels));
 }
 
+// Samples one of the host's textures, which have straight alpha, and premultiplies the result.
 vec4 host_texel(sampler2D host_texture, vec2 origin) {
     vec4 straight = texture(host_texture, origin + inset_uv(textureSize(host_texture, 0)));
     return vec4(straight.rgb, 1.0) * straight.a;
 }
 
-// Negative layers are the host's textures.
+// Samples the cell whose top left is at `origin`. Layers -1 to -4 stand for the host's textures.
 vec4 texel_at(vec2 origin) {
 #ifdef HOST_TEXTURES
     if (atlas_cell.z < 0.0) {

@@ -1,4 +1,4 @@
-// One vertex is one slot; transform feedback captures its streams.
+// Runs the physics on one slot for each vertex. Transform feedback captures the slot's new streams.
 void main() {
     load_records();
     load_state();

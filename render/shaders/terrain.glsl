@@ -1,12 +1,12 @@
-// Each instance is a strip, one cell wide.
+// Draws a height field. Each instance is a triangle strip that covers one row of cells.
 #ifdef VERTEX_SHADER
 
-uniform sampler2D source;   // the heights
-uniform mat4 model_matrix;  // from the unit square, with those heights, to the world
-uniform vec3 local_sun;
+uniform sampler2D source;   // The heights.
+uniform mat4 model_matrix;  // It takes (u, height, v) to the world.
+uniform vec3 local_sun;     // The direction of the sun in (u, height, v) space.
 out vec3 world_position;
 out vec2 uv;
-out vec2 visibility;  // to the sun, and to the sky
+out vec2 visibility;  // How much of the sun's light (x) and the sky's (y) reaches the vertex.
 
 float height_at(vec2 coord) {
     vec2 texels = vec2(textureSize(source, 0));
@@ -16,13 +16,14 @@ float height_at(vec2 coord) {
 void main() {
     uv = vec2(gl_VertexID >> 1, gl_InstanceID + (gl_VertexID & 1)) / vec2(textureSize(source, 0) - 1);
     float height = height_at(uv);
-    // The sun is hidden by the steepest rise towards it, and the sky by the ground around.
+    // March towards the sun for a soft shadow, which the steepest rise on the way determines.
     float sun_visibility = 1.0;
     for (float ray_length = 0.006; ray_length < 0.6; ray_length *= 1.35) {
         vec3 point = vec3(uv.x, height, uv.y) + local_sun * ray_length;
         sun_visibility =
             min(sun_visibility, 0.5 + (point.y - height_at(point.xz)) / (0.6 * ray_length * abs(local_sun.y) + 1e-6));
     }
+    // Approximate ambient occlusion by comparing the height with its surroundings.
     float mean_height = 0.25 * (height_at(uv + vec2(0.015, 0.0)) + height_at(uv - vec2(0.015, 0.0)) +
                                 height_at(uv + vec2(0.0, 0.015)) + height_at(uv - vec2(0.0, 0.015)));
     visibility = vec2(smooth_ramp(sun_visibility), clamp(0.8 + 7.0 * (height - mean_height), 0.3, 1.15));
@@ -47,13 +48,14 @@ void main() {
     vec2 texels = vec2(textureSize(source, 0));
     vec2 at = (uv * (texels - 1.0) + 0.5) / texels;
     float height = texture(source, at).x;
+    // Take the normal from central differences of the heights.
     vec2 slope = 0.5 * (texels - 1.0) *
                  vec2(textureOffset(source, at, ivec2(1, 0)).x - textureOffset(source, at, ivec2(-1, 0)).x,
                       textureOffset(source, at, ivec2(0, 1)).x - textureOffset(source, at, ivec2(0, -1)).x);
     vec3 normal =
         normalize(cross(mat3(model_matrix) * vec3(0.0, slope.y, 1.0), mat3(model_matrix) * vec3(1.0, slope.x, 0.0)));
 
-    // Two scales of noise roughen the ground, and break up the borders between its kinds.
+    // Two scales of noise roughen the ground, and break up the borders between sand, grass and rock.
     vec3 noise_position = vec3(uv.x, 0.2 * height, uv.y);
     vec3 coarse_noise = curl_noise(noise_position * 130.0, vec3(0.0), 1u, 1.0, false);
     vec3 fine_noise =
