@@ -1,4 +1,4 @@
-// Choosing a backend.
+// The public functions that choose a backend and make systems on it.
 #include <fmt/format.h>
 
 #include <mote/mote.hpp>
@@ -12,6 +12,7 @@
 namespace mote {
 namespace {
 
+// Returns the link through which the CUDA backend makes GL buffers. Each buffer keeps its GlContext alive.
 GlLink gl_link(const std::optional<Context>& context) {
     if (!context) {
         return {};
@@ -30,7 +31,8 @@ GlLink gl_link(const std::optional<Context>& context) {
     return {context->gl().get(), make_buffer};
 }
 
-// Transform feedback in software is many times slower than the cpu backend, and Apple's drivers run it in software.
+// Returns whether the driver runs transform feedback on a GPU. In software it is many times slower than the cpu
+// backend, and Apple's drivers always run it in software.
 bool steps_on_a_gpu(const GlInfo& info) {
 #ifdef __APPLE__
     return false;
@@ -39,6 +41,7 @@ bool steps_on_a_gpu(const GlInfo& info) {
 #endif
 }
 
+// Makes the backend that the options ask for. An automatic choice tries CUDA, then GL, then the CPU.
 std::unique_ptr<Backend> make_backend(const SystemOptions& options, const std::optional<Context>& context,
                                       std::int64_t capacity) {
     const BackendKind kind = options.backend;

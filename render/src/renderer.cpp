@@ -23,6 +23,7 @@ void Renderer::draw(std::span<System* const> systems, const std::optional<View>&
 void Renderer::draw(System& system, const std::optional<View>& view) { draw(std::array{&system}, view); }
 
 void Renderer::draw_at(std::span<System* const> systems, double seconds, const Progress& progress) {
+    // Seek to the earliest step that still shows in trails or ribbons, and then draw every step from there on.
     const Effect& effect = primary_system(systems).effect();
     double memory = 0;
     for (const System* system : systems) {
@@ -31,7 +32,7 @@ void Renderer::draw_at(std::span<System* const> systems, double seconds, const P
     const double rate = effect.step_rate;
     const double last = std::round(seconds * rate);
     const double first = std::max(last - std::ceil(memory * rate), 0.0);
-    // Drawing a step takes about as long again as simulating it.
+    // Estimate the seek's share of the progress. Drawing a step takes about as long as simulating it.
     const double seek_fraction = (first + effect.prewarm * rate + 1) / (2 * last - first + effect.prewarm * rate + 1);
     for (std::size_t i = 0; i < systems.size(); ++i) {
         const auto report_seek = [&](double done) {

@@ -1,3 +1,4 @@
+// Drawing into a host's scene, and access to particles for hosts that draw them with their own code.
 #include <glm/gtc/matrix_access.hpp>
 #include <glm/gtc/type_ptr.hpp>
 #include <mote/scene.hpp>
@@ -7,7 +8,7 @@
 
 namespace mote {
 
-/// What one system keeps in order to be drawn into hosts' scenes, for each context.
+/// Owns the GL resources that one system needs for draw() and gl_buffers(), with a separate set for each context.
 class SceneResources {
 public:
     static SystemLayers& of(System& system, const Context& context) {
@@ -23,9 +24,11 @@ private:
 
 namespace {
 
-// How the host's framebuffer holds colour.
+// How the host's framebuffer stores colour: as floats, as sRGB that GL converts, or as sRGB that the shader must
+// encode.
 enum class Encoding { linear, srgb, gamma };
 
+// Returns the encoding of the bound framebuffer's first draw buffer.
 Encoding encoding_of(GLint framebuffer) {
     GLint buffer = 0;
     glGetIntegerv(GL_DRAW_BUFFER0, &buffer);
@@ -47,10 +50,10 @@ Encoding encoding_of(GLint framebuffer) {
 
 struct HostCamera {
     records::ViewUniforms uniforms;
-    bool reversed;  // depth falls with distance
+    bool reversed;  // Depth decreases with distance (reversed Z).
 };
 
-// A perspective matrix shows which way is forward. An orthographic one cannot, so there the depth function does.
+// Derives the view uniforms from the host's matrices, viewport and clip control.
 HostCamera camera_of(const SceneView& scene, const gl::HostState& host) {
     if (scene.view == nullptr || scene.projection == nullptr) {
         throw InputError("a scene needs its view and projection matrices");
@@ -70,6 +73,8 @@ HostCamera camera_of(const SceneView& scene, const gl::HostState& host) {
     set_row(uniforms.row_y, uniforms.shift_y, 1);
     set_row(uniforms.row_z, uniforms.shift_z, 2);
     set_row(uniforms.row_w, uniforms.shift_w, 3);
+    // A perspective matrix shows which way is forward, and so whether Z is reversed. An orthographic matrix does not,
+    // so in that case the host's depth function decides.
     const glm::dmat4 camera = glm::inverse(view);
     const dvec3 z_gradient(glm::row(clip, 2));
     const dvec3 w_gradient(glm::row(clip, 3));
@@ -103,6 +108,7 @@ void draw(const Context& context, std::span<System* const> systems, const SceneV
     glDepthFunc(reversed ? GL_GEQUAL : GL_LEQUAL);
     encoding == Encoding::srgb ? glEnable(GL_FRAMEBUFFER_SRGB) : glDisable(GL_FRAMEBUFFER_SRGB);
 
+    // The executor is kept between calls only so that its memory is reused.
     thread_local FrameExecutor frame;
     frame.clear();
     for (System* system : systems) {

@@ -1,4 +1,4 @@
-// From light to pixels.
+// Tests the post chain, which turns linear light into pixels.
 #include <fmt/format.h>
 
 #include "gl/gl.hpp"
@@ -11,6 +11,7 @@ using ::testing::ElementsAre;
 
 const std::string orthographic_camera = "camera = { projection = 'orthographic', height = 2 }\n";
 
+// Draws an effect at time 0 through the orthographic camera, and returns the renderer, which keeps the light.
 Renderer render_effect(const std::string& toml, RendererOptions options, const std::optional<Context>& context = {}) {
     System system(parse_effect(orthographic_camera + toml));
     options.keep_light = true;
@@ -25,7 +26,7 @@ std::span<const std::uint8_t> centre_pixel(Renderer& renderer) {
         .subspan(4 * static_cast<std::size_t>(image.height / 2 * image.width + image.width / 2), 4);
 }
 
-// The standard deviation of the light about the middle, across the picture, as a share of its height.
+// Returns the horizontal standard deviation of the red light about the centre, as a fraction of the picture's height.
 double spread_of(const LinearImage& image) {
     double sum = 0;
     for (int i = 0; i < image.width * image.height; ++i) {

@@ -1,4 +1,4 @@
-// Mote as a guard in a host's context.
+// Tests embedding: drawing in a host's GL context, the C API, and running many systems together.
 #include <fmt/format.h>
 #include <mote/mote.h>
 
@@ -22,7 +22,7 @@
 namespace mote::test {
 namespace {
 
-// Makes the context that is current now current again.
+// Returns a function that makes the context that is current now current again.
 std::function<void()> make_context_restorer() {
 #if defined(_WIN32)
     return [device = wglGetCurrentDC(), context = wglGetCurrentContext()] { wglMakeCurrent(device, context); };
@@ -35,12 +35,13 @@ std::function<void()> make_context_restorer() {
 #endif
 }
 
+// Returns the TOML for a single particle of size 1 on the Z axis, with these extra emitter keys.
 std::string one_particle(const std::string& keys, double z = 0) {
     return fmt::format("[[emitter]]\nburst = 1\nsize = 1\nposition = [0, 0, {}]\n{}\n", z, keys);
 }
 const std::string disc_sprite = "sprite.texture = 'mote:disc'\n";
 
-// A host with a framebuffer of 64 x 64, and a camera at z = 4.
+// Acts as a host renderer, with a framebuffer of 64 x 64 pixels and a camera at z = 4.
 class Host : public GlTest {
 protected:
     void bind_new_target(GLenum format = GL_RGBA32F, GLsizei samples = 0) {
@@ -155,7 +156,7 @@ TEST_F(Host, HostTextureAndShadingAreUsed) {
     scene.textures[2] = texture;
     draw_effect(with_host_texture);
     EXPECT_LT(glm::distance(pixel(32, 44), {0.2F, 0, 0, 0.2F}), 1e-3);
-    // Its names are ones that Mote's own shaders have.
+    // The host's GLSL declares names that Mote's own shaders also use, to check that they do not clash.
     Shading shading{
         "uniform float light; float saturate(float x) { return x; } const float PI = 3.0;\n"
         "vec4 mote_shade(vec4 color, vec3 position) { return vec4(light, saturate(position.z), PI, 0.0); }",
@@ -170,7 +171,7 @@ TEST_F(Host, HostTextureAndShadingAreUsed) {
     EXPECT_THAT(error_message([&] { draw_effect(one_particle("")); }), HasSubstr("cannot compile"));
 }
 
-// Everything that scramble() sets.
+// Returns the values of the GL state that Mote must restore.
 std::vector<double> query_gl_state() {
     std::vector<double> state;
     const auto append = [&](const auto& values) { state.insert(state.end(), values.begin(), values.end()); };
@@ -235,6 +236,7 @@ std::vector<double> query_gl_state() {
     return state;
 }
 
+// The objects that randomize_gl_state() binds.
 struct HostObjects {
     gl::Buffer buffer;
     gl::Buffer feedback;
@@ -243,7 +245,8 @@ struct HostObjects {
     GLuint sampler = 0;
 };
 
-// Seed 0 is GL's defaults.
+// Sets the GL state at random, as any host might leave it. Seed 0 gives a state that does not disturb drawing or
+// reading.
 void randomize_gl_state(unsigned seed, const HostObjects& objects) {
     std::mt19937 random(seed);
     const auto random_bool = [&] { return seed != 0 && random() % 2 == 0; };

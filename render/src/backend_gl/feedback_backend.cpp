@@ -7,7 +7,8 @@ namespace {
 
 using gl::Unit;
 
-// All that OpenGL 3.3 promises. An emitter with more streams is stepped once for each four of them.
+// OpenGL 3.3 guarantees only four separate feedback outputs. An emitter with more streams is stepped once for each
+// group of four.
 constexpr std::size_t max_feedback_outputs = 4;
 constexpr std::array parent_units{Unit::parent_position, Unit::parent_velocity, Unit::parent_color};
 
@@ -34,7 +35,8 @@ void FeedbackBackend::allocate(const Layout& layout) {
             }
         }
     }
-    // Each pass writes all that it later reads of the other side, so only this one needs clearing.
+    // Only the current buffer of each pair needs clearing, because a pass writes every slot of the other buffer that is
+    // later read.
     const std::vector<StreamEntry> zeros(std::min<std::size_t>(layout.entries, 65536));
     for (EmitterState& emitter : emitters) {
         for (auto& entry : emitter.buffers) {
@@ -89,8 +91,10 @@ void FeedbackBackend::run(const Pass& pass) {
     glBindVertexArray(0);
 }
 
+// Steps one emitter from its current buffers into the others, and then swaps them.
 void FeedbackBackend::run_job(std::span<const std::uint32_t> table, const Job& job, Kernel kernel) {
     EmitterState& emitter = emitters_[job.emitter];
+    // Bind the inputs: the records, the emitter's streams and, for a sub-emitter, its parent's event streams.
     table_.bind(job);
     for (int stream = 0; stream < records::STREAM_COUNT; ++stream) {
         gl::bind_stream(stream, gl_stream(job.emitter, stream), 0, 0);
@@ -102,6 +106,8 @@ void FeedbackBackend::run_job(std::span<const std::uint32_t> table, const Job& j
                                  gl_stream(emitter.layout.parent, event + part).buffer,
                                  emitters_[emitter.layout.parent].layout.capacity, "a sub-emitter's parents");
     }
+
+    // Run the kernel over the live ranges once for each group of outputs. Programs are compiled on first use.
     std::vector<const gl::Program*>& programs = emitter.programs[kernel];
     for (std::size_t group = 0; group * max_feedback_outputs < emitter.streams.size(); ++group) {
         const std::span remaining = std::span(emitter.streams).subspan(group * max_feedback_outputs);
@@ -120,7 +126,8 @@ void FeedbackBackend::run_job(std::span<const std::uint32_t> table, const Job& j
                 gl::capture(static_cast<GLint>(range.first), static_cast<GLsizei>(range.count));
             }
         }
-        // A later round with fewer outputs, or a child, must not find these still bound.
+        // Unbind the outputs, so that they are not still bound for a group with fewer outputs, or while a sub-emitter
+        // reads them.
         for (GLuint i = 0; i < outputs.size(); ++i) {
             glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, i, 0);
         }

@@ -8,7 +8,7 @@ namespace mote {
 /// The `gl` backend: each stream has two buffers, and transform feedback steps from one into the other.
 class FeedbackBackend final : public Backend {
 public:
-    /// The CPU solves any fluid, on at most this many threads.
+    /// Any fluid is solved on the CPU, on at most `threads` threads.
     FeedbackBackend(std::shared_ptr<GlContext> gl, int threads) : gl_(std::move(gl)), threads_(threads) {}
 
     [[nodiscard]] BackendStatus status() const override;
@@ -26,16 +26,16 @@ public:
     void begin_batch() noexcept override { gl_->begin_batch(); }
     void end_batch() noexcept override { gl_->end_batch(); }
 
-    /// Returns the buffer of the pair that was last written.
+    /// Returns the stream's current buffer, which is the one that was last written.
     [[nodiscard]] BufferPlace gl_stream(std::size_t emitter, int stream) const override;
 
 private:
     struct EmitterState {
         EmitterLayout layout;
-        std::vector<int> streams;
-        std::map<int, std::array<gl::Buffer, 2>> buffers;
-        std::size_t current = 0;
-        std::map<Kernel, std::vector<const gl::Program*>> programs;  // One for each four streams.
+        std::vector<int> streams;                          // The streams that the emitter has, in ascending order.
+        std::map<int, std::array<gl::Buffer, 2>> buffers;  // By stream.
+        std::size_t current = 0;                           // The buffer of each pair that was last written.
+        std::map<Kernel, std::vector<const gl::Program*>> programs;  // One for each group of four streams.
     };
 
     void run_job(std::span<const std::uint32_t> table, const Job& job, Kernel kernel);

@@ -40,6 +40,7 @@ Compositor::Compositor(const RendererOptions& requested, const std::optional<Con
       splats_(static_cast<std::size_t>(options.width), static_cast<std::size_t>(options.height)),
       post_(options, gl_) {}
 
+// Brings each system's layers up to date, and plans the frame.
 const FramePlan& Compositor::plan(std::span<System* const> systems, const View& view, const Data& data) {
     systems_.resize(systems.size());
     frame_.clear();
@@ -73,6 +74,7 @@ void Compositor::draw(std::span<System* const> systems, const View& view, const 
             "sprites that face the camera, are drawn without one");
     }
 
+    // Draw the light by each route that the plan uses.
     const GLuint splat_buffer = frame_.splat(splats_);
     std::optional<GlContext::StateGuard> guard;
     if (plan.uses(Route::gl) || plan.post_on_gl) {
@@ -86,6 +88,7 @@ void Compositor::draw(std::span<System* const> systems, const View& view, const 
         draw_with_cpu(plan);
     }
 
+    // Run the post chain, which fades the trails by the time since the last picture.
     std::uint64_t revision = 0;
     for (System* system : systems) {
         revision += system->simulation().revision();
@@ -101,6 +104,7 @@ void Compositor::draw(std::span<System* const> systems, const View& view, const 
     }
 }
 
+// Clears the light buffer and draws the GL steps into it. Reads back whatever the CPU needs afterwards.
 void Compositor::draw_with_gl(const FramePlan& plan, const RenderSettings& daylight) {
     LightBuffer& light = light_ ? *light_ : light_.emplace(splats_.width, splats_.height);
     light.begin(plan.has_opaque);
@@ -118,6 +122,7 @@ void Compositor::draw_with_gl(const FramePlan& plan, const RenderSettings& dayli
     }
 }
 
+// Rasterises the CPU steps into `host_light_`, over anything that GL has drawn.
 void Compositor::draw_with_cpu(const FramePlan& plan) {
     Canvas& canvas = canvas_ ? *canvas_ : canvas_.emplace(splats_.width, splats_.height, options.threads);
     canvas.clear();

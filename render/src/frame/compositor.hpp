@@ -14,13 +14,15 @@ class Compositor {
 public:
     Compositor(const RendererOptions& requested, const std::optional<Context>& context);
 
-    /// What to draw in place of light, as in ViewUniforms. Such data is not post-processed.
+    /// Selects a data output, such as motion or normals, in place of light. The fields are ViewUniforms' `output_kind`,
+    /// `output_scale` and `output_depth`. A data output is not post-processed.
     struct Data {
         int output_kind = records::OUTPUT_LIGHT;
         float scale = 0;
         float depth = 0;
     };
 
+    /// Draws one frame, and leaves the result in output().
     void draw(std::span<System* const> systems, const View& view, const Data& data);
     void wait() const;
     /// Returns the owner of the finished picture.
@@ -34,13 +36,13 @@ private:
     void draw_with_cpu(const FramePlan& plan);
 
     std::shared_ptr<GlContext> gl_;
-    std::vector<std::unique_ptr<SystemLayers>> systems_;  // By their place in the list that is drawn.
+    std::vector<std::unique_ptr<SystemLayers>> systems_;  // In the order of draw()'s list.
     FrameExecutor frame_;
     SplatImage splats_;
     std::optional<LightBuffer> light_;
     std::optional<Canvas> canvas_;
-    std::vector<float> host_light_;  // What GL and the canvas have drawn, for the CPU's post chain.
-    std::vector<float> host_depths_;
+    std::vector<float> host_light_;   // What GL and the canvas have drawn, for the CPU's post chain.
+    std::vector<float> host_depths_;  // The opaque layers' depth, for the canvas.
     TrailClock trails_;
     PostProcessor post_;
 };

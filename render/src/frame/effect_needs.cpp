@@ -1,4 +1,4 @@
-// The public questions about how an effect will be drawn.
+// The public functions that say how an effect will be drawn.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -22,7 +22,7 @@ void check_renderer(RendererKind kind) {
 
 }  // namespace
 
-// Splats cannot be ordered by depth, so where anything covers, everything automatic becomes a sprite.
+// Splats cannot be sorted by depth. If any emitter is blended by alpha, every automatic emitter therefore uses sprites.
 std::vector<RendererKind> choose_renderers(const Effect& effect, RendererKind override_with) {
     check_renderer(override_with);
     const bool any_alpha_blended = std::ranges::any_of(
@@ -41,7 +41,7 @@ std::vector<RendererKind> choose_renderers(const Effect& effect, RendererKind ov
 
 bool needs_gl(const Effect& effect, RendererKind override_with, BackendKind backend) {
     const std::vector<LayerUse> uses = layer_uses(layer_types(), effect, choose_renderers(effect, override_with));
-    // The one backend that cannot splat is `gl`, which has a context already.
+    // Assume that the backend can splat. The only one that cannot is `gl`, whose caller already has a context.
     const SystemSummary system{.layers = uses, .host_streams = backend == BackendKind::cpu, .splats = true};
     FramePlan plan;
     plan_frame(layer_types(), {.renderer = override_with}, {&system, 1}, plan);
@@ -49,7 +49,7 @@ bool needs_gl(const Effect& effect, RendererKind override_with, BackendKind back
 }
 
 double picture_memory(const Effect& effect) {
-    // After this many time constants, a trail a thousand times brighter than white has faded to about white's tenth.
+    // After nine time constants, a trail a thousand times brighter than white has faded to about a tenth of white.
     double memory = 9 * effect.render.trails;
     for (const Emitter& emitter : effect.emitters) {
         memory = std::max(memory, emitter.ribbon.duration);

@@ -5,7 +5,7 @@
 namespace mote {
 namespace {
 
-// Sets the state that GlLayer::draw() is promised.
+// Sets the GL state that GlLayer::draw() expects.
 void begin_layer(GlContext& gl, LayerGroup group, const records::ViewUniforms& view) {
     gl.set_draw_block(&view, sizeof view);
     glEnable(GL_BLEND);
@@ -66,7 +66,7 @@ void FrameExecutor::draw_with_gl(LayerGroup group, const GlSettings& settings) c
             continue;
         }
         SystemLayers& system = *systems_[step->system];
-        // A system's particle steps are next to each other in the plan.
+        // Upload each system's particles once. Its GL steps in this group are adjacent in the plan.
         if (group == LayerGroup::particles && std::exchange(uploaded, &system) != &system) {
             const auto is_other_system = [&](const DrawStep& later) { return later.system != step->system; };
             system.upload_particles({step, std::find_if(step, plan_.steps.end(), is_other_system)});

@@ -25,10 +25,12 @@ public:
 
     /// Runs the splat steps. Returns the GL buffer that holds their light, or 0 if it is in `image`.
     GLuint splat(SplatImage& image) const;
-    /// Does the backends' work for the GL steps, and then has every backend release its buffers. It is always needed.
+    /// Does the backends' work for the GL steps, and then has every backend release its buffers to GL. Call it even if
+    /// the plan has no GL steps.
     void prepare() const;
     /// Draws one group's GL steps into the bound framebuffer.
     void draw_with_gl(LayerGroup group, const GlSettings& settings) const;
+    /// Adds the CPU steps to the canvas. `depths` is as in CpuLayer::add_to().
     void draw_with_cpu(Canvas& canvas, const float* depths) const;
 
 private:

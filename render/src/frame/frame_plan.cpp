@@ -31,7 +31,7 @@ public:
     }
 
 private:
-    // Whether the test holds for any layer of any system.
+    // Returns whether the test holds for any layer of any system.
     template <class Test>
     [[nodiscard]] bool any(Test test) const {
         return std::ranges::any_of(systems_, [&](const SystemSummary& system) { return any_in(system, test); });
@@ -59,8 +59,9 @@ private:
         return is_wanted(type, use) && use.live && (type.outputs >> request_.output_kind) % 2 != 0;
     }
 
-    // Splats go over everything, so they cannot be used where terrain or another system's smoke should hide them. Only
-    // systems in the host's memory can share a splat image.
+    // Returns whether the backends draw the splats. Splats are added over everything, so they cannot be used where
+    // terrain or another system's alpha-blended sprites should hide them. Only systems in the host's memory can share a
+    // splat image.
     [[nodiscard]] bool backends_splat(bool has_opaque) const {
         if (!is_picture() || has_opaque || !std::ranges::all_of(systems_, &SystemSummary::splats)) {
             return false;
@@ -71,7 +72,8 @@ private:
         return systems_.size() == 1 || (all_on_host() && !any(hides));
     }
 
-    // The CPU is many times faster than software GL. Particle layers go over one another, so it draws all or none.
+    // Returns whether the CPU rasterises the particles, which it does many times faster than software GL. Particle
+    // layers are blended over one another, so the CPU draws either all of them or none.
     [[nodiscard]] bool cpu_draws_particles(bool has_opaque) const {
         const bool preferred =
             request_.driver == FrameRequest::Driver::none ||
@@ -83,7 +85,7 @@ private:
         return is_picture() && preferred && all_on_host() && !any(needs_gl);
     }
 
-    // The post chain stays where the light is, and out of software GL.
+    // An automatic post chain runs in GL only if the driver is a GPU's and some of the light is drawn on the GPU.
     [[nodiscard]] bool post_on_gl() const {
         if (!is_picture() || request_.post != PostChain::automatic) {
             return is_picture() && request_.post == PostChain::gl;
@@ -94,9 +96,9 @@ private:
         return request_.driver == FrameRequest::Driver::hardware && (!all_on_host() || any(drawn_by_gl));
     }
 
-    // The opaque and surface groups go a layer at a time, and particles a system at a time. In a picture, GL takes the
-    // systems from far to near, after any whose particles float on a surface. A host orders its own systems, and the
-    // CPU sorts sprites across all of them.
+    // Returns a step's sort key. The opaque and surface groups are drawn a layer at a time, and particles a system at a
+    // time. In a picture, GL takes the systems from far to near, after any whose particles float on a surface. A host
+    // orders its own systems, and the CPU sorts sprites across all of them.
     [[nodiscard]] std::tuple<LayerGroup, bool, double, std::size_t, std::size_t> order_of(const DrawStep& step) const {
         const LayerGroup group = types_[step.layer]->group;
         if (group != LayerGroup::particles) {

@@ -20,8 +20,8 @@ struct FrameRequest {
 
 /// What one system has for one layer.
 struct LayerUse {
-    // These two follow from the effect, whatever is alive. Ribbons and trails are kept by whoever draws them, so the
-    // choices that would lose them rest on these alone.
+    // These two depend only on the effect, not on what is alive. Each route keeps its own ribbon history and each post
+    // chain its own trails, so the choice between them must use only these fields, or it would lose that history.
     bool in_effect = false;
     bool drawable_on_cpu = false;  ///< The CPU can draw all that the effect has for the layer.
 

@@ -11,14 +11,15 @@ namespace {
 
 using gl::Unit;
 
-// target = what is drawn * fresh + target * kept
+// Runs the current filter, and blends as target = output * source_weight + target * target_weight. `source_weight` must
+// be either 1 or 1 - target_weight.
 void draw_fullscreen(float source_weight = 1, float target_weight = 0) {
     source_weight == 1 && target_weight == 0 ? glDisable(GL_BLEND) : glEnable(GL_BLEND);
     glBlendEquation(GL_FUNC_ADD);
     glBlendColor(0, 0, 0, target_weight);
     glBlendFunc(source_weight == 1 ? GL_ONE : GL_ONE_MINUS_CONSTANT_ALPHA, GL_CONSTANT_ALPHA);
     glDrawArrays(GL_TRIANGLES, 0, 3);
-    // The next pass may draw into what this one read.
+    // Unbind the inputs, because the next filter may draw into them.
     gl::bind_texture(Unit::source, GL_TEXTURE_2D, 0);
     gl::bind_texture(Unit::bloom, GL_TEXTURE_2D, 0);
 }
@@ -28,6 +29,7 @@ void draw_fullscreen(float source_weight = 1, float target_weight = 0) {
 GlPost::GlPost(std::shared_ptr<GlContext> gl, std::size_t width, std::size_t height)
     : gl_(std::move(gl)), width_(width), height_(height) {}
 
+// Puts a filter's program in use, compiling it the first time, and binds its target.
 const gl::Program& GlPost::begin(Filter filter, const gl::RenderTarget& target) {
     static constexpr std::array names{"RESOLVE", "BLUR", "DOWNSAMPLE", "UPSAMPLE", "COMPOSITE", "TONE_MAP"};
     const gl::Program*& program = programs_.at(static_cast<std::size_t>(filter));
@@ -43,6 +45,8 @@ const gl::Program& GlPost::begin(Filter filter, const gl::RenderTarget& target) 
     return *program;
 }
 
+// Uploads a splat image into the bound texture and adds it to the light. `pixels` is null if the image is in the bound
+// unpack buffer.
 void GlPost::resolve(const gl::RenderTarget& light, const void* pixels) {
     glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0,
                     static_cast<GLsizei>(scalar::splat_stride(static_cast<std::uint32_t>(width_))), light.height + 2,
@@ -88,7 +92,8 @@ const gl::RenderTarget& GlPost::blur(const PostSettings& post_settings, const gl
     return to;
 }
 
-// Leaves the weighted sum of all levels in the first.
+// Downsamples the light into ever smaller levels, and then upsamples and adds them, which leaves the weighted sum of
+// all levels in level 0.
 void GlPost::bloom(const PostSettings& post_settings, const gl::RenderTarget& light) {
     for (std::size_t level = 0; level < post_settings.levels; ++level) {
         if (bloom_levels_.size() == level) {
@@ -112,6 +117,7 @@ void GlPost::run(const PostSettings& post_settings, const gl::RenderTarget& ligh
                  const gl::RenderTarget* linear) {
     const gl::RenderTarget* sharp = &light;
     gl_->set_draw_block(nullptr, 0);
+    // The order is horizontal blur, trails, bloom and vertical blur. `sharp` points at the latest full-size result.
     if (post_settings.blurs()) {
         sharp = &blur(post_settings, light,
                       blur_target_ ? *blur_target_ : blur_target_.emplace(width_, height_, GL_RGBA32F), true);
@@ -129,6 +135,7 @@ void GlPost::run(const PostSettings& post_settings, const gl::RenderTarget& ligh
     if (post_settings.blurs()) {
         sharp = &blur(post_settings, *sharp, light, false);
     }
+    // Mix in the bloom, with tone mapping for the picture and without it for `linear`.
     gl_->set_draw_block(&post_settings.tone_mapping, sizeof post_settings.tone_mapping);
     for (const gl::RenderTarget* target : {&picture, linear}) {
         if (target != nullptr) {

@@ -1,4 +1,4 @@
-// The post chain in GL: the same passes as CpuPost, for a GPU.
+// The post chain for a GPU. It applies the same filters as CpuPost.
 #pragma once
 
 #include <optional>
@@ -13,10 +13,12 @@ class GlPost {
 public:
     GlPost(std::shared_ptr<GlContext> gl, std::size_t width, std::size_t height);
 
-    /// Adds a splat image to the light, from a GL buffer or from the host's layers, which it clears.
+    /// Adds the splat image in a GL buffer to the light.
     void add_splats(const gl::RenderTarget& light, GLuint buffer);
+    /// Adds a splat image in the host's memory to the light, and clears the image.
     void add_splats(const gl::RenderTarget& light, SplatImage& image);
-    /// Develops the light, which it may overwrite, into the picture; and before tone mapping into `linear`.
+    /// Applies blur, trails, bloom and tone mapping to `light`, which may be overwritten, and writes the result to
+    /// `picture`. Unless `linear` is null, it receives the result without tone mapping.
     void run(const PostSettings& post_settings, const gl::RenderTarget& light, const gl::RenderTarget& picture,
              const gl::RenderTarget* linear);
 
@@ -32,7 +34,7 @@ private:
     std::shared_ptr<GlContext> gl_;
     std::size_t width_;
     std::size_t height_;
-    std::array<const gl::Program*, 6> programs_{};
+    std::array<const gl::Program*, 6> programs_{};  // By Filter.
     std::optional<gl::Texture> splats_;
     std::optional<gl::RenderTarget> blur_target_;
     std::optional<gl::RenderTarget> trail_target_;

@@ -9,10 +9,10 @@ namespace mote {
 /// The framebuffer in which GL draws a picture's linear light, with a depth buffer if the picture needs one.
 class LightBuffer {
 public:
-    /// It has full floats, because half floats stop counting when many dim particles add up.
+    /// The buffer has 32-bit floats, because half floats lose the contributions of dim particles once the sum is large.
     LightBuffer(std::size_t width, std::size_t height) : target(width, height, GL_RGBA32F) {}
 
-    /// Binds and clears it. With depth, it also turns the depth test on.
+    /// Binds and clears the framebuffer. `with_depth` also attaches the depth buffer and enables the depth test.
     void begin(bool with_depth);
     /// Copies the depth so far into a texture that later layers can sample, and returns that texture.
     [[nodiscard]] GLuint copy_depth() const;

@@ -57,6 +57,7 @@ const LinearImage& PostProcessor::light() {
         const GlContext::StateGuard guard(*gl_);
         linear_target_->read(linear_.rgba, true);
     }
+    // Composite the light over the background, unless the picture is transparent.
     for (std::size_t i = 0; i < linear_.rgba.size() && !options_.transparent; i += 4) {
         const float uncovered = 1 - std::exchange(linear_.rgba[i + 3], 1.0F);
         linear_.rgba[i] += background_.x * uncovered;
@@ -80,6 +81,7 @@ void PostProcessor::present(int width, int height) {
     }
     picture.bind();
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
+    // Letterbox the picture. One from the CPU has its top row first, so the blit flips it.
     const double scale = std::min(1.0 * width / picture.width, 1.0 * height / picture.height);
     const auto left = static_cast<GLint>((width - picture.width * scale) / 2);
     const auto bottom = static_cast<GLint>((height - picture.height * scale) / 2);

@@ -13,19 +13,22 @@ public:
     /// `gl` may be null if the GL chain and present() are never used.
     PostProcessor(const RendererOptions& options, std::shared_ptr<GlContext> gl);
 
-    /// These add the splats, which they clear, to the light. `drawn` is RGBA in rows from the bottom, or null.
+    /// Adds the splats, which are then cleared, to the `drawn` light, and runs the CPU's post chain. `drawn` is RGBA in
+    /// rows from the bottom, or null.
     void run_on_cpu(const PostSettings& settings, SplatImage& splats, const float* drawn);
-    /// The splats are in `splat_buffer` instead, unless that is 0. The light may be overwritten.
+    /// Adds the splats to `light`, which may be overwritten, and runs GL's post chain. The splats are taken from
+    /// `splat_buffer`, or from `splats` if that is 0.
     void run_on_gl(const PostSettings& settings, SplatImage& splats, GLuint splat_buffer,
                    const gl::RenderTarget& light);
 
-    // Renderer says what these do.
+    // These implement the functions of the same names in Renderer.
     const Image& image();
     const LinearImage& light();
     void present(int width, int height);
 
 private:
     void record_new_picture(const PostSettings& settings, bool on_gl);
+    /// Returns the cached render target, which is made on first use.
     const gl::RenderTarget& target(std::optional<gl::RenderTarget>& cached, GLenum format) const;
 
     RendererOptions options_;
@@ -40,8 +43,8 @@ private:
     LinearImage linear_;
     records::vec3 background_{};
     bool on_gl_ = false;            // The GL chain made the last picture.
-    bool image_is_current_ = true;  // `image_` is up to date.
-    bool light_is_current_ = true;  // `linear_` is up to date.
+    bool image_is_current_ = true;  // `image_` holds the last picture.
+    bool light_is_current_ = true;  // `linear_` holds the last picture's light.
 };
 
 }  // namespace mote

@@ -15,7 +15,8 @@ public:
     SystemLayers& operator=(const SystemLayers&) = delete;
     ~SystemLayers();
 
-    /// Takes the system as it is now, to be seen through `view`. `renderer` must be the same in every call.
+    /// Takes a snapshot of the system, to be seen through `view`, and sorts its jobs into layers. `renderer` must be
+    /// the same in every call.
     void update(Simulation& simulation, const records::ViewUniforms& view, RendererKind renderer);
 
     [[nodiscard]] Simulation& simulation() const { return *simulation_; }
@@ -27,7 +28,7 @@ public:
     GlLayer& gl_layer(std::size_t layer);
     CpuLayer& cpu_layer(std::size_t layer);
     ParticleBindings& particles() { return particles_ ? *particles_ : particles_.emplace(); }
-    /// Opens particles() for the jobs of these steps, which are this system's.
+    /// Uploads particles() for the GL steps among `steps`, which must all be this system's.
     void upload_particles(std::span<const DrawStep> steps);
 
 private:

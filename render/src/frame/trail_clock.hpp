@@ -5,7 +5,7 @@
 
 namespace mote {
 
-/// Says how far a renderer's trails have faded between one picture and the next.
+/// Measures the time over which a renderer's trails fade between one picture and the next.
 class TrailClock {
 public:
     /// What a picture shows.
@@ -18,8 +18,8 @@ public:
         bool post_on_gl = false;  ///< Each post chain keeps its own trails.
     };
 
-    /// Returns the seconds since the last picture, or `forever` if the trails must start afresh. They do when time goes
-    /// back, and when a paused picture changes.
+    /// Returns the seconds since the last picture, or `forever` if the trails must be cleared. They are cleared when
+    /// time goes back, when the post chain changes, and when the view or an effect changes while time stands still.
     double advance(const Picture& now) {
         const Picture last = std::exchange(last_, now);
         const bool continues = last.run == now.run && last.has_trails && last.post_on_gl == now.post_on_gl;

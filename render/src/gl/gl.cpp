@@ -10,6 +10,7 @@ namespace mote {
 namespace gl {
 namespace {
 
+// The shaders' samplers, in the order of Unit.
 constexpr std::array sampler_names{"assets",          "table",
                                    "parent_position", "parent_velocity",
                                    "parent_color",    "sprite_instances",
@@ -18,6 +19,7 @@ constexpr std::array sampler_names{"assets",          "table",
                                    "bloom",           "splats",
                                    "host0",           "host1",
                                    "host2",           "host3"};
+// The shaders' uniform blocks, in the order of EMITTER_BLOCK, FORCE_SET_BLOCK and DRAW_BLOCK.
 constexpr std::array block_names{"mote_EmitterBlock", "mote_ForceSetBlock", "mote_DrawBlock"};
 
 void compile_and_attach(GLuint program, GLenum type, const std::string& text) {
@@ -58,6 +60,7 @@ Program::Program(const ProgramSource& source) {
         glGetProgramInfoLog(name_, log.size(), nullptr, log.data());
         throw Error(fmt::format("OpenGL cannot link a program: {}", log.data()));
     }
+    // GLSL 3.30 cannot declare bindings, so assign each sampler and block its fixed one here.
     use();
     for (std::size_t unit = 0; unit < sampler_names.size(); ++unit) {
         glUniform1i(uniform(sampler_names.at(unit)), static_cast<GLint>(first_unit + unit));
@@ -78,7 +81,7 @@ GLint Program::uniform(std::string_view name) const {
     return added ? entry->second = glGetUniformLocation(name_, fmt::format("mote_{}", name).c_str()) : entry->second;
 }
 
-// A bound range must be as long as the block is declared, even the last.
+// A bound range must be as long as the block's declaration, so the buffer is padded for the last record.
 void Table::upload(std::span<const std::uint32_t> words) {
     buffer_.replace(words.data(), words.size_bytes(), block_bytes);
 }
@@ -120,15 +123,16 @@ void capture_into(GLuint buffer, std::size_t first, std::size_t count, std::size
 
 namespace {
 
+// Loads GL's function pointers for the current context, checks its version, and describes its driver.
 GlInfo load_functions() {
     const auto text = [](GLenum name) { return std::string(reinterpret_cast<const char*>(glGetString(name))); };
     if (glGetString(GL_VERSION) == nullptr) {
         throw Error("no OpenGL context is current on this thread");
     }
-    // GLEW's tables are global.
+    // GLEW's function pointers are global, so only one thread may load them at a time.
     static std::mutex mutex;
     const std::scoped_lock lock(mutex);
-    // Under EGL, GLEW misses GLX only after it has loaded GL's own functions.
+    // Under EGL, GLEW reports that there is no GLX display, but only after it has loaded GL's own functions.
     const GLenum status = glewInit();
     if ((status != GLEW_OK && status != GLEW_ERROR_NO_GLX_DISPLAY) || GLEW_VERSION_3_3 == 0) {
         throw Error(fmt::format("Mote needs OpenGL 3.3, and this is {}", text(GL_VERSION)));
@@ -151,8 +155,8 @@ GlContext::GlContext(std::shared_ptr<void> owner) : owner_(std::move(owner)), in
     max_point_size = point_sizes[1];
     const StateGuard guard(*this);
     draw_block_.allocate(gl::block_bytes, GL_STREAM_DRAW);
-    // In a compatibility profile, AMD's drivers draw nothing unless attribute 0 is enabled. With this divisor, every
-    // vertex has the same one entry.
+    // In a compatibility profile, AMD's drivers draw nothing unless attribute 0 is enabled. The huge divisor makes
+    // every vertex read the same dummy entry.
     dummy_vertex_.allocate(sizeof(StreamEntry), GL_STATIC_DRAW);
     glBindVertexArray(empty_vertex_array);
     gl::bind_stream(0, {dummy_vertex_, 0}, 0, std::numeric_limits<GLint>::max());
@@ -195,7 +199,8 @@ void GlContext::bind_buffer_texture(gl::Unit unit, GLenum format, GLuint buffer,
 
 void GlContext::unbind_buffer_texture(gl::Unit unit) { bind_buffer_texture(unit, GL_R32UI, 0, 0, ""); }
 
-// A driver may count all three blocks as in use, so each has a buffer from the start.
+// A driver may treat all three blocks as active even if a shader reads only one, so the buffer is bound to all of them.
+// Table::bind() replaces the first two.
 void GlContext::set_draw_block(const void* record, std::size_t bytes) {
     draw_block_.replace(record, bytes);
     for (GLuint binding = 0; binding < gl::block_names.size(); ++binding) {

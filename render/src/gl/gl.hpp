@@ -1,4 +1,5 @@
-// One GL context: its limits, and the programs that all systems and renderers in it share.
+// Mote's state for one GL context: the context's limits, and the programs and textures that all its systems and
+// renderers share.
 #pragma once
 
 #include <map>
@@ -14,14 +15,16 @@ namespace mote {
 
 namespace gl {
 
+/// A linked program, whose samplers and uniform blocks are assigned to Mote's fixed units and bindings.
 class Program {
 public:
-    /// Throws Error with the compiler's log.
+    /// Compiles and links the source, and leaves the program in use. Throws Error with the driver's log if that fails.
     explicit Program(const ProgramSource& source);
 
     void use() const { glUseProgram(name_); }
     [[nodiscard]] GLuint name() const { return name_; }
-    /// `name` must be a literal.
+    /// Returns a uniform's location, or -1. `name` has no `mote_` prefix, and must be a literal because the cache keeps
+    /// it.
     [[nodiscard]] GLint uniform(std::string_view name) const;
 
 private:
@@ -29,10 +32,11 @@ private:
     mutable std::map<std::string_view, GLint> uniforms_;
 };
 
-/// A pass's table, as uniform blocks and as a texture to gather from.
+/// A pass's table of records in a GL buffer, which shaders read as uniform blocks and as a buffer texture.
 class Table {
 public:
     void upload(std::span<const std::uint32_t> words);
+    /// Binds the job's emitter record and force set to their uniform blocks.
     void bind(const Job& job) const;
     [[nodiscard]] GLuint buffer() const { return buffer_; }
 
@@ -40,34 +44,39 @@ private:
     Buffer buffer_;
 };
 
-/// Points the bound vertex array's attribute for this stream at a place, or disables it if there is none.
+/// Points the bound vertex array's attribute for this stream at `first_slot` of a buffer. Disables the attribute if the
+/// buffer is 0.
 void bind_stream(int stream, const BufferPlace& place, std::size_t first_slot, GLuint divisor);
 
-/// Runs the program in use over points, for transform feedback alone, into the ranges that are bound.
+/// Runs the current program on `count` points, and captures its outputs in the bound transform feedback ranges.
 void capture(GLint first, GLsizei count);
-/// Does that for `count` points, whose outputs of `bytes_each` go into the buffer from element `first` on.
+/// Runs the current program on `count` points, and captures `bytes_each` for each point in `buffer`, starting at
+/// element `first`.
 void capture_into(GLuint buffer, std::size_t first, std::size_t count, std::size_t bytes_each);
 
 }  // namespace gl
 
+/// The object behind a Context handle.
 class GlContext {
 public:
-    /// `owner` keeps the context itself alive, if it is Mote's.
+    /// Adopts the current GL context. `owner` keeps a headless context alive, and is null for a host's context.
     explicit GlContext(std::shared_ptr<void> owner);
 
+    /// Returns the program for this source, which is compiled the first time and then cached.
     const gl::Program& program(const gl::ProgramSource& source);
-    /// Returns a layer's program for an emitter with these features, with the host's `mote_shade` if that is not empty.
-    /// It puts particle_vertex_source() before the body's vertex shader, and host_shading.glsl before any fragment
-    /// shader. `body` is known by its address, so it must be static.
+    /// Returns a layer's program for an emitter with these features, linked with `host_glsl` unless that is empty. It
+    /// puts particle_vertex_source() before the body's vertex shader, and host_shading.glsl before any fragment shader.
+    /// The cache is keyed by the address of `body`, which must therefore be static.
     const gl::Program& draw_program(const gl::ProgramSource& body, std::uint32_t features, std::string_view host_glsl);
     /// Binds a buffer as a texture. Throws Error, naming `what`, if the driver's limit is below `texels`.
     void bind_buffer_texture(gl::Unit unit, GLenum format, GLuint buffer, std::size_t texels, std::string_view what);
     /// Detaches the buffer, which may then be written by transform feedback.
     void unbind_buffer_texture(gl::Unit unit);
-    /// Fills the block that a draw call's own record is read from.
+    /// Uploads the record that shaders read from DRAW_BLOCK, such as the view or the blur weights.
     void set_draw_block(const void* record, std::size_t bytes);
 
-    /// Every use of the context is within one of these. The host's state comes back when the last ends, and any batch.
+    /// Saves the host's GL state, and must enclose every use of the context. Guards nest: the state is restored when
+    /// the last guard or batch ends.
     class StateGuard {
     public:
         explicit StateGuard(GlContext& gl);
@@ -79,14 +88,17 @@ public:
         GlContext& gl_;
     };
 
-    /// Deletes the cached textures whose assets are gone. It is also done whenever the host's state is restored.
+    /// Deletes the cached textures whose assets are gone. This also happens whenever the host's state is restored.
     void purge_textures();
 
+    /// A batch delays restoring the host's state, so that a series of guards saves and restores it only once.
     void begin_batch() { ++batch_depth_; }
     void end_batch();
+    /// Returns the host's saved state. It is valid while a StateGuard lives.
     [[nodiscard]] const gl::HostState& host() const { return host_; }
 
-    /// While it lives nothing is rasterised. That still takes a complete framebuffer, which it supplies.
+    /// Turns rasterisation off while it lives, for transform feedback. GL still requires a complete framebuffer, so it
+    /// binds one of a single pixel.
     class RasterizerDiscard {
     public:
         explicit RasterizerDiscard(GlContext& gl);
@@ -100,22 +112,23 @@ public:
     };
 
 private:
-    std::shared_ptr<void> owner_;
+    std::shared_ptr<void> owner_;  // It comes first, so that the context outlives the GL objects below.
 
 public:
     const GlInfo info;
-    const gl::VertexArray vertex_array;
-    const gl::VertexArray empty_vertex_array;  // for shaders that have no inputs
+    const gl::VertexArray vertex_array;        ///< For shaders that read particles' streams.
+    const gl::VertexArray empty_vertex_array;  ///< For shaders that have no inputs.
     std::size_t max_buffer_texels = 0;
-    float max_point_size = 1;
-    /// These keep what was uploaded from an effect's assets for as long as a system or a PreparedEffect holds those.
+    float max_point_size = 1;  ///< In pixels.
+    /// These keep an effect's uploaded sprite and terrain textures for as long as any system or PreparedEffect uses
+    /// them.
     DerivedCache<Texture, gl::TextureArray> texture_arrays;
     DerivedCache<Asset, gl::Texture> asset_textures;
 
 private:
     gl::HostState host_;
     int batch_depth_ = 0;
-    bool saved_ = false;
+    bool saved_ = false;  // `host_` holds state that has not been restored yet.
     std::map<gl::ProgramSource, gl::Program> programs_;
     using DrawPrograms = std::map<std::pair<const gl::ProgramSource*, std::uint32_t>, const gl::Program*>;
     std::map<std::string, DrawPrograms, std::less<>> draw_programs_;  // By the host's GLSL.

@@ -1,4 +1,4 @@
-// A context with no window, on macOS. Its core profile is 4.1, and forward-compatible.
+// Context::headless() for macOS. Apple's core profile is version 4.1, and forward-compatible.
 #include "gl/gl.hpp"
 
 // GLEW must come first.

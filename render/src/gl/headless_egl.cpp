@@ -1,4 +1,4 @@
-// A context with no display, from EGL's list of devices.
+// Context::headless() for Linux. It picks one of EGL's devices, and so needs no display server.
 #include "gl/gl.hpp"
 
 // GLEW must come first.
@@ -17,6 +17,7 @@ Function load_extension(const char* name) {
     return reinterpret_cast<Function>(eglGetProcAddress(name));
 }
 
+// The kinds of device, in order of preference.
 enum class Rank { cuda, gpu, software };
 
 // CUDA_VISIBLE_DEVICES hides and reorders CUDA's devices but not EGL's, so EGL is asked for each one's CUDA number.
@@ -35,7 +36,8 @@ Rank rank_of(EGLDeviceEXT device) {
     return has("EGL_NV_device_cuda") ? Rank::cuda : has("EGL_MESA_device_software") ? Rank::software : Rank::gpu;
 }
 
-// The display is never terminated: a device has only one, which the host may be using too.
+// Makes a current context on the device, and returns its owner, or null on failure. The EGL display is never
+// terminated, because each device has only one, which the host may be using too.
 std::shared_ptr<void> open_context(EGLDeviceEXT device) {
     EGLDisplay display = load_extension<PFNEGLGETPLATFORMDISPLAYEXTPROC>("eglGetPlatformDisplayEXT")(
         EGL_PLATFORM_DEVICE_EXT, device, nullptr);
@@ -74,7 +76,8 @@ Context Context::headless(Driver driver) {
     }
     devices.resize(static_cast<std::size_t>(count));
     std::ranges::stable_sort(devices, {}, rank_of);
-    // Asking starts CUDA, which takes a while, so it is done only where there is a choice.
+    // Asking for CUDA's current device initialises CUDA, which is slow, so do it only if there are several to choose
+    // from.
     if (const auto cuda_devices = std::ranges::count(devices, Rank::cuda, rank_of); cuda_devices > 1) {
         std::stable_partition(devices.begin(), devices.begin() + cuda_devices, is_current_cuda_device);
     }

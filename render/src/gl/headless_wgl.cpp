@@ -1,4 +1,4 @@
-// A context on a window that is never shown.
+// Context::headless() for Windows. WGL needs a window, so this makes one that is never shown.
 #include "gl/gl.hpp"
 
 // GLEW must come first.
@@ -22,7 +22,8 @@ struct HiddenWindow {
     HGLRC context = nullptr;
 };
 
-// Only a context of the old kind can name the function that makes a core one.
+// Makes a current core-profile context. The function that does so can only be loaded through a legacy context, so one
+// of those is made first.
 bool open_context(HiddenWindow& hidden) {
     const PIXELFORMATDESCRIPTOR format{.nSize = sizeof(PIXELFORMATDESCRIPTOR),
                                        .nVersion = 1,

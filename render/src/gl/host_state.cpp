@@ -5,7 +5,7 @@
 namespace mote::gl {
 namespace {
 
-// All are off while Mote works. The last two exist in the compatibility profile only.
+// save() disables all of these. The last two exist only in the compatibility profile.
 constexpr std::array<GLenum, 26> enable_flags{
     GL_CULL_FACE,           GL_DEPTH_TEST,         GL_STENCIL_TEST,
     GL_SCISSOR_TEST,        GL_RASTERIZER_DISCARD, GL_PROGRAM_POINT_SIZE,
@@ -29,7 +29,7 @@ constexpr std::array<Target, 7> buffer_targets{{{GL_ARRAY_BUFFER, GL_ARRAY_BUFFE
                                                 {GL_UNIFORM_BUFFER, GL_UNIFORM_BUFFER_BINDING},
                                                 {GL_TRANSFORM_FEEDBACK_BUFFER, GL_TRANSFORM_FEEDBACK_BUFFER_BINDING}}};
 
-// The alignments come first.
+// save() resets these to GL's defaults: 4 for the two alignments, which must come first, and 0 for the rest.
 constexpr std::array<GLenum, 12> pixel_stores{GL_PACK_ALIGNMENT,    GL_UNPACK_ALIGNMENT,    GL_PACK_ROW_LENGTH,
                                               GL_PACK_SKIP_ROWS,    GL_PACK_SKIP_PIXELS,    GL_PACK_SWAP_BYTES,
                                               GL_UNPACK_ROW_LENGTH, GL_UNPACK_SKIP_ROWS,    GL_UNPACK_SKIP_PIXELS,
@@ -37,6 +37,7 @@ constexpr std::array<GLenum, 12> pixel_stores{GL_PACK_ALIGNMENT,    GL_UNPACK_AL
 constexpr std::array<GLenum, 6> blend_parameters{GL_BLEND_SRC_RGB,   GL_BLEND_DST_RGB,      GL_BLEND_SRC_ALPHA,
                                                  GL_BLEND_DST_ALPHA, GL_BLEND_EQUATION_RGB, GL_BLEND_EQUATION_ALPHA};
 
+// Returns the texture target that Mote uses on one of its units.
 Target texture_target(std::size_t index) {
     const auto unit = static_cast<Unit>(index);
     return unit < Unit::sprite_textures    ? Target{GL_TEXTURE_BUFFER, GL_TEXTURE_BINDING_BUFFER}
@@ -44,11 +45,13 @@ Target texture_target(std::size_t index) {
                                            : Target{GL_TEXTURE_2D, GL_TEXTURE_BINDING_2D};
 }
 
-// Mote's uniform blocks, then the four feedback outputs.
+// An indexed buffer binding point, with the names by which its buffer, start and size are queried.
 struct IndexedTarget {
     GLenum target, binding, start, size;
     GLuint index;
 };
+
+// The indices cover Mote's uniform blocks, and then the four transform feedback outputs.
 IndexedTarget indexed_target(std::size_t i) {
     const auto index = static_cast<GLuint>(i);
     return index < block_count ? IndexedTarget{GL_UNIFORM_BUFFER, GL_UNIFORM_BUFFER_BINDING, GL_UNIFORM_BUFFER_START,
@@ -113,7 +116,7 @@ void HostState::restore_bindings() const {
         glBindSampler(first_unit + i, as_unsigned(units_[i][1]));
     }
     glActiveTexture(as_unsigned(active_texture_));
-    // An indexed binding sets the general one too, so these go first.
+    // Setting an indexed binding also sets the general binding, so restore the indexed ones first.
     for (std::size_t i = 0; i < indexed_.size(); ++i) {
         const IndexedTarget target = indexed_target(i);
         const IndexedBinding& saved = indexed_[i];
@@ -132,11 +135,11 @@ void HostState::restore_bindings() const {
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, as_unsigned(draw_framebuffer));
     glBindFramebuffer(GL_READ_FRAMEBUFFER, as_unsigned(read_framebuffer_));
     glBindVertexArray(as_unsigned(vertex_array_));
-    // A program that the host had deleted while it was in use is gone by now.
+    // If the host deleted its program while that was in use, GL destroyed it when Mote switched programs.
     glUseProgram(glIsProgram(as_unsigned(program_)) != 0 ? as_unsigned(program_) : 0);
 }
 
-// Only the first draw buffer is written.
+// Saves each draw buffer's blending and colour mask, and then lets only the first draw buffer be written.
 void HostState::save_blending() {
     glGetFloatv(GL_BLEND_COLOR, blend_color_.data());
     for (GLuint i = 0; i < draw_buffers; ++i) {

@@ -1,4 +1,4 @@
-// The host's GL state: saved when Mote first needs the context in a call, and put back when the call ends.
+// The host's GL state. It is saved when a call of Mote's first needs the context, and restored when that call ends.
 #pragma once
 
 #include <array>
@@ -9,10 +9,10 @@ namespace mote::gl {
 
 class HostState {
 public:
-    /// Saves the state, and sets what Mote's drawing takes for granted.
+    /// Saves the state, and then sets the defaults that Mote's drawing assumes.
     void save();
     void restore() const;
-    /// Clip space as the host has it, for drawing into its scene; or as GL starts out.
+    /// Selects the host's clip control if `host` is true, for drawing into its scene, and otherwise GL's default.
     void use_host_clip_space(bool host) const;
 
     static constexpr std::size_t draw_buffers = 8;
@@ -51,7 +51,7 @@ private:
     std::array<GLboolean, 32> enable_flags_{};
     std::array<GLint, 8> buffers_{};
     std::array<GLint, 16> pixel_stores_{};
-    std::array<std::array<GLint, 2>, unit_count> units_{};
+    std::array<std::array<GLint, 2>, unit_count> units_{};  // Each unit's texture and sampler object.
     std::array<IndexedBinding, block_count + 4> indexed_{};
     std::array<DrawBuffer, draw_buffers> draw_buffers_{};
 };

@@ -12,7 +12,8 @@ namespace mote::gl {
 
 namespace {
 
-// A buffer that transform feedback writes must be bound nowhere else, so none is left bound.
+// Binds a buffer to GL_COPY_WRITE_BUFFER while it lives. The buffer is unbound afterwards, because one that transform
+// feedback writes must not be bound anywhere else.
 struct ScopedCopyBinding {
     explicit ScopedCopyBinding(GLuint buffer) { glBindBuffer(GL_COPY_WRITE_BUFFER, buffer); }
     ScopedCopyBinding(const ScopedCopyBinding&) = delete;

@@ -1,4 +1,4 @@
-// Owners of GL objects.
+// RAII wrappers for GL objects, and the texture units and uniform bindings that Mote uses.
 #pragma once
 
 #include <GL/glew.h>
@@ -11,7 +11,8 @@ namespace mote::gl {
 
 enum class Kind { buffer, texture, vertex_array, framebuffer, program };
 
-/// Every sampler has a texture unit of its own, the same in all programs: buffers, then the array, then pictures.
+/// Each sampler has its own texture unit, which is the same in all programs. HostState relies on the order: buffer
+/// textures, then the array texture, then 2D textures. `sampler_names` in gl.cpp has the same order.
 enum class Unit {
     assets,
     table,
@@ -29,17 +30,18 @@ enum class Unit {
     host1,
     host2,
     host3,
-    // A step draws nothing, so it borrows these.
+    // The simulation's shaders draw nothing, so they can reuse these two units.
     fluid_node_buffer = sprite_instances,
     fluid_look_buffer = ribbon_history
 };
 
-/// Mote takes the last of the 48 units and 36 uniform-buffer bindings that GL 3.3 promises, away from the host's.
+/// Mote takes the highest of the 48 texture units and 36 uniform-buffer bindings that GL 3.3 guarantees, since hosts
+/// usually take the lowest.
 inline constexpr GLuint unit_count = 16;
 inline constexpr GLuint first_unit = 48 - unit_count;
 inline constexpr GLuint block_count = 3;
 inline constexpr GLuint first_block_binding = 36 - block_count;
-/// The largest block that prelude.glsl declares.
+/// The size of the largest uniform block that prelude.glsl declares.
 inline constexpr std::size_t block_bytes = 16384;
 
 void bind_texture(Unit unit, GLenum target, GLuint texture);
@@ -47,6 +49,7 @@ void bind_texture(Unit unit, GLenum target, GLuint texture);
 GLuint create_object(Kind kind);
 void delete_object(Kind kind, GLuint name);
 
+/// Owns one GL object, and converts to its name.
 template <Kind Of>
 class Object {
 public:
@@ -68,16 +71,16 @@ using Texture = Object<Kind::texture>;
 using VertexArray = Object<Kind::vertex_array>;
 using Framebuffer = Object<Kind::framebuffer>;
 
-/// Its calls use the copy-write binding, which drawing never looks at.
+/// A buffer object. Its functions use the GL_COPY_WRITE_BUFFER binding, which does not affect drawing.
 class Buffer : public Object<Kind::buffer> {
 public:
-    /// Throws OutOfMemory.
+    /// Replaces the storage with uninitialised storage of this size. Throws OutOfMemory.
     void allocate(std::size_t bytes, GLenum usage);
-    /// Grows, losing the contents, unless it is large enough.
+    /// Grows the buffer if it is smaller than `bytes`, which discards its contents.
     void reserve(std::size_t bytes, GLenum usage);
     void write(std::size_t offset, const void* data, std::size_t bytes) const;
     void read(std::size_t offset, void* data, std::size_t bytes) const;
-    /// Replaces the contents without waiting for draws that use the old ones. `spare` bytes follow them.
+    /// Replaces the contents without waiting for draws that use the old ones. At least `padding` bytes follow the data.
     void replace(const void* data, std::size_t bytes, std::size_t padding = 0);
 
     [[nodiscard]] std::size_t size() const { return size_; }
@@ -89,9 +92,10 @@ private:
 /// A texture and the framebuffer that draws into it.
 struct RenderTarget {
     RenderTarget(std::size_t columns, std::size_t rows, GLenum format);
-    /// Binds it for drawing and reading, with its viewport.
+    /// Binds the framebuffer for drawing and reading, and sets the viewport to cover it.
     void bind() const;
-    /// Reads it as RGBA bytes or floats, in rows from the top if `top_first`, and otherwise in GL's order.
+    /// Reads the pixels as RGBA bytes or floats. The rows run from the top if `top_first`, and otherwise from the
+    /// bottom.
     template <class Sample>
     void read(std::vector<Sample>& rgba, bool top_first) const;
 
@@ -101,10 +105,11 @@ struct RenderTarget {
     Framebuffer framebuffer;
 };
 
-/// Binds a 2D texture to the active unit and gives it unfiltered storage. Throws OutOfMemory.
+/// Binds a 2D texture to the active unit, and gives it storage with nearest filtering. Throws Error if it is too large
+/// for the driver or its memory.
 void allocate_texture(GLuint texture, GLsizei width, GLsizei height, GLenum format);
 
-/// A byte offset as the pointer that older GL calls take.
+/// Converts a byte offset to the pointer that older GL functions take.
 inline const void* offset_pointer(std::size_t bytes) {
     return reinterpret_cast<const void*>(bytes);  // NOLINT(performance-no-int-to-ptr)
 }

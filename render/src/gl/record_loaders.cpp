@@ -28,7 +28,7 @@ std::vector<std::string> words_before_comment(const std::string& line) {
     return {std::istream_iterator<std::string>(words), {}};
 }
 
-// Whether the word is a plain name and its semicolon, with no array size or second name.
+// Returns whether the word is a plain name and its semicolon, with no array size or second name.
 bool is_field_name(std::string_view word) {
     return word.ends_with(';') && std::ranges::all_of(word.substr(0, word.size() - 1), [](char c) {
                return std::isalnum(c, std::locale::classic()) || c == '_';

@@ -29,6 +29,7 @@ std::string_view file_text(std::string_view name) {
     return found->bytes;
 }
 
+// Translates one bytecode instruction to a GLSL statement.
 std::string instruction_text(const Instruction& i) {
     const int result = i.result;
     switch (i.op) {
@@ -45,7 +46,7 @@ std::string instruction_text(const Instruction& i) {
     return fmt::format("r{} = load_float(block, program.uniforms_at + {});", result, i.a);
 }
 
-// The bytecode is printed, never the user's text.
+// Translates an expression's bytecode to the body of a GLSL function. The user's own text never reaches the shader.
 std::string program_text(std::span<const uint> assets, std::size_t at) {
     const auto& header = record_at<ProgramHeader>(assets.data() + at);
     std::string text = "vec3 flow;";
@@ -63,6 +64,7 @@ std::string program_text(std::span<const uint> assets, std::size_t at) {
                               int{header.results[1]}, int{header.results[2]});
 }
 
+// Generates evaluate(), which selects an expression by its block and the offset of its code.
 std::string evaluate_text(std::span<const uint> assets, const std::set<std::pair<int, int>>& programs) {
     std::string text = "vec3 evaluate(int block, ProgramRecord program, Variables v) {\n";
     for (const auto& [block, at] : programs) {
@@ -72,13 +74,15 @@ std::string evaluate_text(std::span<const uint> assets, const std::set<std::pair
     return text + "    return vec3(0.0);\n}\n";
 }
 
+// Generates the constants <name>_COUNT and <name>_TYPES.
 std::string type_list(std::string_view name, std::vector<int> types) {
     const std::size_t count = types.size();
-    types.push_back(0);  // an array cannot be empty
+    types.push_back(0);  // A GLSL array cannot be empty.
     return fmt::format("const int {0}_COUNT = {1};\nconst int {0}_TYPES[{2}] = int[]({3});\n", name, count,
                        types.size(), fmt::join(types, ", "));
 }
 
+// Generates a vertex attribute for each stream, and load_state(), which copies them into `state`.
 std::string input_text(StreamSet streams) {
     std::string declarations;
     std::string loads;
@@ -91,7 +95,7 @@ std::string input_text(StreamSet streams) {
     return declarations + "void load_state() {" + loads + " }\n";
 }
 
-// step.vert tests these macros.
+// Returns the macro that selects a kernel in step.vert.
 std::string_view kernel_macro(Kernel kernel) {
     switch (kernel) {
         case Kernel::step: return "KERNEL_STEP";
@@ -102,7 +106,8 @@ std::string_view kernel_macro(Kernel kernel) {
 
 bool is_identifier_char(char c) { return std::isalnum(c, std::locale::classic()) || c == '_'; }
 
-// The name that a line declares at the top level: the last word before its brackets, value or end.
+// Returns the global name that a line declares, or an empty string. A global declaration is a #define or an unindented
+// line, whose name is the last word before any bracket, `=` or `;`.
 std::string_view declared_name(std::string_view line) {
     constexpr std::string_view define = "#define ";
     if (line.starts_with(define)) {
@@ -118,6 +123,8 @@ std::string_view declared_name(std::string_view line) {
     return line.substr(line.rfind(' ') + 1);
 }
 
+// Puts `mote_` before every occurrence of every global name except main. A member or local of the same name gets it
+// too.
 std::string prefix_names(std::string_view text) {
     std::set<std::string_view> names;
     for (std::size_t at = 0; at < text.size(); at = text.find('\n', at) + 1) {
@@ -131,7 +138,7 @@ std::string prefix_names(std::string_view text) {
                          [&](char c) { return is_identifier_char(c) != is_identifier_char(text[at]); }) -
             text.begin());
         const std::string_view word = text.substr(at, end - at);
-        // RECORD pastes "load_" before a record's name, which has its prefix by then.
+        // The RECORD macro pastes "load_" before a record's prefixed name, so load_X must become load_mote_X.
         const bool loader = word.starts_with("load_") && std::isupper(text[at + 5], std::locale::classic());
         prefixed += loader ? "load_mote_" : names.contains(word) ? "mote_" : "";
         prefixed += word.substr(loader ? 5 : 0);
@@ -169,6 +176,7 @@ std::string expand(const std::string& text) {
 
 ProgramSource step_source(std::span<const std::uint32_t> table, const Job& job, const EmitterLayout& layout,
                           std::span<const uint> assets, std::span<const int> outputs, Kernel kernel) {
+    // Collect the expressions, force types and collider types that the shader is specialised for.
     const auto& emitter = record_at<EmitterRecord>(table.data() + job.emitter_at);
     const auto& force_set = record_at<ForceSet>(table.data() + job.force_set_at);
     std::set<std::pair<int, int>> programs;
@@ -189,6 +197,8 @@ ProgramSource step_source(std::span<const std::uint32_t> table, const Job& job, 
                                       static_cast<std::size_t>(force_set.colliders_at + i * COLLIDER_WORDS))
                 .type);
     }
+
+    // Assemble the constants, the generated functions, the outputs and the physics.
     ProgramSource source;
     std::string stores;
     source.vertex =

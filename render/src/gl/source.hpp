@@ -1,4 +1,4 @@
-// GLSL text: the physics files, the shaders around them, and what is generated for one emitter.
+// Assembles GLSL from the physics files, the shaders around them, and code that is generated for one emitter.
 #pragma once
 
 #include <string>
@@ -7,34 +7,35 @@
 
 namespace mote::gl {
 
-/// A program's text. `#include "name"` lines stand for files of core/physics and render/shaders. The
-/// vertex shader has VERTEX_SHADER defined, so one file can hold both stages.
+/// A program's text, before expand(). An `#include "name"` line stands for a file of core/physics or render/shaders.
+/// The vertex shader has VERTEX_SHADER defined, so one file can hold both stages.
 struct ProgramSource {
     std::string vertex;
-    std::string fragment;
-    std::vector<std::string> captured;  // by transform feedback
-    bool interleaved = false;
-    std::string host_fragment;  // compiled as it is, beside Mote's
+    std::string fragment;               ///< It is empty if the program is only for transform feedback.
+    std::vector<std::string> captured;  ///< The outputs that transform feedback captures, with their `mote_` prefix.
+    bool interleaved = false;           ///< The outputs go into one buffer, instead of one each.
+    std::string host_fragment;  ///< The host's shading code, which is compiled as a separate shader, unexpanded.
     auto operator<=>(const ProgramSource&) const = default;
 };
 
+/// Returns an #include line for each file.
 std::string include(std::initializer_list<std::string_view> files);
-/// Complete GLSL: the version, the prelude and the free physics, then the text with its files filled in. Every
-/// global name gets the prefix `mote_`, so that none meets one of a host's.
+/// Returns a complete shader: the version, the prelude, the physics that needs no emitter, and then `text` with its
+/// #include lines replaced. Every global name gets the prefix `mote_`, so that none clashes with a host's.
 std::string expand(const std::string& text);
 
-/// Specialised for the emitter's features, shape, forces, colliders and expressions, but not for their values.
-/// It captures `outputs`, which are at most four streams.
+/// Returns the program that runs a kernel on one emitter and captures `outputs`, which are at most four streams. It is
+/// specialised for the emitter's features, shape, forces, colliders and expressions, but not for their values.
 ProgramSource step_source(std::span<const std::uint32_t> table, const Job& job, const EmitterLayout& layout,
                           std::span<const std::uint32_t> assets, std::span<const int> outputs, Kernel kernel);
 
-/// The streams that a host's own shaders and kernels are given, which the public API fixes as the first four.
+/// The number of streams that a host's own shaders and kernels are given. The public API fixes them as the first four.
 inline constexpr int host_stream_count = 4;
 
-/// The start of a vertex shader that looks at the particles of an emitter with these features.
+/// Returns the start of a vertex shader that reads the particles of an emitter with these features.
 std::string particle_vertex_source(std::uint32_t features);
 
-/// The same for any emitter, complete but for its #version line, for a host's own shader.
+/// Returns the text of vertex_glsl(). It works for any emitter, and is already expanded, but has no #version line.
 std::string host_vertex_source();
 
 }  // namespace mote::gl

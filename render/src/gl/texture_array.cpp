@@ -6,7 +6,8 @@
 
 namespace mote::gl {
 
-// A smaller texture lies in its layer's corner, with its edges repeated so that its mipmaps do not fade.
+// Every layer is as large as the largest texture. A smaller texture lies in its layer's corner, and its edge texels
+// fill the rest, so that its mipmaps do not fade at the edges.
 TextureArray::TextureArray(std::span<const std::shared_ptr<const mote::Texture>> textures)
     : width_(std::ranges::max(textures, {}, &mote::Texture::width)->width),
       height_(std::ranges::max(textures, {}, &mote::Texture::height)->height) {

@@ -12,8 +12,8 @@ public:
     explicit TextureArray(std::span<const std::shared_ptr<const mote::Texture>> textures);
 
     void bind() const { bind_texture(Unit::sprite_textures, GL_TEXTURE_2D_ARRAY, array_); }
-    /// Returns the size of an emitter's flipbook cell within its layer, the number of columns, and the layer. The
-    /// host's textures have negative layers.
+    /// Returns the `atlas` uniform for the emitter at `index`: the width and height of a flipbook cell in texture
+    /// coordinates, the number of columns, and the layer. The host's textures have layers -1 to -4.
     [[nodiscard]] std::array<float, 4> atlas_of(const Plan& plan, std::size_t index) const;
 
 private:

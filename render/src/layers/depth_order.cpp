@@ -37,6 +37,7 @@ GLuint DepthOrder::finish(const GlDraw& draw) {
     return order_;
 }
 
+// Reads the pending keys from GL, waiting for them if they are not finished.
 void DepthOrder::collect_keys() {
     for (const SlotRange& range : pending_) {
         key_buffer_.read(range.first * sizeof(std::uint32_t), &keys_[range.first], range.count * sizeof(std::uint32_t));
@@ -44,8 +45,8 @@ void DepthOrder::collect_keys() {
     fence_.reset();
 }
 
-// A shader computes the keys. Unless the order must be exact, it comes from the last keys that GL has finished, and
-// nothing waits.
+// Computes the keys with a shader. The first draw waits for them, and so does every draw that needs an exact order.
+// Other draws sort by the latest keys that GL has finished, and do not wait.
 void DepthOrder::read_back_keys(const GlDraw& draw) {
     static const gl::ProgramSource source{.vertex = gl::include({"depth_keys.vert"}), .captured = {"mote_key"}};
     const bool must_wait = !fence_;

@@ -5,13 +5,13 @@
 
 namespace mote {
 
-/// Puts the numbers of a layer's live slots into a GL buffer, from far to near, in the best way that the backend
-/// offers.
+/// Sorts a layer's live slots from far to near, into a GL buffer of slot numbers that count across all emitters. The
+/// backend sorts them if it can. Otherwise the CPU sorts keys that come from the backend or from a shader.
 class DepthOrder {
 public:
-    /// Does the backend's part. Call it from GlLayer::prepare().
+    /// Has the backend sort the slots or compute their keys, if it can. Call it from GlLayer::prepare().
     void prepare(const LayerInput& input);
-    /// Does the rest, and returns the buffer. Rasterisation must be off, since this may run transform feedback.
+    /// Completes the sort, and returns the buffer. Rasterisation must be off, since this may run transform feedback.
     GLuint finish(const GlDraw& draw);
 
 private:
@@ -24,7 +24,7 @@ private:
     RadixSort sort_;
     gl::Buffer order_;
 
-    // These hold the keys that are on their way back from GL.
+    // These track the keys that a shader has been asked for, and that have not been read back yet.
     gl::Buffer key_buffer_;
     std::vector<SlotRange> pending_;
     std::unique_ptr<std::remove_pointer_t<GLsync>, void (*)(GLsync)> fence_{nullptr,

@@ -18,7 +18,7 @@ struct LayerInput {
 /// What a layer can use while it draws with GL.
 struct GlDraw : LayerInput {
     GlContext& gl;
-    const ParticleBindings& particles;  ///< It is open only for the particles group.
+    const ParticleBindings& particles;  ///< It is valid only for layers of the particles group.
     const SceneView& scene;
     const RenderSettings& daylight;  ///< The settings whose sun, sky and haze light the surfaces.
     bool exact_order;                ///< As in RendererOptions.
@@ -51,14 +51,15 @@ public:
     CpuLayer& operator=(const CpuLayer&) = delete;
     virtual ~CpuLayer() = default;
 
-    /// `depths` is the opaque layers' depth buffer, in rows from the bottom, or null if there are none.
+    /// Queues the layer on the canvas. `depths` is the opaque layers' depth buffer, in rows from the bottom, or null if
+    /// there are none.
     virtual void add_to(Canvas& canvas, const LayerInput& input, const float* depths) = 0;
 };
 
-/// Whether any of these jobs' emitters is blended by alpha.
+/// Returns whether any of these jobs' emitters is blended by alpha.
 bool any_blended_by_alpha(const Effect& effect, const JobList& list);
 
-/// For LayerType's `make_gl` and `make_cpu`.
+/// A factory for LayerType's `make_gl` and `make_cpu`.
 template <class Layer, class Interface>
 std::unique_ptr<Interface> make_layer() {
     return std::make_unique<Layer>();

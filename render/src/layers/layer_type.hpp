@@ -36,13 +36,14 @@ struct LayerType {
     /// Any other layer says whether an effect has something for it to draw.
     bool (*is_in_effect)(const Effect& effect) = nullptr;
 
-    /// A backend can draw it with Backend::splat(). That adds light over everything else, in no order.
+    /// A backend can draw the layer with Backend::splat(), which adds light over everything else, in no order.
     bool splatted = false;
-    /// It sorts its particles by depth when any are blended by alpha, so other systems' splats must not go over it.
+    /// The layer sorts its particles by depth when any are blended by alpha, so other systems' splats must not be added
+    /// over it.
     bool sorts_by_depth = false;
     /// Says whether the CPU's rasteriser can draw this emitter's part of the layer. Null means that it never can.
     bool (*cpu_can_draw)(const Emitter& emitter) = nullptr;
-    /// On the CPU, it goes behind the opaque layers.
+    /// The CPU's rasteriser tests the layer against the opaque layers' depth.
     bool cpu_tests_depth = false;
 
     /// These make the state that draws the layer for one system. The second is needed only with `cpu_can_draw`.

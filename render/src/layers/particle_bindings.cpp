@@ -15,7 +15,7 @@ void ParticleBindings::upload(const GlContext& gl, Simulation& simulation, const
     table_.upload(list.table);
 }
 
-// The backend writes straight into the mapped buffer.
+// Has the backend write the jobs' live ranges directly into the mapped staging buffer.
 void ParticleBindings::copy_streams(const JobList& list) {
     const Layout& layout = simulation_->layout();
     staging_.reserve(layout.entries * sizeof(StreamEntry), GL_STREAM_DRAW);

@@ -34,7 +34,7 @@ private:
     void bind_streams(const Job& job, std::uint32_t first_slot, GLuint divisor) const;
 
     Simulation* simulation_ = nullptr;
-    bool copied_ = false;  // The streams are in `mirror_`, not in the backend's own buffers.
+    bool copied_ = false;  // The streams are in `staging_`, not in the backend's own buffers.
     gl::Buffer staging_;
     gl::Table table_;
 };

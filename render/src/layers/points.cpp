@@ -9,7 +9,7 @@ namespace {
 
 void draw_points(const GlDraw& draw, records::ViewUniforms view) {
     static const gl::ProgramSource source{gl::include({"points.glsl"}), gl::include({"points.glsl"})};
-    // A driver need offer no point larger than one pixel.
+    // A driver's largest point may be as small as one pixel, so fall back to the footprints that it can draw.
     const float max_size = draw.gl.max_point_size;
     view.filtered = max_size >= 2 ? view.filtered : 0;
     view.round_from = max_size >= 3 ? view.round_from : 1e30F;
@@ -38,7 +38,7 @@ public:
     }
 };
 
-// Where the backend cannot splat, additive points give the same picture.
+// Draws splats as additive points, which give the same picture, when the backend does not splat them.
 class GlSplats final : public GlLayer {
 public:
     void draw(const GlDraw& draw) override {
@@ -47,7 +47,7 @@ public:
     }
 };
 
-// Where splats must take their place in depth, the CPU draws them as sprites with no texture.
+// Draws splats as untextured sprites, when other things must be able to hide them.
 class CpuSplats final : public CpuLayer {
 public:
     void add_to(Canvas& canvas, const LayerInput& input, const float* depths) override {

@@ -6,6 +6,7 @@
 namespace mote {
 namespace {
 
+// Copies the job's live positions into a ribbon history, in which slot 0 goes to `first_entry`.
 void copy_positions(const ParticleBindings& bindings, const Job& job, GLuint buffer, std::size_t first_entry) {
     const BufferPlace source = bindings.stream_place(job.emitter, records::STREAM_POSITION);
     glBindBuffer(GL_COPY_READ_BUFFER, source.buffer);
@@ -19,7 +20,7 @@ void copy_positions(const ParticleBindings& bindings, const Job& job, GLuint buf
     glBindBuffer(GL_COPY_READ_BUFFER, 0);
 }
 
-// The copies are made within GL, so ribbons cost the backends nothing.
+// The positions are copied from one GL buffer to another, so ribbons need no work from the backends.
 class GlRibbons final : public GlLayer {
 public:
     void draw(const GlDraw& draw) override {

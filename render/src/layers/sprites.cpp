@@ -10,8 +10,10 @@
 namespace mote {
 namespace {
 
-// A sorted draw reads each sprite's number from this attribute. In a compatibility profile, a draw needs attribute 0.
+// A sorted draw reads each sprite's index from this attribute. It is 0 because a compatibility profile needs attribute
+// 0 to be enabled.
 constexpr GLuint index_attribute = 0;
+// The number of vec4s in the shaders' SpriteInstance.
 constexpr std::size_t instance_texels = 5;
 constexpr std::size_t instance_bytes = instance_texels * 4 * sizeof(float);
 
@@ -54,6 +56,7 @@ unsigned bind_scene_textures(const GlDraw& draw) {
     return variant;
 }
 
+// Puts the program for one job in use, and tells it where the emitter's flipbook lies in the texture array.
 const gl::Program& use_for_job(const GlDraw& draw, const gl::ProgramSource& source, const gl::TextureArray& textures,
                                const Job& job) {
     const gl::Program& program = draw.use(source, job.features);
@@ -61,7 +64,7 @@ const gl::Program& use_for_job(const GlDraw& draw, const gl::ProgramSource& sour
     return program;
 }
 
-// Sprites that only add light need no order, so they are instanced straight from the streams.
+// Additive sprites need no sorting, so they are instanced directly from the streams.
 void draw_unsorted(const GlDraw& draw, const gl::TextureArray& textures, unsigned variant) {
     static const Variants sources =
         variants_of({"sprite_instance.glsl", "make_sprite_instance.glsl", "sprite_corner.glsl", "sprites.vert"});
@@ -92,7 +95,8 @@ public:
     }
 
 private:
-    // Transform feedback keeps each slot's quad, so that one draw can take all the emitters' quads in any order.
+    // Stores each slot's SpriteInstance by transform feedback, so that one draw can take all the emitters' sprites in
+    // any order.
     void capture_instances(const GlDraw& draw, const gl::TextureArray& textures) {
         static const gl::ProgramSource source{
             .vertex = gl::include({"sprite_instance.glsl", "make_sprite_instance.glsl", "capture_sprites.vert"}),
@@ -117,6 +121,7 @@ private:
             order = order_.finish(draw);
             capture_instances(draw, textures);
         }
+        // Draw one instance for each entry of `order`, which replaces the streams as the only vertex input.
         draw.use(sources.at(variant));
         draw.gl.bind_buffer_texture(gl::Unit::sprite_instances, GL_RGBA32F, instances_,
                                     draw.simulation.layout().slots * instance_texels, "the sorted sprites");

@@ -5,7 +5,7 @@
 
 namespace mote {
 
-/// Returns the body of a program whose two stages are in this file, with the daylight functions available.
+/// Returns the body of a program whose two stages are in `file`, with the daylight functions available.
 gl::ProgramSource surface_source(std::string_view file);
 
 /// Puts a surface's program in use and sets its daylight. The unit square is scaled by `size` and placed at `corner`.

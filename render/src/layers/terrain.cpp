@@ -5,6 +5,7 @@
 namespace mote {
 namespace {
 
+// Binds a height field as a texture, which is uploaded the first time and then shared through the context.
 void bind_heights(GlContext& gl, const std::shared_ptr<const Asset>& asset) {
     const gl::Texture& heights = gl.asset_textures.get({&asset, 1}, [&] {
         gl::Texture texture;
