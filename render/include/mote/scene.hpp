@@ -1,4 +1,5 @@
-// Particles in a host's own renderer. Every call here leaves the context's state as it found it.
+// Particles in a host's own renderer. Every call here leaves the GL context's state as it found it. End any transform
+// feedback, query or conditional rendering before a call.
 #pragma once
 
 #include <array>
@@ -7,58 +8,96 @@
 
 namespace mote {
 
-/// The host's say in each fragment, for fog and lights.
+/// The host's own code for each fragment, such as fog and lighting.
 struct Shading {
-    /// GLSL 3.30, without a #version line, that defines `vec4 mote_shade(vec4 color, vec3 position)`. It takes and
-    /// returns premultiplied colour, at a position in the world. Names that start with `mote_` are Mote's.
+    /// GLSL 3.30, without a #version line, that defines `vec4 mote_shade(vec4 color, vec3 position)`. The function
+    /// takes and returns premultiplied colour, and `position` is in world space. Other names that start with `mote_`
+    /// are reserved. Empty text means no shading. The Context keeps the programs of every distinct text, so put values
+    /// that change in uniforms. Text that does not compile makes draw() throw Error, with the driver's log.
     std::string glsl;
-    /// Called with each program that is about to draw, which is in use. It may set uniforms and nothing else.
-    /// Texture units below 32 and uniform-buffer bindings below 33 hold what the host has bound.
+    /// Optional. draw() calls this on its own thread with each program that contains `glsl`, while that program is in
+    /// use and before it draws, which may be many times in one call. Mote owns the program. The callback may set
+    /// uniforms, but must not change other GL state or call Mote. An exception that it throws reaches draw()'s caller.
+    /// Texture units below 32 and uniform-buffer bindings below 33 still hold what the host bound.
     std::function<void(unsigned program)> set_uniforms;
 };
 
+/// The host's camera and resources for one draw(). The host owns all that it points to or names, and Mote uses none of
+/// that after the call.
 struct SceneView {
-    /// Sixteen floats each, column-major, as OpenGL takes them.
+    /// The world-to-eye matrix: 16 floats in column-major order, as OpenGL takes them. Required, finite and invertible.
     const float* view = nullptr;
+    /// The eye-to-clip matrix, with the same layout and conditions. Either handedness and any clip control work.
+    /// Reversed Z is detected from a perspective matrix; with an orthographic one, set the depth function to GL_GREATER
+    /// or GL_GEQUAL.
     const float* projection = nullptr;
+    /// Tests against the framebuffer's depth. If this is false, depth is neither tested nor written.
     bool depth_test = true;
-    /// A 2D copy of the scene's depth, the size of the framebuffer, for sprites to fade into; or 0.
+    /// A GL_TEXTURE_2D that holds a copy of the scene's depth, the size of the framebuffer; or 0. With one, sprites
+    /// fade where they near the scene, and the scene shows through shallow water.
     unsigned depth_texture = 0;
-    /// The 2D textures that effects name as "host:0" to "host:3", with straight alpha and their top row first.
+    /// The GL_TEXTURE_2D textures that effects name as "host:0" to "host:3", with straight alpha and their top row
+    /// first. They are sampled with their own filter settings. An entry may be 0 unless a sprite that is drawn uses it.
     std::array<unsigned, 4> textures{};
+    /// The host's fragment shading, or null for none.
     const Shading* shading = nullptr;
 };
 
-/// Draws into the bound framebuffer and viewport, under its depth, with no tone mapping or post-processing.
-/// Terrain comes first and writes depth, then water, then the systems in order, each sorted within itself.
-/// What they need for this lasts as long as they do.
+/// Draws into the first draw buffer of the bound framebuffer, in its viewport and under its depth, with no tone mapping
+/// or post-processing. Colour is written as linear to a float target, through GL's conversion to an sRGB one, and
+/// gamma-encoded to any other. Terrain comes first and alone writes depth, then water, then the systems in the order
+/// given, each sorted within itself. GL's state is saved once for each call, so pass all systems together.
+/// `context` must be current, and a `gl` system must have been made with it. Each system keeps the buffers that it
+/// needs, and a reference to the context, until the system is destroyed; the context must be current then too. The
+/// sprite and terrain textures that Mote uploads stay for as long as any system or PreparedEffect uses them.
+/// Throws InputError for a null system, a missing or singular matrix, an incomplete framebuffer or a missing host
+/// texture, and Error if the driver fails.
 void draw(const Context& context, std::span<System* const> systems, const SceneView& scene);
+/// Draws one system in the same way.
 void draw(const Context& context, System& system, const SceneView& scene);
 
+/// Where one emitter's particles lie in GL buffers. Mote owns the buffers, and the host may only read them. All fields
+/// are zero if the emitter has no live ranges.
 struct EmitterBuffers {
-    /// Each is three floats and a word: position and birth; velocity and a tag that is odd while alive; then, if the
-    /// emitter has them, its own colour and size; and its position at birth and own lifetime.
+    /// Each stream has 16 bytes for each slot: three floats and a 32-bit word. They hold the state at the last step.
+    /// - Stream 0 has the position, in units, and the time of birth, in ticks.
+    /// - Stream 1 has the velocity, in units/s, and a tag that is odd while the particle is alive.
+    /// - Stream 2 has the particle's own colour and size, if the emitter has them.
+    /// - Stream 3 has the particle's position at birth and its own lifetime, if the emitter has them.
     std::array<BufferPlace, 4> streams;
-    /// For vertex_glsl(): bind `block_bytes` from here to the uniform block `mote_EmitterBlock`.
+    /// The emitter's record, for vertex_glsl(). Bind `block_bytes` from here to the uniform block `mote_EmitterBlock`.
     BufferPlace block;
+    /// The length of that range, in bytes.
     std::size_t block_bytes = 0;
+    /// The slots to draw. Some of them may be dead, so test each one's tag, or `alive` from mote_vertex().
     LiveRanges ranges;
 };
 
-/// For hosts that draw for themselves; one for each emitter. Valid until the system is next used.
+/// Returns each emitter's buffers, in the effect's order, for a host that draws with its own shaders. If the backend
+/// does not keep its particles in GL buffers, they are first copied into one. The result is valid until the system is
+/// next used. The rules for `context` are those of draw().
 std::vector<EmitterBuffers> gl_buffers(const Context& context, System& system);
 
-/// GLSL 3.30 to put after a vertex shader's #version line. It reads stream i from the uvec4 attribute at location i,
-/// and defines `mote_Vertex mote_vertex(int slot)`, with the members alive, position, velocity, color (with
-/// intensity, and straight alpha), size, angle, age and life.
+/// Returns GLSL 3.30 to put after a vertex shader's #version line. The reference is always valid. It reads
+/// stream i from the uvec4 attribute at location i, and defines `mote_Vertex mote_vertex(int slot)`, whose members are:
+/// - `alive`, which is false for a slot that must not be drawn.
+/// - `position`, in world space at the system's present time, and `velocity`, in units/s.
+/// - `color`, which is linear with straight alpha, and includes intensity but not exposure.
+/// - `size`, the diameter in units, and `angle`, in degrees.
+/// - `age`, in seconds, and `life`, the fraction of the lifetime that has passed, from 0 to 1.
 const std::string& vertex_glsl();
 
+/// Where one emitter's particles lie in CUDA's device memory, which Mote owns.
 struct EmitterPointers {
-    std::array<const void*, 4> streams{};  ///< in device memory, as in EmitterBuffers; null if absent
+    /// The address of slot 0 of each stream, laid out as in EmitterBuffers. An address is null if the emitter lacks
+    /// that stream or has no live ranges.
+    std::array<const void*, 4> streams{};
+    /// The slots that may be alive.
     LiveRanges ranges;
 };
 
-/// For a `cuda` system. Use them on SystemOptions::cuda_stream, or after System::wait(), until the system is next used.
+/// Returns each emitter's pointers, in the effect's order. Read through them on SystemOptions::cuda_stream, or after
+/// System::wait(). They are valid until the system is next used. Throws InputError unless the backend is `cuda`.
 std::vector<EmitterPointers> cuda_pointers(System& system);
 
 }  // namespace mote
