@@ -158,9 +158,9 @@ TEST_F(Host, HostTextureAndShadingAreUsed) {
     EXPECT_LT(glm::distance(pixel(32, 44), {0.2F, 0, 0, 0.2F}), 1e-3);
     // The host's GLSL declares names that Mote's own shaders also use, to check that they do not clash.
     Shading shading{
-        "uniform float light; float saturate(float x) { return x; } const float PI = 3.0;\n"
-        "vec4 mote_shade(vec4 color, vec3 position) { return vec4(light, saturate(position.z), PI, 0.0); }",
-        [](unsigned program) { glUniform1f(glGetUniformLocation(program, "light"), 7); }};
+        "uniform float frag_color; float saturate(float x) { return x; } const float PI = 3.0;\n"
+        "vec4 mote_shade(vec4 color, vec3 position) { return vec4(frag_color, saturate(position.z), PI, 0.0); }",
+        [](unsigned program) { glUniform1f(glGetUniformLocation(program, "frag_color"), 7); }};
     scene.shading = &shading;
     for (const char* keys : {"renderer = 'points'", "renderer = 'sprites'", "blend = 'alpha'"}) {
         clear(1);
