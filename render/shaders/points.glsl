@@ -15,6 +15,7 @@ void main() {
     Splat splat = splat_of(view, shaded);
     bool large = splat.diameter > view.round_from;
     float diameter = min(splat.diameter, view.round_to);
+    // The colour is scaled so that the total light is the same whichever footprint is used.
     particle_color =
         premultiplied_color(shaded) * (large ? splat.area / (diameter * diameter * DOT_COVERAGE) : splat.area);
     footprint = vec3(viewport_corner + vec2(splat.x, view.upside_down != 0u ? splat.y : float(view.height) - splat.y),
