@@ -56,7 +56,7 @@ std::unique_ptr<Backend> make_backend(const SystemOptions& options, const std::o
         }
     }
     if (kind == BackendKind::gl && !context) {
-        throw Error("the gl backend cannot run: there is no OpenGL context");
+        throw Error("the gl backend cannot run: there is no OpenGL context; provide one, or use the cpu backend");
     }
     if (kind == BackendKind::gl || (kind == BackendKind::automatic && context && steps_on_a_gpu(context->info()))) {
         return std::make_unique<FeedbackBackend>(context->gl(), options.threads);

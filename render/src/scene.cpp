@@ -36,7 +36,9 @@ Encoding encoding_of(GLint framebuffer) {
                              : buffer == GL_FRONT || buffer == GL_FRONT_LEFT ? GL_FRONT_LEFT
                                                                              : GL_BACK_LEFT;
     if (glCheckFramebufferStatus(GL_DRAW_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE || buffer == GL_NONE) {
-        throw InputError("the bound framebuffer is incomplete, or has no colour buffer to draw into");
+        throw InputError(
+            "the bound framebuffer is incomplete, or has no colour buffer to draw into; bind a complete framebuffer "
+            "whose first draw buffer is not GL_NONE");
     }
     const auto query = [&](GLenum name) {
         GLint value = 0;
@@ -56,7 +58,8 @@ struct HostCamera {
 // Derives the view uniforms from the host's matrices, viewport and clip control.
 HostCamera camera_of(const SceneView& scene, const gl::HostState& host) {
     if (scene.view == nullptr || scene.projection == nullptr) {
-        throw InputError("a scene needs its view and projection matrices");
+        throw InputError(
+            "a scene needs its view and projection matrices; set SceneView::view and SceneView::projection");
     }
     const glm::dmat4 view = glm::make_mat4(scene.view);
     const glm::dmat4 clip = glm::dmat4(glm::make_mat4(scene.projection)) * view;
@@ -113,7 +116,7 @@ void draw(const Context& context, std::span<System* const> systems, const SceneV
     frame.clear();
     for (System* system : systems) {
         if (system == nullptr) {
-            throw InputError("draw: a system is null");
+            throw InputError("draw: a system is null; remove it from the list");
         }
         // The camera is the host's, but each effect keeps its own exposure and filter.
         const records::ViewUniforms effect_uniforms =
@@ -163,7 +166,9 @@ std::vector<EmitterPointers> cuda_pointers(System& system) {
     Simulation& simulation = system.simulation();
     Backend& backend = simulation.backend();
     if (!backend.capabilities().device_streams) {
-        throw InputError("only a system on the cuda backend has device pointers");
+        throw InputError(
+            "only a system on the cuda backend has device pointers; create it with BackendKind::cuda, or use "
+            "gl_buffers()");
     }
     std::vector<EmitterPointers> all(simulation.layout().emitters.size());
     for (const Job& job : simulation.frame_snapshot().live.jobs) {

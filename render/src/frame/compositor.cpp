@@ -15,11 +15,11 @@ namespace {
 const RendererOptions& validated(const RendererOptions& options, const std::optional<Context>& context) {
     constexpr int max_side = 16384;
     if (options.width < 1 || options.height < 1 || options.width > max_side || options.height > max_side) {
-        throw InputError(fmt::format("a picture is from 1 to {} pixels a side, not {} x {}", max_side, options.width,
-                                     options.height));
+        throw InputError(fmt::format("a picture must be from 1 to {} pixels a side, not {} x {}", max_side,
+                                     options.width, options.height));
     }
     if (options.post == PostChain::gl && !context) {
-        throw InputError("the GL post chain needs a context");
+        throw InputError("the GL post chain needs a context; give the renderer one, or use PostChain::cpu");
     }
     return options;
 }

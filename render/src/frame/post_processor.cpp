@@ -47,7 +47,7 @@ const Image& PostProcessor::image() {
 
 const LinearImage& PostProcessor::light() {
     if (!options_.keep_light) {
-        throw InputError("light() needs a renderer made with keep_light");
+        throw InputError("light() needs a renderer made with keep_light; set RendererOptions::keep_light");
     }
     linear_.rgba.resize(4 * width_ * height_);
     if (std::exchange(light_is_current_, true)) {
@@ -69,7 +69,7 @@ const LinearImage& PostProcessor::light() {
 
 void PostProcessor::present(int width, int height) {
     if (!gl_) {
-        throw InputError("present() needs a renderer with an OpenGL context");
+        throw InputError("present() needs a renderer with an OpenGL context; pass a Context to its constructor");
     }
     const GlContext::StateGuard guard(*gl_);
     const gl::RenderTarget& picture = target(picture_, GL_RGBA8);

@@ -127,7 +127,7 @@ namespace {
 GlInfo load_functions() {
     const auto text = [](GLenum name) { return std::string(reinterpret_cast<const char*>(glGetString(name))); };
     if (glGetString(GL_VERSION) == nullptr) {
-        throw Error("no OpenGL context is current on this thread");
+        throw Error("no OpenGL context is current on this thread; make one current first, or use Context::headless()");
     }
     // GLEW's function pointers are global, so only one thread may load them at a time.
     static std::mutex mutex;
@@ -135,7 +135,8 @@ GlInfo load_functions() {
     // Under EGL, GLEW reports that there is no GLX display, but only after it has loaded GL's own functions.
     const GLenum status = glewInit();
     if ((status != GLEW_OK && status != GLEW_ERROR_NO_GLX_DISPLAY) || GLEW_VERSION_3_3 == 0) {
-        throw Error(fmt::format("Mote needs OpenGL 3.3, and this is {}", text(GL_VERSION)));
+        throw Error(fmt::format("Mote needs OpenGL 3.3, and this is {}; request a context of version 3.3 or later",
+                                text(GL_VERSION)));
     }
     GlInfo info{text(GL_RENDERER), text(GL_VERSION)};
     info.software = std::ranges::any_of(
@@ -190,8 +191,8 @@ const gl::Program& GlContext::draw_program(const gl::ProgramSource& body, std::u
 void GlContext::bind_buffer_texture(gl::Unit unit, GLenum format, GLuint buffer, std::size_t texels,
                                     std::string_view what) {
     if (texels > max_buffer_texels) {
-        throw Error(
-            fmt::format("{} take {} texels, and this GL driver's limit is {}", what, texels, max_buffer_texels));
+        throw Error(fmt::format("{} take {} texels, and this GL driver's limit is {}; make the effect smaller", what,
+                                texels, max_buffer_texels));
     }
     gl::bind_texture(unit, GL_TEXTURE_BUFFER, buffer_textures_[unit]);
     glTexBuffer(GL_TEXTURE_BUFFER, format, buffer);

@@ -19,7 +19,7 @@ Context Context::headless(Driver driver) {
         CGLReleasePixelFormat(format);
     }
     if (context == nullptr) {
-        throw Error(driver == Driver::hardware ? "macOS has no GPU with OpenGL 4.1"
+        throw Error(driver == Driver::hardware ? "macOS has no GPU with OpenGL 4.1; allow software rendering"
                                                : "macOS has no driver with OpenGL 4.1");
     }
     std::shared_ptr<void> owner(context, [](CGLContextObj owned) {

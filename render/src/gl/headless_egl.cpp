@@ -91,7 +91,7 @@ Context Context::headless(Driver driver) {
     }
     throw Error(
         driver == Driver::hardware
-            ? "EGL has no GPU with OpenGL 3.3"
+            ? "EGL has no GPU with OpenGL 3.3; install the GPU's EGL driver, or allow software rendering"
             : "EGL has no driver with OpenGL 3.3; on Debian or Ubuntu, install libegl-mesa0 and libgl1-mesa-dri");
 }
 

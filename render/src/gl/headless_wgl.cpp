@@ -50,11 +50,11 @@ bool open_context(HiddenWindow& hidden) {
 Context Context::headless(Driver driver) {
     const auto hidden = std::make_shared<HiddenWindow>();
     if (!open_context(*hidden)) {
-        throw Error("Windows has no driver with OpenGL 3.3");
+        throw Error("Windows has no driver with OpenGL 3.3; install the GPU maker's driver");
     }
     Context context(std::make_shared<GlContext>(hidden));
     if (driver == Driver::hardware && context.info().software) {
-        throw Error("Windows has no GPU with OpenGL 3.3");
+        throw Error("Windows has no GPU with OpenGL 3.3; install the GPU maker's driver, or allow software rendering");
     }
     return context;
 }

@@ -88,7 +88,9 @@ void allocate_texture(GLuint texture, GLsizei width, GLsizei height, GLenum form
     GLint max_size = 0;
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &max_size);
     if (width > max_size || height > max_size) {
-        throw Error(fmt::format("a picture of {} x {} is beyond this GL driver's {} a side", width, height, max_size));
+        throw Error(
+            fmt::format("a picture of {} x {} exceeds this GL driver's limit of {} pixels a side; use a smaller size",
+                        width, height, max_size));
     }
     const bool integer = format == GL_RG32UI;
     glBindTexture(GL_TEXTURE_2D, texture);
@@ -100,7 +102,8 @@ void allocate_texture(GLuint texture, GLsizei width, GLsizei height, GLenum form
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
     if (glGetError() == GL_OUT_OF_MEMORY) {
-        throw Error(fmt::format("a picture of {} x {} does not fit in the GPU's memory", width, height));
+        throw Error(
+            fmt::format("a picture of {} x {} does not fit in the GPU's memory; use a smaller size", width, height));
     }
 }
 
@@ -112,7 +115,9 @@ RenderTarget::RenderTarget(std::size_t columns, std::size_t rows, GLenum format)
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
     glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
     if (glCheckFramebufferStatus(GL_FRAMEBUFFER) != GL_FRAMEBUFFER_COMPLETE) {
-        throw Error(fmt::format("OpenGL cannot draw into a picture of {} x {}", width, height));
+        throw Error(
+            fmt::format("OpenGL cannot draw into a picture of {} x {}: the driver reports an incomplete framebuffer",
+                        width, height));
     }
     constexpr std::array<float, 4> black{};
     glClearBufferfv(GL_COLOR, 0, black.data());

@@ -20,7 +20,8 @@ TextureArray::TextureArray(std::span<const std::shared_ptr<const mote::Texture>>
     glGetTexLevelParameteriv(GL_TEXTURE_2D_ARRAY, 0, GL_TEXTURE_DEPTH, &actual_layers);
     if (actual_layers != std::ssize(textures)) {
         throw Error(
-            fmt::format("this GL driver cannot hold {} sprite textures of {} x {}", textures.size(), width, height));
+            fmt::format("this GL driver cannot hold {} sprite textures of {} x {}; use fewer or smaller textures",
+                        textures.size(), width, height));
     }
     std::vector<std::array<std::uint16_t, 4>> texels(width_ * height_);
     GLint layer = 0;
