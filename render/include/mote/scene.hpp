@@ -15,7 +15,7 @@ struct Shading {
     /// are reserved. Empty text means no shading. The Context keeps the programs of every distinct text, so put values
     /// that change in uniforms. Text that does not compile makes draw() throw Error, with the driver's log.
     std::string glsl;
-    /// Optional. draw() calls this on its own thread with each program that contains `glsl`, while that program is in
+    /// Optional. It is called on draw()'s thread with each program that contains `glsl`, while that program is in
     /// use and before it draws, which may be many times in one call. Mote owns the program. The callback may set
     /// uniforms, but must not change other GL state or call Mote. An exception that it throws reaches draw()'s caller.
     /// Texture units below 32 and uniform-buffer bindings below 33 still hold what the host bound.
@@ -78,8 +78,8 @@ struct EmitterBuffers {
 /// next used. The rules for `context` are those of draw().
 std::vector<EmitterBuffers> gl_buffers(const Context& context, System& system);
 
-/// Returns GLSL 3.30 to put after a vertex shader's #version line. The reference is always valid. It reads
-/// stream i from the uvec4 attribute at location i, and defines `mote_Vertex mote_vertex(int slot)`, whose members are:
+/// Returns GLSL 3.30 to put after a vertex shader's #version line. Mote owns the string, which never changes. The code
+/// reads stream i from the uvec4 attribute at location i, and defines `mote_Vertex mote_vertex(int slot)`, with:
 /// - `alive`, which is false for a slot that must not be drawn.
 /// - `position`, in world space at the system's present time, and `velocity`, in units/s.
 /// - `color`, which is linear with straight alpha, and includes intensity but not exposure.
