@@ -28,9 +28,9 @@ namespace mote::test {
 namespace {
 
 // Every loop of the step kernel, on counts that are no multiple of anything.
-const char* const everything = R"toml(
+const char* const all_paths_effect = R"toml(
     render = { trails = 0.1, blur = 3, bloom = 0.3 }
-    emitter = [{ name = 'plain', count = 50_021, lifetime = [0.1, 0.5], shape = { type = 'sphere' }, color = [[0, [1, 0, 0]], [1, [0, 1, 1]]] },
+    emitter = [{ name = 'undrawn', count = 50_021, lifetime = [0.1, 0.5], shape = { type = 'sphere' }, color = [[0, [1, 0, 0]], [1, [0, 1, 1]]] },
                { name = 'bouncy', rate = 70_001, lifetime = 0.4, spread = 180, speed = 3, size = [0.01, 0.3] },
                { name = 'pushed', burst = 1009, birth.position = 'vec3(sin(id), random, noise(id))' },
                { name = 'parent', count = 307, lifetime = 0.3, space = 'local', position = 'vec3(time)', spread = 90, speed = 4 },
@@ -43,29 +43,29 @@ const char* const everything = R"toml(
 
 // FNV-1a.
 template <class Value>
-void fold(std::uint64_t& hash, const Value& value) {
+void hash_bytes(std::uint64_t& hash, const Value& value) {
     for (const std::byte byte : std::as_bytes(std::span(&value, 1))) {
         hash = (hash ^ std::to_integer<std::uint64_t>(byte)) * 0x100000001b3ULL;
     }
 }
 
-std::pair<std::uint64_t, std::vector<std::uint8_t>> outcome(int threads) {
-    System system(parse_effect(everything), {.threads = threads});
+std::pair<std::uint64_t, std::vector<std::uint8_t>> hash_and_picture(int threads) {
+    System system(parse_effect(all_paths_effect), {.threads = threads});
     Renderer renderer({.width = 97, .height = 61, .threads = threads});
     renderer.draw_at(system, 0.5);
     std::uint64_t hash = 0xcbf29ce484222325ULL;
     for (const Particle& p : system.read().particles) {
-        fold(hash, p.id);
-        fold(hash, std::array{p.position, p.velocity, std::array{p.age, p.lifetime, 0.0F}});
+        hash_bytes(hash, p.id);
+        hash_bytes(hash, std::array{p.position, p.velocity, std::array{p.age, p.lifetime, 0.0F}});
     }
     return {hash, renderer.image().rgba};
 }
 
 TEST(Cpu, BitsDependOnNeitherThreadsNorVectorWidth) {
-    const auto expected = outcome(1);
+    const auto expected = hash_and_picture(1);
     EXPECT_EQ(expected.first, 945322714605346511ULL);
-    EXPECT_TRUE(outcome(0) == expected);
-    at_every_width([&] { return outcome(0) == expected; });
+    EXPECT_TRUE(hash_and_picture(0) == expected);
+    at_every_width([&] { return hash_and_picture(0) == expected; });
 }
 
 TEST(Cpu, SpritesAndRibbonsAreTheSameAtAnyVectorWidth) {
@@ -89,20 +89,20 @@ TEST(Cpu, FusingTheStepWithTheSplatChangesNothing) {
         "force = [{ type = 'curl' }]\nemitter = [{ count = 70_001, lifetime = 0.2 }, { rate = 90_000, lifetime = 0.1, "
         "speed = 3 }, { count = 9, renderer = 'none' }]");
     System drawn(effect);
-    System plain(effect);
+    System undrawn(effect);
     Renderer every_frame({.width = 64, .height = 64});
     Renderer once({.width = 64, .height = 64});
     for (int frame = 0; frame < 20; ++frame) {
         drawn.step();
         every_frame.draw(drawn);
     }
-    plain.step(20);
-    once.draw(plain);
+    undrawn.step(20);
+    once.draw(undrawn);
     EXPECT_EQ(every_frame.image().rgba, once.image().rgba);
     drawn.step();
     drawn.set_effect(effect);
-    plain.step();
-    EXPECT_EQ(drawn.read().particles, plain.read().particles);
+    undrawn.step();
+    EXPECT_EQ(drawn.read().particles, undrawn.read().particles);
 }
 
 TEST(Cpu, TakingManyStepsTogetherChangesNothing) {
@@ -131,7 +131,7 @@ TEST(Cpu, ASteadyFrameAllocatesNothing) {
     const char* const ribbons =
         "emitter = [{ count = 40_000, lifetime = 0.5, spread = 180, speed = 1, ribbon = { duration = 0.1, segments = 2 "
         "} }]";
-    for (const char* effect : {everything, smoke, ribbons}) {
+    for (const char* effect : {all_paths_effect, smoke, ribbons}) {
         System system(parse_effect(effect));
         Renderer renderer({.width = 320, .height = 200});
         std::size_t before = 0;

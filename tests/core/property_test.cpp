@@ -7,67 +7,71 @@
 namespace mote::test {
 namespace {
 
-int below(int limit) { return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0, limit)); }
+int random_below(int limit) { return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0, limit)); }
 
 // Ordinary values as often as the ends of the range.
-double number(const Bounds& bounds) {
-    const int kind = below(8);
+double random_number(const Bounds& bounds) {
+    const int kind = random_below(8);
     const double value = kind == 0   ? bounds.min
                          : kind == 1 ? bounds.max
                          : kind == 2 ? 0
-                                     : (below(2001) - 1000) / (kind == 3 ? 7e6 : 333.0);
+                                     : (random_below(2001) - 1000) / (kind == 3 ? 7e6 : 333.0);
     return std::clamp(bounds.min < 0 ? value : std::abs(value), bounds.min, bounds.max);
 }
 
-std::string expression(bool vector, bool per_particle, int depth = 2) {
-    const auto inner = [&](bool as_vector) { return expression(as_vector, per_particle, depth - 1); };
+std::string random_expression(bool vector, bool per_particle, int depth = 2) {
+    const auto inner = [&](bool as_vector) { return random_expression(as_vector, per_particle, depth - 1); };
     if (depth == 0) {
         const std::array<std::array<const char*, 6>, 2> leaves{
             {{"0", "1e9", "time", "age", "id", "random"},
              {"vec3(0)", "vec3(1e-9)", "pointer", "position", "velocity", "birth_position"}}};
-        return leaves.at(vector ? 1 : 0).at(static_cast<std::size_t>(below(per_particle ? 6 : 3)));
+        return leaves.at(vector ? 1 : 0).at(static_cast<std::size_t>(random_below(per_particle ? 6 : 3)));
     }
     const std::array<const char*, 6> functions{"exp", "log", "tan", "sqrt", "normalize", "-"};
-    switch (below(4)) {
-        case 0: return "(" + inner(vector) + (below(2) == 0 ? " / " : " * ") + inner(false) + ")";
-        case 1: return functions.at(static_cast<std::size_t>(below(6))) + ("(" + inner(vector) + ")");
+    switch (random_below(4)) {
+        case 0: return "(" + inner(vector) + (random_below(2) == 0 ? " / " : " * ") + inner(false) + ")";
+        case 1: return functions.at(static_cast<std::size_t>(random_below(6))) + ("(" + inner(vector) + ")");
         case 2: return (vector ? "curl(" : "noise(") + inner(true) + ")";
         default: return inner(vector);
     }
 }
 
-struct Filler {
+struct FieldRandomizer {
     const Field& field;
 
-    void operator()(bool& value) const { value = below(2) == 0; }
-    void operator()(double& value) const { value = number(field.bounds); }
-    void operator()(std::int64_t& value) const { value = std::llround(number(field.bounds)); }
-    void operator()(Vec3& value) const { value = {number(field.bounds), number(field.bounds), number(field.bounds)}; }
-    void operator()(Color& value) const { value = {number(field.bounds), number(field.bounds), number(field.bounds)}; }
+    void operator()(bool& value) const { value = random_below(2) == 0; }
+    void operator()(double& value) const { value = random_number(field.bounds); }
+    void operator()(std::int64_t& value) const { value = std::llround(random_number(field.bounds)); }
+    void operator()(Vec3& value) const {
+        value = {random_number(field.bounds), random_number(field.bounds), random_number(field.bounds)};
+    }
+    void operator()(Color& value) const {
+        value = {random_number(field.bounds), random_number(field.bounds), random_number(field.bounds)};
+    }
     void operator()(Scalar& value) const {
-        value = below(4) == 0 ? Scalar(expression(false, false)) : Scalar(number(field.bounds));
+        value = random_below(4) == 0 ? Scalar(random_expression(false, false)) : Scalar(random_number(field.bounds));
     }
     void operator()(Vector& value) const {
-        below(4) == 0 ? static_cast<void>(value = Vector(expression(true, false))) : (*this)(value.value);
+        random_below(4) == 0 ? static_cast<void>(value = Vector(random_expression(true, false))) : (*this)(value.value);
     }
     void operator()(std::vector<Color>& colors) const { (*this)(colors.emplace_back()); }
     void operator()(std::vector<std::string>& names) const { names = {"a"}; }
 
     void operator()(Range& value) const {
-        const std::array ends{number(field.bounds), number(field.bounds)};
+        const std::array ends{random_number(field.bounds), random_number(field.bounds)};
         value = {std::ranges::min(ends), std::ranges::max(ends)};
     }
 
     void operator()(std::string& value) const {
         if (field.meaning.find("vec3") != std::string_view::npos ||
             field.meaning.find("float") != std::string_view::npos) {
-            value = expression(field.key != "size", true);
+            value = random_expression(field.key != "size", true);
         }
     }
 
     template <class Value>
     void operator()(Keyed<Value>& curve) const {
-        curve.keys = {{0.25, {}}, {below(2) == 0 ? 0.25 : 1, {}}};
+        curve.keys = {{0.25, {}}, {random_below(2) == 0 ? 0.25 : 1, {}}};
         std::ranges::for_each(curve.keys, [&](Key<Value>& key) { (*this)(key.value); });
     }
 
@@ -84,11 +88,12 @@ void mutate(Effect& effect, const std::function<std::vector<Field>()>& fields) {
         const Effect before = effect;
         if (const auto* group = std::get_if<Group>(&field.target)) {
             mutate(effect, group->fields);
-        } else if (field.key == "type" || below(3) == 0) {
-            std::visit(
-                Overloaded{[&](auto* value) { Filler{field}(*value); }, [](const Group& /*group*/) {},
-                           [](const Choice& choice) { choice.set(below(static_cast<int>(choice.names.size()))); }},
-                field.target);
+        } else if (field.key == "type" || random_below(3) == 0) {
+            std::visit(Overloaded{[&](auto* value) { FieldRandomizer{field}(*value); }, [](const Group& /*group*/) {},
+                                  [](const Choice& choice) {
+                                      choice.set(random_below(static_cast<int>(choice.names.size())));
+                                  }},
+                       field.target);
             try {
                 const std::vector<EmitterNeeds> needs = check_effect(effect);
                 if (effect.prewarm * effect.step_rate > 20 || fluid_bytes(effect) > 2'000'000 ||
@@ -107,9 +112,9 @@ void mutate(Effect& effect, const std::function<std::vector<Field>()>& fields) {
 Effect random_effect() {
     Effect effect{
         .emitters = {{.name = "a"}, {.burst = 2, .parent = "a"}}, .forces = {{}, {}, {}}, .colliders = {{}, {}}};
-    (below(2) == 0 ? effect.emitters[0].count : effect.emitters[0].burst) = 70;
-    if (below(3) == 0) {
-        effect.fluid = {.size = {2, 2, 2.0 * below(2)}, .resolution = 5, .sources = {{}}};
+    (random_below(2) == 0 ? effect.emitters[0].count : effect.emitters[0].burst) = 70;
+    if (random_below(3) == 0) {
+        effect.fluid = {.size = {2, 2, 2.0 * random_below(2)}, .resolution = 5, .sources = {{}}};
         mutate(effect, [&] { return fields_of(*effect.fluid); });
         mutate(effect, [&] { return fields_of(effect.fluid->sources[0]); });
     }
@@ -125,7 +130,7 @@ Effect random_effect() {
 }
 
 // RC_PARAMS can choose another seed or more cases.
-bool holds(const std::function<void(const Effect&)>& property) {
+bool holds_for_random_effects(const std::function<void(const Effect&)>& property) {
     static std::string settings = "RC_PARAMS=seed=1 max_success=150 noshrink=1";
     if (std::getenv("RC_PARAMS") == nullptr) {
         putenv(settings.data());
@@ -138,11 +143,12 @@ bool holds(const std::function<void(const Effect&)>& property) {
 }
 
 TEST(Property, SavingThenLoadingIsTheIdentity) {
-    EXPECT_TRUE(holds([](const Effect& effect) { RC_ASSERT(parse_effect(format_effect(effect)) == effect); }));
+    EXPECT_TRUE(holds_for_random_effects(
+        [](const Effect& effect) { RC_ASSERT(parse_effect(format_effect(effect)) == effect); }));
 }
 
 TEST(Property, AnyValidEffectStaysFiniteAndWithinItsBounds) {
-    EXPECT_TRUE(holds([](const Effect& effect) {
+    EXPECT_TRUE(holds_for_random_effects([](const Effect& effect) {
         System system(effect);
         Renderer renderer({.width = 33, .height = 17, .renderer = RendererKind::splat, .keep_light = true});
         const auto finite = [](const auto& values) {

@@ -12,7 +12,7 @@ namespace {
 
 // Long enough to stream through memory; short enough that a queued particle is still in the cache.
 constexpr std::uint32_t task_slots = 16384;
-constexpr std::size_t most_deferred = 32;
+constexpr std::size_t max_deferred_phases = 32;
 
 auto block_of(const Slice& slice) { return std::pair(slice.emitter, slice.slots.first / task_slots); }
 
@@ -89,7 +89,7 @@ void CpuBackend::add_slices(const JobList& list, LiveRanges Job::*ranges, std::u
     }
 }
 
-std::size_t CpuBackend::slice_up(const JobList& list, LiveRanges Job::*ranges) {
+std::size_t CpuBackend::make_slices(const JobList& list, LiveRanges Job::*ranges) {
     slices_.clear();
     add_slices(list, ranges, 0);
     return group_slices();
@@ -99,13 +99,13 @@ std::size_t CpuBackend::slice_up(const JobList& list, LiveRanges Job::*ranges) {
 std::size_t CpuBackend::group_slices() {
     task_starts_.clear();
     std::size_t slots = 0;
-    std::size_t in_task = task_slots;
+    std::size_t slots_in_task = task_slots;
     for (std::size_t i = 0; i < slices_.size(); ++i) {
-        if (in_task >= task_slots && (i == 0 || block_of(slices_[i]) != block_of(slices_[i - 1]))) {
+        if (slots_in_task >= task_slots && (i == 0 || block_of(slices_[i]) != block_of(slices_[i - 1]))) {
             task_starts_.push_back(i);
-            in_task = 0;
+            slots_in_task = 0;
         }
-        in_task += slices_[i].slots.count;
+        slots_in_task += slices_[i].slots.count;
         slots += slices_[i].slots.count;
     }
     task_starts_.push_back(slices_.size());
@@ -113,8 +113,8 @@ std::size_t CpuBackend::group_slices() {
 }
 
 template <class Work>
-void CpuBackend::for_each_slice(std::size_t most_workers, const Work& work) {
-    workers_.run(task_starts_.size() - 1, most_workers, [&](std::size_t task, std::size_t worker) {
+void CpuBackend::for_each_slice(std::size_t max_workers, const Work& work) {
+    workers_.run(task_starts_.size() - 1, max_workers, [&](std::size_t task, std::size_t worker) {
         for (std::size_t i = task_starts_[task]; i < task_starts_[task + 1]; ++i) {
             work(slices_[i], worker);
         }
@@ -150,7 +150,7 @@ void CpuBackend::run_deferred() {
 
 void CpuBackend::run(const Pass& pass) {
     const bool can_run_ahead = large_ && pass.can_run_ahead();
-    if (!can_run_ahead || !running_ahead_ || deferred_count_ >= most_deferred) {
+    if (!can_run_ahead || !running_ahead_ || deferred_count_ >= max_deferred_phases) {
         run_deferred();
     }
     fluid_ = pass.fluid;
@@ -161,7 +161,7 @@ void CpuBackend::run(const Pass& pass) {
         if (deferring) {
             defer(pass.table, phase);
         } else {
-            for_each_slice(slice_up({pass.table, phase.jobs}, &Job::changing) / task_slots,
+            for_each_slice(make_slices({pass.table, phase.jobs}, &Job::changing) / task_slots,
                            [&](const Slice& slice, std::size_t /*worker*/) { run_kernel(phase.kernel, slice); });
         }
     }
@@ -186,13 +186,13 @@ unsigned CpuBackend::splat(const JobList& list, const records::ViewUniforms& vie
     splatted_ = true;
     if (layers < workers_.size() || !can_fuse_with_splat(list)) {
         run_deferred();
-        slice_up(list, &Job::live);
+        make_slices(list, &Job::live);
         for_each_slice(layers,
                        [&](const Slice& slice, std::size_t worker) { splat_slice(slice, view, image.layer(worker)); });
         return 0;
     }
     const DeferredPhase& deferred = deferred_[0];
-    slice_up({deferred.table, deferred.jobs}, &Job::changing);
+    make_slices({deferred.table, deferred.jobs}, &Job::changing);
     for_each_slice(layers, [&](Slice slice, std::size_t worker) {
         run_kernel(deferred.kernel, slice);
         if (const Job* job = find_job(list.jobs, slice.emitter)) {
@@ -206,13 +206,13 @@ unsigned CpuBackend::splat(const JobList& list, const records::ViewUniforms& vie
 
 std::span<const Slice> CpuBackend::host_slices(const JobList& list) {
     run_deferred();
-    slice_up(list, &Job::live);
+    make_slices(list, &Job::live);
     return slices_;
 }
 
 void CpuBackend::depth_keys(const JobList& list, const records::ViewUniforms& view, std::span<std::uint32_t> keys) {
     run_deferred();
-    for_each_slice(slice_up(list, &Job::live) / task_slots,
+    for_each_slice(make_slices(list, &Job::live) / task_slots,
                    [&](const Slice& slice, std::size_t /*worker*/) { depth_slice(slice, view, &keys[slice.base]); });
 }
 

@@ -51,9 +51,9 @@ private:
     /// Groups the slices into tasks, and returns the number of slots in them.
     std::size_t group_slices();
     /// Replaces the slices with those of these jobs, and groups them.
-    std::size_t slice_up(const JobList& list, LiveRanges Job::*ranges);
+    std::size_t make_slices(const JobList& list, LiveRanges Job::*ranges);
     template <class Work>
-    void for_each_slice(std::size_t most_workers, const Work& work);
+    void for_each_slice(std::size_t max_workers, const Work& work);
 
     Workers workers_;
     PageBuffer memory_;

@@ -37,8 +37,8 @@ private:
 };
 
 // Custom forces are interpreted for this many vectors at a time, ahead of the rest of their step.
-inline constexpr int block_vectors = 4;
-using CustomValues = Real3[block_vectors][limits::force_terms];
+inline constexpr int batch_vectors = 4;
+using CustomValues = Real3[batch_vectors][limits::force_terms];
 
 void evaluate_custom_forces(const Slice& slice, uint first, uint end, CustomValues& values);
 
@@ -54,20 +54,20 @@ HWY_NOINLINE void run_fast_path(const Slice& slice, uint first, uint end, SlotQu
         prefetch(*slice.arrays, slot);
         physics.storage.first = slot;
         if (physics.has(HAS_EXPRESSIONS)) {
-            const uint part = (slot - first) / lanes % block_vectors;
-            if (part == 0) {
+            const uint in_batch = (slot - first) / lanes % batch_vectors;
+            if (in_batch == 0) {
                 evaluate_custom_forces(slice, slot, end, custom_values);
             }
-            physics.storage.custom_values = custom_values[part];
+            physics.storage.custom_values = custom_values[in_batch];
         }
         auto particle = physics.load_particle(lane_numbers() + slot);
-        const Mask eventful = physics.step_fast_path(particle);
+        const Mask needs_general_path = physics.step_fast_path(particle);
         store_stream(position + slot, stride, stepped_words_by_stream[STREAM_POSITION],
                      make_stream_value(particle.position, particle.birth));
         store_stream(velocity + slot, stride, stepped_words_by_stream[STREAM_VELOCITY],
                      make_stream_value(particle.velocity, particle.tag));
-        for (uint left = lane_bits(eventful); left != 0; left &= left - 1) {
-            queue.push(slot + static_cast<uint>(std::countr_zero(left)));
+        for (uint remaining = lane_bits(needs_general_path); remaining != 0; remaining &= remaining - 1) {
+            queue.push(slot + static_cast<uint>(std::countr_zero(remaining)));
         }
     }
 }

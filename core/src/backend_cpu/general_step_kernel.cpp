@@ -14,11 +14,11 @@ namespace mote::HWY_NAMESPACE {
 namespace {
 
 // Any slots. Lanes past `count` repeat the first, and are never written.
-struct Scattered : Consecutive {
+struct ScatteredSlots : Consecutive {
     const uint* slots;
     uint count;
 
-    HWY_NOINLINE void fetch(int stream, uint* words) const {
+    HWY_NOINLINE void gather(int stream, uint* words) const {
         for (std::size_t component = 0; component < 4; ++component, words += lanes) {
             const uint* array = slice->arrays->words(stream, component);
             store_words(words, Uint(array[slots[0]]));
@@ -28,11 +28,11 @@ struct Scattered : Consecutive {
         }
     }
 
-    HWY_NOINLINE void scatter(int stream, uint chosen, const uint* words) const {
+    HWY_NOINLINE void scatter(int stream, uint lane_mask, const uint* words) const {
         uint* x = slice->arrays->words(stream, 0);
         const std::size_t stride = slice->arrays->stride;
-        for (uint left = chosen & (~0U >> (32 - count)); left != 0; left &= left - 1) {
-            const int lane = std::countr_zero(left);
+        for (uint remaining = lane_mask & (~0U >> (32 - count)); remaining != 0; remaining &= remaining - 1) {
+            const int lane = std::countr_zero(remaining);
             for (std::size_t component = 0; component < 4; ++component) {
                 x[component * stride + slots[lane]] = words[component * lanes + static_cast<std::size_t>(lane)];
             }
@@ -41,7 +41,7 @@ struct Scattered : Consecutive {
 
     [[nodiscard]] HWY_INLINE StreamValue read(int stream) const {
         HWY_ALIGN uint words[4][lanes];
-        fetch(stream, words[0]);
+        gather(stream, words[0]);
         return make_stream_value(
             Real3(from_bits(load_words(words[0])), from_bits(load_words(words[1])), from_bits(load_words(words[2]))),
             load_words(words[3]));
@@ -74,7 +74,7 @@ struct Scattered : Consecutive {
 void SlotQueue::flush() {
     if (count_ != 0) {
         std::fill(slots_ + count_, slots_ + lanes, slots_[0]);
-        Physics<ALL_FEATURES, Scattered> physics(slice_.bindings, {{&slice_, 0}, slots_, count_});
+        Physics<ALL_FEATURES, ScatteredSlots> physics(slice_.bindings, {{&slice_, 0}, slots_, count_});
         physics.step_slot(load_words(slots_));
         count_ = 0;
     }

@@ -15,8 +15,8 @@ namespace mote::HWY_NAMESPACE {
 
 HWY_NOINLINE void evaluate_custom_forces(const Slice& slice, uint first, uint end, CustomValues& values) {
     Physics<ALL_FEATURES, Consecutive> physics(slice.bindings, {&slice, first});
-    Real registers[most_registers * block_vectors];
-    std::size_t found = 0;
+    Real registers[most_registers * batch_vectors];
+    std::size_t custom_count = 0;
     for (int i = 0; i < physics.force_count(); ++i) {
         const uint* words = slice.bindings.force_set_block + FORCES_AT + std::ptrdiff_t{i} * FORCE_WORDS;
         const auto& force = record_at<ForceRecord>(words);
@@ -24,11 +24,11 @@ HWY_NOINLINE void evaluate_custom_forces(const Slice& slice, uint first, uint en
         if (force.type != FORCE_CUSTOM) {
             continue;
         }
-        Interpreter<block_vectors, Real*> interpreter{slice.bindings.assets + custom.program.code_at,
+        Interpreter<batch_vectors, Real*> interpreter{slice.bindings.assets + custom.program.code_at,
                                                       slice.bindings.force_set_block + custom.program.uniforms_at,
                                                       registers,
                                                       {}};
-        for (int k = 0; k < block_vectors; ++k) {
+        for (int k = 0; k < batch_vectors; ++k) {
             physics.storage.first = std::min(first + static_cast<uint>(k) * lanes, end - lanes);
             const Real drift_before = physics.force_time_of(physics.force_set.weights.drift_before,
                                                             physics.seconds_of(physics.force_set.ticks));
@@ -39,10 +39,10 @@ HWY_NOINLINE void evaluate_custom_forces(const Slice& slice, uint first, uint en
                                             physics.variables_of(midway, physics.force_set.start, drift_before)));
         }
         interpreter.run();
-        for (int k = 0; k < block_vectors; ++k) {
-            values[k][found] = interpreter.result(k);
+        for (int k = 0; k < batch_vectors; ++k) {
+            values[k][custom_count] = interpreter.result(k);
         }
-        ++found;
+        ++custom_count;
     }
 }
 

@@ -17,22 +17,22 @@ namespace {
 
 // One vector of particles' pixels and light. A filtered particle has two rows of two pixels.
 template <std::size_t Side>
-struct Deposits {
+struct SplatBatch {
     HWY_ALIGN uint pixel[lanes];
     HWY_ALIGN uint light[Side][2 * Side * lanes];
 
-    HWY_INLINE void put(const Packed& words) {
+    HWY_INLINE void store(const Packed& words) {
         hn::StoreInterleaved2(words.low.low, words.high.low, UintTag(), light[0]);
         hn::StoreInterleaved2(words.low.high, words.high.high, UintTag(), light[0] + lanes);
     }
 
-    HWY_INLINE void put(std::size_t row, const Packed& left, const Packed& right) {
+    HWY_INLINE void store(std::size_t row, const Packed& left, const Packed& right) {
         hn::StoreInterleaved4(left.low.low, left.high.low, right.low.low, right.high.low, UintTag(), light[row]);
         hn::StoreInterleaved4(left.low.high, left.high.high, right.low.high, right.high.high, UintTag(),
                               light[row] + 2 * lanes);
     }
 
-    HWY_INLINE void add_each(std::size_t lane, std::uint64_t* corner, std::size_t stride) const {
+    HWY_INLINE void add_single_pixels(std::size_t lane, std::uint64_t* corner, std::size_t stride) const {
         for (std::size_t tap = 0; tap < Side * Side; ++tap) {
             std::uint64_t words = 0;
             std::memcpy(&words, &light[tap / 2][2 * (Side * lane + tap % 2)], sizeof words);
@@ -41,13 +41,13 @@ struct Deposits {
     }
 
     // Two pixels at a time, unless one of the four would fill.
-    HWY_INLINE bool add_rows(std::size_t lane, std::uint64_t* corner, std::size_t stride) const {
+    HWY_INLINE bool try_add_pixel_pairs(std::size_t lane, std::uint64_t* corner, std::size_t stride) const {
         const hn::CappedTag<std::uint64_t, 2> pair;
         const auto* words = reinterpret_cast<const std::uint64_t*>(light) + 2 * lane;
         const auto upper = hn::Add(hn::LoadU(pair, corner), hn::Load(pair, words));
         const auto lower = hn::Add(hn::LoadU(pair, corner + stride), hn::Load(pair, words + 2 * std::size_t{lanes}));
-        const auto filled = hn::And(hn::Or(upper, lower), hn::Set(pair, scalar::splat_guards));
-        if (HWY_UNLIKELY(hn::Lanes(pair) != 2 || !hn::AllTrue(pair, hn::Eq(filled, hn::Zero(pair))))) {
+        const auto overflow = hn::And(hn::Or(upper, lower), hn::Set(pair, scalar::splat_guards));
+        if (HWY_UNLIKELY(hn::Lanes(pair) != 2 || !hn::AllTrue(pair, hn::Eq(overflow, hn::Zero(pair))))) {
             return false;
         }
         hn::StoreU(upper, pair, corner);
@@ -55,27 +55,27 @@ struct Deposits {
         return true;
     }
 
-    HWY_INLINE void add_to(std::uint64_t* pixels, std::size_t stride, const Deposits& later) const {
+    HWY_INLINE void add_to(std::uint64_t* pixels, std::size_t stride, const SplatBatch& upcoming) const {
         for (std::size_t lane = 0; lane < lanes; ++lane) {
             for (std::size_t row = 0; row < Side; ++row) {
-                hwy::Prefetch(pixels + later.pixel[lane] + row * stride);
+                hwy::Prefetch(pixels + upcoming.pixel[lane] + row * stride);
             }
-            if (Side == 1 || !add_rows(lane, pixels + pixel[lane], stride)) {
-                add_each(lane, pixels + pixel[lane], stride);
+            if (Side == 1 || !try_add_pixel_pairs(lane, pixels + pixel[lane], stride)) {
+                add_single_pixels(lane, pixels + pixel[lane], stride);
             }
         }
     }
 };
 
-HWY_NOINLINE void add_round(const ViewUniforms& view, uint chosen, const float (&values)[7][lanes],
-                            std::uint64_t* pixels) {
-    for (; chosen != 0; chosen &= chosen - 1) {
-        const int i = std::countr_zero(chosen);
-        const scalar::RoundSplat dot(view, values[0][i], values[1][i], values[2][i],
-                                     {values[3][i], values[4][i], values[5][i]}, values[6][i]);
-        for (uint row = dot.top; row < dot.bottom; ++row) {
-            for (uint column = dot.left; column < dot.right; ++column) {
-                dot.add_pixel(view, column, row, PixelSink{pixels});
+HWY_NOINLINE void add_round_splats(const ViewUniforms& view, uint lane_mask, const float (&values)[7][lanes],
+                                   std::uint64_t* pixels) {
+    for (; lane_mask != 0; lane_mask &= lane_mask - 1) {
+        const int i = std::countr_zero(lane_mask);
+        const scalar::RoundSplat round_splat(view, values[0][i], values[1][i], values[2][i],
+                                             {values[3][i], values[4][i], values[5][i]}, values[6][i]);
+        for (uint row = round_splat.top; row < round_splat.bottom; ++row) {
+            for (uint column = round_splat.left; column < round_splat.right; ++column) {
+                round_splat.add_pixel(view, column, row, PixelSink{pixels});
             }
         }
     }
@@ -85,50 +85,51 @@ template <std::size_t Side>
 HWY_NOINLINE void splat(const Slice& slice, const ViewUniforms& view, std::uint64_t* pixels) {
     Physics<ALL_FEATURES, Consecutive> physics(slice.bindings, {&slice, 0});
     const std::size_t stride = splat_stride(view.width);
-    constexpr std::size_t depth = 64 / lanes + 1;
-    Deposits<Side> queue[depth] = {};
+    constexpr std::size_t queue_length = 64 / lanes + 1;
+    SplatBatch<Side> queue[queue_length] = {};
     std::size_t next = 0;
     const uint first = slice.slots.first;
     for (uint slot = first / lanes * lanes; slot < first + slice.slots.count; slot += lanes) {
         prefetch(*slice.arrays, slot);
         physics.storage.first = slot;
         const Uint slots = lane_numbers() + slot;
-        const auto deposit = physics.deposit_of(view, physics.load_particle(slots));
+        const auto contribution = physics.deposit_of(view, physics.load_particle(slots));
         const Mask inside = slots - first < Uint(slice.slots.count);
-        if (Side > 1 && any_lane(deposit.round)) {
+        if (Side > 1 && any_lane(contribution.round)) {
             HWY_ALIGN float values[7][lanes];
-            store_reals(values[0], deposit.splat.x);
-            store_reals(values[1], deposit.splat.y);
-            store_reals(values[2], deposit.splat.diameter);
-            store_reals(values[3], deposit.light.x);
-            store_reals(values[4], deposit.light.y);
-            store_reals(values[5], deposit.light.z);
-            store_reals(values[6], deposit.dither);
-            add_round(view, lane_bits(deposit.round && inside), values, pixels);
+            store_reals(values[0], contribution.splat.x);
+            store_reals(values[1], contribution.splat.y);
+            store_reals(values[2], contribution.splat.diameter);
+            store_reals(values[3], contribution.light.x);
+            store_reals(values[4], contribution.light.y);
+            store_reals(values[5], contribution.light.z);
+            store_reals(values[6], contribution.dither);
+            add_round_splats(view, lane_bits(contribution.round && inside), values, pixels);
         }
-        const Mask visible = deposit.visible && inside;
+        const Mask visible = contribution.visible && inside;
         if (!any_lane(visible)) {
             continue;
         }
         // The rest add nothing to the border, which spares the scalar loop a branch.
-        Deposits<Side>& newest = queue[next];
-        store_words(newest.pixel, select(visible, deposit.pixel, lane_numbers() & 30U));
+        SplatBatch<Side>& newest = queue[next];
+        store_words(newest.pixel, select(visible, contribution.pixel, lane_numbers() & 30U));
         if constexpr (Side == 1) {
-            newest.put(pack_light(select(visible, within_splat_range(deposit.light), zero3()), deposit.dither));
+            newest.store(
+                pack_light(select(visible, within_splat_range(contribution.light), zero3()), contribution.dither));
         } else {
-            const Real3 light = within_splat_range(deposit.light);
+            const Real3 light = within_splat_range(contribution.light);
             for (int row = 0; row < 2; ++row) {
-                const Real3 left = select(visible, light * physics.tap_weight(deposit, 2 * row), zero3());
-                const Real3 right = select(visible, light * physics.tap_weight(deposit, 2 * row + 1), zero3());
-                newest.put(static_cast<std::size_t>(row), pack_light(left, deposit.dither),
-                           pack_light(right, deposit.dither));
+                const Real3 left = select(visible, light * physics.tap_weight(contribution, 2 * row), zero3());
+                const Real3 right = select(visible, light * physics.tap_weight(contribution, 2 * row + 1), zero3());
+                newest.store(static_cast<std::size_t>(row), pack_light(left, contribution.dither),
+                             pack_light(right, contribution.dither));
             }
         }
-        next = next + 1 == depth ? 0 : next + 1;
+        next = next + 1 == queue_length ? 0 : next + 1;
         queue[next].add_to(pixels, stride, newest);
     }
-    for (std::size_t i = 1; i < depth; ++i) {
-        queue[(next + i) % depth].add_to(pixels, stride, queue[next]);
+    for (std::size_t i = 1; i < queue_length; ++i) {
+        queue[(next + i) % queue_length].add_to(pixels, stride, queue[next]);
     }
 }
 
@@ -143,10 +144,10 @@ void depth_slice(const Slice& slice, const ViewUniforms& view, uint* keys) {
     const uint end = slice.slots.first + slice.slots.count;
     for (uint slot = slice.slots.first / lanes * lanes; slot < end; slot += lanes) {
         physics.storage.first = slot;
-        uint found[lanes];
-        store_words(found, physics.depth_key(view, physics.load_particle(lane_numbers() + slot)));
+        uint lane_keys[lanes];
+        store_words(lane_keys, physics.depth_key(view, physics.load_particle(lane_numbers() + slot)));
         const uint from = std::max(slot, slice.slots.first);
-        std::copy(found + (from - slot), found + std::min(lanes, end - slot), keys + from);
+        std::copy(lane_keys + (from - slot), lane_keys + std::min(lanes, end - slot), keys + from);
     }
 }
 

@@ -12,18 +12,18 @@ HWY_BEFORE_NAMESPACE();
 namespace mote::HWY_NAMESPACE {
 
 void step_slice(const Slice& slice) {
-    constexpr uint plain = IS_COUNT;
-    constexpr uint on_a_floor = IS_RING | HAS_COLLIDERS;
-    constexpr uint bouncing = simple_features | HAS_COLLIDERS;
-    constexpr uint carried = FEELS_FLUID | IS_TRACER;
-    constexpr uint tracing = simple_features | carried | TAKES_FLUID_COLOR;
+    constexpr uint count_only = IS_COUNT;
+    constexpr uint ring_with_collider = IS_RING | HAS_COLLIDERS;
+    constexpr uint simple_with_colliders = simple_features | HAS_COLLIDERS;
+    constexpr uint tracer = FEELS_FLUID | IS_TRACER;
+    constexpr uint simple_with_tracer = simple_features | tracer | TAKES_FLUID_COLOR;
     SlotQueue queue(slice);
     const uint first = slice.slots.first;
     const uint end = first + slice.slots.count;
     const auto& force_set = record_at<ForceSet>(slice.bindings.force_set_block);
-    const bool steps = force_set.ticks != 0;
+    const bool advances_time = force_set.ticks != 0;
     // Only whole vectors coast, so no slot outside the slice is touched.
-    const uint first_whole = steps ? std::min((first + lanes - 1) / lanes * lanes, end) : end;
+    const uint first_whole = advances_time ? std::min((first + lanes - 1) / lanes * lanes, end) : end;
     const uint end_whole = std::max(end / lanes * lanes, first_whole);
     for (uint slot = first; slot < first_whole; ++slot) {
         queue.push(slot);
@@ -32,16 +32,16 @@ void step_slice(const Slice& slice) {
     const uint features =
         slice.features & ~(HAS_SAMPLED_SHAPE | ((slice.features & HAS_RICH_FORCES) == 0 ? HAS_EXPRESSIONS : 0) |
                            (stepped_words(STREAM_STYLE, slice.features) == 0 ? HAS_STYLE : 0));
-    if (features == plain) {
-        run_fast_path<plain, plain>(slice, first_whole, end_whole, queue);
+    if (features == count_only) {
+        run_fast_path<count_only, count_only>(slice, first_whole, end_whole, queue);
     } else if (features == IS_RING) {
         run_fast_path<IS_RING, IS_RING>(slice, first_whole, end_whole, queue);
-    } else if (features == on_a_floor && force_set.collider_count == 1) {
-        run_fast_path<on_a_floor, on_a_floor>(slice, first_whole, end_whole, queue);
-    } else if ((features & ~bouncing) == 0) {
-        run_fast_path<bouncing>(slice, first_whole, end_whole, queue);
-    } else if ((features & ~tracing) == 0 && (features & carried) == carried) {
-        run_fast_path<tracing, carried>(slice, first_whole, end_whole, queue);
+    } else if (features == ring_with_collider && force_set.collider_count == 1) {
+        run_fast_path<ring_with_collider, ring_with_collider>(slice, first_whole, end_whole, queue);
+    } else if ((features & ~simple_with_colliders) == 0) {
+        run_fast_path<simple_with_colliders>(slice, first_whole, end_whole, queue);
+    } else if ((features & ~simple_with_tracer) == 0 && (features & tracer) == tracer) {
+        run_fast_path<simple_with_tracer, tracer>(slice, first_whole, end_whole, queue);
     } else {
         run_rich_fast_path(slice, features, first_whole, end_whole, queue);
     }
@@ -59,11 +59,11 @@ void move_slice(const Slice& slice) {
     const Uint zero(slice.features & ~ALL_FEATURES);
     for (uint slot = slice.slots.first; slot + lanes <= slice.slots.first + slice.slots.count; slot += lanes) {
         prefetch(*slice.arrays, slot);
-        const Uint nothing =
+        const Uint no_change =
             (load_words(position + 3 * stride + slot) ^ load_words(velocity + 3 * stride + slot)) & zero;
         for (std::size_t at = slot; at < slot + 3 * stride; at += stride) {
-            store_words(position + at, load_words(position + at) ^ nothing);
-            store_words(velocity + at, load_words(velocity + at) ^ nothing);
+            store_words(position + at, load_words(position + at) ^ no_change);
+            store_words(velocity + at, load_words(velocity + at) ^ no_change);
         }
     }
 }

@@ -34,15 +34,15 @@ struct Band {
 
 /// Leaves room to grow, so that a steady frame allocates nothing.
 template <class Item>
-void make_room(std::vector<Item>& items, std::size_t count) {
+void grow_to_fit(std::vector<Item>& items, std::size_t count) {
     if (items.size() < count) {
         items.resize(count + count / 2);
     }
 }
 
-/// Items by the bands that they touch, which are those within `reach` of `y`.
+/// Items by the bands that they touch, which are those within `half_height` of `y`.
 template <class Item>
-class Bins {
+class BandBins {
 public:
     void fill(std::span<const Item> items, std::size_t height) {
         const auto last_row = static_cast<float>(height - 1);
@@ -51,8 +51,8 @@ public:
         };
         const auto for_each_band = [&](auto visit) {
             for (const Item& item : items) {
-                const std::size_t last = band_of(item.y + item.reach - 0.5F);
-                for (std::size_t band = band_of(item.y - item.reach + 0.5F); band <= last; ++band) {
+                const std::size_t last = band_of(item.y + item.half_height - 0.5F);
+                for (std::size_t band = band_of(item.y - item.half_height + 0.5F); band <= last; ++band) {
                     visit(item, band);
                 }
             }
@@ -60,11 +60,11 @@ public:
         starts_.assign(band_of(last_row) + 3, 0);
         for_each_band([&](const Item& /*item*/, std::size_t band) { ++starts_[band + 2]; });
         std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-        make_room(items_, starts_.back());
+        grow_to_fit(items_, starts_.back());
         for_each_band([&](const Item& item, std::size_t band) { items_[starts_[band + 1]++] = item; });
     }
 
-    [[nodiscard]] std::span<const Item> in(std::size_t band) const {
+    [[nodiscard]] std::span<const Item> in_band(std::size_t band) const {
         return {items_.data() + starts_[band], items_.data() + starts_[band + 1]};
     }
 

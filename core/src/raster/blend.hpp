@@ -26,19 +26,19 @@ HWY_INLINE void blend_box(const Band& band, const PixelBox& box, const std::arra
     const Real rows(hn::Set(tag, 0.5F), hn::Set(tag, 1.5F));
     for (int word = 4 * box.left; word < 4 * box.right; word += static_cast<int>(half_lanes)) {
         const int channel = half_lanes < 4 ? word % 4 : 0;
-        const auto paint = hn::LoadDup128(tag, color.data() + channel);
+        const auto color_lanes = hn::LoadDup128(tag, color.data() + channel);
         const Real x = columns + to_real(Uint(static_cast<uint>(word) / 4));
         int top = box.top;
         int end = box.end;
-        if constexpr (requires { &Shader::rows; }) {
-            shader.rows(word / 4, top, end);
+        if constexpr (requires { &Shader::narrow_rows; }) {
+            shader.narrow_rows(word / 4, top, end);
         }
         float* upper = band.pixels + static_cast<std::size_t>(top - band.top) * band.stride + word;
         for (int y = top; y < end; y += 2, upper += 2 * band.stride) {
-            Real cover;
-            Real light = shader.shade(x, rows + static_cast<float>(y), channel, cover);
-            Real behind(hn::LoadU(tag, upper), hn::LoadU(tag, upper + band.stride));
-            Real sum = behind + Real(paint, paint) * light - behind * (cover * color[3]);
+            Real coverage;
+            Real light = shader.shade(x, rows + static_cast<float>(y), channel, coverage);
+            Real destination(hn::LoadU(tag, upper), hn::LoadU(tag, upper + band.stride));
+            Real sum = destination + Real(color_lanes, color_lanes) * light - destination * (coverage * color[3]);
             hn::StoreU(sum.low, tag, upper);
             hn::StoreU(sum.high, tag, upper + band.stride);
         }

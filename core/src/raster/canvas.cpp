@@ -7,53 +7,54 @@ namespace mote {
 Canvas::Canvas(std::size_t width, std::size_t height, int threads)
     : width_(width),
       height_(height),
-      bands_((height + Band::rows - 1) / Band::rows),
+      band_count_((height + Band::rows - 1) / Band::rows),
       workers_(threads),
       scratch_(workers_.size()) {}
 
-int Canvas::sheet_of(const Plan& plan, std::size_t emitter, bool colored) {
+int Canvas::atlas_index_of(const Plan& plan, std::size_t emitter, bool colored) {
     const EmitterPlan& planned = plan.emitters[emitter];
     const std::shared_ptr<const Texture>& texture = plan.textures[planned.texture];
-    const SpriteAtlas sheet{
+    const SpriteAtlas atlas{
         &mipmaps_.get({&texture, 1}, [&] { return Mipmaps(*texture); }), static_cast<int>(planned.columns),
         static_cast<int>(planned.rows),
         static_cast<int>(plan.effect.emitters[emitter].sprite.frames.value_or(planned.columns * planned.rows)),
         colored};
-    if (sheets_.empty() || sheets_.back() != sheet) {
-        sheets_.push_back(sheet);
+    if (atlases_.empty() || atlases_.back() != atlas) {
+        atlases_.push_back(atlas);
     }
-    return static_cast<int>(sheets_.size()) - 1;
+    return static_cast<int>(atlases_.size()) - 1;
 }
 
 // Any worker may get the largest task, so all have room for it. Beyond a bound, only those that do get it grow.
 void Canvas::reserve_scratch() {
-    const std::size_t count = std::min(std::bit_ceil(2 * largest_), std::size_t{1} << 18U);
+    const std::size_t count = std::min(std::bit_ceil(2 * max_task_sprites_), std::size_t{1} << 18U);
     for (Scratch& scratch : scratch_) {
-        scratch.dots.reserve(count);
+        scratch.sprites.reserve(count);
         scratch.sort.reserve(count);
         scratch.pixels.reserve(stride() * (Band::rows + 1));
     }
 }
 
-void Canvas::add_sprites(const Plan& plan, std::span<const Slice> slices, bool plain, const records::ViewUniforms& view,
-                         const float* depths) {
-    batches_.resize(std::max(batches_.size(), used_ + slices.size()));
+void Canvas::add_sprites(const Plan& plan, std::span<const Slice> slices, bool untextured,
+                         const records::ViewUniforms& view, const float* depths) {
+    batches_.resize(std::max(batches_.size(), batches_used_ + slices.size()));
     for (std::size_t i = 0; i < slices.size(); ++i) {
-        largest_ = std::max<std::size_t>(largest_, slices[i].slots.count + 64);
+        max_task_sprites_ = std::max<std::size_t>(max_task_sprites_, slices[i].slots.count + 64);
         const std::size_t emitter = slices[i].emitter;
-        batches_[used_ + i].sheet = plain || has_plain_dot_sprite(plan.effect.emitters[emitter])
-                                        ? -1
-                                        : sheet_of(plan, emitter, view.output_kind == records::OUTPUT_LIGHT);
+        batches_[batches_used_ + i].atlas_index =
+            untextured || has_plain_dot_sprite(plan.effect.emitters[emitter])
+                ? -1
+                : atlas_index_of(plan, emitter, view.output_kind == records::OUTPUT_LIGHT);
     }
     reserve_scratch();
     workers_.run(slices.size(), slices.size(), [&](std::size_t i, std::size_t worker) {
-        std::vector<ScreenSprite>& projected = scratch_[worker].dots;
-        Batch& batch = batches_[used_ + i];
-        make_room(projected, slices[i].slots.count + 64);
-        batch.dots.fill({projected.data(), project_sprites(slices[i], view, depths, batch.sheet, projected.data())},
-                        height_);
+        std::vector<ScreenSprite>& projected = scratch_[worker].sprites;
+        Batch& batch = batches_[batches_used_ + i];
+        grow_to_fit(projected, slices[i].slots.count + 64);
+        batch.sprites.fill(
+            {projected.data(), project_sprites(slices[i], view, depths, batch.atlas_index, projected.data())}, height_);
     });
-    used_ += slices.size();
+    batches_used_ += slices.size();
 }
 
 void Canvas::add_ribbons(const Simulation& simulation, std::span<const Slice> slices,
@@ -64,13 +65,13 @@ void Canvas::add_ribbons(const Simulation& simulation, std::span<const Slice> sl
             histories[slices[i].emitter].advance(simulation, slices[i].emitter, view.since_step);
         }
         for (Scratch& scratch : scratch_) {
-            make_room(scratch.strips, slices[i].slots.count);
+            grow_to_fit(scratch.ribbons, slices[i].slots.count);
         }
     }
     workers_.run(slices.size(), slices.size(),
                  [&](std::size_t i, std::size_t /*worker*/) { histories.at(slices[i].emitter).record(slices[i]); });
     workers_.run(slices.size(), slices.size(), [&](std::size_t i, std::size_t worker) {
-        std::vector<ScreenRibbon>& projected = scratch_[worker].strips;
+        std::vector<ScreenRibbon>& projected = scratch_[worker].ribbons;
         const std::size_t count = project_ribbons(slices[i], view, histories.at(slices[i].emitter), projected);
         ribbons_[ribbons_used_ + i].fill({projected.data(), count}, height_);
     });
@@ -78,45 +79,45 @@ void Canvas::add_ribbons(const Simulation& simulation, std::span<const Slice> sl
 }
 
 void Canvas::clear() {
-    used_ = ribbons_used_ = 0;
-    sheets_.clear();
+    batches_used_ = ribbons_used_ = 0;
+    atlases_.clear();
     mipmaps_.purge();
 }
 
 // Gathers the band's sprites, and orders them by the 22 bits in which their depths differ most.
 std::span<const std::uint32_t> Canvas::sort_band(std::size_t band, Scratch& scratch) const {
     std::size_t count = 0;
-    for (const Batch& batch : std::span(batches_).first(used_)) {
-        const std::span<const ScreenSprite> more = batch.dots.in(band);
-        make_room(scratch.dots, count + more.size());
-        std::ranges::copy(more, scratch.dots.data() + std::exchange(count, count + more.size()));
+    for (const Batch& batch : std::span(batches_).first(batches_used_)) {
+        const std::span<const ScreenSprite> binned = batch.sprites.in_band(band);
+        grow_to_fit(scratch.sprites, count + binned.size());
+        std::ranges::copy(binned, scratch.sprites.data() + std::exchange(count, count + binned.size()));
     }
-    std::uint32_t least = ~0U;
-    std::uint32_t most = 0;
-    for (const ScreenSprite& dot : std::span(scratch.dots).first(count)) {
-        least = std::min(least, dot.key);
-        most = std::max(most, dot.key);
+    std::uint32_t min_key = ~0U;
+    std::uint32_t max_key = 0;
+    for (const ScreenSprite& sprite : std::span(scratch.sprites).first(count)) {
+        min_key = std::min(min_key, sprite.depth_key);
+        max_key = std::max(max_key, sprite.depth_key);
     }
     constexpr unsigned digits = 2;
     constexpr int kept_bits = digits * RadixSort::digit_bits;
-    const int dropped_bits = std::max(static_cast<int>(std::bit_width(most - least)) - kept_bits, 0);
+    const int dropped_bits = std::max(static_cast<int>(std::bit_width(max_key - min_key)) - kept_bits, 0);
     return scratch.sort.sort<digits>(count, [&](const auto& add) {
         for (std::uint32_t i = 0; i < count; ++i) {
-            add((scratch.dots[i].key - least) >> dropped_bits, i);
+            add((scratch.sprites[i].depth_key - min_key) >> dropped_bits, i);
         }
     });
 }
 
-void Canvas::draw(float* rgba, bool blank) {
-    for (std::size_t band = 0; band < bands_; ++band) {
+void Canvas::draw(float* rgba, bool clear_first) {
+    for (std::size_t band = 0; band < band_count_; ++band) {
         std::size_t count = 0;
-        for (const Batch& batch : std::span(batches_).first(used_)) {
-            count += batch.dots.in(band).size();
+        for (const Batch& batch : std::span(batches_).first(batches_used_)) {
+            count += batch.sprites.in_band(band).size();
         }
-        largest_ = std::max(largest_, count);
+        max_task_sprites_ = std::max(max_task_sprites_, count);
     }
     reserve_scratch();
-    workers_.run(bands_, bands_ / 4, [&](std::size_t band, std::size_t worker) {
+    workers_.run(band_count_, band_count_ / 4, [&](std::size_t band, std::size_t worker) {
         Scratch& scratch = scratch_[worker];
         const std::size_t top = band * Band::rows;
         const std::size_t rows = std::min<std::size_t>(Band::rows, height_ - top);
@@ -126,14 +127,14 @@ void Canvas::draw(float* rgba, bool blank) {
         scratch.pixels.resize(stride * (Band::rows + 1));
         for (std::size_t y = 0; y < rows; ++y) {
             float* const row = &scratch.pixels[y * stride];
-            blank ? std::fill_n(row, 4 * width_, 0.0F) : std::copy_n(row_of(y), 4 * width_, row);
+            clear_first ? std::fill_n(row, 4 * width_, 0.0F) : std::copy_n(row_of(y), 4 * width_, row);
         }
         const Band pixels{scratch.pixels.data(), stride, static_cast<int>(width_), static_cast<int>(top),
                           static_cast<int>(top + rows)};
-        for (const Bins<ScreenRibbon>& strips : std::span(ribbons_).first(ribbons_used_)) {
-            blend_ribbons(pixels, strips.in(band));
+        for (const BandBins<ScreenRibbon>& ribbons : std::span(ribbons_).first(ribbons_used_)) {
+            blend_ribbons(pixels, ribbons.in_band(band));
         }
-        blend_sprites(pixels, scratch.dots.data(), order, sheets_.data());
+        blend_sprites(pixels, scratch.sprites.data(), order, atlases_.data());
         for (std::size_t y = 0; y < rows; ++y) {
             std::copy_n(&scratch.pixels[y * stride], 4 * width_, row_of(y));
         }

@@ -15,46 +15,46 @@ class Canvas {
 public:
     Canvas(std::size_t width, std::size_t height, int threads);
 
-    /// `plain` leaves out their textures. `depths` is as for project_sprites().
-    void add_sprites(const Plan& plan, std::span<const Slice> slices, bool plain, const records::ViewUniforms& view,
-                     const float* depths);
+    /// `untextured` leaves out their textures. `depths` is as for project_sprites().
+    void add_sprites(const Plan& plan, std::span<const Slice> slices, bool untextured,
+                     const records::ViewUniforms& view, const float* depths);
     /// `histories` are by emitter, and must last until they are drawn.
     void add_ribbons(const Simulation& simulation, std::span<const Slice> slices,
                      std::map<std::size_t, RibbonHistory>& histories, const records::ViewUniforms& view);
     /// Forgets what was added.
     void clear();
-    /// Draws all that were added over RGBA light in rows from the bottom, or over nothing if it is `blank`.
-    void draw(float* rgba, bool blank);
+    /// Draws all that were added over RGBA light in rows from the bottom, or over nothing if it is `clear_first`.
+    void draw(float* rgba, bool clear_first);
 
 private:
     struct Batch {
-        Bins<ScreenSprite> dots;
-        int sheet = -1;
+        BandBins<ScreenSprite> sprites;
+        int atlas_index = -1;
     };
     struct Scratch {
-        std::vector<ScreenSprite> dots;
-        std::vector<ScreenRibbon> strips;
+        std::vector<ScreenSprite> sprites;
+        std::vector<ScreenRibbon> ribbons;
         RadixSort sort;
         std::vector<float> pixels;
     };
 
-    int sheet_of(const Plan& plan, std::size_t emitter, bool colored);
+    int atlas_index_of(const Plan& plan, std::size_t emitter, bool colored);
     [[nodiscard]] std::size_t stride() const { return 4 * width_ + 48; }
     void reserve_scratch();
     std::span<const std::uint32_t> sort_band(std::size_t band, Scratch& scratch) const;
 
     std::size_t width_;
     std::size_t height_;
-    std::size_t bands_;
+    std::size_t band_count_;
     Workers workers_;
     std::vector<Scratch> scratch_;
     std::vector<Batch> batches_;
-    std::size_t used_ = 0;
-    std::vector<Bins<ScreenRibbon>> ribbons_;
+    std::size_t batches_used_ = 0;
+    std::vector<BandBins<ScreenRibbon>> ribbons_;
     std::size_t ribbons_used_ = 0;
-    std::size_t largest_ = 0;  // of the slices and bands so far
+    std::size_t max_task_sprites_ = 0;  // of the slices and bands so far
     DerivedCache<Texture, Mipmaps> mipmaps_;
-    std::vector<SpriteAtlas> sheets_;
+    std::vector<SpriteAtlas> atlases_;
 };
 
 }  // namespace mote

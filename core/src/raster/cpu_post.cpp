@@ -5,7 +5,7 @@
 namespace mote {
 namespace {
 
-constexpr std::size_t margin = PostSettings::most_taps + 32;
+constexpr std::size_t margin = PostSettings::max_taps + 32;
 constexpr std::size_t band_rows = 16;
 
 // The rows and weights of a symmetric filter.
@@ -21,8 +21,8 @@ struct Taps {
     }
 
     std::size_t count;
-    std::array<const float*, 2 * PostSettings::most_taps> rows;
-    std::array<float, 2 * PostSettings::most_taps> weights;
+    std::array<const float*, 2 * PostSettings::max_taps> rows;
+    std::array<float, 2 * PostSettings::max_taps> weights;
 };
 
 }  // namespace
@@ -81,26 +81,27 @@ void CpuPost::accumulate(const PostSettings& post_settings, SplatImage& splats, 
         const bool direct = !post_settings.blurs() && post_settings.persistence == 0;
         gather_light(splats, drawn, y, direct ? channels(light_, y) : channels(scratch, 0));
         for (std::size_t channel = 0; channel < channel_count_ && !direct; ++channel) {
-            float* fresh = scratch.row(0, channel);
-            std::fill(fresh - post_settings.taps, fresh, fresh[0]);
-            std::fill_n(fresh + width_, post_settings.taps, fresh[width_ - 1]);
-            Taps taps(post_settings, [&](std::ptrdiff_t offset) { return fresh + offset; });
+            float* new_light = scratch.row(0, channel);
+            std::fill(new_light - post_settings.taps, new_light, new_light[0]);
+            std::fill_n(new_light + width_, post_settings.taps, new_light[width_ - 1]);
+            Taps taps(post_settings, [&](std::ptrdiff_t offset) { return new_light + offset; });
             std::for_each_n(taps.weights.begin(), taps.count,
                             [&](float& weight) { weight *= 1 - post_settings.persistence; });
             taps.rows.at(taps.count) = light_.row(y, channel);
             taps.weights.at(taps.count) = post_settings.persistence;
-            kernels_.combine(taps.rows.data(), taps.weights.data(), taps.count + 1, light_.row(y, channel), width_);
+            kernels_.weighted_sum(taps.rows.data(), taps.weights.data(), taps.count + 1, light_.row(y, channel),
+                                  width_);
         }
     });
 }
 
-void CpuPost::add_enlarged(const Planes& small, std::ptrdiff_t y, std::size_t channel, float small_weight, float keep,
-                           float* out, std::size_t out_width, const Planes& scratch) const {
-    const std::array<const float*, 2> rows{small.row(y / 2, channel),
-                                           small.row(y / 2 + (y % 2 == 0 ? -1 : 1), channel)};
-    const std::array weights{0.75F * small_weight, 0.25F * small_weight};
-    kernels_.combine(rows.data(), weights.data(), 2, scratch.row(1, 0), small.width);
-    kernels_.enlarge(scratch.row(1, 0), out_width, keep, out);
+void CpuPost::add_upsampled(const Planes& coarse, std::ptrdiff_t y, std::size_t channel, float coarse_weight,
+                            float out_weight, float* out, std::size_t out_width, const Planes& scratch) const {
+    const std::array<const float*, 2> rows{coarse.row(y / 2, channel),
+                                           coarse.row(y / 2 + (y % 2 == 0 ? -1 : 1), channel)};
+    const std::array weights{0.75F * coarse_weight, 0.25F * coarse_weight};
+    kernels_.weighted_sum(rows.data(), weights.data(), 2, scratch.row(1, 0), coarse.width);
+    kernels_.upsample(scratch.row(1, 0), out_width, out_weight, out);
 }
 
 // Leaves the weighted sum of all levels in the first.
@@ -110,14 +111,14 @@ void CpuPost::bloom(const PostSettings& post_settings) {
             const Planes& last = level == 0 ? light_ : levels_.back();
             levels_.push_back(Planes(halved(last.width), halved(last.height)));
         }
-        const Planes& large = level == 0 ? light_ : levels_[level - 1];
+        const Planes& fine = level == 0 ? light_ : levels_[level - 1];
         for_each_row(levels_[level].height, [&](std::ptrdiff_t y, const Planes& scratch) {
             static constexpr std::array weights{0.125F, 0.375F, 0.375F, 0.125F};
             for (std::size_t c = 0; c < channel_count_; ++c) {
-                const std::array<const float*, 4> rows{large.row(2 * y - 1, c), large.row(2 * y, c),
-                                                       large.row(2 * y + 1, c), large.row(2 * y + 2, c)};
-                kernels_.combine(rows.data(), weights.data(), 4, scratch.row(1, 0), large.width);
-                kernels_.shrink(scratch.row(1, 0), large.width, levels_[level].row(y, c));
+                const std::array<const float*, 4> rows{fine.row(2 * y - 1, c), fine.row(2 * y, c),
+                                                       fine.row(2 * y + 1, c), fine.row(2 * y + 2, c)};
+                kernels_.weighted_sum(rows.data(), weights.data(), 4, scratch.row(1, 0), fine.width);
+                kernels_.downsample(scratch.row(1, 0), fine.width, levels_[level].row(y, c));
             }
         });
     }
@@ -125,8 +126,8 @@ void CpuPost::bloom(const PostSettings& post_settings) {
         const float below = post_settings.weight_below(level + 1);
         for_each_row(levels_[level].height, [&](std::ptrdiff_t y, const Planes& scratch) {
             for (std::size_t c = 0; c < channel_count_; ++c) {
-                add_enlarged(levels_[level + 1], y, c, below, post_settings.bloom.at(level), levels_[level].row(y, c),
-                             levels_[level].width, scratch);
+                add_upsampled(levels_[level + 1], y, c, below, post_settings.bloom.at(level), levels_[level].row(y, c),
+                              levels_[level].width, scratch);
             }
         });
     }
@@ -150,10 +151,10 @@ void CpuPost::run(const PostSettings& post_settings, SplatImage& splats, const f
         }
         for (std::size_t c = 0; c < channel_count_ && staged; ++c) {
             const Taps taps(post_settings, [&](std::ptrdiff_t offset) { return light_.row(y + offset, c); });
-            kernels_.combine(taps.rows.data(), taps.weights.data(), taps.count, light.at(c), width_);
+            kernels_.weighted_sum(taps.rows.data(), taps.weights.data(), taps.count, light.at(c), width_);
             if (post_settings.blooms()) {
-                add_enlarged(levels_[0], y, c, post_settings.weight_below(0), post_settings.sharp_share, light.at(c),
-                             width_, scratch);
+                add_upsampled(levels_[0], y, c, post_settings.weight_below(0), post_settings.sharp_share, light.at(c),
+                              width_, scratch);
             }
         }
         const std::size_t first = static_cast<std::size_t>(y) * width_;

@@ -41,8 +41,8 @@ private:
     void gather_light(SplatImage& splats, const float* drawn, std::ptrdiff_t y, const Channels& out) const;
     void accumulate(const PostSettings& post_settings, SplatImage& splats, const float* drawn);
     void bloom(const PostSettings& post_settings);
-    void add_enlarged(const Planes& small, std::ptrdiff_t y, std::size_t channel, float small_weight, float keep,
-                      float* out, std::size_t out_width, const Planes& scratch) const;
+    void add_upsampled(const Planes& coarse, std::ptrdiff_t y, std::size_t channel, float coarse_weight,
+                       float out_weight, float* out, std::size_t out_width, const Planes& scratch) const;
 
     std::size_t width_;
     std::size_t height_;

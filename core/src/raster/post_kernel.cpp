@@ -12,11 +12,12 @@ HWY_BEFORE_NAMESPACE();
 namespace mote::HWY_NAMESPACE {
 namespace {
 
-void resolve(std::uint64_t* const* layers, std::size_t layer_count, const Channels& out, std::size_t width) {
+void resolve(std::uint64_t* const* accumulators, std::size_t accumulator_count, const Channels& out,
+             std::size_t width) {
     for (std::size_t x = 0; x < width; x += lanes) {
         Real3 sum = zero3();
-        for (std::size_t layer = 0; layer < layer_count; ++layer) {
-            const auto* words = reinterpret_cast<const uint*>(layers[layer] + 1 + x);
+        for (std::size_t i = 0; i < accumulator_count; ++i) {
+            const auto* words = reinterpret_cast<const uint*>(accumulators[i] + 1 + x);
             Packed pixels;
             hn::LoadInterleaved2(UintTag(), words, pixels.low.low, pixels.high.low);
             hn::LoadInterleaved2(UintTag(), words + lanes, pixels.low.high, pixels.high.high);
@@ -27,8 +28,8 @@ void resolve(std::uint64_t* const* layers, std::size_t layer_count, const Channe
         store_reals(out[1] + x, min(sum.y, full) * (1 / SPLAT_WHITE));
         store_reals(out[2] + x, min(sum.z, full) * (1 / SPLAT_WHITE));
     }
-    for (std::size_t layer = 0; layer < layer_count; ++layer) {
-        std::memset(layers[layer], 0, (width + 2) * sizeof(std::uint64_t));
+    for (std::size_t i = 0; i < accumulator_count; ++i) {
+        std::memset(accumulators[i], 0, (width + 2) * sizeof(std::uint64_t));
     }
 }
 
@@ -45,7 +46,7 @@ void add_rgba(const float* HWY_RESTRICT rgba, const Channels& out, std::size_t w
     }
 }
 
-void combine(const float* const* rows, const float* weights, std::size_t count, float* out, std::size_t width) {
+void weighted_sum(const float* const* rows, const float* weights, std::size_t count, float* out, std::size_t width) {
     for (std::size_t x = 0; x < width; x += lanes) {
         Real sum = load_reals(rows[0] + x) * weights[0];
         for (std::size_t i = 1; i < count; ++i) {
@@ -55,7 +56,7 @@ void combine(const float* const* rows, const float* weights, std::size_t count, 
     }
 }
 
-void shrink(float* HWY_RESTRICT row, std::size_t width, float* HWY_RESTRICT out) {
+void downsample(float* HWY_RESTRICT row, std::size_t width, float* HWY_RESTRICT out) {
     row[-1] = row[0];
     row[width] = row[width + 1] = row[width - 1];
     const float* from = row - 1;
@@ -64,19 +65,19 @@ void shrink(float* HWY_RESTRICT row, std::size_t width, float* HWY_RESTRICT out)
     }
 }
 
-void enlarge(float* HWY_RESTRICT row, std::size_t out_width, float keep, float* HWY_RESTRICT out) {
+void upsample(float* HWY_RESTRICT row, std::size_t out_width, float out_weight, float* HWY_RESTRICT out) {
     const std::size_t width = (out_width + 1) / 2;
     row[-1] = row[0];
     row[width] = row[width - 1];
     const float* from = row - 1;
     for (std::size_t x = 0; x < width; ++x) {
-        out[2 * x] = out[2 * x] * keep + from[x] * 0.25F + from[x + 1] * 0.75F;
-        out[2 * x + 1] = out[2 * x + 1] * keep + from[x + 2] * 0.25F + from[x + 1] * 0.75F;
+        out[2 * x] = out[2 * x] * out_weight + from[x] * 0.25F + from[x + 1] * 0.75F;
+        out[2 * x + 1] = out[2 * x + 1] * out_weight + from[x + 2] * 0.25F + from[x + 1] * 0.75F;
     }
 }
 
-void develop_row(const ToneMapRecord& tone_mapping, const Channels& light, uint first_pixel, uint* out,
-                 std::size_t width) {
+void tone_map_and_encode_row(const ToneMapRecord& tone_mapping, const Channels& light, uint first_pixel, uint* out,
+                             std::size_t width) {
     for (uint x = 0; x < width; x += lanes) {
         const Uint pixels = tone_map_and_encode(
             tone_mapping, Real3(load_reals(light[0] + x), load_reals(light[1] + x), load_reals(light[2] + x)),
@@ -93,7 +94,9 @@ void develop_row(const ToneMapRecord& tone_mapping, const Channels& light, uint 
 
 }  // namespace
 
-RowKernels target_row_kernels() { return {resolve, add_rgba, combine, shrink, enlarge, develop_row}; }
+RowKernels target_row_kernels() {
+    return {resolve, add_rgba, weighted_sum, downsample, upsample, tone_map_and_encode_row};
+}
 
 }  // namespace mote::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

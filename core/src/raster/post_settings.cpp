@@ -17,14 +17,14 @@ PostSettings::PostSettings(const RenderSettings& settings, std::size_t height, b
                    settings.tone_map == ToneMap::soft ? 1U : 0U, settings.dither ? 1U : 0U, transparent ? 1U : 0U} {
     const auto rows = static_cast<double>(height);
     const double sigma = settings.blur * rows / 720;
-    taps = std::min(static_cast<std::size_t>(std::lround(3 * sigma)) + 1, most_taps);
+    taps = std::min(static_cast<std::size_t>(std::lround(3 * sigma)) + 1, max_taps);
     for (std::size_t i = 1; i < taps; ++i) {
         blur.at(i) = narrow(std::exp(-0.5 * static_cast<double>(i * i) / (sigma * sigma)));
     }
     const float blur_sum = 2 * std::accumulate(blur.begin(), blur.end(), 0.0F) - 1;
     std::ranges::for_each(blur, [&](float& weight) { weight /= blur_sum; });
 
-    for (std::size_t level = 0; level < most_levels && settings.bloom > 0; ++level) {
+    for (std::size_t level = 0; level < max_levels && settings.bloom > 0; ++level) {
         // Copies from about 256 rows down to about 8 count in full.
         const double octave = std::log2(rows) - static_cast<double>(level + 1);
         bloom.at(level) = narrow(std::clamp(std::min(8.5 - octave, octave - 2.5), 0.0, 1.0));

@@ -8,8 +8,8 @@
 namespace mote {
 
 struct PostSettings {
-    static constexpr std::size_t most_levels = 16;
-    static constexpr std::size_t most_taps = 256;
+    static constexpr std::size_t max_levels = 16;
+    static constexpr std::size_t max_taps = 256;
 
     PostSettings(const RenderSettings& settings, std::size_t height, bool transparent, double seconds_since_last);
 
@@ -21,10 +21,10 @@ struct PostSettings {
     bool trails;
     float persistence;  // the share of the last picture's light that stays
     /// A Gaussian's weights, from its centre out.
-    std::array<float, most_taps> blur{1};
+    std::array<float, max_taps> blur{1};
     std::size_t taps = 1;
     /// Bloom is a weighted sum of ever smaller copies of the picture; level i is 2^(i + 1) times smaller.
-    std::array<float, most_levels> bloom{};
+    std::array<float, max_levels> bloom{};
     std::size_t levels = 0;
     float sharp_share = 1;
     records::ToneMapRecord tone_mapping;

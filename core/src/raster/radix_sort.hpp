@@ -29,8 +29,8 @@ public:
     std::span<const std::uint32_t> sort(std::size_t count, const ForEach& for_each) {
         reserve(count > values_.size() ? count + count / 2 : count);
         constexpr std::size_t buckets = std::size_t{1} << digit_bits;
-        const auto digit = [](std::uint64_t pair, unsigned place) {
-            return (pair >> (32 + place * digit_bits)) % buckets;
+        const auto digit = [](std::uint64_t pair, unsigned digit_index) {
+            return (pair >> (32 + digit_index * digit_bits)) % buckets;
         };
 
         // Pack each key above its value, and count all digits in the same pass.
@@ -38,8 +38,8 @@ public:
         std::uint64_t* next = pairs_.data();
         for_each([&](std::uint32_t key, std::uint32_t value) {
             const std::uint64_t pair = *next++ = std::uint64_t{key} << 32U | value;
-            for (unsigned place = 0; place < Digits; ++place) {
-                ++starts[place][digit(pair, place)];
+            for (unsigned digit_index = 0; digit_index < Digits; ++digit_index) {
+                ++starts[digit_index][digit(pair, digit_index)];
             }
         });
         for (auto& counts : starts) {
@@ -47,9 +47,9 @@ public:
         }
 
         // Scatter by each digit in turn. The last pass drops the keys.
-        for (unsigned place = 0; place + 1 < Digits; ++place) {
+        for (unsigned digit_index = 0; digit_index + 1 < Digits; ++digit_index) {
             for (const std::uint64_t pair : std::span(pairs_).first(count)) {
-                spare_[starts[place][digit(pair, place)]++] = pair;
+                spare_[starts[digit_index][digit(pair, digit_index)]++] = pair;
             }
             pairs_.swap(spare_);
         }

@@ -10,24 +10,25 @@ std::size_t RibbonClock::places(const Simulation& simulation, std::size_t emitte
 
 std::optional<std::size_t> RibbonClock::advance(const Simulation& simulation, std::size_t emitter, float since_step) {
     const double duration = simulation.plan().effect.emitters[emitter].ribbon.duration;
-    const std::size_t kept = places(simulation, emitter);
-    const std::tuple wanted(simulation.run(), kept, simulation.layout().emitters[emitter].capacity);
-    taken_ = std::exchange(kept_for_, wanted) == wanted ? taken_ : 0;
+    const std::size_t length = places(simulation, emitter);
+    const std::tuple key(simulation.run(), length, simulation.layout().emitters[emitter].capacity);
+    recorded_count_ = std::exchange(history_key_, key) == key ? recorded_count_ : 0;
     duration_ = narrow(duration);
 
     const double now = simulation.elapsed();
     std::optional<std::size_t> due;
-    if (taken_ == 0 || now >= times_.at((taken_ - 1) % kept) + duration / static_cast<double>(kept - 1) * (1 - 1e-6)) {
-        due = taken_++ % kept;
+    if (recorded_count_ == 0 ||
+        now >= times_.at((recorded_count_ - 1) % length) + duration / static_cast<double>(length - 1) * (1 - 1e-6)) {
+        due = recorded_count_++ % length;
         times_.at(*due) = now;
     }
     count_ = 0;
-    for (double newer = 0; count_ < std::min(taken_, kept) && newer < duration; ++count_) {
-        const std::size_t place = (taken_ - 1 - count_) % kept;
+    for (double newer_age = 0; count_ < std::min(recorded_count_, length) && newer_age < duration; ++count_) {
+        const std::size_t place = (recorded_count_ - 1 - count_) % length;
         const double age = now - times_.at(place) + since_step;
         snapshots_.at(count_) = {static_cast<float>(place), narrow(age),
-                                 age > duration ? narrow((duration - newer) / (age - newer)) : 1};
-        newer = age;
+                                 age > duration ? narrow((duration - newer_age) / (age - newer_age)) : 1};
+        newer_age = age;
     }
     return due;
 }

@@ -15,10 +15,10 @@ class RibbonClock {
 public:
     struct Snapshot {
         float place;
-        float age;    // in seconds
-        float reach;  // how much of the way to it is drawn. The tail is cut, so that it slides and does not jump
+        float age;       // in seconds
+        float fraction;  // how much of the way to it is drawn. The tail is cut, so that it slides and does not jump
     };
-    static constexpr std::size_t most_places = 65;
+    static constexpr std::size_t max_history_length = 65;
 
     /// How many copies are kept.
     static std::size_t places(const Simulation& simulation, std::size_t emitter);
@@ -30,10 +30,10 @@ public:
     [[nodiscard]] float duration() const { return duration_; }
 
 private:
-    std::tuple<std::uint64_t, std::size_t, std::uint32_t> kept_for_;  // the run, the places and the capacity
-    std::array<double, most_places> times_{};
-    std::size_t taken_ = 0;
-    std::array<Snapshot, most_places> snapshots_{};
+    std::tuple<std::uint64_t, std::size_t, std::uint32_t> history_key_;  // the run, the places and the capacity
+    std::array<double, max_history_length> times_{};
+    std::size_t recorded_count_ = 0;
+    std::array<Snapshot, max_history_length> snapshots_{};
     std::size_t count_ = 0;
     float duration_ = 0;
 };

@@ -14,24 +14,24 @@ namespace mote::HWY_NAMESPACE {
 namespace {
 
 // Each lane's x, y, radius and alpha; then its direction from the joint before, that distance, and whether it is seen.
-using JointQuads = float[2][4 * lanes];
+using StagedJoints = float[2][4 * lanes];
 
 // Copies one lane's joints, but for those that go nowhere. One that is out of sight ends a strip.
 template <class Keep>
-HWY_INLINE Joint* gather_joints(std::span<const JointQuads> quads, std::size_t at, Joint* next, const Keep& keep) {
+HWY_INLINE Joint* gather_joints(std::span<const StagedJoints> staged, std::size_t at, Joint* next, const Keep& keep) {
     Joint* first = next;
     const auto finish = [&] { first = next = next - first > 1 && keep(std::span(first, next)) ? next : first; };
-    for (const JointQuads& joint : quads) {
-        const float* const place = &joint[0][at];
-        const float* const way = &joint[1][at];
-        if (way[3] == 0) {
+    for (const StagedJoints& joint : staged) {
+        const float* const point = &joint[0][at];
+        const float* const direction = &joint[1][at];
+        if (direction[3] == 0) {
             finish();
-        } else if (next == first || way[2] > 1e-3F) {
+        } else if (next == first || direction[2] > 1e-3F) {
             if (next != first) {
-                next[-1].onward_x = way[0];
-                next[-1].onward_y = way[1];
+                next[-1].direction_x = direction[0];
+                next[-1].direction_y = direction[1];
             }
-            *next++ = {place[0], place[1], place[2], place[3], way[0], way[1]};
+            *next++ = {point[0], point[1], point[2], point[3], direction[0], direction[1]};
         }
     }
     finish();
@@ -40,16 +40,16 @@ HWY_INLINE Joint* gather_joints(std::span<const JointQuads> quads, std::size_t a
 
 // The line that two segments share. It halves their angle, unless that is sharp; then each has a square end.
 struct Mitre {
-    HWY_INLINE Mitre(const Joint& own, const Joint& other) : x(own.onward_x), y(own.onward_y) {
-        if (const float cosine = x * other.onward_x + y * other.onward_y; cosine > 0) {
-            x += other.onward_x;
-            y += other.onward_y;
-            inverse = 1 / (1 + cosine);
+    HWY_INLINE Mitre(const Joint& own, const Joint& other) : x(own.direction_x), y(own.direction_y) {
+        if (const float cosine = x * other.direction_x + y * other.direction_y; cosine > 0) {
+            x += other.direction_x;
+            y += other.direction_y;
+            inverse_projection = 1 / (1 + cosine);
         }
     }
 
-    float x, y;         // at right angles to it
-    float inverse = 1;  // of that vector's length along the segment
+    float x, y;                    // at right angles to it
+    float inverse_projection = 1;  // of that vector's length along the segment
 };
 
 class SegmentShader {
@@ -60,12 +60,12 @@ public:
           start_(from, before),
           end_(from, to),
           radius_(std::max(from.radius, to.radius)),
-          inverse_length_(1 / std::max((to.x - from.x) * from.onward_x + (to.y - from.y) * from.onward_y, 1e-3F)),
-          slope_(from.onward_y / std::copysign(std::max(std::abs(from.onward_x), 1e-3F), from.onward_x)) {}
+          inverse_length_(1 / std::max((to.x - from.x) * from.direction_x + (to.y - from.y) * from.direction_y, 1e-3F)),
+          slope_(from.direction_y / std::copysign(std::max(std::abs(from.direction_x), 1e-3F), from.direction_x)) {}
 
     [[nodiscard]] HWY_INLINE PixelBox box(const Band& band) const {
-        const auto corner = [&](const Mitre& mitre, float part) {
-            return std::abs(part) * mitre.inverse * radius_ + margin;
+        const auto corner = [&](const Mitre& mitre, float component) {
+            return std::abs(component) * mitre.inverse_projection * radius_ + margin;
         };
         const float from_x = corner(start_, start_.y);
         const float from_y = corner(start_, start_.x);
@@ -75,25 +75,27 @@ public:
                         std::min(from_.y - from_y, to_.y - to_y), std::max(from_.y + from_y, to_.y + to_y));
     }
 
-    HWY_INLINE void rows(int left, int& top, int& end) const {
+    HWY_INLINE void narrow_rows(int left, int& top, int& end) const {
         if (const float steepness = std::abs(slope_); steepness < 100) {
-            const float middle = from_.y + (static_cast<float>(left) + 0.5F * vector_pixels - from_.x) * slope_ + 0.5F;
-            const float reach = 0.5F * (vector_pixels - 1) * steepness + radius_ / std::abs(from_.onward_x) + margin;
-            top = std::clamp(static_cast<int>(middle - reach), top, std::max(top, end));
-            end = std::min(static_cast<int>(middle + reach), end);
+            const float centre_y =
+                from_.y + (static_cast<float>(left) + 0.5F * vector_pixels - from_.x) * slope_ + 0.5F;
+            const float half_height =
+                0.5F * (vector_pixels - 1) * steepness + radius_ / std::abs(from_.direction_x) + margin;
+            top = std::clamp(static_cast<int>(centre_y - half_height), top, std::max(top, end));
+            end = std::min(static_cast<int>(centre_y + half_height), end);
         }
     }
 
-    [[nodiscard]] HWY_INLINE Real shade(const Real& x, const Real& y, int /*channel*/, Real& cover) const {
-        const Real across = x - from_.x;
-        const Real down = y - from_.y;
+    [[nodiscard]] HWY_INLINE Real shade(const Real& x, const Real& y, int /*channel*/, Real& coverage) const {
+        const Real dx = x - from_.x;
+        const Real dy = y - from_.y;
         const Mask between =
-            across * start_.x + down * start_.y >= 0.0F && (x - to_.x) * end_.x + (y - to_.y) * end_.y < 0.0F;
-        const Real along = saturate((across * from_.onward_x + down * from_.onward_y) * inverse_length_);
+            dx * start_.x + dy * start_.y >= 0.0F && (x - to_.x) * end_.x + (y - to_.y) * end_.y < 0.0F;
+        const Real along = saturate((dx * from_.direction_x + dy * from_.direction_y) * inverse_length_);
         const Real side =
-            (across * from_.onward_y - down * from_.onward_x) / lerp(Real(from_.radius), Real(to_.radius), along);
-        return cover = select(between, dot_profile(side * side) * lerp(Real(from_.alpha), Real(to_.alpha), along),
-                              Real(0.0F));
+            (dx * from_.direction_y - dy * from_.direction_x) / lerp(Real(from_.radius), Real(to_.radius), along);
+        return coverage = select(between, dot_profile(side * side) * lerp(Real(from_.alpha), Real(to_.alpha), along),
+                                 Real(0.0F));
     }
 
 private:
@@ -109,24 +111,24 @@ private:
 };
 
 // A mitre's corner is at most this many radii from its joint.
-constexpr float farthest_corner = 1.5F;
+constexpr float max_mitre_ratio = 1.5F;
 
 }  // namespace
 
 std::size_t project_ribbons(const Slice& slice, const ViewUniforms& view, const RibbonHistory& history,
-                            std::vector<ScreenRibbon>& strips) {
+                            std::vector<ScreenRibbon>& ribbons) {
     Physics<ALL_FEATURES, Consecutive> physics(slice.bindings, {&slice, 0});
     const std::span<const RibbonClock::Snapshot> snapshots = history.clock().snapshots();
     const uint first = slice.slots.first;
     Joint* next = history.joints(first);
     std::size_t count = 0;
-    HWY_ALIGN JointQuads quads[RibbonClock::most_places + 1];
+    HWY_ALIGN StagedJoints staged[RibbonClock::max_history_length + 1];
     for (uint slot = first / lanes * lanes; slot < first + slice.slots.count; slot += lanes) {
         physics.storage.first = slot;
         const Uint slots = lane_numbers() + slot;
         const auto head = physics.shade_particle(view, physics.load_particle(slots));
-        const Mask shown = head.visible && slots - first < Uint(slice.slots.count) && head.alpha > 0.0F;
-        if (!any_lane(shown)) {
+        const Mask head_visible = head.visible && slots - first < Uint(slice.slots.count) && head.alpha > 0.0F;
+        if (!any_lane(head_visible)) {
             continue;
         }
         auto shaded = head;
@@ -142,8 +144,8 @@ std::size_t project_ribbons(const Slice& slice, const ViewUniforms& view, const 
                 recorded = Real3(load_reals(axis(0)), load_reals(axis(1)), load_reals(axis(2)));
                 shaded.visible = physics.was_born(head, snapshot.age);
             }
-            const auto joint = physics.ribbon_joint(view, head, shaded.position, recorded, snapshot.age, snapshot.reach,
-                                                    history.clock().duration());
+            const auto joint = physics.ribbon_joint(view, head, shaded.position, recorded, snapshot.age,
+                                                    snapshot.fraction, history.clock().duration());
             shaded.position = joint.position;
             shaded.clip = joint.clip;
             shaded.w = joint.w;
@@ -151,30 +153,31 @@ std::size_t project_ribbons(const Slice& slice, const ViewUniforms& view, const 
             const auto splat = physics.splat_of(view, shaded);
             const Real3 here(splat.x, splat.y, 0.0F);
             const Real distance = magnitude(here - before);
-            const Real3 way = (here - before) * (1.0F / max(distance, 1e-9F));
-            const Mask seen = splat.visible && max(max(abs(splat.x), abs(splat.y)), splat.diameter) < 1e5F;
-            store_quads(quads[i][0], splat.x, splat.y, 0.5F * splat.diameter, joint.fade);
-            store_quads(quads[i][1], way.x, way.y, distance, select(seen, Real(1.0F), Real(0.0F)));
+            const Real3 direction = (here - before) * (1.0F / max(distance, 1e-9F));
+            const Mask joint_visible = splat.visible && max(max(abs(splat.x), abs(splat.y)), splat.diameter) < 1e5F;
+            store_quads(staged[i][0], splat.x, splat.y, 0.5F * splat.diameter, joint.fade);
+            store_quads(staged[i][1], direction.x, direction.y, distance,
+                        select(joint_visible, Real(1.0F), Real(0.0F)));
             before = here;
         }
         HWY_ALIGN float colors[4 * lanes];
         store_quads(colors, head.color.x * head.alpha, head.color.y * head.alpha, head.color.z * head.alpha,
                     physics.coverage_of(head.alpha));
-        for (uint left = lane_bits(shown); left != 0; left &= left - 1) {
-            const std::size_t at = 4 * static_cast<std::size_t>(std::countr_zero(left));
-            next = gather_joints({quads, snapshots.size() + 1}, at, next, [&](std::span<const Joint> joints) {
+        for (uint remaining = lane_bits(head_visible); remaining != 0; remaining &= remaining - 1) {
+            const std::size_t at = 4 * static_cast<std::size_t>(std::countr_zero(remaining));
+            next = gather_joints({staged, snapshots.size() + 1}, at, next, [&](std::span<const Joint> joints) {
                 float top = INFINITY;
                 float bottom = -INFINITY;
                 for (const Joint& joint : joints) {
                     top = std::min(top, joint.y);
                     bottom = std::max(bottom, joint.y);
                 }
-                const float corner = farthest_corner * std::ranges::max(joints, {}, &Joint::radius).radius;
-                make_room(strips, count + 1);
-                strips[count] = {0.5F * (top + bottom),
-                                 0.5F * (bottom - top) + corner,
-                                 {colors[at], colors[at + 1], colors[at + 2], colors[at + 3]},
-                                 joints};
+                const float corner = max_mitre_ratio * std::ranges::max(joints, {}, &Joint::radius).radius;
+                grow_to_fit(ribbons, count + 1);
+                ribbons[count] = {0.5F * (top + bottom),
+                                  0.5F * (bottom - top) + corner,
+                                  {colors[at], colors[at + 1], colors[at + 2], colors[at + 3]},
+                                  joints};
                 const bool kept = bottom + corner > 0 && top - corner < static_cast<float>(view.height);
                 count += kept ? 1 : 0;
                 return kept;
@@ -184,23 +187,23 @@ std::size_t project_ribbons(const Slice& slice, const ViewUniforms& view, const 
     return count;
 }
 
-void blend_ribbons(const Band& given, std::span<const ScreenRibbon> strips) {
-    const Band band = given;
-    for (std::size_t i = 0; i < strips.size(); ++i) {
-        const Joint* const coming = strips[std::min(i + 4, strips.size() - 1)].joints.data();
-        hwy::Prefetch(coming);
-        hwy::Prefetch(&coming->x + 16);
-        hwy::Prefetch(&coming->x + 32);
-        const std::array<float, 4> paint = strips[i].paint;
-        const std::span<const Joint> joints = strips[i].joints;
+void blend_ribbons(const Band& shared_band, std::span<const ScreenRibbon> ribbons) {
+    const Band band = shared_band;
+    for (std::size_t i = 0; i < ribbons.size(); ++i) {
+        const Joint* const upcoming = ribbons[std::min(i + 4, ribbons.size() - 1)].joints.data();
+        hwy::Prefetch(upcoming);
+        hwy::Prefetch(&upcoming->x + 16);
+        hwy::Prefetch(&upcoming->x + 32);
+        const std::array<float, 4> color = ribbons[i].color;
+        const std::span<const Joint> joints = ribbons[i].joints;
         for (std::size_t j = 1; j < joints.size(); ++j) {
             const Joint& from = joints[j - 1];
             const Joint& to = joints[j];
-            const float corner = farthest_corner * std::max(from.radius, to.radius);
+            const float corner = max_mitre_ratio * std::max(from.radius, to.radius);
             if (std::max(from.y, to.y) + corner > static_cast<float>(band.top) &&
                 std::min(from.y, to.y) - corner < static_cast<float>(band.end)) {
                 const SegmentShader shader(joints[j > 1 ? j - 2 : 0], from, to);
-                blend_box(band, shader.box(band), paint, shader);
+                blend_box(band, shader.box(band), color, shader);
             }
         }
     }
@@ -216,12 +219,12 @@ HWY_EXPORT(project_ribbons);
 HWY_EXPORT(blend_ribbons);
 
 std::size_t project_ribbons(const Slice& slice, const records::ViewUniforms& view, const RibbonHistory& history,
-                            std::vector<ScreenRibbon>& strips) {
-    return HWY_DYNAMIC_DISPATCH(project_ribbons)(slice, view, history, strips);
+                            std::vector<ScreenRibbon>& ribbons) {
+    return HWY_DYNAMIC_DISPATCH(project_ribbons)(slice, view, history, ribbons);
 }
 
-void blend_ribbons(const Band& band, std::span<const ScreenRibbon> strips) {
-    HWY_DYNAMIC_DISPATCH(blend_ribbons)(band, strips);
+void blend_ribbons(const Band& band, std::span<const ScreenRibbon> ribbons) {
+    HWY_DYNAMIC_DISPATCH(blend_ribbons)(band, ribbons);
 }
 
 }  // namespace mote

@@ -9,9 +9,9 @@ namespace mote {
 void RibbonHistory::advance(const Simulation& simulation, std::size_t emitter, float since_step) {
     const std::size_t places = RibbonClock::places(simulation, emitter);
     const std::size_t stride = simulation.layout().emitters[emitter].stride;
-    if (places != places_ || stride != stride_) {
+    if (places != history_length_ || stride != stride_) {
         memory_ = PageBuffer(stride * (places * 3 * sizeof(float) + (places + 1) * sizeof(Joint)));
-        places_ = places;
+        history_length_ = places;
         stride_ = stride;
     }
     due_ = clock_.advance(simulation, emitter, since_step);

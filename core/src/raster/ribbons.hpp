@@ -12,13 +12,13 @@ struct Joint {
     float x, y;  // in pixels from the top left corner
     float radius;
     float alpha;
-    float onward_x, onward_y;  // the unit direction to the next joint
+    float direction_x, direction_y;  // the unit direction to the next joint
 };
 
 struct ScreenRibbon {
     float y;
-    float reach;                 // up and down
-    std::array<float, 4> paint;  // premultiplied
+    float half_height;           // up and down
+    std::array<float, 4> color;  // premultiplied
     std::span<const Joint> joints;
 };
 
@@ -31,25 +31,25 @@ public:
     void record(const Slice& slice) const;
 
     [[nodiscard]] const RibbonClock& clock() const { return clock_; }
-    [[nodiscard]] float* positions(std::size_t place, std::size_t axis) const {
-        return memory_.as<float>() + (3 * place + axis) * stride_;
+    [[nodiscard]] float* positions(std::size_t history_index, std::size_t axis) const {
+        return memory_.as<float>() + (3 * history_index + axis) * stride_;
     }
     /// Room for the joints of this slot and those after it.
     [[nodiscard]] Joint* joints(std::size_t slot) const {
-        return reinterpret_cast<Joint*>(positions(places_, 0)) + slot * (clock_.snapshots().size() + 1);
+        return reinterpret_cast<Joint*>(positions(history_length_, 0)) + slot * (clock_.snapshots().size() + 1);
     }
 
 private:
     RibbonClock clock_;
     PageBuffer memory_;
-    std::size_t places_ = 0;
+    std::size_t history_length_ = 0;
     std::size_t stride_ = 0;
     std::optional<std::size_t> due_;
 };
 
-/// Fills `strips` from its start, growing it if need be, and returns how many can be seen.
+/// Fills `ribbons` from its start, growing it if need be, and returns how many can be seen.
 std::size_t project_ribbons(const Slice& slice, const records::ViewUniforms& view, const RibbonHistory& history,
-                            std::vector<ScreenRibbon>& strips);
-void blend_ribbons(const Band& band, std::span<const ScreenRibbon> strips);
+                            std::vector<ScreenRibbon>& ribbons);
+void blend_ribbons(const Band& band, std::span<const ScreenRibbon> ribbons);
 
 }  // namespace mote

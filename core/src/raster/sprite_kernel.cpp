@@ -14,8 +14,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace mote::HWY_NAMESPACE {
 
-std::size_t project_sprites(const Slice& slice, const ViewUniforms& view, const float* depths, int sheet,
-                            ScreenSprite* dots) {
+std::size_t project_sprites(const Slice& slice, const ViewUniforms& view, const float* depths, int atlas_index,
+                            ScreenSprite* sprites) {
     Physics<ALL_FEATURES, Consecutive> physics(slice.bindings, {&slice, 0});
     const auto width = static_cast<float>(view.width);
     const auto height = static_cast<float>(view.height);
@@ -33,45 +33,45 @@ std::size_t project_sprites(const Slice& slice, const ViewUniforms& view, const 
         auto quad = physics.upright_quad(space);
         const Real radius = 0.5F * quad.width;
         Real3 extent(radius, radius, radius);
-        Real3 slant = zero3();
-        Real inverse = 1.0F / radius;
-        if (sheet >= 0) {
+        Real3 axis = zero3();
+        Real inverse_radius = 1.0F / radius;
+        if (atlas_index >= 0) {
             quad = physics.rotated_quad(space, particle, shaded);
-            const Real reach = (abs(quad.across.x) + abs(quad.across.y)) * radius;
-            extent = Real3(physics.frame_of(particle, shaded), reach, reach);
-            slant = quad.across * (0.5F * inverse);
-            inverse = static_cast<float>(-1 - sheet);
+            const Real half_extent = (abs(quad.across.x) + abs(quad.across.y)) * radius;
+            extent = Real3(physics.frame_of(particle, shaded), half_extent, half_extent);
+            axis = quad.across * (0.5F * inverse_radius);
+            inverse_radius = static_cast<float>(-1 - atlas_index);
         } else if (physics.emitter.sprite.stretch > 0) {
             // The dot becomes the ellipse that fills its quad.
             quad = physics.stretched_quad(space, physics.clip_velocity(view, shaded, particle.velocity) *
                                                      Real3(0.5F * width, -0.5F * height, 0.0F));
-            const Real longer = 0.5F * quad.height;
-            const Real3 focus = quad.along * sqrt(longer * longer - radius * radius);
-            extent =
-                Real3(sqrt(radius * radius + focus.x * focus.x), sqrt(radius * radius + focus.y * focus.y), longer);
-            slant = focus * (1.0F / (radius * longer));
+            const Real major_radius = 0.5F * quad.height;
+            const Real3 focus = quad.along * sqrt(major_radius * major_radius - radius * radius);
+            extent = Real3(sqrt(radius * radius + focus.x * focus.x), sqrt(radius * radius + focus.y * focus.y),
+                           major_radius);
+            axis = focus * (1.0F / (radius * major_radius));
         }
         Real alpha = shaded.alpha * quad.fade;
-        const Mask seen =
+        const Mask visible =
             splat.visible && slots - first < Uint(slice.slots.count) && extent.z < 1e6F &&
             max(abs(splat.x - 0.5F * width) - 0.5F * width, abs(splat.y - 0.5F * height) - 0.5F * height) < extent.z;
         if (depths != nullptr) {
             const Uint pixel = to_uint(clamp(height - splat.y, 0.0F, height - 1)) * view.width +
                                to_uint(clamp(splat.x, 0.0F, width - 1));
-            const Real scene =
-                from_bits(gather_words(reinterpret_cast<const uint*>(depths), select(seen, pixel, Uint(0U))));
-            alpha = alpha * saturate((distance_at_depth(view, scene) - depth) *
+            const Real scene_depth =
+                from_bits(gather_words(reinterpret_cast<const uint*>(depths), select(visible, pixel, Uint(0U))));
+            alpha = alpha * saturate((distance_at_depth(view, scene_depth) - depth) *
                                      (1 / std::max(physics.emitter.sprite.softness, 1e-9F)));
         }
-        HWY_ALIGN float quads[3][4 * lanes];
-        store_quads(quads[0], splat.x, splat.y, extent.y, from_bits(physics.key_of_depth(depth)));
-        store_quads(quads[1], shaded.color.x * alpha, shaded.color.y * alpha, shaded.color.z * alpha,
+        HWY_ALIGN float staged[3][4 * lanes];
+        store_quads(staged[0], splat.x, splat.y, extent.y, from_bits(physics.key_of_depth(depth)));
+        store_quads(staged[1], shaded.color.x * alpha, shaded.color.y * alpha, shaded.color.z * alpha,
                     physics.coverage_of(alpha));
-        store_quads(quads[2], extent.x, inverse, slant.x, slant.y);
-        for (uint left = lane_bits(seen && alpha > 0.0F); left != 0; left &= left - 1, ++count) {
-            const std::size_t at = 4 * static_cast<std::size_t>(std::countr_zero(left));
+        store_quads(staged[2], extent.x, inverse_radius, axis.x, axis.y);
+        for (uint remaining = lane_bits(visible && alpha > 0.0F); remaining != 0; remaining &= remaining - 1, ++count) {
+            const std::size_t at = 4 * static_cast<std::size_t>(std::countr_zero(remaining));
             for (std::size_t part = 0; part < 3; ++part) {
-                std::memcpy(reinterpret_cast<float*>(dots + count) + 4 * part, &quads[part][at], 4 * sizeof(float));
+                std::memcpy(reinterpret_cast<float*>(sprites + count) + 4 * part, &staged[part][at], 4 * sizeof(float));
             }
         }
     }
@@ -81,95 +81,100 @@ std::size_t project_sprites(const Slice& slice, const ViewUniforms& view, const 
 namespace {
 
 template <class Shader>
-HWY_INLINE void blend_dot(const Band& band, const ScreenSprite& dot, float span, const Shader& shader) {
-    blend_box(band, band.box(dot.x - span, dot.x + span, dot.y - dot.reach, dot.y + dot.reach), dot.paint, shader);
+HWY_INLINE void blend_sprite(const Band& band, const ScreenSprite& sprite, float half_width, const Shader& shader) {
+    blend_box(band,
+              band.box(sprite.x - half_width, sprite.x + half_width, sprite.y - sprite.half_height,
+                       sprite.y + sprite.half_height),
+              sprite.color, shader);
 }
 
-template <bool Slanted>
+template <bool Stretched>
 struct DotShader {
-    const ScreenSprite& dot;
+    const ScreenSprite& sprite;
 
-    [[nodiscard]] HWY_INLINE Real shade(const Real& x, const Real& y, int /*channel*/, Real& cover) const {
-        const Real across = x - dot.x;
-        const Real down = y - dot.y;
-        Real squared = across * dot.inverse * (across * dot.inverse) + down * dot.inverse * (down * dot.inverse);
-        if (Slanted) {
-            const Real along = across * dot.slant_x + down * dot.slant_y;
-            squared = select(abs(across) < dot.span, max(squared - along * along, 0.0F), Real(1.0F));
+    [[nodiscard]] HWY_INLINE Real shade(const Real& x, const Real& y, int /*channel*/, Real& coverage) const {
+        const Real dx = x - sprite.x;
+        const Real dy = y - sprite.y;
+        Real squared = dx * sprite.inverse_radius * (dx * sprite.inverse_radius) +
+                       dy * sprite.inverse_radius * (dy * sprite.inverse_radius);
+        if (Stretched) {
+            const Real along = dx * sprite.axis_x + dy * sprite.axis_y;
+            squared = select(abs(dx) < sprite.half_width, max(squared - along * along, 0.0F), Real(1.0F));
         }
-        return cover = dot_profile(squared);
+        return coverage = dot_profile(squared);
     }
 };
 
 // It samples as GL does: between two frames, two mipmaps and four texels.
 class TextureShader {
 public:
-    HWY_INLINE TextureShader(const ScreenSprite& card, const SpriteAtlas& sheet)
-        : card_(card), colored_(sheet.colored) {
-        const std::vector<Mipmaps::Level>& levels = sheet.mipmaps->levels;
-        const auto cell_width = static_cast<float>(levels[0].width) / static_cast<float>(sheet.columns);
-        const auto cell_height = static_cast<float>(levels[0].height) / static_cast<float>(sheet.rows);
-        const float footprint =
-            std::sqrt(card.slant_x * card.slant_x + card.slant_y * card.slant_y) * std::max(cell_width, cell_height);
-        const float detail =
-            std::clamp(hn::GetLane(log_two(footprint).low), 0.0F, static_cast<float>(levels.size() - 1));
-        const int frame = std::min(static_cast<int>(card.span), sheet.frames - 1);
-        const auto finer = static_cast<std::size_t>(detail);
-        const float later = sheet.frames > 1 ? card.span - static_cast<float>(frame) : 0;
-        const float coarser = detail - static_cast<float>(finer);
+    HWY_INLINE TextureShader(const ScreenSprite& sprite, const SpriteAtlas& atlas)
+        : sprite_(sprite), colored_(atlas.colored) {
+        const std::vector<Mipmaps::Level>& levels = atlas.mipmaps->levels;
+        const auto cell_width = static_cast<float>(levels[0].width) / static_cast<float>(atlas.columns);
+        const auto cell_height = static_cast<float>(levels[0].height) / static_cast<float>(atlas.rows);
+        const float footprint = std::sqrt(sprite.axis_x * sprite.axis_x + sprite.axis_y * sprite.axis_y) *
+                                std::max(cell_width, cell_height);
+        const float lod = std::clamp(hn::GetLane(log_two(footprint).low), 0.0F, static_cast<float>(levels.size() - 1));
+        const int frame = std::min(static_cast<int>(sprite.half_width), atlas.frames - 1);
+        const auto fine_level = static_cast<std::size_t>(lod);
+        const float frame_blend = atlas.frames > 1 ? sprite.half_width - static_cast<float>(frame) : 0;
+        const float level_blend = lod - static_cast<float>(fine_level);
         for (std::size_t i = 0; i < taps_.size(); ++i) {
-            if (const float weight = (i % 2 == 0 ? 1 - later : later) * (i < 2 ? 1 - coarser : coarser); weight > 0) {
-                const int cell = i % 2 == 0 ? frame : frame + 1 == sheet.frames ? 0 : frame + 1;
-                const int row = cell / sheet.columns;
-                const Mipmaps::Level& level = levels[finer + i / 2];
-                const float width = static_cast<float>(level.width) / static_cast<float>(sheet.columns);
-                const float height = static_cast<float>(level.height) / static_cast<float>(sheet.rows);
+            if (const float weight =
+                    (i % 2 == 0 ? 1 - frame_blend : frame_blend) * (i < 2 ? 1 - level_blend : level_blend);
+                weight > 0) {
+                const int cell = i % 2 == 0 ? frame : frame + 1 == atlas.frames ? 0 : frame + 1;
+                const int row = cell / atlas.columns;
+                const Mipmaps::Level& level = levels[fine_level + i / 2];
+                const float width = static_cast<float>(level.width) / static_cast<float>(atlas.columns);
+                const float height = static_cast<float>(level.height) / static_cast<float>(atlas.rows);
                 taps_[count_++] = {reinterpret_cast<const uint*>(level.texels.data()),
                                    4 * static_cast<uint>(level.width + 2),
                                    width,
                                    height,
-                                   (static_cast<float>(cell % sheet.columns) + 0.5F) * width + 0.5F,
+                                   (static_cast<float>(cell % atlas.columns) + 0.5F) * width + 0.5F,
                                    (static_cast<float>(row) + 0.5F) * height + 0.5F,
                                    weight};
             }
         }
         // Half a texel in from the cell's edge, so that its neighbours do not bleed.
-        inner_x_ = std::max(0.5F - 0.5F / cell_width, 0.0F);
-        inner_y_ = std::max(0.5F - 0.5F / cell_height, 0.0F);
+        max_u_ = std::max(0.5F - 0.5F / cell_width, 0.0F);
+        max_v_ = std::max(0.5F - 0.5F / cell_height, 0.0F);
     }
 
-    [[nodiscard]] HWY_INLINE Real shade(const Real& x, const Real& y, int channel, Real& cover) const {
-        const Real across = x - card_.x;
-        const Real down = y - card_.y;
-        const Real u = across * card_.slant_x + down * card_.slant_y;
-        const Real v = down * card_.slant_x - across * card_.slant_y;
-        const Mask inside = max(abs(u), abs(v)) < 0.5F && abs(across) < card_.reach;
+    [[nodiscard]] HWY_INLINE Real shade(const Real& x, const Real& y, int channel, Real& coverage) const {
+        const Real dx = x - sprite_.x;
+        const Real dy = y - sprite_.y;
+        const Real u = dx * sprite_.axis_x + dy * sprite_.axis_y;
+        const Real v = dy * sprite_.axis_x - dx * sprite_.axis_y;
+        const Mask inside = max(abs(u), abs(v)) < 0.5F && abs(dx) < sprite_.half_height;
         if (!any_lane(inside)) {
-            return cover = 0.0F;
+            return coverage = 0.0F;
         }
         const Real texel = select(inside, sample(u, v, channel), Real(0.0F));
 #if HWY_TARGET == HWY_SCALAR
-        cover = select(inside, sample(u, v, 3), Real(0.0F));
+        coverage = select(inside, sample(u, v, 3), Real(0.0F));
 #else
-        cover = Real(hn::Broadcast<3>(texel.low), hn::Broadcast<3>(texel.high));
+        coverage = Real(hn::Broadcast<3>(texel.low), hn::Broadcast<3>(texel.high));
 #endif
-        return colored_ ? texel : cover;
+        return colored_ ? texel : coverage;
     }
 
 private:
     struct Tap {
         const uint* words;
-        uint row;
+        uint row_stride;
         float width, height;  // of a cell
         float centre_x, centre_y;
         float weight;
     };
 
-    HWY_INLINE static Real texels(const uint* words, const uint* places) {
+    HWY_INLINE static Real texels(const uint* words, const uint* offsets) {
 #if HWY_TARGET == HWY_SCALAR
-        return from_bits(gather_words(words, load_words(places)));
+        return from_bits(gather_words(words, load_words(offsets)));
 #else
-        return from_bits({load_runs(UintTag(), words, places), load_runs(UintTag(), words, places + half_lanes)});
+        return from_bits({load_runs(UintTag(), words, offsets), load_runs(UintTag(), words, offsets + half_lanes)});
 #endif
     }
 
@@ -177,46 +182,46 @@ private:
         Real sum = 0.0F;
         for (std::size_t i = 0; i < count_; ++i) {
             const Tap& tap = taps_[i];
-            const Real x = clamp(u, -inner_x_, inner_x_) * tap.width + tap.centre_x;
-            const Real y = clamp(v, -inner_y_, inner_y_) * tap.height + tap.centre_y;
-            HWY_ALIGN uint places[lanes];
-            spill_words(places, to_uint(y) * tap.row + (to_uint(x) << 2U));
+            const Real x = clamp(u, -max_u_, max_u_) * tap.width + tap.centre_x;
+            const Real y = clamp(v, -max_v_, max_v_) * tap.height + tap.centre_y;
+            HWY_ALIGN uint offsets[lanes];
+            spill_words(offsets, to_uint(y) * tap.row_stride + (to_uint(x) << 2U));
             const uint* upper = tap.words + channel;
-            const uint* lower = upper + tap.row;
+            const uint* lower = upper + tap.row_stride;
             const Real right = x - floor(x);
-            sum = sum + lerp(lerp(texels(upper, places), texels(upper + 4, places), right),
-                             lerp(texels(lower, places), texels(lower + 4, places), right), y - floor(y)) *
+            sum = sum + lerp(lerp(texels(upper, offsets), texels(upper + 4, offsets), right),
+                             lerp(texels(lower, offsets), texels(lower + 4, offsets), right), y - floor(y)) *
                             tap.weight;
         }
         return sum;
     }
 
-    const ScreenSprite& card_;
+    const ScreenSprite& sprite_;
     bool colored_;
     std::array<Tap, 4> taps_;
     std::size_t count_ = 0;
-    float inner_x_;
-    float inner_y_;
+    float max_u_;
+    float max_v_;
 };
 
-HWY_NOINLINE void blend_textured(const Band band, const ScreenSprite card, const SpriteAtlas& sheet) {
-    blend_dot(band, card, card.reach, TextureShader(card, sheet));
+HWY_NOINLINE void blend_textured(const Band band, const ScreenSprite sprite, const SpriteAtlas& atlas) {
+    blend_sprite(band, sprite, sprite.half_height, TextureShader(sprite, atlas));
 }
 
 }  // namespace
 
-void blend_sprites(const Band& given, const ScreenSprite* dots, std::span<const std::uint32_t> order,
-                   const SpriteAtlas* sheets) {
-    const Band band = given;
+void blend_sprites(const Band& shared_band, const ScreenSprite* sprites, std::span<const std::uint32_t> order,
+                   const SpriteAtlas* atlases) {
+    const Band band = shared_band;
     for (std::size_t i = 0; i < order.size(); ++i) {
-        hwy::Prefetch(dots + order[std::min(i + 8, order.size() - 1)]);
-        const ScreenSprite dot = dots[order[i]];
-        if (dot.inverse < 0) {
-            blend_textured(band, dot, sheets[static_cast<int>(-1 - dot.inverse)]);
-        } else if (dot.slant_x != 0 || dot.slant_y != 0) {
-            blend_dot(band, dot, dot.span, DotShader<true>{dot});
+        hwy::Prefetch(sprites + order[std::min(i + 8, order.size() - 1)]);
+        const ScreenSprite sprite = sprites[order[i]];
+        if (sprite.inverse_radius < 0) {
+            blend_textured(band, sprite, atlases[static_cast<int>(-1 - sprite.inverse_radius)]);
+        } else if (sprite.axis_x != 0 || sprite.axis_y != 0) {
+            blend_sprite(band, sprite, sprite.half_width, DotShader<true>{sprite});
         } else {
-            blend_dot(band, dot, dot.span, DotShader<false>{dot});
+            blend_sprite(band, sprite, sprite.half_width, DotShader<false>{sprite});
         }
     }
 }
@@ -230,14 +235,14 @@ namespace mote {
 HWY_EXPORT(project_sprites);
 HWY_EXPORT(blend_sprites);
 
-std::size_t project_sprites(const Slice& slice, const records::ViewUniforms& view, const float* depths, int sheet,
-                            ScreenSprite* dots) {
-    return HWY_DYNAMIC_DISPATCH(project_sprites)(slice, view, depths, sheet, dots);
+std::size_t project_sprites(const Slice& slice, const records::ViewUniforms& view, const float* depths, int atlas_index,
+                            ScreenSprite* sprites) {
+    return HWY_DYNAMIC_DISPATCH(project_sprites)(slice, view, depths, atlas_index, sprites);
 }
 
-void blend_sprites(const Band& band, const ScreenSprite* dots, std::span<const std::uint32_t> order,
-                   const SpriteAtlas* sheets) {
-    HWY_DYNAMIC_DISPATCH(blend_sprites)(band, dots, order, sheets);
+void blend_sprites(const Band& band, const ScreenSprite* sprites, std::span<const std::uint32_t> order,
+                   const SpriteAtlas* atlases) {
+    HWY_DYNAMIC_DISPATCH(blend_sprites)(band, sprites, order, atlases);
 }
 
 }  // namespace mote

@@ -23,8 +23,8 @@ records::ViewUniforms make_view_uniforms(const View& view, std::size_t width, st
     const ViewAxes axes(view);
     const dvec3 eye = to_glm(view.position);
     const double distance = std::max(glm::distance(eye, to_glm(view.target)), 1e-6);
-    const double nearest = distance * 1e-3;
-    const double farthest = distance * 1e4;
+    const double near_plane = distance * 1e-3;
+    const double far_plane = distance * 1e4;
     const bool perspective = view.projection == Projection::perspective;
     records::ViewUniforms uniforms{};
     const auto set_row = [&](records::vec3& row, float& shift, const dvec3& gradient, double at_eye) {
@@ -35,8 +35,8 @@ records::ViewUniforms make_view_uniforms(const View& view, std::size_t width, st
     set_row(uniforms.row_x, uniforms.shift_x, axes.right * (rows / static_cast<double>(width) / axes.half_height), 0);
     set_row(uniforms.row_y, uniforms.shift_y, axes.up / axes.half_height, 0);
     set_row(uniforms.row_z, uniforms.shift_z,
-            axes.forward * (perspective ? (farthest + nearest) / (farthest - nearest) : 1 / farthest),
-            perspective ? -2 * farthest * nearest / (farthest - nearest) : 0);
+            axes.forward * (perspective ? (far_plane + near_plane) / (far_plane - near_plane) : 1 / far_plane),
+            perspective ? -2 * far_plane * near_plane / (far_plane - near_plane) : 0);
     set_row(uniforms.row_w, uniforms.shift_w, perspective ? axes.forward : dvec3(0), perspective ? 0 : 1);
     uniforms.right = narrow(axes.right);
     uniforms.up = narrow(axes.up);
