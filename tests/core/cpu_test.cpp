@@ -1,4 +1,5 @@
-// What only the cpu backend promises.
+// Tests what only the `cpu` backend promises, such as identical bits and frames without allocation, and the integer
+// arithmetic of the physics.
 
 #include <atomic>
 #include <cstdlib>
@@ -11,6 +12,7 @@ namespace {
 std::atomic<std::size_t> allocations = 0;
 }
 
+// These replacements count every allocation in the test program.
 void* operator new(std::size_t bytes, const std::nothrow_t& /*tag*/) noexcept {
     ++allocations;
     return std::malloc(std::max<std::size_t>(bytes, 1));
@@ -27,7 +29,7 @@ void operator delete(void* memory, std::size_t /*bytes*/) noexcept { std::free(m
 namespace mote::test {
 namespace {
 
-// Every loop of the step kernel, on counts that are no multiple of anything.
+// This effect exercises the fast and general paths of the step. Its counts are not multiples of any vector width.
 const char* const all_paths_effect = R"toml(
     render = { trails = 0.1, blur = 3, bloom = 0.3 }
     emitter = [{ name = 'undrawn', count = 50_021, lifetime = [0.1, 0.5], shape = { type = 'sphere' }, color = [[0, [1, 0, 0]], [1, [0, 1, 1]]] },
@@ -41,7 +43,7 @@ const char* const all_paths_effect = R"toml(
     collider = [{ type = 'plane', position = [0, -0.3, 0], friction = 0.3, emitters = ['bouncy', 'parent'] },
                 { type = 'sphere', keep = 'in', emitters = ['parent'] }])toml";
 
-// FNV-1a.
+// Adds the value's bytes to an FNV-1a hash.
 template <class Value>
 void hash_bytes(std::uint64_t& hash, const Value& value) {
     for (const std::byte byte : std::as_bytes(std::span(&value, 1))) {
@@ -49,6 +51,7 @@ void hash_bytes(std::uint64_t& hash, const Value& value) {
     }
 }
 
+// Runs the effect for half a second, and returns a hash of its particles and its picture.
 std::pair<std::uint64_t, std::vector<std::uint8_t>> hash_and_picture(int threads) {
     System system(parse_effect(all_paths_effect), {.threads = threads});
     Renderer renderer({.width = 97, .height = 61, .threads = threads});

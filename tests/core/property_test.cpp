@@ -1,4 +1,4 @@
-// Seeded random effects, made by walking the same field descriptions that the reader does.
+// Property tests on seeded random effects, which are made by walking the same field descriptions as the effect reader.
 #include <rapidcheck.h>
 
 #include "base/diagnostics.hpp"
@@ -9,7 +9,7 @@ namespace {
 
 int random_below(int limit) { return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0, limit)); }
 
-// Ordinary values as often as the ends of the range.
+// Returns a number within the bounds. It is often one of the bounds, zero, or tiny.
 double random_number(const Bounds& bounds) {
     const int kind = random_below(8);
     const double value = kind == 0   ? bounds.min
@@ -19,6 +19,7 @@ double random_number(const Bounds& bounds) {
     return std::clamp(bounds.min < 0 ? value : std::abs(value), bounds.min, bounds.max);
 }
 
+// Returns an expression of type vec3 or float. Only with `per_particle` may it use variables of a particle.
 std::string random_expression(bool vector, bool per_particle, int depth = 2) {
     const auto inner = [&](bool as_vector) { return random_expression(as_vector, per_particle, depth - 1); };
     if (depth == 0) {
@@ -36,6 +37,7 @@ std::string random_expression(bool vector, bool per_particle, int depth = 2) {
     }
 }
 
+// A visitor that gives a field of any type a random value.
 struct FieldRandomizer {
     const Field& field;
 
@@ -81,7 +83,8 @@ struct FieldRandomizer {
     }
 };
 
-// Changes some of the fields, undoing each change that the effect cannot have.
+// Randomises some of the fields. It undoes each change that makes the effect invalid, or might make it too slow to
+// test.
 void mutate(Effect& effect, const std::function<std::vector<Field>()>& fields) {
     for (std::size_t i = 0; i < fields().size(); ++i) {
         const Field field = fields()[i];
@@ -129,7 +132,7 @@ Effect random_effect() {
     return effect;
 }
 
-// RC_PARAMS can choose another seed or more cases.
+// Checks the property on 150 effects. The environment variable RC_PARAMS can choose another seed or more cases.
 bool holds_for_random_effects(const std::function<void(const Effect&)>& property) {
     static std::string settings = "RC_PARAMS=seed=1 max_success=150 noshrink=1";
     if (std::getenv("RC_PARAMS") == nullptr) {

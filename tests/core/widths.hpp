@@ -6,7 +6,7 @@
 
 namespace mote::test {
 
-/// Expects it to hold with each instruction set that the processor has.
+/// Expects `holds` to return true with each SIMD instruction set that the processor has.
 inline void at_every_width(const std::function<bool()>& holds) {
     const std::int64_t supported = hwy::SupportedTargets();
     for (const std::int64_t target : {HWY_AVX3, HWY_AVX2, HWY_SSE4, HWY_NEON, HWY_STATIC_TARGET}) {

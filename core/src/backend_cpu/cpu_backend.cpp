@@ -10,10 +10,13 @@
 namespace mote {
 namespace {
 
-// Long enough to stream through memory; short enough that a queued particle is still in the cache.
+// Each emitter's slots are cut into blocks of this size, and a worker's task is about one block. A block is long enough
+// to stream through memory, and short enough that a particle queued for the general path is still in the cache.
 constexpr std::uint32_t task_slots = 16384;
+// A run of passes is executed once this many phases have been deferred.
 constexpr std::size_t max_deferred_phases = 32;
 
+// Identifies the block of slots that a slice lies in.
 auto block_of(const Slice& slice) { return std::pair(slice.emitter, slice.slots.first / task_slots); }
 
 void run_kernel(Kernel kernel, const Slice& slice) {
@@ -23,7 +26,7 @@ void run_kernel(Kernel kernel, const Slice& slice) {
     }
 }
 
-// The jobs must be in order of emitter. Returns null if the emitter has none.
+// Returns the emitter's job, or null if it has none. The jobs must be in order of emitter.
 const Job* find_job(std::span<const Job> jobs, std::size_t emitter) {
     const auto found = std::ranges::lower_bound(jobs, emitter, {}, &Job::emitter);
     return found != jobs.end() && found->emitter == emitter ? &*found : nullptr;
@@ -95,7 +98,7 @@ std::size_t CpuBackend::make_slices(const JobList& list, LiveRanges Job::*ranges
     return group_slices();
 }
 
-// Pieces of one block stay in one task.
+// Consecutive slices of one block stay in one task, so that one worker runs them in order.
 std::size_t CpuBackend::group_slices() {
     task_starts_.clear();
     std::size_t slots = 0;
@@ -141,6 +144,7 @@ void CpuBackend::run_deferred() {
         add_slices({deferred_[i].table, deferred_[i].jobs}, &Job::changing, i);
     }
     if (count > 1) {
+        // Bring each block's phases together, so that the block stays in the cache through all of them.
         std::ranges::sort(slices_, {}, [](const Slice& slice) { return std::pair(block_of(slice), slice.phase); });
     }
     for_each_slice(group_slices() / task_slots, [&](const Slice& slice, std::size_t /*worker*/) {
@@ -149,10 +153,12 @@ void CpuBackend::run_deferred() {
 }
 
 void CpuBackend::run(const Pass& pass) {
+    // Finish the deferred phases first, unless this pass can join them.
     const bool can_run_ahead = large_ && pass.can_run_ahead();
     if (!can_run_ahead || !running_ahead_ || deferred_count_ >= max_deferred_phases) {
         run_deferred();
     }
+    // Defer this pass if it belongs to a run of passes, or if a splat is likely to follow and can be fused with it.
     fluid_ = pass.fluid;
     running_ahead_ = can_run_ahead && pass.more_follow;
     const bool awaits_splat = splatted_ && pass.slots_are_independent();
@@ -165,6 +171,7 @@ void CpuBackend::run(const Pass& pass) {
                            [&](const Slice& slice, std::size_t /*worker*/) { run_kernel(phase.kernel, slice); });
         }
     }
+    // The last pass of a run executes the whole run, unless the splat is expected to do so.
     if (!running_ahead_ && !awaits_splat) {
         run_deferred();
     }
@@ -179,11 +186,13 @@ bool CpuBackend::can_fuse_with_splat(const JobList& list) const {
 }
 
 unsigned CpuBackend::splat(const JobList& list, const records::ViewUniforms& view, SplatImage& image) {
-    // Each layer must be read again, so a thread gets one only if it has enough particles to pay for that.
+    // Post-processing must read every accumulator in full, so a thread gets one only if it has enough particles to
+    // repay that cost.
     const std::size_t layers = std::clamp<std::size_t>(list.live_slots() * 8 / image.pixels(), 1,
                                                        std::min(workers_.size(), SplatImage::most_layers));
     image.use_layers(layers);
     splatted_ = true;
+    // A fused step would run only on the threads that have an accumulator, so fuse only if they all have one.
     if (layers < workers_.size() || !can_fuse_with_splat(list)) {
         run_deferred();
         make_slices(list, &Job::live);
@@ -191,6 +200,7 @@ unsigned CpuBackend::splat(const JobList& list, const records::ViewUniforms& vie
                        [&](const Slice& slice, std::size_t worker) { splat_slice(slice, view, image.layer(worker)); });
         return 0;
     }
+    // Splat each slice right after its step, while the slice is in the cache.
     const DeferredPhase& deferred = deferred_[0];
     make_slices({deferred.table, deferred.jobs}, &Job::changing);
     for_each_slice(layers, [&](Slice slice, std::size_t worker) {

@@ -43,6 +43,7 @@ private:
     };
 
     void defer(std::span<const std::uint32_t> table, const Phase& phase);
+    /// Runs all the deferred phases, one block of slots at a time.
     void run_deferred();
     [[nodiscard]] bool can_fuse_with_splat(const JobList& list) const;
     [[nodiscard]] records::Bindings bindings_of(std::span<const std::uint32_t> table, const Job& job) const;
@@ -50,15 +51,16 @@ private:
     void add_slices(const JobList& list, LiveRanges Job::*ranges, std::uint32_t phase);
     /// Groups the slices into tasks, and returns the number of slots in them.
     std::size_t group_slices();
-    /// Replaces the slices with those of these jobs, and groups them.
+    /// Replaces the slices with those of these jobs, groups them into tasks, and returns the number of slots.
     std::size_t make_slices(const JobList& list, LiveRanges Job::*ranges);
+    /// Calls work(slice, worker) for every slice, with the tasks shared among at most `max_workers` threads.
     template <class Work>
     void for_each_slice(std::size_t max_workers, const Work& work);
 
     Workers workers_;
     PageBuffer memory_;
     std::vector<StreamArrays> arrays_;
-    std::vector<std::size_t> parents_;
+    std::vector<std::size_t> parents_;  // The index of each emitter's parent.
     const std::uint32_t* assets_ = nullptr;
     records::FluidNodes fluid_;
     bool splatted_ = false;       // The system has been splatted, and probably will be after each frame's steps.
@@ -67,7 +69,7 @@ private:
     std::vector<DeferredPhase> deferred_;  // Those past `deferred_count_` are unused, but keep their memory.
     std::size_t deferred_count_ = 0;
     std::vector<Slice> slices_;
-    std::vector<std::size_t> task_starts_;
+    std::vector<std::size_t> task_starts_;  // The index of each task's first slice, and then the number of slices.
 };
 
 }  // namespace mote

@@ -1,4 +1,4 @@
-// The loop of a step's fast path, and the queue that feeds its general path. Highway includes this once per
+// The loop of a step's fast path, and the queue that feeds the general path. Highway includes this file once per
 // instruction set.
 #if defined(MOTE_FAST_PATH_TOGGLE) == defined(HWY_TARGET_TOGGLE)
 #ifdef MOTE_FAST_PATH_TOGGLE
@@ -16,7 +16,7 @@ namespace mote::HWY_NAMESPACE {
 /// These features cost the fast path so little that its variants share them.
 inline constexpr uint simple_features = LEAN_FEATURES | HAS_STYLE | HAS_ORIGIN | HAS_SAMPLED_SHAPE;
 
-/// Collects the slots that need the general path, and runs that whenever they fill a vector.
+/// Collects the slots that need the general path, and runs that path whenever they fill a vector.
 class SlotQueue {
 public:
     HWY_INLINE explicit SlotQueue(const Slice& slice) : slice_(slice) {}
@@ -28,6 +28,7 @@ public:
         }
     }
 
+    /// Runs the general path on the queued slots, and empties the queue.
     void flush();
 
 private:
@@ -36,13 +37,16 @@ private:
     uint count_ = 0;
 };
 
-// Custom forces are interpreted for this many vectors at a time, ahead of the rest of their step.
+/// Custom forces are interpreted for this many vectors at a time, before the rest of the step, to spread the cost of
+/// decoding each instruction.
 inline constexpr int batch_vectors = 4;
 using CustomValues = Real3[batch_vectors][limits::force_terms];
 
+/// Evaluates every custom force for the batch of vectors that starts at slot `first`. It reads no slot from `end` on.
 void evaluate_custom_forces(const Slice& slice, uint first, uint end, CustomValues& values);
 
-/// Steps the whole vectors of slots from `first` up to `end`. The template's arguments are as for Physics.
+/// Steps the whole vectors of slots from `first` up to `end`, and queues the slots that need the general path. The
+/// template arguments are passed on to Physics.
 template <uint Allowed, uint Certain = 0>
 HWY_NOINLINE void run_fast_path(const Slice& slice, uint first, uint end, SlotQueue& queue) {
     Physics<Allowed, Consecutive, Certain> physics(slice.bindings, {&slice, first});
@@ -72,7 +76,7 @@ HWY_NOINLINE void run_fast_path(const Slice& slice, uint first, uint end, SlotQu
     }
 }
 
-/// Does the same for features that none of the lean variants has.
+/// Runs the fast path for a combination of features that none of the lean variants in step_kernel.cpp covers.
 void run_rich_fast_path(const Slice& slice, uint features, uint first, uint end, SlotQueue& queue);
 
 }  // namespace mote::HWY_NAMESPACE

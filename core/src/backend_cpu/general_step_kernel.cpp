@@ -13,11 +13,13 @@ HWY_BEFORE_NAMESPACE();
 namespace mote::HWY_NAMESPACE {
 namespace {
 
-// Any slots. Lanes past `count` repeat the first, and are never written.
+// The storage through which Physics reaches an arbitrary list of slots. Lanes from `count` on repeat the first slot,
+// and are never written.
 struct ScatteredSlots : Consecutive {
     const uint* slots;
     uint count;
 
+    // Copies the slots' entries of a stream into `words`, as four vectors.
     HWY_NOINLINE void gather(int stream, uint* words) const {
         for (std::size_t component = 0; component < 4; ++component, words += lanes) {
             const uint* array = slice->arrays->words(stream, component);
@@ -28,6 +30,7 @@ struct ScatteredSlots : Consecutive {
         }
     }
 
+    // Copies four vectors from `words` into a stream, for the lanes whose bits are set in `lane_mask`.
     HWY_NOINLINE void scatter(int stream, uint lane_mask, const uint* words) const {
         uint* x = slice->arrays->words(stream, 0);
         const std::size_t stride = slice->arrays->stride;

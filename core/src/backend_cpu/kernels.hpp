@@ -1,17 +1,20 @@
-// The CPU's loops over particles. Each picks the widest instruction set that the processor has.
+// The CPU's loops over particles. Each uses the widest instruction set that the processor has.
 #pragma once
 
 #include "device/slice.hpp"
 
 namespace mote {
 
+/// Runs Kernel::step on the slice.
 void step_slice(const Slice& slice);
+/// Runs Kernel::move_state on the slice.
 void move_slice(const Slice& slice);
-/// Adds into a splat image, laid out as physics/post.glsl says.
+/// Adds the slice's light to one accumulator of a splat image, whose layout physics/post.glsl describes.
 void splat_slice(const Slice& slice, const records::ViewUniforms& view, std::uint64_t* pixels);
-/// Writes each slot's key for sorting from far to near.
+/// Writes each slot's sort key to keys[slot]. Keys ascend from far to near.
 void depth_slice(const Slice& slice, const records::ViewUniforms& view, std::uint32_t* keys);
 
+/// Returns the name of the instruction set that the kernels use.
 std::string instruction_set();
 
 }  // namespace mote

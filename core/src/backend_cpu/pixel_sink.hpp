@@ -4,7 +4,8 @@
 
 namespace mote {
 
-/// Adds light to a splat image that one thread owns.
+/// Adds packed light to pixels, and saturates any channel that overflows. It uses no atomics, so the pixels must belong
+/// to one thread.
 struct PixelSink {
     std::uint64_t* pixels;
 

@@ -28,6 +28,8 @@ HWY_NOINLINE void evaluate_custom_forces(const Slice& slice, uint first, uint en
                                                       slice.bindings.force_set_block + custom.program.uniforms_at,
                                                       registers,
                                                       {}};
+        // Load each vector's variables as they are after the step's first drift, which is where forces are evaluated. A
+        // batch that would pass `end` repeats the last vector.
         for (int k = 0; k < batch_vectors; ++k) {
             physics.storage.first = std::min(first + static_cast<uint>(k) * lanes, end - lanes);
             const Real drift_before = physics.force_time_of(physics.force_set.weights.drift_before,

@@ -1,3 +1,4 @@
+// A ScratchBuffer in the host's memory.
 #include <cstring>
 
 #include "backend_cpu/factories.hpp"

@@ -1,5 +1,5 @@
-// Vectors work out where each particle's light goes; a scalar loop then adds it, a few vectors behind, by when
-// the pixels have been fetched.
+// Splatting and depth keys on the CPU. Vector code computes each particle's pixel and light. A scalar loop adds the
+// light to the image a few vectors later, which gives the pixels time to be prefetched.
 #include <cstring>
 
 #include "backend_cpu/kernels.hpp"
@@ -15,23 +15,27 @@ HWY_BEFORE_NAMESPACE();
 namespace mote::HWY_NAMESPACE {
 namespace {
 
-// One vector of particles' pixels and light. A filtered particle has two rows of two pixels.
+// The pixels and packed light of one vector of particles. Each particle covers Side x Side pixels: one without
+// filtering, or two rows of two with it.
 template <std::size_t Side>
 struct SplatBatch {
     HWY_ALIGN uint pixel[lanes];
     HWY_ALIGN uint light[Side][2 * Side * lanes];
 
+    // Stores the light of unfiltered particles.
     HWY_INLINE void store(const Packed& words) {
         hn::StoreInterleaved2(words.low.low, words.high.low, UintTag(), light[0]);
         hn::StoreInterleaved2(words.low.high, words.high.high, UintTag(), light[0] + lanes);
     }
 
+    // Stores the light of one row of filtered particles.
     HWY_INLINE void store(std::size_t row, const Packed& left, const Packed& right) {
         hn::StoreInterleaved4(left.low.low, left.high.low, right.low.low, right.high.low, UintTag(), light[row]);
         hn::StoreInterleaved4(left.low.high, left.high.high, right.low.high, right.high.high, UintTag(),
                               light[row] + 2 * lanes);
     }
 
+    // Adds one particle's light a pixel at a time, with saturation. `corner` is its top left pixel.
     HWY_INLINE void add_single_pixels(std::size_t lane, std::uint64_t* corner, std::size_t stride) const {
         for (std::size_t tap = 0; tap < Side * Side; ++tap) {
             std::uint64_t words = 0;
@@ -40,7 +44,8 @@ struct SplatBatch {
         }
     }
 
-    // Two pixels at a time, unless one of the four would fill.
+    // Adds one filtered particle's light two pixels at a time. Returns false, and changes nothing, if a channel would
+    // overflow or a vector cannot hold two pixels.
     HWY_INLINE bool try_add_pixel_pairs(std::size_t lane, std::uint64_t* corner, std::size_t stride) const {
         const hn::CappedTag<std::uint64_t, 2> pair;
         const auto* words = reinterpret_cast<const std::uint64_t*>(light) + 2 * lane;
@@ -55,6 +60,7 @@ struct SplatBatch {
         return true;
     }
 
+    // Adds the whole batch to the image, and meanwhile prefetches the pixels of the `upcoming` batch.
     HWY_INLINE void add_to(std::uint64_t* pixels, std::size_t stride, const SplatBatch& upcoming) const {
         for (std::size_t lane = 0; lane < lanes; ++lane) {
             for (std::size_t row = 0; row < Side; ++row) {
@@ -67,6 +73,8 @@ struct SplatBatch {
     }
 };
 
+// Draws the lanes in `lane_mask` as round splats, for particles that are too large for the filter. The rows of `values`
+// are x, y, diameter, red, green, blue and dither.
 HWY_NOINLINE void add_round_splats(const ViewUniforms& view, uint lane_mask, const float (&values)[7][lanes],
                                    std::uint64_t* pixels) {
     for (; lane_mask != 0; lane_mask &= lane_mask - 1) {
@@ -85,6 +93,7 @@ template <std::size_t Side>
 HWY_NOINLINE void splat(const Slice& slice, const ViewUniforms& view, std::uint64_t* pixels) {
     Physics<ALL_FEATURES, Consecutive> physics(slice.bindings, {&slice, 0});
     const std::size_t stride = splat_stride(view.width);
+    // Batches wait in this circular queue for about 64 particles before they are added.
     constexpr std::size_t queue_length = 64 / lanes + 1;
     SplatBatch<Side> queue[queue_length] = {};
     std::size_t next = 0;
@@ -110,7 +119,7 @@ HWY_NOINLINE void splat(const Slice& slice, const ViewUniforms& view, std::uint6
         if (!any_lane(visible)) {
             continue;
         }
-        // The rest add nothing to the border, which spares the scalar loop a branch.
+        // Invisible lanes add zero to pixels of the image's border, which spares the scalar loop a branch.
         SplatBatch<Side>& newest = queue[next];
         store_words(newest.pixel, select(visible, contribution.pixel, lane_numbers() & 30U));
         if constexpr (Side == 1) {
@@ -128,6 +137,7 @@ HWY_NOINLINE void splat(const Slice& slice, const ViewUniforms& view, std::uint6
         next = next + 1 == queue_length ? 0 : next + 1;
         queue[next].add_to(pixels, stride, newest);
     }
+    // Add the batches that are still queued.
     for (std::size_t i = 1; i < queue_length; ++i) {
         queue[(next + i) % queue_length].add_to(pixels, stride, queue[next]);
     }

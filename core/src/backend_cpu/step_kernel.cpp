@@ -1,5 +1,6 @@
-// A step is two loops. The first streams through every slot and moves the particles that merely fly. The few that
-// are born, die or have anything else to do are queued, and the second runs the whole physics on full vectors of them.
+// A step on the CPU has two paths. The fast path streams through every slot and integrates the particles that only
+// move. It queues the few that are born, die or have any other event, and the general path runs the whole physics on
+// full vectors of those.
 #include "backend_cpu/kernels.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -12,6 +13,7 @@ HWY_BEFORE_NAMESPACE();
 namespace mote::HWY_NAMESPACE {
 
 void step_slice(const Slice& slice) {
+    // Each of these combinations of features has a lean variant of the fast path.
     constexpr uint count_only = IS_COUNT;
     constexpr uint ring_with_collider = IS_RING | HAS_COLLIDERS;
     constexpr uint simple_with_colliders = simple_features | HAS_COLLIDERS;
@@ -22,13 +24,15 @@ void step_slice(const Slice& slice) {
     const uint end = first + slice.slots.count;
     const auto& force_set = record_at<ForceSet>(slice.bindings.force_set_block);
     const bool advances_time = force_set.ticks != 0;
-    // Only whole vectors coast, so no slot outside the slice is touched.
+    // The fast path takes only whole vectors, so that it touches no slot outside the slice. The slots at either end are
+    // queued, as are all the slots in a pass of zero duration.
     const uint first_whole = advances_time ? std::min((first + lanes - 1) / lanes * lanes, end) : end;
     const uint end_whole = std::max(end / lanes * lanes, first_whole);
     for (uint slot = first; slot < first_whole; ++slot) {
         queue.push(slot);
     }
-    // With no custom force, any expressions and shapes are for births, which coasting leaves out.
+    // Drop the features that only births use: sampled shapes, expressions if there can be no custom force, and the
+    // style stream if a step does not write it.
     const uint features =
         slice.features & ~(HAS_SAMPLED_SHAPE | ((slice.features & HAS_RICH_FORCES) == 0 ? HAS_EXPRESSIONS : 0) |
                            (stepped_words(STREAM_STYLE, slice.features) == 0 ? HAS_STYLE : 0));
@@ -51,7 +55,8 @@ void step_slice(const Slice& slice) {
     queue.flush();
 }
 
-// Reads all eight arrays and writes the six that a step changes. `zero` hides that nothing changes.
+// Reads all eight arrays and writes the six that a step changes. The compiler cannot tell that `zero` is zero, so it
+// keeps the loads and stores.
 void move_slice(const Slice& slice) {
     uint* const position = slice.arrays->words(STREAM_POSITION, 0);
     uint* const velocity = slice.arrays->words(STREAM_VELOCITY, 0);

@@ -1,4 +1,4 @@
-// How a vector of particles reaches its streams. Highway includes this once per instruction set.
+// Loads and stores the streams of a vector of particles. Highway includes this file once per instruction set.
 #if defined(MOTE_STORAGE_TOGGLE) == defined(HWY_TARGET_TOGGLE)
 #ifdef MOTE_STORAGE_TOGGLE
 #undef MOTE_STORAGE_TOGGLE
@@ -12,8 +12,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace mote::HWY_NAMESPACE {
 
-/// Eight arrays at once are more than a hardware prefetcher keeps ahead of while the arithmetic is heavy. Past the
-/// end of the arrays, it fetches from where a next emitter of the same size starts.
+/// Prefetches positions and velocities 256 slots ahead, because a hardware prefetcher cannot keep up with eight arrays
+/// while the arithmetic is heavy. Past the end of the arrays, it fetches from where the next emitter would start if
+/// that had the same size.
 HWY_INLINE void prefetch(const StreamArrays& arrays, std::size_t slot) {
     const std::size_t ahead = slot + 256;
     const uint* line = arrays.words(STREAM_POSITION, 0) + (ahead < arrays.stride ? ahead : ahead + 7 * arrays.stride);
@@ -24,7 +25,8 @@ HWY_INLINE void prefetch(const StreamArrays& arrays, std::size_t slot) {
     }
 }
 
-/// Stores the chosen words of a stream, whose four arrays are `stride` apart.
+/// Stores the words whose bits are set in `words`; the x, y and z words are stored together. The stream's four arrays
+/// start at `x` and are `stride` apart.
 HWY_INLINE void store_stream(uint* x, std::size_t stride, unsigned words, const StreamValue& value) {
     if ((words & 0b0111U) != 0) {
         store_words(x, bits_of(value.xyz.x));
@@ -36,11 +38,11 @@ HWY_INLINE void store_stream(uint* x, std::size_t stride, unsigned words, const 
     }
 }
 
-/// Slots `first` and on.
+/// The storage through which Physics reaches one vector of adjacent slots, starting at `first`.
 struct Consecutive {
     const Slice* slice;
     uint first;
-    const Real3* custom_values = nullptr;  // of each custom force in turn, worked out beforehand
+    const Real3* custom_values = nullptr;  ///< The precomputed value of each custom force, in order.
 
     [[nodiscard]] HWY_INLINE StreamValue read(int stream) const {
         const uint* x = slice->arrays->words(stream, 0) + first;
@@ -66,6 +68,7 @@ struct Consecutive {
                                  gather_words(parent.words(stream, 3), slots));
     }
 
+    /// Returns the next custom force's precomputed value, instead of interpreting its program.
     HWY_INLINE Real3 evaluate(const uint* /*code*/, const uint* /*uniforms*/, const Variables& /*variables*/) {
         return *custom_values++;
     }

@@ -1,4 +1,4 @@
-// The CPU draws a picture a band of rows at a time, while that is in the cache.
+// The CPU draws a picture one band of rows at a time, so that the pixels being blended stay in the cache.
 #pragma once
 
 #include <algorithm>
@@ -9,11 +9,13 @@
 
 namespace mote {
 
+/// A rectangle of pixels. The column `right` and the row `end` are just outside it.
 struct PixelBox {
     int left, right, top, end;
 };
 
-/// Rows of `stride` floats from the picture's row `top` down, with a spare row below and spare pixels to the right.
+/// The picture's rows from `top` up to `end`, as interleaved RGBA with `stride` floats to a row. There is a spare row
+/// below and there are spare pixels to the right, so that blending can write whole vectors.
 struct Band {
     static constexpr int rows = 16;
 
@@ -23,16 +25,17 @@ struct Band {
     int top;
     int end;
 
-    /// Its pixels whose centres are within these bounds.
+    /// Returns the band's pixels whose centres lie within these bounds.
     [[nodiscard]] PixelBox box(float left, float right, float upper, float lower) const {
-        // NOLINTNEXTLINE(bugprone-incorrect-roundings): negative ones are clamped
+        // NOLINTNEXTLINE(bugprone-incorrect-roundings): negative results are clamped
         const auto edge = [](float at) { return static_cast<int>(at + 0.5F); };
         return {std::max(edge(left), 0), std::min(edge(right), width), std::max(edge(upper), top),
                 std::min(edge(lower), end)};
     }
 };
 
-/// Leaves room to grow, so that a steady frame allocates nothing.
+/// Makes `items` hold at least `count` elements. It grows by half as much again, so that a steady frame allocates
+/// nothing.
 template <class Item>
 void grow_to_fit(std::vector<Item>& items, std::size_t count) {
     if (items.size() < count) {
@@ -40,10 +43,11 @@ void grow_to_fit(std::vector<Item>& items, std::size_t count) {
     }
 }
 
-/// Items by the bands that they touch, which are those within `half_height` of `y`.
+/// Sorts items into a bin for each band. An item is copied to every band within `half_height` of its `y`.
 template <class Item>
 class BandBins {
 public:
+    /// Replaces the contents of the bins. `height` is the picture's, in pixels.
     void fill(std::span<const Item> items, std::size_t height) {
         const auto last_row = static_cast<float>(height - 1);
         const auto band_of = [&](float y) {
@@ -57,6 +61,8 @@ public:
                 }
             }
         };
+        // This is a counting sort. Counts are kept two entries along, so that the scatter, which advances the entry one
+        // along, leaves each band's start at the band's own index.
         starts_.assign(band_of(last_row) + 3, 0);
         for_each_band([&](const Item& /*item*/, std::size_t band) { ++starts_[band + 2]; });
         std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());

@@ -1,4 +1,4 @@
-// Blends a shape into a band. Highway includes this once per instruction set.
+// Blends a shape into a band. Highway includes this file once per instruction set.
 #if defined(MOTE_BLEND_TOGGLE) == defined(HWY_TARGET_TOGGLE)
 #ifdef MOTE_BLEND_TOGGLE
 #undef MOTE_BLEND_TOGGLE
@@ -12,11 +12,16 @@
 HWY_BEFORE_NAMESPACE();
 namespace mote::HWY_NAMESPACE {
 
-/// The pixels across one vector.
+/// The number of RGBA pixels that one hardware vector spans.
 inline constexpr int vector_pixels = (half_lanes + 3) / 4;
 
-/// A value's two vectors are two rows of interleaved RGBA. The shader gives the light at pixels' centres, and how much
-/// that covers. It must give none beyond the box. It may have `rows`, to narrow the box for one vector's pixels.
+/// Blends a shape of this premultiplied colour over the pixels in `box`. The two hardware vectors of each Real hold two
+/// rows of interleaved RGBA.
+///
+/// shader.shade(x, y, channel, coverage) returns the factor for the colour at these pixel centres, and sets the factor
+/// for its alpha. `channel` is the channel of the first lane. Both factors must be zero outside the box, because whole
+/// vectors are written. A shader may also have narrow_rows(left, top, end), which narrows the box's rows for the pixels
+/// of one vector.
 template <class Shader>
 HWY_INLINE void blend_box(const Band& band, const PixelBox& box, const std::array<float, 4>& color,
                           const Shader& shader) {

@@ -25,7 +25,8 @@ int Canvas::atlas_index_of(const Plan& plan, std::size_t emitter, bool colored) 
     return static_cast<int>(atlases_.size()) - 1;
 }
 
-// Any worker may get the largest task, so all have room for it. Beyond a bound, only those that do get it grow.
+// Any worker may get the largest task, so all of them reserve room for it, up to a limit. Beyond the limit, a worker
+// grows its memory only when it gets such a task.
 void Canvas::reserve_scratch() {
     const std::size_t count = std::min(std::bit_ceil(2 * max_task_sprites_), std::size_t{1} << 18U);
     for (Scratch& scratch : scratch_) {
@@ -84,7 +85,8 @@ void Canvas::clear() {
     mipmaps_.purge();
 }
 
-// Gathers the band's sprites, and orders them by the 22 bits in which their depths differ most.
+// Gathers the band's sprites into `scratch`, and returns their indices from far to near. Only the top 22 bits of the
+// band's range of depth keys are sorted on, which takes two radix passes.
 std::span<const std::uint32_t> Canvas::sort_band(std::size_t band, Scratch& scratch) const {
     std::size_t count = 0;
     for (const Batch& batch : std::span(batches_).first(batches_used_)) {
@@ -124,6 +126,7 @@ void Canvas::draw(float* rgba, bool clear_first) {
         const std::size_t stride = this->stride();
         const auto row_of = [&](std::size_t y) { return rgba + 4 * width_ * (height_ - 1 - top - y); };
         const std::span<const std::uint32_t> order = sort_band(band, scratch);
+        // Copy the band's rows into the scratch memory, blend there, and copy them back.
         scratch.pixels.resize(stride * (Band::rows + 1));
         for (std::size_t y = 0; y < rows; ++y) {
             float* const row = &scratch.pixels[y * stride];

@@ -1,5 +1,5 @@
-// Ribbons and sprites on the CPU. Each slice of an emitter is projected and sorted into bands of rows. Each band then
-// gets its ribbons, and over them its sprites in order of depth.
+// Rasterises ribbons and sprites on the CPU. Each slice of an emitter is projected and binned into bands of rows. Each
+// band is then drawn by one worker: first its ribbons, and over them its sprites from far to near.
 #pragma once
 
 #include "base/cache.hpp"
@@ -11,26 +11,32 @@
 
 namespace mote {
 
+/// Collects the ribbons and sprites of all the systems in a picture, and draws them.
 class Canvas {
 public:
     Canvas(std::size_t width, std::size_t height, int threads);
 
-    /// `untextured` leaves out their textures. `depths` is as for project_sprites().
+    /// Projects and bins the slices' particles as sprites. With `untextured`, all are drawn as plain dots. `depths` is
+    /// as for project_sprites().
     void add_sprites(const Plan& plan, std::span<const Slice> slices, bool untextured,
                      const records::ViewUniforms& view, const float* depths);
-    /// `histories` are by emitter, and must last until they are drawn.
+    /// Records the slices' positions if they are due, then projects and bins their ribbons. `histories` is indexed by
+    /// emitter, and must stay valid until draw() returns.
     void add_ribbons(const Simulation& simulation, std::span<const Slice> slices,
                      std::map<std::size_t, RibbonHistory>& histories, const records::ViewUniforms& view);
-    /// Forgets what was added.
+    /// Removes all the ribbons and sprites, and keeps the memory.
     void clear();
-    /// Draws all that were added over RGBA light in rows from the bottom, or over nothing if it is `clear_first`.
+    /// Blends everything that was added over `rgba`, which is linear light in rows from the bottom. With `clear_first`,
+    /// the previous contents of `rgba` are taken to be zero.
     void draw(float* rgba, bool clear_first);
 
 private:
+    /// The sprites of one slice.
     struct Batch {
         BandBins<ScreenSprite> sprites;
-        int atlas_index = -1;
+        int atlas_index = -1;  ///< An index into `atlases_`, or -1 for plain dots.
     };
+    /// One worker's memory.
     struct Scratch {
         std::vector<ScreenSprite> sprites;
         std::vector<ScreenRibbon> ribbons;
@@ -38,7 +44,9 @@ private:
         std::vector<float> pixels;
     };
 
+    /// Returns the index of the emitter's atlas in `atlases_`, which it appends unless the last entry matches.
     int atlas_index_of(const Plan& plan, std::size_t emitter, bool colored);
+    /// The floats in a row of a band, including its spare pixels.
     [[nodiscard]] std::size_t stride() const { return 4 * width_ + 48; }
     void reserve_scratch();
     std::span<const std::uint32_t> sort_band(std::size_t band, Scratch& scratch) const;
@@ -52,7 +60,7 @@ private:
     std::size_t batches_used_ = 0;
     std::vector<BandBins<ScreenRibbon>> ribbons_;
     std::size_t ribbons_used_ = 0;
-    std::size_t max_task_sprites_ = 0;  // of the slices and bands so far
+    std::size_t max_task_sprites_ = 0;  // The most sprites that any slice or band has needed room for.
     DerivedCache<Texture, Mipmaps> mipmaps_;
     std::vector<SpriteAtlas> atlases_;
 };

@@ -5,10 +5,11 @@
 namespace mote {
 namespace {
 
+// The floats on either side of a scratch row, where a horizontal filter repeats the edge pixel.
 constexpr std::size_t margin = PostSettings::max_taps + 32;
 constexpr std::size_t band_rows = 16;
 
-// The rows and weights of a symmetric filter.
+// The input rows and the weights of the blur. row_at(offset) returns the input at that offset from the centre.
 struct Taps {
     template <class RowAt>
     Taps(const PostSettings& post_settings, RowAt row_at) : count(2 * post_settings.taps - 1) {
@@ -81,6 +82,8 @@ void CpuPost::accumulate(const PostSettings& post_settings, SplatImage& splats, 
         const bool direct = !post_settings.blurs() && post_settings.persistence == 0;
         gather_light(splats, drawn, y, direct ? channels(light_, y) : channels(scratch, 0));
         for (std::size_t channel = 0; channel < channel_count_ && !direct; ++channel) {
+            // Repeat the edge pixels. One weighted sum then does the blur, with the previous picture as an extra tap
+            // for the trails.
             float* new_light = scratch.row(0, channel);
             std::fill(new_light - post_settings.taps, new_light, new_light[0]);
             std::fill_n(new_light + width_, post_settings.taps, new_light[width_ - 1]);
@@ -104,8 +107,8 @@ void CpuPost::add_upsampled(const Planes& coarse, std::ptrdiff_t y, std::size_t 
     kernels_.upsample(scratch.row(1, 0), out_width, out_weight, out);
 }
 
-// Leaves the weighted sum of all levels in the first.
 void CpuPost::bloom(const PostSettings& post_settings) {
+    // Downsample each level from the one before, with the filter [1 3 3 1] / 8 in both directions.
     for (std::size_t level = 0; level < post_settings.levels; ++level) {
         if (levels_.size() == level) {
             const Planes& last = level == 0 ? light_ : levels_.back();
@@ -122,6 +125,7 @@ void CpuPost::bloom(const PostSettings& post_settings) {
             }
         });
     }
+    // Working up from the smallest level, add each one into the next larger.
     for (std::size_t level = post_settings.levels - 1; level-- > 0;) {
         const float below = post_settings.weight_below(level + 1);
         for_each_row(levels_[level].height, [&](std::ptrdiff_t y, const Planes& scratch) {
@@ -136,7 +140,9 @@ void CpuPost::bloom(const PostSettings& post_settings) {
 void CpuPost::run(const PostSettings& post_settings, SplatImage& splats, const float* drawn, Image& image,
                   LinearImage* linear) {
     kernels_ = row_kernels();
+    // Only `drawn` brings alpha, but trails keep the alpha of earlier frames.
     channel_count_ = drawn != nullptr || (post_settings.persistence > 0 && channel_count_ == 4) ? 4 : 3;
+    // Without trails, blur or bloom, each row goes straight from the splats to tone mapping.
     const bool staged = post_settings.trails || post_settings.blurs() || post_settings.blooms();
     if (staged) {
         accumulate(post_settings, splats, drawn);
@@ -144,6 +150,7 @@ void CpuPost::run(const PostSettings& post_settings, SplatImage& splats, const f
     if (post_settings.blooms()) {
         bloom(post_settings);
     }
+    // Finish each row: blur it vertically, add the bloom, then tone map and encode it.
     for_each_row(height_, [&](std::ptrdiff_t y, const Planes& scratch) {
         const Channels light = channels(scratch, 0);
         if (!staged) {

@@ -30,6 +30,7 @@ Mipmaps::Mipmaps(const Texture& texture) {
         const Level& fine = levels.back();
         const glm::ivec2 size = glm::max(glm::ivec2(fine.width, fine.height) / 2, 1);
         levels.push_back(make_bordered_level(size.x, size.y, [&](int x, int y) {
+            // Sample the finer level bilinearly at this texel's centre. The coordinates include the border.
             const glm::vec2 at = (glm::vec2(x, y) + 0.5F) * glm::vec2(fine.width, fine.height) / glm::vec2(size) + 0.5F;
             const glm::vec2 fraction = glm::fract(at);
             const glm::vec4* upper = fine.texels.data() + static_cast<std::ptrdiff_t>(at.y) * (fine.width + 2) +

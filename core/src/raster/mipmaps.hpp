@@ -6,12 +6,13 @@
 
 namespace mote {
 
-/// A texture and its halvings, in floats. Each has a border one texel wide that repeats its edge.
+/// A texture's mip chain, in floats. Each level has a border one texel wide that repeats its edge, so bilinear sampling
+/// needs no clamping.
 struct Mipmaps {
     explicit Mipmaps(const Texture& texture);
 
     struct Level {
-        int width;
+        int width;  ///< In texels, without the border, as is the height.
         int height;
         std::vector<glm::vec4> texels;
     };

@@ -1,5 +1,5 @@
-// The post chain's work on one row of pixels, on the CPU. Rows are padded to whole vectors, with a margin on
-// either side that a filter may write its edge values into.
+// The post chain's operations on one row of pixels, on the CPU. Rows are padded to whole vectors, and have a margin on
+// either side into which a filter may write copies of the edge pixels.
 #pragma once
 
 #include <array>
@@ -10,27 +10,29 @@
 
 namespace mote {
 
-/// A row's red, green, blue and alpha. Alpha is null when nothing covers anything.
+/// A row's red, green, blue and alpha planes. The alpha plane is null if the picture has no coverage.
 using Channels = std::array<float*, 4>;
 
+/// The row operations, compiled for one instruction set. Widths are in pixels.
 struct RowKernels {
-    /// Sums a row of each splat layer into the channels, and clears it.
+    /// Sums one row of every splat accumulator into the colour channels, and clears those rows.
     void (*resolve)(std::uint64_t* const* accumulators, std::size_t accumulator_count, const Channels& out,
                     std::size_t width);
-    /// Adds interleaved RGBA.
+    /// Adds the colour of a row of interleaved RGBA to the channels, and replaces their alpha with its alpha.
     void (*add_rgba)(const float* rgba, const Channels& out, std::size_t width);
-    /// out = sum of weights[i] * rows[i]. `out` may be one of the rows.
+    /// Sets `out` to the sum of weights[i] * rows[i]. `out` may be one of the rows.
     void (*weighted_sum)(const float* const* rows, const float* weights, std::size_t count, float* out,
                          std::size_t width);
     /// Halves a row's width with the filter [1 3 3 1] / 8.
     void (*downsample)(float* row, std::size_t width, float* out);
-    /// out = keep * out + the row at twice the width, interpolated linearly.
+    /// Sets `out` to out_weight * out + the row interpolated linearly to twice its width.
     void (*upsample)(float* row, std::size_t out_width, float out_weight, float* out);
+    /// Converts linear light to 8-bit RGBA. `first_pixel` is the row's offset in the picture, which seeds the dither.
     void (*tone_map_and_encode)(const records::ToneMapRecord& tone_mapping, const Channels& light,
                                 std::uint32_t first_pixel, std::uint32_t* out, std::size_t width);
 };
 
-/// For the widest instruction set that the processor has.
+/// Returns the kernels for the widest instruction set that the processor has.
 RowKernels row_kernels();
 
 }  // namespace mote

@@ -7,8 +7,8 @@
 
 namespace mote {
 
-// Trails are a running mean whose weights fall exponentially in time, whatever the frame rate. Blur and bloom are
-// sized against the picture's height, whatever its resolution.
+// Trails are a running mean whose weights fall exponentially with time, so they do not depend on the frame rate. Blur
+// and bloom scale with the picture's height, so they do not depend on the resolution.
 PostSettings::PostSettings(const RenderSettings& settings, std::size_t height, bool transparent,
                            double seconds_since_last)
     : trails(settings.trails > 0),
@@ -25,7 +25,8 @@ PostSettings::PostSettings(const RenderSettings& settings, std::size_t height, b
     std::ranges::for_each(blur, [&](float& weight) { weight /= blur_sum; });
 
     for (std::size_t level = 0; level < max_levels && settings.bloom > 0; ++level) {
-        // Copies from about 256 rows down to about 8 count in full.
+        // Levels that are from about 8 to about 256 rows high have full weight, and the weight fades beyond those
+        // sizes.
         const double octave = std::log2(rows) - static_cast<double>(level + 1);
         bloom.at(level) = narrow(std::clamp(std::min(8.5 - octave, octave - 2.5), 0.0, 1.0));
         levels = bloom.at(level) > 0 ? level + 1 : levels;

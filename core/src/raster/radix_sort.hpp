@@ -1,4 +1,4 @@
-// The CPU's one sort, which orders sprites by depth.
+// The sort that orders sprites by depth on the CPU.
 #pragma once
 
 #include <array>

@@ -15,6 +15,7 @@ std::optional<std::size_t> RibbonClock::advance(const Simulation& simulation, st
     recorded_count_ = std::exchange(history_key_, key) == key ? recorded_count_ : 0;
     duration_ = narrow(duration);
 
+    // A recording is due once the newest is as old as one segment lasts.
     const double now = simulation.elapsed();
     std::optional<std::size_t> due;
     if (recorded_count_ == 0 ||
@@ -22,6 +23,7 @@ std::optional<std::size_t> RibbonClock::advance(const Simulation& simulation, st
         due = recorded_count_++ % length;
         times_.at(*due) = now;
     }
+    // List the recordings, newest first, until they span the duration.
     count_ = 0;
     for (double newer_age = 0; count_ < std::min(recorded_count_, length) && newer_age < duration; ++count_) {
         const std::size_t place = (recorded_count_ - 1 - count_) % length;

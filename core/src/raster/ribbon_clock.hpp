@@ -10,31 +10,38 @@ namespace mote {
 
 class Simulation;
 
-/// When an emitter's positions are copied for its ribbons, and which copies those then pass through.
+/// Decides when an emitter's positions are recorded for its ribbons, and which recordings the ribbons pass through. The
+/// caller keeps the recordings, in a circular buffer called the history.
 class RibbonClock {
 public:
+    /// One recording of the positions. shaders/ribbons.glsl reads this as a vec3.
     struct Snapshot {
-        float place;
-        float age;       // in seconds
-        float fraction;  // how much of the way to it is drawn. The tail is cut, so that it slides and does not jump
+        float place;  ///< Its index in the history.
+        float age;    ///< In seconds.
+        /// How much of the segment that leads to this recording is drawn, from 0 to 1. The last segment is cut short,
+        /// so that the ribbon's tail slides instead of jumping.
+        float fraction;
     };
     static constexpr std::size_t max_history_length = 65;
 
-    /// How many copies are kept.
+    /// Returns the number of recordings in the emitter's history.
     static std::size_t places(const Simulation& simulation, std::size_t emitter);
 
-    /// Call for each draw. Returns the place to copy the positions to, if they are due.
+    /// Call this once for each draw. If a recording is due, it returns the index in the history to copy the positions
+    /// to. `since_step` is the time in seconds from the last step to the picture.
     std::optional<std::size_t> advance(const Simulation& simulation, std::size_t emitter, float since_step);
-    /// Newest first, up to the first that is older than the ribbon.
+    /// Returns the recordings from the newest back, ending with the first that reaches the ribbon's duration.
     [[nodiscard]] std::span<const Snapshot> snapshots() const { return std::span(snapshots_).first(count_); }
+    /// Returns the ribbon's duration in seconds.
     [[nodiscard]] float duration() const { return duration_; }
 
 private:
-    std::tuple<std::uint64_t, std::size_t, std::uint32_t> history_key_;  // the run, the places and the capacity
-    std::array<double, max_history_length> times_{};
+    // The simulation's run, the history's length and the emitter's capacity. A change in any empties the history.
+    std::tuple<std::uint64_t, std::size_t, std::uint32_t> history_key_;
+    std::array<double, max_history_length> times_{};  // The simulation's time at each recording, in seconds.
     std::size_t recorded_count_ = 0;
     std::array<Snapshot, max_history_length> snapshots_{};
-    std::size_t count_ = 0;
+    std::size_t count_ = 0;  // The number of `snapshots_` in use.
     float duration_ = 0;
 };
 

@@ -1,3 +1,4 @@
+// Projects ribbons to the screen and blends their segments, with SIMD.
 #include <cmath>
 
 #include "raster/ribbons.hpp"
@@ -13,10 +14,13 @@ HWY_BEFORE_NAMESPACE();
 namespace mote::HWY_NAMESPACE {
 namespace {
 
-// Each lane's x, y, radius and alpha; then its direction from the joint before, that distance, and whether it is seen.
+// One joint of each lane's ribbon, as two rows with four floats to a lane. The first row has x, y, radius and alpha.
+// The second has the direction from the previous joint (x and y), the distance from it, and 1 if the joint is visible.
 using StagedJoints = float[2][4 * lanes];
 
-// Copies one lane's joints, but for those that go nowhere. One that is out of sight ends a strip.
+// Copies one lane's joints to `next`, and returns the end of what it kept. `at` is four times the lane. A joint that
+// coincides with the previous one is skipped, and an invisible joint splits the ribbon. Each run of two or more joints
+// is passed to `keep`, and is discarded if that returns false.
 template <class Keep>
 HWY_INLINE Joint* gather_joints(std::span<const StagedJoints> staged, std::size_t at, Joint* next, const Keep& keep) {
     Joint* first = next;
@@ -38,7 +42,8 @@ HWY_INLINE Joint* gather_joints(std::span<const StagedJoints> staged, std::size_
     return next;
 }
 
-// The line that two segments share. It halves their angle, unless that is sharp; then each has a square end.
+// The edge that two segments share at a joint. It bisects their angle, unless the ribbon turns by a right angle or
+// more; then each segment has a square end.
 struct Mitre {
     HWY_INLINE Mitre(const Joint& own, const Joint& other) : x(own.direction_x), y(own.direction_y) {
         if (const float cosine = x * other.direction_x + y * other.direction_y; cosine > 0) {
@@ -48,10 +53,11 @@ struct Mitre {
         }
     }
 
-    float x, y;                    // at right angles to it
-    float inverse_projection = 1;  // of that vector's length along the segment
+    float x, y;                    // A normal of the edge, not of unit length.
+    float inverse_projection = 1;  // 1 / the normal's component along the segment.
 };
 
+// The blend_box() shader for the segment between two joints. Its profile across the ribbon is that of a dot.
 class SegmentShader {
 public:
     HWY_INLINE SegmentShader(const Joint& before, const Joint& from, const Joint& to)
@@ -63,6 +69,7 @@ public:
           inverse_length_(1 / std::max((to.x - from.x) * from.direction_x + (to.y - from.y) * from.direction_y, 1e-3F)),
           slope_(from.direction_y / std::copysign(std::max(std::abs(from.direction_x), 1e-3F), from.direction_x)) {}
 
+    // Returns the band's pixels within the bounding box of the segment's four corners.
     [[nodiscard]] HWY_INLINE PixelBox box(const Band& band) const {
         const auto corner = [&](const Mitre& mitre, float component) {
             return std::abs(component) * mitre.inverse_projection * radius_ + margin;
@@ -75,6 +82,8 @@ public:
                         std::min(from_.y - from_y, to_.y - to_y), std::max(from_.y + from_y, to_.y + to_y));
     }
 
+    // Narrows the rows to those that the segment crosses in the vector of pixels that starts at column `left`, unless
+    // the segment is nearly vertical.
     HWY_INLINE void narrow_rows(int left, int& top, int& end) const {
         if (const float steepness = std::abs(slope_); steepness < 100) {
             const float centre_y =
@@ -99,7 +108,7 @@ public:
     }
 
 private:
-    static constexpr float margin = 0.05F;  // for rounding
+    static constexpr float margin = 0.05F;  // In pixels, to allow for rounding errors.
 
     Joint from_;
     Joint to_;
@@ -131,6 +140,7 @@ std::size_t project_ribbons(const Slice& slice, const ViewUniforms& view, const 
         if (!any_lane(head_visible)) {
             continue;
         }
+        // Project the joints of all the lanes' ribbons, from head to tail.
         auto shaded = head;
         Real3 before = zero3();
         for (std::size_t i = 0; i <= snapshots.size(); ++i) {
@@ -160,6 +170,7 @@ std::size_t project_ribbons(const Slice& slice, const ViewUniforms& view, const 
                         select(joint_visible, Real(1.0F), Real(0.0F)));
             before = here;
         }
+        // Gather each visible lane's joints into ribbons, and keep those that overlap the picture's rows.
         HWY_ALIGN float colors[4 * lanes];
         store_quads(colors, head.color.x * head.alpha, head.color.y * head.alpha, head.color.z * head.alpha,
                     physics.coverage_of(head.alpha));
@@ -188,6 +199,7 @@ std::size_t project_ribbons(const Slice& slice, const ViewUniforms& view, const 
 }
 
 void blend_ribbons(const Band& shared_band, std::span<const ScreenRibbon> ribbons) {
+    // A local copy cannot alias the pixels, so its fields can stay in registers.
     const Band band = shared_band;
     for (std::size_t i = 0; i < ribbons.size(); ++i) {
         const Joint* const upcoming = ribbons[std::min(i + 4, ribbons.size() - 1)].joints.data();

@@ -1,4 +1,4 @@
-// Ribbons as the CPU draws them: lines of joints in the picture, with a width.
+// Ribbons as the CPU draws them: polylines in screen space, whose width and alpha vary from joint to joint.
 #pragma once
 
 #include "backend_cpu/kernels.hpp"
@@ -9,32 +9,35 @@
 namespace mote {
 
 struct Joint {
-    float x, y;  // in pixels from the top left corner
-    float radius;
+    float x, y;    ///< In pixels from the picture's top left corner.
+    float radius;  ///< Half the ribbon's width, in pixels.
     float alpha;
-    float direction_x, direction_y;  // the unit direction to the next joint
+    float direction_x, direction_y;  ///< The unit direction to the next joint. The last joint repeats the one before.
 };
 
+/// An unbroken run of one ribbon's joints.
 struct ScreenRibbon {
-    float y;
-    float half_height;           // up and down
-    std::array<float, 4> color;  // premultiplied
-    std::span<const Joint> joints;
+    float y;                        ///< The middle of its vertical extent, in pixels from the top.
+    float half_height;              ///< Half of its vertical extent, in pixels.
+    std::array<float, 4> color;     ///< Premultiplied RGBA.
+    std::span<const Joint> joints;  ///< They lie in the emitter's RibbonHistory.
 };
 
-/// What one emitter's ribbons keep between draws.
+/// One emitter's recorded positions, which last between draws, and the memory for its projected joints.
 class RibbonHistory {
 public:
-    /// Call for each draw. Throws OutOfMemory.
+    /// Call this once for each draw, to decide whether a recording is due. Throws OutOfMemory.
     void advance(const Simulation& simulation, std::size_t emitter, float since_step);
-    /// Call for each slice, after that and before any is projected.
+    /// Copies the slice's positions if a recording is due. Call it for each slice, after advance() and before any slice
+    /// is projected.
     void record(const Slice& slice) const;
 
     [[nodiscard]] const RibbonClock& clock() const { return clock_; }
+    /// Returns one coordinate of a recording, as an array indexed by slot.
     [[nodiscard]] float* positions(std::size_t history_index, std::size_t axis) const {
         return memory_.as<float>() + (3 * history_index + axis) * stride_;
     }
-    /// Room for the joints of this slot and those after it.
+    /// Returns the memory for the joints of this slot and the slots after it.
     [[nodiscard]] Joint* joints(std::size_t slot) const {
         return reinterpret_cast<Joint*>(positions(history_length_, 0)) + slot * (clock_.snapshots().size() + 1);
     }
@@ -47,9 +50,10 @@ private:
     std::optional<std::size_t> due_;
 };
 
-/// Fills `ribbons` from its start, growing it if need be, and returns how many can be seen.
+/// Writes the slice's visible ribbons to the start of `ribbons`, which grows if necessary, and returns their number.
 std::size_t project_ribbons(const Slice& slice, const records::ViewUniforms& view, const RibbonHistory& history,
                             std::vector<ScreenRibbon>& ribbons);
+/// Blends the ribbons into the band, in the order given.
 void blend_ribbons(const Band& band, std::span<const ScreenRibbon> ribbons);
 
 }  // namespace mote

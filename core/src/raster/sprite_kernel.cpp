@@ -1,3 +1,4 @@
+// Projects sprites to the screen and blends them, with SIMD.
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -32,6 +33,8 @@ std::size_t project_sprites(const Slice& slice, const ViewUniforms& view, const 
         const auto space = physics.pixel_space(splat);
         auto quad = physics.upright_quad(space);
         const Real radius = 0.5F * quad.width;
+        // Start with a round dot. The x and y of `extent` go to the ScreenSprite's `half_width` and `half_height`, and
+        // its z is a bounding radius for culling.
         Real3 extent(radius, radius, radius);
         Real3 axis = zero3();
         Real inverse_radius = 1.0F / radius;
@@ -55,6 +58,7 @@ std::size_t project_sprites(const Slice& slice, const ViewUniforms& view, const 
         const Mask visible =
             splat.visible && slots - first < Uint(slice.slots.count) && extent.z < 1e6F &&
             max(abs(splat.x - 0.5F * width) - 0.5F * width, abs(splat.y - 0.5F * height) - 0.5F * height) < extent.z;
+        // Fade the whole sprite by its distance in front of the scene, measured at the sprite's centre.
         if (depths != nullptr) {
             const Uint pixel = to_uint(clamp(height - splat.y, 0.0F, height - 1)) * view.width +
                                to_uint(clamp(splat.x, 0.0F, width - 1));
@@ -63,6 +67,7 @@ std::size_t project_sprites(const Slice& slice, const ViewUniforms& view, const 
             alpha = alpha * saturate((distance_at_depth(view, scene_depth) - depth) *
                                      (1 / std::max(physics.emitter.sprite.softness, 1e-9F)));
         }
+        // Transpose the vectors into ScreenSprite's layout, and copy out the visible lanes.
         HWY_ALIGN float staged[3][4 * lanes];
         store_quads(staged[0], splat.x, splat.y, extent.y, from_bits(physics.key_of_depth(depth)));
         store_quads(staged[1], shaded.color.x * alpha, shaded.color.y * alpha, shaded.color.z * alpha,
@@ -88,6 +93,7 @@ HWY_INLINE void blend_sprite(const Band& band, const ScreenSprite& sprite, float
               sprite.color, shader);
 }
 
+// The blend_box() shader for a round or elliptical dot.
 template <bool Stretched>
 struct DotShader {
     const ScreenSprite& sprite;
@@ -105,7 +111,8 @@ struct DotShader {
     }
 };
 
-// It samples as GL does: between two frames, two mipmaps and four texels.
+// The blend_box() shader for a textured sprite. It filters as the GL sprites do, between two flipbook frames, two mip
+// levels and four texels.
 class TextureShader {
 public:
     HWY_INLINE TextureShader(const ScreenSprite& sprite, const SpriteAtlas& atlas)
@@ -113,6 +120,7 @@ public:
         const std::vector<Mipmaps::Level>& levels = atlas.mipmaps->levels;
         const auto cell_width = static_cast<float>(levels[0].width) / static_cast<float>(atlas.columns);
         const auto cell_height = static_cast<float>(levels[0].height) / static_cast<float>(atlas.rows);
+        // The number of texels that one pixel spans chooses the mip level.
         const float footprint = std::sqrt(sprite.axis_x * sprite.axis_x + sprite.axis_y * sprite.axis_y) *
                                 std::max(cell_width, cell_height);
         const float lod = std::clamp(hn::GetLane(log_two(footprint).low), 0.0F, static_cast<float>(levels.size() - 1));
@@ -120,6 +128,7 @@ public:
         const auto fine_level = static_cast<std::size_t>(lod);
         const float frame_blend = atlas.frames > 1 ? sprite.half_width - static_cast<float>(frame) : 0;
         const float level_blend = lod - static_cast<float>(fine_level);
+        // List the combinations of frame and mip level that have any weight.
         for (std::size_t i = 0; i < taps_.size(); ++i) {
             if (const float weight =
                     (i % 2 == 0 ? 1 - frame_blend : frame_blend) * (i < 2 ? 1 - level_blend : level_blend);
@@ -138,7 +147,7 @@ public:
                                    weight};
             }
         }
-        // Half a texel in from the cell's edge, so that its neighbours do not bleed.
+        // Sample no nearer than half a texel to the cell's edge, so that neighbouring frames do not bleed in.
         max_u_ = std::max(0.5F - 0.5F / cell_width, 0.0F);
         max_v_ = std::max(0.5F - 0.5F / cell_height, 0.0F);
     }
@@ -162,14 +171,16 @@ public:
     }
 
 private:
+    // One frame at one mip level.
     struct Tap {
         const uint* words;
-        uint row_stride;
-        float width, height;  // of a cell
+        uint row_stride;      // In words.
+        float width, height;  // The size of the frame's cell, in texels.
         float centre_x, centre_y;
         float weight;
     };
 
+    // Loads the RGBA texel at each pixel's offset, which is in words.
     HWY_INLINE static Real texels(const uint* words, const uint* offsets) {
 #if HWY_TARGET == HWY_SCALAR
         return from_bits(gather_words(words, load_words(offsets)));
@@ -178,6 +189,7 @@ private:
 #endif
     }
 
+    // Returns the filtered texture at (u, v), which run from -0.5 to 0.5 across the frame.
     [[nodiscard]] HWY_INLINE Real sample(const Real& u, const Real& v, int channel) const {
         Real sum = 0.0F;
         for (std::size_t i = 0; i < count_; ++i) {
@@ -212,6 +224,7 @@ HWY_NOINLINE void blend_textured(const Band band, const ScreenSprite sprite, con
 
 void blend_sprites(const Band& shared_band, const ScreenSprite* sprites, std::span<const std::uint32_t> order,
                    const SpriteAtlas* atlases) {
+    // A local copy cannot alias the pixels, so its fields can stay in registers.
     const Band band = shared_band;
     for (std::size_t i = 0; i < order.size(); ++i) {
         hwy::Prefetch(sprites + order[std::min(i + 8, order.size() - 1)]);

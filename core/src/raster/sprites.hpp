@@ -1,4 +1,4 @@
-// Sprites as the CPU draws them.
+// Sprites as the CPU draws them: projected to the screen, and then blended a band at a time.
 #pragma once
 
 #include "backend_cpu/kernels.hpp"
@@ -7,29 +7,37 @@
 
 namespace mote {
 
-/// A plain dot, round or stretched. A card, which has a texture, has its frame in `half_width`, -1 less the number of
-/// its sheet in `inverse_radius`, and in the slant how its texture runs across it for each pixel.
+/// A projected sprite: a round dot, a dot stretched into an ellipse, or a textured square. A textured sprite gives the
+/// last four fields other meanings. project_sprites() writes the fields as three groups of four words, so their order
+/// matters.
 struct ScreenSprite {
-    float x, y;                  // in pixels from the top left corner
-    float half_height;           // up and down
-    std::uint32_t depth_key;     // ascending from far to near
-    std::array<float, 4> color;  // premultiplied
-    float half_width;            // to either side
-    float inverse_radius;        // of its shorter radius
-    float axis_x, axis_y;        // an offset's square over that radius's, less its square along this, is 1 on the rim
+    float x, y;                  ///< The centre, in pixels from the picture's top left corner.
+    float half_height;           ///< Half the bounding box's height, in pixels. A textured sprite's box is square.
+    std::uint32_t depth_key;     ///< Keys ascend from far to near.
+    std::array<float, 4> color;  ///< Premultiplied RGBA.
+    /// For a dot, half the bounding box's width in pixels. For a textured sprite, the flipbook frame, with a fraction.
+    float half_width;
+    /// For a dot, 1 / its minor radius in pixels. For a textured sprite, -1 minus the index of its atlas.
+    float inverse_radius;
+    /// For a dot, the direction of the major axis, or zero if the dot is round. It is scaled so that an offset d from
+    /// the centre is on the rim when |d * inverse_radius|^2 - dot(d, axis)^2 = 1. For a textured sprite, the gradient
+    /// of the frame's u coordinate, per pixel.
+    float axis_x, axis_y;
 };
 
+/// A texture, divided into a grid of flipbook frames.
 struct SpriteAtlas {
     const Mipmaps* mipmaps;
     int columns;
     int rows;
     int frames;
-    bool colored;  // else only its alpha counts
+    bool colored;  ///< If this is false, only the texture's alpha is used.
     bool operator==(const SpriteAtlas&) const = default;
 };
 
-/// Fills `sprites`, which has room for the slice's slots and a vector more, and returns how many can be seen. `depths`
-/// is a scene's depth buffer, in rows from the bottom, or null. `atlas_index` is negative for plain dots.
+/// Writes the slice's visible sprites to `sprites`, and returns their number. `sprites` must have room for the slice's
+/// slots and one more vector. `depths` is the scene's depth buffer in rows from the bottom, or null; sprites fade as
+/// they near it. `atlas_index` is negative for plain dots.
 std::size_t project_sprites(const Slice& slice, const records::ViewUniforms& view, const float* depths, int atlas_index,
                             ScreenSprite* sprites);
 

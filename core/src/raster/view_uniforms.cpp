@@ -16,8 +16,8 @@ void check_view(const View& view) {
     }
 }
 
-// A perspective view reaches from a thousandth of the way to its target to 10,000 times as far. An orthographic
-// one reaches that far on both sides of the eye.
+// A perspective view's near plane is at 0.001 times the distance to its target, and its far plane at 10,000 times that
+// distance. An orthographic view extends to the same far distance both in front of the eye and behind it.
 records::ViewUniforms make_view_uniforms(const View& view, std::size_t width, std::size_t height,
                                          const RenderSettings& settings, float since_step) {
     const ViewAxes axes(view);
@@ -27,6 +27,7 @@ records::ViewUniforms make_view_uniforms(const View& view, std::size_t width, st
     const double far_plane = distance * 1e4;
     const bool perspective = view.projection == Projection::perspective;
     records::ViewUniforms uniforms{};
+    // Sets one row of the view-projection matrix, from its gradient in world space and its value at the eye.
     const auto set_row = [&](records::vec3& row, float& shift, const dvec3& gradient, double at_eye) {
         row = narrow(gradient);
         shift = narrow(at_eye - glm::dot(gradient, eye));

@@ -7,8 +7,10 @@
 
 namespace mote {
 
-/// Throws InputError for a view that cannot be drawn from.
+/// Throws InputError if the view's position, target, up, fov or height is out of range.
 void check_view(const View& view);
+/// `width` and `height` are the picture's, in pixels. `since_step` is the time in seconds from the last step to the
+/// picture.
 records::ViewUniforms make_view_uniforms(const View& view, std::size_t width, std::size_t height,
                                          const RenderSettings& settings, float since_step);
 
