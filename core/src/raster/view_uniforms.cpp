@@ -12,7 +12,7 @@ void check_view(const View& view) {
     check_argument("the view's target", view.target);
     check_argument("the view's up", view.up);
     if (!(view.fov > 0 && view.fov < 180 && view.height > 0 && view.height <= 1e9)) {
-        throw InputError("a view's fov must be between 0 and 180 degrees, and its height above 0");
+        throw InputError("a view's fov must be above 0 and below 180 degrees, and its height above 0 and at most 1e9");
     }
 }
 
