@@ -1,7 +1,7 @@
 // How the fluid's formulas see the grid: a run of `lanes` cells along x, which on CUDA is one cell.
 
 /// A `Halved` cursor stands on the parent of each of those cells, in the next coarser level.
-template <bool Halved>
+template <bool OnParent>
 struct Cursor {
     const FluidTask& task;
     const FluidLevel& level;
@@ -10,18 +10,18 @@ struct Cursor {
     std::ptrdiff_t row;
     float* conductances;
 
-    FN Cursor(const FluidTask& whole, const FluidLevel& grid, int run, int row_y, int row_z)
-        : task(whole),
+    FN Cursor(const FluidTask& fluid_task, const FluidLevel& grid, int first_x, int row_y, int row_z)
+        : task(fluid_task),
           level(grid),
-          first(run),
+          first(first_x),
           y(row_y),
           z(row_z),
           row(std::ptrdiff_t{row_y} * grid.stride[1] + std::ptrdiff_t{row_z} * grid.stride[2]),
           conductances(grid.conductances_of(row_y, row_z)) {}
 
-    FN bool wraps(int axis) const { return task.sides[2 * axis] == SIDE_PERIODIC; }
+    FN bool is_periodic(int axis) const { return task.sides[2 * axis] == SIDE_PERIODIC; }
     FN float count(int axis) const { return static_cast<float>(level.cells[axis]); }
-    FN Uint columns() const { return (lane_numbers() + static_cast<uint>(first)) >> (Halved ? 1U : 0U); }
+    FN Uint columns() const { return (lane_numbers() + static_cast<uint>(first)) >> (OnParent ? 1U : 0U); }
     FN Real index(int axis) const {
         return axis == 0 ? to_real(columns()) : Real(static_cast<float>(axis == 1 ? y : z));
     }
@@ -30,19 +30,22 @@ struct Cursor {
     FN Mask inside() const { return columns() < Uint(static_cast<uint>(level.cells[0])); }
     FN bool overhangs() const { return lanes > 1 && first + static_cast<int>(lanes) > level.cells[0]; }
 
-    FN Real load(const float* line) const { return Halved ? load_doubled(line + first / 2) : load_reals(line + first); }
+    FN Real load(const float* line) const {
+        return OnParent ? load_doubled(line + first / 2) : load_reals(line + first);
+    }
     FN Real get(const float* field, std::ptrdiff_t offset = 0) const { return load(field + row + offset); }
     FN Real conductance(int which) const { return load(conductances + std::ptrdiff_t{which} * level.stride[1]); }
 
     /// The next cell down (0) or up (1) an axis: a ghost beyond the box, unless it wraps.
-    FN Real beside(const float* field, int axis, int side) const {
+    FN Real neighbour(const float* field, int axis, int side) const {
         const int step = 2 * side - 1;
         const int last = level.cells[axis] - 1;
         if (axis != 0) {
-            const bool around = wraps(axis) && (axis == 1 ? y : z) == side * last;
-            return get(field, std::ptrdiff_t{around ? -step * last : step} * level.stride[axis]);
+            const bool wraps_around = is_periodic(axis) && (axis == 1 ? y : z) == side * last;
+            return get(field, std::ptrdiff_t{wraps_around ? -step * last : step} * level.stride[axis]);
         }
-        if (wraps(0) && (side == 0 ? first < 2 : (first + static_cast<int>(lanes)) / (Halved ? 2 : 1) >= last)) {
+        if (is_periodic(0) &&
+            (side == 0 ? first < 2 : (first + static_cast<int>(lanes)) / (OnParent ? 2 : 1) >= last)) {
             return select(side == 0 ? at_start(0) : at_end(0), Real(field[row + (side == 0 ? last : 0)]),
                           get(field, step));
         }
@@ -60,7 +63,7 @@ FN Uint pack_pair(const Real& first, const Real& second, uint rounding) {
     return ((bits_of(first) + rounding) & 0xffff0000U) | ((bits_of(second) + rounding) >> 16U);
 }
 
-struct Measured {
+struct CellMagnitudes {
     Real error;
     Real scale;
 };

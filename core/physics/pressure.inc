@@ -3,15 +3,15 @@
 
 template <int Dimensions>
 struct PressureCells : Cursor<false> {
-    FN PressureCells(const FluidTask& whole, int run, int row_y, int row_z)
-        : Cursor<false>(whole, whole.level, run, row_y, row_z) {}
+    FN PressureCells(const FluidTask& fluid_task, int first_x, int row_y, int row_z)
+        : Cursor<false>(fluid_task, fluid_task.level, first_x, row_y, row_z) {}
 
     FN Real laplacian(const float* field) const {
         const Real centre = get(field);
         Real sum = 0.0F;
         MOTE_UNROLL
         for (int face = 0; face < 2 * Dimensions; ++face) {
-            sum = sum + conductance(face) * (beside(field, face / 2, face % 2) - centre);
+            sum = sum + conductance(face) * (neighbour(field, face / 2, face % 2) - centre);
         }
         return sum;
     }
@@ -21,58 +21,59 @@ struct PressureCells : Cursor<false> {
     }
 
     // From a cell's centre to its neighbour's, or to the side of the box.
-    FN Real distance_of(const FluidLevel& grid, int face, const Real& at) const {
+    FN Real centre_distance(const FluidLevel& grid, int face, const Real& at) const {
         const int axis = face / 2;
         const auto cells = static_cast<float>(grid.cells[axis]);
         const Real next = at + (face % 2 == 0 ? -1.0F : 1.0F);
-        const Real beyond = wraps(axis) ? width_of(grid, axis, Real(face % 2 == 0 ? cells - 1 : 0.0F)) : Real(0.0F);
-        return 0.5F *
-               (width_of(grid, axis, at) + select(next < 0.0F || next >= cells, beyond, width_of(grid, axis, next)));
+        const Real outer_width =
+            is_periodic(axis) ? width_of(grid, axis, Real(face % 2 == 0 ? cells - 1 : 0.0F)) : Real(0.0F);
+        return 0.5F * (width_of(grid, axis, at) +
+                       select(next < 0.0F || next >= cells, outer_width, width_of(grid, axis, next)));
     }
 
     // Where many rows share their conductances, the first of them sets them.
-    FN bool sets_conductances() const {
-        return (y < 2 || level.kept_row(1, y) != 1) && (z < 2 || level.kept_row(2, z) != 1);
+    FN bool owns_conductances() const {
+        return (y < 2 || level.stored_row(1, y) != 1) && (z < 2 || level.stored_row(2, z) != 1);
     }
 
     FN void set_conductance(int face, const Real& area, Real& sum) const {
-        const bool alone = wraps(face / 2) && level.cells[face / 2] == 1;
-        const Real value = alone ? Real(0.0F) : area / distance_of(level, face, index(face / 2));
+        const bool self_neighbour = is_periodic(face / 2) && level.cells[face / 2] == 1;
+        const Real value = self_neighbour ? Real(0.0F) : area / centre_distance(level, face, index(face / 2));
         store(conductances + std::ptrdiff_t{face} * level.stride[1], value);
         sum = sum + value;
     }
 
-    FN void set_sum(const Real& sum) const {
-        store(conductances + std::ptrdiff_t{CONDUCTANCE_SUM} * level.stride[1],
+    FN void set_inverse_diagonal(const Real& sum) const {
+        store(conductances + std::ptrdiff_t{INVERSE_DIAGONAL} * level.stride[1],
               select(sum > 0.0F, 1.0F / max(sum, TINY), Real(0.0F)));
     }
 
-    FN void conduct() const {
-        if (!sets_conductances()) {
+    FN void find_conductances() const {
+        if (!owns_conductances()) {
             return;
         }
         Real sum = 0.0F;
         MOTE_UNROLL
         for (int face = 0; face < 2 * Dimensions; ++face) {
-            Mask shut = no_lanes();
+            Mask closed = no_lanes();
             if (task.sides[face] < SIDE_OPEN) {
-                shut = face % 2 == 0 ? at_start(face / 2) : at_end(face / 2);
+                closed = face % 2 == 0 ? at_start(face / 2) : at_end(face / 2);
             }
             if (task.clearance != nullptr) {
-                shut = shut || min(get(task.clearance), beside(task.clearance, face / 2, face % 2)) < 0.0F;
+                closed = closed || min(get(task.clearance), neighbour(task.clearance, face / 2, face % 2)) < 0.0F;
             }
-            set_conductance(face, select(shut, Real(0.0F), Real(1.0F)), sum);
+            set_conductance(face, select(closed, Real(0.0F), Real(1.0F)), sum);
         }
-        set_sum(sum);
+        set_inverse_diagonal(sum);
     }
 
     // A coarse face's open area is the sum of the fine ones in it.
-    FN void conduct_coarse() const {
-        if (!sets_conductances()) {
+    FN void restrict_conductances() const {
+        if (!owns_conductances()) {
             return;
         }
-        const FluidLevel& fine = task.other;
-        const Mask twins = 2.0F * index(0) + 1.5F < static_cast<float>(fine.cells[0]);
+        const FluidLevel& fine = task.other_level;
+        const Mask two_children = 2.0F * index(0) + 1.5F < static_cast<float>(fine.cells[0]);
         const int top_y = 2 * y + 1 < fine.cells[1] ? 2 * y + 1 : 2 * y;
         const int top_z = 2 * z + 1 < fine.cells[2] ? 2 * z + 1 : 2 * z;
         Real sum = 0.0F;
@@ -85,17 +86,17 @@ struct PressureCells : Cursor<false> {
                     load_pairs(
                         fine.conductances_of(j, k) + std::ptrdiff_t{face} * fine.stride[1] + std::ptrdiff_t{2} * first,
                         even, odd);
-                    total = total + (face == 0 ? even : select(twins, face == 1 ? odd : even + odd, even));
+                    total = total + (face == 0 ? even : select(two_children, face == 1 ? odd : even + odd, even));
                 }
             }
             const Real child = min(2.0F * index(face / 2) + static_cast<float>(face % 2),
                                    static_cast<float>(fine.cells[face / 2] - 1));
-            set_conductance(face, total * distance_of(fine, face, child), sum);
+            set_conductance(face, total * centre_distance(fine, face, child), sum);
         }
-        set_sum(sum);
+        set_inverse_diagonal(sum);
     }
 
-    FN Measured find_divergence() const {
+    FN CellMagnitudes find_divergence() const {
         Real sum = 0.0F;
         Real speed = 0.0F;
         MOTE_UNROLL
@@ -104,20 +105,20 @@ struct PressureCells : Cursor<false> {
             sum = sum + (get(task.operands.from[axis], level.stride[axis]) - lower);
             speed = max(speed, abs(lower));
         }
-        sum = select(conductance(CONDUCTANCE_SUM) > 0.0F, sum, Real(0.0F));
-        put(level.source, sum);
+        sum = select(conductance(INVERSE_DIAGONAL) > 0.0F, sum, Real(0.0F));
+        put(level.rhs, sum);
         return {abs(sum), speed};
     }
 
-    FN Measured find_residual() const {
-        const Real residual = get(level.source) - laplacian(level.pressure);
-        put(level.spare, residual);
+    FN CellMagnitudes find_residual() const {
+        const Real residual = get(level.rhs) - laplacian(level.pressure);
+        put(level.scratch, residual);
         return {abs(residual), abs(get(level.pressure))};
     }
 
     FN void restrict_residual() const {
-        const FluidLevel& fine = task.other;
-        const Mask twins = 2.0F * index(0) + 1.5F < static_cast<float>(fine.cells[0]);
+        const FluidLevel& fine = task.other_level;
+        const Mask two_children = 2.0F * index(0) + 1.5F < static_cast<float>(fine.cells[0]);
         Real sum = 0.0F;
         for (int k = 2 * z; k < 2 * z + 2 && k < fine.cells[2]; ++k) {
             for (int j = 2 * y; j < 2 * y + 2 && j < fine.cells[1]; ++j) {
@@ -125,15 +126,15 @@ struct PressureCells : Cursor<false> {
                 load_pairs(task.operands.from[0] + std::ptrdiff_t{k} * fine.stride[2] +
                                std::ptrdiff_t{j} * fine.stride[1] + std::ptrdiff_t{2} * first,
                            even, odd);
-                sum = sum + select(twins, even + odd, even);
+                sum = sum + select(two_children, even + odd, even);
             }
         }
-        put(level.source, sum);
+        put(level.rhs, sum);
     }
 
     // The parent's correction, plus its slope through the nearer face on each axis. A shut face has no slope.
     FN void prolong() const {
-        const FluidLevel& grid = task.other;
+        const FluidLevel& grid = task.other_level;
         const Cursor<true> parent(task, grid, first, y / 2, z / 2);
         const Real centre = parent.get(grid.pressure);
         Real change = 0.0F;
@@ -145,11 +146,13 @@ struct PressureCells : Cursor<false> {
             if (axis == 0) {
                 const Mask upper = (columns() & 1U) != Uint(0U);
                 flux = select(upper, parent.conductance(1), parent.conductance(0)) *
-                       (select(upper, parent.beside(grid.pressure, 0, 1), parent.beside(grid.pressure, 0, 0)) - centre);
+                       (select(upper, parent.neighbour(grid.pressure, 0, 1), parent.neighbour(grid.pressure, 0, 0)) -
+                        centre);
                 sibling = to_real(columns() ^ 1U);
             } else {
                 const int own = axis == 1 ? y : z;
-                flux = parent.conductance(2 * axis + own % 2) * (parent.beside(grid.pressure, axis, own % 2) - centre);
+                flux =
+                    parent.conductance(2 * axis + own % 2) * (parent.neighbour(grid.pressure, axis, own % 2) - centre);
                 sibling = static_cast<float>(own ^ 1);
             }
             const Real extent = width_of(grid, axis, parent.index(axis));
@@ -158,21 +161,21 @@ struct PressureCells : Cursor<false> {
         }
         const Real correction = centre + 0.5F * change / volume;
         const Real sum = task.operands.weights[0] != 0 ? get(level.pressure) + correction : correction;
-        put(task.operands.to[0], select(conductance(CONDUCTANCE_SUM) > 0.0F, sum, Real(0.0F)));
+        put(task.operands.to[0], select(conductance(INVERSE_DIAGONAL) > 0.0F, sum, Real(0.0F)));
     }
 
     // Jacobi's method. The weights make several sweeps a Chebyshev polynomial.
     FN void smooth() const {
         const float* pressure = task.operands.from[0];
-        const Real residual = get(level.source) - laplacian(pressure);
-        put(task.operands.to[0], get(pressure) - residual * conductance(CONDUCTANCE_SUM) * task.operands.weights[0]);
+        const Real residual = get(level.rhs) - laplacian(pressure);
+        put(task.operands.to[0], get(pressure) - residual * conductance(INVERSE_DIAGONAL) * task.operands.weights[0]);
     }
 
     // The terms of a dot product: the difference of two fields, times a third's residual or its negated Laplacian.
-    FN void weigh() const {
+    FN void find_dot_terms() const {
         const auto& operands = task.operands;
         const Real left = get(operands.from[0]) - get(operands.from[1]) * operands.weights[0];
-        put(level.spare, left * (get(level.source) * operands.weights[1] - laplacian(operands.from[2])));
+        put(level.scratch, left * (get(level.rhs) * operands.weights[1] - laplacian(operands.from[2])));
     }
 
     FN void combine() const {
@@ -181,14 +184,14 @@ struct PressureCells : Cursor<false> {
                                 get(operands.from[2]) * operands.weights[2]);
     }
 
-    FN void forget_pressure() const { put(level.pressure, Real(0.0F)); }
+    FN void clear_pressure() const { put(level.pressure, Real(0.0F)); }
 
     FN void subtract_gradient() const {
         const Real centre = get(level.pressure);
         MOTE_UNROLL
         for (int axis = 0; axis < Dimensions; ++axis) {
             float* const velocity = task.operands.to[axis];
-            put(velocity, get(velocity) - conductance(2 * axis) * (centre - beside(level.pressure, axis, 0)));
+            put(velocity, get(velocity) - conductance(2 * axis) * (centre - neighbour(level.pressure, axis, 0)));
             // An open side's upper faces are no cell's lower ones.
             if (task.sides[2 * axis + 1] == SIDE_OPEN && any_lane(at_end(axis))) {
                 float* const upper = velocity + level.stride[axis];
@@ -199,32 +202,32 @@ struct PressureCells : Cursor<false> {
 
     // The wave equation, with the pressure as the load on the surface, viscous damping, and gusts as white noise.
     // It reads this height and the last, and writes the next.
-    FN void wave() const {
-        const auto& [stiffness, head, kept, gust] = task.operands.weights;
+    FN void step_waves() const {
+        const auto& [stiffness, head_per_pressure, retention, gust] = task.operands.weights;
         const float* height = task.operands.from[0];
-        const float* earlier = task.operands.from[1];
+        const float* previous = task.operands.from[1];
         constexpr float viscosity = 0.012F;
-        const Real bend = laplacian(height);
+        const Real curvature = laplacian(height);
         const Real noise = random_unit(mix_bits(columns() + static_cast<uint>(row)) ^ task.noise_key, 0U) - 0.5F;
         // A weak spring holds the mean level at zero.
-        const Real next = get(height) * (1 - 1e-3F * stiffness) + (get(height) - get(earlier)) * kept +
-                          (bend - laplacian(level.pressure) * head) * stiffness +
-                          (bend - laplacian(earlier)) * viscosity + noise * gust;
-        put(task.operands.to[0], select(conductance(CONDUCTANCE_SUM) > 0.0F, next, Real(0.0F)));
+        const Real next = get(height) * (1 - 1e-3F * stiffness) + (get(height) - get(previous)) * retention +
+                          (curvature - laplacian(level.pressure) * head_per_pressure) * stiffness +
+                          (curvature - laplacian(previous)) * viscosity + noise * gust;
+        put(task.operands.to[0], select(conductance(INVERSE_DIAGONAL) > 0.0F, next, Real(0.0F)));
     }
 
     // The normal's x and y, from 0 to 65535 about 32768.
     FN void make_normals() const {
         const float* height = task.operands.from[0];
-        Real tilt[2];
+        Real slope[2];
         MOTE_UNROLL
         for (int axis = 0; axis < 2; ++axis) {
-            tilt[axis] = (conductance(2 * axis) * (beside(height, axis, 0) - get(height)) +
-                          conductance(2 * axis + 1) * (get(height) - beside(height, axis, 1))) *
-                         (0.5F * task.operands.weights[0]);
+            slope[axis] = (conductance(2 * axis) * (neighbour(height, axis, 0) - get(height)) +
+                           conductance(2 * axis + 1) * (get(height) - neighbour(height, axis, 1))) *
+                          (0.5F * task.operands.weights[0]);
         }
-        const Real scale = reciprocal_sqrt(1.0F + tilt[0] * tilt[0] + tilt[1] * tilt[1]) * 32767.0F;
+        const Real scale = reciprocal_sqrt(1.0F + slope[0] * slope[0] + slope[1] * slope[1]) * 32767.0F;
         put(task.operands.to[0],
-            from_bits(to_uint(tilt[0] * scale + 32768.5F) | to_uint(tilt[1] * scale + 32768.5F) << 16U));
+            from_bits(to_uint(slope[0] * scale + 32768.5F) | to_uint(slope[1] * scale + 32768.5F) << 16U));
     }
 };

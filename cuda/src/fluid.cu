@@ -17,9 +17,9 @@ __global__ void __launch_bounds__(block_threads, 1) over_cells(const __grid_cons
 // Only a 2D fluid has a surface.
 template <FluidKernel Kernel>
 auto kernel_for(int dimensions) {
-    constexpr bool flat = Kernel == FluidKernel::wave || Kernel == FluidKernel::make_normals;
-    constexpr int most_dimensions = flat ? 2 : 3;
-    return dimensions == 2 ? over_cells<Kernel, 2> : over_cells<Kernel, most_dimensions>;
+    constexpr bool surface_only = Kernel == FluidKernel::step_waves || Kernel == FluidKernel::make_normals;
+    constexpr int max_dimensions = surface_only ? 2 : 3;
+    return dimensions == 2 ? over_cells<Kernel, 2> : over_cells<Kernel, max_dimensions>;
 }
 
 }  // namespace

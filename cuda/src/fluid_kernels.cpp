@@ -20,25 +20,25 @@ public:
     explicit CudaFluidKernels(Heap& heap)
         : queue_(*heap.queue),
           multiprocessors_(multiprocessors_of(queue_.device)),
-          peaks_(heap.allocate(2 * sizeof(Peaks) * multiprocessors_, Heap::Sharing::device_only)) {}
+          norms_(heap.allocate(2 * sizeof(Peaks) * multiprocessors_, Heap::Sharing::device_only)) {}
 
     void run(FluidKernel kernel, const FluidTask& task) override {
         const DeviceGuard guard(queue_.device);
-        check(records::fills_edges(kernel) ? launch_edges(kernel, task, multiprocessors_, queue_.stream)
-                                           : launch_cells(kernel, task, queue_.stream),
+        check(records::fills_ghosts(kernel) ? launch_edges(kernel, task, multiprocessors_, queue_.stream)
+                                            : launch_cells(kernel, task, queue_.stream),
               "to step the fluid");
     }
 
     void project(const FluidTask& task, const records::ProjectionTask& projection) override {
         const DeviceGuard guard(queue_.device);
-        check(launch_projection(task, projection, peaks_->data<Peaks>(), multiprocessors_, queue_.stream),
+        check(launch_projection(task, projection, norms_->data<Peaks>(), multiprocessors_, queue_.stream),
               "to project the fluid");
     }
 
 private:
     const Queue& queue_;
     uint multiprocessors_;
-    std::unique_ptr<Block> peaks_;
+    std::unique_ptr<Block> norms_;
 };
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "cells.cuh"
-#include "portable/fluid_edges.hpp"
+#include "portable/fluid_boundary.hpp"
 #include "portable/projection.hpp"
 #include "warp.cuh"
 
@@ -20,50 +20,50 @@ using records::ProjectionTask;
 // Few, large blocks make the barrier between them cheap.
 constexpr uint grid_threads = 512;
 // One block passes over a level of this many cells in about the time that a barrier of all blocks takes.
-constexpr uint most_cells_in_a_block = 4096;
+constexpr uint max_single_block_cells = 4096;
 
 // Runs passes for Projection. The coarse levels are left to the first block, which needs only its own barrier.
 template <int Dimensions>
-class Grid {
+class CooperativeGrid {
 public:
-    __device__ explicit Grid(Peaks* block_peaks) : block_peaks_(block_peaks) {}
+    __device__ explicit CooperativeGrid(Peaks* block_norms) : block_norms_(block_norms) {}
 
     template <FluidKernel Kernel>
     __device__ __forceinline__ Peaks run(const FluidTask& task) {
         const uint cells = scalar::cell_count(task.level);
-        const bool alone = !measures(Kernel) && cells <= most_cells_in_a_block;
-        if (!alone) {
-            rejoin();
+        const bool single_block = !reports_norms(Kernel) && cells <= max_single_block_cells;
+        if (!single_block) {
+            wait_for_first_block();
         }
-        Peaks peaks{};
+        Peaks norms{};
         NOT_UNROLLED
-        for (uint cell = alone && blockIdx.x != 0 ? cells : thread(); cell < cells;
-             cell += alone ? grid_threads : threads()) {
-            if constexpr (measures(Kernel)) {
-                const scalar::Measured found = scalar::run_cell<Kernel, Dimensions>(task, cell);
-                peaks = larger(peaks, {found.error, found.scale});
+        for (uint cell = single_block && blockIdx.x != 0 ? cells : thread(); cell < cells;
+             cell += single_block ? grid_threads : threads()) {
+            if constexpr (reports_norms(Kernel)) {
+                const scalar::CellMagnitudes found = scalar::run_cell<Kernel, Dimensions>(task, cell);
+                norms = max_each(norms, {found.error, found.scale});
             } else {
                 scalar::run_cell<Kernel, Dimensions>(task, cell);
             }
         }
-        if constexpr (measures(Kernel)) {
-            return largest_in_grid(peaks);
+        if constexpr (reports_norms(Kernel)) {
+            return reduce_grid(norms);
         } else {
-            alone ? __syncthreads() : synchronize();
-            apart_ = alone;
-            return peaks;
+            single_block ? __syncthreads() : synchronize();
+            first_block_ahead_ = single_block;
+            return norms;
         }
     }
 
-    __device__ __forceinline__ void fill_edges(FluidKernel kernel, const FluidTask& task) {
-        rejoin();
+    __device__ __forceinline__ void fill_ghosts(FluidKernel kernel, const FluidTask& task) {
+        wait_for_first_block();
         NOT_UNROLLED
         for (int axis = 0; axis < Dimensions; ++axis) {
-            const scalar::Crossing crossing(task, axis);
+            const scalar::SidePair sides(task, axis);
             NOT_UNROLLED
-            for (auto line = static_cast<int>(thread()); line < crossing.lines(); line += static_cast<int>(threads())) {
-                const int column = line % crossing.columns;
-                scalar::fill_lines(kernel, task, crossing, column, column + 1, line / crossing.columns);
+            for (auto line = static_cast<int>(thread()); line < sides.lines(); line += static_cast<int>(threads())) {
+                const int column = line % sides.columns;
+                scalar::fill_lines(kernel, task, sides, column, column + 1, line / sides.columns);
             }
             synchronize();
         }
@@ -71,13 +71,13 @@ public:
 
     // The first block must not overwrite the cell before all have read it.
     __device__ __forceinline__ float value_at(const float* cell) {
-        rejoin();
+        wait_for_first_block();
         const float value = *cell;
         synchronize();
         return value;
     }
 
-    __device__ static bool reports() { return thread() == 0; }
+    __device__ static bool writes_report() { return thread() == 0; }
 
 private:
     __device__ static uint thread() { return blockIdx.x * grid_threads + threadIdx.x; }
@@ -88,33 +88,33 @@ private:
     }
 
     // Waits for what the first block has done alone.
-    __device__ __forceinline__ void rejoin() {
-        if (apart_) {
+    __device__ __forceinline__ void wait_for_first_block() {
+        if (first_block_ahead_) {
             synchronize();
         }
-        apart_ = false;
+        first_block_ahead_ = false;
     }
 
-    __device__ static Peaks larger(Peaks a, Peaks b) { return {fmaxf(a.error, b.error), fmaxf(a.scale, b.scale)}; }
-    __device__ static Peaks largest_in_warp(Peaks peaks) {
-        return {cuda::largest_in_warp(peaks.error), cuda::largest_in_warp(peaks.scale)};
+    __device__ static Peaks max_each(Peaks a, Peaks b) { return {fmaxf(a.error, b.error), fmaxf(a.scale, b.scale)}; }
+    __device__ static Peaks reduce_warp(Peaks norms) {
+        return {cuda::largest_in_warp(norms.error), cuda::largest_in_warp(norms.scale)};
     }
 
     // Each block writes its own, and then every warp reads them all. Two sets take turns, since a block may be writing
     // the next while another still reads the last.
-    __device__ __forceinline__ Peaks largest_in_grid(Peaks own) {
+    __device__ __forceinline__ Peaks reduce_grid(Peaks own) {
         constexpr uint warps = grid_threads / warp_threads;
-        __shared__ Peaks warp_peaks[warps];
+        __shared__ Peaks warp_norms[warps];
         const uint lane = threadIdx.x % warp_threads;
-        Peaks* const set = block_peaks_ + (second_set_ ? gridDim.x : 0);
+        Peaks* const set = block_norms_ + (second_set_ ? gridDim.x : 0);
         second_set_ = !second_set_;
-        own = largest_in_warp(own);
+        own = reduce_warp(own);
         if (lane == 0) {
-            warp_peaks[threadIdx.x / warp_threads] = own;
+            warp_norms[threadIdx.x / warp_threads] = own;
         }
         __syncthreads();
         if (threadIdx.x < warp_threads) {
-            own = largest_in_warp(warp_peaks[lane % warps]);
+            own = reduce_warp(warp_norms[lane % warps]);
         }
         if (threadIdx.x == 0) {
             set[blockIdx.x] = own;
@@ -122,51 +122,51 @@ private:
         synchronize();
         NOT_UNROLLED
         for (uint block = lane; block < gridDim.x; block += warp_threads) {
-            own = larger(own, set[block]);
+            own = max_each(own, set[block]);
         }
-        return largest_in_warp(own);
+        return reduce_warp(own);
     }
 
-    Peaks* block_peaks_;
+    Peaks* block_norms_;
     bool second_set_ = false;
-    bool apart_ = false;
+    bool first_block_ahead_ = false;
 };
 
 template <int Dimensions>
 __global__ void __launch_bounds__(grid_threads, 1)
-    project(const __grid_constant__ FluidTask task, const __grid_constant__ ProjectionTask projection, Peaks* peaks) {
-    Grid<Dimensions> grid(peaks);
-    scalar::Projection<Grid<Dimensions>>(grid, task, projection).run();
+    project(const __grid_constant__ FluidTask task, const __grid_constant__ ProjectionTask projection, Peaks* norms) {
+    CooperativeGrid<Dimensions> grid(norms);
+    scalar::Projection<CooperativeGrid<Dimensions>>(grid, task, projection).run();
 }
 
 template <int Dimensions>
 __global__ void __launch_bounds__(grid_threads, 1)
     over_sides(const __grid_constant__ FluidTask task, FluidKernel kernel) {
-    Grid<Dimensions>(nullptr).fill_edges(kernel, task);
+    CooperativeGrid<Dimensions>(nullptr).fill_ghosts(kernel, task);
 }
 
 // Every multiprocessor can hold one block, so that many can wait for each other.
-LaunchShape cooperating(uint threads, uint multiprocessors) {
+LaunchShape cooperative_shape(uint threads, uint multiprocessors) {
     return {std::min((threads + grid_threads - 1) / grid_threads, multiprocessors), 0, grid_threads, true};
 }
 
 }  // namespace
 
-cudaError_t launch_projection(const FluidTask& task, const ProjectionTask& projection, Peaks* peaks,
+cudaError_t launch_projection(const FluidTask& task, const ProjectionTask& projection, Peaks* norms,
                               uint multiprocessors, cudaStream_t stream) {
     const uint cells = scalar::cell_count(task.level);
     return enqueue(task.dimensions == 2 ? project<2> : project<3>,
-                   cooperating(cells <= most_cells_in_a_block ? 1 : cells, multiprocessors), stream, task, projection,
-                   peaks);
+                   cooperative_shape(cells <= max_single_block_cells ? 1 : cells, multiprocessors), stream, task,
+                   projection, norms);
 }
 
 cudaError_t launch_edges(FluidKernel kernel, const FluidTask& task, uint multiprocessors, cudaStream_t stream) {
     int lines = 0;
     for (int axis = 0; axis < task.dimensions; ++axis) {
-        lines = std::max(lines, scalar::Crossing(task, axis).lines());
+        lines = std::max(lines, scalar::SidePair(task, axis).lines());
     }
     return enqueue(task.dimensions == 2 ? over_sides<2> : over_sides<3>,
-                   cooperating(static_cast<uint>(lines), multiprocessors), stream, task, kernel);
+                   cooperative_shape(static_cast<uint>(lines), multiprocessors), stream, task, kernel);
 }
 
 }  // namespace mote::cuda

@@ -13,26 +13,26 @@
 namespace mote::test {
 namespace {
 
-TEST(Fluid, TheLidDrivenCavityMatchesGhia) {
+TEST(Fluid, LidDrivenCavityMatchesGhia) {
     System system(load_effect(MOTE_SOURCE_DIR "/tests/data/cavity.toml"));
     system.seek(20);
     const FluidGrid grid = system.read_fluid();
     ASSERT_EQ(grid.cells, (std::array{128, 128, 1}));
     std::ifstream table(MOTE_SOURCE_DIR "/tests/data/cavity-re100.csv");
     int rows = 0;
-    double worst = 0;
+    double max_error = 0;
     for (std::string line; std::getline(table, line);) {
         if (line.starts_with("0.")) {
             const double height = std::stod(line) * 128 - 0.5;
             const auto below = static_cast<std::size_t>(height);
             const double u = glm::mix<double>(grid.velocity[0][below * 129 + 64],
                                               grid.velocity[0][below * 129 + 129 + 64], height - std::floor(height));
-            worst = std::max(worst, std::abs(u - std::stod(line.substr(line.find(',') + 1))));
+            max_error = std::max(max_error, std::abs(u - std::stod(line.substr(line.find(',') + 1))));
             ++rows;
         }
     }
-    RecordProperty("worst", std::to_string(worst));
-    EXPECT_LT(worst, 0.02);
+    RecordProperty("worst", std::to_string(max_error));
+    EXPECT_LT(max_error, 0.02);
     EXPECT_EQ(rows, 15);
 }
 
@@ -59,11 +59,11 @@ TEST(Fluid, TracersStayEvenlySpreadForAMinute) {
                 ++bins.at(static_cast<std::size_t>(index));
             }
             // Chi-squared over its degrees of freedom is 1 +- 0.05 for points that are scattered at random.
-            constexpr double each = 40'000.0 / 729;
-            const double spread = std::accumulate(bins.begin(), bins.end(), 0.0, [&](double sum, double n) {
-                return sum + (n - each) * (n - each) / each;
+            constexpr double expected_per_bin = 40'000.0 / 729;
+            const double chi_squared = std::accumulate(bins.begin(), bins.end(), 0.0, [&](double sum, double n) {
+                return sum + (n - expected_per_bin) * (n - expected_per_bin) / expected_per_bin;
             });
-            EXPECT_LT(spread / 728, 1.25) << depth << sides;
+            EXPECT_LT(chi_squared / 728, 1.25) << depth << sides;
             EXPECT_GT(mean(all, [](const Particle& p) { return glm::length(velocity(p)); }), 0.1);
         }
     }
@@ -71,7 +71,7 @@ TEST(Fluid, TracersStayEvenlySpreadForAMinute) {
 
 TEST(Fluid, ViolentStirringNeverBlowsUp) {
     std::mt19937 random(1);  // NOLINT(cert-msc32-c, cert-msc51-cpp)
-    const auto any = [&](double scale) { return scale * (static_cast<double>(random() % 2001) / 1000 - 1); };
+    const auto random_within = [&](double scale) { return scale * (static_cast<double>(random() % 2001) / 1000 - 1); };
     for (const char* size : {"[2, 2, 0]\nsurface = { enabled = true, wave_speed = 1e3, damping = 0 }", "[2, 2, 1]"}) {
         for (const char* kind : {"wall", "open", "periodic"}) {
             System system(parse_effect(fmt::format(R"toml(emitter = [{{ count = 200, shape.type = 'sphere' }}]
@@ -85,7 +85,12 @@ TEST(Fluid, ViolentStirringNeverBlowsUp) {
                 {})toml",
                                                    size, all_sides(kind))));
             for (int step = 0; step < 250; ++step) {
-                system.stir({{any(1), any(1), 0}, 0.5, 1, Vec3{any(1e9), any(1e3), any(10)}, 1e9, any(1e9)});
+                system.stir({{random_within(1), random_within(1), 0},
+                             0.5,
+                             1,
+                             Vec3{random_within(1e9), random_within(1e3), random_within(10)},
+                             1e9,
+                             random_within(1e9)});
                 system.step();
             }
             const FluidGrid grid = system.read_fluid();
@@ -111,18 +116,18 @@ TEST(Fluid, EachCycleCutsTheResidualFivefold) {
                                             {65, 1},
                                             {189, 0},
                                             {2049, 0}}) {
-        for (const std::string& around : {all_sides("wall"), all_sides("periodic"), all_sides("open"),
-                                          std::string("[[collider]]\ntype = 'sphere'\nradius = 0.1")}) {
+        for (const std::string& boundaries : {all_sides("wall"), all_sides("periodic"), all_sides("open"),
+                                              std::string("[[collider]]\ntype = 'sphere'\nradius = 0.1")}) {
             System system(parse_effect(
-                fmt::format("[fluid]\nsize = [1, 1, {}]\nresolution = {}\n{}", depth, resolution, around)));
+                fmt::format("[fluid]\nsize = [1, 1, {}]\nresolution = {}\n{}", depth, resolution, boundaries)));
             system.stir({{-0.25, -0.2, 0}, 0.2, 1, Vec3{1, 0.5, 0.2}});
             system.step();
             const std::vector<float> residuals = system.simulation().fluid()->residuals();
             ASSERT_GE(residuals.size(), 3);
-            EXPECT_LT(residuals.back(), residuals.front() / 1000) << resolution << " " << depth << around;
+            EXPECT_LT(residuals.back(), residuals.front() / 1000) << resolution << " " << depth << boundaries;
             // The first correction leaves a spike at an obstacle's rim, which on a fine grid is the largest residual.
             for (std::size_t i = system.effect().colliders.empty() ? 1 : 2; i < residuals.size(); ++i) {
-                EXPECT_LT(residuals[i], residuals[i - 1] / 5) << resolution << " " << depth << around;
+                EXPECT_LT(residuals[i], residuals[i - 1] / 5) << resolution << " " << depth << boundaries;
             }
         }
     }
@@ -157,7 +162,7 @@ TEST(Fluid, BitsDependOnNeitherThreadsNorVectorWidth) {
     }
 }
 
-TEST(Fluid, BadInputIsRefusedByName) {
+TEST(Fluid, ErrorsNameTheInvalidInput) {
     const std::vector<std::pair<std::string, std::string>> cases{
         {"[fluid]\nresolution = 2000", "e.toml:2: fluid.resolution: 2000 x 2000 x 2000 cells do not fit in memory"},
         {"[fluid]\nsize = [1, 0, 1]", "a 2D fluid has z = 0"},
@@ -197,14 +202,14 @@ TEST(Fluid, AGridTooLargeForMemoryIsRefusedBeforeAllocation) {
     EXPECT_EQ(system.read_fluid().cells[0], 4);
 }
 
-TEST(Fluid, CStirsAndReadsIt) {
+TEST(Fluid, TheCApiStirsAndReadsTheFluid) {
     mote_effect* effect = mote_effect_parse("fluid = { size = [3, 3, 0], resolution = 3 }", nullptr, nullptr);
     mote_system* system = mote_system_create_cpu(effect, 0);
-    const std::array<double, 3> place{1, 0, 0};
+    const std::array<double, 3> centre{1, 0, 0};
     const double amount = 4;
     std::array<float, 9> density{};
     mote_fluid fluid{.density = density.data()};
-    EXPECT_EQ(mote_stir(system, place.data(), 1, 0.5, nullptr, &amount, nullptr), MOTE_OK);
+    EXPECT_EQ(mote_stir(system, centre.data(), 1, 0.5, nullptr, &amount, nullptr), MOTE_OK);
     EXPECT_EQ(mote_advance(system, 1.0 / 60), MOTE_OK);
     EXPECT_EQ(mote_read_fluid(system, &fluid), MOTE_OK);
     EXPECT_THAT(fluid.cells, ::testing::ElementsAre(3, 3, 1));
@@ -213,7 +218,7 @@ TEST(Fluid, CStirsAndReadsIt) {
     mote_effect_destroy(effect);
 }
 
-TEST(Fluid, TheGridIsSavedByCell) {
+TEST(Fluid, SaveGridWritesCellCentredValues) {
     System system(parse_effect("fluid = { size = [5, 4, 3], resolution = 5 }"));
     FluidGrid grid = system.read_fluid();
     grid.velocity[1][(2 * 5 + 3) * 5 + 1] = 8;

@@ -3,7 +3,7 @@
 
 #include "backend_cpu/factories.hpp"
 #include "base/workers.hpp"
-#include "portable/fluid_edges.hpp"
+#include "portable/fluid_boundary.hpp"
 #include "portable/projection.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -43,16 +43,16 @@ FN float largest_lane(const Real& x) { return hn::GetLane(hn::MaxOfLanes(RealTag
 template <FluidKernel Kernel, int Dimensions>
 HWY_NOINLINE Peaks run_band(const FluidTask task, int first_row,
                             int end_row) {  // NOLINT(performance-unnecessary-value-param)
-    Measured peaks{0.0F, 0.0F};
+    CellMagnitudes norms{0.0F, 0.0F};
     int y = first_row % task.level.cells[1];
     int z = first_row / task.level.cells[1];
     for (int row = first_row; row < end_row; ++row) {
         Cells<Dimensions> cells(task, 0, y, z);
         for (; cells.first < task.level.cells[0]; cells.first += static_cast<int>(lanes)) {
-            if constexpr (measures(Kernel)) {
-                const Measured found = cells.template run<Kernel>();
-                peaks.error = max(peaks.error, select(cells.inside(), found.error, Real(0.0F)));
-                peaks.scale = max(peaks.scale, select(cells.inside(), found.scale, Real(0.0F)));
+            if constexpr (reports_norms(Kernel)) {
+                const CellMagnitudes found = cells.template run<Kernel>();
+                norms.error = max(norms.error, select(cells.inside(), found.error, Real(0.0F)));
+                norms.scale = max(norms.scale, select(cells.inside(), found.scale, Real(0.0F)));
             } else {
                 cells.template run<Kernel>();
             }
@@ -60,7 +60,7 @@ HWY_NOINLINE Peaks run_band(const FluidTask task, int first_row,
         y = y + 1 == task.level.cells[1] ? 0 : y + 1;
         z += y == 0 ? 1 : 0;
     }
-    return {largest_lane(peaks.error), largest_lane(peaks.scale)};
+    return {largest_lane(norms.error), largest_lane(norms.scale)};
 }
 
 }  // namespace
@@ -94,10 +94,10 @@ using records::Peaks;
 
 class CpuFluidKernels final : public FluidKernels {
 public:
-    explicit CpuFluidKernels(int threads) : workers_(threads), peaks_(workers_.size()) {}
+    explicit CpuFluidKernels(int threads) : workers_(threads), norms_(workers_.size()) {}
 
     void run(FluidKernel kernel, const records::FluidTask& task) override {
-        records::fills_edges(kernel) ? fill_edges(kernel, task) : static_cast<void>(run_cells(kernel, task));
+        records::fills_ghosts(kernel) ? fill_ghosts(kernel, task) : static_cast<void>(run_cells(kernel, task));
     }
 
     void project(const records::FluidTask& task, const records::ProjectionTask& projection) override {
@@ -110,53 +110,53 @@ public:
         return run_cells(Kernel, task);
     }
 
-    void fill_edges(FluidKernel kernel, const records::FluidTask& task) {
+    void fill_ghosts(FluidKernel kernel, const records::FluidTask& task) {
         for (int axis = 0; axis < task.dimensions; ++axis) {
-            const scalar::Crossing crossing(task, axis);
-            in_bands(crossing.rows, crossing.columns * 8, [&](int first, int end, std::size_t /*worker*/) {
+            const scalar::SidePair sides(task, axis);
+            for_each_band(sides.rows, sides.columns * 8, [&](int first, int end, std::size_t /*worker*/) {
                 for (int row = first; row < end; ++row) {
-                    scalar::fill_lines(kernel, task, crossing, 0, crossing.columns, row);
+                    scalar::fill_lines(kernel, task, sides, 0, sides.columns, row);
                 }
             });
         }
     }
 
     static float value_at(const float* cell) { return *cell; }
-    static bool reports() { return true; }
+    static bool writes_report() { return true; }
 
 private:
     Peaks run_cells(FluidKernel kernel, const records::FluidTask& task) {
-        std::ranges::fill(peaks_, Peaks{});
-        in_bands(task.level.cells[1] * task.level.cells[2], task.level.stride[1],
-                 [&](int first, int end, std::size_t worker) {
-                     include(peaks_[worker], HWY_DYNAMIC_DISPATCH(run_rows)(kernel, task, first, end));
-                 });
+        std::ranges::fill(norms_, Peaks{});
+        for_each_band(task.level.cells[1] * task.level.cells[2], task.level.stride[1],
+                      [&](int first, int end, std::size_t worker) {
+                          merge_max(norms_[worker], HWY_DYNAMIC_DISPATCH(run_rows)(kernel, task, first, end));
+                      });
         Peaks all{};
-        std::ranges::for_each(peaks_, [&](const Peaks& found) { include(all, found); });
+        std::ranges::for_each(norms_, [&](const Peaks& found) { merge_max(all, found); });
         return all;
     }
 
-    static void include(Peaks& all, const Peaks& found) {
+    static void merge_max(Peaks& all, const Peaks& found) {
         all = {std::max(all.error, found.error), std::max(all.scale, found.scale)};
     }
 
     // A band is long enough to pay for a thread, and there are a few for each so that they finish together.
     template <class Work>
-    void in_bands(int rows, int row_cost, const Work& work) {
-        constexpr std::int64_t least_cost = 12'000;
+    void for_each_band(int rows, int row_cost, const Work& work) {
+        constexpr std::int64_t min_band_cost = 12'000;
         const auto bands =
-            std::clamp<std::int64_t>(std::int64_t{rows} * row_cost / least_cost, 1,
+            std::clamp<std::int64_t>(std::int64_t{rows} * row_cost / min_band_cost, 1,
                                      std::min<std::int64_t>(rows, 4 * static_cast<std::int64_t>(workers_.size())));
         workers_.run(static_cast<std::size_t>(bands), workers_.size(), [&](std::size_t band, std::size_t worker) {
-            const auto edge = [&](std::size_t at) {
+            const auto band_start = [&](std::size_t at) {
                 return static_cast<int>(static_cast<std::int64_t>(at) * rows / bands);
             };
-            work(edge(band), edge(band + 1), worker);
+            work(band_start(band), band_start(band + 1), worker);
         });
     }
 
     Workers workers_;
-    std::vector<Peaks> peaks_;
+    std::vector<Peaks> norms_;
 };
 
 }  // namespace

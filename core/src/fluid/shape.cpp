@@ -21,11 +21,11 @@ FluidLevel coarser(const FluidLevel& fine, int dimensions) {
     return level;
 }
 
-std::size_t words_before(const FluidLevel& level) {
+std::size_t origin_words_of(const FluidLevel& level) {
     return 1 + static_cast<std::size_t>(level.stride[1]) + static_cast<std::size_t>(level.stride[2]);
 }
 
-std::size_t words_in(const FluidLevel& level) {
+std::size_t array_words_of(const FluidLevel& level) {
     return static_cast<std::size_t>(level.stride[1]) * static_cast<std::size_t>(level.cells[1] + 2) *
            static_cast<std::size_t>(level.stride[2] != 0 ? level.cells[2] + 2 : 1);
 }
@@ -50,15 +50,17 @@ FluidShape::FluidShape(const Plan& plan)
 FluidArrays::FluidArrays(const FluidShape& shape, float* memory) {
     // A vector may hang over either end of an array. The gap is an odd number of cache lines, to stagger the arrays.
     constexpr std::size_t gap = 144;
-    const auto take = [&](std::size_t count, std::size_t origin = 0) {
+    const auto allocate = [&](std::size_t count, std::size_t origin = 0) {
         const std::size_t at = (words + gap + origin + 15) / 16 * 16;
         words = at - origin + count;
         return memory != nullptr ? memory + at : nullptr;
     };
-    const auto take_grid = [&](const FluidLevel& level) { return take(words_in(level), words_before(level)); };
-    const auto take_each = [&](auto& arrays, bool wanted) {
+    const auto allocate_grid = [&](const FluidLevel& level) {
+        return allocate(array_words_of(level), origin_words_of(level));
+    };
+    const auto allocate_each = [&](auto& arrays, bool wanted) {
         for (std::size_t i = 0; i < arrays.size() && wanted; ++i) {
-            arrays[i] = take_grid(levels[0]);
+            arrays[i] = allocate_grid(levels[0]);
         }
     };
 
@@ -67,31 +69,31 @@ FluidArrays::FluidArrays(const FluidShape& shape, float* memory) {
         levels.push_back(coarser(levels.back(), shape.dimensions));
     }
     for (FluidLevel& level : levels) {
-        level.plain = shape.obstacles == 0 ? 1 : 0;
-        level.pressure = take_grid(level);
-        level.spare = take_grid(level);
-        level.source = take_grid(level);
-        level.conductances = take(static_cast<std::size_t>(level.kept_rows(1) * level.kept_rows(2)) * CONDUCTANCE_ROWS *
-                                  static_cast<std::size_t>(level.stride[1]));
+        level.shares_rows = shape.obstacles == 0 ? 1 : 0;
+        level.pressure = allocate_grid(level);
+        level.scratch = allocate_grid(level);
+        level.rhs = allocate_grid(level);
+        level.conductances = allocate(static_cast<std::size_t>(level.stored_rows(1) * level.stored_rows(2)) *
+                                      CONDUCTANCE_ROWS * static_cast<std::size_t>(level.stride[1]));
     }
-    ghosts_before = words_before(levels[0]);
-    array_words = words_in(levels[0]);
-    take_each(fields, true);
-    take_each(guesses, true);
-    take_each(limits, true);
-    take_each(forces, true);
-    take_each(solid_velocity, shape.obstacles != 0);
-    take_each(search, shape.obstacles != 0);
-    take_each(heights, shape.surface);
-    refinement = take_grid(levels[0]);
-    clearance = shape.obstacles != 0 ? take_grid(levels[0]) : nullptr;
-    normals = shape.surface ? take_grid(levels[0]) : nullptr;
-    looks = shape.colors ? take_grid(levels[0]) : nullptr;
-    nodes = take(4 * array_words, 4 * ghosts_before);
-    report = take(word_count<ProjectionReport>);
-    sources = take(2 * mote::limits::fluid_sources * word_count<SourceRecord>);
-    colliders = take(blank_words + shape.obstacles * COLLIDER_WORDS);
-    assets = take(shape.asset_words);
+    origin_words = origin_words_of(levels[0]);
+    array_words = array_words_of(levels[0]);
+    allocate_each(fields, true);
+    allocate_each(predicted, true);
+    allocate_each(limits, true);
+    allocate_each(forces, true);
+    allocate_each(solid_velocity, shape.obstacles != 0);
+    allocate_each(cg_arrays, shape.obstacles != 0);
+    allocate_each(heights, shape.surface);
+    applied_pressure = allocate_grid(levels[0]);
+    clearance = shape.obstacles != 0 ? allocate_grid(levels[0]) : nullptr;
+    normals = shape.surface ? allocate_grid(levels[0]) : nullptr;
+    looks = shape.colors ? allocate_grid(levels[0]) : nullptr;
+    nodes = allocate(4 * array_words, 4 * origin_words);
+    report = allocate(word_count<ProjectionReport>);
+    sources = allocate(2 * mote::limits::fluid_sources * word_count<SourceRecord>);
+    colliders = allocate(collider_padding_words + shape.obstacles * COLLIDER_WORDS);
+    assets = allocate(shape.asset_words);
     words += gap;
 }
 

@@ -29,11 +29,11 @@ struct FluidArrays {
     using Fields = std::array<float*, records::FIELD_COUNT>;
     std::vector<records::FluidLevel> levels;
     Fields fields{};
-    Fields guesses{};  // these two are scratch between steps
+    Fields predicted{};  // these two are scratch between steps
     Fields limits{};
     std::array<float*, 3> forces{};
-    float* refinement = nullptr;
-    std::array<float*, 2> search{};  // for conjugate gradients
+    float* applied_pressure = nullptr;
+    std::array<float*, 2> cg_arrays{};  // for conjugate gradients
     float* clearance = nullptr;
     std::array<float*, 3> solid_velocity{};
     std::array<float*, 3> heights{};  // now, a step ago, and spare
@@ -45,7 +45,7 @@ struct FluidArrays {
     float* colliders = nullptr;
     float* assets = nullptr;
 
-    std::size_t ghosts_before = 0;  // on the finest grid, the words before the first cell, and those of a whole array
+    std::size_t origin_words = 0;  // on the finest grid, the words before the first cell, and those of a whole array
     std::size_t array_words = 0;
     std::size_t words = 0;
 };

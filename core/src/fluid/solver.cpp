@@ -33,7 +33,7 @@ FluidSolver::FluidSolver(const Plan& plan, Backend& backend)
       kernels_(backend.make_fluid_kernels()),
       arrays_(shape, memory_->data()) {
     task_.dimensions = shape.dimensions;
-    task_.fastest = static_cast<float>(std::ranges::max(shape.cells));
+    task_.max_speed = static_cast<float>(std::ranges::max(shape.cells));
     task_.sources = reinterpret_cast<const SourceRecord*>(arrays_.sources);
     task_.clearance = arrays_.clearance;
     std::ranges::copy(arrays_.solid_velocity, task_.solid_velocity);
@@ -64,8 +64,8 @@ void FluidSolver::stir(const Stir& stir) {
 }
 
 FluidNodes FluidSolver::nodes() const {
-    return {reinterpret_cast<const uint*>(arrays_.nodes - 4 * arrays_.ghosts_before),
-            shape.colors ? reinterpret_cast<const uint*>(arrays_.looks - arrays_.ghosts_before) : nullptr,
+    return {reinterpret_cast<const uint*>(arrays_.nodes - 4 * arrays_.origin_words),
+            shape.colors ? reinterpret_cast<const uint*>(arrays_.looks - arrays_.origin_words) : nullptr,
             arrays_.array_words};
 }
 
@@ -76,50 +76,50 @@ void FluidSolver::launch(FluidKernel kernel, const Fields& from, const Fields& t
     kernels_->run(kernel, task_);
 }
 
-void FluidSolver::fill_edges(FluidKernel kernel, const Fields& fields, int count, bool reopen) {
-    const int before = std::exchange(task_.operands.fields, count);
-    task_.operands.reopen = reopen ? 1 : 0;
+void FluidSolver::fill_ghosts(FluidKernel kernel, const Fields& fields, int count, bool extrapolate_open) {
+    const int saved_count = std::exchange(task_.operands.field_count, count);
+    task_.operands.extrapolate_open = extrapolate_open ? 1 : 0;
     launch(kernel, {}, fields);
-    task_.operands.fields = before;
+    task_.operands.field_count = saved_count;
 }
 
 // With no way out, nothing can come in through a wall.
-void FluidSolver::set_sides(const Fluid& fluid, const FluidFrame& frame, const Evaluator& value) {
+void FluidSolver::set_boundary_conditions(const Fluid& fluid, const FluidFrame& frame, const Evaluator& value) {
     const std::size_t sides = 2 * static_cast<std::size_t>(shape.dimensions);
-    const bool vented = std::ranges::count(std::span(fluid.sides).first(sides), Side::open) != 0;
+    const bool has_open_side = std::ranges::count(std::span(fluid.sides).first(sides), Side::open) != 0;
     for (std::size_t side = 0; side < sides; ++side) {
         task_.sides[side] = static_cast<int>(fluid.sides.at(side));
         dvec3 velocity = fluid.sides.at(side) < Side::open
-                             ? value(fluid.wall_velocity.at(side)) * (seconds_ / frame.cell)
+                             ? value(fluid.wall_velocity.at(side)) * (step_seconds_ / frame.cell)
                              : dvec3(0);
-        velocity[static_cast<int>(side / 2)] *= vented ? 1 : 0;
-        copy_vector(glm::clamp(velocity, -double{task_.fastest}, double{task_.fastest}), task_.wall_velocity[side]);
+        velocity[static_cast<int>(side / 2)] *= has_open_side ? 1 : 0;
+        copy_vector(glm::clamp(velocity, -double{task_.max_speed}, double{task_.max_speed}), task_.wall_velocity[side]);
     }
 }
 
-void FluidSolver::place_obstacles(const Plan& plan, Inputs& inputs) {
-    const dvec3 earlier = FluidFrame(*plan.effect.fluid, inputs.at(plan, 0)).world.position;
+void FluidSolver::update_obstacles(const Plan& plan, Inputs& inputs) {
+    const dvec3 previous = FluidFrame(*plan.effect.fluid, inputs.at(plan, 0)).world.position;
     const FluidFrame frame(*plan.effect.fluid, inputs.at(plan, 1));
     const glm::dmat3 edges = glm::mat3_cast(frame.world.rotation) * frame.cell;
     task_.first_centre = narrow(frame.world * dvec3(frame.cell / 2));
-    task_.box_velocity = narrow((frame.world.position - earlier) / seconds_);
-    task_.step_seconds = narrow(seconds_);
+    task_.box_velocity = narrow((frame.world.position - previous) / step_seconds_);
+    task_.step_seconds = narrow(step_seconds_);
     for (int axis = 0; axis < 3; ++axis) {
         task_.cell_edges[axis] = narrow(edges[axis]);
     }
-    const std::array place{task_.first_centre, task_.box_velocity, task_.cell_edges[0], task_.cell_edges[1]};
-    colliders_.resize(shape.obstacles * COLLIDER_WORDS + word_count<decltype(place)>);
+    const std::array box_placement{task_.first_centre, task_.box_velocity, task_.cell_edges[0], task_.cell_edges[1]};
+    colliders_.resize(shape.obstacles * COLLIDER_WORDS + word_count<decltype(box_placement)>);
     std::uint32_t* words = colliders_.data();
     for (std::size_t i = 0; i < plan.colliders.size(); ++i) {
         words = is_obstacle(plan.effect.colliders[i]) ? pack_collider(plan, i, inputs, words) : words;
     }
-    put_record(words, place);
-    if (colliders_ != marked_ || !configured_) {
-        marked_ = colliders_;
-        memory_->write(arrays_.colliders + blank_words,
+    put_record(words, box_placement);
+    if (colliders_ != marked_colliders_ || !configured_) {
+        marked_colliders_ = colliders_;
+        memory_->write(arrays_.colliders + collider_padding_words,
                        std::as_bytes(std::span(colliders_).first(shape.obstacles * COLLIDER_WORDS)));
         launch(FluidKernel::mark_obstacles, {});
-        conduct();
+        update_conductances();
     }
 }
 
@@ -131,12 +131,12 @@ void FluidSolver::gather_sources(const Plan& plan, const FluidFrame& frame, cons
         SourceRecord& record =
             sources_.emplace_back(SourceRecord{.radius = narrow(std::max(stir.radius / frame.cell, 1.0))});
         copy_vector(frame.point(to_glm(stir.position)) - 0.5, record.position);
-        copy_vector(frame.direction(to_glm(stir.velocity.value_or(Vec3{}))) * seconds_, record.velocity);
-        record.values[0] = narrow(stir.density.value_or(0));
-        record.values[1] = narrow(stir.temperature.value_or(0) - fluid.ambient);
+        copy_vector(frame.direction(to_glm(stir.velocity.value_or(Vec3{}))) * step_seconds_, record.velocity);
+        record.targets[0] = narrow(stir.density.value_or(0));
+        record.targets[1] = narrow(stir.temperature.value_or(0) - fluid.ambient);
         copy_vector(
             dvec3(stir.velocity.has_value(), stir.density.has_value(), stir.temperature.has_value()) * stir.strength,
-            record.shares);
+            record.blend_factors);
         carries_scalars_ = carries_scalars_ || stir.density || stir.temperature;
         return record;
     };
@@ -151,13 +151,14 @@ void FluidSolver::gather_sources(const Plan& plan, const FluidFrame& frame, cons
             continue;
         }
         // One that sets nothing else holds the fluid still.
-        const bool moves = source.velocity != Vector{} || is_set(source.swirl) || is_set(source.turbulence) ||
-                           (!source.density && !source.temperature);
-        SourceRecord& record = add({to_vec3(value(source.position)), value(source.radius), 1 - decay(ease * seconds_),
-                                    moves ? std::optional(to_vec3(value(source.velocity))) : std::nullopt,
-                                    optional_value(source.density), optional_value(source.temperature)});
-        record.swirl = narrow(value(source.swirl) * seconds_ / frame.cell);
-        record.turbulence = narrow(value(source.turbulence) * seconds_ / frame.cell);
+        const bool sets_velocity = source.velocity != Vector{} || is_set(source.swirl) || is_set(source.turbulence) ||
+                                   (!source.density && !source.temperature);
+        SourceRecord& record =
+            add({to_vec3(value(source.position)), value(source.radius), 1 - decay(ease * step_seconds_),
+                 sets_velocity ? std::optional(to_vec3(value(source.velocity))) : std::nullopt,
+                 optional_value(source.density), optional_value(source.temperature)});
+        record.swirl = narrow(value(source.swirl) * step_seconds_ / frame.cell);
+        record.turbulence = narrow(value(source.turbulence) * step_seconds_ / frame.cell);
         record.flicker = narrow(source.flicker);
         // The noise goes round a wide circle, a few of its cells a second.
         const uint key = scalar::identity_key(static_cast<uint>(i), static_cast<uint>(plan.effect.seed), 0, 0);
@@ -173,85 +174,86 @@ void FluidSolver::gather_sources(const Plan& plan, const FluidFrame& frame, cons
     }
 }
 
-void FluidSolver::push(const Fluid& fluid, const FluidFrame& frame, const Evaluator& value) {
-    const dvec3 up = glm::conjugate(frame.world.rotation) * dvec3(0, 1, 0) * (seconds_ * seconds_ / frame.cell);
+void FluidSolver::compute_forces(const Fluid& fluid, const FluidFrame& frame, const Evaluator& value) {
+    const dvec3 up =
+        glm::conjugate(frame.world.rotation) * dvec3(0, 1, 0) * (step_seconds_ * step_seconds_ / frame.cell);
     copy_vector(up * -value(fluid.weight), task_.buoyancy[0]);
     copy_vector(up * value(fluid.lift), task_.buoyancy[1]);
-    task_.confinement = narrow(value(fluid.vorticity) * seconds_);
-    copy_vector({decay(value(fluid.drag) * seconds_), decay(value(fluid.dissipation) * seconds_),
-                 decay(value(fluid.cooling) * seconds_)},
-                task_.kept);
+    task_.confinement = narrow(value(fluid.vorticity) * step_seconds_);
+    copy_vector({decay(value(fluid.drag) * step_seconds_), decay(value(fluid.dissipation) * step_seconds_),
+                 decay(value(fluid.cooling) * step_seconds_)},
+                task_.decay_factors);
     std::ranges::fill(task_.forces, nullptr);
     if (task_.confinement != 0) {
-        launch(FluidKernel::find_curl, arrays_.fields, arrays_.guesses);
+        launch(FluidKernel::find_curl, arrays_.fields, arrays_.predicted);
     }
     if (task_.confinement != 0 || carries_scalars_) {
         std::ranges::copy(arrays_.forces, task_.forces);
-        launch(FluidKernel::find_forces, arrays_.fields, arrays_.guesses);
+        launch(FluidKernel::find_forces, arrays_.fields, arrays_.predicted);
     }
 }
 
 // Meyer, Balsara and Aslam's Runge-Kutta-Legendre method: s stages are stable over s (s + 1) / 2 explicit steps.
 // `amount` is in cells squared. Beyond the box's width squared, more would change nothing.
 void FluidSolver::diffuse(double amount) {
-    const double bounded = std::min(amount, double{task_.fastest} * task_.fastest);
+    const double bounded = std::min(amount, double{task_.max_speed} * task_.max_speed);
     const double explicit_steps = bounded * 2 * shape.dimensions / 0.8;
     const int stages = static_cast<int>(std::ceil((std::sqrt(1 + 8 * explicit_steps) - 1) / 2));
     for (int stage = 1; stage <= stages; ++stage) {
         task_.operands.weights[0] = narrow((2.0 * stage - 1) / stage * bounded * 2 / (stages * (stages + 1.0)));
         task_.operands.weights[1] = narrow((stage - 1.0) / stage);
-        launch(FluidKernel::diffuse, arrays_.fields, arrays_.guesses);
-        std::swap_ranges(arrays_.fields.begin(), arrays_.fields.begin() + 3, arrays_.guesses.begin());
-        fill_edges(FluidKernel::fill_edges, arrays_.fields, 3, true);
+        launch(FluidKernel::diffuse, arrays_.fields, arrays_.predicted);
+        std::swap_ranges(arrays_.fields.begin(), arrays_.fields.begin() + 3, arrays_.predicted.begin());
+        fill_ghosts(FluidKernel::fill_ghosts, arrays_.fields, 3, true);
     }
 }
 
 // Sets every level's conductances from the sides and obstacles.
-void FluidSolver::conduct() {
-    launch(FluidKernel::conduct, {});
+void FluidSolver::update_conductances() {
+    launch(FluidKernel::find_conductances, {});
     for (std::size_t level = 1; level < arrays_.levels.size(); ++level) {
         task_.level = arrays_.levels[level];
-        task_.other = arrays_.levels[level - 1];
-        kernels_->run(FluidKernel::conduct_coarse, task_);
+        task_.other_level = arrays_.levels[level - 1];
+        kernels_->run(FluidKernel::restrict_conductances, task_);
     }
 }
 
 void FluidSolver::project() {
     FluidTask task = task_;
     task.level = arrays_.levels[0];
-    task.operands = {.fields = 3};
+    task.operands = {.field_count = 3};
     std::ranges::copy(arrays_.fields, task.operands.from);
     std::ranges::copy(arrays_.fields, task.operands.to);
     ProjectionTask projection{.level_count = static_cast<int>(arrays_.levels.size()),
-                              .refinement = arrays_.refinement,
-                              .search = {arrays_.search[0], arrays_.search[1]},
+                              .applied_pressure = arrays_.applied_pressure,
+                              .cg_arrays = {arrays_.cg_arrays[0], arrays_.cg_arrays[1]},
                               .report = reinterpret_cast<ProjectionReport*>(arrays_.report)};
     std::ranges::copy(arrays_.levels, projection.levels);
     kernels_->project(task, projection);
 }
 
-void FluidSolver::ripple(const Plan& plan, const FluidFrame& frame, const Moment& moment, std::int64_t step) {
+void FluidSolver::step_surface(const Plan& plan, const FluidFrame& frame, const Moment& moment, std::int64_t step) {
     const FluidSurface& surface = plan.effect.fluid->surface;
     constexpr double stable_cells = 0.62;
-    constexpr int most_parts = 8;
-    const double cells = std::min(surface.wave_speed * seconds_ / frame.cell, most_parts * stable_cells);
-    const int parts = std::max(static_cast<int>(std::ceil(cells / stable_cells)), 1);
-    const double speed = frame.cell / seconds_;
-    const double stiffness = cells * cells / (parts * parts);
-    std::ranges::copy(
-        std::array{narrow(stiffness), narrow(speed * speed / gravity), decay(surface.damping * seconds_ / parts),
-                   narrow(moment.value(surface.chop) * frame.cell * std::sqrt(stiffness))},
-        task_.operands.weights);
-    auto& [height, earlier, spare] = arrays_.heights;
-    for (int part = 0; part < parts; ++part) {
-        task_.noise_key = scalar::identity_key(static_cast<uint>(step * most_parts + part),
+    constexpr int max_substeps = 8;
+    const double cells = std::min(surface.wave_speed * step_seconds_ / frame.cell, max_substeps * stable_cells);
+    const int substeps = std::max(static_cast<int>(std::ceil(cells / stable_cells)), 1);
+    const double speed = frame.cell / step_seconds_;
+    const double stiffness = cells * cells / (substeps * substeps);
+    std::ranges::copy(std::array{narrow(stiffness), narrow(speed * speed / gravity),
+                                 decay(surface.damping * step_seconds_ / substeps),
+                                 narrow(moment.value(surface.chop) * frame.cell * std::sqrt(stiffness))},
+                      task_.operands.weights);
+    auto& [height, previous, spare] = arrays_.heights;
+    for (int substep = 0; substep < substeps; ++substep) {
+        task_.noise_key = scalar::identity_key(static_cast<uint>(step * max_substeps + substep),
                                                static_cast<uint>(plan.effect.seed), 0, 0);
-        launch(FluidKernel::wave, {height, earlier}, {spare});
-        arrays_.heights = {spare, height, earlier};
+        launch(FluidKernel::step_waves, {height, previous}, {spare});
+        arrays_.heights = {spare, height, previous};
     }
 }
 
-void FluidSolver::publish(const Plan& plan, const FluidFrame& frame, const Evaluator& value) {
+void FluidSolver::update_outputs(const Plan& plan, const FluidFrame& frame, const Evaluator& value) {
     const Fluid& fluid = *plan.effect.fluid;
     launch(FluidKernel::make_nodes, arrays_.fields, {arrays_.nodes});
     if (shape.surface) {
@@ -271,15 +273,15 @@ void FluidSolver::publish(const Plan& plan, const FluidFrame& frame, const Evalu
                 task_.operands.shifts[taps - 1][i % 3] =
                     static_cast<int>(std::lround(light[i % 3] / longest * reach * taps));
             }
-            float* const next = arrays_.guesses[depth == arrays_.guesses[0] ? 1 : 0];
-            launch(FluidKernel::gather_shade, {std::exchange(depth, next)}, {next});
+            float* const next = arrays_.predicted[depth == arrays_.predicted[0] ? 1 : 0];
+            launch(FluidKernel::accumulate_shadow, {std::exchange(depth, next)}, {next});
         }
         task_.operands.weights[0] = narrow(value(fluid.absorption) * frame.cell / longest);
         task_.operands.weights[1] = narrow(fluid.ambient);
         launch(FluidKernel::make_looks, {depth, nullptr, nullptr, arrays_.fields[DENSITY], arrays_.fields[HEAT]},
                {arrays_.looks});
     }
-    fill_edges(FluidKernel::fill_node_edges, {arrays_.nodes, arrays_.looks}, 0, false);
+    fill_ghosts(FluidKernel::fill_node_ghosts, {arrays_.nodes, arrays_.looks}, 0, false);
 }
 
 void FluidSolver::run(const Plan& plan, Inputs& inputs) {
@@ -287,38 +289,38 @@ void FluidSolver::run(const Plan& plan, Inputs& inputs) {
         return;
     }
     const Fluid& fluid = *plan.effect.fluid;
-    seconds_ = 1 / plan.effect.step_rate;
+    step_seconds_ = 1 / plan.effect.step_rate;
     const FluidFrame frame(fluid, inputs.at(plan, 0.5));
-    set_sides(fluid, frame, inputs.at(plan, 0.5).value);
+    set_boundary_conditions(fluid, frame, inputs.at(plan, 0.5).value);
     if (!configured_ && shape.asset_words != 0) {
         memory_->write(arrays_.assets, std::as_bytes(std::span(plan.assets)));
     }
     if (shape.obstacles != 0) {
-        place_obstacles(plan, inputs);
+        update_obstacles(plan, inputs);
     } else if (!configured_) {
-        conduct();
+        update_conductances();
     }
     if (!std::exchange(configured_, true)) {
-        fill_edges(FluidKernel::fill_edges, arrays_.fields, FIELD_COUNT, false);
+        fill_ghosts(FluidKernel::fill_ghosts, arrays_.fields, FIELD_COUNT, false);
     }
     const Moment middle = inputs.at(plan, 0.5);
     if (inputs.ticks != 0) {
         gather_sources(plan, frame, middle);
-        task_.operands.fields = field_count();
-        push(fluid, frame, middle.value);
-        std::ranges::copy(arrays_.limits, task_.operands.beside);
-        launch(FluidKernel::advect, arrays_.fields, arrays_.guesses);
-        fill_edges(FluidKernel::fill_edges, arrays_.guesses, field_count(), true);
-        launch(FluidKernel::correct, arrays_.fields, arrays_.guesses);
+        task_.operands.field_count = field_count();
+        compute_forces(fluid, frame, middle.value);
+        std::ranges::copy(arrays_.limits, task_.operands.limits);
+        launch(FluidKernel::advect, arrays_.fields, arrays_.predicted);
+        fill_ghosts(FluidKernel::fill_ghosts, arrays_.predicted, field_count(), true);
+        launch(FluidKernel::correct_advection, arrays_.fields, arrays_.predicted);
         std::swap_ranges(arrays_.fields.begin(), arrays_.fields.begin() + field_count(), arrays_.limits.begin());
-        fill_edges(FluidKernel::fill_edges, arrays_.fields, field_count(), true);
-        diffuse(middle.value(fluid.viscosity) * seconds_ / (frame.cell * frame.cell));
+        fill_ghosts(FluidKernel::fill_ghosts, arrays_.fields, field_count(), true);
+        diffuse(middle.value(fluid.viscosity) * step_seconds_ / (frame.cell * frame.cell));
         project();
         if (shape.surface) {
-            ripple(plan, frame, middle, inputs.start / inputs.ticks);
+            step_surface(plan, frame, middle, inputs.start / inputs.ticks);
         }
     }
-    publish(plan, frame, middle.value);
+    update_outputs(plan, frame, middle.value);
 }
 
 }  // namespace mote

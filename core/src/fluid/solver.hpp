@@ -42,16 +42,16 @@ private:
     using Fields = FluidArrays::Fields;
 
     void launch(records::FluidKernel kernel, const Fields& from, const Fields& to = {});
-    void fill_edges(records::FluidKernel kernel, const Fields& fields, int count, bool reopen);
-    void set_sides(const Fluid& fluid, const FluidFrame& frame, const Evaluator& value);
-    void place_obstacles(const Plan& plan, Inputs& inputs);
+    void fill_ghosts(records::FluidKernel kernel, const Fields& fields, int count, bool extrapolate_open);
+    void set_boundary_conditions(const Fluid& fluid, const FluidFrame& frame, const Evaluator& value);
+    void update_obstacles(const Plan& plan, Inputs& inputs);
     void gather_sources(const Plan& plan, const FluidFrame& frame, const Moment& moment);
-    void push(const Fluid& fluid, const FluidFrame& frame, const Evaluator& value);
+    void compute_forces(const Fluid& fluid, const FluidFrame& frame, const Evaluator& value);
     void diffuse(double amount);
-    void conduct();
+    void update_conductances();
     void project();
-    void ripple(const Plan& plan, const FluidFrame& frame, const Moment& moment, std::int64_t step);
-    void publish(const Plan& plan, const FluidFrame& frame, const Evaluator& value);
+    void step_surface(const Plan& plan, const FluidFrame& frame, const Moment& moment, std::int64_t step);
+    void update_outputs(const Plan& plan, const FluidFrame& frame, const Evaluator& value);
     [[nodiscard]] records::ProjectionReport report() const;
     [[nodiscard]] int field_count() const { return carries_scalars_ ? records::FIELD_COUNT : 3; }
 
@@ -62,15 +62,16 @@ private:
     std::unique_ptr<FluidKernels> kernels_;
     FluidArrays arrays_;
     records::FluidTask task_{};
-    double seconds_ = 0;  // of a step
+    double step_seconds_ = 0;  // of a step
     bool configured_ = false;
     bool carries_scalars_ = false;
 
     std::vector<Stir> stirs_;
     std::vector<records::SourceRecord> sources_;
     std::vector<std::uint32_t> colliders_;
-    std::vector<std::uint32_t> marked_;  // the colliders and the box's place, when the obstacles were last marked
-    mutable std::vector<float> copy_;
+    std::vector<std::uint32_t>
+        marked_colliders_;  // the colliders and the box's place, when the obstacles were last marked
+    mutable std::vector<float> staging_;
 };
 
 }  // namespace mote

@@ -37,13 +37,13 @@ std::array<float, 3> unpack_normal(std::uint32_t word) {
 // Copies an array to the host, and calls visit(index, word) for each sample in it.
 template <class Visit>
 void FluidSolver::visit_array(const float* array, int axis, Visit visit) const {
-    copy_.resize(arrays_.array_words);
-    memory_->read(array - arrays_.ghosts_before, std::as_writable_bytes(std::span(copy_)));
+    staging_.resize(arrays_.array_words);
+    memory_->read(array - arrays_.origin_words, std::as_writable_bytes(std::span(staging_)));
     const auto [columns, rows, layers] = extent_of(shape.cells, axis);
     const int* stride = arrays_.levels[0].stride;
     for (std::size_t row = 0; row < rows * layers; ++row) {
-        float* line = &copy_[arrays_.ghosts_before + row % rows * static_cast<std::size_t>(stride[1]) +
-                             row / rows * static_cast<std::size_t>(stride[2])];
+        float* line = &staging_[arrays_.origin_words + row % rows * static_cast<std::size_t>(stride[1]) +
+                                row / rows * static_cast<std::size_t>(stride[2])];
         for (std::size_t x = 0; x < columns; ++x) {
             visit(row * columns + x, line[x]);
         }
@@ -67,18 +67,18 @@ records::ProjectionReport FluidSolver::report() const {
 }
 
 std::vector<float> FluidSolver::residuals() const {
-    const records::ProjectionReport last = report();
-    return {last.residuals, last.residuals + last.summary.residual_count};
+    const records::ProjectionReport latest = report();
+    return {latest.residuals, latest.residuals + latest.summary.residual_count};
 }
 
 FluidGrid FluidSolver::read(const Plan& plan) const {
     const double rate = plan.effect.step_rate;
-    const records::ProjectionReport::Summary last = report().summary;
+    const records::ProjectionReport::Summary latest = report().summary;
     FluidGrid grid{.cells = shape.cells,
                    .cell_size = cell_size_of(*plan.effect.fluid),
-                   .divergence_before = last.divergence_before * rate,
-                   .divergence_after = last.divergence_after * rate,
-                   .cycles = last.cycles};
+                   .divergence_before = latest.divergence_before * rate,
+                   .divergence_after = latest.divergence_after * rate,
+                   .cycles = latest.cycles};
     check_host_memory(12 * sizeof(float) * sample_count(shape.cells, centres));
     const auto values = [&](const float* array, int axis, double scale, double offset = 0) {
         std::vector<float> all(sample_count(shape.cells, axis));
@@ -106,7 +106,7 @@ void FluidSolver::load(const Plan& plan, const FluidGrid& grid) {
         throw InputError(fmt::format("the grid is {} x {} x {}, and the fluid {} x {} x {}", grid.cells[0],
                                      grid.cells[1], grid.cells[2], shape.cells[0], shape.cells[1], shape.cells[2]));
     }
-    struct Part {
+    struct FieldUpload {
         std::string_view name;
         const std::vector<float>& values;
         float* array;
@@ -115,7 +115,7 @@ void FluidSolver::load(const Plan& plan, const FluidGrid& grid) {
         double offset;
     };
     const double speed = cell_size_of(*plan.effect.fluid) * plan.effect.step_rate;
-    const std::array<Part, 8> parts{
+    const std::array<FieldUpload, 8> uploads{
         {{"x velocity", grid.velocity[0], arrays_.fields[0], 0, speed, 0},
          {"y velocity", grid.velocity[1], arrays_.fields[1], 1, speed, 0},
          {"z velocity", grid.velocity[2], shape.dimensions == 3 ? arrays_.fields[2] : nullptr, 2, speed, 0},
@@ -124,24 +124,25 @@ void FluidSolver::load(const Plan& plan, const FluidGrid& grid) {
          {"pressure", grid.pressure, arrays_.levels[0].pressure, centres, speed * speed, 0},
          {"height", grid.height, arrays_.heights[0], centres, 1, 0},
          {"height", grid.height, arrays_.heights[1], centres, 1, 0}}};
-    for (const Part& part : parts) {
-        if (!part.values.empty() && part.values.size() != sample_count(shape.cells, part.axis)) {
-            throw InputError(fmt::format("the grid's {} has {} samples, and needs {} or none", part.name,
-                                         part.values.size(), sample_count(shape.cells, part.axis)));
+    for (const FieldUpload& upload : uploads) {
+        if (!upload.values.empty() && upload.values.size() != sample_count(shape.cells, upload.axis)) {
+            throw InputError(fmt::format("the grid's {} has {} samples, and needs {} or none", upload.name,
+                                         upload.values.size(), sample_count(shape.cells, upload.axis)));
         }
-        if (!std::ranges::all_of(part.values, [&](float x) { return std::abs(x / part.scale) <= 1e15; })) {
+        if (!std::ranges::all_of(upload.values, [&](float x) { return std::abs(x / upload.scale) <= 1e15; })) {
             throw InputError(
-                fmt::format("the grid's {} holds a value that is not finite, or is far too large", part.name));
+                fmt::format("the grid's {} holds a value that is not finite, or is far too large", upload.name));
         }
     }
-    for (const Part& part : parts) {
-        if (part.array != nullptr && !part.values.empty()) {
-            visit_array(part.array, part.axis, [&](std::size_t i, float& word) {
-                word = narrow((part.values[i] - part.offset) / part.scale);
-                carries_scalars_ = carries_scalars_ ||
-                                   (word != 0 && (&part.values == &grid.density || &part.values == &grid.temperature));
+    for (const FieldUpload& upload : uploads) {
+        if (upload.array != nullptr && !upload.values.empty()) {
+            visit_array(upload.array, upload.axis, [&](std::size_t i, float& word) {
+                word = narrow((upload.values[i] - upload.offset) / upload.scale);
+                carries_scalars_ =
+                    carries_scalars_ ||
+                    (word != 0 && (&upload.values == &grid.density || &upload.values == &grid.temperature));
             });
-            memory_->write(part.array - arrays_.ghosts_before, std::as_bytes(std::span(copy_)));
+            memory_->write(upload.array - arrays_.origin_words, std::as_bytes(std::span(staging_)));
         }
     }
     configured_ = false;

@@ -7,11 +7,11 @@
 // projection the second.
 // clang-format off
 #define MOTE_STEP_KERNELS(X) \
-    X(mark_obstacles) X(conduct) X(conduct_coarse) X(find_curl) X(find_forces) X(advect) X(correct) X(diffuse) \
-    X(make_nodes) X(gather_shade) X(make_looks) X(wave) X(make_normals)
+    X(mark_obstacles) X(find_conductances) X(restrict_conductances) X(find_curl) X(find_forces) X(advect) X(correct_advection) X(diffuse) \
+    X(make_nodes) X(accumulate_shadow) X(make_looks) X(step_waves) X(make_normals)
 #define MOTE_PROJECTION_KERNELS(X) \
-    X(find_divergence) X(find_residual) X(restrict_residual) X(prolong) X(smooth) X(weigh) X(combine) \
-    X(forget_pressure) X(subtract_gradient)
+    X(find_divergence) X(find_residual) X(restrict_residual) X(prolong) X(smooth) X(find_dot_terms) X(combine) \
+    X(clear_pressure) X(subtract_gradient)
 #define MOTE_CELL_KERNELS(X) MOTE_STEP_KERNELS(X) MOTE_PROJECTION_KERNELS(X)
 // clang-format on
 
@@ -21,16 +21,16 @@ enum class FluidKernel {
 #define MOTE_ENUMERATE(name) name,
     MOTE_CELL_KERNELS(MOTE_ENUMERATE)
 #undef MOTE_ENUMERATE
-        fill_edges,  // these two run over the sides of the box, one axis after another
-    fill_node_edges,
+        fill_ghosts,  // these two run over the sides of the box, one axis after another
+    fill_node_ghosts,
 };
 
-MOTE_PORTABLE constexpr bool fills_edges(FluidKernel kernel) {
-    return kernel == FluidKernel::fill_edges || kernel == FluidKernel::fill_node_edges;
+MOTE_PORTABLE constexpr bool fills_ghosts(FluidKernel kernel) {
+    return kernel == FluidKernel::fill_ghosts || kernel == FluidKernel::fill_node_ghosts;
 }
 
 /// Whether a kernel reports its Peaks.
-MOTE_PORTABLE constexpr bool measures(FluidKernel kernel) {
+MOTE_PORTABLE constexpr bool reports_norms(FluidKernel kernel) {
     return kernel == FluidKernel::find_divergence || kernel == FluidKernel::find_residual;
 }
 
@@ -49,7 +49,7 @@ inline constexpr int SIDE_OPEN = 2;
 inline constexpr int SIDE_PERIODIC = 3;
 
 /// A cell has the conductance of each of its faces, which is open area over distance, and 1 / their sum.
-inline constexpr int CONDUCTANCE_SUM = 6;
+inline constexpr int INVERSE_DIAGONAL = 6;
 inline constexpr int CONDUCTANCE_ROWS = 7;
 
 /// One grid of the multigrid hierarchy. Every array has a layer of ghost cells around it, and is addressed from its
@@ -57,23 +57,23 @@ inline constexpr int CONDUCTANCE_ROWS = 7;
 struct FluidLevel {
     int cells[3];
     int stride[3];
-    float width;    // of a cell, in the finest grid's cells
-    float last[3];  // of the last cell on each axis, which is less where a count was odd
-    uint plain;     // with no obstacles, all the rows of conductances in the middle are one
+    float width;       // of a cell, in the finest grid's cells
+    float last[3];     // of the last cell on each axis, which is less where a count was odd
+    uint shares_rows;  // with no obstacles, all the rows of conductances in the middle are one
     float* pressure;
-    float* spare;
-    float* source;
+    float* scratch;
+    float* rhs;
     float* conductances;
 
-    [[nodiscard]] MOTE_PORTABLE int kept_rows(int axis) const {
-        return plain != 0 && cells[axis] > 4 ? 4 : cells[axis];
+    [[nodiscard]] MOTE_PORTABLE int stored_rows(int axis) const {
+        return shares_rows != 0 && cells[axis] > 4 ? 4 : cells[axis];
     }
-    [[nodiscard]] MOTE_PORTABLE int kept_row(int axis, int index) const {
+    [[nodiscard]] MOTE_PORTABLE int stored_row(int axis, int index) const {
         const int from_end = index - cells[axis] + 4;
-        return plain == 0 || cells[axis] <= 4 || index == 0 ? index : from_end < 1 ? 1 : from_end;
+        return shares_rows == 0 || cells[axis] <= 4 || index == 0 ? index : from_end < 1 ? 1 : from_end;
     }
     [[nodiscard]] MOTE_PORTABLE float* conductances_of(int y, int z) const {
-        return conductances + static_cast<std::ptrdiff_t>(kept_row(2, z) * kept_rows(1) + kept_row(1, y)) *
+        return conductances + static_cast<std::ptrdiff_t>(stored_row(2, z) * stored_rows(1) + stored_row(1, y)) *
                                   (CONDUCTANCE_ROWS * stride[1]);
     }
 };
@@ -86,24 +86,24 @@ struct SourceRecord {
     float turbulence;
     float flicker;
     vec3 phase;
-    float values[2];  // density and heat
-    float shares[3];  // of the way that velocity, density and heat go, at its centre
+    float targets[2];        // density and heat
+    float blend_factors[3];  // of the way that velocity, density and heat go, at its centre
 };
 
 /// What changes from one launch to the next.
 struct FluidOperands {
     float* from[FIELD_COUNT];
     float* to[FIELD_COUNT];
-    float* beside[FIELD_COUNT];
+    float* limits[FIELD_COUNT];
     float weights[4];
     int shifts[3][3];
-    int fields;   // how many are in use
-    uint reopen;  // open faces start again from their neighbours
+    int field_count;        // how many are in use
+    uint extrapolate_open;  // open faces start again from their neighbours
 };
 
 struct FluidTask {
     FluidLevel level;
-    FluidLevel other;  // the finer or coarser one that the kernel reads
+    FluidLevel other_level;  // the finer or coarser one that the kernel reads
     FluidOperands operands;
     int dimensions;
     int sides[6];
@@ -112,8 +112,8 @@ struct FluidTask {
     float* forces[3];      // null if there are none
     float buoyancy[2][3];  // for a unit of density, and of heat
     float confinement;
-    float kept[3];  // the share of velocity, density and heat that lasts a step
-    float fastest;
+    float decay_factors[3];  // the share of velocity, density and heat that lasts a step
+    float max_speed;
     const SourceRecord* sources;
     int source_count;
 
@@ -129,9 +129,9 @@ struct FluidTask {
     uint noise_key;
 };
 
-inline constexpr int most_levels = 15;  // as a side of 16,384 cells has
-inline constexpr int most_cycles = 40;
-inline constexpr int most_refinements = 3;
+inline constexpr int max_levels = 15;  // as a side of 16,384 cells has
+inline constexpr int max_cycles = 40;
+inline constexpr int max_refinements = 3;
 
 /// What the last projection found. It stays in the fluid's memory until the host asks.
 struct ProjectionReport {
@@ -141,18 +141,18 @@ struct ProjectionReport {
         int cycles;
         int residual_count;
     } summary;
-    float residuals[(most_refinements + 1) * most_cycles + 2];  // the largest before each cycle, and after the last
+    float residuals[(max_refinements + 1) * max_cycles + 2];  // the largest before each cycle, and after the last
 };
 
 struct ProjectionTask {
-    FluidLevel levels[most_levels];  // from the finest
+    FluidLevel levels[max_levels];  // from the finest
     int level_count;
-    float* refinement;
-    float* search[2];  // for conjugate gradients; null without obstacles
+    float* applied_pressure;
+    float* cg_arrays[2];  // for conjugate gradients; null without obstacles
     ProjectionReport* report;
 };
 
-inline constexpr std::size_t blank_words = 256;
-static_assert(word_count<EmitterRecord> <= blank_words);
+inline constexpr std::size_t collider_padding_words = 256;
+static_assert(word_count<EmitterRecord> <= collider_padding_words);
 
 }  // namespace mote::records

@@ -16,35 +16,36 @@ template <class Grid>
 class Multigrid {
 public:
     FN Multigrid(Grid& grid, const FluidTask& task, const ProjectionTask& projection)
-        : grid_(grid), task_(task), levels_(projection.levels), last_(projection.level_count - 1) {}
+        : grid_(grid), task_(task), levels_(projection.levels), coarsest_(projection.level_count - 1) {}
 
     /// Leaves the residual where cycle() reads it.
     FN Peaks residual() { return run<FluidKernel::find_residual>(0, 0, {}); }
 
     /// A sawtooth cycle: the residual goes straight down, and each level is smoothed on the way up.
     FN void cycle() {
-        restrict_spare();
+        restrict_scratch();
         // The last level is one cell, which one sweep solves whatever it held.
-        sweep(last_, levels_[last_].pressure, levels_[last_].pressure, 1);
+        sweep(coarsest_, levels_[coarsest_].pressure, levels_[coarsest_].pressure, 1);
         NOT_UNROLLED
-        for (int level = last_ - 1; level >= 0; --level) {
-            correct(level);
+        for (int level = coarsest_ - 1; level >= 0; --level) {
+            prolong_and_smooth(level);
         }
     }
 
     /// A cycle between these two is one step of flexible conjugate gradients, with two arrays of its own. A coarse
     /// level cannot see a thin obstacle, and this removes the few slow modes that that leaves.
-    FN void begin_acceleration(float* earlier) {
-        combine(earlier, {levels_[0].pressure, 1}, {levels_[0].pressure, 0}, {levels_[0].pressure, 0});
+    FN void begin_cg_step(float* previous) {
+        combine(previous, {levels_[0].pressure, 1}, {levels_[0].pressure, 0}, {levels_[0].pressure, 0});
     }
 
-    FN void end_acceleration(float* earlier, float* direction, bool first) {
+    FN void end_cg_step(float* previous, float* direction, bool first) {
         float* const pressure = levels_[0].pressure;
-        const float kept = first || !(curvature_ > 0) ? 0 : -weigh(pressure, earlier, direction, false) / curvature_;
-        combine(direction, {pressure, 1}, {earlier, -1}, {direction, abs(kept) < 1e3F ? kept : 0});
-        curvature_ = weigh(direction, nullptr, direction, false);
-        const float length = -weigh(direction, nullptr, earlier, true) / curvature_;
-        combine(pressure, {earlier, 1}, {direction, abs(length) < 1e3F ? length : 1}, {direction, 0});
+        const float beta =
+            first || !(curvature_ > 0) ? 0 : -dot_product(pressure, previous, direction, false) / curvature_;
+        combine(direction, {pressure, 1}, {previous, -1}, {direction, abs(beta) < 1e3F ? beta : 0});
+        curvature_ = dot_product(direction, nullptr, direction, false);
+        const float alpha = -dot_product(direction, nullptr, previous, true) / curvature_;
+        combine(pressure, {previous, 1}, {direction, abs(alpha) < 1e3F ? alpha : 1}, {direction, 0});
     }
 
     struct Term {
@@ -59,10 +60,10 @@ public:
 
 private:
     template <FluidKernel Kernel>
-    FN Peaks run(int level, int other, const FluidOperands& operands) {
+    FN Peaks run(int level, int other_index, const FluidOperands& operands) {
         FluidTask task = task_;
         task.level = levels_[level];
-        task.other = levels_[other];
+        task.other_level = levels_[other_index];
         task.operands = operands;
         return grid_.template run<Kernel>(task);
     }
@@ -74,48 +75,52 @@ private:
     // Takes the coarser level's correction, and smooths it. The weights are the inverse roots of Chebyshev's polynomial
     // over the modes that the next level cannot hold. Four sweeps do what eight red-black half-sweeps would, and need
     // no colouring, which odd periodic grids do not have.
-    FN void correct(int level) {
+    FN void prolong_and_smooth(int level) {
         // Coarse levels get more wrong beside an obstacle, or a sliver at the end of an axis as on a grid of 129 cells.
         const FluidLevel& grid = levels_[level];
-        const float least_end = min(min(grid.last[0], grid.last[1]), grid.last[task_.dimensions - 1]);
-        const bool ragged = task_.collider_count != 0 || least_end < grid.width / 2;
-        const int sweeps = level == 0 ? task_.dimensions + 2 : ragged ? 12 : 6;
-        const float lowest = (level == 0 ? 0.9F : ragged ? 0.25F : 0.5F) / static_cast<float>(task_.dimensions);
+        const float min_end_width = min(min(grid.last[0], grid.last[1]), grid.last[task_.dimensions - 1]);
+        const bool irregular = task_.collider_count != 0 || min_end_width < grid.width / 2;
+        const int sweeps = level == 0 ? task_.dimensions + 2 : irregular ? 12 : 6;
+        const float min_eigenvalue = (level == 0  ? 0.9F
+                                      : irregular ? 0.25F
+                                                  : 0.5F) /
+                                     static_cast<float>(task_.dimensions);
         // The sweeps go back and forth between two arrays, and the last writes the pressure.
-        const auto array = [&](int sweeps_left) { return sweeps_left % 2 == 0 ? grid.pressure : grid.spare; };
+        const auto array = [&](int sweeps_left) { return sweeps_left % 2 == 0 ? grid.pressure : grid.scratch; };
         run<FluidKernel::prolong>(level, level + 1, {{}, {array(sweeps)}, {}, {level == 0 ? 1.0F : 0.0F}});
         NOT_UNROLLED
         for (int i = 0; i < sweeps; ++i) {
             // Large and small weights alternate, so that rounding is not amplified.
             const int root = i % 2 == 0 ? sweeps - 1 - i / 2 : i / 2;
-            const float place = cos_turns((static_cast<float>(root) + 0.5F) / static_cast<float>(2 * sweeps));
-            sweep(level, array(sweeps - i), array(sweeps - i - 1), 2 / (2 + lowest + (2 - lowest) * place));
+            const float cosine = cos_turns((static_cast<float>(root) + 0.5F) / static_cast<float>(2 * sweeps));
+            sweep(level, array(sweeps - i), array(sweeps - i - 1),
+                  2 / (2 + min_eigenvalue + (2 - min_eigenvalue) * cosine));
         }
     }
 
-    FN void restrict_spare() {
+    FN void restrict_scratch() {
         NOT_UNROLLED
-        for (int level = 1; level <= last_; ++level) {
+        for (int level = 1; level <= coarsest_; ++level) {
             run<FluidKernel::restrict_residual>(level, level - 1,
-                                                {{level == 1 ? levels_[0].spare : levels_[level - 1].source}});
+                                                {{level == 1 ? levels_[0].scratch : levels_[level - 1].rhs}});
         }
     }
 
     // Restricting down to one cell is a sum whose order depends on no thread or vector.
-    FN float weigh(float* field, float* less, float* residual_of, bool with_source) {
-        run<FluidKernel::weigh>(0, 0,
-                                {{field, less != nullptr ? less : field, residual_of},
-                                 {},
-                                 {},
-                                 {less != nullptr ? 1.0F : 0.0F, with_source ? 1.0F : 0.0F}});
-        restrict_spare();
-        return grid_.value_at(levels_[last_].source);
+    FN float dot_product(float* field, float* subtrahend, float* residual_of, bool with_rhs) {
+        run<FluidKernel::find_dot_terms>(0, 0,
+                                         {{field, subtrahend != nullptr ? subtrahend : field, residual_of},
+                                          {},
+                                          {},
+                                          {subtrahend != nullptr ? 1.0F : 0.0F, with_rhs ? 1.0F : 0.0F}});
+        restrict_scratch();
+        return grid_.value_at(levels_[coarsest_].rhs);
     }
 
     Grid& grid_;
     const FluidTask& task_;
     const FluidLevel* levels_;
-    int last_;
+    int coarsest_;
     float curvature_ = 0;  // along the last direction
 };
 

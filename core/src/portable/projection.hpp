@@ -22,44 +22,44 @@ public:
     // then what is left is projected again, with a small pressure of its own.
     FN void run() {
         float* const pressure = task_.level.pressure;
-        float* const applied = projection_.refinement;
-        float before = 0;
-        float goal = 0;
-        Outcome outcome = Outcome::needless;
+        float* const applied = projection_.applied_pressure;
+        float divergence_before = 0;
+        float target = 0;
+        Outcome outcome = Outcome::skipped;
         int refinements = 0;
         for (;; ++refinements) {
             const Peaks divergence = grid_.template run<FluidKernel::find_divergence>(task_);
             if (refinements == 0) {
-                residual_ = before = divergence.error;
-                goal = max(divergence.error * tolerance, divergence.scale * rounding);
-                if (before <= goal) {
+                residual_ = divergence_before = divergence.error;
+                target = max(divergence.error * tolerance, divergence.scale * relative_rounding);
+                if (divergence_before <= target) {
                     break;
                 }
             }
-            outcome = solve(goal);
-            const bool refines = outcome == Outcome::rounded && refinements < most_refinements;
-            if (!refines && outcome != Outcome::solved && !(residual_ < before / 10)) {
-                do_what_can_be_done();
+            outcome = solve(target);
+            const bool refines = outcome == Outcome::rounding_limited && refinements < max_refinements;
+            if (!refines && outcome != Outcome::solved && !(residual_ < divergence_before / 10)) {
+                solve_approximately();
             }
             grid_.template run<FluidKernel::subtract_gradient>(task_);
-            grid_.fill_edges(FluidKernel::fill_edges, task_);
+            grid_.fill_ghosts(FluidKernel::fill_ghosts, task_);
             if (!refines) {
                 break;
             }
             multigrid_.combine(applied, {pressure, 1},
                                {refinements == 0 ? pressure : applied, refinements == 0 ? 0.0F : 1.0F}, {pressure, 0});
-            forget_pressure();
+            clear_pressure();
             // The refinement's first residual stands for this last one.
             --residual_count_;
         }
         // The pressure of fluid that has no solution must not grow for ever.
         if (outcome != Outcome::solved) {
-            forget_pressure();
+            clear_pressure();
         } else if (refinements != 0) {
             multigrid_.combine(pressure, {pressure, 1}, {applied, 1}, {pressure, 0});
         }
-        if (grid_.reports()) {
-            projection_.report->summary = {before, residual_, cycles_, residual_count_};
+        if (grid_.writes_report()) {
+            projection_.report->summary = {divergence_before, residual_, cycles_, residual_count_};
         }
     }
 
@@ -67,58 +67,58 @@ private:
     // What a projection leaves of the largest divergence: a thousandth, with room for rounding.
     static constexpr float tolerance = 8e-4F;
     // The share of a value that its rounding can leave in a sum over a cell's faces.
-    static constexpr float rounding = 7e-7F;
-    static constexpr int most_idle_cycles = 6;  // that do not halve the residual
+    static constexpr float relative_rounding = 7e-7F;
+    static constexpr int max_stalled_cycles = 6;  // that do not halve the residual
 
-    enum class Outcome { needless, solved, rounded, stalled };
+    enum class Outcome { skipped, solved, rounding_limited, stalled };
 
-    FN void forget_pressure() { grid_.template run<FluidKernel::forget_pressure>(task_); }
+    FN void clear_pressure() { grid_.template run<FluidKernel::clear_pressure>(task_); }
 
-    FN void note_residual(float error) {
-        if (grid_.reports()) {
+    FN void record_residual(float error) {
+        if (grid_.writes_report()) {
             projection_.report->residuals[residual_count_] = error;
         }
         ++residual_count_;
         residual_ = error;
     }
 
-    FN Outcome solve(float goal) {
-        float least = INFINITY;
-        int idle = 0;
-        int accelerated = 0;
+    FN Outcome solve(float target) {
+        float best = INFINITY;
+        int stalled_cycles = 0;
+        int cg_steps = 0;
         for (int cycle = 0;; ++cycle, ++cycles_) {
             const auto [error, scale] = multigrid_.residual();
             const bool slow = cycle > 1 && task_.collider_count != 0 && error > 0.25F * residual_;
-            note_residual(error);
-            idle = error < least / 2 ? 0 : idle + 1;
-            least = idle == 0 ? error : least;
+            record_residual(error);
+            stalled_cycles = error < best / 2 ? 0 : stalled_cycles + 1;
+            best = stalled_cycles == 0 ? error : best;
             // A cycle gains about ten times, so the next would be spent on rounding.
-            const float noise = 8 * scale * rounding;
-            if (error <= goal || (goal < noise && error <= 10 * noise)) {
-                return error <= goal ? Outcome::solved : Outcome::rounded;
+            const float rounding_error = 8 * scale * relative_rounding;
+            if (error <= target || (target < rounding_error && error <= 10 * rounding_error)) {
+                return error <= target ? Outcome::solved : Outcome::rounding_limited;
             }
-            if (idle == most_idle_cycles || cycle == most_cycles) {
+            if (stalled_cycles == max_stalled_cycles || cycle == max_cycles) {
                 return Outcome::stalled;
             }
-            const bool accelerates = slow || accelerated != 0;
-            if (accelerates) {
-                multigrid_.begin_acceleration(projection_.search[0]);
+            const bool uses_cg = slow || cg_steps != 0;
+            if (uses_cg) {
+                multigrid_.begin_cg_step(projection_.cg_arrays[0]);
             }
             multigrid_.cycle();
-            if (accelerates) {
-                multigrid_.end_acceleration(projection_.search[0], projection_.search[1], accelerated++ == 0);
+            if (uses_cg) {
+                multigrid_.end_cg_step(projection_.cg_arrays[0], projection_.cg_arrays[1], cg_steps++ == 0);
             }
         }
     }
 
     // There is no solution while an obstacle squeezes fluid that cannot get out. The search then runs wild, so two
     // plain cycles start again from nothing.
-    FN void do_what_can_be_done() {
-        forget_pressure();
+    FN void solve_approximately() {
+        clear_pressure();
         NOT_UNROLLED
         for (int cycle = 0;; ++cycle, ++cycles_) {
             if (const float error = multigrid_.residual().error; cycle == 2) {
-                note_residual(error);
+                record_residual(error);
                 return;
             }
             multigrid_.cycle();

@@ -8,7 +8,7 @@
 namespace mote::scalar {
 
 /// The two axes that span the sides being filled, and the line of cells from one side to the other.
-struct Crossing {
+struct SidePair {
     int axis;
     int columns;
     int rows;
@@ -17,8 +17,8 @@ struct Crossing {
     std::ptrdiff_t step;
     std::ptrdiff_t end;  // the ghost after the last cell
 
-    MOTE_PORTABLE MOTE_INLINE Crossing(const FluidTask& task, int across)
-        : axis(across),
+    MOTE_PORTABLE MOTE_INLINE SidePair(const FluidTask& task, int normal_axis)
+        : axis(normal_axis),
           columns(task.level.cells[axis == 0 ? 1 : 0] + 2),
           rows(task.dimensions == 2 ? 1 : task.level.cells[axis == 2 ? 1 : 2] + 2),
           column_stride(task.level.stride[axis == 0 ? 1 : 0]),
@@ -34,53 +34,52 @@ struct Crossing {
 };
 
 /// One field's ghosts, or its faces on the sides, for the lines from `first` up to `last` of a row.
-MOTE_PORTABLE MOTE_INLINE void fill_edges(const FluidTask& task, const Crossing& crossing, int field, int first,
-                                          int last, int row) {
-    const std::ptrdiff_t step = crossing.step;
-    const std::ptrdiff_t end = crossing.end;
+MOTE_PORTABLE MOTE_INLINE void fill_ghosts(const FluidTask& task, const SidePair& sides, int field, int first_column,
+                                           int end_column, int row) {
+    const std::ptrdiff_t step = sides.step;
+    const std::ptrdiff_t end = sides.end;
     for (int side = 0; side < 2; ++side) {
-        const int kind = task.sides[2 * crossing.axis + side];
-        const float wall = field < DENSITY ? task.wall_velocity[2 * crossing.axis + side][field] : 0;
-        const bool through = field == crossing.axis && kind != SIDE_PERIODIC;
-        if (through && kind == SIDE_OPEN && task.operands.reopen == 0) {
+        const int kind = task.sides[2 * sides.axis + side];
+        const float wall = field < DENSITY ? task.wall_velocity[2 * sides.axis + side][field] : 0;
+        const bool is_normal = field == sides.axis && kind != SIDE_PERIODIC;
+        if (is_normal && kind == SIDE_OPEN && task.operands.extrapolate_open == 0) {
             continue;
         }
-        const std::ptrdiff_t to = side == 1 ? end : through ? 0 : -step;
+        const std::ptrdiff_t to = side == 1 ? end : is_normal ? 0 : -step;
         const std::ptrdiff_t from =
             kind == SIDE_PERIODIC ? (side == 1 ? 0 : end - step) : to + (side == 1 ? -step : step);
         // A wall sets the velocity through it, and holds the mean of the two along it unless it slips. What comes in
         // at an open side is clean, and pays for its speed, as by Bernoulli's law.
-        const bool fixed = kind < SIDE_OPEN ? through : kind == SIDE_OPEN && field >= DENSITY;
+        const bool fixed = kind < SIDE_OPEN ? is_normal : kind == SIDE_OPEN && field >= DENSITY;
         const bool mirrored = kind == SIDE_WALL && field < DENSITY;
         const float scale = fixed ? 0.0F : mirrored ? -1.0F : 1.0F;
         const float shift = fixed ? wall : mirrored ? 2 * wall : 0.0F;
-        float* line = task.operands.to[field] + crossing.start(first, row);
-        for (int column = first; column < last; ++column, line += crossing.column_stride) {
+        float* line = task.operands.to[field] + sides.start(first_column, row);
+        for (int column = first_column; column < end_column; ++column, line += sides.column_stride) {
             const float value = line[from];
-            line[to] = through && kind == SIDE_OPEN ? value / (1 + max(side == 0 ? value : -value, 0.0F))
-                                                    : value * scale + shift;
+            line[to] = is_normal && kind == SIDE_OPEN ? value / (1 + max(side == 0 ? value : -value, 0.0F))
+                                                      : value * scale + shift;
         }
     }
 }
 
 /// A ghost node continues its neighbour's flow, so the velocity through the side is its face's.
-MOTE_PORTABLE MOTE_INLINE void fill_node_edges(const FluidTask& task, const Crossing& crossing, int column, int row) {
-    const bool wraps = task.sides[2 * crossing.axis] == SIDE_PERIODIC;
+MOTE_PORTABLE MOTE_INLINE void fill_node_ghosts(const FluidTask& task, const SidePair& sides, int column, int row) {
+    const bool periodic = task.sides[2 * sides.axis] == SIDE_PERIODIC;
     for (int side = 0; side < 2; ++side) {
-        const std::ptrdiff_t to = crossing.start(column, row) + (side == 1 ? crossing.end : -crossing.step);
-        const std::ptrdiff_t from =
-            crossing.start(column, row) + ((side == 1) != wraps ? crossing.end - crossing.step : 0);
+        const std::ptrdiff_t to = sides.start(column, row) + (side == 1 ? sides.end : -sides.step);
+        const std::ptrdiff_t from = sides.start(column, row) + ((side == 1) != periodic ? sides.end - sides.step : 0);
         const float* node = task.operands.to[0] + 4 * from;
         float* ghost = task.operands.to[0] + 4 * to;
         const uint slopes = bits_of(node[3]);
         const Real3 change =
             Real3(first_of_pair(slopes), second_of_pair(slopes), -first_of_pair(slopes) - second_of_pair(slopes)) *
-            (wraps       ? 0.0F
+            (periodic    ? 0.0F
              : side == 1 ? 1.0F
                          : -1.0F);
-        ghost[0] = node[0] + (crossing.axis == 0 ? change.x : 0.0F);
-        ghost[1] = node[1] + (crossing.axis == 1 ? change.y : 0.0F);
-        ghost[2] = node[2] + (crossing.axis == 2 ? change.z : 0.0F);
+        ghost[0] = node[0] + (sides.axis == 0 ? change.x : 0.0F);
+        ghost[1] = node[1] + (sides.axis == 1 ? change.y : 0.0F);
+        ghost[2] = node[2] + (sides.axis == 2 ? change.z : 0.0F);
         ghost[3] = node[3];
         if (task.operands.to[1] != nullptr) {
             task.operands.to[1][to] = task.operands.to[1][from];
@@ -89,14 +88,14 @@ MOTE_PORTABLE MOTE_INLINE void fill_node_edges(const FluidTask& task, const Cros
 }
 
 /// Either of those, for all the fields in use.
-MOTE_PORTABLE MOTE_INLINE void fill_lines(FluidKernel kernel, const FluidTask& task, const Crossing& crossing,
-                                          int first, int last, int row) {
-    for (int column = first; column < last && kernel == FluidKernel::fill_node_edges; ++column) {
-        fill_node_edges(task, crossing, column, row);
+MOTE_PORTABLE MOTE_INLINE void fill_lines(FluidKernel kernel, const FluidTask& task, const SidePair& sides,
+                                          int first_column, int end_column, int row) {
+    for (int column = first_column; column < end_column && kernel == FluidKernel::fill_node_ghosts; ++column) {
+        fill_node_ghosts(task, sides, column, row);
     }
-    for (int field = 0; field < task.operands.fields && kernel == FluidKernel::fill_edges; ++field) {
+    for (int field = 0; field < task.operands.field_count && kernel == FluidKernel::fill_ghosts; ++field) {
         if (field < task.dimensions || field >= DENSITY) {
-            fill_edges(task, crossing, field, first, last, row);
+            fill_ghosts(task, sides, field, first_column, end_column, row);
         }
     }
 }
