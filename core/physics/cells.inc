@@ -1,5 +1,6 @@
-// Stam's stable fluids on a staggered grid, but for the projection. Lengths are in cells and times in steps, so a
-// velocity is also a displacement.
+// The kernels of Stam's stable fluids on a staggered grid, other than the projection, which is in pressure.inc. Lengths
+// are in cells and times in steps, so a velocity is also a displacement. Comments write `from`, `to`, `limits` and
+// `weights` for those members of `task.operands`.
 
 template <int Dimensions>
 struct Cells : PressureCells<Dimensions> {
@@ -12,10 +13,13 @@ struct Cells : PressureCells<Dimensions> {
         : Base(fluid_task, first_x, row_y, row_z) {}
 
     FN static Real component_of(const Real3& v, int axis) { return axis == 0 ? v.x : axis == 1 ? v.y : v.z; }
+    // A 2D fluid has no z velocity.
     FN static bool in_use(int field) { return field < Dimensions || field >= DENSITY; }
 
-    // ---- Obstacles. A cell is solid if a collider touches any of it, so none is too thin to stop the fluid.
+    // ---- Obstacles. A cell is solid if a collider touches any part of it, so no collider is too thin.
 
+    // Returns how far the cell extends from its centre along a unit vector, in world units. The result is slightly
+    // short, so that a collider that ends exactly on a face does not make the next cell solid.
     FN Real half_cell_along(const Real3& normal) const {
         Real sum = 0.0F;
         MOTE_UNROLL
@@ -25,6 +29,8 @@ struct Cells : PressureCells<Dimensions> {
         return sum * 0.499F;
     }
 
+    // Estimates the distance from the cell to a collider in world units, which is negative if they overlap. `offset`
+    // goes from the collider's position to the cell's centre.
     FN Real clearance_of(const ColliderRecord& collider, const Real3& offset) const {
         if (collider.type == COLLIDER_PLANE) {
             return dot(offset, Real3(collider.extent)) - half_cell_along(Real3(collider.extent));
@@ -41,6 +47,7 @@ struct Cells : PressureCells<Dimensions> {
                     abs(local.y) - collider.extent.y - half_cell_along(rotate(rotation, up3()))),
                 abs(local.z) - collider.extent.z - half_cell_along(rotate(rotation, Real3(0.0F, 0.0F, 1.0F))));
         }
+        // The remaining type is terrain, which is sampled with the particles' own code.
         Physics<ALL_FEATURES, int> physics({task.colliders, task.colliders, nullptr, task.assets}, 0);
         Real3 normal = up3();
         const Real height = physics.terrain_clearance(collider, local, normal);
@@ -48,6 +55,7 @@ struct Cells : PressureCells<Dimensions> {
         return height * normal.y - half_cell_along(rotate(rotation, normal));
     }
 
+    // Writes the cell's clearance from the nearest obstacle, and that obstacle's velocity relative to the box.
     FN void mark_obstacles() const {
         const Real3 centre = Real3(task.first_centre) + Real3(task.cell_edges[0]) * index(0) +
                              Real3(task.cell_edges[1]) * index(1) + Real3(task.cell_edges[2]) * index(2);
@@ -69,7 +77,8 @@ struct Cells : PressureCells<Dimensions> {
         }
     }
 
-    // A solid holds nothing, and its faces move with it.
+    // Applies the boundary condition of obstacles to a field's value: a solid cell has no density or heat, and its
+    // faces move with the obstacle.
     FN Real apply_obstacles(int field, const Real& value) const {
         if (task.clearance == nullptr) {
             return value;
@@ -83,9 +92,9 @@ struct Cells : PressureCells<Dimensions> {
             select(neighbour(task.clearance, field, 0) < 0.0F, neighbour(task.solid_velocity[field], field, 0), value));
     }
 
-    // ---- Forces, at the cells' centres.
+    // ---- Forces, which are evaluated at the cells' centres, and sources.
 
-    // The change in one component of velocity along another axis.
+    // Returns the derivative of one velocity component along another axis, by central differences.
     FN Real velocity_derivative(int component, int axis) const {
         const float* velocity = task.operands.from[component];
         const std::ptrdiff_t across = level.stride[component];
@@ -94,7 +103,7 @@ struct Cells : PressureCells<Dimensions> {
                         (get(velocity, -along) + get(velocity, across - along)));
     }
 
-    // Writes the curl, and then its magnitude.
+    // Writes the curl of the velocity to `to[0]`, `to[1]` and `to[2]`, and its magnitude to `to[3]`.
     FN void find_curl() const {
         Real3 curl(0.0F, 0.0F, velocity_derivative(1, 0) - velocity_derivative(0, 1));
         if (Dimensions == 3) {
@@ -105,19 +114,20 @@ struct Cells : PressureCells<Dimensions> {
         put(task.operands.to[3], Dimensions == 3 ? magnitude(curl) : abs(curl.z));
     }
 
+    // Returns the central difference of the curl's magnitude along an axis, or zero next to a non-periodic side.
     FN Real curl_gradient(int axis) const {
         const Real gradient = neighbour(task.operands.to[3], axis, 1) - neighbour(task.operands.to[3], axis, 0);
         return is_periodic(axis) ? gradient : select(at_start(axis) || at_end(axis), Real(0.0F), gradient);
     }
 
-    // Buoyancy, and Fedkiw's vorticity confinement.
+    // Writes the sum of buoyancy and Fedkiw's vorticity confinement. The latter reads the output of find_curl.
     FN void find_forces() const {
         Real3 force = zero3();
         if (task.confinement != 0) {
             const Real3 gradient(curl_gradient(0), curl_gradient(1), Dimensions == 3 ? curl_gradient(2) : Real(0.0F));
             const Real3 curl(Dimensions == 3 ? get(task.operands.to[0]) : Real(0.0F),
                              Dimensions == 3 ? get(task.operands.to[1]) : Real(0.0F), get(task.operands.to[2]));
-            // Where the curl is level its slope is only rounding, and has no direction.
+            // Where the curl is uniform, its gradient is only rounding error and must not be normalized.
             const Real softening = get(task.operands.to[3]) * 0.01F;
             force = cross(gradient, curl) *
                     (reciprocal_sqrt(dot(gradient, gradient) + softening * softening + TINY) * task.confinement);
@@ -133,11 +143,13 @@ struct Cells : PressureCells<Dimensions> {
         }
     }
 
+    // Returns a source's falloff at a distance that is measured in radii.
     FN static Real source_weight(const Real& distance_squared) {
         const Real t = max(1.0F - distance_squared, 0.0F);
         return t * t;
     }
 
+    // Blends the cell's fields towards a source's targets.
     FN void apply_source(const SourceRecord& source, Real (&values)[FIELD_COUNT]) const {
         const float inverse_radius = 1 / source.radius;
         Real offsets[3] = {0.0F, 0.0F, 0.0F};
@@ -149,6 +161,7 @@ struct Cells : PressureCells<Dimensions> {
         }
         const Real3 offset(offsets[0], offsets[1], offsets[2]);
         const Real squared = dot(offset, offset);
+        // Skip cells that are out of range. The extra cell of margin covers their faces.
         if (!any_lane(squared < (1 + inverse_radius) * (1 + inverse_radius))) {
             return;
         }
@@ -161,6 +174,7 @@ struct Cells : PressureCells<Dimensions> {
         for (int axis = 0; axis < Dimensions; ++axis) {
             const Real target = component_of(tangent, axis) * source.swirl +
                                 component_of(noise, axis) * source.turbulence + source.velocity[axis];
+            // The velocity is stored half a cell below the centre, so find the squared distance to that face.
             const Real at_face = squared - (offsets[axis] - 0.25F * inverse_radius) * inverse_radius;
             values[axis] = lerp(values[axis], target, source_weight(at_face) * source.blend_factors[0]);
         }
@@ -172,9 +186,10 @@ struct Cells : PressureCells<Dimensions> {
         }
     }
 
-    // ---- Advection: MacCormack's scheme as Selle et al. give it, limited to the samples that it read.
+    // ---- Advection by MacCormack's scheme, in the form of Selle et al., clamped to the range of the samples read.
 
-    // The velocity where a field is stored. It reaches no further than the nearest obstacle.
+    // Interpolates the velocity to where a field is stored. With obstacles, the result is clamped so that a trace
+    // cannot pass through the nearest one.
     FN void find_displacement(int field, Real (&displacement)[3]) const {
         MOTE_UNROLL
         for (int axis = 0; axis < Dimensions; ++axis) {
@@ -196,13 +211,16 @@ struct Cells : PressureCells<Dimensions> {
         }
     }
 
+    // The position at which a field is interpolated from the four or eight samples around it.
     struct SamplePoint {
-        Uint corner;  // from the ghost before the first cell
-        Real fraction[3];
-        Mask back[3];  // the lower samples are in the cell before
-        bool near;     // in every lane, the samples are among the cell's neighbours
+        Uint corner;       // The lowest sample's offset from the array's lowest ghost cell.
+        Real fraction[3];  // The interpolation weight of the upper samples on each axis.
+        Mask back[3];      // Whether the lower samples come before this cell on each axis.
+        bool near;         // Whether, in every lane, all the samples are this cell or its neighbours.
     };
 
+    // Follows the flow for one step from where a field is stored: backwards if `direction` is -1, and forwards if it is
+    // 1. The result wraps on periodic axes, and is clamped to the box on the others.
     FN SamplePoint trace(int field, float direction) const {
         Real displacement[3];
         find_displacement(field, displacement);
@@ -228,7 +246,7 @@ struct Cells : PressureCells<Dimensions> {
         return point;
     }
 
-    // Choosing among whole vectors is twice as fast as gathering lane by lane.
+    // Reads one sample of a `near` point by selecting among whole-vector loads, which is twice as fast as a gather.
     FN Real select_corner(const float* field, const SamplePoint& point, int corner) const {
         Real planes[2];
         MOTE_UNROLL
@@ -242,6 +260,7 @@ struct Cells : PressureCells<Dimensions> {
         return Dimensions == 2 ? planes[0] : select(point.back[Dimensions - 1], planes[Dimensions - 2], planes[0]);
     }
 
+    // Interpolates a field bilinearly or trilinearly, and also outputs the range of the samples that were read.
     FN Real sample(const float* field, const SamplePoint& point, Real& minimum, Real& maximum) const {
         Real corners[8];
         if (point.near) {
@@ -271,7 +290,8 @@ struct Cells : PressureCells<Dimensions> {
         return Dimensions == 2 ? value : lerp(value, lerp(rows[2], rows[3], point.fraction[1]), point.fraction[2]);
     }
 
-    // Writes each field's first guess, and beside it how far the correction may move that.
+    // The predictor: a semi-Lagrangian step of each field into `to`. It also packs into `limits` how far down and up
+    // the corrector may move each value. Heat is stored where density is, so it reuses the same trace.
     FN void advect() const {
         SamplePoint point = trace(0, -1);
         MOTE_UNROLL
@@ -289,7 +309,8 @@ struct Cells : PressureCells<Dimensions> {
         }
     }
 
-    // Corrects the guesses, adds the forces and sources, and writes the result over the limits.
+    // The corrector: advects the prediction back in time, and removes half of the round trip's error. It then applies
+    // decay, forces, sources and obstacles, and overwrites `limits` with the new fields.
     FN void correct_advection() const {
         Real values[FIELD_COUNT] = {0.0F, 0.0F, 0.0F, 0.0F, 0.0F};
         SamplePoint point = trace(0, 1);
@@ -325,7 +346,8 @@ struct Cells : PressureCells<Dimensions> {
         }
     }
 
-    // One stage of viscosity, from the last two.
+    // One Runge-Kutta-Legendre stage of viscosity. `from` holds the previous stage, and `to` holds the one before that,
+    // which is overwritten.
     FN void diffuse() const {
         const float* weights = task.operands.weights;
         MOTE_UNROLL
@@ -345,8 +367,10 @@ struct Cells : PressureCells<Dimensions> {
         }
     }
 
-    // ---- What the particles read: physics/fluid.glsl says how.
+    // ---- Outputs for the particles, which physics/fluid.glsl reads.
 
+    // Writes the cell's node of four words: the velocity at its centre, and the packed differences between opposite
+    // faces along x and y. The difference along z follows from those, since the divergence is zero.
     FN void make_nodes() const {
         Real mean[3] = {0.0F, 0.0F, 0.0F};
         Real slope[3];
@@ -360,7 +384,8 @@ struct Cells : PressureCells<Dimensions> {
                     from_bits(pack_pair(slope[0], slope[1], 0x8000)));
     }
 
-    // Adds the values at three places towards the light. Each pass reaches four times as far as the last.
+    // One round of summing the density along rays towards the light: adds to each cell the partial sums at the three
+    // offsets in `shifts`. Each round reaches four times as far as the one before.
     FN void accumulate_shadow() const {
         const float* depth = task.operands.from[0];
         Real sum = get(depth);
@@ -379,7 +404,9 @@ struct Cells : PressureCells<Dimensions> {
         put(task.operands.to[0], sum);
     }
 
-    // Beer's law, with a fifth of the light scattered on through five times the depth.
+    // Packs the cell's temperature and the share of the light that reaches it. The light follows Beer's law, except
+    // that a fifth of it is scattered onwards and penetrates five times as deep. `from[0]` is the summed density,
+    // `weights[0]` the absorption, and `weights[1]` the ambient temperature.
     FN void make_looks() const {
         const Real depth = max(get(task.operands.from[0]) - 0.5F * get(task.operands.from[DENSITY]), 0.0F);
         const Real scattered = exponential(depth * (-0.2F * task.operands.weights[0]));
@@ -388,6 +415,7 @@ struct Cells : PressureCells<Dimensions> {
             from_bits(pack_pair(get(task.operands.from[HEAT]) + task.operands.weights[1], light, 0x8000)));
     }
 
+    // Calls the member function that has the kernel's name.
     template <FluidKernel Kernel>
     FN auto run() const {
 #define MOTE_RUN(name)                           \

@@ -1,14 +1,16 @@
-// How the fluid's formulas see the grid: a run of `lanes` cells along x, which on CUDA is one cell.
+// Grid access for the fluid's kernels. A kernel works on `lanes` consecutive cells along x at a time, which on CUDA is
+// a single cell. The including file defines FN, `lanes`, and the vector loads and stores.
 
-/// A `Halved` cursor stands on the parent of each of those cells, in the next coarser level.
+/// Reads and writes `lanes` consecutive cells of one row. If `OnParent` is set, each lane reads the parent of its cell
+/// instead: `level`, `y` and `z` then refer to the next coarser level, while `first` still counts fine cells.
 template <bool OnParent>
 struct Cursor {
     const FluidTask& task;
     const FluidLevel& level;
-    int first;  // of the run
+    int first;  // The x index of the first lane's cell.
     int y, z;
-    std::ptrdiff_t row;
-    float* conductances;
+    std::ptrdiff_t row;   // The offset of the row in each array, in words.
+    float* conductances;  // The row's conductances.
 
     FN Cursor(const FluidTask& fluid_task, const FluidLevel& grid, int first_x, int row_y, int row_z)
         : task(fluid_task),
@@ -21,22 +23,28 @@ struct Cursor {
 
     FN bool is_periodic(int axis) const { return task.sides[2 * axis] == SIDE_PERIODIC; }
     FN float count(int axis) const { return static_cast<float>(level.cells[axis]); }
+    /// Returns the x index of each lane's cell.
     FN Uint columns() const { return (lane_numbers() + static_cast<uint>(first)) >> (OnParent ? 1U : 0U); }
     FN Real index(int axis) const {
         return axis == 0 ? to_real(columns()) : Real(static_cast<float>(axis == 1 ? y : z));
     }
     FN Mask at_start(int axis) const { return index(axis) < 0.5F; }
     FN Mask at_end(int axis) const { return index(axis) > count(axis) - 1.5F; }
+    /// Selects the lanes that lie within the row.
     FN Mask inside() const { return columns() < Uint(static_cast<uint>(level.cells[0])); }
+    /// Whether some lanes lie past the end of the row.
     FN bool overhangs() const { return lanes > 1 && first + static_cast<int>(lanes) > level.cells[0]; }
 
     FN Real load(const float* line) const {
         return OnParent ? load_doubled(line + first / 2) : load_reals(line + first);
     }
+    /// Reads a field at the cells, or `offset` words from them.
     FN Real get(const float* field, std::ptrdiff_t offset = 0) const { return load(field + row + offset); }
+    /// `which` is a face number, 2 * axis + side, or INVERSE_DIAGONAL.
     FN Real conductance(int which) const { return load(conductances + std::ptrdiff_t{which} * level.stride[1]); }
 
-    /// The next cell down (0) or up (1) an axis: a ghost beyond the box, unless it wraps.
+    /// Reads the next cell below (side 0) or above (side 1) along an axis. Beyond the box this is a ghost cell, or on a
+    /// periodic axis the cell at the opposite side.
     FN Real neighbour(const float* field, int axis, int side) const {
         const int step = 2 * side - 1;
         const int last = level.cells[axis] - 1;
@@ -52,17 +60,19 @@ struct Cursor {
         return get(field, step);
     }
 
+    /// Writes the lanes that lie within the row, and leaves the words beyond it unchanged.
     FN void store(float* line, const Real& value) const {
         store_reals(line + first, overhangs() ? select(inside(), value, load_reals(line + first)) : value);
     }
     FN void put(float* field, const Real& value) const { store(field + row, value); }
 };
 
-/// Two numbers in one word, as bfloat16. `rounding` is 0x8000 for the nearest, or 0 for towards zero.
+/// Packs two numbers into one word as bfloat16. `rounding` is 0x8000 to round to nearest, or 0 to round towards zero.
 FN Uint pack_pair(const Real& first, const Real& second, uint rounding) {
     return ((bits_of(first) + rounding) & 0xffff0000U) | ((bits_of(second) + rounding) >> 16U);
 }
 
+/// The per-cell values whose maxima over the grid make up a `Peaks`.
 struct CellMagnitudes {
     Real error;
     Real scale;

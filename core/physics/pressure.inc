@@ -1,11 +1,16 @@
-// Projection: Poisson's equation in finite volumes, by multigrid. Any count of cells halves, rounding up, since a
-// level knows the width of its last cell. Walls, open sides and obstacles are all in the conductances.
+// The kernels of the pressure projection, which solves a finite-volume Poisson equation by multigrid, and those of the
+// water surface, which shares its Laplacian. portable/projection.hpp runs the projection's kernels.
+//
+// Coarsening halves each cell count and rounds up. Any count works, because each level records the width of its last
+// cell. Walls, open sides and obstacles enter only through the conductances of the cells' faces, which are numbered 2 *
+// axis + side. Comments write `from`, `to` and `weights` for those members of `task.operands`.
 
 template <int Dimensions>
 struct PressureCells : Cursor<false> {
     FN PressureCells(const FluidTask& fluid_task, int first_x, int row_y, int row_z)
         : Cursor<false>(fluid_task, fluid_task.level, first_x, row_y, row_z) {}
 
+    // Returns the net flux of the field's gradient out of the cell, which is its Laplacian times the cell's volume.
     FN Real laplacian(const float* field) const {
         const Real centre = get(field);
         Real sum = 0.0F;
@@ -16,11 +21,12 @@ struct PressureCells : Cursor<false> {
         return sum;
     }
 
+    // Returns the width of the cell at index `at` along an axis, measured in cells of the finest level.
     FN static Real width_of(const FluidLevel& grid, int axis, const Real& at) {
         return select(at > static_cast<float>(grid.cells[axis]) - 1.5F, Real(grid.last[axis]), Real(grid.width));
     }
 
-    // From a cell's centre to its neighbour's, or to the side of the box.
+    // Returns the distance from a cell's centre, through a face, to its neighbour's centre or to the side of the box.
     FN Real centre_distance(const FluidLevel& grid, int face, const Real& at) const {
         const int axis = face / 2;
         const auto cells = static_cast<float>(grid.cells[axis]);
@@ -31,11 +37,12 @@ struct PressureCells : Cursor<false> {
                        select(next < 0.0F || next >= cells, outer_width, width_of(grid, axis, next)));
     }
 
-    // Where many rows share their conductances, the first of them sets them.
+    // Whether this row writes its conductances. Where many rows share them, only the first of those rows does.
     FN bool owns_conductances() const {
         return (y < 2 || level.stored_row(1, y) != 1) && (z < 2 || level.stored_row(2, z) != 1);
     }
 
+    // Stores a face's conductance, which is its open area over the distance across it, and adds that to `sum`.
     FN void set_conductance(int face, const Real& area, Real& sum) const {
         const bool self_neighbour = is_periodic(face / 2) && level.cells[face / 2] == 1;
         const Real value = self_neighbour ? Real(0.0F) : area / centre_distance(level, face, index(face / 2));
@@ -43,11 +50,13 @@ struct PressureCells : Cursor<false> {
         sum = sum + value;
     }
 
+    // A cell with no open face gets zero, which the other kernels take to mean that it holds no fluid.
     FN void set_inverse_diagonal(const Real& sum) const {
         store(conductances + std::ptrdiff_t{INVERSE_DIAGONAL} * level.stride[1],
               select(sum > 0.0F, 1.0F / max(sum, TINY), Real(0.0F)));
     }
 
+    // Sets the finest level's conductances. A face is closed if it lies on a wall or touches a solid cell.
     FN void find_conductances() const {
         if (!owns_conductances()) {
             return;
@@ -67,7 +76,8 @@ struct PressureCells : Cursor<false> {
         set_inverse_diagonal(sum);
     }
 
-    // A coarse face's open area is the sum of the fine ones in it.
+    // Sets a coarse level's conductances from the finer `other_level`. The open area of a coarse face is the sum of
+    // those of the fine faces that it covers.
     FN void restrict_conductances() const {
         if (!owns_conductances()) {
             return;
@@ -96,6 +106,7 @@ struct PressureCells : Cursor<false> {
         set_inverse_diagonal(sum);
     }
 
+    // Writes the divergence of the velocity in `from` to `rhs`. Returns its magnitude and the largest face speed.
     FN CellMagnitudes find_divergence() const {
         Real sum = 0.0F;
         Real speed = 0.0F;
@@ -110,12 +121,14 @@ struct PressureCells : Cursor<false> {
         return {abs(sum), speed};
     }
 
+    // Writes the residual to `scratch`. Returns the magnitudes of the residual and the pressure.
     FN CellMagnitudes find_residual() const {
         const Real residual = get(level.rhs) - laplacian(level.pressure);
         put(level.scratch, residual);
         return {abs(residual), abs(get(level.pressure))};
     }
 
+    // Restriction: sums `from[0]` over the cell's children in the finer `other_level`, and writes the sum to `rhs`.
     FN void restrict_residual() const {
         const FluidLevel& fine = task.other_level;
         const Mask two_children = 2.0F * index(0) + 1.5F < static_cast<float>(fine.cells[0]);
@@ -132,7 +145,9 @@ struct PressureCells : Cursor<false> {
         put(level.rhs, sum);
     }
 
-    // The parent's correction, plus its slope through the nearer face on each axis. A shut face has no slope.
+    // Prolongation: interpolates the correction from the coarser `other_level` into `to[0]`, and adds this level's
+    // pressure if `weights[0]` is nonzero. Each cell takes its parent's value, extrapolated on each axis with the slope
+    // through the parent's nearer face. A closed face has no slope.
     FN void prolong() const {
         const FluidLevel& grid = task.other_level;
         const Cursor<true> parent(task, grid, first, y / 2, z / 2);
@@ -164,20 +179,23 @@ struct PressureCells : Cursor<false> {
         put(task.operands.to[0], select(conductance(INVERSE_DIAGONAL) > 0.0F, sum, Real(0.0F)));
     }
 
-    // Jacobi's method. The weights make several sweeps a Chebyshev polynomial.
+    // The smoother: one weighted Jacobi sweep from `from[0]` to `to[0]`. The caller chooses `weights[0]` so that
+    // several sweeps make a Chebyshev polynomial.
     FN void smooth() const {
         const float* pressure = task.operands.from[0];
         const Real residual = get(level.rhs) - laplacian(pressure);
         put(task.operands.to[0], get(pressure) - residual * conductance(INVERSE_DIAGONAL) * task.operands.weights[0]);
     }
 
-    // The terms of a dot product: the difference of two fields, times a third's residual or its negated Laplacian.
+    // Writes each cell's term of a dot product for conjugate gradients to `scratch`:
+    //   (from[0] - weights[0] * from[1]) * (weights[1] * rhs - laplacian(from[2]))
     FN void find_dot_terms() const {
         const auto& operands = task.operands;
         const Real left = get(operands.from[0]) - get(operands.from[1]) * operands.weights[0];
         put(level.scratch, left * (get(level.rhs) * operands.weights[1] - laplacian(operands.from[2])));
     }
 
+    // Writes a weighted sum of three arrays.
     FN void combine() const {
         const auto& operands = task.operands;
         put(operands.to[0], get(operands.from[0]) * operands.weights[0] + get(operands.from[1]) * operands.weights[1] +
@@ -186,13 +204,14 @@ struct PressureCells : Cursor<false> {
 
     FN void clear_pressure() const { put(level.pressure, Real(0.0F)); }
 
+    // Subtracts the pressure gradient from the velocity in `to`. Each cell updates its lower faces.
     FN void subtract_gradient() const {
         const Real centre = get(level.pressure);
         MOTE_UNROLL
         for (int axis = 0; axis < Dimensions; ++axis) {
             float* const velocity = task.operands.to[axis];
             put(velocity, get(velocity) - conductance(2 * axis) * (centre - neighbour(level.pressure, axis, 0)));
-            // An open side's upper faces are no cell's lower ones.
+            // The last cell also updates its upper face if that is an open side, beyond which the pressure is zero.
             if (task.sides[2 * axis + 1] == SIDE_OPEN && any_lane(at_end(axis))) {
                 float* const upper = velocity + level.stride[axis];
                 put(upper, select(at_end(axis), get(upper) + conductance(2 * axis + 1) * centre, get(upper)));
@@ -200,8 +219,8 @@ struct PressureCells : Cursor<false> {
         }
     }
 
-    // The wave equation, with the pressure as the load on the surface, viscous damping, and gusts as white noise.
-    // It reads this height and the last, and writes the next.
+    // Advances the surface by one substep of the wave equation, with the pressure as a load, viscous damping, and white
+    // noise for gusts. Reads the current and previous heights from `from`, and writes the next to `to[0]`.
     FN void step_waves() const {
         const auto& [stiffness, head_per_pressure, retention, gust] = task.operands.weights;
         const float* height = task.operands.from[0];
@@ -216,7 +235,7 @@ struct PressureCells : Cursor<false> {
         put(task.operands.to[0], select(conductance(INVERSE_DIAGONAL) > 0.0F, next, Real(0.0F)));
     }
 
-    // The normal's x and y, from 0 to 65535 about 32768.
+    // Packs the x and y of the surface's normal into 16 bits each, with zero at 32768. `weights[0]` scales the slopes.
     FN void make_normals() const {
         const float* height = task.operands.from[0];
         Real slope[2];

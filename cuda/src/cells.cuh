@@ -1,4 +1,4 @@
-// The fluid's formulas, with a thread for each cell.
+// Compiles the fluid's kernels for CUDA. Each thread handles one cell, so the vector loads and stores are scalar.
 #pragma once
 
 #include "enqueue.cuh"
@@ -31,7 +31,7 @@ MOTE_PORTABLE MOTE_INLINE uint cell_count(const FluidLevel& level) {
     return static_cast<uint>(level.cells[0] * level.cells[1] * level.cells[2]);
 }
 
-/// Cells are numbered with x fastest.
+/// Runs a kernel on one cell. Cells are numbered with x varying fastest.
 template <FluidKernel Kernel, int Dimensions>
 FN auto run_cell(const FluidTask& task, uint cell) {
     const auto columns = static_cast<uint>(task.level.cells[0]);

@@ -1,4 +1,4 @@
-// The fluid's kernels that pass once over its cells.
+// Launches the fluid's step kernels, each of which visits every cell once, with one thread per cell.
 #include "cells.cuh"
 
 namespace mote::cuda {
@@ -14,7 +14,7 @@ __global__ void __launch_bounds__(block_threads, 1) over_cells(const __grid_cons
     }
 }
 
-// Only a 2D fluid has a surface.
+// Only a 2D fluid has a surface, so the surface's kernels are not compiled for 3D.
 template <FluidKernel Kernel>
 auto kernel_for(int dimensions) {
     constexpr bool surface_only = Kernel == FluidKernel::step_waves || Kernel == FluidKernel::make_normals;

@@ -1,3 +1,4 @@
+// The CUDA implementation of FluidKernels, which enqueues the launches of fluid.cu and projection.cu.
 #include "fluid_kernels.hpp"
 
 #include "launch.hpp"
@@ -38,7 +39,7 @@ public:
 private:
     const Queue& queue_;
     uint multiprocessors_;
-    std::unique_ptr<Block> norms_;
+    std::unique_ptr<Block> norms_;  // The projection's per-block maxima.
 };
 
 }  // namespace

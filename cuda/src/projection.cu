@@ -1,5 +1,5 @@
-// The fluid's work that has many short passes: the projection, and filling the edges. Each is one cooperative launch,
-// whose blocks wait for each other between passes.
+// The parts of the fluid that consist of many short kernels: the projection, and the filling of ghost cells. Each part
+// is one cooperative launch, with a barrier between one kernel and the next.
 #include <cooperative_groups.h>
 
 #include <algorithm>
@@ -17,12 +17,13 @@ using records::FluidTask;
 using records::Peaks;
 using records::ProjectionTask;
 
-// Few, large blocks make the barrier between them cheap.
+// The threads in each block. A few large blocks make the grid-wide barrier cheap.
 constexpr uint grid_threads = 512;
-// One block passes over a level of this many cells in about the time that a barrier of all blocks takes.
+// One block can sweep a level of this many cells in about the time that a grid-wide barrier takes.
 constexpr uint max_single_block_cells = 4096;
 
-// Runs passes for Projection. The coarse levels are left to the first block, which needs only its own barrier.
+// The `Grid` of Projection on CUDA. The first block runs the coarse levels by itself, and so needs only its own barrier
+// for them.
 template <int Dimensions>
 class CooperativeGrid {
 public:
@@ -69,7 +70,7 @@ public:
         }
     }
 
-    // The first block must not overwrite the cell before all have read it.
+    // The second barrier stops the first block from overwriting the cell before every block has read it.
     __device__ __forceinline__ float value_at(const float* cell) {
         wait_for_first_block();
         const float value = *cell;
@@ -87,7 +88,7 @@ private:
         gridDim.x == 1 ? __syncthreads() : cooperative_groups::this_grid().sync();
     }
 
-    // Waits for what the first block has done alone.
+    // Makes every block wait for any kernels that the first block has run by itself.
     __device__ __forceinline__ void wait_for_first_block() {
         if (first_block_ahead_) {
             synchronize();
@@ -100,8 +101,9 @@ private:
         return {cuda::largest_in_warp(norms.error), cuda::largest_in_warp(norms.scale)};
     }
 
-    // Each block writes its own, and then every warp reads them all. Two sets take turns, since a block may be writing
-    // the next while another still reads the last.
+    // Returns the maximum over all threads to every thread. Each block writes its own maximum, and then every warp
+    // reads them all. Successive calls alternate between two sets of results, because one block may write the next set
+    // while another is still reading this one.
     __device__ __forceinline__ Peaks reduce_grid(Peaks own) {
         constexpr uint warps = grid_threads / warp_threads;
         __shared__ Peaks warp_norms[warps];
@@ -127,9 +129,9 @@ private:
         return reduce_warp(own);
     }
 
-    Peaks* block_norms_;
+    Peaks* block_norms_;  // Two sets, each with one entry per block.
     bool second_set_ = false;
-    bool first_block_ahead_ = false;
+    bool first_block_ahead_ = false;  // Whether the first block has worked by itself since the last grid-wide barrier.
 };
 
 template <int Dimensions>
@@ -145,7 +147,7 @@ __global__ void __launch_bounds__(grid_threads, 1)
     CooperativeGrid<Dimensions>(nullptr).fill_ghosts(kernel, task);
 }
 
-// Every multiprocessor can hold one block, so that many can wait for each other.
+// The blocks of a cooperative launch must all be resident at once, so there is at most one per multiprocessor.
 LaunchShape cooperative_shape(uint threads, uint multiprocessors) {
     return {std::min((threads + grid_threads - 1) / grid_threads, multiprocessors), 0, grid_threads, true};
 }

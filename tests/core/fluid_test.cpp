@@ -1,4 +1,5 @@
-// Long runs of the fluid, its solver's rate, and what it refuses.
+// Tests of the fluid on the CPU: accuracy and stability over long runs, the rate of convergence, determinism, and
+// errors. tests/conformance/fluid_test.cpp has the tests that run on every backend.
 #include "support/fluid.hpp"
 #include "base/machine.hpp"
 
@@ -13,6 +14,7 @@
 namespace mote::test {
 namespace {
 
+// Compares the x velocity on the vertical centre line with Ghia et al.'s table, at a Reynolds number of 100.
 TEST(Fluid, LidDrivenCavityMatchesGhia) {
     System system(load_effect(MOTE_SOURCE_DIR "/tests/data/cavity.toml"));
     system.seek(20);
@@ -58,7 +60,7 @@ TEST(Fluid, TracersStayEvenlySpreadForAMinute) {
                 const int index = bin.x + side * bin.y + (depth == 0 ? 0 : side * side * bin.z);
                 ++bins.at(static_cast<std::size_t>(index));
             }
-            // Chi-squared over its degrees of freedom is 1 +- 0.05 for points that are scattered at random.
+            // For uniformly random points, chi-squared divided by its 728 degrees of freedom is 1 +- 0.05.
             constexpr double expected_per_bin = 40'000.0 / 729;
             const double chi_squared = std::accumulate(bins.begin(), bins.end(), 0.0, [&](double sum, double n) {
                 return sum + (n - expected_per_bin) * (n - expected_per_bin) / expected_per_bin;
@@ -94,7 +96,7 @@ TEST(Fluid, ViolentStirringNeverBlowsUp) {
                 system.step();
             }
             const FluidGrid grid = system.read_fluid();
-            // No velocity is let past the box's width in a step, before projection.
+            // Before each projection, speeds are clamped to the box's width per step, which is 2 * 60 units/s.
             EXPECT_LT(std::max(max_abs(grid.velocity[0]), max_abs(grid.velocity[1])), 20 * 2 * 60) << size << kind;
             EXPECT_LE(max_abs(grid.density), 1.001e9);
             EXPECT_LT(max_abs(grid.height), 1e9);
@@ -125,7 +127,8 @@ TEST(Fluid, EachCycleCutsTheResidualFivefold) {
             const std::vector<float> residuals = system.simulation().fluid()->residuals();
             ASSERT_GE(residuals.size(), 3);
             EXPECT_LT(residuals.back(), residuals.front() / 1000) << resolution << " " << depth << boundaries;
-            // The first correction leaves a spike at an obstacle's rim, which on a fine grid is the largest residual.
+            // With an obstacle, skip the first cycle. It leaves a spike at the obstacle's rim, which on a fine grid is
+            // the largest residual.
             for (std::size_t i = system.effect().colliders.empty() ? 1 : 2; i < residuals.size(); ++i) {
                 EXPECT_LT(residuals[i], residuals[i - 1] / 5) << resolution << " " << depth << boundaries;
             }

@@ -1,4 +1,4 @@
-// The fluid's kernels on the CPU: bands of rows go to the threads, and runs of cells to the vectors.
+// Runs the fluid's kernels on the CPU. Each thread takes bands of rows, and each vector consecutive cells of a row.
 #include <algorithm>
 
 #include "backend_cpu/factories.hpp"
@@ -18,7 +18,7 @@ HWY_BEFORE_NAMESPACE();
 namespace mote::HWY_NAMESPACE {
 namespace {
 
-/// Half as many values, each twice.
+/// Loads `lanes / 2` values, and puts each in two adjacent lanes.
 FN Real load_doubled(const float* reals) {
     const auto values = hn::LoadU(RealTag(), reals);
     const auto lower = hn::IndicesFromVec(RealTag(), hn::ShiftRight<1>(hn::Iota(IntTag(), 0)));
@@ -26,6 +26,7 @@ FN Real load_doubled(const float* reals) {
     return {hn::TableLookupLanes(values, lower), hn::TableLookupLanes(values, upper)};
 }
 
+/// Loads `2 * lanes` values, and separates those at even indices from those at odd ones.
 FN void load_pairs(const float* reals, Real& even, Real& odd) {
     hn::LoadInterleaved2(RealTag(), reals, even.low, odd.low);
     hn::LoadInterleaved2(RealTag(), reals + lanes, even.high, odd.high);
@@ -39,7 +40,7 @@ FN void load_pairs(const float* reals, Real& even, Real& odd) {
 
 FN float largest_lane(const Real& x) { return hn::GetLane(hn::MaxOfLanes(RealTag(), hn::Max(x.low, x.high))); }
 
-// The task is a copy, which the compiler knows that no store changes.
+// Runs a kernel over a range of rows. The task is passed by value, so the compiler knows that no store changes it.
 template <FluidKernel Kernel, int Dimensions>
 HWY_NOINLINE Peaks run_band(const FluidTask task, int first_row,
                             int end_row) {  // NOLINT(performance-unnecessary-value-param)
@@ -104,7 +105,7 @@ public:
         scalar::Projection(*this, task, projection).run();
     }
 
-    // These four are what a Projection asks of its grid.
+    // This function, fill_ghosts, value_at and writes_report are the `Grid` interface of Projection.
     template <FluidKernel Kernel>
     Peaks run(const records::FluidTask& task) {
         return run_cells(Kernel, task);
@@ -140,7 +141,8 @@ private:
         all = {std::max(all.error, found.error), std::max(all.scale, found.scale)};
     }
 
-    // A band is long enough to pay for a thread, and there are a few for each so that they finish together.
+    // Splits the rows into bands and calls work(first_row, end_row, worker) on each, in parallel. A band is large
+    // enough to be worth a thread, and there are up to four for each thread so that the threads finish together.
     template <class Work>
     void for_each_band(int rows, int row_cost, const Work& work) {
         constexpr std::int64_t min_band_cost = 12'000;
@@ -156,7 +158,7 @@ private:
     }
 
     Workers workers_;
-    std::vector<Peaks> norms_;
+    std::vector<Peaks> norms_;  // One for each worker.
 };
 
 }  // namespace

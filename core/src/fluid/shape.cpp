@@ -11,6 +11,7 @@ namespace {
 
 using namespace records;  // NOLINT(google-build-using-namespace)
 
+// Returns the next multigrid level, which has half as many cells on each axis, rounded up.
 FluidLevel coarser(const FluidLevel& fine, int dimensions) {
     FluidLevel level =
         level_of({(fine.cells[0] + 1) / 2, (fine.cells[1] + 1) / 2, (fine.cells[2] + 1) / 2}, dimensions);
@@ -21,6 +22,7 @@ FluidLevel coarser(const FluidLevel& fine, int dimensions) {
     return level;
 }
 
+// Returns the offset of an array's first interior cell from its lowest ghost cell.
 std::size_t origin_words_of(const FluidLevel& level) {
     return 1 + static_cast<std::size_t>(level.stride[1]) + static_cast<std::size_t>(level.stride[2]);
 }
@@ -48,8 +50,10 @@ FluidShape::FluidShape(const Plan& plan)
 }
 
 FluidArrays::FluidArrays(const FluidShape& shape, float* memory) {
-    // A vector may hang over either end of an array. The gap is an odd number of cache lines, to stagger the arrays.
+    // A vector load or store may run past either end of an array, so the arrays have gaps between them. A gap is an odd
+    // number of cache lines, which staggers the arrays over the cache's sets.
     constexpr std::size_t gap = 144;
+    // Reserves `count` words, and returns the address of word `origin` among them, at a multiple of 16 words.
     const auto allocate = [&](std::size_t count, std::size_t origin = 0) {
         const std::size_t at = (words + gap + origin + 15) / 16 * 16;
         words = at - origin + count;
@@ -91,6 +95,7 @@ FluidArrays::FluidArrays(const FluidShape& shape, float* memory) {
     looks = shape.colors ? allocate_grid(levels[0]) : nullptr;
     nodes = allocate(4 * array_words, 4 * origin_words);
     report = allocate(word_count<ProjectionReport>);
+    // There is room for the most sources that an effect may have, and for as many stirs.
     sources = allocate(2 * mote::limits::fluid_sources * word_count<SourceRecord>);
     colliders = allocate(collider_padding_words + shape.obstacles * COLLIDER_WORDS);
     assets = allocate(shape.asset_words);

@@ -16,7 +16,7 @@ using namespace records;  // NOLINT(google-build-using-namespace)
 
 constexpr double gravity = 9.81;
 
-// The physics' own, since the library's differs between platforms.
+// Returns exp(-amount). It uses the physics' own exponential, because std::exp differs between platforms.
 float decay(double amount) { return scalar::exponential(-narrow(amount)); }
 
 void copy_vector(const dvec3& v, float (&to)[3]) {
@@ -69,6 +69,7 @@ FluidNodes FluidSolver::nodes() const {
             arrays_.array_words};
 }
 
+// Runs a kernel on the finest level. Its other operands are whatever `task_` already holds.
 void FluidSolver::launch(FluidKernel kernel, const Fields& from, const Fields& to) {
     task_.level = arrays_.levels[0];
     std::ranges::copy(from, task_.operands.from);
@@ -83,9 +84,9 @@ void FluidSolver::fill_ghosts(FluidKernel kernel, const Fields& fields, int coun
     task_.operands.field_count = saved_count;
 }
 
-// With no way out, nothing can come in through a wall.
 void FluidSolver::set_boundary_conditions(const Fluid& fluid, const FluidFrame& frame, const Evaluator& value) {
     const std::size_t sides = 2 * static_cast<std::size_t>(shape.dimensions);
+    // Fluid may flow in through a wall only if it can leave through an open side.
     const bool has_open_side = std::ranges::count(std::span(fluid.sides).first(sides), Side::open) != 0;
     for (std::size_t side = 0; side < sides; ++side) {
         task_.sides[side] = static_cast<int>(fluid.sides.at(side));
@@ -97,6 +98,8 @@ void FluidSolver::set_boundary_conditions(const Fluid& fluid, const FluidFrame& 
     }
 }
 
+// Packs the obstacles as they are at the end of the step. Marks the solid cells and rebuilds the conductances only if
+// the obstacles or the box have changed, or the solver was reconfigured.
 void FluidSolver::update_obstacles(const Plan& plan, Inputs& inputs) {
     const dvec3 previous = FluidFrame(*plan.effect.fluid, inputs.at(plan, 0)).world.position;
     const FluidFrame frame(*plan.effect.fluid, inputs.at(plan, 1));
@@ -123,11 +126,12 @@ void FluidSolver::update_obstacles(const Plan& plan, Inputs& inputs) {
     }
 }
 
+// Converts the effect's sources and the queued stirs to the grid's units, and uploads them.
 void FluidSolver::gather_sources(const Plan& plan, const FluidFrame& frame, const Moment& moment) {
     const Fluid& fluid = *plan.effect.fluid;
     sources_.clear();
     const auto add = [&](const Stir& stir) -> SourceRecord& {
-        // One that is smaller than a cell could miss them all.
+        // The radius is at least one cell, since a smaller source could miss every sample.
         SourceRecord& record =
             sources_.emplace_back(SourceRecord{.radius = narrow(std::max(stir.radius / frame.cell, 1.0))});
         copy_vector(frame.point(to_glm(stir.position)) - 0.5, record.position);
@@ -150,7 +154,7 @@ void FluidSolver::gather_sources(const Plan& plan, const FluidFrame& frame, cons
         if (ease == 0) {
             continue;
         }
-        // One that sets nothing else holds the fluid still.
+        // A source that sets nothing at all drives the velocity to zero.
         const bool sets_velocity = source.velocity != Vector{} || is_set(source.swirl) || is_set(source.turbulence) ||
                                    (!source.density && !source.temperature);
         SourceRecord& record =
@@ -160,7 +164,7 @@ void FluidSolver::gather_sources(const Plan& plan, const FluidFrame& frame, cons
         record.swirl = narrow(value(source.swirl) * step_seconds_ / frame.cell);
         record.turbulence = narrow(value(source.turbulence) * step_seconds_ / frame.cell);
         record.flicker = narrow(source.flicker);
-        // The noise goes round a wide circle, a few of its cells a second.
+        // The noise is animated by moving its offset round a wide circle, at a few noise cells a second.
         const uint key = scalar::identity_key(static_cast<uint>(i), static_cast<uint>(plan.effect.seed), 0, 0);
         const float turns = narrow(std::fmod(moment.elapsed / 400, 1.0));
         record.phase = {200 * scalar::cos_turns(turns), 200 * scalar::sin_turns(turns),
@@ -174,6 +178,7 @@ void FluidSolver::gather_sources(const Plan& plan, const FluidFrame& frame, cons
     }
 }
 
+// Sets the step's decay factors, and computes buoyancy and vorticity confinement. correct_advection applies them.
 void FluidSolver::compute_forces(const Fluid& fluid, const FluidFrame& frame, const Evaluator& value) {
     const dvec3 up =
         glm::conjugate(frame.world.rotation) * dvec3(0, 1, 0) * (step_seconds_ * step_seconds_ / frame.cell);
@@ -193,8 +198,9 @@ void FluidSolver::compute_forces(const Fluid& fluid, const FluidFrame& frame, co
     }
 }
 
-// Meyer, Balsara and Aslam's Runge-Kutta-Legendre method: s stages are stable over s (s + 1) / 2 explicit steps.
-// `amount` is in cells squared. Beyond the box's width squared, more would change nothing.
+// Applies viscosity by Meyer, Balsara and Aslam's Runge-Kutta-Legendre method, in which s stages are stable over s (s +
+// 1) / 2 explicit steps. `amount` is the viscosity times the step, in cells squared. It is capped at the square of the
+// box's longest side, beyond which more would change nothing.
 void FluidSolver::diffuse(double amount) {
     const double bounded = std::min(amount, double{task_.max_speed} * task_.max_speed);
     const double explicit_steps = bounded * 2 * shape.dimensions / 0.8;
@@ -232,6 +238,7 @@ void FluidSolver::project() {
     kernels_->project(task, projection);
 }
 
+// Advances the surface's waves, in enough substeps that a wave crosses at most `stable_cells` cells in each.
 void FluidSolver::step_surface(const Plan& plan, const FluidFrame& frame, const Moment& moment, std::int64_t step) {
     const FluidSurface& surface = plan.effect.fluid->surface;
     constexpr double stable_cells = 0.62;
@@ -253,6 +260,7 @@ void FluidSolver::step_surface(const Plan& plan, const FluidFrame& frame, const 
     }
 }
 
+// Writes what particles and the renderer read: the velocity nodes, the surface's normals, and the looks.
 void FluidSolver::update_outputs(const Plan& plan, const FluidFrame& frame, const Evaluator& value) {
     const Fluid& fluid = *plan.effect.fluid;
     launch(FluidKernel::make_nodes, arrays_.fields, {arrays_.nodes});
@@ -267,6 +275,7 @@ void FluidSolver::update_outputs(const Plan& plan, const FluidFrame& frame, cons
         float* depth = arrays_.fields[DENSITY];
         const bool shadows =
             std::ranges::any_of(plan.effect.emitters, [](const Emitter& e) { return e.shadow_color != Color{}; });
+        // Sum the density towards the light, in rounds that alternate between two scratch arrays.
         for (int reach = 1; shadows && reach < std::ranges::max(shape.cells); reach *= 4) {
             for (int i = 0; i < 9; ++i) {
                 const int taps = i / 3 + 1;
@@ -291,6 +300,7 @@ void FluidSolver::run(const Plan& plan, Inputs& inputs) {
     const Fluid& fluid = *plan.effect.fluid;
     step_seconds_ = 1 / plan.effect.step_rate;
     const FluidFrame frame(fluid, inputs.at(plan, 0.5));
+    // Bring the boundary conditions, the obstacles and the conductances up to date.
     set_boundary_conditions(fluid, frame, inputs.at(plan, 0.5).value);
     if (!configured_ && shape.asset_words != 0) {
         memory_->write(arrays_.assets, std::as_bytes(std::span(plan.assets)));
@@ -305,6 +315,7 @@ void FluidSolver::run(const Plan& plan, Inputs& inputs) {
     }
     const Moment middle = inputs.at(plan, 0.5);
     if (inputs.ticks != 0) {
+        // Take one step: forces, MacCormack advection, viscosity, projection, and then the surface.
         gather_sources(plan, frame, middle);
         task_.operands.field_count = field_count();
         compute_forces(fluid, frame, middle.value);
@@ -312,6 +323,7 @@ void FluidSolver::run(const Plan& plan, Inputs& inputs) {
         launch(FluidKernel::advect, arrays_.fields, arrays_.predicted);
         fill_ghosts(FluidKernel::fill_ghosts, arrays_.predicted, field_count(), true);
         launch(FluidKernel::correct_advection, arrays_.fields, arrays_.predicted);
+        // The corrector has written the new fields over the limits.
         std::swap_ranges(arrays_.fields.begin(), arrays_.fields.begin() + field_count(), arrays_.limits.begin());
         fill_ghosts(FluidKernel::fill_ghosts, arrays_.fields, field_count(), true);
         diffuse(middle.value(fluid.viscosity) * step_seconds_ / (frame.cell * frame.cell));

@@ -1,4 +1,4 @@
-// A running fluid: which kernels run, in what order, with what numbers.
+// The host's side of the fluid simulation, which chooses the kernels of each step and their arguments.
 #pragma once
 
 #include "device/backend.hpp"
@@ -6,21 +6,24 @@
 
 namespace mote {
 
+/// Owns one fluid's state in a backend's memory, and advances it. docs/fluids.md describes the method.
 class FluidSolver {
 public:
-    /// At rest. Throws OutOfMemory.
+    /// Creates a fluid at rest. Throws OutOfMemory.
     FluidSolver(const Plan& plan, Backend& backend);
 
-    /// After an edit that kept its shape.
+    /// Call this after an edit that kept the FluidShape. The next run() sets up the sides and obstacles again.
     void reconfigure() { configured_ = false; }
+    /// Returns the fluid to rest, and discards any queued stirs.
     void reset();
-    /// For the next step. Throws InputError.
+    /// Queues a stir for the next step. Throws InputError if the stir is invalid or the queue is full.
     void stir(const Stir& stir);
-    /// Runs a pass, which may take no time, and brings what particles read up to date.
+    /// Advances the fluid by one step, unless the pass covers no ticks, and brings what particles read up to date.
     void run(const Plan& plan, Inputs& inputs);
 
+    /// Copies the state to the host, in the effect's units.
     [[nodiscard]] FluidGrid read(const Plan& plan) const;
-    /// Throws InputError.
+    /// Replaces each field for which the grid has samples. An invalid grid throws InputError and changes nothing.
     void load(const Plan& plan, const FluidGrid& grid);
 
     /// A field that GL can upload as a texture.
@@ -29,11 +32,12 @@ public:
         std::vector<std::uint32_t> words;  ///< Kept from call to call, to save allocations.
         std::size_t row_words = 0;         ///< The distance from one row to the next.
     };
-    /// Fetches a surface's normals, packed as make_normals packs them. They stay on the device if they can.
+    /// Fetches the surface's normals, in the format of the make_normals kernel. They stay on the device if they can.
     void fetch_normals(GlField& field) const;
 
+    /// Returns the arrays that particles sample, which lie in the backend's memory.
     [[nodiscard]] records::FluidNodes nodes() const;
-    /// The largest residual before each cycle of the last step, and after its last.
+    /// Returns the largest residual before each multigrid cycle of the latest step, and after its final cycle.
     [[nodiscard]] std::vector<float> residuals() const;
 
     const FluidShape shape;
@@ -62,16 +66,15 @@ private:
     std::unique_ptr<FluidKernels> kernels_;
     FluidArrays arrays_;
     records::FluidTask task_{};
-    double step_seconds_ = 0;  // of a step
-    bool configured_ = false;
-    bool carries_scalars_ = false;
+    double step_seconds_ = 0;
+    bool configured_ = false;       // Whether the conductances and ghost cells match the current effect.
+    bool carries_scalars_ = false;  // Density and heat are not advected until something has set them.
 
-    std::vector<Stir> stirs_;
+    std::vector<Stir> stirs_;  // Queued for the next step.
     std::vector<records::SourceRecord> sources_;
-    std::vector<std::uint32_t> colliders_;
-    std::vector<std::uint32_t>
-        marked_colliders_;  // the colliders and the box's place, when the obstacles were last marked
-    mutable std::vector<float> staging_;
+    std::vector<std::uint32_t> colliders_;         // The packed obstacles, followed by the box's placement.
+    std::vector<std::uint32_t> marked_colliders_;  // What `colliders_` held when the obstacles were last marked.
+    mutable std::vector<float> staging_;           // The host's copy of one array.
 };
 
 }  // namespace mote

@@ -1,4 +1,4 @@
-// A fluid's arrays to and from the public FluidGrid, and that to a file.
+// Converts between a fluid's arrays and the public FluidGrid, and saves a FluidGrid as an NPY file.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,9 +11,10 @@
 namespace mote {
 namespace {
 
+// An `axis` argument names the axis whose faces hold the samples, or is `centres` for samples at the cells' centres.
 constexpr int centres = -1;
 
-// Samples lie at the centres, or on the faces across an axis.
+// Returns the number of samples along each axis. Faces number one more than cells along their own axis.
 std::array<std::size_t, 3> extent_of(const std::array<int, 3>& cells, int axis) {
     const auto along = [&](int i) {
         return static_cast<std::size_t>(cells.at(static_cast<std::size_t>(i))) + (i == axis ? 1 : 0);
@@ -26,6 +27,7 @@ std::size_t sample_count(const std::array<int, 3>& cells, int axis) {
     return columns * rows * layers;
 }
 
+// Reverses the packing of the make_normals kernel.
 std::array<float, 3> unpack_normal(std::uint32_t word) {
     const float x = (static_cast<float>(word & 0xffffU) - 32768) / 32767;
     const float y = (static_cast<float>(word >> 16U) - 32768) / 32767;
@@ -34,7 +36,7 @@ std::array<float, 3> unpack_normal(std::uint32_t word) {
 
 }  // namespace
 
-// Copies an array to the host, and calls visit(index, word) for each sample in it.
+// Copies an array into `staging_`, and calls visit(index, word) for each sample there. The visitor may change the word.
 template <class Visit>
 void FluidSolver::visit_array(const float* array, int axis, Visit visit) const {
     staging_.resize(arrays_.array_words);
@@ -106,6 +108,7 @@ void FluidSolver::load(const Plan& plan, const FluidGrid& grid) {
         throw InputError(fmt::format("the grid is {} x {} x {}, and the fluid {} x {} x {}", grid.cells[0],
                                      grid.cells[1], grid.cells[2], shape.cells[0], shape.cells[1], shape.cells[2]));
     }
+    // One array to upload. The stored value is (value - offset) / scale.
     struct FieldUpload {
         std::string_view name;
         const std::vector<float>& values;
@@ -124,6 +127,7 @@ void FluidSolver::load(const Plan& plan, const FluidGrid& grid) {
          {"pressure", grid.pressure, arrays_.levels[0].pressure, centres, speed * speed, 0},
          {"height", grid.height, arrays_.heights[0], centres, 1, 0},
          {"height", grid.height, arrays_.heights[1], centres, 1, 0}}};
+    // Validate every array before writing any, so that an error leaves the fluid unchanged.
     for (const FieldUpload& upload : uploads) {
         if (!upload.values.empty() && upload.values.size() != sample_count(shape.cells, upload.axis)) {
             throw InputError(fmt::format("the grid's {} has {} samples, and needs {} or none", upload.name,
@@ -167,6 +171,7 @@ void save_grid(const FluidGrid& grid, const std::filesystem::path& path) {
     std::vector<float> line;
     for (std::size_t i = 0; i < count; ++i) {
         const std::size_t row = i / columns;
+        // Find the cell's lower face in each velocity array, and the stride from there to its upper face.
         const std::array<std::size_t, 3> lower{i + row, i + row / rows * columns, i};
         const std::array<std::size_t, 3> step{1, columns, columns * rows};
         double outflow = 0;

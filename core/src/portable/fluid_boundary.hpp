@@ -1,5 +1,5 @@
-// The fluid's boundary conditions, as the values of its ghost cells. Filling one axis after another, ghosts
-// included, fills the corners too.
+// Applies the fluid's boundary conditions by filling its ghost cells. The axes are filled one after another, and each
+// includes the ghost cells of the others, which fills the box's edges and corners too.
 #pragma once
 
 #include "portable/fluid_task.hpp"
@@ -7,15 +7,16 @@
 
 namespace mote::scalar {
 
-/// The two axes that span the sides being filled, and the line of cells from one side to the other.
+/// The two opposite sides of the box that are normal to `axis`. Each column and row of a side, ghost cells included,
+/// identifies one line of cells that runs across to the other side.
 struct SidePair {
     int axis;
     int columns;
     int rows;
     std::ptrdiff_t column_stride;
     std::ptrdiff_t row_stride;
-    std::ptrdiff_t step;
-    std::ptrdiff_t end;  // the ghost after the last cell
+    std::ptrdiff_t step;  // The stride along a line.
+    std::ptrdiff_t end;   // The offset from a line's first cell to the ghost cell after its last.
 
     MOTE_PORTABLE MOTE_INLINE SidePair(const FluidTask& task, int normal_axis)
         : axis(normal_axis),
@@ -28,12 +29,14 @@ struct SidePair {
 
     [[nodiscard]] MOTE_PORTABLE MOTE_INLINE int lines() const { return columns * rows; }
 
+    /// Returns the offset of a line's first cell.
     [[nodiscard]] MOTE_PORTABLE MOTE_INLINE std::ptrdiff_t start(int column, int row) const {
         return (column - 1) * column_stride + (row - 1) * row_stride;
     }
 };
 
-/// One field's ghosts, or its faces on the sides, for the lines from `first` up to `last` of a row.
+/// Fills one field's ghost cells at both ends of the lines from `first_column` up to `end_column` of a row. For the
+/// velocity component that is normal to the sides, it sets the faces on the sides instead.
 MOTE_PORTABLE MOTE_INLINE void fill_ghosts(const FluidTask& task, const SidePair& sides, int field, int first_column,
                                            int end_column, int row) {
     const std::ptrdiff_t step = sides.step;
@@ -48,8 +51,9 @@ MOTE_PORTABLE MOTE_INLINE void fill_ghosts(const FluidTask& task, const SidePair
         const std::ptrdiff_t to = side == 1 ? end : is_normal ? 0 : -step;
         const std::ptrdiff_t from =
             kind == SIDE_PERIODIC ? (side == 1 ? 0 : end - step) : to + (side == 1 ? -step : step);
-        // A wall sets the velocity through it, and holds the mean of the two along it unless it slips. What comes in
-        // at an open side is clean, and pays for its speed, as by Bernoulli's law.
+        // A wall fixes the normal velocity. A no-slip wall also mirrors the tangential velocity, so that its mean
+        // across the wall is the wall's own. Fluid that enters at an open side has no density or heat, and its speed is
+        // reduced in imitation of Bernoulli's law. In all other cases the value is copied.
         const bool fixed = kind < SIDE_OPEN ? is_normal : kind == SIDE_OPEN && field >= DENSITY;
         const bool mirrored = kind == SIDE_WALL && field < DENSITY;
         const float scale = fixed ? 0.0F : mirrored ? -1.0F : 1.0F;
@@ -63,7 +67,8 @@ MOTE_PORTABLE MOTE_INLINE void fill_ghosts(const FluidTask& task, const SidePair
     }
 }
 
-/// A ghost node continues its neighbour's flow, so the velocity through the side is its face's.
+/// Fills the ghost nodes in `to[0]` at both ends of one line, and copies the looks in `to[1]` if there are any. A ghost
+/// node extrapolates its neighbour's flow, so that the interpolated velocity through the side equals the face's.
 MOTE_PORTABLE MOTE_INLINE void fill_node_ghosts(const FluidTask& task, const SidePair& sides, int column, int row) {
     const bool periodic = task.sides[2 * sides.axis] == SIDE_PERIODIC;
     for (int side = 0; side < 2; ++side) {
@@ -87,7 +92,7 @@ MOTE_PORTABLE MOTE_INLINE void fill_node_ghosts(const FluidTask& task, const Sid
     }
 }
 
-/// Either of those, for all the fields in use.
+/// Runs fill_node_ghosts, or fill_ghosts for every field in use, on some of the lines of one row.
 MOTE_PORTABLE MOTE_INLINE void fill_lines(FluidKernel kernel, const FluidTask& task, const SidePair& sides,
                                           int first_column, int end_column, int row) {
     for (int column = first_column; column < end_column && kernel == FluidKernel::fill_node_ghosts; ++column) {

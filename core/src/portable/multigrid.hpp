@@ -1,4 +1,5 @@
-// Solves for the pressure that cancels the divergence in the finest level's source. This is C++17, for nvcc.
+// The multigrid solver for the pressure's Poisson equation, whose right-hand side is the finest level's `rhs`. This
+// header is C++17, for nvcc.
 #pragma once
 
 #include "portable/fluid_task.hpp"
@@ -8,23 +9,24 @@
 
 namespace mote::scalar {
 
-/// Which kernels run, and with what numbers. `Grid` runs each one over the cells of its task's level, and finishes it
-/// before the next:
+/// Chooses the kernels of a multigrid cycle and their arguments. `Grid` runs each kernel over the cells of its task's
+/// level, and finishes one kernel before it starts the next. It must provide:
 ///   Peaks run<FluidKernel>(const FluidTask&)
-///   float value_at(const float*)    reads a cell that a kernel has written
+///   float value_at(const float*)    Reads a cell that a kernel has written.
 template <class Grid>
 class Multigrid {
 public:
     FN Multigrid(Grid& grid, const FluidTask& task, const ProjectionTask& projection)
         : grid_(grid), task_(task), levels_(projection.levels), coarsest_(projection.level_count - 1) {}
 
-    /// Leaves the residual where cycle() reads it.
+    /// Computes the finest level's residual, which cycle() needs, and returns the largest residual and pressure.
     FN Peaks residual() { return run<FluidKernel::find_residual>(0, 0, {}); }
 
-    /// A sawtooth cycle: the residual goes straight down, and each level is smoothed on the way up.
+    /// Runs a sawtooth cycle, which is a V-cycle without pre-smoothing: the residual is restricted straight down to the
+    /// coarsest level, and each level is smoothed on the way back up.
     FN void cycle() {
         restrict_scratch();
-        // The last level is one cell, which one sweep solves whatever it held.
+        // The coarsest level has one cell, so one sweep solves it from any starting value.
         sweep(coarsest_, levels_[coarsest_].pressure, levels_[coarsest_].pressure, 1);
         NOT_UNROLLED
         for (int level = coarsest_ - 1; level >= 0; --level) {
@@ -32,12 +34,14 @@ public:
         }
     }
 
-    /// A cycle between these two is one step of flexible conjugate gradients, with two arrays of its own. A coarse
-    /// level cannot see a thin obstacle, and this removes the few slow modes that that leaves.
+    /// Saves the pressure. A cycle between this call and end_cg_step() preconditions one step of flexible conjugate
+    /// gradients. Coarse levels cannot resolve a thin obstacle, and these steps remove the few slow modes that result.
     FN void begin_cg_step(float* previous) {
         combine(previous, {levels_[0].pressure, 1}, {levels_[0].pressure, 0}, {levels_[0].pressure, 0});
     }
 
+    /// Makes the cycle's correction conjugate to the previous search direction, and then moves the saved pressure along
+    /// the new direction. Coefficients that are huge or not finite are replaced by safe ones.
     FN void end_cg_step(float* previous, float* direction, bool first) {
         float* const pressure = levels_[0].pressure;
         const float beta =
@@ -53,7 +57,7 @@ public:
         float weight;
     };
 
-    /// A weighted sum of arrays on the finest level.
+    /// Writes a weighted sum of three arrays of the finest level.
     FN void combine(float* to, Term a, Term b, Term c) {
         run<FluidKernel::combine>(0, 0, {{a.array, b.array, c.array}, {to}, {}, {a.weight, b.weight, c.weight}});
     }
@@ -72,11 +76,13 @@ private:
         run<FluidKernel::smooth>(level, level, {{from}, {to}, {}, {weight}});
     }
 
-    // Takes the coarser level's correction, and smooths it. The weights are the inverse roots of Chebyshev's polynomial
-    // over the modes that the next level cannot hold. Four sweeps do what eight red-black half-sweeps would, and need
-    // no colouring, which odd periodic grids do not have.
+    // Prolongs the correction from the next coarser level, and smooths the result. The sweeps' weights are the
+    // reciprocals of the roots of a Chebyshev polynomial over the modes that the coarser level cannot represent. Four
+    // such sweeps do the work of eight red-black half-sweeps, and need no two-colouring, which an odd periodic grid
+    // lacks.
     FN void prolong_and_smooth(int level) {
-        // Coarse levels get more wrong beside an obstacle, or a sliver at the end of an axis as on a grid of 129 cells.
+        // Coarse levels are less accurate beside an obstacle, or when an axis ends in a thin cell as on a grid of 129
+        // cells, so they get more sweeps then.
         const FluidLevel& grid = levels_[level];
         const float min_end_width = min(min(grid.last[0], grid.last[1]), grid.last[task_.dimensions - 1]);
         const bool irregular = task_.collider_count != 0 || min_end_width < grid.width / 2;
@@ -85,7 +91,7 @@ private:
                                       : irregular ? 0.25F
                                                   : 0.5F) /
                                      static_cast<float>(task_.dimensions);
-        // The sweeps go back and forth between two arrays, and the last writes the pressure.
+        // The sweeps alternate between two arrays, in such a way that the final sweep writes `pressure`.
         const auto array = [&](int sweeps_left) { return sweeps_left % 2 == 0 ? grid.pressure : grid.scratch; };
         run<FluidKernel::prolong>(level, level + 1, {{}, {array(sweeps)}, {}, {level == 0 ? 1.0F : 0.0F}});
         NOT_UNROLLED
@@ -98,6 +104,7 @@ private:
         }
     }
 
+    // Restricts the finest level's `scratch` into the `rhs` of every coarser level.
     FN void restrict_scratch() {
         NOT_UNROLLED
         for (int level = 1; level <= coarsest_; ++level) {
@@ -106,7 +113,9 @@ private:
         }
     }
 
-    // Restricting down to one cell is a sum whose order depends on no thread or vector.
+    // Returns the dot product of `field - subtrahend` with the residual of `residual_of`. A null `subtrahend` counts as
+    // zero, and so does the right-hand side unless `with_rhs` is set. The terms are summed by restricting them down to
+    // one cell, so the order of the additions depends on neither threads nor vector width.
     FN float dot_product(float* field, float* subtrahend, float* residual_of, bool with_rhs) {
         run<FluidKernel::find_dot_terms>(0, 0,
                                          {{field, subtrahend != nullptr ? subtrahend : field, residual_of},
@@ -121,7 +130,7 @@ private:
     const FluidTask& task_;
     const FluidLevel* levels_;
     int coarsest_;
-    float curvature_ = 0;  // along the last direction
+    float curvature_ = 0;  // d . (-laplacian d), for the latest search direction d.
 };
 
 }  // namespace mote::scalar

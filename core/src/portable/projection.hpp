@@ -1,5 +1,6 @@
-// Makes the velocity free of divergence, in as many multigrid cycles as that takes. On CUDA every thread of one launch
-// runs this and takes the same decisions, so the host never waits to see a residual. This is C++17, for nvcc.
+// The pressure projection, which makes the velocity divergence-free in as many multigrid cycles as it needs. On CUDA,
+// every thread of one launch runs this code and takes the same decisions, so the host never waits for a residual. This
+// header is C++17, for nvcc.
 #pragma once
 
 #include "portable/multigrid.hpp"
@@ -8,18 +9,19 @@
 
 namespace mote::scalar {
 
-/// `Grid` is as for Multigrid, with these too:
-///   void fill_edges(FluidKernel, const FluidTask&)
-///   bool reports()    whether this is the one thread that writes the report
-/// The task's level is the finest, and its operands are the velocity, both `from` and `to`.
+/// Runs one projection. The task's level must be the finest, and both its `from` and `to` operands must be the
+/// velocity. `Grid` provides what Multigrid needs, and also:
+///   void fill_ghosts(FluidKernel, const FluidTask&)
+///   bool writes_report()    Whether this is the one thread that writes the report.
 template <class Grid>
 class Projection {
 public:
     FN Projection(Grid& grid, const FluidTask& task, const ProjectionTask& projection)
         : grid_(grid), task_(task), projection_(projection), multigrid_(grid, task, projection) {}
 
-    // The last step's pressure is the first guess. On a large grid the pressure's own rounding can exceed the goal, and
-    // then what is left is projected again, with a small pressure of its own.
+    /// Solves for the pressure, starting from the previous step's, and subtracts its gradient. On a large grid the
+    /// pressure's rounding error can exceed the target. The remaining divergence is then projected again with a small
+    /// pressure of its own, which is called a refinement.
     FN void run() {
         float* const pressure = task_.level.pressure;
         float* const applied = projection_.applied_pressure;
@@ -46,13 +48,14 @@ public:
             if (!refines) {
                 break;
             }
+            // Set aside the pressure that has been applied so far, and start the refinement from zero.
             multigrid_.combine(applied, {pressure, 1},
                                {refinements == 0 ? pressure : applied, refinements == 0 ? 0.0F : 1.0F}, {pressure, 0});
             clear_pressure();
-            // The refinement's first residual stands for this last one.
+            // In the report, the refinement's first residual replaces the final residual of this solve.
             --residual_count_;
         }
-        // The pressure of fluid that has no solution must not grow for ever.
+        // Keep only a converged pressure for the next step. If there is no solution, it would grow without bound.
         if (outcome != Outcome::solved) {
             clear_pressure();
         } else if (refinements != 0) {
@@ -64,11 +67,12 @@ public:
     }
 
 private:
-    // What a projection leaves of the largest divergence: a thousandth, with room for rounding.
+    // The share of the largest divergence that may remain: a thousandth, less a margin for rounding.
     static constexpr float tolerance = 8e-4F;
-    // The share of a value that its rounding can leave in a sum over a cell's faces.
+    // The error that rounding can leave in a sum over a cell's faces, relative to the values summed.
     static constexpr float relative_rounding = 7e-7F;
-    static constexpr int max_stalled_cycles = 6;  // that do not halve the residual
+    // A solve gives up after this many cycles in a row fail to halve the best residual.
+    static constexpr int max_stalled_cycles = 6;
 
     enum class Outcome { skipped, solved, rounding_limited, stalled };
 
@@ -82,6 +86,8 @@ private:
         residual_ = error;
     }
 
+    // Runs cycles until the residual meets the target, nears the rounding error, or stops falling. Once a cycle is slow
+    // in a fluid with obstacles, every later cycle is a step of conjugate gradients.
     FN Outcome solve(float target) {
         float best = INFINITY;
         int stalled_cycles = 0;
@@ -92,7 +98,7 @@ private:
             record_residual(error);
             stalled_cycles = error < best / 2 ? 0 : stalled_cycles + 1;
             best = stalled_cycles == 0 ? error : best;
-            // A cycle gains about ten times, so the next would be spent on rounding.
+            // A cycle cuts the residual about tenfold, so stop if the next one would reach the rounding error.
             const float rounding_error = 8 * scale * relative_rounding;
             if (error <= target || (target < rounding_error && error <= 10 * rounding_error)) {
                 return error <= target ? Outcome::solved : Outcome::rounding_limited;
@@ -111,8 +117,8 @@ private:
         }
     }
 
-    // There is no solution while an obstacle squeezes fluid that cannot get out. The search then runs wild, so two
-    // plain cycles start again from nothing.
+    // The fallback for a failed solve. There is no solution while an obstacle squeezes fluid that cannot escape, and
+    // conjugate gradients then diverge, so this restarts from zero pressure and runs two plain cycles.
     FN void solve_approximately() {
         clear_pressure();
         NOT_UNROLLED
@@ -129,7 +135,7 @@ private:
     const FluidTask& task_;
     const ProjectionTask& projection_;
     Multigrid<Grid> multigrid_;
-    float residual_ = 0;  // the latest
+    float residual_ = 0;  // The largest residual at the latest check.
     int residual_count_ = 0;
     int cycles_ = 0;
 };
