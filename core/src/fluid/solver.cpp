@@ -58,7 +58,9 @@ void FluidSolver::stir(const Stir& stir) {
         throw InputError("a stir needs a radius above 0, a strength from 0 to 1, and a density that is not negative");
     }
     if (stirs_.size() == limits::fluid_sources) {
-        throw InputError(fmt::format("a fluid takes at most {} stirs between two steps", limits::fluid_sources));
+        throw InputError(
+            fmt::format("a fluid takes at most {} stirs between two steps; advance the system before adding more",
+                        limits::fluid_sources));
     }
     stirs_.push_back(stir);
 }

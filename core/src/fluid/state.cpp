@@ -105,8 +105,10 @@ FluidGrid FluidSolver::read(const Plan& plan) const {
 
 void FluidSolver::load(const Plan& plan, const FluidGrid& grid) {
     if (grid.cells != shape.cells) {
-        throw InputError(fmt::format("the grid is {} x {} x {}, and the fluid {} x {} x {}", grid.cells[0],
-                                     grid.cells[1], grid.cells[2], shape.cells[0], shape.cells[1], shape.cells[2]));
+        throw InputError(
+            fmt::format("the grid has {} x {} x {} cells, but the fluid has {} x {} x {}; start from the grid that "
+                        "read_fluid returns",
+                        grid.cells[0], grid.cells[1], grid.cells[2], shape.cells[0], shape.cells[1], shape.cells[2]));
     }
     // One array to upload. The stored value is (value - offset) / scale.
     struct FieldUpload {
@@ -135,7 +137,8 @@ void FluidSolver::load(const Plan& plan, const FluidGrid& grid) {
         }
         if (!std::ranges::all_of(upload.values, [&](float x) { return std::abs(x / upload.scale) <= 1e15; })) {
             throw InputError(
-                fmt::format("the grid's {} holds a value that is not finite, or is far too large", upload.name));
+                fmt::format("the grid's {} holds a value that is not finite, or is far too large; replace that value",
+                            upload.name));
         }
     }
     for (const FieldUpload& upload : uploads) {
@@ -161,7 +164,9 @@ void save_grid(const FluidGrid& grid, const std::filesystem::path& path) {
         !(fits(grid.velocity[2], 2) || grid.velocity[2].empty()) || !fits(grid.density, centres) ||
         !fits(grid.temperature, centres) || !fits(grid.pressure, centres) ||
         (surface && !(fits(grid.height, centres) && fits(grid.normal, centres)))) {
-        throw InputError("the grid's arrays do not match its cells");
+        throw InputError(
+            "the grid's arrays do not match its cells; give each array one sample for each cell, and each velocity "
+            "array one more along its own axis");
     }
     std::vector<NpyArray::Column> names{{"vx"},         {"vy"},     {"vz"}, {"density"}, {"temperature"}, {"pressure"},
                                         {"divergence"}, {"height"}, {"nx"}, {"ny"},      {"nz"}};
