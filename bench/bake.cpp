@@ -12,11 +12,11 @@ namespace {
 // x_work is the whole bake over its framing, simulating and drawing.
 void bake_benchmark(benchmark::State& state, std::string_view preset, const BakeOptions& options,
                     const std::string& name, const std::optional<Context>& context) {
-    const Scratch scratch;
+    const TempFolder temp;
     while (state.KeepRunning()) {
         BakeReport report;
         const double seconds =
-            seconds_for([&] { report = bake(load_preset(preset), options, scratch.folder / name, context); });
+            measure_seconds([&] { report = bake(load_preset(preset), options, temp.folder / name, context); });
         state.counters = {{"framing", report.framing},
                           {"simulating", report.simulating},
                           {"drawing", report.drawing},
@@ -30,7 +30,7 @@ void add_bakes(Harness& harness) {
     const auto add = [&](std::string_view preset, const std::string& name, BakeOptions options) {
         options.system = {BackendKind::cpu, harness.threads};
         harness
-            .add(fmt::format("bake/{}/{}", preset, name), needs_of(load_preset(preset)),
+            .add(fmt::format("bake/{}/{}", preset, name), required_backends(load_preset(preset)),
                  [=, &harness](benchmark::State& state) {
                      bake_benchmark(state, preset, options, name, harness.context);
                  })

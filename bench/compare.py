@@ -76,8 +76,8 @@ def main() -> None:
     print("| Workload | Mote, ms | Over the floor | Warp, ms | Warp over Mote |\n|---|---|---|---|---|")
     for name, _, label in PEERS:
         own = f"step/cpu/{name}/{COUNT}"
-        lead = median(theirs / ours for theirs, ours in zip(times[label], times[own]))
-        print(f"| {label} | {median(times[own]):.1f} | {median(floors[own]):.2f} | {median(times[label]):.1f} | {lead:.1f} |")
+        speedup = median(theirs / ours for theirs, ours in zip(times[label], times[own]))
+        print(f"| {label} | {median(times[own]):.1f} | {median(floors[own]):.2f} | {median(times[label]):.1f} | {speedup:.1f} |")
 
 
 if __name__ == "__main__":

@@ -78,9 +78,9 @@ struct Storage {
     uint slot;
     std::map<int, StreamValue> written;
 
-    [[nodiscard]] StreamValue fetch(std::size_t whose, int stream, uint at) const {
+    [[nodiscard]] StreamValue fetch(std::size_t source_emitter, int stream, uint at) const {
         StreamEntry entry{};
-        backend->read(whose, stream, at, {&entry, 1});
+        backend->read(source_emitter, stream, at, {&entry, 1});
         return make_stream_value({entry.xyz[0], entry.xyz[1], entry.xyz[2]}, entry.w);
     }
     [[nodiscard]] StreamValue read(int stream) const {

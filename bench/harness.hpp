@@ -16,8 +16,8 @@ inline constexpr std::array<NamedBackend, 3> backends{
     {{"cuda", BackendKind::cuda}, {"gl", BackendKind::gl}, {"cpu", BackendKind::cpu}}};
 
 /// What stepping and drawing an effect needs.
-inline std::vector<BackendKind> needs_of(const Effect& effect, BackendKind backend = BackendKind::cpu,
-                                         RendererKind renderer = RendererKind::automatic) {
+inline std::vector<BackendKind> required_backends(const Effect& effect, BackendKind backend = BackendKind::cpu,
+                                                  RendererKind renderer = RendererKind::automatic) {
     return {backend, needs_gl(effect, renderer, backend) ? BackendKind::gl : backend};
 }
 

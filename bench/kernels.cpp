@@ -28,7 +28,7 @@ void splat(System& system) {
 // An untimed run goes first each time, so that the device is busy while the host prepares the timed one.
 void time_kernels(benchmark::State& state, const Harness& harness, const Effect& effect, const Work& work) {
     System system = harness.create(effect, BackendKind::cuda);
-    system.seek(effect.fluid ? 0 : settling_seconds);
+    system.seek(effect.fluid ? 0 : warm_up_seconds);
     const auto seconds = [&](const Work& timed) {
         timed(system);
         return system.simulation().backend().seconds_taken([&] { timed(system); });

@@ -30,7 +30,7 @@ struct Setup {
     std::string name;
     BackendKind backend = BackendKind::cpu;
     std::function<Effect()> effect;
-    std::optional<RendererOptions> picture;
+    std::optional<RendererOptions> renderer_options;
     bool floor_only = false;
 };
 
@@ -39,9 +39,10 @@ public:
     explicit Suite(Harness& shared) : harness(shared) {}
 
     void add(const Setup& setup) {
-        std::vector needs = setup.picture ? needs_of(setup.effect(), setup.backend, setup.picture->renderer)
-                                          : std::vector{setup.backend};
-        if (setup.picture && setup.picture->post == PostChain::gl) {
+        std::vector needs = setup.renderer_options
+                                ? required_backends(setup.effect(), setup.backend, setup.renderer_options->renderer)
+                                : std::vector{setup.backend};
+        if (setup.renderer_options && setup.renderer_options->post == PostChain::gl) {
             needs.push_back(BackendKind::gl);
         }
         harness.add(setup.name, needs, [this, setup](benchmark::State& state) { run(setup, state); });
@@ -58,14 +59,14 @@ private:
         prepared_.clear();
         renderer_.reset();
         system_.reset();
-        const bool slow = setup.backend == BackendKind::gl && harness.context->info().software;
-        system_ = harness.create(setup.effect(), slow ? BackendKind::cpu : setup.backend);
-        system_->seek(setup.floor_only ? 0 : settling_seconds);
-        if (slow) {
+        const bool software_gl = setup.backend == BackendKind::gl && harness.context->info().software;
+        system_ = harness.create(setup.effect(), software_gl ? BackendKind::cpu : setup.backend);
+        system_->seek(setup.floor_only ? 0 : warm_up_seconds);
+        if (software_gl) {
             switch_backend(*system_, {setup.backend}, harness.context);
         }
-        if (setup.picture) {
-            RendererOptions options = *setup.picture;
+        if (setup.renderer_options) {
+            RendererOptions options = *setup.renderer_options;
             options.threads = harness.threads;
             options.exact_order = false;
             renderer_.emplace(options, harness.context);
@@ -92,18 +93,19 @@ private:
     void run(const Setup& setup, benchmark::State& state) {
         prepare(setup);
         // The floor is of one emitter's two base streams.
-        const bool compares = !setup.floor_only && !system_->effect().fluid && system_->effect().emitters.size() == 1 &&
-                              system_->statistics()[0].active >= sprite_count;
+        const bool measures_floor = !setup.floor_only && !system_->effect().fluid &&
+                                    system_->effect().emitters.size() == 1 &&
+                                    system_->statistics()[0].active >= sprite_count;
         std::vector<double> ratios;
         while (state.KeepRunning()) {
-            const double seconds = seconds_for([&] { iterate(setup); });
-            if (compares) {
+            const double seconds = measure_seconds([&] { iterate(setup); });
+            if (measures_floor) {
                 state.PauseTiming();
-                ratios.push_back(seconds / seconds_for([&] { move_state(*system_); }));
+                ratios.push_back(seconds / measure_seconds([&] { move_state(*system_); }));
                 state.ResumeTiming();
             }
         }
-        if (compares) {
+        if (measures_floor) {
             state.counters["x_floor"] = median(ratios);
         }
     }
@@ -193,7 +195,7 @@ void fluid_benchmark(benchmark::State& state, const NamedBackend& backend, const
     std::vector<double> ratios;
     double worst = forever;
     while (state.KeepRunning()) {
-        times.push_back(seconds_for([&] {
+        times.push_back(measure_seconds([&] {
             system.step();
             system.wait();
         }));
@@ -201,7 +203,7 @@ void fluid_benchmark(benchmark::State& state, const NamedBackend& backend, const
         // The floor empties the caches, so it runs between groups of steps, and then until it is as fast as alone.
         if (constexpr std::ptrdiff_t group = 10; !effect.emitters.empty() && times.size() % group == 0) {
             std::vector<double> floors(21);
-            std::ranges::generate(floors, [&] { return seconds_for([&] { move_state(floor); }); });
+            std::ranges::generate(floors, [&] { return measure_seconds([&] { move_state(floor); }); });
             ratios.push_back(median({times.end() - group, times.end()}) / median(floors));
         }
         const std::vector<float> residuals = fluid.residuals();
@@ -264,9 +266,9 @@ void instance_benchmark(benchmark::State& state, std::string_view preset) {
     const PreparedEffect prepared(effect);
     std::vector<double> ratios;
     while (state.KeepRunning()) {
-        const double seconds = seconds_for([&] { const System system(prepared); });
+        const double seconds = measure_seconds([&] { const System system(prepared); });
         state.SetIterationTime(seconds);
-        ratios.push_back(seconds_for([&] { const System system(effect); }) / seconds);
+        ratios.push_back(measure_seconds([&] { const System system(effect); }) / seconds);
     }
     state.counters["x_unprepared"] = median(ratios);
 }
@@ -275,12 +277,12 @@ void instance_benchmark(benchmark::State& state, std::string_view preset) {
 void seek_benchmark(benchmark::State& state, std::string_view name, int threads) {
     constexpr int steps = 64;
     System system(load_workload(name, headline_count), {.threads = threads});
-    system.seek(settling_seconds);
+    system.seek(warm_up_seconds);
     std::vector<double> ratios;
     while (state.KeepRunning()) {
-        const double together = seconds_for([&] { system.step(steps); });
+        const double together = measure_seconds([&] { system.step(steps); });
         state.PauseTiming();
-        ratios.push_back(seconds_for([&] {
+        ratios.push_back(measure_seconds([&] {
                              for (int i = 0; i < steps; ++i) {
                                  system.step();
                              }
@@ -295,16 +297,16 @@ void seek_benchmark(benchmark::State& state, std::string_view name, int threads)
 void c_api_benchmark(benchmark::State& state) {
     mote_system handle{System(load_workload("ballistic", state.range()))};
     std::vector<double> ratios;
-    const auto fifty = [](auto advance) {
-        return seconds_for([&] {
+    const auto time_fifty_calls = [](auto advance) {
+        return measure_seconds([&] {
             for (int i = 0; i < 50; ++i) {
                 advance();
             }
         });
     };
     while (state.KeepRunning()) {
-        ratios.push_back(fifty([&] { mote_advance(&handle, 1.0 / 60); }) /
-                         fifty([&] { handle.system.advance(1.0 / 60); }));
+        ratios.push_back(time_fifty_calls([&] { mote_advance(&handle, 1.0 / 60); }) /
+                         time_fifty_calls([&] { handle.system.advance(1.0 / 60); }));
     }
     state.counters["x_cpp"] = median(ratios);
 }
@@ -327,15 +329,15 @@ void sort_benchmark(benchmark::State& state) {
 }  // namespace
 }  // namespace mote::bench
 
-int main(int count, char** words) try {
+int main(int argc, char** argv) try {
     using namespace mote::bench;  // NOLINT(google-build-using-namespace)
-    benchmark::Initialize(&count, words);
+    benchmark::Initialize(&argc, argv);
     int threads = 0;
-    for (int i = 1; i < count; ++i) {
-        if (std::string_view(words[i]) == "--avx2") {
+    for (int i = 1; i < argc; ++i) {
+        if (std::string_view(argv[i]) == "--avx2") {
             hwy::DisableTargets(HWY_AVX3);
-        } else if (std::sscanf(words[i], "--threads=%d", &threads) != 1 || threads < 0) {  // NOLINT(cert-err34-c)
-            fmt::print(stderr, "mote-bench: unknown flag '{}'\n", words[i]);
+        } else if (std::sscanf(argv[i], "--threads=%d", &threads) != 1 || threads < 0) {  // NOLINT(cert-err34-c)
+            fmt::print(stderr, "mote-bench: unknown flag '{}'\n", argv[i]);
             return 2;
         }
     }

@@ -13,7 +13,7 @@ HWY_BEFORE_NAMESPACE();
 namespace mote::bench::HWY_NAMESPACE {
 
 // Twelve chains that depend on nothing else. Returns how many operations it did.
-double churn(float one) {
+double run_arithmetic_chains(float one) {
     namespace hn = hwy::HWY_NAMESPACE;
     constexpr int rounds = 200'000;
     const hn::CappedTag<float, 16> tag;
@@ -41,16 +41,16 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace mote::bench {
 
-HWY_EXPORT(churn);
+HWY_EXPORT(run_arithmetic_chains);
 
 double peak_operations(int threads) {
     Workers workers(threads);
     const volatile float one = 1;
-    const double each = HWY_DYNAMIC_DISPATCH(churn)(one);
+    const double each = HWY_DYNAMIC_DISPATCH(run_arithmetic_chains)(one);
     const std::size_t tasks = 40 * workers.size();
-    return each * static_cast<double>(tasks) / seconds_for([&] {
+    return each * static_cast<double>(tasks) / measure_seconds([&] {
                workers.run(tasks, tasks, [&](std::size_t /*task*/, std::size_t /*worker*/) {
-                   HWY_DYNAMIC_DISPATCH(churn)(one);
+                   HWY_DYNAMIC_DISPATCH(run_arithmetic_chains)(one);
                });
            });
 }

@@ -17,7 +17,7 @@ std::span<const EmbeddedFile> survey_files();
 namespace mote::bench {
 namespace {
 
-struct Case {
+struct SurveyCase {
     std::string_view text;
     std::int64_t count;
     SystemOptions options;
@@ -28,9 +28,9 @@ struct Case {
 constexpr double cell_traffic = 150.0 / 14;
 
 // The least that a step can take is the more of moving its bytes and of doing its arithmetic.
-double floor_of(System& system, const SystemOptions& options) {
+double floor_seconds(System& system, const SystemOptions& options) {
     std::vector<double> passes(5);
-    std::ranges::generate(passes, [&] { return seconds_for([&] { move_state(system); }); });
+    std::ranges::generate(passes, [&] { return measure_seconds([&] { move_state(system); }); });
     if (options.backend != BackendKind::cpu) {
         return median(passes);
     }
@@ -43,61 +43,66 @@ double floor_of(System& system, const SystemOptions& options) {
     double grid = 0;
     if (const FluidSolver* fluid = system.simulation().fluid()) {
         const auto [columns, rows, layers] = fluid->shape.cells;
-        System alike(load_workload("ballistic", 1 << 20), options);
-        std::vector<double> others(9);
-        std::ranges::generate(others, [&] { return seconds_for([&] { move_state(alike); }); });
-        grid = median(others) / (1 << 20) * cell_traffic * columns * rows * layers;
+        System reference(load_workload("ballistic", 1 << 20), options);
+        std::vector<double> reference_passes(9);
+        std::ranges::generate(reference_passes, [&] { return measure_seconds([&] { move_state(reference); }); });
+        grid = median(reference_passes) / (1 << 20) * cell_traffic * columns * rows * layers;
     }
     return std::max(median(passes), arithmetic) + grid;
 }
 
 // The median milliseconds of as many runs as fit in a tenth of a second, or of three.
 template <class Work>
-double typical(Work work) {
+double median_milliseconds(Work work) {
     std::vector<double> times;
     for (double total = 0; times.size() < 3 || (total < 0.1 && times.size() < 999); total += times.back()) {
-        times.push_back(seconds_for(work));
+        times.push_back(measure_seconds(work));
     }
     return 1000 * median(times);
 }
 
 // Every counter is in milliseconds, but x_floor. Software GL is settled on the CPU, and is given no more than it can
 // draw in a few seconds.
-void survey_benchmark(benchmark::State& state, const Case& c) {
-    const std::optional<Context>& context = *c.context;
-    const Effect effect = scale_effect(parse_effect(c.text), c.count);
+void survey_benchmark(benchmark::State& state, const SurveyCase& survey_case) {
+    const std::optional<Context>& context = *survey_case.context;
+    const Effect effect = scale_effect(parse_effect(survey_case.text), survey_case.count);
     const bool software = context && context->info().software;
     while (state.KeepRunning()) {
-        const SystemOptions settling =
-            software && c.options.backend == BackendKind::gl ? SystemOptions{BackendKind::cpu} : c.options;
+        const SystemOptions warm_up_options = software && survey_case.options.backend == BackendKind::gl
+                                                  ? SystemOptions{BackendKind::cpu}
+                                                  : survey_case.options;
         std::optional<mote_system> handle;
-        state.counters["create"] =
-            1000 * seconds_for([&] { handle.emplace(mote_system{create_system(effect, settling, context)}); });
+        state.counters["create"] = 1000 * measure_seconds([&] {
+                                       handle.emplace(mote_system{create_system(effect, warm_up_options, context)});
+                                   });
         System& system = handle->system;
-        state.counters["seek"] = 1000 * seconds_for([&] {
+        state.counters["seek"] = 1000 * measure_seconds([&] {
                                      system.seek(1.5);
                                      system.wait();
                                  });
-        if (settling.backend != c.options.backend) {
-            switch_backend(system, c.options, context);
+        if (warm_up_options.backend != survey_case.options.backend) {
+            switch_backend(system, survey_case.options, context);
         }
-        const double step = state.counters["step"] = typical([&] {
+        const double step = state.counters["step"] = median_milliseconds([&] {
             system.advance(1.0 / 60);
             system.wait();
         });
-        state.counters["step_c"] = typical([&] {
+        state.counters["step_c"] = median_milliseconds([&] {
             mote_advance(&*handle, 1.0 / 60);
             system.wait();
         });
-        state.counters["x_floor"] = step / (state.counters["floor"] = 1000 * floor_of(system, c.options));
-        if (c.count > (software && (needs_gl(effect, {}, c.options.backend) || c.options.backend == BackendKind::gl)
-                           ? 100'000
-                           : 4'000'000)) {
+        state.counters["x_floor"] =
+            step / (state.counters["floor"] = 1000 * floor_seconds(system, survey_case.options));
+        if (survey_case.count > (software && (needs_gl(effect, {}, survey_case.options.backend) ||
+                                              survey_case.options.backend == BackendKind::gl)
+                                     ? 100'000
+                                     : 4'000'000)) {
             continue;
         }
         for (const int rows : {720, 2160}) {
             Renderer renderer(
-                {.width = rows * 16 / 9, .height = rows, .exact_order = false, .threads = c.options.threads}, context);
+                {.width = rows * 16 / 9, .height = rows, .exact_order = false, .threads = survey_case.options.threads},
+                context);
             const auto frame = [&] {
                 system.step();
                 renderer.draw(system);
@@ -106,7 +111,7 @@ void survey_benchmark(benchmark::State& state, const Case& c) {
             for (double until = system.time() + effect.emitters[0].ribbon.duration; system.time() < until;) {
                 frame();
             }
-            state.counters[fmt::format("frame_{}", rows)] = typical(frame);
+            state.counters[fmt::format("frame_{}", rows)] = median_milliseconds(frame);
         }
     }
 }
@@ -120,7 +125,7 @@ void pacing_benchmark(benchmark::State& state, std::string_view preset, int thre
     renderer.draw_at(system, 4);
     std::vector<double> times;
     while (state.KeepRunning()) {
-        times.push_back(seconds_for([&] {
+        times.push_back(measure_seconds([&] {
             if (times.size() % 10 == 0) {
                 effect.emitters[0].size_scale *= 1.0001;
                 system.set_effect(effect);
@@ -138,19 +143,19 @@ void pacing_benchmark(benchmark::State& state, std::string_view preset, int thre
 void add_survey(Harness& harness) {
     for (const NamedBackend& backend : backends) {
         for (const EmbeddedFile& file : survey_files()) {
-            const std::vector<BackendKind> needs = needs_of(parse_effect(file.bytes), backend.kind);
+            const std::vector<BackendKind> needs = required_backends(parse_effect(file.bytes), backend.kind);
             for (const std::int64_t count : {1'000, 100'000, 4'000'000, 40'000'000}) {
-                const Case c{file.bytes, count, {backend.kind, harness.threads}, &harness.context};
+                const SurveyCase survey_case{file.bytes, count, {backend.kind, harness.threads}, &harness.context};
                 harness
                     .add(fmt::format("survey/{}/{}/{}", backend.name, file.name.substr(0, file.name.find('.')), count),
-                         needs, [c](benchmark::State& state) { survey_benchmark(state, c); })
+                         needs, [survey_case](benchmark::State& state) { survey_benchmark(state, survey_case); })
                     ->Iterations(1);
             }
         }
     }
     for (const std::string_view preset : {"wells", "fountain", "dissolve", "water", "smoke"}) {
         harness
-            .add(fmt::format("pacing/{}", preset), needs_of(load_preset(preset)),
+            .add(fmt::format("pacing/{}", preset), required_backends(load_preset(preset)),
                  [=, &harness](benchmark::State& state) {
                      pacing_benchmark(state, preset, harness.threads, harness.context);
                  })

@@ -13,7 +13,7 @@ EFFECTS = sorted((Path(__file__).parent / "survey").glob("*.toml"))
 Row = dict[str, Any]
 
 
-def figure(value: float | None) -> str:
+def format_number(value: float | None) -> str:
     if value is None:
         return ""
     return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
@@ -22,11 +22,11 @@ def figure(value: float | None) -> str:
 def print_table(title: str, columns: list[str], rows: dict[str, list[float | None]]) -> None:
     print(f"\n| {title} | {' | '.join(columns)} |\n{'|---' * (len(columns) + 1)}|")
     for name, values in rows.items():
-        print(f"| `{name}` | {' | '.join(map(figure, values))} |", flush=True)
+        print(f"| `{name}` | {' | '.join(map(format_number, values))} |", flush=True)
 
 
-def library_results(programs: Path, chosen: str, *flags: str) -> dict[str, Row]:
-    command = [str(programs / "mote-bench"), f"--benchmark_filter=^survey/{chosen}/iter", "--benchmark_format=json", *flags]
+def library_results(programs: Path, pattern: str, *flags: str) -> dict[str, Row]:
+    command = [str(programs / "mote-bench"), f"--benchmark_filter=^survey/{pattern}/iter", "--benchmark_format=json", *flags]
     results = json.loads(subprocess.check_output(command))["benchmarks"]
     return {"/".join(result["name"].split("/")[2:4]): result for result in results if not result.get("error_occurred")}
 
@@ -64,14 +64,14 @@ def survey_program(programs: Path, backend: str) -> None:
         "`bake`, 16 of 100k": "bake --frames 16 --start 1 -o a.png",
     }
 
-    def run(effect: Path, words: str) -> float:
+    def run(effect: Path, arguments: str) -> float:
         with tempfile.TemporaryDirectory() as folder:
             start = time.perf_counter()
-            out = subprocess.check_output([programs / "mote", *words.split(), effect, "--backend", backend], cwd=folder, text=True)
+            out = subprocess.check_output([programs / "mote", *arguments.split(), effect, "--backend", backend], cwd=folder, text=True)
             median = re.search(r"median +([0-9.]+)", out)
             return float(median[1]) if median else (time.perf_counter() - start) * 1000
 
-    print_table(f"`mote` on `{backend}`", list(commands), {effect.stem: [run(effect.resolve(), words) for words in commands.values()] for effect in EFFECTS})
+    print_table(f"`mote` on `{backend}`", list(commands), {effect.stem: [run(effect.resolve(), arguments) for arguments in commands.values()] for effect in EFFECTS})
 
 
 def main() -> None:

@@ -9,15 +9,15 @@
 namespace mote::bench {
 
 template <class Work>
-double seconds_for(Work work) {
+double measure_seconds(Work work) {
     const auto start = std::chrono::steady_clock::now();
     work();
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-inline double quantile(std::vector<double> values, double share) {
+inline double quantile(std::vector<double> values, double fraction) {
     std::ranges::sort(values);
-    return values[static_cast<std::size_t>(share * static_cast<double>(values.size()))];
+    return values[static_cast<std::size_t>(fraction * static_cast<double>(values.size()))];
 }
 
 inline double median(const std::vector<double>& values) { return quantile(values, 0.5); }

@@ -20,7 +20,7 @@ wp.set_module_options({"enable_backward": False, "fast_math": True})
 NO_NOISE, WARP_NOISE, MOTE_NOISE = 0, 1, 2
 Vectors: Any = wp.array(dtype=wp.vec3)
 Wells: Any = wp.array(dtype=wp.vec4)
-Reals: Any = wp.array(dtype=float)
+Floats: Any = wp.array(dtype=float)
 Integers: Any = wp.array(dtype=int)
 
 
@@ -68,7 +68,7 @@ def make_kernel(effect: dict[str, Any], noise: int) -> Any:
     strength, frequency, drift = (float(forces.get("curl", {}).get(key, 0)) for key in ("strength", "frequency", "drift"))
 
     @wp.kernel
-    def step(position: Vectors, velocity: Vectors, left: Reals, seed: Integers, wells: Wells, now: float) -> None:
+    def step(position: Vectors, velocity: Vectors, left: Floats, seed: Integers, wells: Wells, now: float) -> None:
         i = wp.tid()
         p = position[i]
         v = velocity[i]
@@ -102,16 +102,16 @@ class Workload:
         effect = tomllib.loads((Path(__file__).parent / "effects" / f"{name}.toml").read_text())
         wells = [[*force["position"], force["strength"]] for force in effect["force"] if force["type"] == "well"]
         random = np.random.default_rng(1)
-        share = count // threads
+        slice_size = count // threads
         self.kernel = make_kernel(effect, noise)
         self.pool = ThreadPoolExecutor(threads)
         self.now = 0.0
         self.slices = [
             [
-                wp.array((random.random((share, 3)) - 0.5) * effect["emitter"][0]["shape"]["size"], dtype=wp.vec3, device="cpu"),
-                wp.zeros(share, dtype=wp.vec3, device="cpu"),
-                wp.array(random.random(share) * 3, dtype=float, device="cpu"),
-                wp.array(np.arange(share) + thread * share, dtype=int, device="cpu"),
+                wp.array((random.random((slice_size, 3)) - 0.5) * effect["emitter"][0]["shape"]["size"], dtype=wp.vec3, device="cpu"),
+                wp.zeros(slice_size, dtype=wp.vec3, device="cpu"),
+                wp.array(random.random(slice_size) * 3, dtype=float, device="cpu"),
+                wp.array(np.arange(slice_size) + thread * slice_size, dtype=int, device="cpu"),
                 wp.array(wells or [[0, 0, 0, 0]], dtype=wp.vec4, device="cpu"),
             ]
             for thread in range(threads)

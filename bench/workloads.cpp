@@ -19,14 +19,14 @@ namespace {
 namespace fs = std::filesystem;
 
 // A feature is `ballistic` with more keys for its emitter, and more tables.
-struct Feature {
+struct FeatureWorkload {
     std::string_view name;
     std::string_view emitter;
-    std::string_view tables;
+    std::string_view force_or_collider;
 };
 
 // clang-format off
-constexpr std::array<Feature, 18> features{{
+constexpr std::array<FeatureWorkload, 18> features{{
     {"well", "", R"(type = "well", position = [1, 0.6, 0], strength = 0.3, softening = 0.22)"},
     {"custom", "", R"x(type = "custom", position = [1, 0.6, 0], acceleration = "position * (-0.3 / pow(sqrt(dot(position, position) + 0.0484), 3))")x"},
     {"attractor", "", R"(type = "attractor", falloff = [1, 3])"},
@@ -53,7 +53,7 @@ std::string_view file_text(std::string_view name) {
 }
 
 // A folder with a 32^3 vector field and a mesh of 20,000 triangles, for as long as the program runs.
-struct Assets : Scratch {
+struct Assets : TempFolder {
     Assets() {
         std::ofstream field(folder / "field.fga");
         field << "32,32,32,\n-1,-1,-1,\n1,1,1,\n";
@@ -74,13 +74,15 @@ struct Assets : Scratch {
     }
 };
 
-Effect feature_effect(const Feature& feature) {
+Effect feature_effect(const FeatureWorkload& feature) {
     static const Assets assets;
     Effect effect = parse_effect(file_text("ballistic"));
     constexpr std::array<std::string_view, 5> colliders{"plane", "sphere", "box", "view", "height-field"};
     const bool collides = std::ranges::count(colliders, feature.name) != 0;
     const std::string tables =
-        feature.tables.empty() ? "" : fmt::format("{} = [{{ {} }}]", collides ? "collider" : "force", feature.tables);
+        feature.force_or_collider.empty()
+            ? ""
+            : fmt::format("{} = [{{ {} }}]", collides ? "collider" : "force", feature.force_or_collider);
     const Effect extra = parse_effect(fmt::format("{}\n[[emitter]]\ncount = 1\n{}", tables, feature.emitter));
     Emitter& emitter = effect.emitters[0];
     const Emitter& given = extra.emitters[0];
@@ -95,23 +97,23 @@ Effect feature_effect(const Feature& feature) {
 
 }  // namespace
 
-Scratch::Scratch() : folder(fs::temp_directory_path() / fmt::format("mote-bench-{}", std::random_device()())) {
+TempFolder::TempFolder() : folder(fs::temp_directory_path() / fmt::format("mote-bench-{}", std::random_device()())) {
     fs::create_directory(folder);
 }
 
-Scratch::~Scratch() {
+TempFolder::~TempFolder() {
     std::error_code ignored;
     fs::remove_all(folder, ignored);
 }
 
 std::vector<std::string_view> feature_workloads() {
     std::vector<std::string_view> names{"fountain", "idle", "emitters", "sub-emitters"};
-    std::ranges::transform(features, std::back_inserter(names), &Feature::name);
+    std::ranges::transform(features, std::back_inserter(names), &FeatureWorkload::name);
     return names;
 }
 
 Effect load_workload(std::string_view name, std::int64_t count) {
-    if (const auto feature = std::ranges::find(features, name, &Feature::name); feature != features.end()) {
+    if (const auto feature = std::ranges::find(features, name, &FeatureWorkload::name); feature != features.end()) {
         return scale_effect(feature_effect(*feature), count);
     }
     Effect effect = parse_effect(file_text(name == "emitters" || name == "crowd" ? "ballistic"

@@ -6,11 +6,11 @@
 namespace mote::bench {
 
 /// A folder that lasts as long as this does.
-struct Scratch {
-    Scratch();
-    Scratch(const Scratch&) = delete;
-    Scratch& operator=(const Scratch&) = delete;
-    ~Scratch();
+struct TempFolder {
+    TempFolder();
+    TempFolder(const TempFolder&) = delete;
+    TempFolder& operator=(const TempFolder&) = delete;
+    ~TempFolder();
 
     const std::filesystem::path folder;
 };
@@ -19,7 +19,7 @@ struct Scratch {
 inline constexpr std::array<std::string_view, 3> main_workloads{"ballistic", "wells", "curl"};
 
 /// A workload has settled, with steady births and deaths, after this long.
-inline constexpr double settling_seconds = 4;
+inline constexpr double warm_up_seconds = 4;
 
 /// One for each feature.
 std::vector<std::string_view> feature_workloads();

@@ -24,10 +24,11 @@ public:
         cudaDeviceProp properties{};
         check(cudaGetDeviceProperties(&properties, device_), "to name the GPU");
         check(cudaDriverGetVersion(&driver), "to name the driver");
-        return {BackendKind::cuda, "cuda", properties.name,
-                fmt::format("sm_{}{}, driver for CUDA {}.{}{}", properties.major, properties.minor, driver / 1000,
-                            driver % 1000 / 10, state_buffer() != 0 ? ", GL interop" : ""),
-                heap_.fallback().empty() ? "" : "particles are copied to GL, because " + heap_.fallback()};
+        return {
+            BackendKind::cuda, "cuda", properties.name,
+            fmt::format("sm_{}{}, driver for CUDA {}.{}{}", properties.major, properties.minor, driver / 1000,
+                        driver % 1000 / 10, state_buffer() != 0 ? ", GL interop" : ""),
+            heap_.fallback_reason().empty() ? "" : "particles are copied to GL, because " + heap_.fallback_reason()};
     }
 
     [[nodiscard]] Capabilities capabilities() const override {
@@ -75,14 +76,14 @@ public:
 
     void read(std::size_t emitter, int stream, std::uint32_t first, std::span<StreamEntry> entries) override {
         const DeviceGuard guard(device_);
-        copy_and_wait(entries.data(), entry(emitter, stream, first), entries.size_bytes(), cudaMemcpyDeviceToHost,
-                      stream_);
+        copy_and_wait(entries.data(), entry_address(emitter, stream, first), entries.size_bytes(),
+                      cudaMemcpyDeviceToHost, stream_);
     }
 
     void write(std::size_t emitter, int stream, std::uint32_t first, std::span<const StreamEntry> entries) override {
         const DeviceGuard guard(device_);
-        copy_and_wait(entry(emitter, stream, first), entries.data(), entries.size_bytes(), cudaMemcpyHostToDevice,
-                      stream_);
+        copy_and_wait(entry_address(emitter, stream, first), entries.data(), entries.size_bytes(),
+                      cudaMemcpyHostToDevice, stream_);
     }
 
     void wait() override { check(cudaStreamSynchronize(stream_), "while running"); }
@@ -97,19 +98,19 @@ public:
         const uint count = scalar::splat_stride(view.width) * (view.height + 2);
         heap_.reserve(sums_, count * sizeof(std::uint64_t), Sharing::device_only);
         heap_.reserve(overflows_, count * sizeof(std::uint64_t), Sharing::device_only);
-        heap_.reserve(picture_, count * sizeof(std::uint64_t), Sharing::with_gl);
+        heap_.reserve(resolved_, count * sizeof(std::uint64_t), Sharing::with_gl);
         const SplatTarget target{sums_->data<unsigned long long>(), overflows_->data<unsigned long long>()};
-        for_each_drawn(list, [&](const Launch& launch, const AnyTable& table) {
+        launch_for_draw(list, [&](const LaunchParams& launch, const AnyTable& table) {
             check(launch_splat(launch, table, view, target, stream_), "to splat");
         });
-        check(launch_resolve(target, count, picture_->data<unsigned long long>(), stream_), "to resolve splats");
-        return picture_->buffer();
+        check(launch_resolve(target, count, resolved_->data<unsigned long long>(), stream_), "to resolve splats");
+        return resolved_->gl_buffer();
     }
 
     void read_splats(SplatImage& image) override {
         const DeviceGuard guard(device_);
         image.use_layers(1);
-        copy_and_wait(image.layer(0), picture_->data<void>(), image.pixels() * sizeof(std::uint64_t),
+        copy_and_wait(image.layer(0), resolved_->data<void>(), image.pixels() * sizeof(std::uint64_t),
                       cudaMemcpyDeviceToHost, stream_);
     }
 
@@ -117,7 +118,7 @@ public:
         const DeviceGuard guard(device_);
         heap_.reserve(keys_, packer_.layout.slots * sizeof(uint), Sharing::device_only);
         heap_.reserve(order_, packer_.layout.slots * sizeof(uint), Sharing::with_gl);
-        for_each_drawn(list, [&](const Launch& launch, const AnyTable& table) {
+        launch_for_draw(list, [&](const LaunchParams& launch, const AnyTable& table) {
             check(launch_depths(launch, table, view, keys_->data<uint>(), order_->data<uint>(), stream_),
                   "to find depths");
         });
@@ -127,7 +128,7 @@ public:
         } catch (const std::exception& error) {
             throw Error(fmt::format("CUDA failed to sort: {}", error.what()));
         }
-        return order_->buffer();
+        return order_->gl_buffer();
     }
 
     double seconds_taken(const std::function<void()>& work) override {
@@ -145,57 +146,59 @@ public:
 
     const StreamEntry* lend_device_stream(std::size_t emitter, int stream) override {
         const DeviceGuard guard(device_);
-        StreamEntry* const first = entry(emitter, stream, 0);
-        heap_.user.lent_to = BufferUser::Borrower::cuda;
+        StreamEntry* const first = entry_address(emitter, stream, 0);
+        heap_.usage.host_access = InteropUsage::HostAccess::cuda;
         return first;
     }
 
     void lend_to_gl() override {
         release_to_gl();
-        heap_.user.lent_to = BufferUser::Borrower::gl;
+        heap_.usage.host_access = InteropUsage::HostAccess::gl;
     }
 
     void release_to_gl() override {
         const DeviceGuard guard(device_);
-        heap_.user.lent_to = BufferUser::Borrower::none;
+        heap_.usage.host_access = InteropUsage::HostAccess::none;
         heap_.queue->unmap();
     }
 
-    void begin_batch() noexcept override { heap_.queue->note_use(heap_.user); }
+    void begin_batch() noexcept override { heap_.queue->mark_used(heap_.usage); }
 
 private:
-    [[nodiscard]] unsigned state_buffer() const { return state_ ? state_->buffer() : 0; }
+    [[nodiscard]] unsigned state_buffer() const { return state_ ? state_->gl_buffer() : 0; }
 
     // Thrust takes a second copy of the keys and values, and a little more. With room for a full system's from the
     // start, one that is filling up does not wait for the device to free a smaller block.
-    char* borrow(std::size_t block, std::size_t bytes) override {
-        const std::size_t when_full = block == 0 ? 3 * sizeof(uint) * packer_.layout.slots + (256U << 10U) : 0;
-        heap_.reserve(sort_storage_[block], std::max(bytes, when_full), Sharing::device_only);
-        return sort_storage_[block]->data<char>();
+    char* temporary_storage(std::size_t index, std::size_t bytes) override {
+        const std::size_t bytes_when_full = index == 0 ? 3 * sizeof(uint) * packer_.layout.slots + (256U << 10U) : 0;
+        heap_.reserve(sort_storage_[index], std::max(bytes, bytes_when_full), Sharing::device_only);
+        return sort_storage_[index]->data<char>();
     }
 
-    [[nodiscard]] StreamEntry* entry(std::size_t emitter, int stream, std::uint32_t slot) const {
+    [[nodiscard]] StreamEntry* entry_address(std::size_t emitter, int stream, std::uint32_t slot) const {
         return state_->data<StreamEntry>() + packer_.layout.emitters[emitter].stream_offset(stream) + slot;
     }
 
     // Jobs that take the same variant of the kernel share their launches.
     void step(const Pass& pass, std::span<const Job> jobs) {
-        std::ranges::for_each(chosen_, [](std::vector<const Job*>& group) { group.clear(); });
+        std::ranges::for_each(jobs_by_variant_, [](std::vector<const Job*>& group) { group.clear(); });
         for (const Job& job : jobs) {
-            chosen_.at(step_variant(job.features)).push_back(&job);
+            jobs_by_variant_.at(step_variant(job.features)).push_back(&job);
         }
-        for (std::size_t variant = 0; variant < chosen_.size(); ++variant) {
-            const bool interprets = std::ranges::any_of(
-                chosen_[variant], [](const Job* job) { return (job->features & records::HAS_EXPRESSIONS) != 0; });
-            launch_each(packer_.pack(pass.table, chosen_[variant], Purpose::step), pass.fluid,
-                        [&](const Launch& launch, const AnyTable& table) {
-                            check(launch_step(launch, table, variant, interprets ? registers_ : 0, stream_), "to step");
+        for (std::size_t variant = 0; variant < jobs_by_variant_.size(); ++variant) {
+            const bool has_expressions = std::ranges::any_of(jobs_by_variant_[variant], [](const Job* job) {
+                return (job->features & records::HAS_EXPRESSIONS) != 0;
+            });
+            launch_each(packer_.pack(pass.table, jobs_by_variant_[variant], Purpose::step), pass.fluid,
+                        [&](const LaunchParams& launch, const AnyTable& table) {
+                            check(launch_step(launch, table, variant, has_expressions ? registers_ : 0, stream_),
+                                  "to step");
                         });
         }
     }
 
     void move_state(const JobList& list) {
-        for_each_drawn(list, [&](const Launch& launch, const AnyTable& table) {
+        launch_for_draw(list, [&](const LaunchParams& launch, const AnyTable& table) {
             check(launch_move(launch, table, stream_), "to move the state");
         });
     }
@@ -204,8 +207,8 @@ private:
     template <class Enqueue>
     void launch_each(std::span<const Table> tables, const records::FluidNodes& fluid, Enqueue enqueue) {
         for (const Table& table : tables) {
-            const Launch launch{state_->data<uint4>(), assets_->data<uint>(), fluid.nodes, fluid.looks,
-                                table.ranges_at,       table.range_count,     table.blocks};
+            const LaunchParams launch{state_->data<uint4>(), assets_->data<uint>(), fluid.nodes, fluid.looks,
+                                      table.ranges_at,       table.range_count,     table.blocks};
             if (table.fits_in_arguments()) {
                 std::ranges::copy(table.words, arguments_.words);
                 enqueue(launch, AnyTable{&arguments_, {}});
@@ -218,8 +221,8 @@ private:
     }
 
     template <class Enqueue>
-    void for_each_drawn(const JobList& list, Enqueue enqueue) {
-        std::vector<const Job*>& all = chosen_[0];
+    void launch_for_draw(const JobList& list, Enqueue enqueue) {
+        std::vector<const Job*>& all = jobs_by_variant_[0];
         all.clear();
         std::ranges::transform(list.jobs, std::back_inserter(all), [](const Job& job) { return &job; });
         launch_each(packer_.pack(list.table, all, Purpose::draw), {}, enqueue);
@@ -230,10 +233,10 @@ private:
     const cudaStream_t stream_ = heap_.queue->stream;
     Uploader uploader_{stream_};
     TablePacker packer_;
-    std::unique_ptr<Block> state_, assets_, table_, sums_, overflows_, picture_, keys_, order_;
+    std::unique_ptr<Block> state_, assets_, table_, sums_, overflows_, resolved_, keys_, order_;
     std::map<std::size_t, std::unique_ptr<Block>> sort_storage_;
     int registers_ = 0;
-    std::array<std::vector<const Job*>, std::size(step_variants)> chosen_;  // The jobs to launch, by variant.
+    std::array<std::vector<const Job*>, std::size(step_variants)> jobs_by_variant_;  // The jobs to launch, by variant.
     InlineConstants arguments_{};
 };
 
@@ -241,7 +244,7 @@ private:
 }  // namespace cuda
 
 std::unique_ptr<Backend> make_cuda_backend(const GlLink& gl, void* host_stream) {
-    return std::make_unique<cuda::CudaBackend>(cuda::Queue::find(gl, host_stream));
+    return std::make_unique<cuda::CudaBackend>(cuda::Queue::find_or_create(gl, host_stream));
 }
 
 std::optional<int> current_cuda_device() {

@@ -9,24 +9,24 @@ using records::ViewUniforms;
 
 template <class Table>
 __global__ void __launch_bounds__(block_threads)
-    depths(const Launch launch, const __grid_constant__ Table table, const __grid_constant__ ViewUniforms view,
-           uint* keys, uint* numbers) {
+    depths(const LaunchParams launch, const __grid_constant__ Table table, const __grid_constant__ ViewUniforms view,
+           uint* keys, uint* indices) {
     with_slot<ALL_FEATURES>(launch, table.words, blockIdx.x, [&](auto& physics) {
         const uint slot = physics.storage.slot;
-        const Range& range = *physics.storage.range;
-        const uint at = range.before + (slot - range.first_slot);
+        const LaunchRange& range = *physics.storage.range;
+        const uint at = range.slots_before + (slot - range.first_slot);
         keys[at] = physics.depth_key(view, physics.load_particle(slot));
-        numbers[at] = range.base + slot;
+        indices[at] = range.base + slot;
     });
 }
 
 }  // namespace
 
-cudaError_t launch_depths(const Launch& launch, const AnyTable& table, const ViewUniforms& view, uint* keys,
-                          uint* numbers, cudaStream_t stream) {
+cudaError_t launch_depths(const LaunchParams& launch, const AnyTable& table, const ViewUniforms& view, uint* keys,
+                          uint* indices, cudaStream_t stream) {
     return with_table(table, [&](const auto& words) {
         return enqueue(depths<std::decay_t<decltype(words)>>, {launch.blocks}, stream, launch, words, view, keys,
-                       numbers);
+                       indices);
     });
 }
 

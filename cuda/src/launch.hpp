@@ -13,27 +13,27 @@ inline constexpr uint block_threads = 128;
 inline uint blocks_for(uint threads) { return (threads + block_threads - 1) / block_threads; }
 
 /// Where an emitter's streams lie in the state.
-struct Place {
+struct StreamLayout {
     uint offset;  // in units of place_unit entries
     uint stride;
     uint streams;
 };
-inline constexpr uint place_unit = 32;
+inline constexpr uint stream_alignment = 32;
 
 /// A range of one emitter's slots. Ranges lie in the table, and each block finds its own by binary search.
-struct Range {
+struct LaunchRange {
     uint first_block;
     uint first_slot;
     uint count;
-    uint before;  // slots in the pass's earlier ranges
+    uint slots_before;  // slots in the pass's earlier ranges
     uint base;
     uint emitter_at;
     uint force_set_at;
-    Place own;
-    Place parent;
+    StreamLayout own;
+    StreamLayout parent;
 };
 
-struct Launch {
+struct LaunchParams {
     uint4* state;
     const uint* assets;
     const uint* nodes;
@@ -91,16 +91,16 @@ struct SplatTarget {
 // Each enqueues work on the stream, and returns the launch's status.
 
 /// `registers` is how many the launch's expressions need.
-cudaError_t launch_step(const Launch& launch, const AnyTable& table, std::size_t variant, int registers,
+cudaError_t launch_step(const LaunchParams& launch, const AnyTable& table, std::size_t variant, int registers,
                         cudaStream_t stream);
-cudaError_t launch_move(const Launch& launch, const AnyTable& table, cudaStream_t stream);
+cudaError_t launch_move(const LaunchParams& launch, const AnyTable& table, cudaStream_t stream);
 cudaError_t launch_unpack(const InlineConstants& table, uint count, uint* destination, cudaStream_t stream);
-cudaError_t launch_splat(const Launch& launch, const AnyTable& table, const records::ViewUniforms& view,
+cudaError_t launch_splat(const LaunchParams& launch, const AnyTable& table, const records::ViewUniforms& view,
                          SplatTarget target, cudaStream_t stream);
 /// Saturates the sums into `pixels`, and clears them.
 cudaError_t launch_resolve(SplatTarget target, uint count, unsigned long long* pixels, cudaStream_t stream);
-cudaError_t launch_depths(const Launch& launch, const AnyTable& table, const records::ViewUniforms& view, uint* keys,
-                          uint* numbers, cudaStream_t stream);
+cudaError_t launch_depths(const LaunchParams& launch, const AnyTable& table, const records::ViewUniforms& view,
+                          uint* keys, uint* indices, cudaStream_t stream);
 cudaError_t launch_cells(records::FluidKernel kernel, const records::FluidTask& task, cudaStream_t stream);
 cudaError_t launch_edges(records::FluidKernel kernel, const records::FluidTask& task, uint multiprocessors,
                          cudaStream_t stream);
@@ -113,13 +113,13 @@ cudaError_t probe_kernels();
 /// Lends Thrust its temporary storage, in numbered blocks that are kept from one sort to the next.
 class SortStorage {
 public:
-    virtual char* borrow(std::size_t block, std::size_t bytes) = 0;
+    virtual char* temporary_storage(std::size_t index, std::size_t bytes) = 0;
 
 protected:
     ~SortStorage() = default;
 };
 
 /// Throws std::exception on failure.
-void sort_by_key(uint* keys, uint* values, uint count, SortStorage& scratch, cudaStream_t stream);
+void sort_by_key(uint* keys, uint* values, uint count, SortStorage& storage, cudaStream_t stream);
 
 }  // namespace mote::cuda

@@ -10,8 +10,8 @@ namespace mote::cuda {
 
 Block::~Block() {
     const DeviceGuard guard(heap_.queue->device);
-    if (shared_) {
-        heap_.queue->remove(*shared_);
+    if (registered_) {
+        heap_.queue->unregister_buffer(*registered_);
     } else {
         cudaStreamSynchronize(heap_.queue->stream);
         cudaFree(allocation_);
@@ -19,62 +19,62 @@ Block::~Block() {
 }
 
 void* Block::address() {
-    if (!shared_) {
+    if (!registered_) {
         return allocation_;
     }
-    heap_.queue->note_use(heap_.user);
-    if (shared_->pointer == nullptr) {
+    heap_.queue->mark_used(heap_.usage);
+    if (registered_->pointer == nullptr) {
         heap_.queue->map();
     }
-    return shared_->pointer;
+    return registered_->pointer;
 }
 
-Heap::Heap(std::shared_ptr<Queue> shared_queue) : queue(std::move(shared_queue)) {
-    if (!queue->unshared.empty()) {
-        stop_sharing(queue->unshared);
+Heap::Heap(std::shared_ptr<Queue> interop_stream) : queue(std::move(interop_stream)) {
+    if (!queue->no_interop_reason.empty()) {
+        stop_sharing(queue->no_interop_reason);
     }
 }
 
 void Heap::stop_sharing(std::string reason) {
-    fallback_ = std::move(reason);
-    log_message("particles are copied to GL, because " + fallback_);
+    fallback_reason_ = std::move(reason);
+    log_message("particles are copied to GL, because " + fallback_reason_);
 }
 
-void Heap::share(Block& block) {
-    const cudaError_t status =
-        queue->add(block.shared_.emplace(SharedBuffer{&user, queue->gl.make_buffer(block.bytes)}));
+void Heap::try_register(Block& buffer) {
+    const cudaError_t status = queue->register_buffer(
+        buffer.registered_.emplace(RegisteredBuffer{&usage, queue->gl.make_buffer(buffer.bytes)}));
     if (status == cudaSuccess) {
         return;
     }
     cudaGetLastError();
-    block.shared_.reset();
+    buffer.registered_.reset();
     if (status == cudaErrorMemoryAllocation) {
-        throw OutOfMemory(block.bytes, "the GPU's memory");
+        throw OutOfMemory(buffer.bytes, "the GPU's memory");
     }
     stop_sharing(
         fmt::format("CUDA cannot register a GL buffer: {} ({})", cudaGetErrorString(status), static_cast<int>(status)));
 }
 
 std::unique_ptr<Block> Heap::allocate(std::size_t bytes, Sharing sharing) {
-    auto block = std::make_unique<Block>(*this, std::max<std::size_t>(bytes, 16));
-    if (sharing == Sharing::with_gl && queue->gl.context != nullptr && fallback_.empty()) {
-        share(*block);
+    auto buffer = std::make_unique<Block>(*this, std::max<std::size_t>(bytes, 16));
+    if (sharing == Sharing::with_gl && queue->gl.context != nullptr && fallback_reason_.empty()) {
+        try_register(*buffer);
     }
-    if (!block->shared_) {
-        const cudaError_t status = cudaMalloc(&block->allocation_, block->bytes);
+    if (!buffer->registered_) {
+        const cudaError_t status = cudaMalloc(&buffer->allocation_, buffer->bytes);
         if (status == cudaErrorMemoryAllocation) {
             cudaGetLastError();
             throw OutOfMemory(bytes, "the GPU's memory");
         }
         check(status, "to allocate memory");
     }
-    check(cudaMemsetAsync(block->address(), 0, block->bytes, queue->stream), "to clear memory");
-    return block;
+    check(cudaMemsetAsync(buffer->address(), 0, buffer->bytes, queue->stream), "to clear memory");
+    return buffer;
 }
 
-void Heap::reserve(std::unique_ptr<Block>& block, std::size_t bytes, Sharing sharing) {
-    if (!block || block->bytes < bytes) {
-        block = allocate(block ? bytes + bytes / 2 : bytes, sharing);
+void Heap::reserve(std::unique_ptr<Block>& buffer, std::size_t bytes, Sharing sharing) {
+    if (!buffer || buffer->bytes < bytes) {
+        buffer = allocate(buffer ? bytes + bytes / 2 : bytes, sharing);
     }
 }
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "queue.hpp"
+#include "interop_stream.hpp"
 
 namespace mote::cuda {
 
@@ -22,7 +22,7 @@ public:
     [[nodiscard]] Element* data() {
         return static_cast<Element*>(address());
     }
-    [[nodiscard]] unsigned buffer() const { return shared_ ? *shared_->name : 0; }
+    [[nodiscard]] unsigned gl_buffer() const { return registered_ ? *registered_->name : 0; }
 
     const std::size_t bytes;
 
@@ -31,31 +31,31 @@ private:
     void* address();
 
     Heap& heap_;
-    std::optional<SharedBuffer> shared_;
+    std::optional<RegisteredBuffer> registered_;
     void* allocation_ = nullptr;
 };
 
 class Heap {
 public:
-    explicit Heap(std::shared_ptr<Queue> shared_queue);
+    explicit Heap(std::shared_ptr<Queue> interop_stream);
 
     enum class Sharing { device_only, with_gl };
     /// Zeroed. If a GL buffer cannot be registered, this and all later blocks are plain memory. Throws OutOfMemory.
     std::unique_ptr<Block> allocate(std::size_t bytes, Sharing sharing);
     /// Replaces the block unless it is large enough already.
-    void reserve(std::unique_ptr<Block>& block, std::size_t bytes, Sharing sharing);
+    void reserve(std::unique_ptr<Block>& buffer, std::size_t bytes, Sharing sharing);
 
     /// Why GL gets copies, if it does.
-    [[nodiscard]] const std::string& fallback() const { return fallback_; }
+    [[nodiscard]] const std::string& fallback_reason() const { return fallback_reason_; }
 
     const std::shared_ptr<Queue> queue;
-    BufferUser user;
+    InteropUsage usage;
 
 private:
-    void share(Block& block);
+    void try_register(Block& buffer);
     void stop_sharing(std::string reason);
 
-    std::string fallback_;
+    std::string fallback_reason_;
 };
 
 }  // namespace mote::cuda

@@ -6,15 +6,15 @@
 
 namespace mote::cuda {
 
-void check(cudaError_t status, std::string_view doing) {
+void check(cudaError_t status, std::string_view action) {
     if (status != cudaSuccess) {
         cudaGetLastError();
         throw Error(
-            fmt::format("CUDA failed {}: {} ({})", doing, cudaGetErrorString(status), static_cast<int>(status)));
+            fmt::format("CUDA failed {}: {} ({})", action, cudaGetErrorString(status), static_cast<int>(status)));
     }
 }
 
-Stream::Stream(void* host) : stream_(static_cast<cudaStream_t>(host)), owned_(host == nullptr) {
+Stream::Stream(void* host_stream) : stream_(static_cast<cudaStream_t>(host_stream)), owned_(host_stream == nullptr) {
     if (owned_) {
         check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "to make a stream");
     }
@@ -33,16 +33,16 @@ Event make_event(unsigned flags) {
 }
 
 // If a call here fails, so does the next one that is checked.
-DeviceGuard::DeviceGuard(int device) noexcept : device_(device), before_(device) {
-    cudaGetDevice(&before_);
-    if (before_ != device_) {
+DeviceGuard::DeviceGuard(int device) noexcept : device_(device), previous_(device) {
+    cudaGetDevice(&previous_);
+    if (previous_ != device_) {
         cudaSetDevice(device_);
     }
 }
 
 DeviceGuard::~DeviceGuard() {
-    if (before_ != device_) {
-        cudaSetDevice(before_);
+    if (previous_ != device_) {
+        cudaSetDevice(previous_);
     }
 }
 

@@ -9,7 +9,7 @@
 namespace mote::cuda {
 
 /// Throws Error, saying what was being done.
-void check(cudaError_t status, std::string_view doing);
+void check(cudaError_t status, std::string_view action);
 
 /// The current device is each thread's own, and the host's to choose. Every entry to the backend makes Mote's current
 /// for as long as this lives.
@@ -22,13 +22,13 @@ public:
 
 private:
     int device_;
-    int before_;
+    int previous_;
 };
 
 class Stream {
 public:
     /// Borrows the host's, unless that is null.
-    explicit Stream(void* host);
+    explicit Stream(void* host_stream);
     Stream(const Stream&) = delete;
     Stream& operator=(const Stream&) = delete;
     ~Stream();

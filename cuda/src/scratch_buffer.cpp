@@ -34,7 +34,7 @@ public:
         check(cudaMemcpyAsync(gl_copy_->data<void>(), first, words * sizeof(float), cudaMemcpyDeviceToDevice,
                               queue_.stream),
               "to copy");
-        return gl_copy_->buffer();
+        return gl_copy_->gl_buffer();
     }
 
 private:

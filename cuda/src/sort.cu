@@ -8,20 +8,22 @@
 namespace mote::cuda {
 namespace {
 
-struct Borrower {
+struct ThrustAllocator {
     using value_type = char;  // NOLINT(readability-identifier-naming)
-    SortStorage* scratch;
-    std::size_t blocks = 0;
+    SortStorage* storage;
+    std::size_t allocations = 0;
 
-    char* allocate(std::ptrdiff_t bytes) { return scratch->borrow(blocks++, static_cast<std::size_t>(bytes)); }
-    void deallocate(char* /*block*/, std::size_t /*bytes*/) const {}
+    char* allocate(std::ptrdiff_t bytes) {
+        return storage->temporary_storage(allocations++, static_cast<std::size_t>(bytes));
+    }
+    void deallocate(char* /*pointer*/, std::size_t /*bytes*/) const {}
 };
 
 }  // namespace
 
-void sort_by_key(uint* keys, uint* values, uint count, SortStorage& scratch, cudaStream_t stream) {
-    Borrower borrower{&scratch};
-    thrust::stable_sort_by_key(thrust::cuda::par_nosync(borrower).on(stream), keys, keys + count, values);
+void sort_by_key(uint* keys, uint* values, uint count, SortStorage& storage, cudaStream_t stream) {
+    ThrustAllocator allocator{&storage};
+    thrust::stable_sort_by_key(thrust::cuda::par_nosync(allocator).on(stream), keys, keys + count, values);
 }
 
 }  // namespace mote::cuda

@@ -62,21 +62,22 @@ __device__ __forceinline__ void add_dot(const SplatTarget& target, const ViewUni
 
 // A thread draws a small dot itself. The warp shares out each larger one, whose atomics are then side by side too.
 __device__ __forceinline__ void add_dots(const SplatTarget& target, const ViewUniforms& view, const RoundSplat& own) {
-    constexpr uint most_pixels_alone = 64;
-    if (own.area() <= most_pixels_alone) {
+    constexpr uint max_pixels_per_thread = 64;
+    if (own.area() <= max_pixels_per_thread) {
         add_dot(target, view, own, 0, 1);
     }
-    for (uint large = __ballot_sync(whole_warp, own.area() > most_pixels_alone); large != 0; large &= large - 1) {
-        add_dot(target, view, value_in_lane(own, __ffs(static_cast<int>(large)) - 1), threadIdx.x % warp_threads,
+    for (uint large = __ballot_sync(full_warp_mask, own.area() > max_pixels_per_thread); large != 0;
+         large &= large - 1) {
+        add_dot(target, view, warp_broadcast(own, __ffs(static_cast<int>(large)) - 1), threadIdx.x % warp_threads,
                 warp_threads);
     }
 }
 
 // A hash table in shared memory, with an entry for each thread, that sums a block's light by pixel.
-class BlockSums {
+class BlockHashTable {
 public:
     __device__ __forceinline__ void clear() {
-        pixels_[threadIdx.x] = vacant;
+        pixels_[threadIdx.x] = empty_key;
         MOTE_UNROLL
         for (uint channel = 0; channel < 3; ++channel) {
             levels_[channel][threadIdx.x] = 0;
@@ -85,11 +86,11 @@ public:
 
     /// Returns whether there was room.
     __device__ __forceinline__ bool add(uint pixel, Pixel light) {
-        constexpr uint most_probes = 4;
+        constexpr uint max_probes = 4;
         NOT_UNROLLED
-        for (uint probe = 0; probe < most_probes; ++probe) {
+        for (uint probe = 0; probe < max_probes; ++probe) {
             const uint entry = (scalar::mix_bits(pixel) / (1U << 16U) + probe) % block_threads;
-            if (const uint holder = atomicCAS(pixels_ + entry, vacant, pixel); holder == vacant || holder == pixel) {
+            if (const uint key = atomicCAS(pixels_ + entry, empty_key, pixel); key == empty_key || key == pixel) {
                 MOTE_UNROLL
                 for (uint channel = 0; channel < 3; ++channel) {
                     atomicAdd(&levels_[channel][entry], static_cast<uint>(light >> channel * SPLAT_BITS) & SPLAT_FULL);
@@ -101,7 +102,7 @@ public:
     }
 
     /// This thread's entry. A channel that is full by itself is full in the picture too.
-    __device__ __forceinline__ Taps take() const {
+    __device__ __forceinline__ Taps own_entry() const {
         Taps taps{{pixels_[threadIdx.x]}, {}};
         MOTE_UNROLL
         for (uint channel = 0; channel < 3; ++channel) {
@@ -111,7 +112,7 @@ public:
     }
 
 private:
-    static constexpr uint vacant = ~0U;
+    static constexpr uint empty_key = ~0U;
     uint pixels_[block_threads];
     uint levels_[3][block_threads];
 };
@@ -119,11 +120,11 @@ private:
 // Atomics on one pixel take turns, so a block whose particles crowd together sums them first. Where several threads
 // have their neighbour's pixel, the block's particles are in a few dozen pixels at most.
 __device__ __forceinline__ void add_or_merge_taps(const SplatTarget& target, Taps taps, bool visible) {
-    constexpr int crowded_from = 4;
+    constexpr int min_matches_to_merge = 4;
     const uint own = visible ? taps.pixels[0] : ~threadIdx.x;
-    const uint neighbours = __shfl_sync(whole_warp, own, static_cast<int>(threadIdx.x + 1));
-    if (__syncthreads_count(own == neighbours) >= crowded_from) {
-        __shared__ BlockSums sums;
+    const uint neighbour = __shfl_sync(full_warp_mask, own, static_cast<int>(threadIdx.x + 1));
+    if (__syncthreads_count(own == neighbour) >= min_matches_to_merge) {
+        __shared__ BlockHashTable sums;
         sums.clear();
         __syncthreads();
         MOTE_UNROLL
@@ -131,14 +132,14 @@ __device__ __forceinline__ void add_or_merge_taps(const SplatTarget& target, Tap
             taps.lights[i] = taps.lights[i] == 0 || sums.add(taps.pixels[i], taps.lights[i]) ? 0 : taps.lights[i];
         }
         __syncthreads();
-        add_taps(target, sums.take());
+        add_taps(target, sums.own_entry());
     }
     add_taps(target, taps);
 }
 
 template <class Table>
 __global__ void __launch_bounds__(block_threads)
-    splat(const Launch launch, const __grid_constant__ Table table, const __grid_constant__ ViewUniforms view,
+    splat(const LaunchParams launch, const __grid_constant__ Table table, const __grid_constant__ ViewUniforms view,
           const SplatTarget target, uint first_block) {
     Taps taps{};
     RoundSplat dot{};
@@ -179,21 +180,21 @@ __global__ void resolve(const SplatTarget target, uint count, Pixel* pixels) {
 
 // A driver that also shows a desktop stops a kernel after two seconds, and CUDA cannot recover from that. So a launch
 // takes only as many particles as a slow card can draw in that time if every one is a dot of the largest size.
-uint most_splat_blocks(const ViewUniforms& view) {
-    constexpr double most_pixels = 0x1p33;
-    const double pixels_each = view.filtered != 0 ? view.round_to * view.round_to : 1;
-    return static_cast<uint>(std::max(most_pixels / pixels_each / block_threads, 1.0));
+uint max_splat_blocks(const ViewUniforms& view) {
+    constexpr double max_pixels = 0x1p33;
+    const double pixels_per_particle = view.filtered != 0 ? view.round_to * view.round_to : 1;
+    return static_cast<uint>(std::max(max_pixels / pixels_per_particle / block_threads, 1.0));
 }
 
 }  // namespace
 
-cudaError_t launch_splat(const Launch& launch, const AnyTable& table, const ViewUniforms& view, SplatTarget target,
-                         cudaStream_t stream) {
-    const uint most = most_splat_blocks(view);
+cudaError_t launch_splat(const LaunchParams& launch, const AnyTable& table, const ViewUniforms& view,
+                         SplatTarget target, cudaStream_t stream) {
+    const uint max_blocks = max_splat_blocks(view);
     cudaError_t status = cudaSuccess;
-    for (uint first = 0; first < launch.blocks && status == cudaSuccess; first += most) {
+    for (uint first = 0; first < launch.blocks && status == cudaSuccess; first += max_blocks) {
         status = with_table(table, [&](const auto& words) {
-            return enqueue(splat<std::decay_t<decltype(words)>>, {std::min(launch.blocks - first, most)}, stream,
+            return enqueue(splat<std::decay_t<decltype(words)>>, {std::min(launch.blocks - first, max_blocks)}, stream,
                            launch, words, view, target, first);
         });
     }

@@ -13,7 +13,7 @@ constexpr int resident_blocks = Features == records::ALL_FEATURES ? 4 : 6;
 
 template <uint Features, class Table>
 __global__ void __launch_bounds__(block_threads, resident_blocks<Features>)
-    step(const Launch launch, const __grid_constant__ Table table) {
+    step(const LaunchParams launch, const __grid_constant__ Table table) {
     with_slot<Features>(launch, table.words, blockIdx.x,
                         [](auto& physics) { physics.step_slot(physics.storage.slot); });
 }
@@ -21,7 +21,7 @@ __global__ void __launch_bounds__(block_threads, resident_blocks<Features>)
 // `zero` hides from the compiler that nothing changes.
 template <class Table>
 __global__ void __launch_bounds__(block_threads)
-    move(const Launch launch, const __grid_constant__ Table table, uint zero) {
+    move(const LaunchParams launch, const __grid_constant__ Table table, uint zero) {
     with_slot<0>(launch, table.words, blockIdx.x, [zero](auto& physics) {
         const ThreadStorage& storage = physics.storage;
         uint4& first = storage.entry(storage.range->own, records::STREAM_POSITION, storage.slot);
@@ -53,7 +53,7 @@ auto step_kernel(std::size_t variant, const DeviceTable& /*table*/, All /*all*/)
 
 }  // namespace
 
-cudaError_t launch_step(const Launch& launch, const AnyTable& table, std::size_t variant, int registers,
+cudaError_t launch_step(const LaunchParams& launch, const AnyTable& table, std::size_t variant, int registers,
                         cudaStream_t stream) {
     return with_table(table, [&](const auto& words) {
         return enqueue(step_kernel(variant, words, std::make_index_sequence<std::size(step_variants)>()),
@@ -62,7 +62,7 @@ cudaError_t launch_step(const Launch& launch, const AnyTable& table, std::size_t
     });
 }
 
-cudaError_t launch_move(const Launch& launch, const AnyTable& table, cudaStream_t stream) {
+cudaError_t launch_move(const LaunchParams& launch, const AnyTable& table, cudaStream_t stream) {
     return with_table(table, [&](const auto& words) {
         return enqueue(move<std::decay_t<decltype(words)>>, {launch.blocks}, stream, launch, words, 0U);
     });

@@ -16,13 +16,13 @@ constexpr std::size_t slots_worth_a_launch = 65536;
 constexpr std::size_t launches_worth_a_copy = 4;
 
 // Returns where something was put in this table, after putting it there if need be.
-template <class Put>
-uint place_once(std::vector<std::pair<uint, uint>>& places, uint key, Put put) {
-    const auto found = std::ranges::lower_bound(places, key, {}, &std::pair<uint, uint>::first);
-    if (found != places.end() && found->first == key) {
+template <class Append>
+uint find_or_append(std::vector<std::pair<uint, uint>>& offsets, uint key, Append append) {
+    const auto found = std::ranges::lower_bound(offsets, key, {}, &std::pair<uint, uint>::first);
+    if (found != offsets.end() && found->first == key) {
         return found->second;
     }
-    return places.emplace(found, key, put())->second;
+    return offsets.emplace(found, key, append())->second;
 }
 
 }  // namespace
@@ -37,24 +37,24 @@ std::span<const Table> TablePacker::pack(std::span<const std::uint32_t> source, 
     if (!pack_within(InlineConstants::capacity, std::max(launches_worth_a_copy, slots / slots_worth_a_launch))) {
         pack_within(std::numeric_limits<std::size_t>::max(), 1);
     }
-    return std::span(tables_).first(used_);
+    return std::span(tables_).first(table_count_);
 }
 
-bool TablePacker::pack_within(std::size_t most_words, std::size_t most_tables) {
-    used_ = slots_ = 0;
+bool TablePacker::pack_within(std::size_t max_words, std::size_t max_tables) {
+    table_count_ = packed_slots_ = 0;
     for (std::size_t next = 0; next < jobs_.size();) {
-        if (used_ == most_tables) {
+        if (table_count_ == max_tables) {
             return false;
         }
         begin_table();
-        Table& table = tables_[used_ - 1];
+        Table& table = tables_[table_count_ - 1];
         for (; next < jobs_.size(); ++next) {
-            const auto before = std::tuple(table.words.size(), ranges_.size(), table.blocks, slots_);
+            const auto checkpoint = std::tuple(table.words.size(), ranges_.size(), table.blocks, packed_slots_);
             add(*jobs_[next]);
-            if (most_words < table.words.size() + ranges_.size() * word_count<Range>) {
-                table.words.resize(std::get<0>(before));
-                ranges_.resize(std::get<1>(before));
-                std::tie(std::ignore, std::ignore, table.blocks, slots_) = before;
+            if (max_words < table.words.size() + ranges_.size() * word_count<LaunchRange>) {
+                table.words.resize(std::get<0>(checkpoint));
+                ranges_.resize(std::get<1>(checkpoint));
+                std::tie(std::ignore, std::ignore, table.blocks, packed_slots_) = checkpoint;
                 break;
             }
         }
@@ -67,49 +67,49 @@ bool TablePacker::pack_within(std::size_t most_words, std::size_t most_tables) {
 }
 
 void TablePacker::begin_table() {
-    tables_.resize(std::max(tables_.size(), ++used_));
-    tables_[used_ - 1].words.clear();
-    tables_[used_ - 1].blocks = 0;
+    tables_.resize(std::max(tables_.size(), ++table_count_));
+    tables_[table_count_ - 1].words.clear();
+    tables_[table_count_ - 1].blocks = 0;
     ranges_.clear();
     force_sets_.clear();
     programs_.clear();
 }
 
 void TablePacker::end_table() {
-    Table& table = tables_[used_ - 1];
+    Table& table = tables_[table_count_ - 1];
     table.ranges_at = static_cast<uint>(table.words.size());
     table.range_count = static_cast<uint>(ranges_.size());
-    for (const Range& range : ranges_) {
-        append(std::bit_cast<std::array<uint, word_count<Range>>>(range));
+    for (const LaunchRange& range : ranges_) {
+        append(std::bit_cast<std::array<uint, word_count<LaunchRange>>>(range));
     }
 }
 
 void TablePacker::add(const Job& job) {
     const uint force_set_at =
-        place_once(force_sets_, job.force_set_at, [&] { return append_block(job, FORCE_SET_BLOCK); });
+        find_or_append(force_sets_, job.force_set_at, [&] { return append_block(job, FORCE_SET_BLOCK); });
     const uint emitter_at = append_block(job, EMITTER_BLOCK);
-    Table& table = tables_[used_ - 1];
+    Table& table = tables_[table_count_ - 1];
     if (const auto& emitter = record_at<EmitterRecord>(&source_[job.emitter_at]); purpose_ == Purpose::step) {
         const uint births_at =
             append(source_.subspan(emitter.births_at, std::size_t{emitter.batch_count} * (1 + BIRTH_WORDS)));
         table.words[emitter_at + offsetof(EmitterRecord, births_at) / sizeof(uint)] = births_at;
     }
-    const auto place = [&](std::size_t emitter) {
+    const auto layout_of = [&](std::size_t emitter) {
         const EmitterLayout& streams = layout.emitters[emitter];
-        return Place{static_cast<uint>(streams.offset / place_unit), streams.stride, streams.streams};
+        return StreamLayout{static_cast<uint>(streams.offset / stream_alignment), streams.stride, streams.streams};
     };
     for (const SlotRange& slots : purpose_ == Purpose::step ? job.changing : job.live) {
         if (slots.count != 0) {
-            ranges_.push_back({table.blocks, slots.first, slots.count, slots_, job.base, emitter_at, force_set_at,
-                               place(job.emitter), place(layout.emitters[job.emitter].parent)});
+            ranges_.push_back({table.blocks, slots.first, slots.count, packed_slots_, job.base, emitter_at,
+                               force_set_at, layout_of(job.emitter), layout_of(layout.emitters[job.emitter].parent)});
             table.blocks += blocks_for(slots.count);
-            slots_ += slots.count;
+            packed_slots_ += slots.count;
         }
     }
 }
 
 uint TablePacker::append(std::span<const std::uint32_t> words) {
-    std::vector<uint>& table = tables_[used_ - 1].words;
+    std::vector<uint>& table = tables_[table_count_ - 1].words;
     table.insert(table.end(), words.begin(), words.end());
     return static_cast<uint>(table.size() - words.size());
 }
@@ -121,16 +121,16 @@ uint TablePacker::append_block(const Job& job, int block) {
                                                   : source_.subspan(job.force_set_at, force_set_words));
     if (purpose_ == Purpose::step) {
         for_each_program(source_, job, block, [&](std::size_t offset, ProgramRecord program) {
-            program.code_at = static_cast<int>(place_program(static_cast<uint>(program.code_at)));
-            put_record(&tables_[used_ - 1].words[at + offset], program);
+            program.code_at = static_cast<int>(append_program_once(static_cast<uint>(program.code_at)));
+            put_record(&tables_[table_count_ - 1].words[at + offset], program);
         });
     }
     return at;
 }
 
-uint TablePacker::place_program(uint code_at) {
+uint TablePacker::append_program_once(uint code_at) {
     const std::size_t instructions = record_at<ProgramHeader>(&assets[code_at]).instruction_count;
-    return place_once(programs_, code_at, [&] {
+    return find_or_append(programs_, code_at, [&] {
         return append(assets.subspan(code_at, word_count<ProgramHeader> + instructions * word_count<Instruction>));
     });
 }

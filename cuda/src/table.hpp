@@ -31,25 +31,25 @@ public:
 
 private:
     /// Offsets in the pass's table or the assets, and in the table being packed.
-    using Places = std::vector<std::pair<uint, uint>>;
+    using OffsetMap = std::vector<std::pair<uint, uint>>;
 
-    bool pack_within(std::size_t most_words, std::size_t most_tables);
+    bool pack_within(std::size_t max_words, std::size_t max_tables);
     void begin_table();
     void end_table();
     void add(const Job& job);
     uint append(std::span<const std::uint32_t> words);
     uint append_block(const Job& job, int block);
-    uint place_program(uint code_at);
+    uint append_program_once(uint code_at);
 
     std::span<const std::uint32_t> source_;  // The table that the jobs refer to.
     std::span<const Job* const> jobs_;
     Purpose purpose_ = Purpose::step;
     std::vector<Table> tables_;
-    std::size_t used_ = 0;
-    std::vector<Range> ranges_;
-    Places force_sets_;
-    Places programs_;
-    uint slots_ = 0;
+    std::size_t table_count_ = 0;
+    std::vector<LaunchRange> ranges_;
+    OffsetMap force_sets_;
+    OffsetMap programs_;
+    uint packed_slots_ = 0;
 };
 
 }  // namespace mote::cuda

@@ -17,7 +17,7 @@ struct SharedRegisters {
 
 /// Shared memory for one value of this type for each thread. It is volatile, or the compiler would keep a copy.
 template <class Value>
-struct Shelf {
+struct SharedSpill {
     static constexpr uint size = records::word_count<Value>;
 
     __device__ __forceinline__ static volatile uint& word(uint index) {
@@ -46,14 +46,14 @@ struct Shelf {
 
 struct ThreadStorage {
     uint4* state;
-    const Range* range;
+    const LaunchRange* range;
     uint slot;
 
-    __device__ uint4& entry(const Place& place, int stream, uint at) const {
+    __device__ uint4& entry(const StreamLayout& layout, int stream, uint at) const {
         const uint rank = stream <= records::STREAM_VELOCITY
                               ? static_cast<uint>(stream)
-                              : static_cast<uint>(__popc(place.streams & ((1U << stream) - 1)));
-        return state[std::size_t{place.offset} * place_unit + std::size_t{rank} * place.stride + at];
+                              : static_cast<uint>(__popc(layout.streams & ((1U << stream) - 1)));
+        return state[std::size_t{layout.offset} * stream_alignment + std::size_t{rank} * layout.stride + at];
     }
 
     __device__ static scalar::StreamValue to_stream_value(uint4 words) {
@@ -76,14 +76,14 @@ struct ThreadStorage {
     template <bool Wanted, class Value>
     __device__ __forceinline__ static void set_aside(const Value& value) {
         if constexpr (Wanted) {
-            Shelf<Value>::store(value);
+            SharedSpill<Value>::store(value);
         }
     }
 
     template <bool Wanted, class Value>
     __device__ __forceinline__ static void take_back(Value& value) {
         if constexpr (Wanted) {
-            Shelf<Value>::load(value);
+            SharedSpill<Value>::load(value);
         }
     }
 
@@ -95,10 +95,10 @@ struct ThreadStorage {
 
 /// Calls work(physics) if this thread, in this one of the table's blocks, has a slot.
 template <uint Allowed, class Work>
-__device__ __forceinline__ void with_slot(const Launch& launch, const uint* table, uint block, Work work) {
-    const auto* range = reinterpret_cast<const Range*>(table + launch.ranges_at);
-    for (uint left = launch.range_count; left > 1; left -= left / 2) {
-        range += range[left / 2].first_block <= block ? left / 2 : 0;
+__device__ __forceinline__ void with_slot(const LaunchParams& launch, const uint* table, uint block, Work work) {
+    const auto* range = reinterpret_cast<const LaunchRange*>(table + launch.ranges_at);
+    for (uint remaining = launch.range_count; remaining > 1; remaining -= remaining / 2) {
+        range += range[remaining / 2].first_block <= block ? remaining / 2 : 0;
     }
     const uint index = (block - range->first_block) * block_threads + threadIdx.x;
     if (index < range->count) {

@@ -9,12 +9,12 @@
 namespace mote::cuda {
 namespace {
 
-constexpr std::size_t most_stagings = 16;
+constexpr std::size_t max_staging_buffers = 16;
 // Pinned memory is scarce, so larger uploads, such as a whole grid, go from pageable memory.
-constexpr std::size_t most_staged_bytes = std::size_t{16} << 20U;
+constexpr std::size_t max_staged_bytes = std::size_t{16} << 20U;
 
 // "Not ready" would stay as the thread's last error, which Thrust and the host would take for their own.
-bool has_happened(const Event& event) {
+bool is_complete(const Event& event) {
     const cudaError_t status = cudaEventQuery(event.get());
     if (status == cudaErrorNotReady) {
         cudaGetLastError();
@@ -25,21 +25,21 @@ bool has_happened(const Event& event) {
 }  // namespace
 
 Uploader::~Uploader() {
-    if (!stagings_.empty()) {
-        cudaEventSynchronize(stagings_.back().copied.get());
+    if (!staging_buffers_.empty()) {
+        cudaEventSynchronize(staging_buffers_.back().copied.get());
     }
 }
 
-Uploader::Staging& Uploader::free_staging() {
-    const bool busy = stagings_.empty() || !has_happened(stagings_.front().copied);
-    if (busy && stagings_.size() < most_stagings) {
-        return stagings_.emplace_back(Staging{make_event(cudaEventDisableTiming)});
+Uploader::StagingBuffer& Uploader::acquire_staging_buffer() {
+    const bool busy = staging_buffers_.empty() || !is_complete(staging_buffers_.front().copied);
+    if (busy && staging_buffers_.size() < max_staging_buffers) {
+        return staging_buffers_.emplace_back(StagingBuffer{make_event(cudaEventDisableTiming)});
     }
     if (busy) {
-        check(cudaEventSynchronize(stagings_.front().copied.get()), "while running");
+        check(cudaEventSynchronize(staging_buffers_.front().copied.get()), "while running");
     }
-    std::rotate(stagings_.begin(), stagings_.begin() + 1, stagings_.end());
-    return stagings_.back();
+    std::rotate(staging_buffers_.begin(), staging_buffers_.begin() + 1, staging_buffers_.end());
+    return staging_buffers_.back();
 }
 
 void Uploader::upload(void* destination, std::span<const std::byte> bytes) {
@@ -54,17 +54,17 @@ void Uploader::upload(void* destination, std::span<const std::byte> bytes) {
               "to upload");
         return;
     }
-    if (bytes.size() > most_staged_bytes) {
+    if (bytes.size() > max_staged_bytes) {
         check(cudaMemcpyAsync(destination, bytes.data(), bytes.size(), cudaMemcpyHostToDevice, stream_), "to upload");
         return;
     }
-    Staging& staging = free_staging();
+    StagingBuffer& staging = acquire_staging_buffer();
     if (staging.bytes < bytes.size()) {
-        const std::size_t room = std::bit_ceil(bytes.size());
+        const std::size_t capacity = std::bit_ceil(bytes.size());
         void* memory = nullptr;
-        check(cudaMallocHost(&memory, room), "to pin memory");
+        check(cudaMallocHost(&memory, capacity), "to pin memory");
         staging.memory.reset(static_cast<std::byte*>(memory));
-        staging.bytes = room;
+        staging.bytes = capacity;
     }
     std::ranges::copy(bytes, staging.memory.get());
     check(cudaMemcpyAsync(destination, staging.memory.get(), bytes.size(), cudaMemcpyHostToDevice, stream_),

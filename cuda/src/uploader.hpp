@@ -23,16 +23,16 @@ private:
     struct PinnedDeleter {
         void operator()(std::byte* memory) const { cudaFreeHost(memory); }
     };
-    struct Staging {
+    struct StagingBuffer {
         Event copied;
         std::unique_ptr<std::byte, PinnedDeleter> memory;
         std::size_t bytes = 0;
     };
 
-    Staging& free_staging();
+    StagingBuffer& acquire_staging_buffer();
 
     cudaStream_t stream_;
-    std::vector<Staging> stagings_;  // from the one that was used longest ago
+    std::vector<StagingBuffer> staging_buffers_;  // from the one that was used longest ago
 };
 
 }  // namespace mote::cuda

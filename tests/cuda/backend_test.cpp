@@ -21,7 +21,7 @@ using ::testing::Pair;
 std::map<std::string, int>& calls = activity.calls;
 
 // Every test in this program, of conformance too, must leave the double as it found it.
-class Inspector : public ::testing::EmptyTestEventListener {
+class ViolationChecker : public ::testing::EmptyTestEventListener {
     void OnTestEnd(const ::testing::TestInfo& /*test*/) override {
         faults.clear();
         cuda_double::gl_device = 0;
@@ -30,7 +30,7 @@ class Inspector : public ::testing::EmptyTestEventListener {
         EXPECT_EQ(cuda_double::live_resources(), 0);
     }
 };
-const bool inspecting = (::testing::UnitTest::GetInstance()->listeners().Append(new Inspector), true);
+const bool checker_installed = (::testing::UnitTest::GetInstance()->listeners().Append(new ViolationChecker), true);
 
 // The double is always there.
 const std::string& required = requirements() += ",cuda";
@@ -91,14 +91,14 @@ TEST_F(Cuda, AnIdleSystemLaunchesNothing) {
     EXPECT_THAT(calls, ::testing::IsEmpty());
 }
 
-TEST_F(Cuda, ItRunsAndSplatsWithNoGl) {
+TEST_F(Cuda, RunsAndSplatsWithoutGl) {
     EXPECT_EQ(make(glow, {}).backend().note, "");
     const LinearImage with_gl = picture(make(glow), RendererKind::splat);
     EXPECT_GT(mean_light(with_gl).x, 0.1);
     EXPECT_EQ(difference(picture(make(glow, {}), RendererKind::splat, {}), with_gl), 0);
 }
 
-TEST_F(Cuda, WithoutInteropItCopiesAndSaysWhy) {
+TEST_F(Cuda, FallsBackToCopiesWithoutInteropAndSaysWhy) {
     for (const auto& [function, error, reason] :
          {std::tuple("cudaGraphicsGLRegisterBuffer", cudaErrorOperatingSystem, "(304)"),
           std::tuple("cudaGLGetDevices", cudaErrorNoDevice, "not running on a CUDA GPU")}) {
@@ -115,7 +115,7 @@ TEST_F(Cuda, WithoutInteropItCopiesAndSaysWhy) {
     }
 }
 
-TEST_F(Cuda, WhenItCannotRunAutoMovesOnAndANamedBackendFails) {
+TEST_F(Cuda, WithoutCudaAutoFallsBackAndANamedBackendFails) {
     EXPECT_EQ(create_system(parse_effect(glow), {.cuda_from = 5000}).backend().name, "cuda");
     calls.clear();
     EXPECT_EQ(create_system(parse_effect(glow)).backend().name, "cpu");
@@ -150,7 +150,7 @@ TEST_F(Cuda, AHostReadsDevicePointersOnItsOwnStream) {
     cudaStreamDestroy(stream);
 }
 
-TEST_F(Cuda, TenThousandSystemsLeaveNothingBehind) {
+TEST_F(Cuda, TenThousandSystemsLeakNoBuffers) {
     const Effect effect = parse_effect("emitter = [{ count = 1 }]");
     for (int i = 0; i < 10'000; ++i) {
         create_system(effect, {i % 2 == 0 ? BackendKind::cuda : BackendKind::gl}, shared_context()).step();
@@ -178,7 +178,7 @@ TEST_F(Cuda, AFaultInAnyCallIsAnErrorAndLeaksNothing) {
     }
 }
 
-TEST_F(Cuda, TenThousandSystemsLeaveNoRegistration) {
+TEST_F(Cuda, TenThousandSystemsLeakNoRegistrations) {
     const Effect effect = parse_effect("emitter = [{ count = 5 }]");
     for (int i = 0; i < 10'000; ++i) {
         create_system(effect, {BackendKind::cuda}, shared_context()).step();

@@ -14,8 +14,8 @@
 namespace {
 
 // While there are any, EGL lists these as its devices. Each is the CUDA number of a card, or -1 if CUDA hides it.
-std::vector<EGLAttrib> cards;
-std::vector<EGLAttrib> opened_cards;
+std::vector<EGLAttrib> fake_devices;
+std::vector<EGLAttrib> opened_devices;
 
 template <class Function>
 auto as_procedure(Function function) {
@@ -30,20 +30,20 @@ extern "C" void (*__real_eglGetProcAddress(const char* name))();
 extern "C" void (*__wrap_eglGetProcAddress(const char* name))() {
     const std::map<std::string_view, void (*)()> fakes{
         {"eglQueryDevicesEXT", as_procedure([](EGLint, EGLDeviceEXT* devices, EGLint* count) -> EGLBoolean {
-             std::ranges::transform(cards, devices, [](EGLAttrib& card) { return &card; });
-             *count = static_cast<EGLint>(cards.size());
+             std::ranges::transform(fake_devices, devices, [](EGLAttrib& device) { return &device; });
+             *count = static_cast<EGLint>(fake_devices.size());
              return EGL_TRUE;
          })},
         {"eglQueryDeviceStringEXT", as_procedure([](EGLDeviceEXT, EGLint) { return "EGL_NV_device_cuda"; })},
-        {"eglQueryDeviceAttribEXT", as_procedure([](EGLDeviceEXT card, EGLint asked, EGLAttrib* value) -> EGLBoolean {
-             *value = *static_cast<EGLAttrib*>(card);
+        {"eglQueryDeviceAttribEXT", as_procedure([](EGLDeviceEXT device, EGLint asked, EGLAttrib* value) -> EGLBoolean {
+             *value = *static_cast<EGLAttrib*>(device);
              return asked == EGL_CUDA_DEVICE_NV && *value >= 0;
          })},
-        {"eglGetPlatformDisplayEXT", as_procedure([](EGLenum, EGLDeviceEXT card, const EGLint*) {
-             opened_cards.push_back(*static_cast<EGLAttrib*>(card));
+        {"eglGetPlatformDisplayEXT", as_procedure([](EGLenum, EGLDeviceEXT device, const EGLint*) {
+             opened_devices.push_back(*static_cast<EGLAttrib*>(device));
              return EGL_NO_DISPLAY;
          })}};
-    return cards.empty() ? __real_eglGetProcAddress(name) : fakes.at(name);
+    return fake_devices.empty() ? __real_eglGetProcAddress(name) : fakes.at(name);
 }
 // NOLINTEND(readability-identifier-naming, bugprone-reserved-identifier)
 
@@ -158,27 +158,27 @@ TEST_F(CudaScene, SystemsThatAreDrawnOneByOneDoNotMapAllTheOthers) {
     EXPECT_LE(activity.buffers_mapped, 30 * 2 * 5);
 }
 
-TEST_F(CudaContext, WhatTheHostHasBorrowedOutlastsOtherSystemsWork) {
-    System lender = make(glow);
+TEST_F(CudaContext, HostBuffersAndPointersStayValidWhileOtherSystemsRun) {
+    System exposed = make(glow);
     System other = make(sorted);
-    lender.step();
-    const GLuint buffer = gl_buffers(*shared_context(), lender).at(0).streams[0].buffer;
+    exposed.step();
+    const GLuint buffer = gl_buffers(*shared_context(), exposed).at(0).streams[0].buffer;
     other.step();
     EXPECT_FALSE(is_mapped(buffer));
 
     cudaStream_t stream = nullptr;
     cudaStreamCreateWithFlags(&stream, 0);
-    const void* positions = cuda_pointers(lender).at(0).streams[0];
-    lender.wait();
+    const void* positions = cuda_pointers(exposed).at(0).streams[0];
+    exposed.wait();
     picture(other);
     std::array<float, 3> first{};
     cudaMemcpyAsync(first.data(), positions, sizeof first, cudaMemcpyDeviceToHost, stream);
     cudaStreamDestroy(stream);
-    EXPECT_THAT(lender.read().particles, ::testing::Contains(::testing::Field(&Particle::position, first)));
-    EXPECT_GT(mean_light(picture(lender)).x, 0.001);
+    EXPECT_THAT(exposed.read().particles, ::testing::Contains(::testing::Field(&Particle::position, first)));
+    EXPECT_GT(mean_light(picture(exposed)).x, 0.001);
 }
 
-TEST_F(CudaContext, ItWorksOnGlsDeviceAndLeavesTheHostsCurrent) {
+TEST_F(CudaContext, RunsOnTheGlDeviceAndRestoresTheCurrentDevice) {
     for (const std::string& effect : {glow, sorted, water}) {
         const auto run = [&](int device) {
             cuda_double::gl_device = device;
@@ -207,7 +207,7 @@ TEST_F(CudaContext, ASystemKeepsItsDeviceOnAnotherThread) {
     EXPECT_GT(system.read_fluid().divergence_before, 0);
 }
 
-TEST_F(CudaContext, AHostsStreamOnAnotherDeviceThanGlIsUsedWithCopies) {
+TEST_F(CudaContext, AHostStreamOnAnotherDeviceThanGlFallsBackToCopies) {
     cuda_double::gl_device = 1;
     cudaStream_t stream = nullptr;
     cudaStreamCreateWithFlags(&stream, 0);
@@ -222,11 +222,11 @@ TEST_F(CudaContext, AHostsStreamOnAnotherDeviceThanGlIsUsedWithCopies) {
 TEST(CudaHeadless, TheContextIsOnCudasCurrentDevice) {
     for (const int device : {1, 0}) {
         cudaSetDevice(device);
-        cards = {-1, 1, 0};
-        opened_cards.clear();
+        fake_devices = {-1, 1, 0};
+        opened_devices.clear();
         EXPECT_THAT(error_message([] { Context::headless(); }), HasSubstr("no driver"));
-        cards.clear();
-        EXPECT_THAT(opened_cards, ::testing::ElementsAre(device, -1, 1 - device));
+        fake_devices.clear();
+        EXPECT_THAT(opened_devices, ::testing::ElementsAre(device, -1, 1 - device));
     }
 }
 

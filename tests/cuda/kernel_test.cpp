@@ -32,7 +32,7 @@ std::string many_emitters(int count, int particles) {
 
 class CudaKernels : public GlTest {
 protected:
-    static double each_thread(const ptx::Counts& counts, std::uint64_t ptx::Counts::*member) {
+    static double per_thread(const ptx::Counts& counts, std::uint64_t ptx::Counts::*member) {
         return static_cast<double>(counts.*member) / static_cast<double>(counts.threads);
     }
 
@@ -56,7 +56,7 @@ protected:
         return effects;
     }
 
-    static void expect_the_cpus_particles(const Effect& effect, double seconds) {
+    static void expect_particles_match_cpu(const Effect& effect, double seconds) {
         System system = create_system(effect, {BackendKind::cuda}, shared_context());
         System reference(effect);
         system.seek(seconds);
@@ -80,33 +80,33 @@ TEST_F(CudaKernels, NoShippedEffectNeedsTheStepWithEveryFeature) {
     }
 }
 
-TEST_F(CudaKernels, ThreadsLoadOnlyWhatTheirOwnParticleIndexes) {
+TEST_F(CudaKernels, ThreadsLoadNoRecordsFromGlobalMemory) {
     // Two streams of state; the effects named here have more streams, or read a grid, an image or their parents.
-    const std::map<std::string, double> most_loads{{"dissolve", 5}, {"fire", 20},    {"fireworks", 6},
-                                                   {"ink", 20},     {"rain", 12},    {"smoke", 20},
-                                                   {"snow", 18},    {"splashes", 8}, {"water", 6}};
+    const std::map<std::string, double> max_loads{{"dissolve", 5}, {"fire", 20},    {"fireworks", 6},
+                                                  {"ink", 20},     {"rain", 12},    {"smoke", 20},
+                                                  {"snow", 18},    {"splashes", 8}, {"water", 6}};
     for (const auto& [name, effect] : shipped_effects()) {
         cuda_double::Activity frame = steady_frame(effect, *shared_context(), 72);
         EXPECT_EQ(frame.host_waits, 0) << name;
         // So few particles in forty emitters are quicker as one launch, with their records in device memory.
         if (name != "torches") {
             EXPECT_EQ(frame.host_copies, 0) << name;
-            EXPECT_LE(each_thread(total_of(frame, "step"), &ptx::Counts::global_loads),
-                      most_loads.contains(name) ? most_loads.at(name) : 2)
+            EXPECT_LE(per_thread(kernel_totals(frame, "step"), &ptx::Counts::global_loads),
+                      max_loads.contains(name) ? max_loads.at(name) : 2)
                 << name;
-            EXPECT_LE(total_of(frame, "splat").global_loads, 5 * total_of(frame, "splat").threads) << name;
+            EXPECT_LE(kernel_totals(frame, "splat").global_loads, 5 * kernel_totals(frame, "splat").threads) << name;
         }
     }
 }
 
 // The launches include those of Thrust's sort.
 TEST_F(CudaKernels, AFluidsFrameIsFewLaunchesAndNeverPassesThroughTheHost) {
-    for (const auto& [name, most_launches] : {std::pair("smoke", 40), {"water", 60}}) {
+    for (const auto& [name, max_launches] : {std::pair("smoke", 40), {"water", 60}}) {
         Effect effect = scale_effect(load_preset(name), 20'000);
         effect.prewarm = 0;
         cuda_double::Activity frame = steady_frame(effect, *shared_context(), 72);
-        EXPECT_LE(frame.calls["launch"], most_launches) << name;
-        EXPECT_EQ(total_of(frame, "project").launches, 1) << name;
+        EXPECT_LE(frame.calls["launch"], max_launches) << name;
+        EXPECT_EQ(kernel_totals(frame, "project").launches, 1) << name;
         EXPECT_EQ(frame.host_waits + frame.host_copies, 0) << name;
         EXPECT_EQ(frame.calls["cudaGraphicsMapResources"], 1) << name;
     }
@@ -136,7 +136,7 @@ TEST_F(CudaKernels, EventsTimeOnlyTheWorkBetweenThem) {
     activity = {};
     system.step();
     system.wait();
-    EXPECT_NEAR(seconds * 1e9 / static_cast<double>(total_of(activity, "step").instructions), 1, 0.2);
+    EXPECT_NEAR(seconds * 1e9 / static_cast<double>(kernel_totals(activity, "step").instructions), 1, 0.2);
 }
 
 TEST_F(CudaKernels, EveryKernelThatShipsRuns) {
@@ -176,7 +176,7 @@ TEST_F(CudaKernels, EveryKernelThatShipsRuns) {
     }
 }
 
-TEST_F(CudaKernels, RecordsGoInTheArgumentsOfAsManyLaunchesAsAreWorthIt) {
+TEST_F(CudaKernels, TablesAreSplitAcrossLaunchesUntilACopyIsCheaper) {
     for (const auto& [emitters, particles, launches, copies] :
          {std::tuple(3, 100, 1, 0), {9, 100, 3, 0}, {40, 100, 1, 1}, {18, 25'000, 6, 0}}) {
         const Effect effect = parse_effect(many_emitters(emitters, particles));
@@ -186,16 +186,16 @@ TEST_F(CudaKernels, RecordsGoInTheArgumentsOfAsManyLaunchesAsAreWorthIt) {
         system.step();
         EXPECT_EQ(activity.calls["launch"], launches) << emitters;
         EXPECT_EQ(activity.host_copies, copies) << emitters;
-        expect_the_cpus_particles(effect, 0.05);
+        expect_particles_match_cpu(effect, 0.05);
     }
 }
 
 TEST_F(CudaKernels, ALargeTableIsStagedUntilTheDeviceHasReadIt) {
-    expect_the_cpus_particles(parse_effect(many_emitters(40, 10)), 0.7);
+    expect_particles_match_cpu(parse_effect(many_emitters(40, 10)), 0.7);
     EXPECT_EQ(cudaGetLastError(), cudaSuccess);
 }
 
-TEST_F(CudaKernels, HundredsOfBurstsInAStepOutgrowTheArguments) {
+TEST_F(CudaKernels, HundredsOfBurstsInAStepNeedATableInDeviceMemory) {
     System system = create_system(parse_effect("emitter = [{ name = 'e', capacity = 500 }]"), {BackendKind::cuda});
     for (int i = 0; i < 300; ++i) {
         system.emit("e", {.count = 1, .position = {1.0 * i, 0, 0}});
@@ -216,7 +216,7 @@ TEST_F(CudaKernels, TheLargestExpressionFitsInSharedMemory) {
         const Effect effect =
             parse_effect(fmt::format("emitter = [{{ count = 9, birth.position = 'vec3({}, 0, 0)' }}]\n{}", sum, rest));
         ASSERT_GE(Plan(effect).registers, records::most_registers - 1);
-        expect_the_cpus_particles(effect, 0.05);
+        expect_particles_match_cpu(effect, 0.05);
     }
 }
 
@@ -238,26 +238,26 @@ protected:
         const LinearImage actual = picture(create_system(effect, {BackendKind::cuda}));
         EXPECT_GT(mean_light(actual).y, 1e-5);
         EXPECT_LT(difference(actual, picture(System(effect))), 1e-5) << keys << pixels;
-        return total_of(activity, "splat");
+        return kernel_totals(activity, "splat");
     }
 };
 
 TEST_F(CudaSplats, AParticlesAtomicsAreIssuedTogether) {
     const ptx::Counts counts = splat("size = 2", 200, 12'800);
-    EXPECT_GT(each_thread(counts, &ptx::Counts::global_atomics), 3.9);
-    EXPECT_LE(each_thread(counts, &ptx::Counts::atomic_waits), 1);
+    EXPECT_GT(per_thread(counts, &ptx::Counts::global_atomics), 3.9);
+    EXPECT_LE(per_thread(counts, &ptx::Counts::atomic_waits), 1);
 }
 
 TEST_F(CudaSplats, ParticlesThatSharePixelsShareAtomics) {
     for (const double pixels : {0.0, 1.0, 2.4}) {
-        EXPECT_LE(each_thread(splat("size = 0.3", pixels, 12'800), &ptx::Counts::global_atomics), 4.0 / 8) << pixels;
-        EXPECT_LE(each_thread(splat("size = 0.3\n[render]\nfilter = 'nearest'", pixels, 12'800),
-                              &ptx::Counts::global_atomics),
-                  1.0 / 8)
+        EXPECT_LE(per_thread(splat("size = 0.3", pixels, 12'800), &ptx::Counts::global_atomics), 4.0 / 8) << pixels;
+        EXPECT_LE(
+            per_thread(splat("size = 0.3\n[render]\nfilter = 'nearest'", pixels, 12'800), &ptx::Counts::global_atomics),
+            1.0 / 8)
             << pixels;
     }
     // Some blocks of these have more pixels than their table can hold.
-    EXPECT_LT(each_thread(splat("size = 0.3", 8, 12'801), &ptx::Counts::global_atomics), 4);
+    EXPECT_LT(per_thread(splat("size = 0.3", 8, 12'801), &ptx::Counts::global_atomics), 4);
 }
 
 TEST_F(CudaSplats, AWarpSharesALargeDot) {
@@ -267,7 +267,7 @@ TEST_F(CudaSplats, AWarpSharesALargeDot) {
     EXPECT_GT(splat("size = [2, 14]", 300, 700).global_atomics, 10'000);
 }
 
-TEST_F(CudaSplats, NoLaunchCanTakeSeconds) {
+TEST_F(CudaSplats, LaunchesAreSplitToAvoidTheDriverWatchdog) {
     EXPECT_EQ(splat("size = 2", 2000, 100'000, 2160).launches, 1);
     EXPECT_EQ(splat("size = 2", 2000, 150'000, 2160).launches, 2);
 }

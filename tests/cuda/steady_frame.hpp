@@ -24,7 +24,7 @@ inline cuda_double::Activity steady_frame(const Effect& effect, const Context& c
 }
 
 /// Of the kernels whose names start so.
-inline ptx::Counts total_of(const cuda_double::Activity& frame, std::string_view prefix) {
+inline ptx::Counts kernel_totals(const cuda_double::Activity& frame, std::string_view prefix) {
     ptx::Counts total;
     for (const auto& [name, counts] : frame.kernels) {
         total += name.starts_with(prefix) ? counts : ptx::Counts{};

@@ -1,0 +1,134 @@
+#include "interop_stream.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <mutex>
+
+#include "gl_interop.hpp"
+#include "launch.hpp"
+
+namespace mote::cuda {
+namespace {
+
+// A system counts as in use for this many rounds, since a frame may draw several views. Mapping all systems instead
+// would cost the square of their number for a host that steps and draws them one by one.
+constexpr std::uint64_t cycles_in_use = 4;
+
+struct DeviceChoice {
+    int device = 0;
+    std::string no_interop_reason;
+};
+
+// The device that runs the GL context, if any does. A stream of the host's is on the host's current device.
+DeviceChoice choose_device(bool with_gl, bool host_stream) {
+    int count = 0;
+    const cudaError_t status = cudaGetDeviceCount(&count);
+    if (status == cudaErrorInsufficientDriver) {
+        throw Error(fmt::format("there is no NVIDIA driver, or it is too old for CUDA {}", CUDART_VERSION / 1000));
+    }
+    check(status, "to find a GPU");
+    int current = 0;
+    check(cudaGetDevice(&current), "to find a GPU");
+    if (!with_gl) {
+        return {current, ""};
+    }
+    unsigned found = 0;
+    int device = 0;
+    if (cudaGLGetDevices(&found, &device, 1, cudaGLDeviceListAll) != cudaSuccess || found == 0) {
+        cudaGetLastError();
+        return {current, "OpenGL is not running on a CUDA GPU"};
+    }
+    return host_stream && device != current ? DeviceChoice{current, "OpenGL is on another GPU than the host's stream"}
+                                            : DeviceChoice{device, ""};
+}
+
+}  // namespace
+
+std::shared_ptr<Queue> Queue::find_or_create(const GlLink& gl, void* host_stream) {
+    static std::mutex mutex;
+    static std::map<std::tuple<const void*, void*, int>, std::weak_ptr<Queue>> cache;
+    auto [device, no_interop_reason] = choose_device(gl.context != nullptr, host_stream != nullptr);
+    const DeviceGuard guard(device);
+    check(probe_kernels(), "to load Mote's kernels for this GPU");
+    const std::scoped_lock lock(mutex);
+    std::erase_if(cache, [](const auto& entry) { return entry.second.expired(); });
+    std::weak_ptr<Queue> uncached;
+    std::weak_ptr<Queue>& cached = gl.context != nullptr ? cache[{gl.context, host_stream, device}] : uncached;
+    std::shared_ptr<Queue> queue = cached.lock();
+    if (!queue) {
+        cached = queue = std::make_shared<Queue>(device, gl, std::move(no_interop_reason), host_stream);
+    }
+    return queue;
+}
+
+Queue::Queue(int ordinal, GlLink link, std::string reason, void* host_stream)
+    : device(ordinal), gl(std::move(link)), no_interop_reason(std::move(reason)), stream(host_stream) {}
+
+cudaError_t Queue::register_buffer(RegisteredBuffer& buffer) {
+    // Not WriteDiscard: the kernels update in place.
+    const cudaError_t status =
+        cudaGraphicsGLRegisterBuffer(&buffer.resource, *buffer.name, cudaGraphicsRegisterFlagsNone);
+    if (status == cudaSuccess) {
+        buffers_.push_back(&buffer);
+    }
+    return status;
+}
+
+// After a fault every call fails, and there is nothing more to do about that here.
+void Queue::unregister_buffer(RegisteredBuffer& buffer) noexcept {
+    if (buffer.pointer != nullptr) {
+        cudaGraphicsUnmapResources(1, &buffer.resource, stream);
+        --mapped_count_;
+    }
+    cudaGraphicsUnregisterResource(buffer.resource);
+    std::erase(buffers_, &buffer);
+}
+
+template <class Predicate>
+void Queue::select_buffers(Predicate predicate) {
+    selected_.clear();
+    selected_resources_.clear();
+    for (RegisteredBuffer* buffer : buffers_) {
+        if (predicate(*buffer, *buffer->usage)) {
+            selected_.push_back(buffer);
+            selected_resources_.push_back(buffer->resource);
+        }
+    }
+}
+
+void Queue::map() {
+    select_buffers([&](const RegisteredBuffer& buffer, const InteropUsage& usage) {
+        return buffer.pointer == nullptr && usage.host_access != InteropUsage::HostAccess::gl &&
+               usage.last_map_cycle + cycles_in_use >= map_cycle_;
+    });
+    check(cudaGraphicsMapResources(static_cast<int>(selected_resources_.size()), selected_resources_.data(), stream),
+          "to map GL buffers");
+    for (RegisteredBuffer* buffer : selected_) {
+        std::size_t size = 0;
+        check(cudaGraphicsResourceGetMappedPointer(&buffer->pointer, &size, buffer->resource), "to find a GL buffer");
+        ++mapped_count_;
+    }
+}
+
+// Every system of a frame asks for this, and all but the first find nothing to do.
+void Queue::unmap() {
+    if (mapped_count_ == 0) {
+        return;
+    }
+    select_buffers([](const RegisteredBuffer& buffer, const InteropUsage& usage) {
+        return buffer.pointer != nullptr && usage.host_access != InteropUsage::HostAccess::cuda;
+    });
+    if (selected_.empty()) {
+        return;
+    }
+    ++map_cycle_;
+    mapped_count_ -= selected_.size();
+    for (RegisteredBuffer* buffer : selected_) {
+        buffer->pointer = nullptr;
+    }
+    check(cudaGraphicsUnmapResources(static_cast<int>(selected_resources_.size()), selected_resources_.data(), stream),
+          "to unmap GL buffers");
+}
+
+}  // namespace mote::cuda
