@@ -1,14 +1,14 @@
-// The arithmetic floor: how many operations the physics needs, and how fast the processor can do any.
+// The arithmetic floor: how many operations the physics needs, and the processor's peak rate of operations.
 #pragma once
 
 #include <mote/system.hpp>
 
 namespace mote::bench {
 
-/// The mean for one slot in a step of a `cpu` system, each particle taking only the branches that it needs.
+/// Returns the mean operations per slot in a step of a `cpu` system, if each particle takes only the branches it needs.
 double operations_per_slot(System& system);
 
-/// Multiplications and additions a second, in the widest vectors, on this many threads.
+/// Measures the multiplications and additions per second that this many threads reach with the widest vectors.
 double peak_operations(int threads);
 
 }  // namespace mote::bench

@@ -9,7 +9,7 @@
 namespace mote::bench {
 namespace {
 
-// x_work is the whole bake over its framing, simulating and drawing.
+// Times one bake. x_work is its total time divided by the time spent framing, simulating and drawing.
 void bake_benchmark(benchmark::State& state, std::string_view preset, const BakeOptions& options,
                     const std::string& name, const std::optional<Context>& context) {
     const TempFolder temp;

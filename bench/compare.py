@@ -22,7 +22,7 @@ PEERS = [
 
 
 def plot(mote_bench: str, threads: int, path: str) -> None:
-    """Milliseconds against the count, for a step and a whole frame, beside the floor and the peer."""
+    """Plots milliseconds against particle count for a step and a whole frame, beside the memory floor and Warp."""
     lines = {
         "frame/cpu/splat/curl": ("Mote, whole curl frame", "C3", "-"),
         "step/cpu/curl": ("Mote, curl step", "C1", "-"),

@@ -1,4 +1,4 @@
-// A fourth prelude for the physics, whose numbers count what is done to them.
+// Counts the physics' arithmetic, by compiling it with number types that count every operation on them.
 #include "arithmetic.hpp"
 #include "portable/scalar.hpp"
 #include "simulation/simulation.hpp"
@@ -70,7 +70,7 @@ WordRun gather_quad(const uint* words, Uint at) { return gather_run(words, at <<
 // This order matters.
 #include "portable/emitter_physics.inc"
 
-// It reads the backend, and keeps what is written to itself.
+// Reads a slot from the backend, but keeps writes in a local map, so that counting does not change the system.
 struct Storage {
     Backend* backend;
     std::size_t emitter;
@@ -101,7 +101,7 @@ struct Storage {
 }  // namespace
 }  // namespace mote::counting
 
-// The table still describes the last step, so a sample of the slots takes that step again.
+// The table still describes the last step, so this repeats that step for a sample of the slots.
 double mote::bench::operations_per_slot(System& system) {
     Simulation& simulation = system.simulation();
     const JobList list = simulation.frame_snapshot().live;

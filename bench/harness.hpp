@@ -1,4 +1,4 @@
-// Registers benchmarks, and tells one that cannot run on this machine from one that fails.
+// Registers benchmarks, and distinguishes a benchmark that the machine cannot run from one that fails.
 #pragma once
 
 #include <benchmark/benchmark.h>
@@ -15,7 +15,7 @@ struct NamedBackend {
 inline constexpr std::array<NamedBackend, 3> backends{
     {{"cuda", BackendKind::cuda}, {"gl", BackendKind::gl}, {"cpu", BackendKind::cpu}}};
 
-/// What stepping and drawing an effect needs.
+/// Returns the backends needed to step and draw an effect. They include `gl` if drawing needs a GL context.
 inline std::vector<BackendKind> required_backends(const Effect& effect, BackendKind backend = BackendKind::cpu,
                                                   RendererKind renderer = RendererKind::automatic) {
     return {backend, needs_gl(effect, renderer, backend) ? BackendKind::gl : backend};
@@ -26,7 +26,8 @@ public:
     /// Throws Error if a backend that MOTE_REQUIRE names cannot run.
     explicit Harness(int thread_count);
 
-    /// It is skipped if one of the backends cannot run; name `gl` for one that needs a context. If it throws, it fails.
+    /// Registers a benchmark, which is skipped if any backend in `needs` cannot run. List `gl` if it needs a GL
+    /// context. An exception from `run` fails the benchmark.
     benchmark::internal::Benchmark* add(const std::string& name, std::vector<BackendKind> needs,
                                         std::function<void(benchmark::State&)> run);
 

@@ -25,7 +25,7 @@ void splat(System& system) {
         image);
 }
 
-// An untimed run goes first each time, so that the device is busy while the host prepares the timed one.
+// Times `work` on the device. An untimed run precedes each timed one, to keep the device busy while the host enqueues.
 void time_kernels(benchmark::State& state, const Harness& harness, const Effect& effect, const Work& work) {
     System system = harness.create(effect, BackendKind::cuda);
     system.seek(effect.fluid ? 0 : warm_up_seconds);
@@ -52,7 +52,7 @@ void add_kernels(Harness& harness) {
             ->Iterations(iterations)
             ->UseManualTime();
     };
-    // A large card's cache holds a million particles, and a good part of four million.
+    // A large GPU's cache holds a million particles, and a good part of four million, so the counts go beyond that.
     for (const std::int64_t count : {65536, 1048576, 4194304, 16777216}) {
         add(fmt::format("floor/{}", count), move, [=] { return load_workload("ballistic", count); });
         for (const std::string_view name : main_workloads) {

@@ -4,7 +4,7 @@
 
 namespace mote::bench {
 
-/// CUDA's kernels alone, timed by events on the device.
+/// Registers the benchmarks that time CUDA's kernels alone, with events on the device.
 void add_kernels(Harness& harness);
 
 }  // namespace mote::bench

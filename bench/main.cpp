@@ -1,5 +1,6 @@
-// mote-bench. Every timed iteration is followed by an untimed pass of the floor over the same particles, and the
-// counter x_floor is the median ratio of the two: this holds still on a noisy machine, where the times do not.
+// mote-bench, the benchmark program. The memory floor is a pass that reads and writes what a step does, and computes
+// nothing. A floor pass over the same particles follows each timed iteration, and the counter x_floor is the median
+// ratio of the two. That ratio stays steady on a noisy machine, where the times do not.
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 #include <hwy/targets.h>
@@ -26,14 +27,16 @@ constexpr std::array<std::int64_t, 6> counts{65536, 262144, 1048576, 2097152, 41
 constexpr std::int64_t headline_count = 4194304;
 constexpr std::int64_t sprite_count = 65536;
 
+// Describes a benchmark of a step, of a whole frame or of the floor.
 struct Setup {
     std::string name;
     BackendKind backend = BackendKind::cpu;
     std::function<Effect()> effect;
-    std::optional<RendererOptions> renderer_options;
+    std::optional<RendererOptions> renderer_options;  // If this is set, each iteration also draws.
     bool floor_only = false;
 };
 
+// Registers and runs the benchmarks that a Setup describes.
 class Suite {
 public:
     explicit Suite(Harness& shared) : harness(shared) {}
@@ -51,7 +54,7 @@ public:
     Harness& harness;
 
 private:
-    // The library calls a benchmark several times, so the last one's system is kept.
+    // Creates the system and warms it up. Google Benchmark calls a benchmark several times, so the last system is kept.
     void prepare(const Setup& setup) {
         if (prepared_ == setup.name) {
             return;
@@ -59,6 +62,7 @@ private:
         prepared_.clear();
         renderer_.reset();
         system_.reset();
+        // Software GL is too slow to warm up on, so the system starts on the CPU.
         const bool software_gl = setup.backend == BackendKind::gl && harness.context->info().software;
         system_ = harness.create(setup.effect(), software_gl ? BackendKind::cpu : setup.backend);
         system_->seek(setup.floor_only ? 0 : warm_up_seconds);
@@ -92,7 +96,8 @@ private:
 
     void run(const Setup& setup, benchmark::State& state) {
         prepare(setup);
-        // The floor is of one emitter's two base streams.
+        // The floor moves only an emitter's position and velocity, so only one large emitter without a fluid is
+        // compared with it.
         const bool measures_floor = !setup.floor_only && !system_->effect().fluid &&
                                     system_->effect().emitters.size() == 1 &&
                                     system_->statistics()[0].active >= sprite_count;
@@ -169,7 +174,8 @@ void add_frames(Suite& suite, const NamedBackend& backend) {
         [](Effect& effect) { effect.emitters[0].ribbon.duration = 0.25; });
 }
 
-// Each is a whole frame of a few particles, so a pass costs its time less that of `tone_map_and_encode`.
+// Each benchmark is a whole frame of a few particles. A post-processing pass therefore costs its benchmark's time minus
+// that of "develop", which only tone-maps and encodes.
 void add_post(Suite& suite) {
     using Pass = std::pair<std::string_view, RenderSettings>;
     for (const auto& [chain_name, chain] : {std::pair("cpu", PostChain::cpu), std::pair("gl", PostChain::gl)}) {
@@ -182,8 +188,8 @@ void add_post(Suite& suite) {
     }
 }
 
-// A fluid's x_floor is against the floor of 4M particles, whatever it has itself. ns_cell is a step's time for each
-// cell, and worst_cycle the least that a multigrid cycle divided the residual by.
+// Times a step with a fluid. x_floor compares it with the floor for 4M particles, however many the effect has. ns_cell
+// is the step's time per cell, and worst_cycle is the smallest factor by which a multigrid cycle reduced the residual.
 void fluid_benchmark(benchmark::State& state, const NamedBackend& backend, const Effect& effect,
                      const Harness& harness) {
     System system = harness.create(effect, backend.kind);
@@ -200,7 +206,8 @@ void fluid_benchmark(benchmark::State& state, const NamedBackend& backend, const
             system.wait();
         }));
         state.PauseTiming();
-        // The floor empties the caches, so it runs between groups of steps, and then until it is as fast as alone.
+        // The floor evicts the caches, so it runs only between groups of steps. It is repeated until it runs at its
+        // usual speed.
         if (constexpr std::ptrdiff_t group = 10; !effect.emitters.empty() && times.size() % group == 0) {
             std::vector<double> floors(21);
             std::ranges::generate(floors, [&] { return measure_seconds([&] { move_state(floor); }); });
@@ -244,7 +251,7 @@ void add_fluids(Suite& suite, const NamedBackend& backend) {
     }
 }
 
-// A million particles as a thousand systems, advanced in one call.
+// Times a million particles split into a thousand systems, which are advanced in one call.
 void systems_benchmark(benchmark::State& state, BackendKind backend, const std::optional<Context>& context) {
     Effect effect = load_workload("ballistic", 1000);
     std::deque<System> systems;
@@ -293,7 +300,8 @@ void seek_benchmark(benchmark::State& state, std::string_view name, int threads)
     state.counters["x_stepping"] = median(ratios);
 }
 
-// The same small system through both interfaces in turn, where a call's own cost shows most.
+// Advances one small system through the C and C++ APIs in turn; a small system shows a call's overhead best. x_cpp is
+// the time in C divided by the time in C++.
 void c_api_benchmark(benchmark::State& state) {
     mote_system handle{System(load_workload("ballistic", state.range()))};
     std::vector<double> ratios;

@@ -1,3 +1,4 @@
+// Measures the processor's peak rate of SIMD arithmetic.
 #include <benchmark/benchmark.h>
 
 #include "arithmetic.hpp"
@@ -12,7 +13,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace mote::bench::HWY_NAMESPACE {
 
-// Twelve chains that depend on nothing else. Returns how many operations it did.
+// Runs twelve independent chains of operations, so that latency is not the limit. Returns the number of scalar
+// operations.
 double run_arithmetic_chains(float one) {
     namespace hn = hwy::HWY_NAMESPACE;
     constexpr int rounds = 200'000;

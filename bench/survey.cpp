@@ -24,10 +24,12 @@ struct SurveyCase {
     const std::optional<Context>* context;
 };
 
-// What the kernels of one step read and write for each cell of a 3D fluid, over what the floor does for a particle.
+// The memory traffic of one step per cell of a 3D fluid, as a multiple of the floor's traffic per particle.
 constexpr double cell_traffic = 150.0 / 14;
 
-// The least that a step can take is the more of moving its bytes and of doing its arithmetic.
+// Estimates the least time that a step can take. On the CPU, that is the longer of moving the particles' bytes and
+// doing their arithmetic, plus moving a fluid's bytes. On other backends it is only the time to move the particles'
+// bytes.
 double floor_seconds(System& system, const SystemOptions& options) {
     std::vector<double> passes(5);
     std::ranges::generate(passes, [&] { return measure_seconds([&] { move_state(system); }); });
@@ -51,7 +53,7 @@ double floor_seconds(System& system, const SystemOptions& options) {
     return std::max(median(passes), arithmetic) + grid;
 }
 
-// The median milliseconds of as many runs as fit in a tenth of a second, or of three.
+// Repeats `work` for a tenth of a second, but at least 3 and at most 999 times, and returns the median time.
 template <class Work>
 double median_milliseconds(Work work) {
     std::vector<double> times;
@@ -61,8 +63,8 @@ double median_milliseconds(Work work) {
     return 1000 * median(times);
 }
 
-// Every counter is in milliseconds, but x_floor. Software GL is settled on the CPU, and is given no more than it can
-// draw in a few seconds.
+// Times creating, seeking, stepping and drawing one effect. Every counter except x_floor is in milliseconds. With
+// software GL, the effect warms up on the CPU, and counts that would take more than a few seconds are not drawn.
 void survey_benchmark(benchmark::State& state, const SurveyCase& survey_case) {
     const std::optional<Context>& context = *survey_case.context;
     const Effect effect = scale_effect(parse_effect(survey_case.text), survey_case.count);
@@ -116,7 +118,7 @@ void survey_benchmark(benchmark::State& state, const SurveyCase& survey_case) {
     }
 }
 
-// A value is edited before every tenth frame, as by a drag in the panel.
+// Measures how even frame times are when a value is edited before every tenth frame, as when a user drags a slider.
 void pacing_benchmark(benchmark::State& state, std::string_view preset, int threads,
                       const std::optional<Context>& context) {
     Effect effect = load_preset(preset);

@@ -4,7 +4,8 @@
 
 namespace mote::bench {
 
-/// The effects in bench/survey, which nothing was tuned to, at every size.
+/// Registers the effects in bench/survey at every size, and the frame pacing benchmarks. The survey's effects are ones
+/// that the engine was not tuned for.
 void add_survey(Harness& harness);
 
 }  // namespace mote::bench

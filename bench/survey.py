@@ -26,12 +26,14 @@ def print_table(title: str, columns: list[str], rows: dict[str, list[float | Non
 
 
 def library_results(programs: Path, pattern: str, *flags: str) -> dict[str, Row]:
+    """Runs the survey benchmarks that match `pattern`, and returns their results keyed by "effect/count"."""
     command = [str(programs / "mote-bench"), f"--benchmark_filter=^survey/{pattern}/iter", "--benchmark_format=json", *flags]
     results = json.loads(subprocess.check_output(command))["benchmarks"]
     return {"/".join(result["name"].split("/")[2:4]): result for result in results if not result.get("error_occurred")}
 
 
 def survey_library(programs: Path, backend: str, counts: list[int]) -> None:
+    """Prints tables of step and frame times through the library, with the effects furthest from their floor first."""
     found = library_results(programs, f"{backend}/.*/({'|'.join(map(str, counts))})")
     large = max(count for count in counts if count <= 4_000_000)
     avx2 = library_results(programs, f"cpu/.*/{large}", "--avx2") if backend == "cpu" else {}
@@ -53,7 +55,7 @@ def survey_library(programs: Path, backend: str, counts: list[int]) -> None:
 
 
 def survey_program(programs: Path, backend: str) -> None:
-    """Whole commands, from start to exit, but for the window's median frame."""
+    """Times whole commands from start to exit. For the window, it reports the median frame time instead."""
     commands = {
         "Window, 100k": "run --benchmark --frames 5 --time 1.5",
         "`render`, 1k": "render -n 1k -o a.png",

@@ -1,3 +1,4 @@
+// Timing and statistics helpers for the benchmarks.
 #pragma once
 
 #include <algorithm>
@@ -15,6 +16,7 @@ double measure_seconds(Work work) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
+/// `values` must not be empty, and `fraction` must lie in [0, 1).
 inline double quantile(std::vector<double> values, double fraction) {
     std::ranges::sort(values);
     return values[static_cast<std::size_t>(fraction * static_cast<double>(values.size()))];
@@ -22,7 +24,8 @@ inline double quantile(std::vector<double> values, double fraction) {
 
 inline double median(const std::vector<double>& values) { return quantile(values, 0.5); }
 
-/// The memory floor: a pass that moves what a step does, and computes nothing.
+/// Runs the memory floor and waits for it. The floor is a pass that moves the bytes that a step does, and computes
+/// nothing.
 inline void move_state(System& system) {
     system.simulation().move_state();
     system.wait();

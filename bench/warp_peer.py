@@ -1,8 +1,8 @@
 """The benchmark workloads on NVIDIA Warp's CPU device, read from the same effect files.
 
-A Warp launch runs on one thread and releases the interpreter, so each thread launches its own slice. The state is
-Mote's 32 bytes a particle. Curl noise is run twice: as Warp's own `curlnoise`, which a Warp user would call, and as
-a port of Mote's cheaper formula.
+A Warp launch runs on one thread and releases Python's GIL, so each thread launches its own slice. The state is
+32 bytes per particle, as in Mote. Curl noise is run twice: as Warp's own `curlnoise`, which a Warp user would
+call, and as a port of Mote's cheaper formula.
 """
 
 import time
@@ -26,6 +26,7 @@ Integers: Any = wp.array(dtype=int)
 
 @wp.func
 def component(bits: wp.uint32, shift: int) -> float:
+    # Turns a hash, shifted left, into a number in [-1, 1].
     return float(wp.int32(bits << wp.uint32(shift))) / 2147483648.0
 
 
@@ -43,6 +44,7 @@ def corner_curl(cell: wp.vec3, point: wp.vec3) -> wp.vec3:
 
 @wp.func
 def simplex_curl(point: wp.vec3) -> wp.vec3:
+    # Mote's curl noise, which sums the contributions of the four corners of the enclosing simplex.
     s = point + wp.vec3((point[0] + point[1] + point[2]) / 3.0)
     cell = wp.vec3(wp.floor(s[0]), wp.floor(s[1]), wp.floor(s[2]))
     f = s - cell
@@ -54,7 +56,7 @@ def simplex_curl(point: wp.vec3) -> wp.vec3:
 
 
 def make_kernel(effect: dict[str, Any], noise: int) -> Any:
-    """A kernel with the effect's numbers compiled in, which is the best case for Warp."""
+    """Returns a step kernel with the effect's numbers compiled in, which is the best case for Warp."""
     forces = {force["type"]: force for force in effect["force"]}
     emitter = effect["emitter"][0]
     dt = 1.0 / 60
@@ -98,6 +100,8 @@ def make_kernel(effect: dict[str, Any], noise: int) -> Any:
 
 
 class Workload:
+    """One effect's particles in Warp arrays, split into one slice per thread."""
+
     def __init__(self, name: str, noise: int, count: int, threads: int) -> None:
         effect = tomllib.loads((Path(__file__).parent / "effects" / f"{name}.toml").read_text())
         wells = [[*force["position"], force["strength"]] for force in effect["force"] if force["type"] == "well"]
@@ -122,7 +126,7 @@ class Workload:
         wp.launch(self.kernel, dim=len(arrays[0]), inputs=[*arrays, self.now], device="cpu")
 
     def time_step(self) -> float:
-        """In milliseconds."""
+        """Runs one step on all threads, and returns its time in milliseconds."""
         start = time.perf_counter()
         list(self.pool.map(self.launch, self.slices))
         self.now += 1.0 / 60

@@ -18,7 +18,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A feature is `ballistic` with more keys for its emitter, and more tables.
+// The `ballistic` workload with one feature added. The strings hold TOML keys for the emitter, and for one more force
+// or collider.
 struct FeatureWorkload {
     std::string_view name;
     std::string_view emitter;
@@ -52,7 +53,7 @@ std::string_view file_text(std::string_view name) {
     return std::ranges::find(workload_files(), fmt::format("{}.toml", name), &EmbeddedFile::name)->bytes;
 }
 
-// A folder with a 32^3 vector field and a mesh of 20,000 triangles, for as long as the program runs.
+// A temporary folder that holds a 32^3 vector field and a mesh of 20,000 triangles.
 struct Assets : TempFolder {
     Assets() {
         std::ofstream field(folder / "field.fga");

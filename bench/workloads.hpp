@@ -1,3 +1,4 @@
+// The effects that the benchmarks run.
 #pragma once
 
 #include <array>
@@ -5,7 +6,7 @@
 
 namespace mote::bench {
 
-/// A folder that lasts as long as this does.
+/// A temporary folder, which the destructor removes with its contents.
 struct TempFolder {
     TempFolder();
     TempFolder(const TempFolder&) = delete;
@@ -15,16 +16,17 @@ struct TempFolder {
     const std::filesystem::path folder;
 };
 
-/// The three that Mote is compared on.
+/// The workloads on which Mote is compared with NVIDIA Warp.
 inline constexpr std::array<std::string_view, 3> main_workloads{"ballistic", "wells", "curl"};
 
-/// A workload has settled, with steady births and deaths, after this long.
+/// After this long, a workload has reached a steady state of births and deaths.
 inline constexpr double warm_up_seconds = 4;
 
-/// One for each feature.
+/// Returns the names of the workloads that each exercise one feature.
 std::vector<std::string_view> feature_workloads();
 
-/// With this many particles alive once it has settled. `crowd` is `ballistic` held within a few pixels.
+/// Returns a workload scaled to have `count` particles alive in its steady state. `crowd` is `ballistic` confined to a
+/// few pixels, and `idle` has `count` slots but no particles.
 Effect load_workload(std::string_view name, std::int64_t count);
 
 }  // namespace mote::bench

@@ -1,4 +1,4 @@
-// The CUDA backend as the rest of Mote sees it. This header needs no CUDA.
+// The CUDA backend's entry points. This header needs no CUDA toolkit.
 #pragma once
 
 #include <functional>
@@ -8,17 +8,18 @@
 
 namespace mote {
 
-/// The GL context that a backend may keep its state in. Without one, it uses plain device memory.
+/// The GL context whose buffers a backend may keep its state in. Without one, the backend uses plain device memory.
 struct GlLink {
-    const void* context = nullptr;  // tells one from another
-    /// Makes a buffer of this many bytes, which is deleted with the last pointer to its name.
+    const void* context = nullptr;  // Identifies the context. It is null if there is none.
+    /// Creates a GL buffer of this many bytes. The buffer is deleted with the last pointer to its name.
     std::function<std::shared_ptr<const unsigned>(std::size_t)> make_buffer;
 };
 
-/// Throws Error with the reason if CUDA cannot run. It works on the host's stream, unless that is null.
+/// Creates a backend that enqueues its work on `host_stream`, a cudaStream_t that the caller owns, or on a stream of
+/// its own if that is null. Throws Error with the reason if CUDA cannot run.
 std::unique_ptr<Backend> make_cuda_backend(const GlLink& gl, void* host_stream);
 
-/// The number of this thread's current device, if CUDA can run.
+/// Returns the ordinal of this thread's current device, or nothing if CUDA cannot run.
 std::optional<int> current_cuda_device();
 
 }  // namespace mote

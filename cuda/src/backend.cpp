@@ -1,3 +1,4 @@
+// The CUDA implementation of Backend. It owns a system's device buffers, and turns passes and draws into launches.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -95,6 +96,7 @@ public:
 
     unsigned splat(const JobList& list, const records::ViewUniforms& view, SplatImage& /*image*/) override {
         const DeviceGuard guard(device_);
+        // The splat image has a border of one pixel, so that a filter's taps need no bounds checks.
         const uint count = scalar::splat_stride(view.width) * (view.height + 2);
         heap_.reserve(sums_, count * sizeof(std::uint64_t), Sharing::device_only);
         heap_.reserve(overflows_, count * sizeof(std::uint64_t), Sharing::device_only);
@@ -167,8 +169,8 @@ public:
 private:
     [[nodiscard]] unsigned state_buffer() const { return state_ ? state_->gl_buffer() : 0; }
 
-    // Thrust takes a second copy of the keys and values, and a little more. With room for a full system's from the
-    // start, one that is filling up does not wait for the device to free a smaller block.
+    // Thrust's first allocation holds a second copy of the keys and values, and a little more. Reserving enough for a
+    // full system from the start means that a system that is filling up never waits for a smaller buffer to be freed.
     char* temporary_storage(std::size_t index, std::size_t bytes) override {
         const std::size_t bytes_when_full = index == 0 ? 3 * sizeof(uint) * packer_.layout.slots + (256U << 10U) : 0;
         heap_.reserve(sort_storage_[index], std::max(bytes, bytes_when_full), Sharing::device_only);
@@ -179,7 +181,7 @@ private:
         return state_->data<StreamEntry>() + packer_.layout.emitters[emitter].stream_offset(stream) + slot;
     }
 
-    // Jobs that take the same variant of the kernel share their launches.
+    // Launches the step kernel. Jobs that need the same variant of the kernel share launches.
     void step(const Pass& pass, std::span<const Job> jobs) {
         std::ranges::for_each(jobs_by_variant_, [](std::vector<const Job*>& group) { group.clear(); });
         for (const Job& job : jobs) {
@@ -203,7 +205,8 @@ private:
         });
     }
 
-    // Calls enqueue(launch, table) for each of the tables.
+    // Calls enqueue(launch, table) for each table. A table that is too large for a kernel's arguments is uploaded
+    // first.
     template <class Enqueue>
     void launch_each(std::span<const Table> tables, const records::FluidNodes& fluid, Enqueue enqueue) {
         for (const Table& table : tables) {
@@ -220,6 +223,7 @@ private:
         }
     }
 
+    // Packs the jobs' live slots into tables without forces or births, and calls enqueue(launch, table) for each.
     template <class Enqueue>
     void launch_for_draw(const JobList& list, Enqueue enqueue) {
         std::vector<const Job*>& all = jobs_by_variant_[0];
@@ -233,10 +237,15 @@ private:
     const cudaStream_t stream_ = heap_.queue->stream;
     Uploader uploader_{stream_};
     TablePacker packer_;
-    std::unique_ptr<Block> state_, assets_, table_, sums_, overflows_, resolved_, keys_, order_;
+    std::unique_ptr<Block> state_;  // Every emitter's streams.
+    std::unique_ptr<Block> assets_;
+    std::unique_ptr<Block> table_;                        // A table that is too large for a kernel's arguments.
+    std::unique_ptr<Block> sums_, overflows_, resolved_;  // The SplatTarget, and the image that is resolved from it.
+    std::unique_ptr<Block> keys_, order_;                 // The depth sort's keys and values.
     std::map<std::size_t, std::unique_ptr<Block>> sort_storage_;
-    int registers_ = 0;
-    std::array<std::vector<const Job*>, std::size(step_variants)> jobs_by_variant_;  // The jobs to launch, by variant.
+    int registers_ = 0;  // The most expression registers that any of the plan's programs needs.
+    std::array<std::vector<const Job*>, std::size(step_variants)>
+        jobs_by_variant_;  // Kept to avoid allocating. Draws reuse the first.
     InlineConstants arguments_{};
 };
 

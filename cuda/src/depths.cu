@@ -1,4 +1,4 @@
-// The keys that sprites are sorted by.
+// Computes the keys by which sprites are sorted from far to near.
 #include "thread.cuh"
 
 namespace mote::cuda {

@@ -1,4 +1,4 @@
-// Launching a kernel.
+// Helpers for launching kernels.
 #pragma once
 
 #include <cuda_runtime.h>
@@ -7,13 +7,15 @@
 
 namespace mote::cuda {
 
+/// A one-dimensional launch configuration.
 struct LaunchShape {
     uint blocks;
-    std::size_t shared_bytes = 0;
-    uint threads = block_threads;
-    bool cooperative = false;  // all its blocks run at once, so they may wait for each other
+    std::size_t shared_bytes = 0;  ///< Dynamic shared memory per block.
+    uint threads = block_threads;  ///< Threads per block.
+    bool cooperative = false;      ///< Whether all blocks are resident at once, so that they can synchronise.
 };
 
+/// Launches a kernel on the stream, and returns the launch's status.
 template <class... Parameters, class... Arguments>
 cudaError_t enqueue(void (*kernel)(Parameters...), const LaunchShape& shape, cudaStream_t stream,
                     const Arguments&... arguments) {
@@ -30,7 +32,7 @@ cudaError_t enqueue(void (*kernel)(Parameters...), const LaunchShape& shape, cud
     return cudaLaunchKernelEx(&config, kernel, arguments...);
 }
 
-/// Calls work(table) with whichever kind of table this is.
+/// Calls `work` with the InlineConstants or the DeviceTable, whichever holds the table.
 template <class Work>
 cudaError_t with_table(const AnyTable& table, Work work) {
     return table.in_arguments != nullptr ? work(*table.in_arguments) : work(table.on_device);

@@ -1,5 +1,5 @@
-// CUDA's GL interop, after the headers that it needs first: it includes GL/gl.h, which on Windows needs windows.h, and
-// on ARM it refuses to compile unless GL/gl.h is already there.
+// Includes CUDA's GL interop header after the headers that it depends on. It includes GL/gl.h, which on Windows needs
+// windows.h, and on ARM it refuses to compile unless GL/gl.h has been included already.
 #pragma once
 
 #ifdef _WIN32

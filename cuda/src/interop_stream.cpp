@@ -11,8 +11,8 @@
 namespace mote::cuda {
 namespace {
 
-// A system counts as in use for this many rounds, since a frame may draw several views. Mapping all systems instead
-// would cost the square of their number for a host that steps and draws them one by one.
+// A system counts as in use for this many map cycles, because a frame may draw several views. If every system were
+// mapped each time, the cost would be quadratic for a host that steps and draws its systems one by one.
 constexpr std::uint64_t cycles_in_use = 4;
 
 struct DeviceChoice {
@@ -20,7 +20,8 @@ struct DeviceChoice {
     std::string no_interop_reason;
 };
 
-// The device that runs the GL context, if any does. A stream of the host's is on the host's current device.
+// Chooses the device that runs the GL context, or else the current device. A host's stream is assumed to be on the
+// current device, so with one the current device is always chosen.
 DeviceChoice choose_device(bool with_gl, bool host_stream) {
     int count = 0;
     const cudaError_t status = cudaGetDeviceCount(&count);
@@ -66,7 +67,7 @@ Queue::Queue(int ordinal, GlLink link, std::string reason, void* host_stream)
     : device(ordinal), gl(std::move(link)), no_interop_reason(std::move(reason)), stream(host_stream) {}
 
 cudaError_t Queue::register_buffer(RegisteredBuffer& buffer) {
-    // Not WriteDiscard: the kernels update in place.
+    // The WriteDiscard flag cannot be used, because the kernels update buffers in place.
     const cudaError_t status =
         cudaGraphicsGLRegisterBuffer(&buffer.resource, *buffer.name, cudaGraphicsRegisterFlagsNone);
     if (status == cudaSuccess) {
@@ -75,7 +76,7 @@ cudaError_t Queue::register_buffer(RegisteredBuffer& buffer) {
     return status;
 }
 
-// After a fault every call fails, and there is nothing more to do about that here.
+// Errors are ignored here: after a device fault every call fails, and nothing more can be done.
 void Queue::unregister_buffer(RegisteredBuffer& buffer) noexcept {
     if (buffer.pointer != nullptr) {
         cudaGraphicsUnmapResources(1, &buffer.resource, stream);
@@ -111,7 +112,7 @@ void Queue::map() {
     }
 }
 
-// Every system of a frame asks for this, and all but the first find nothing to do.
+// Every system in a frame calls this, and all but the first find nothing to do.
 void Queue::unmap() {
     if (mapped_count_ == 0) {
         return;

@@ -1,4 +1,4 @@
-// Where work is sent: a stream on a device, with the GL buffers that are mapped on that stream.
+// A CUDA stream on one device, together with the GL buffers that are mapped on that stream.
 #pragma once
 
 #include "cuda/backend.hpp"
@@ -6,55 +6,59 @@
 
 namespace mote::cuda {
 
-/// How one system has lately used its GL buffers.
+/// Records how one system has recently used its GL buffers.
 struct InteropUsage {
     enum class HostAccess { none, gl, cuda };
 
-    HostAccess host_access = HostAccess::none;  // the host, until the system is next used
-    std::uint64_t last_map_cycle = 0;
+    /// The API through which the host application may read the buffers, until the system is next used.
+    HostAccess host_access = HostAccess::none;
+    std::uint64_t last_map_cycle = 0;  ///< The cycle of mapping and unmapping in which the system was last used.
 };
 
 /// A GL buffer that is registered with CUDA.
 struct RegisteredBuffer {
-    const InteropUsage* usage;
+    const InteropUsage* usage;  ///< That of the system that owns the buffer.
     std::shared_ptr<const unsigned> name;
     cudaGraphicsResource_t resource = nullptr;
-    void* pointer = nullptr;  // null unless it is mapped
+    void* pointer = nullptr;  ///< Null unless the buffer is mapped.
 };
 
-/// Mapping is slow, and its cost is mostly by the call. So the systems of one GL context share a queue, and the first
-/// of them to need its buffers in a frame maps those of all that are in use.
+/// Maps and unmaps GL buffers in batches. Mapping is slow, and most of its cost is per call. The systems of one GL
+/// context therefore share this object, and the first to need its buffers in a frame maps those of all systems in use.
 class Queue {
 public:
-    /// The queue of this context and stream of the host's. With no context, it is a new one. Throws Error.
+    /// Returns the shared instance for this GL context, host stream and device. Without a context, the instance is
+    /// always new. Throws Error if CUDA cannot run.
     static std::shared_ptr<Queue> find_or_create(const GlLink& gl, void* host_stream);
 
     Queue(int ordinal, GlLink link, std::string reason, void* host_stream);
 
-    /// Its buffers will be among those that the next call of map() maps.
+    /// Marks a system as in use, so that the next map() includes its buffers. This ends the host's access to them.
     void mark_used(InteropUsage& usage) const { usage = {InteropUsage::HostAccess::none, map_cycle_}; }
-    /// Returns the status of registering it. The queue refers to it until it is removed.
+    /// Registers the buffer with CUDA, and returns the status. On success, `buffer` must stay at the same address until
+    /// it is unregistered.
     cudaError_t register_buffer(RegisteredBuffer& buffer);
     void unregister_buffer(RegisteredBuffer& buffer) noexcept;
-    /// Maps the buffers of the systems in use, except those that the host is drawing from.
+    /// Maps the buffers of the systems in use, except those that the host is reading through GL.
     void map();
-    /// Hands all buffers back to GL, except those that the host has pointers into.
+    /// Hands all buffers back to GL, except those that the host is reading through device pointers.
     void unmap();
 
     const int device;
     const GlLink gl;
-    const std::string no_interop_reason;  // why it cannot use GL's buffers, if it cannot
+    const std::string no_interop_reason;  ///< Why GL buffers cannot be used on this device, or empty.
     const Stream stream;
 
 private:
+    /// Fills `selected_` and `selected_resources_` with the buffers for which predicate(buffer, usage) is true.
     template <class Predicate>
     void select_buffers(Predicate predicate);
 
     std::vector<RegisteredBuffer*> buffers_;
     std::vector<RegisteredBuffer*> selected_;
-    std::vector<cudaGraphicsResource_t> selected_resources_;  // theirs
-    std::size_t mapped_count_ = 0;                            // how many are
-    std::uint64_t map_cycle_ = 0;                             // of mapping and unmapping
+    std::vector<cudaGraphicsResource_t> selected_resources_;
+    std::size_t mapped_count_ = 0;
+    std::uint64_t map_cycle_ = 0;  // Counts the calls of unmap() that unmapped something.
 };
 
 }  // namespace mote::cuda

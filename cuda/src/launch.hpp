@@ -1,4 +1,4 @@
-// What the host hands to the kernels. nvcc reads this header, so it is C++17.
+// The kernels' arguments and the functions that launch them. nvcc reads this header, so it is C++17.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -9,56 +9,62 @@ namespace mote::cuda {
 
 using records::uint;
 
+/// The threads in each block of every kernel except the cooperative ones.
 inline constexpr uint block_threads = 128;
 inline uint blocks_for(uint threads) { return (threads + block_threads - 1) / block_threads; }
 
-/// Where an emitter's streams lie in the state.
+/// Where an emitter's streams lie in the state buffer. This is the kernels' form of EmitterLayout.
 struct StreamLayout {
-    uint offset;  // in units of place_unit entries
-    uint stride;
-    uint streams;
+    uint offset;   ///< Where the first stream starts, in units of `stream_alignment` entries.
+    uint stride;   ///< The distance from one stream to the next, in entries.
+    uint streams;  ///< A bit for each stream that the emitter has.
 };
 inline constexpr uint stream_alignment = 32;
 
-/// A range of one emitter's slots. Ranges lie in the table, and each block finds its own by binary search.
+/// A run of one emitter's slots, which consecutive thread blocks process. The ranges are stored at the end of the
+/// table, and each block finds its own by binary search.
 struct LaunchRange {
     uint first_block;
     uint first_slot;
     uint count;
-    uint slots_before;  // slots in the pass's earlier ranges
-    uint base;
-    uint emitter_at;
-    uint force_set_at;
+    uint slots_before;  ///< The slots in all earlier ranges, including those of earlier launches for the same jobs.
+    uint base;          ///< As in EmitterLayout.
+    uint emitter_at;    ///< Where the emitter's records start in the table, in words.
+    uint force_set_at;  ///< Where its force set starts in the table, in words.
     StreamLayout own;
     StreamLayout parent;
 };
 
+/// The arguments that every particle kernel takes, besides its table.
 struct LaunchParams {
-    uint4* state;
+    uint4* state;  ///< Every emitter's streams.
     const uint* assets;
-    const uint* nodes;
+    const uint* nodes;  ///< This and the next are as in FluidNodes.
     const uint* looks;
-    uint ranges_at;
+    uint ranges_at;  ///< Where the array of LaunchRange starts in the table, in words.
     uint range_count;
-    uint blocks;
+    uint blocks;  ///< The thread blocks in all the ranges.
 };
 
-/// A table among a kernel's 4 KB of arguments. Those are in the constant bank, and need no copy and no wait.
+/// A table that is passed in a kernel's 4 KB of arguments. Arguments lie in the constant bank, and need no separate
+/// copy or synchronisation.
 struct InlineConstants {
     static constexpr uint capacity = 960;
     uint words[capacity];
 };
 
+/// A table in global memory, for records that do not fit in a kernel's arguments.
 struct DeviceTable {
     const uint* words;
 };
 
+/// Either kind of table.
 struct AnyTable {
-    const InlineConstants* in_arguments;  // null if it is too large for them
+    const InlineConstants* in_arguments;  ///< If this is null, the table is `on_device`.
     DeviceTable on_device;
 };
 
-// Each variant of the step is compiled for some features alone, since more features take more registers.
+// Each variant of the step kernel is compiled for a subset of the features, because more features take more registers.
 inline constexpr uint common_features = records::LEAN_FEATURES | records::IS_CHILD | records::HAS_STYLE |
                                         records::HAS_ORIGIN | records::HAS_SAMPLED_SHAPE | records::HAS_SPEED_LIMIT;
 inline constexpr uint force_features = records::HAS_RICH_FORCES | records::HAS_VARYING_DRAG;
@@ -74,7 +80,7 @@ inline constexpr uint step_variants[] = {
     common_features | fluid_features | solid_features,
     records::ALL_FEATURES};
 
-/// The first variant that has all these features.
+/// Returns the index of the first variant that has all these features.
 constexpr std::size_t step_variant(uint features) {
     std::size_t variant = 0;
     while ((features & ~step_variants[variant]) != 0) {
@@ -83,43 +89,51 @@ constexpr std::size_t step_variant(uint features) {
     return variant;
 }
 
+/// The accumulation buffers for splatting. Each pixel packs three channels of SPLAT_BITS bits.
 struct SplatTarget {
     unsigned long long* sums;
-    unsigned long long* overflows;  // the top bit of each channel that has filled
+    unsigned long long* overflows;  ///< Has the top bit set in each channel that has saturated.
 };
 
-// Each enqueues work on the stream, and returns the launch's status.
+// Each launch_ function enqueues work on the stream, and returns the launch's status.
 
-/// `registers` is how many the launch's expressions need.
+/// Steps the table's slots. `registers` is the number of expression registers that each thread needs in shared memory.
 cudaError_t launch_step(const LaunchParams& launch, const AnyTable& table, std::size_t variant, int registers,
                         cudaStream_t stream);
+/// Reads and rewrites positions and velocities unchanged, for the benchmarks' memory floor.
 cudaError_t launch_move(const LaunchParams& launch, const AnyTable& table, cudaStream_t stream);
+/// Copies the first `count` words of the table to device memory.
 cudaError_t launch_unpack(const InlineConstants& table, uint count, uint* destination, cudaStream_t stream);
+/// Adds the particles' light to the target.
 cudaError_t launch_splat(const LaunchParams& launch, const AnyTable& table, const records::ViewUniforms& view,
                          SplatTarget target, cudaStream_t stream);
-/// Saturates the sums into `pixels`, and clears them.
+/// Writes the saturated sums to `pixels`, and clears the target for the next frame.
 cudaError_t launch_resolve(SplatTarget target, uint count, unsigned long long* pixels, cudaStream_t stream);
+/// Writes each live slot's depth key, and its number across all emitters.
 cudaError_t launch_depths(const LaunchParams& launch, const AnyTable& table, const records::ViewUniforms& view,
                           uint* keys, uint* indices, cudaStream_t stream);
+/// Runs a fluid kernel with one thread per cell.
 cudaError_t launch_cells(records::FluidKernel kernel, const records::FluidTask& task, cudaStream_t stream);
+/// Runs a fluid kernel that fills the ghost cells, as one cooperative launch.
 cudaError_t launch_edges(records::FluidKernel kernel, const records::FluidTask& task, uint multiprocessors,
                          cudaStream_t stream);
-/// `peaks` is room for two for each multiprocessor.
+/// Runs a whole pressure projection as one cooperative launch. `peaks` must hold two elements per multiprocessor.
 cudaError_t launch_projection(const records::FluidTask& task, const records::ProjectionTask& projection,
                               records::Peaks* peaks, uint multiprocessors, cudaStream_t stream);
-/// Whether this build has code for the current device.
+/// Returns an error unless this build has code for the current device.
 cudaError_t probe_kernels();
 
-/// Lends Thrust its temporary storage, in numbered blocks that are kept from one sort to the next.
+/// Provides Thrust's temporary storage, which is kept from one sort to the next.
 class SortStorage {
 public:
+    /// Returns at least `bytes` of device memory for a sort's allocation number `index`.
     virtual char* temporary_storage(std::size_t index, std::size_t bytes) = 0;
 
 protected:
     ~SortStorage() = default;
 };
 
-/// Throws std::exception on failure.
+/// Enqueues a stable sort of the values by ascending key. Throws std::exception on failure.
 void sort_by_key(uint* keys, uint* values, uint count, SortStorage& storage, cudaStream_t stream);
 
 }  // namespace mote::cuda

@@ -40,6 +40,7 @@ void Heap::stop_sharing(std::string reason) {
     log_message("particles are copied to GL, because " + fallback_reason_);
 }
 
+// Backs `buffer` with a new GL buffer. If CUDA cannot register one, `buffer` stays empty and sharing stops for good.
 void Heap::try_register(Block& buffer) {
     const cudaError_t status = queue->register_buffer(
         buffer.registered_.emplace(RegisteredBuffer{&usage, queue->gl.make_buffer(buffer.bytes)}));

@@ -1,4 +1,4 @@
-// One system's memory on the device.
+// Allocates one system's device memory, in GL buffers where GL must read it.
 #pragma once
 
 #include <optional>
@@ -9,7 +9,7 @@ namespace mote::cuda {
 
 class Heap;
 
-/// Device memory: a registered GL buffer, or a plain allocation.
+/// Owns some device memory, which is either a registered GL buffer or a cudaMalloc allocation.
 class Block {
 public:
     Block(Heap& heap, std::size_t size) : bytes(size), heap_(heap) {}
@@ -17,11 +17,13 @@ public:
     Block& operator=(const Block&) = delete;
     ~Block();
 
-    /// Maps it if need be. A GL buffer's pointer lasts only until the queue is unmapped.
+    /// Returns the device pointer, and maps the buffer if necessary. A GL buffer's pointer is valid only until the
+    /// buffer is next unmapped.
     template <class Element>
     [[nodiscard]] Element* data() {
         return static_cast<Element*>(address());
     }
+    /// Returns the GL buffer's name, or 0 if this is a plain allocation.
     [[nodiscard]] unsigned gl_buffer() const { return registered_ ? *registered_->name : 0; }
 
     const std::size_t bytes;
@@ -35,17 +37,19 @@ private:
     void* allocation_ = nullptr;
 };
 
+/// Creates one system's buffers, which must not outlive it.
 class Heap {
 public:
     explicit Heap(std::shared_ptr<Queue> interop_stream);
 
     enum class Sharing { device_only, with_gl };
-    /// Zeroed. If a GL buffer cannot be registered, this and all later blocks are plain memory. Throws OutOfMemory.
+    /// Returns a zeroed buffer. If a GL buffer cannot be registered, this and all later buffers are plain allocations.
+    /// Throws OutOfMemory.
     std::unique_ptr<Block> allocate(std::size_t bytes, Sharing sharing);
-    /// Replaces the block unless it is large enough already.
+    /// Replaces `buffer` with a zeroed one, unless it is large enough already. The contents are not carried over.
     void reserve(std::unique_ptr<Block>& buffer, std::size_t bytes, Sharing sharing);
 
-    /// Why GL gets copies, if it does.
+    /// Returns the reason why buffers are not shared with GL, or an empty string if nothing has prevented sharing.
     [[nodiscard]] const std::string& fallback_reason() const { return fallback_reason_; }
 
     const std::shared_ptr<Queue> queue;

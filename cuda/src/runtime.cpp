@@ -32,7 +32,7 @@ Event make_event(unsigned flags) {
     return Event(event);
 }
 
-// If a call here fails, so does the next one that is checked.
+// Errors are not checked here. If one of these calls fails, so does the next call that is checked.
 DeviceGuard::DeviceGuard(int device) noexcept : device_(device), previous_(device) {
     cudaGetDevice(&previous_);
     if (previous_ != device_) {

@@ -1,4 +1,4 @@
-// The CUDA runtime's errors, current device, streams and events, in C++'s terms.
+// C++ wrappers for the CUDA runtime's errors, current device, streams and events.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -8,11 +8,11 @@
 
 namespace mote::cuda {
 
-/// Throws Error, saying what was being done.
+/// Throws Error unless the status is cudaSuccess. `action` follows "CUDA failed" in the message, as in "to copy".
 void check(cudaError_t status, std::string_view action);
 
-/// The current device is each thread's own, and the host's to choose. Every entry to the backend makes Mote's current
-/// for as long as this lives.
+/// Makes a device current for the guard's lifetime, and then restores the previous one. The current device is
+/// per-thread state that belongs to the host, so every entry point that needs the device holds a guard.
 class DeviceGuard {
 public:
     explicit DeviceGuard(int device) noexcept;
@@ -27,7 +27,7 @@ private:
 
 class Stream {
 public:
-    /// Borrows the host's, unless that is null.
+    /// Wraps the host's stream without owning it. If that is null, creates and owns a non-blocking stream.
     explicit Stream(void* host_stream);
     Stream(const Stream&) = delete;
     Stream& operator=(const Stream&) = delete;
@@ -46,7 +46,7 @@ struct EventDeleter {
 using Event = std::unique_ptr<CUevent_st, EventDeleter>;
 Event make_event(unsigned flags);
 
-/// Copies to or from pageable memory, and waits for that.
+/// Copies to or from pageable host memory, and waits for the stream to finish.
 void copy_and_wait(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind, cudaStream_t stream);
 
 }  // namespace mote::cuda

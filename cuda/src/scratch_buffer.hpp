@@ -1,3 +1,4 @@
+// The CUDA implementation of ScratchBuffer.
 #pragma once
 
 #include "memory.hpp"
@@ -5,7 +6,7 @@
 
 namespace mote::cuda {
 
-/// The buffer must not outlive the heap or the uploader.
+/// Allocates a zeroed buffer in device memory. It must not outlive the allocator or the uploader.
 std::unique_ptr<ScratchBuffer> make_scratch_buffer(Heap& heap, Uploader& uploader, std::size_t words);
 
 }  // namespace mote::cuda

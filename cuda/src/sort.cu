@@ -1,4 +1,5 @@
-// The depth sort. Thrust neither allocates nor waits: it borrows its storage, and runs on the stream.
+// The depth sort. Thrust takes its temporary storage from the caller and runs on the stream, so it neither allocates
+// nor synchronises.
 #include <cuda_runtime.h>
 #include <thrust/execution_policy.h>
 #include <thrust/sort.h>
@@ -8,6 +9,7 @@
 namespace mote::cuda {
 namespace {
 
+// Adapts SortStorage to Thrust's allocator interface.
 struct ThrustAllocator {
     using value_type = char;  // NOLINT(readability-identifier-naming)
     SortStorage* storage;

@@ -14,16 +14,17 @@ using records::ViewUniforms;
 using scalar::RoundSplat;
 using Pixel = unsigned long long;
 
-// Up to four additions to the picture. One with no light is not made.
+// Up to four additions to the splat image. A tap whose light is zero is skipped.
 struct Taps {
     static constexpr uint count = 4;
     uint pixels[count];
     Pixel lights[count];
 };
 
-// One atomic adds all three channels, and all four are issued before any is waited for. Whoever sets a channel's top
-// bit marks it as full, since later additions may wrap it. The total is the same in any order; a wrap leaks one level
-// into the next channel, for two million in its own.
+// Adds the taps to the image. One atomic adds all three channels of a tap, and all four atomics are issued before any
+// result is used. The thread that sets a channel's top bit records the overflow, because later additions may wrap the
+// channel. The total is the same in any order. A wrap carries one level into the next channel, which is negligible
+// beside the two million levels that caused it.
 __device__ __forceinline__ void add_taps(const SplatTarget& target, const Taps& taps) {
     Pixel before[Taps::count] = {};
     MOTE_UNROLL
@@ -40,7 +41,7 @@ __device__ __forceinline__ void add_taps(const SplatTarget& target, const Taps& 
     }
 }
 
-// Adds every `stride`th pixel of a dot's square, from the `first`.
+// Adds every `stride`th pixel of a dot's bounding square, starting at pixel number `first`.
 __device__ __forceinline__ void add_dot(const SplatTarget& target, const ViewUniforms& view, const RoundSplat& dot,
                                         uint first, uint stride) {
     const uint columns = dot.right - dot.left;
@@ -60,7 +61,8 @@ __device__ __forceinline__ void add_dot(const SplatTarget& target, const ViewUni
     }
 }
 
-// A thread draws a small dot itself. The warp shares out each larger one, whose atomics are then side by side too.
+// Draws each thread's dot. A thread draws a small dot by itself. The whole warp draws each larger one, which balances
+// the work and coalesces the atomics. Every lane must call this.
 __device__ __forceinline__ void add_dots(const SplatTarget& target, const ViewUniforms& view, const RoundSplat& own) {
     constexpr uint max_pixels_per_thread = 64;
     if (own.area() <= max_pixels_per_thread) {
@@ -84,7 +86,7 @@ public:
         }
     }
 
-    /// Returns whether there was room.
+    /// Adds light to a pixel's entry, by linear probing. Returns false if there was no room.
     __device__ __forceinline__ bool add(uint pixel, Pixel light) {
         constexpr uint max_probes = 4;
         NOT_UNROLLED
@@ -101,7 +103,8 @@ public:
         return false;
     }
 
-    /// This thread's entry. A channel that is full by itself is full in the picture too.
+    /// Returns this thread's entry as one tap. Clamping loses nothing, because a channel that saturates here also
+    /// saturates in the image.
     __device__ __forceinline__ Taps own_entry() const {
         Taps taps{{pixels_[threadIdx.x]}, {}};
         MOTE_UNROLL
@@ -117,10 +120,12 @@ private:
     uint levels_[3][block_threads];
 };
 
-// Atomics on one pixel take turns, so a block whose particles crowd together sums them first. Where several threads
-// have their neighbour's pixel, the block's particles are in a few dozen pixels at most.
+// Adds each thread's taps. Atomics on one pixel are serialised, so a block whose particles crowd together first sums
+// them in shared memory. If several threads hit the same pixel as the next lane, the block's particles probably cover a
+// few dozen pixels at most. Every thread of the block must call this.
 __device__ __forceinline__ void add_or_merge_taps(const SplatTarget& target, Taps taps, bool visible) {
     constexpr int min_matches_to_merge = 4;
+    // A thread with nothing visible takes a value that matches no other thread's.
     const uint own = visible ? taps.pixels[0] : ~threadIdx.x;
     const uint neighbour = __shfl_sync(full_warp_mask, own, static_cast<int>(threadIdx.x + 1));
     if (__syncthreads_count(own == neighbour) >= min_matches_to_merge) {
@@ -137,6 +142,8 @@ __device__ __forceinline__ void add_or_merge_taps(const SplatTarget& target, Tap
     add_taps(target, taps);
 }
 
+// Splats one particle per thread: as a round dot if it is large, and otherwise as one nearest tap or four bilinear
+// taps.
 template <class Table>
 __global__ void __launch_bounds__(block_threads)
     splat(const LaunchParams launch, const __grid_constant__ Table table, const __grid_constant__ ViewUniforms view,
@@ -165,6 +172,7 @@ __global__ void __launch_bounds__(block_threads)
     add_dots(target, view, dot);
 }
 
+// Writes each pixel's saturated sum to `pixels`, and clears the target.
 __global__ void resolve(const SplatTarget target, uint count, Pixel* pixels) {
     const uint i = blockIdx.x * block_threads + threadIdx.x;
     if (i >= count) {
@@ -178,8 +186,9 @@ __global__ void resolve(const SplatTarget target, uint count, Pixel* pixels) {
     }
 }
 
-// A driver that also shows a desktop stops a kernel after two seconds, and CUDA cannot recover from that. So a launch
-// takes only as many particles as a slow card can draw in that time if every one is a dot of the largest size.
+// A driver that also runs a display has a watchdog that kills any kernel after two seconds, and CUDA cannot recover. A
+// launch therefore takes only as many particles as a slow GPU can draw in that time if all are dots of the largest
+// size.
 uint max_splat_blocks(const ViewUniforms& view) {
     constexpr double max_pixels = 0x1p33;
     const double pixels_per_particle = view.filtered != 0 ? view.round_to * view.round_to : 1;

@@ -7,7 +7,7 @@
 namespace mote::cuda {
 namespace {
 
-// Six blocks on a multiprocessor leave each thread 80 registers. The kernel with every feature needs more.
+// Six resident blocks per multiprocessor leave each thread 80 registers. The variant with every feature needs more.
 template <uint Features>
 constexpr int resident_blocks = Features == records::ALL_FEATURES ? 4 : 6;
 
@@ -18,7 +18,8 @@ __global__ void __launch_bounds__(block_threads, resident_blocks<Features>)
                         [](auto& physics) { physics.step_slot(physics.storage.slot); });
 }
 
-// `zero` hides from the compiler that nothing changes.
+// The benchmarks' memory floor: reads and rewrites each slot's position and velocity. The XOR with `zero` stops the
+// compiler from removing the accesses.
 template <class Table>
 __global__ void __launch_bounds__(block_threads)
     move(const LaunchParams launch, const __grid_constant__ Table table, uint zero) {
@@ -33,6 +34,7 @@ __global__ void __launch_bounds__(block_threads)
     });
 }
 
+// Copies words from the kernel's arguments to device memory, which makes a small upload without a memcpy.
 __global__ void unpack(const __grid_constant__ InlineConstants table, uint count, uint* destination) {
     const uint i = blockIdx.x * block_threads + threadIdx.x;
     if (i < count) {
@@ -40,12 +42,13 @@ __global__ void unpack(const __grid_constant__ InlineConstants table, uint count
     }
 }
 
+// Returns the instantiation of `step` for a variant and a kind of table.
 template <std::size_t... Variant>
 auto step_kernel(std::size_t variant, const InlineConstants& /*table*/, std::index_sequence<Variant...> /*all*/) {
     return std::array{step<step_variants[Variant], InlineConstants>...}[variant];
 }
 
-// Few effects have a table in device memory, so there are only two kernels for those.
+// Few effects need a table in device memory, so only the lean and the full variant are compiled for one.
 template <class All>
 auto step_kernel(std::size_t variant, const DeviceTable& /*table*/, All /*all*/) {
     return variant == 0 ? step<step_variants[0], DeviceTable> : step<records::ALL_FEATURES, DeviceTable>;

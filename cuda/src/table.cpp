@@ -15,7 +15,7 @@ using namespace records;  // NOLINT(google-build-using-namespace)
 constexpr std::size_t slots_worth_a_launch = 65536;
 constexpr std::size_t launches_worth_a_copy = 4;
 
-// Returns where something was put in this table, after putting it there if need be.
+// Returns the offset recorded for `key`. If there is none, calls append() and records the offset that it returns.
 template <class Append>
 uint find_or_append(std::vector<std::pair<uint, uint>>& offsets, uint key, Append append) {
     const auto found = std::ranges::lower_bound(offsets, key, {}, &std::pair<uint, uint>::first);
@@ -49,6 +49,7 @@ bool TablePacker::pack_within(std::size_t max_words, std::size_t max_tables) {
         begin_table();
         Table& table = tables_[table_count_ - 1];
         for (; next < jobs_.size(); ++next) {
+            // Add the job. If the table overflows, roll the job back and leave it for the next table.
             const auto checkpoint = std::tuple(table.words.size(), ranges_.size(), table.blocks, packed_slots_);
             add(*jobs_[next]);
             if (max_words < table.words.size() + ranges_.size() * word_count<LaunchRange>) {
@@ -114,7 +115,8 @@ uint TablePacker::append(std::span<const std::uint32_t> words) {
     return static_cast<uint>(table.size() - words.size());
 }
 
-// The block's programs follow it.
+// Appends a job's emitter block or force set block. For a step, it also appends the block's expression programs, and
+// patches the block to point at them.
 uint TablePacker::append_block(const Job& job, int block) {
     const std::size_t force_set_words = purpose_ == Purpose::step ? job.force_set_words : word_count<ForceSet>;
     const uint at = append(block == EMITTER_BLOCK ? source_.subspan(job.emitter_at, job.emitter_words)

@@ -1,10 +1,11 @@
-// From a thread to its particle.
+// Maps a thread to its particle's slot, and gives the physics access to that slot's streams.
 #pragma once
 
 #include "enqueue.cuh"
 #include "portable/scalar.hpp"
 
-// Expression registers, interleaved by thread so that no two threads of a warp share a bank.
+// The expression interpreter's registers, in dynamic shared memory. They are interleaved by thread to avoid bank
+// conflicts.
 extern __shared__ float mote_registers[];
 
 namespace mote::cuda {
@@ -15,7 +16,8 @@ struct SharedRegisters {
     }
 };
 
-/// Shared memory for one value of this type for each thread. It is volatile, or the compiler would keep a copy.
+/// Shared memory in which each thread can spill one value of this type, to free registers. The accesses are volatile,
+/// or the compiler would keep the value in registers as well.
 template <class Value>
 struct SharedSpill {
     static constexpr uint size = records::word_count<Value>;
@@ -44,12 +46,14 @@ struct SharedSpill {
     }
 };
 
+/// The storage interface through which the physics reads and writes one thread's slot.
 struct ThreadStorage {
     uint4* state;
     const LaunchRange* range;
     uint slot;
 
     __device__ uint4& entry(const StreamLayout& layout, int stream, uint at) const {
+        // Only the streams that the emitter has are stored. Position and velocity always come first.
         const uint rank = stream <= records::STREAM_VELOCITY
                               ? static_cast<uint>(stream)
                               : static_cast<uint>(__popc(layout.streams & ((1U << stream) - 1)));
@@ -73,6 +77,7 @@ struct ThreadStorage {
         }
     }
 
+    // These two implement the physics' SET_ASIDE and TAKE_BACK.
     template <bool Wanted, class Value>
     __device__ __forceinline__ static void set_aside(const Value& value) {
         if constexpr (Wanted) {
@@ -93,9 +98,11 @@ struct ThreadStorage {
     }
 };
 
-/// Calls work(physics) if this thread, in this one of the table's blocks, has a slot.
+/// Calls work(physics) if this thread has a slot. `block` is the thread block's index among all the table's blocks, and
+/// `Allowed` is the set of features to compile in.
 template <uint Allowed, class Work>
 __device__ __forceinline__ void with_slot(const LaunchParams& launch, const uint* table, uint block, Work work) {
+    // Binary-search for the last range that starts at or before this block.
     const auto* range = reinterpret_cast<const LaunchRange*>(table + launch.ranges_at);
     for (uint remaining = launch.range_count; remaining > 1; remaining -= remaining / 2) {
         range += range[remaining / 2].first_block <= block ? remaining / 2 : 0;

@@ -13,7 +13,8 @@ constexpr std::size_t max_staging_buffers = 16;
 // Pinned memory is scarce, so larger uploads, such as a whole grid, go from pageable memory.
 constexpr std::size_t max_staged_bytes = std::size_t{16} << 20U;
 
-// "Not ready" would stay as the thread's last error, which Thrust and the host would take for their own.
+// Clears cudaErrorNotReady, which would otherwise remain the thread's last error and be mistaken by Thrust or the host
+// for an error of their own.
 bool is_complete(const Event& event) {
     const cudaError_t status = cudaEventQuery(event.get());
     if (status == cudaErrorNotReady) {

@@ -1,4 +1,4 @@
-// Sends bytes to the device without waiting for it, which a copy from pageable memory may do.
+// Uploads bytes to the device asynchronously. A plain copy from pageable memory could block the host.
 #pragma once
 
 #include <span>
@@ -8,6 +8,7 @@
 
 namespace mote::cuda {
 
+/// Sends small uploads in a kernel's arguments, and larger ones through a ring of pinned staging buffers.
 class Uploader {
 public:
     explicit Uploader(cudaStream_t stream) : stream_(stream) {}
@@ -15,8 +16,8 @@ public:
     Uploader& operator=(const Uploader&) = delete;
     ~Uploader();
 
-    /// The bytes are whole words, and may change once it returns. It waits only if the host is many uploads ahead of
-    /// the device, or the upload is of megabytes.
+    /// Enqueues a copy of `bytes`, which must be whole 32-bit words and may change once this returns. It blocks only if
+    /// the host is many uploads ahead of the device, or if the upload is too large to stage.
     void upload(void* destination, std::span<const std::byte> bytes);
 
 private:
@@ -24,15 +25,16 @@ private:
         void operator()(std::byte* memory) const { cudaFreeHost(memory); }
     };
     struct StagingBuffer {
-        Event copied;
+        Event copied;  // Completes when the device has read `memory`.
         std::unique_ptr<std::byte, PinnedDeleter> memory;
         std::size_t bytes = 0;
     };
 
+    /// Returns a buffer that the device is not reading. It waits for one only if the ring cannot grow.
     StagingBuffer& acquire_staging_buffer();
 
     cudaStream_t stream_;
-    std::vector<StagingBuffer> staging_buffers_;  // from the one that was used longest ago
+    std::vector<StagingBuffer> staging_buffers_;  // The least recently used comes first.
 };
 
 }  // namespace mote::cuda

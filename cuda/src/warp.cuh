@@ -1,4 +1,4 @@
-// Passing values between the threads of a warp. All its threads must make these calls.
+// Warp-level shuffles and reductions. Every lane of the warp must make these calls.
 #pragma once
 
 #include "launch.hpp"
@@ -8,6 +8,7 @@ namespace mote::cuda {
 inline constexpr uint warp_threads = 32;
 inline constexpr uint full_warp_mask = ~0U;
 
+/// Returns the given lane's `value` to every lane.
 template <class Value>
 __device__ __forceinline__ Value warp_broadcast(Value value, int lane) {
     uint words[records::word_count<Value>];
@@ -20,6 +21,7 @@ __device__ __forceinline__ Value warp_broadcast(Value value, int lane) {
     return value;
 }
 
+/// Returns the maximum over the warp to every lane.
 __device__ __forceinline__ float largest_in_warp(float value) {
     MOTE_UNROLL
     for (int distance = warp_threads / 2; distance != 0; distance /= 2) {

@@ -1,4 +1,4 @@
-// The CUDA backend as it ships, on the double of the runtime: the conformance suite, and its use of the device.
+// Runs the real CUDA backend on the runtime's test double: the conformance suite, and tests of how it uses the runtime.
 #include <GL/glew.h>
 // GLEW must come first.
 #include <cuda_gl_interop.h>
@@ -20,7 +20,8 @@ using ::testing::Pair;
 
 std::map<std::string, int>& calls = activity.calls;
 
-// Every test in this program, of conformance too, must leave the double as it found it.
+// After every test in this program, including the conformance tests, checks that no rule of CUDA was broken and that
+// nothing leaked.
 class ViolationChecker : public ::testing::EmptyTestEventListener {
     void OnTestEnd(const ::testing::TestInfo& /*test*/) override {
         faults.clear();
@@ -32,7 +33,7 @@ class ViolationChecker : public ::testing::EmptyTestEventListener {
 };
 const bool checker_installed = (::testing::UnitTest::GetInstance()->listeners().Append(new ViolationChecker), true);
 
-// The double is always there.
+// The test double is always available, so a CUDA test must fail rather than be skipped.
 const std::string& required = requirements() += ",cuda";
 
 const std::string glow = "emitter = [{ count = 5000, size = 0.1, shape = { type = 'box' }, speed = 1 }]\n";

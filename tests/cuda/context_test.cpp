@@ -1,4 +1,4 @@
-// Many systems in one GL context, and machines with two devices.
+// Tests many CUDA systems in one GL context, and machines with two devices.
 #include <GL/glew.h>
 // GLEW must come first.
 #include <EGL/egl.h>
@@ -13,7 +13,7 @@
 
 namespace {
 
-// While there are any, EGL lists these as its devices. Each is the CUDA number of a card, or -1 if CUDA hides it.
+// While this is not empty, EGL lists these as its devices. Each is a GPU's CUDA ordinal, or -1 if CUDA hides the GPU.
 std::vector<EGLAttrib> fake_devices;
 std::vector<EGLAttrib> opened_devices;
 
@@ -86,7 +86,7 @@ protected:
     }
 };
 
-// Thirty systems, drawn into a framebuffer of the host's.
+// A scene of thirty systems, drawn into a framebuffer that the host owns.
 class CudaScene : public CudaContext {
 protected:
     void SetUp() override {
@@ -114,7 +114,7 @@ protected:
         CudaContext::TearDown();
     }
 
-    // The calls of the third such frame.
+    // Runs three frames, and returns the runtime calls that the last one made.
     static std::map<std::string, int> steady_calls(const std::function<void()>& frame) {
         for (int i = 0; i < 3; ++i) {
             activity = {};

@@ -1,5 +1,5 @@
-// mote-ptx-counts: what a steady frame of an effect asks of a CUDA device, counted by running its PTX.
-// Its arguments are presets' names and effect files. With --kernels, each kernel has a row of its own.
+// mote-ptx-counts prints the CUDA work in one steady-state frame of an effect, counted by interpreting the PTX. Its
+// arguments are preset names and effect files. With --kernels, each kernel has a row of its own.
 #include <fmt/ranges.h>
 
 #include "steady_frame.hpp"
@@ -12,6 +12,7 @@ using test::steady_frame;
 
 constexpr std::int64_t particles_per_effect_file = 1 << 20;
 
+// Formats each counter's mean per thread as a cell of a Markdown table.
 std::string per_thread(const ptx::Counts& counts, std::initializer_list<std::uint64_t ptx::Counts::*> members) {
     std::vector<std::string> cells;
     for (const auto member : members) {

@@ -1,4 +1,4 @@
-// The kernels' shape, by counts that need no card: which run, how often, and what their threads ask of memory.
+// Tests the kernels by counts that need no GPU: which kernels run, how often, and how their threads access memory.
 #include <fmt/format.h>
 
 #include "cuda/src/launch.hpp"
@@ -12,7 +12,7 @@ namespace {
 
 using cuda_double::activity;
 
-// Each emitter has its own program, and a scene with another.
+// Returns an effect in which each emitter has its own birth program, and its own force set with a second program.
 std::string many_emitters(int count, int particles) {
     std::string text;
     for (int i = 0; i < count; ++i) {
@@ -36,7 +36,7 @@ protected:
         return static_cast<double>(counts.*member) / static_cast<double>(counts.threads);
     }
 
-    // The presets and the survey's effects, small enough to be quick.
+    // Returns the presets and the survey's effects, scaled down to run quickly.
     static std::map<std::string, Effect> shipped_effects() {
         std::map<std::string, Effect> effects;
         for (const Preset& preset : presets()) {
@@ -81,14 +81,14 @@ TEST_F(CudaKernels, NoShippedEffectNeedsTheStepWithEveryFeature) {
 }
 
 TEST_F(CudaKernels, ThreadsLoadNoRecordsFromGlobalMemory) {
-    // Two streams of state; the effects named here have more streams, or read a grid, an image or their parents.
+    // A thread normally loads two streams. The effects named here have more, or read a grid, an image or their parents.
     const std::map<std::string, double> max_loads{{"dissolve", 5}, {"fire", 20},    {"fireworks", 6},
                                                   {"ink", 20},     {"rain", 12},    {"smoke", 20},
                                                   {"snow", 18},    {"splashes", 8}, {"water", 6}};
     for (const auto& [name, effect] : shipped_effects()) {
         cuda_double::Activity frame = steady_frame(effect, *shared_context(), 72);
         EXPECT_EQ(frame.host_waits, 0) << name;
-        // So few particles in forty emitters are quicker as one launch, with their records in device memory.
+        // `torches` has forty small emitters, which are quicker as one launch with their records in device memory.
         if (name != "torches") {
             EXPECT_EQ(frame.host_copies, 0) << name;
             EXPECT_LE(per_thread(kernel_totals(frame, "step"), &ptx::Counts::global_loads),
@@ -128,7 +128,7 @@ TEST_F(CudaKernels, WaterLooksTheSameFromTheDeviceAsThroughTheHost) {
     EXPECT_EQ(difference(picture(BackendKind::cuda), shared), 0);
 }
 
-// On the double, an instruction of a thread takes a nanosecond.
+// On the test double, each instruction of each thread takes one nanosecond.
 TEST_F(CudaKernels, EventsTimeOnlyTheWorkBetweenThem) {
     System system = create_system(parse_effect("emitter = [{ count = 1000 }]"), {BackendKind::cuda});
     system.step(5);
@@ -152,7 +152,7 @@ TEST_F(CudaKernels, EveryKernelThatShipsRuns) {
     for (const auto& [name, effect] : shipped_effects()) {
         run(effect);
     }
-    // What no shipped effect has: tables in device memory, a long and a short sort, and the rest of the fluid.
+    // Cover what no shipped effect does: tables in device memory, a long and a short sort, and the other fluid kernels.
     Effect many = parse_effect(many_emitters(40, 10));
     run(many);
     many.emitters[0].blend = Blend::alpha;
@@ -167,7 +167,8 @@ TEST_F(CudaKernels, EveryKernelThatShipsRuns) {
     cuda_double::finish();
     const std::vector<std::string> names = cuda_double::kernel_names();
     EXPECT_GT(names.size(), 40);
-    // Thrust only asks what its empty kernel was compiled for, and CUDA 12's has a second sort for much older cards.
+    // Thrust queries its empty kernel but never launches it, and CUDA 12's Thrust has a second sort for much older
+    // GPUs.
     const auto never_launched = ::testing::ContainsRegex("^EmptyKernel|Upsweep|Downsweep|ScanBins");
     for (const std::string& name : names) {
         EXPECT_TRUE(activity.kernels.contains(name) || ::testing::Value(name, never_launched) ||
@@ -205,7 +206,7 @@ TEST_F(CudaKernels, HundredsOfBurstsInAStepNeedATableInDeviceMemory) {
     EXPECT_EQ(max_of(all, [](const Particle& p) { return std::abs(p.position[0] - static_cast<double>(p.id)); }), 0);
 }
 
-// An expression with as many values alive as there can be, beside the features that also use shared memory.
+// Runs an expression that needs nearly all the registers, together with the features that also use shared memory.
 TEST_F(CudaKernels, TheLargestExpressionFitsInSharedMemory) {
     std::string sum = "id";
     for (int i = 0; i < 60; ++i) {
@@ -222,7 +223,8 @@ TEST_F(CudaKernels, TheLargestExpressionFitsInSharedMemory) {
 
 class CudaSplats : public CudaKernels {
 protected:
-    // What splatting a cloud in a square this many pixels wide asked for. The picture must be the CPU's.
+    // Splats `count` particles that lie in a square `pixels` wide, and returns the kernel's counts. It also checks that
+    // the picture matches the CPU's.
     static ptx::Counts splat(const std::string& keys, double pixels, int count, int side = 256) {
         const Effect effect = parse_effect(
             fmt::format("camera = {{ projection = 'orthographic', height = {0} }}\n[[emitter]]\ncount = {1}\n"
@@ -256,7 +258,7 @@ TEST_F(CudaSplats, ParticlesThatSharePixelsShareAtomics) {
             1.0 / 8)
             << pixels;
     }
-    // Some blocks of these have more pixels than their table can hold.
+    // Here some blocks cover more pixels than their hash table can hold.
     EXPECT_LT(per_thread(splat("size = 0.3", 8, 12'801), &ptx::Counts::global_atomics), 4);
 }
 

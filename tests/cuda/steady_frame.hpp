@@ -1,4 +1,4 @@
-// What a steady frame of an effect asks of the device.
+// Measures what one steady-state frame of an effect asks of the CUDA runtime.
 #pragma once
 
 #include <mote/mote.hpp>
@@ -7,7 +7,8 @@
 
 namespace mote::test {
 
-/// The effect settles on the CPU, which is far faster than the double. The first frames on the device allocate.
+/// Returns the activity of one step and draw. The effect warms up on the CPU, which is far faster than the test double.
+/// The first two frames on the device are discarded, because they allocate.
 inline cuda_double::Activity steady_frame(const Effect& effect, const Context& context, int height = 720) {
     System system(effect);
     system.seek(2);
@@ -23,7 +24,7 @@ inline cuda_double::Activity steady_frame(const Effect& effect, const Context& c
     return cuda_double::activity;
 }
 
-/// Of the kernels whose names start so.
+/// Sums the counts of the kernels whose names start with `prefix`.
 inline ptx::Counts kernel_totals(const cuda_double::Activity& frame, std::string_view prefix) {
     ptx::Counts total;
     for (const auto& [name, counts] : frame.kernels) {
