@@ -345,7 +345,9 @@ int main(int argc, char** argv) try {
         if (std::string_view(argv[i]) == "--avx2") {
             hwy::DisableTargets(HWY_AVX3);
         } else if (std::sscanf(argv[i], "--threads=%d", &threads) != 1 || threads < 0) {  // NOLINT(cert-err34-c)
-            fmt::print(stderr, "mote-bench: unknown flag '{}'\n", argv[i]);
+            fmt::print(stderr,
+                       "mote-bench: unknown flag '{}'; use --avx2, --threads=N or one of the flags that --help lists\n",
+                       argv[i]);
             return 2;
         }
     }

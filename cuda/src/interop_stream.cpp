@@ -26,7 +26,10 @@ DeviceChoice choose_device(bool with_gl, bool host_stream) {
     int count = 0;
     const cudaError_t status = cudaGetDeviceCount(&count);
     if (status == cudaErrorInsufficientDriver) {
-        throw Error(fmt::format("there is no NVIDIA driver, or it is too old for CUDA {}", CUDART_VERSION / 1000));
+        throw Error(
+            fmt::format("there is no NVIDIA driver, or it is too old for CUDA {}; install a current driver, or choose "
+                        "another backend",
+                        CUDART_VERSION / 1000));
     }
     check(status, "to find a GPU");
     int current = 0;
