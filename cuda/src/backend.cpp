@@ -205,8 +205,7 @@ private:
         });
     }
 
-    // Calls enqueue(launch, table) for each table. A table that is too large for a kernel's arguments is uploaded
-    // first.
+    // Calls enqueue(launch, table) for each table. One that is too large for the arguments is uploaded first.
     template <class Enqueue>
     void launch_each(std::span<const Table> tables, const records::FluidNodes& fluid, Enqueue enqueue) {
         for (const Table& table : tables) {
@@ -244,8 +243,8 @@ private:
     std::unique_ptr<Block> keys_, order_;                 // The depth sort's keys and values.
     std::map<std::size_t, std::unique_ptr<Block>> sort_storage_;
     int registers_ = 0;  // The most expression registers that any of the plan's programs needs.
-    std::array<std::vector<const Job*>, std::size(step_variants)>
-        jobs_by_variant_;  // Kept to avoid allocating. Draws reuse the first.
+    // The jobs being launched. The lists are members to avoid allocation, and draws reuse the first.
+    std::array<std::vector<const Job*>, std::size(step_variants)> jobs_by_variant_;
     InlineConstants arguments_{};
 };
 

@@ -7,6 +7,7 @@ namespace {
 using records::ALL_FEATURES;
 using records::ViewUniforms;
 
+// Writes each live slot's depth key, and its number across all emitters. Both arrays are densely packed.
 template <class Table>
 __global__ void __launch_bounds__(block_threads)
     depths(const LaunchParams launch, const __grid_constant__ Table table, const __grid_constant__ ViewUniforms view,

@@ -17,7 +17,7 @@ struct InteropUsage {
 
 /// A GL buffer that is registered with CUDA.
 struct RegisteredBuffer {
-    const InteropUsage* usage;  ///< That of the system that owns the buffer.
+    const InteropUsage* usage;  ///< Belongs to the system that owns the buffer.
     std::shared_ptr<const unsigned> name;
     cudaGraphicsResource_t resource = nullptr;
     void* pointer = nullptr;  ///< Null unless the buffer is mapped.

@@ -39,7 +39,7 @@ struct LaunchRange {
 struct LaunchParams {
     uint4* state;  ///< Every emitter's streams.
     const uint* assets;
-    const uint* nodes;  ///< This and the next are as in FluidNodes.
+    const uint* nodes;  ///< `nodes` and `looks` are the fluid's grids, as in FluidNodes.
     const uint* looks;
     uint ranges_at;  ///< Where the array of LaunchRange starts in the table, in words.
     uint range_count;
