@@ -30,9 +30,9 @@ public:
         }
     }
 
-    [[nodiscard]] Asset finish(const char* if_empty) const {
+    [[nodiscard]] Asset finish(const char* empty_message) const {
         if (weights_.empty()) {
-            throw InputError(if_empty);
+            throw InputError(empty_message);
         }
         const double scale = 0x1p32 / std::accumulate(weights_.begin(), weights_.end(), 0.0);
         Asset asset;
@@ -71,7 +71,7 @@ Asset mesh_asset(const std::string& text) {
     };
     DiscreteDistribution triangles;
     std::size_t count = 0;
-    double farthest = 0;
+    double max_distance = 0;
     for (const tinyobj::shape_t& shape : reader.GetShapes()) {
         const std::vector<tinyobj::index_t>& indices = shape.mesh.indices;
         count += indices.size() / 3;
@@ -82,12 +82,12 @@ Asset mesh_asset(const std::string& text) {
             const dvec3 a = vertex(indices[i]);
             const dvec3 b = vertex(indices[i + 1]) - a;
             const dvec3 c = vertex(indices[i + 2]) - a;
-            farthest = std::max({farthest, glm::length(a), glm::length(a + b), glm::length(a + c)});
+            max_distance = std::max({max_distance, glm::length(a), glm::length(a + b), glm::length(a + c)});
             triangles.add(glm::length(glm::cross(b, c)), {a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z});
         }
     }
     Asset asset = triangles.finish("it is not an OBJ file with faces that have area");
-    asset.largest = farthest;
+    asset.max_magnitude = max_distance;
     return asset;
 }
 
@@ -146,8 +146,8 @@ Asset parse_asset(AssetKind kind, const std::string& bytes, bool npy, Axes axes)
 
 Asset grid_asset(Grid grid) {
     Asset asset;
-    asset.highest = std::ranges::max(grid.samples);
-    asset.largest = std::max(asset.highest, -std::ranges::min(grid.samples));
+    asset.max_sample = std::ranges::max(grid.samples);
+    asset.max_magnitude = std::max(asset.max_sample, -std::ranges::min(grid.samples));
     asset.words.resize(grid.samples.size());
     std::ranges::transform(std::exchange(grid.samples, {}), asset.words.begin(),
                            [](float x) { return std::bit_cast<std::uint32_t>(x); });
@@ -166,7 +166,7 @@ std::shared_ptr<const Asset> load_asset(AssetKind kind, const std::string& file,
                           std::filesystem::file_size(path, missing));
     return cache.get(version, [&] {
         if (kind == AssetKind::texture && is_built_in(file)) {
-            return Asset{.texture = paint_texture(file)};
+            return Asset{.texture = generate_texture(file)};
         }
         const std::string bytes = read_asset_file(file, origin);
         try {

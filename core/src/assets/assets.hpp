@@ -14,8 +14,8 @@ struct Asset {
     std::vector<std::uint32_t> words;
     std::uint32_t element_count = 0;  // triangles or pixels; their thresholds come first in `words`
     Grid grid;                        // without its samples; an image's size
-    float highest = 0;
-    double largest = 0;                      // the magnitude of a sample, or the distance of a vertex
+    float max_sample = 0;
+    double max_magnitude = 0;                // the magnitude of a sample, or the distance of a vertex
     std::shared_ptr<const ReadFile> reader;  // kept so that no other takes its address
     Texture texture;
 };

@@ -12,12 +12,12 @@ namespace {
 using scalar::smooth_ramp;
 
 // Musgrave's ridged multifractal, from 0 to about 1: each octave shows most where the last was high.
-float ridges(float x, float z, float layer, int octaves) {
+float ridged_multifractal(float x, float z, float noise_z, int octaves) {
     float sum = 0;
     float weight = 1;
     float scale = 1;
     for (int octave = 0; octave < octaves; ++octave, scale *= 2.07F) {
-        const float noise = scalar::scalar_noise({x * scale, z * scale, layer + 7.7F * scale});
+        const float noise = scalar::scalar_noise({x * scale, z * scale, noise_z + 7.7F * scale});
         const float ridge = 1 - std::sqrt(noise * noise + 0.004F);
         sum += ridge * ridge * weight / scale;
         weight = scalar::saturate(1.3F * ridge * ridge * weight + 0.15F);
@@ -25,21 +25,21 @@ float ridges(float x, float z, float layer, int octaves) {
     return sum * 0.6F;
 }
 
-float height_at(const Terrain& terrain, float x, float z, float layer) {
+float height_at(const Terrain& terrain, float x, float z, float noise_z) {
     const auto frequency = static_cast<float>(terrain.frequency);
     const auto basin = static_cast<float>(terrain.basin);
     const auto clearing = static_cast<float>(terrain.clearing);
-    const float hills = ridges(x * frequency, z * frequency, layer, static_cast<int>(terrain.octaves));
-    const float wander = 0.22F * scalar::scalar_noise({x * frequency * 3, z * frequency * 3, layer - 3}) +
-                         0.1F * scalar::scalar_noise({x * frequency * 9, z * frequency * 9, layer - 9});
+    const float hills = ridged_multifractal(x * frequency, z * frequency, noise_z, static_cast<int>(terrain.octaves));
+    const float edge_noise = 0.22F * scalar::scalar_noise({x * frequency * 3, z * frequency * 3, noise_z - 3}) +
+                             0.1F * scalar::scalar_noise({x * frequency * 9, z * frequency * 9, noise_z - 9});
     const float distance = std::sqrt(x * x + z * z);
     float height = hills;
     if (basin > 0) {
-        const float out = distance * (1 + 0.6F * wander) / basin;
-        height =
-            hills * (0.08F + 0.92F * smooth_ramp(out * 0.75F - 0.55F)) - 0.22F * (1 - smooth_ramp(out * 1.1F - 0.3F));
+        const float basin_distance = distance * (1 + 0.6F * edge_noise) / basin;
+        height = hills * (0.08F + 0.92F * smooth_ramp(basin_distance * 0.75F - 0.55F)) -
+                 0.22F * (1 - smooth_ramp(basin_distance * 1.1F - 0.3F));
     }
-    return clearing > 0 ? height * smooth_ramp((distance * (1 + 1.5F * wander) / clearing - 1) * 0.3F) : height;
+    return clearing > 0 ? height * smooth_ramp((distance * (1 + 1.5F * edge_noise) / clearing - 1) * 0.3F) : height;
 }
 
 }  // namespace
@@ -51,15 +51,15 @@ std::shared_ptr<const Asset> terrain_asset(const Terrain& terrain, std::int64_t 
                                 {terrain.size.x, terrain.size.z, terrain.frequency, terrain.basin, terrain.clearing});
     return cache.get(parameters, [&] {
         const auto side = static_cast<std::size_t>(terrain.resolution) + 1;
-        const float layer = 100 * scalar::random_unit(static_cast<std::uint32_t>(seed), 1);
-        const auto place = [&](std::size_t i, double extent) {
+        const float noise_z = 100 * scalar::random_unit(static_cast<std::uint32_t>(seed), 1);
+        const auto coordinate = [&](std::size_t i, double extent) {
             return narrow((static_cast<double>(i) / static_cast<double>(side - 1) - 0.5) * extent);
         };
         Grid grid{.columns = side, .rows = side, .samples = std::vector<float>(side * side)};
         tbb::parallel_for(std::size_t{0}, side, [&](std::size_t row) {
             for (std::size_t column = 0; column < side; ++column) {
                 grid.samples[row * side + column] =
-                    height_at(terrain, place(column, terrain.size.x), place(row, terrain.size.z), layer);
+                    height_at(terrain, coordinate(column, terrain.size.x), coordinate(row, terrain.size.z), noise_z);
             }
         });
         return grid_asset(std::move(grid));

@@ -17,13 +17,13 @@ using scalar::dot_profile;
 using scalar::saturate;
 using scalar::smooth_ramp;
 
-struct Paint {
+struct Texel {
     float shade;
     float alpha;
 };
 
 // Noise that goes round a circle as `phase` goes from 0 to 1, so that a flipbook loops.
-float billows(float x, float y, float phase, int octaves) {
+float looping_fbm(float x, float y, float phase, int octaves) {
     float sum = 0;
     float scale = 1;
     for (int octave = 0; octave < octaves; ++octave, scale *= 2.1F) {
@@ -36,49 +36,49 @@ float billows(float x, float y, float phase, int octaves) {
 }
 
 // Painters take x and y from -1 to 1, with y up.
-Paint paint_dot(float x, float y, float /*phase*/) { return {1, dot_profile(x * x + y * y)}; }
-Paint paint_disc(float x, float y, float /*phase*/) { return {1, smooth_ramp((1 - std::hypot(x, y)) * 16)}; }
-Paint paint_ring(float x, float y, float /*phase*/) {
+Texel dot_texel(float x, float y, float /*phase*/) { return {1, dot_profile(x * x + y * y)}; }
+Texel disc_texel(float x, float y, float /*phase*/) { return {1, smooth_ramp((1 - std::hypot(x, y)) * 16)}; }
+Texel ring_texel(float x, float y, float /*phase*/) {
     return {1, dot_profile(std::pow((std::hypot(x, y) - 0.8F) / 0.18F, 2.0F))};
 }
 
-Paint paint_spark(float x, float y, float /*phase*/) {
+Texel spark_texel(float x, float y, float /*phase*/) {
     const float squared = x * x + y * y;
     const float rays = dot_profile(x * x + y * y * 150) + dot_profile(x * x * 150 + y * y);
     return {1, saturate(dot_profile(squared) * (0.6F * rays + 1 / (1 + 60 * squared)))};
 }
 
-Paint paint_smoke(float x, float y, float phase) {
-    const float lumps = billows(x * 1.1F, y * 1.1F, phase, 4);
+Texel smoke_texel(float x, float y, float phase) {
+    const float noise = looping_fbm(x * 1.1F, y * 1.1F, phase, 4);
     const float radius = std::hypot(x, y);
-    const float body = smooth_ramp((0.82F - radius + 0.5F * lumps) * 1.15F) * smooth_ramp((1 - radius) * 4);
-    return {saturate(0.78F + 0.3F * lumps), body};
+    const float body = smooth_ramp((0.82F - radius + 0.5F * noise) * 1.15F) * smooth_ramp((1 - radius) * 4);
+    return {saturate(0.78F + 0.3F * noise), body};
 }
 
 // Thin bright sheets, where the noise crosses zero, over a soft body.
-Paint paint_flame(float x, float y, float phase) {
-    const float warp = billows(x * 0.7F + 5, y * 0.45F, phase, 2);
-    const float folds = billows(x * 1.0F + 0.5F * warp, y * 0.55F + 0.3F * warp, phase, 3);
+Texel flame_texel(float x, float y, float phase) {
+    const float warp = looping_fbm(x * 0.7F + 5, y * 0.45F, phase, 2);
+    const float folds = looping_fbm(x * 1.0F + 0.5F * warp, y * 0.55F + 0.3F * warp, phase, 3);
     const float radius = std::hypot(x * (1.25F + 0.35F * y) + 0.35F * warp, y);
     const float body = smooth_ramp((0.85F - radius + 0.45F * folds) * 1.9F) * smooth_ramp((1 - std::hypot(x, y)) * 5);
     return {1, body * (0.3F + 0.7F * std::exp(-7 * std::abs(folds)))};
 }
 
-struct Painter {
+struct BuiltInTexture {
     std::string_view name;
     std::size_t cells;  // along each side
     std::size_t cell_size;
-    Paint (*paint)(float, float, float);
+    Texel (*texel_at)(float, float, float);
 };
 
-constexpr std::array<Painter, 6> painters{{{"mote:dot", 1, 64, paint_dot},
-                                           {"mote:disc", 1, 128, paint_disc},
-                                           {"mote:ring", 1, 128, paint_ring},
-                                           {"mote:spark", 1, 128, paint_spark},
-                                           {"mote:smoke", 4, 128, paint_smoke},
-                                           {"mote:flame", 4, 128, paint_flame}}};
+constexpr std::array<BuiltInTexture, 6> built_in_textures{{{"mote:dot", 1, 64, dot_texel},
+                                                           {"mote:disc", 1, 128, disc_texel},
+                                                           {"mote:ring", 1, 128, ring_texel},
+                                                           {"mote:spark", 1, 128, spark_texel},
+                                                           {"mote:smoke", 4, 128, smoke_texel},
+                                                           {"mote:flame", 4, 128, flame_texel}}};
 
-std::uint16_t level(double x) { return static_cast<std::uint16_t>(std::lround(x * 65535)); }
+std::uint16_t to_unorm16(double x) { return static_cast<std::uint16_t>(std::lround(x * 65535)); }
 
 }  // namespace
 
@@ -87,41 +87,41 @@ Texture decode_texture(std::string_view png) {
     Texture texture{image.width, image.height};
     for (std::size_t i = 0; i < image.rgba.size(); i += 4) {
         const auto channel = [&](std::size_t c) {
-            return level(linear_from_srgb(image.rgba[i + c] / 65535.0) * image.rgba[i + 3] / 65535);
+            return to_unorm16(linear_from_srgb(image.rgba[i + c] / 65535.0) * image.rgba[i + 3] / 65535);
         };
         texture.texels.push_back({channel(0), channel(1), channel(2), image.rgba[i + 3]});
     }
     return texture;
 }
 
-Texture paint_texture(std::string_view name) {
-    const auto painter = std::ranges::find(painters, name, &Painter::name);
-    if (painter == painters.end()) {
+Texture generate_texture(std::string_view name) {
+    const auto built_in = std::ranges::find(built_in_textures, name, &BuiltInTexture::name);
+    if (built_in == built_in_textures.end()) {
         std::vector<std::string_view> names;
-        std::ranges::transform(painters, std::back_inserter(names), &Painter::name);
+        std::ranges::transform(built_in_textures, std::back_inserter(names), &BuiltInTexture::name);
         throw InputError(
             fmt::format("the built-in textures are {}{}", fmt::join(names, ", "), suggestion(name, names)));
     }
-    const std::size_t cell = painter->cell_size;
-    const std::size_t side = painter->cells * cell;
-    const auto cells = static_cast<std::int64_t>(painter->cells);
+    const std::size_t cell = built_in->cell_size;
+    const std::size_t side = built_in->cells * cell;
+    const auto cells = static_cast<std::int64_t>(built_in->cells);
     Texture texture{side, side, cells, cells, std::vector<std::array<std::uint16_t, 4>>(side * side)};
     const auto centred = [&](std::size_t texel) {
         return (static_cast<float>(texel % cell) + 0.5F) * 2 / static_cast<float>(cell) - 1;
     };
-    const auto paint_row = [&](std::size_t y) {
+    const auto generate_row = [&](std::size_t y) {
         for (std::size_t x = 0; x < side; ++x) {
-            const std::size_t frame = y / cell * painter->cells + x / cell;
-            const Paint paint =
-                painter->paint(centred(x), -centred(y), static_cast<float>(frame) / static_cast<float>(cells * cells));
-            const std::uint16_t grey = level(paint.shade * paint.alpha);
-            texture.texels[y * side + x] = {grey, grey, grey, level(paint.alpha)};
+            const std::size_t frame = y / cell * built_in->cells + x / cell;
+            const Texel texel = built_in->texel_at(centred(x), -centred(y),
+                                                   static_cast<float>(frame) / static_cast<float>(cells * cells));
+            const std::uint16_t grey = to_unorm16(texel.shade * texel.alpha);
+            texture.texels[y * side + x] = {grey, grey, grey, to_unorm16(texel.alpha)};
         }
     };
     // Every effect has the dot, which is too small to wake threads for.
     tbb::parallel_for(tbb::blocked_range<std::size_t>(0, side, 128), [&](const tbb::blocked_range<std::size_t>& rows) {
         for (std::size_t y = rows.begin(); y < rows.end(); ++y) {
-            paint_row(y);
+            generate_row(y);
         }
     });
     return texture;

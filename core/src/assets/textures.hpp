@@ -23,6 +23,6 @@ struct Texture {
 /// Throws InputError.
 Texture decode_texture(std::string_view png);
 /// Throws InputError if no built-in texture has this name.
-Texture paint_texture(std::string_view name);
+Texture generate_texture(std::string_view name);
 
 }  // namespace mote

@@ -54,7 +54,7 @@ std::size_t available_memory() {
 namespace {
 
 // What follows `label` on the first line of a Linux status file that starts with it.
-std::string field_of(const char* path, std::string_view label) {
+std::string read_field(const char* path, std::string_view label) {
     std::ifstream file(path);
     for (std::string line; std::getline(file, line);) {
         if (line.starts_with(label)) {
@@ -64,8 +64,8 @@ std::string field_of(const char* path, std::string_view label) {
     return "";
 }
 
-std::optional<std::size_t> number_of(const char* path, std::string_view label) {
-    const std::string text = field_of(path, label);
+std::optional<std::size_t> read_number(const char* path, std::string_view label) {
+    const std::string text = read_field(path, label);
     std::size_t value = 0;
     return std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc() ? std::optional(value)
                                                                                             : std::nullopt;
@@ -74,16 +74,17 @@ std::optional<std::size_t> number_of(const char* path, std::string_view label) {
 }  // namespace
 
 std::string processor_name() {
-    const std::string name = field_of("/proc/cpuinfo", "model name");
+    const std::string name = read_field("/proc/cpuinfo", "model name");
     return name.empty() ? "unnamed processor" : name;
 }
 
 // Linux grants any allocation and kills the process later.
 std::size_t available_memory() {
     constexpr std::size_t unknown = std::numeric_limits<std::size_t>::max();
-    const std::size_t machine = number_of("/proc/meminfo", "MemAvailable").value_or(unknown / 1024) * 1024;
-    const std::size_t group = number_of("/sys/fs/cgroup/memory.max", "").value_or(unknown);
-    return std::min(machine, group - std::min(group, number_of("/sys/fs/cgroup/memory.stat", "anon ").value_or(0)));
+    const std::size_t machine = read_number("/proc/meminfo", "MemAvailable").value_or(unknown / 1024) * 1024;
+    const std::size_t cgroup_limit = read_number("/sys/fs/cgroup/memory.max", "").value_or(unknown);
+    return std::min(
+        machine, cgroup_limit - std::min(cgroup_limit, read_number("/sys/fs/cgroup/memory.stat", "anon ").value_or(0)));
 }
 
 #endif

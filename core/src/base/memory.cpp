@@ -18,8 +18,8 @@ OutOfMemory::OutOfMemory(std::size_t bytes, std::string_view where)
     : Error(fmt::format("this needs {:.1f} GB, which does not fit in {}", static_cast<double>(bytes) / 1e9, where)) {}
 
 void check_host_memory(std::size_t bytes) {
-    constexpr std::size_t surely_fits = std::size_t{16} << 20U;
-    if (bytes > surely_fits) {
+    constexpr std::size_t max_unchecked_bytes = std::size_t{16} << 20U;
+    if (bytes > max_unchecked_bytes) {
         if (const std::size_t available = available_memory(); bytes > available) {
             throw OutOfMemory(bytes,
                               fmt::format("the {:.1f} GB of memory available", static_cast<double>(available) / 1e9));

@@ -36,13 +36,13 @@ void set_float_mode(std::uint64_t /*mode*/) {}
 
 class FlushDenormals {
 public:
-    FlushDenormals() { set_float_mode(before_ | flush_bits); }
+    FlushDenormals() { set_float_mode(saved_mode_ | flush_bits); }
     FlushDenormals(const FlushDenormals&) = delete;
     FlushDenormals& operator=(const FlushDenormals&) = delete;
-    ~FlushDenormals() { set_float_mode(before_); }
+    ~FlushDenormals() { set_float_mode(saved_mode_); }
 
 private:
-    std::uint64_t before_ = float_mode();
+    std::uint64_t saved_mode_ = float_mode();
 };
 
 std::size_t thread_count(int threads) {
@@ -63,19 +63,19 @@ Workers::Workers(int threads)
     : size_(thread_count(threads)), arena_(std::make_unique<Arena>(static_cast<int>(size_))) {}
 Workers::~Workers() = default;
 
-void Workers::run(std::size_t tasks, std::size_t most, const void* work, Call call) {
+void Workers::run(std::size_t tasks, std::size_t max_workers, const void* work, Call call) {
     std::atomic<std::size_t> next = 0;
-    const auto serve = [&](std::size_t worker) {
+    const auto run_tasks = [&](std::size_t worker) {
         const FlushDenormals flush;
         for (std::size_t task = next++; task < tasks; task = next++) {
             call(work, task, worker);
         }
     };
-    const std::size_t workers = std::min({tasks, most, size_});
+    const std::size_t workers = std::min({tasks, max_workers, size_});
     if (workers <= 1) {
-        serve(0);
+        run_tasks(0);
     } else {
-        arena_->execute([&] { tbb::parallel_for(std::size_t{0}, workers, serve, tbb::simple_partitioner()); });
+        arena_->execute([&] { tbb::parallel_for(std::size_t{0}, workers, run_tasks, tbb::simple_partitioner()); });
     }
 }
 

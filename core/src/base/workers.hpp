@@ -16,18 +16,18 @@ public:
 
     [[nodiscard]] std::size_t size() const { return size_; }
 
-    /// Calls work(task, worker) for each task, on at most `most` workers. One worker wakes no thread. Denormal
+    /// Calls work(task, worker) for each task, on at most `max_workers` workers. One worker wakes no thread. Denormal
     /// numbers are flushed to zero meanwhile: drag makes them, and some processors crawl through them.
     template <class Work>
-    void run(std::size_t tasks, std::size_t most, const Work& work) {
-        run(tasks, most, &work, [](const void* bound, std::size_t task, std::size_t worker) {
+    void run(std::size_t tasks, std::size_t max_workers, const Work& work) {
+        run(tasks, max_workers, &work, [](const void* bound, std::size_t task, std::size_t worker) {
             (*static_cast<const Work*>(bound))(task, worker);
         });
     }
 
 private:
     using Call = void (*)(const void*, std::size_t, std::size_t);
-    void run(std::size_t tasks, std::size_t most, const void* work, Call call);
+    void run(std::size_t tasks, std::size_t max_workers, const void* work, Call call);
 
     struct Arena;
     std::size_t size_;

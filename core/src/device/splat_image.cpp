@@ -10,8 +10,8 @@ SplatImage::SplatImage(std::size_t columns, std::size_t rows)
     : width(columns), height(rows), stride(scalar::splat_stride(static_cast<std::uint32_t>(columns))) {}
 
 void SplatImage::use_layers(std::size_t count) {
-    while (layers_.size() < count) {
-        layers_.emplace_back(pixels() * sizeof(std::uint64_t));
+    while (accumulators_.size() < count) {
+        accumulators_.emplace_back(pixels() * sizeof(std::uint64_t));
     }
     used = std::max(used, count);
 }

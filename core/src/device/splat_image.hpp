@@ -16,7 +16,7 @@ public:
 
     /// Makes at least this many layers count, until the image is next developed.
     void use_layers(std::size_t count);
-    [[nodiscard]] std::uint64_t* layer(std::size_t index) const { return layers_[index].as<std::uint64_t>(); }
+    [[nodiscard]] std::uint64_t* layer(std::size_t index) const { return accumulators_[index].as<std::uint64_t>(); }
     [[nodiscard]] std::size_t pixels() const { return stride * (height + 2); }
 
     const std::size_t width;
@@ -25,7 +25,7 @@ public:
     std::size_t used = 0;
 
 private:
-    std::vector<PageBuffer> layers_;
+    std::vector<PageBuffer> accumulators_;
 };
 
 }  // namespace mote

@@ -17,8 +17,8 @@ struct ViewAxes {
         : forward(unit_or(to_glm(view.target) - to_glm(view.position), {0, 0, -1})),
           half_height(view.projection == Projection::perspective ? std::tan(glm::radians(view.fov) / 2)
                                                                  : view.height / 2) {
-        const dvec3 spare = std::abs(forward.y) > 0.5 ? dvec3(0, 0, forward.y) : dvec3(0, 1, 0);
-        right = unit_or(glm::cross(forward, to_glm(view.up)), glm::normalize(glm::cross(forward, spare)));
+        const dvec3 fallback_up = std::abs(forward.y) > 0.5 ? dvec3(0, 0, forward.y) : dvec3(0, 1, 0);
+        right = unit_or(glm::cross(forward, to_glm(view.up)), glm::normalize(glm::cross(forward, fallback_up)));
         up = glm::cross(right, forward);
     }
 };

@@ -8,7 +8,7 @@ namespace {
 using namespace records;  // NOLINT(google-build-using-namespace)
 
 // A collider that moves farther in one step has been put somewhere else, and sweeps nothing on its way.
-constexpr double longest_sweep = 100;
+constexpr double max_sweep_distance = 100;
 
 struct Surface {
     int type = COLLIDER_PLANE;
@@ -17,9 +17,9 @@ struct Surface {
     const PlacedAsset* terrain = nullptr;
 };
 
-class Surfaces {
+class ColliderSurfaces {
 public:
-    Surfaces(const Plan& plan, std::size_t index, const Moment& moment, double aspect)
+    ColliderSurfaces(const Plan& plan, std::size_t index, const Moment& moment, double aspect)
         : plan_(plan),
           collider_(plan.effect.colliders[index]),
           heights_(plan.colliders[index].heights),
@@ -34,7 +34,7 @@ public:
     std::size_t count = 0;
 
 private:
-    [[nodiscard]] Pose placed(const Vector& rotation) const {
+    [[nodiscard]] Pose world_pose(const Vector& rotation) const {
         return frame_ * Pose{position_, from_degrees(value_(rotation))};
     }
     void add_plane(const dvec3& point, const dvec3& normal) { list.at(count++) = {COLLIDER_PLANE, {point}, normal}; }
@@ -50,7 +50,7 @@ private:
     }
 
     void add(const BoxCollider& box) {
-        const Pose pose = placed(box.rotation);
+        const Pose pose = world_pose(box.rotation);
         const dvec3 half = value_(box.size) / 2.0;
         if (box.keep == Keep::out) {
             list.at(count++) = {COLLIDER_BOX, pose, half};
@@ -78,11 +78,11 @@ private:
     }
 
     void add(const HeightField& field) {
-        list.at(count++) = {COLLIDER_TERRAIN, placed(field.rotation), to_glm(field.size), &heights_};
+        list.at(count++) = {COLLIDER_TERRAIN, world_pose(field.rotation), to_glm(field.size), &heights_};
     }
 
     void add(const Terrain& terrain) {
-        list.at(count++) = {COLLIDER_TERRAIN, placed({}), to_glm(terrain.size), &heights_};
+        list.at(count++) = {COLLIDER_TERRAIN, world_pose({}), to_glm(terrain.size), &heights_};
     }
 
     const Plan& plan_;
@@ -108,8 +108,8 @@ void add_collider_needs(const Collider& collider, ForceSetNeeds& needs) {
 
 std::uint32_t* pack_collider(const Plan& plan, std::size_t index, Inputs& inputs, std::uint32_t* words) {
     const Collider& collider = plan.effect.colliders[index];
-    const Surfaces before(plan, index, inputs.at(plan, 0), inputs.aspect);
-    const Surfaces after(plan, index, inputs.at(plan, 1), inputs.aspect);
+    const ColliderSurfaces before(plan, index, inputs.at(plan, 0), inputs.aspect);
+    const ColliderSurfaces after(plan, index, inputs.at(plan, 1), inputs.aspect);
     for (std::size_t i = 0; i < after.count; ++i, words += COLLIDER_WORDS) {
         const Surface& surface = after.list.at(i);
         const dvec3 move = surface.pose.position - before.list.at(i).pose.position;
@@ -120,13 +120,13 @@ std::uint32_t* pack_collider(const Plan& plan, std::size_t index, Inputs& inputs
         record.friction = narrow(collider.friction);
         record.reach = narrow(magnitudes.x + magnitudes.y + magnitudes.z);
         record.position = narrow(surface.pose.position);
-        if (inputs.ticks != 0 && glm::length(move) <= longest_sweep) {
+        if (inputs.ticks != 0 && glm::length(move) <= max_sweep_distance) {
             record.velocity = narrow(move / plan.time.seconds(inputs.ticks));
         }
         record.extent = narrow(surface.extent);
         record.rotation = narrow(surface.pose.rotation);
         if (surface.terrain != nullptr) {
-            record.top = surface.terrain->asset->highest * record.extent.y;
+            record.top = surface.terrain->asset->max_sample * record.extent.y;
             record.grid = grid_record(*surface.terrain);
         }
         put_record(words, record);

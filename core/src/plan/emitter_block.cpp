@@ -18,7 +18,7 @@ ShapeRecord shape_record(const Shape& shape, const PlacedAsset& placed) {
         record.base = narrow(base);
         record.surface = surface ? 1 : 0;
     };
-    const auto share = [](double part, double whole) { return whole > 0 ? part / whole : 0; };
+    const auto ratio = [](double part, double whole) { return whole > 0 ? part / whole : 0; };
     const auto elements = [&]() -> const Asset& {
         record.thresholds_at = placed.words_at;
         record.element_count = placed.asset->element_count;
@@ -31,16 +31,16 @@ ShapeRecord shape_record(const Shape& shape, const PlacedAsset& placed) {
             [&](const BoxShape& box) {
                 const auto [x, y, z] = box.size;
                 const double area = y * z + x * z + x * y;
-                set(SHAPE_BOX, {x, y, z}, {share(y * z, area), share(y * z + x * z, area), 1}, box.surface && area > 0);
+                set(SHAPE_BOX, {x, y, z}, {ratio(y * z, area), ratio(y * z + x * z, area), 1}, box.surface && area > 0);
             },
             [&](const SphereShape& sphere) {
-                const double hollow = sphere.surface ? 1 : share(sphere.inner_radius, sphere.radius);
+                const double hollow = sphere.surface ? 1 : ratio(sphere.inner_radius, sphere.radius);
                 set(SHAPE_SPHERE, dvec3(sphere.radius), dvec3(hollow * hollow * hollow));
             },
             [&](const DiscShape& disc) { set(SHAPE_DISC, dvec3(disc.radius)); },
             [&](const RingShape& ring) {
                 const double outer = ring.radius + ring.width / 2;
-                const double hollow = share(outer - ring.width, outer);
+                const double hollow = ratio(outer - ring.width, outer);
                 set(SHAPE_DISC, dvec3(outer), dvec3(hollow * hollow));
             },
             [&](const LineShape& line) { set(SHAPE_LINE, to_glm(line.to) - to_glm(line.from), to_glm(line.from)); },
@@ -138,7 +138,7 @@ std::vector<std::uint32_t> make_emitter_block(const Plan& plan, std::size_t inde
     EmitterRecord record{};
     const bool immortal = (planned.features & IS_IMMORTAL) != 0;
     record.lifetime = immortal ? ENDLESS_TICKS : static_cast<uint>(plan.time.ticks(e.lifetime.min));
-    record.lifetime_range = immortal ? 0 : static_cast<uint>(planned.longest_life) - record.lifetime;
+    record.lifetime_range = immortal ? 0 : static_cast<uint>(planned.max_lifetime) - record.lifetime;
     record.shape = shape_record(e.shape, planned.shape);
     record.launch.aim = static_cast<int>(e.aim);
     const double half_sine = std::sin(glm::radians(e.spread) / 2);
@@ -171,7 +171,7 @@ std::vector<std::uint32_t> make_emitter_block(const Plan& plan, std::size_t inde
 
 bool is_animated(const Emitter& e) {
     const auto animated = [](const std::string* text) { return !text->empty(); };
-    return std::ranges::any_of(birth_fields(e), animated) ||
+    return std::ranges::any_of(birth_expressions(e), animated) ||
            std::ranges::any_of(std::array{&e.position.expression, &e.rotation.expression, &e.velocity.expression,
                                           &e.direction.expression},
                                animated);
@@ -203,7 +203,7 @@ Pose emitter_pose(const Emitter& emitter, const Moment& moment) {
     return frame * Pose{moment.value(emitter.position), from_degrees(moment.value(emitter.rotation))};
 }
 
-PathRecord trace_path(const Plan& plan, const Emitter& emitter, Inputs& inputs, Pose& last, double& length) {
+PathRecord trace_emitter_path(const Plan& plan, const Emitter& emitter, Inputs& inputs, Pose& last, double& length) {
     const bool local = emitter.space == Space::local;
     if (inputs.ticks == 0) {
         // Only a step carries local particles, so until then new ones join them where they were left.

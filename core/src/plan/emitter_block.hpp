@@ -17,7 +17,8 @@ void pack_launch(const Plan& plan, std::size_t index, Inputs& inputs, std::uint3
 Pose emitter_pose(const Emitter& emitter, const Moment& moment);
 /// Its path through the pass, from where it was left. Moves `last` to the path's end, and gives its length without
 /// jumps.
-records::PathRecord trace_path(const Plan& plan, const Emitter& emitter, Inputs& inputs, Pose& last, double& length);
+records::PathRecord trace_emitter_path(const Plan& plan, const Emitter& emitter, Inputs& inputs, Pose& last,
+                                       double& length);
 
 /// The largest size on its curve, with its scale.
 double peak_size(const Emitter& emitter);

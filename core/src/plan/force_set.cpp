@@ -13,17 +13,17 @@ bool is(const Force& force) {
     return (std::holds_alternative<Types>(force.type) || ...);
 }
 
-bool fades(const Force& force) { return force.falloff || is<Repulsion>(force); }
+bool has_falloff(const Force& force) { return force.falloff || is<Repulsion>(force); }
 bool is_quadratic(const Force& force) { return is<Drag>(force) && is_set(std::get<Drag>(force.type).quadratic); }
-bool eases(const Force& force) { return is_set(force.ease) && !is<Gravity, Drag, Wind, SpeedLimit>(force); }
-bool drags_unevenly(const Force& force) {
-    return is_quadratic(force) || (is<Drag, Wind>(force) && fades(force)) ||
-           (eases(force) && (fades(force) || is<VectorField>(force)));
+bool is_eased(const Force& force) { return is_set(force.ease) && !is<Gravity, Drag, Wind, SpeedLimit>(force); }
+bool has_varying_drag(const Force& force) {
+    return is_quadratic(force) || (is<Drag, Wind>(force) && has_falloff(force)) ||
+           (is_eased(force) && (has_falloff(force) || is<VectorField>(force)));
 }
 
 // What is the same everywhere is summed into the scene's record, and costs the particles nothing.
 bool is_summed(const Force& force) {
-    return is<SpeedLimit>(force) || (is<Gravity, Drag, Wind>(force) && !fades(force) && !is_quadratic(force));
+    return is<SpeedLimit>(force) || (is<Gravity, Drag, Wind>(force) && !has_falloff(force) && !is_quadratic(force));
 }
 
 class ForceSetPacker {
@@ -39,10 +39,10 @@ public:
         header_ = {};
         header_.position = narrow(pose_ * value_(force_->position));
         if (force_->falloff) {
-            fade(force_->falloff->min, force_->falloff->max);
+            set_falloff(force_->falloff->min, force_->falloff->max);
         }
-        gain_ = eases(*force_) ? value_(force_->ease) : 1;
-        add_drag(eases(*force_) ? gain_ : 0);
+        gain_ = is_eased(*force_) ? value_(force_->ease) : 1;
+        add_drag(is_eased(*force_) ? gain_ : 0);
         std::visit([this](const auto& type) { this->pack(type); }, force_->type);
     }
 
@@ -54,13 +54,13 @@ public:
     }
 
 private:
-    void fade(double start, double end) {
+    void set_falloff(double start, double end) {
         header_.falloff_end = narrow(end);
         header_.falloff_scale = narrow(1 / std::max(end - start, 1e-9));
     }
 
     void add_drag(double rate) {
-        if (drags_unevenly(*force_)) {
+        if (has_varying_drag(*force_)) {
             header_.drag += narrow(rate);
         } else {
             drag_ += rate;
@@ -68,7 +68,7 @@ private:
     }
 
     template <class Terms>
-    void put(int type, const Terms& terms) {
+    void append_force(int type, const Terms& terms) {
         header_.type = type;
         std::uint32_t* words = block_ + FORCES_AT + std::ptrdiff_t{count_++} * FORCE_WORDS;
         put_record(words, header_);
@@ -82,7 +82,7 @@ private:
         if (is_summed(*force_)) {
             acceleration_ += pose_.rotation * acceleration;
         } else {
-            put(FORCE_UNIFORM, UniformTerms{narrow(pose_.rotation * acceleration)});
+            append_force(FORCE_UNIFORM, UniformTerms{narrow(pose_.rotation * acceleration)});
         }
     }
 
@@ -100,21 +100,23 @@ private:
     }
 
     void pack(const Well& well) {
-        put(FORCE_WELL, WellTerms{scaled(well.strength), narrow(std::max(well.softening * well.softening, 1e-12))});
+        append_force(FORCE_WELL,
+                     WellTerms{scaled(well.strength), narrow(std::max(well.softening * well.softening, 1e-12))});
     }
 
     void pack(const Attractor& attractor) {
-        put(FORCE_ATTRACTOR, AttractorTerms{scaled(attractor.strength), narrow(std::max(attractor.radius, 1e-9))});
+        append_force(FORCE_ATTRACTOR,
+                     AttractorTerms{scaled(attractor.strength), narrow(std::max(attractor.radius, 1e-9))});
     }
 
     void pack(const Repulsion& repulsion) {
-        fade(0, repulsion.radius);
-        put(FORCE_ATTRACTOR, AttractorTerms{-scaled(repulsion.strength), 1e-9F});
+        set_falloff(0, repulsion.radius);
+        append_force(FORCE_ATTRACTOR, AttractorTerms{-scaled(repulsion.strength), 1e-9F});
     }
 
     void pack(const Vortex& vortex) {
-        put(FORCE_VORTEX, VortexTerms{narrow(pose_.rotation * unit_or(value_(vortex.axis), dvec3(0))),
-                                      scaled(vortex.strength), narrow(vortex.radius), scaled(vortex.pull)});
+        append_force(FORCE_VORTEX, VortexTerms{narrow(pose_.rotation * unit_or(value_(vortex.axis), dvec3(0))),
+                                               scaled(vortex.strength), narrow(vortex.radius), scaled(vortex.pull)});
     }
 
     // Drift slides each octave's lattice its own way, mostly along z, so that from the front the field seems to
@@ -126,15 +128,16 @@ private:
             const uint key = scalar::identity_key(static_cast<uint>(index_), static_cast<uint>(octave),
                                                   static_cast<uint>(plan_.effect.seed), 0x6d6f7465U);
             const dvec3 heading = dvec3(0.267, 0.178, 0.947) * (octave % 2 == 0 ? 1.0 : -1.0);
-            const dvec3 slid = heading * (curl.drift * moment_.elapsed);
+            const dvec3 drift_offset = heading * (curl.drift * moment_.elapsed);
             const dvec3 start(scalar::random_unit(key, 1), scalar::random_unit(key, 2), scalar::random_unit(key, 3));
-            const dvec3 skewed = start + slid + (slid.x + slid.y + slid.z) / 3;
+            const dvec3 skewed = start + drift_offset + (drift_offset.x + drift_offset.y + drift_offset.z) / 3;
             const dvec3 whole = glm::floor(skewed);
             const auto wrap = [](double cells) { return static_cast<uint>(static_cast<std::int64_t>(cells)); };
-            put(FORCE_CURL, CurlTerms{scaled(curl.strength) * narrow(std::ldexp(norm, -octave)),
-                                      narrow(std::ldexp(curl.frequency, octave)), narrow(skewed - whole),
-                                      key + wrap(whole.x) * scalar::LATTICE_X + wrap(whole.y) * scalar::LATTICE_Y +
-                                          wrap(whole.z) * scalar::LATTICE_Z});
+            append_force(FORCE_CURL,
+                         CurlTerms{scaled(curl.strength) * narrow(std::ldexp(norm, -octave)),
+                                   narrow(std::ldexp(curl.frequency, octave)), narrow(skewed - whole),
+                                   key + wrap(whole.x) * scalar::LATTICE_X + wrap(whole.y) * scalar::LATTICE_Y +
+                                       wrap(whole.z) * scalar::LATTICE_Z});
         }
     }
 
@@ -149,20 +152,20 @@ private:
             // A flat field reaches through all depths.
             scale[i] = size[i] == 0 || (i == grid.depth_axis && samples[i] == 1) ? 0 : samples[i] / size[i];
         }
-        put(FORCE_FIELD,
-            FieldTerms{scaled(field.strength), narrow(pose_.rotation * from_degrees(value_(field.rotation))),
-                       narrow(-low * scale - 0.5), narrow(scale), field.tile ? 1U : 0U, grid_record(placed)});
+        append_force(FORCE_FIELD,
+                     FieldTerms{scaled(field.strength), narrow(pose_.rotation * from_degrees(value_(field.rotation))),
+                                narrow(-low * scale - 0.5), narrow(scale), field.tile ? 1U : 0U, grid_record(placed)});
     }
 
     void pack(const FluidForce& fluid) {
-        put(FORCE_FLUID, FluidTerms{scaled(fluid.strength), eases(*force_) ? 0U : 1U});
+        append_force(FORCE_FLUID, FluidTerms{scaled(fluid.strength), is_eased(*force_) ? 0U : 1U});
     }
 
     void pack(const SpeedLimit& limit) { speed_limit_ = std::min(speed_limit_, value_(limit.speed)); }
 
     void pack(const CustomForce& custom) {
-        put(FORCE_CUSTOM, CustomTerms{scaled(custom.strength), narrow(pose_.rotation),
-                                      value_.bind(plan_.forces[index_].program, block_, uniforms_at_)});
+        append_force(FORCE_CUSTOM, CustomTerms{scaled(custom.strength), narrow(pose_.rotation),
+                                               value_.bind(plan_.forces[index_].program, block_, uniforms_at_)});
     }
 
     const Plan& plan_;
@@ -194,9 +197,9 @@ ForceSetNeeds force_set_needs(const Plan& plan, const ForceSetPlan& force_set) {
             continue;
         }
         needs.force_terms += is<Curl>(force) ? static_cast<std::size_t>(std::get<Curl>(force.type).octaves) : 1;
-        needs.features |= (!is<Well, Curl, FluidForce>(force) || fades(force) ? HAS_RICH_FORCES : 0) |
-                          (drags_unevenly(force) ? HAS_VARYING_DRAG : 0);
-        needs.features |= !is<FluidForce>(force) ? 0 : eases(force) ? FEELS_FLUID : FEELS_FLUID | IS_TRACER;
+        needs.features |= (!is<Well, Curl, FluidForce>(force) || has_falloff(force) ? HAS_RICH_FORCES : 0) |
+                          (has_varying_drag(force) ? HAS_VARYING_DRAG : 0);
+        needs.features |= !is<FluidForce>(force) ? 0 : is_eased(force) ? FEELS_FLUID : FEELS_FLUID | IS_TRACER;
         if (is<CustomForce>(force)) {
             const Program& program = plan.forces[index].program.value().program;
             needs.uniforms += program.uniforms.size();
@@ -221,7 +224,7 @@ void pack_force_set(const Plan& plan, const ForceSetPlan& force_set, const Force
     ForceSetPacker packer(plan, needs, middle, block);
     for (const bool plain_wells : {true, false}) {
         for (const std::size_t index : force_set.forces) {
-            if (const Force& force = plan.force(index); (is<Well>(force) && !fades(force)) == plain_wells) {
+            if (const Force& force = plan.force(index); (is<Well>(force) && !has_falloff(force)) == plain_wells) {
                 packer.add(index);
                 record.well_count += plain_wells ? 1 : 0;
             }

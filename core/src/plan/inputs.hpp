@@ -8,7 +8,7 @@
 namespace mote {
 
 /// The host's side of things at one moment.
-struct Steering {
+struct HostControls {
     Pose pose;
     dvec3 pointer{0};
 };
@@ -23,8 +23,8 @@ struct Moment {
 /// A pass's times, and the host's steering at either end of it.
 class Inputs {
 public:
-    Steering from;
-    Steering to;
+    HostControls from;
+    HostControls to;
     bool pointer_down = false;
     bool teleported = true;
     double aspect = 1;

@@ -44,12 +44,12 @@ public:
         // A run of four words may start at the last.
         plan_.assets.resize(plan_.assets.size() + 3);
         group_force_sets();
-        link_families();
+        link_sub_emitters();
     }
 
 private:
     template <class Work>
-    std::invoke_result_t<Work> located(const std::string& key, Work work) const {
+    std::invoke_result_t<Work> with_error_location(const std::string& key, Work work) const {
         try {
             return work();
         } catch (const InputError& error) {
@@ -69,7 +69,7 @@ private:
         for (const Field& field : fields) {
             const auto compile = [&](auto& value, std::size_t size) {
                 if (!value.expression.empty()) {
-                    located(join_key(table, field.key), [&] {
+                    with_error_location(join_key(table, field.key), [&] {
                         const ParsedExpression parsed = parse_expression(value.expression, {effect_.parameters, size});
                         plan_.add_formula(value, Formula(parsed.graph, parsed.results), field.bounds);
                     });
@@ -88,7 +88,7 @@ private:
         }
     }
 
-    std::uint32_t place(const std::vector<std::uint32_t>& words) {
+    std::uint32_t append_to_assets(const std::vector<std::uint32_t>& words) {
         const std::size_t at = plan_.assets.size();
         if (at + words.size() > std::size_t{1} << 30U) {
             throw InputError("the effect's files come to more than 4 GiB in memory");
@@ -98,10 +98,10 @@ private:
     }
 
     PlacedProgram add_program(const std::string& text, const std::string& key, const ExpressionContext& context) {
-        return located(key, [&] {
+        return with_error_location(key, [&] {
             Program program = compile_program(parse_expression(text, context));
             const auto [entry, added] = placed_code_.emplace(program.code, 0);
-            entry->second = added ? place(program.code) : entry->second;
+            entry->second = added ? append_to_assets(program.code) : entry->second;
             plan_.registers = std::max(plan_.registers, program.registers);
             return PlacedProgram{std::move(program), entry->second};
         });
@@ -110,13 +110,13 @@ private:
     PlacedAsset add_asset(const std::shared_ptr<const Asset>& asset, const std::string& key) {
         const auto [entry, added] = placed_assets_.emplace(asset, 0);
         if (added) {
-            entry->second = located(key, [&] { return place(asset->words); });
+            entry->second = with_error_location(key, [&] { return append_to_assets(asset->words); });
         }
         return {asset, entry->second};
     }
 
     PlacedAsset add_file(const std::string& file, const std::string& key, AssetKind kind, Axes axes = Axes::mote) {
-        return add_asset(located(key, [&] { return load_asset(kind, file, effect_.origin, axes); }), key);
+        return add_asset(with_error_location(key, [&] { return load_asset(kind, file, effect_.origin, axes); }), key);
     }
 
     void add_texture(const Sprite& sprite, EmitterPlan& planned, const std::string& key) {
@@ -126,8 +126,8 @@ private:
         const std::string file = host != hosts.end() ? Sprite{}.texture : sprite.texture;
         const auto [entry, added] = texture_indices_.emplace(file, plan_.textures.size());
         if (added) {
-            const auto asset =
-                located(key + ".texture", [&] { return load_asset(AssetKind::texture, file, effect_.origin); });
+            const auto asset = with_error_location(
+                key + ".texture", [&] { return load_asset(AssetKind::texture, file, effect_.origin); });
             plan_.textures.emplace_back(asset, &asset->texture);
         }
         planned.texture = entry->second;
@@ -140,7 +140,7 @@ private:
     }
 
     void prepare(const Emitter& e, std::size_t index, const std::string& key) {
-        named_[e.name] = index;
+        emitter_indices_[e.name] = index;
         if (e.parent.empty()) {
             plan_.teleport_distance = std::min(plan_.teleport_distance, e.teleport_distance);
         }
@@ -163,7 +163,7 @@ private:
         constexpr std::array keys{".birth.position", ".birth.velocity", ".birth.color", ".birth.size"};
         std::size_t uniforms = 0;
         for (std::size_t i = 0; i < keys.size(); ++i) {
-            if (const std::string& text = *birth_fields(e).at(i); !text.empty()) {
+            if (const std::string& text = *birth_expressions(e).at(i); !text.empty()) {
                 const PlacedProgram& placed = planned.birth_programs.at(i).emplace(add_program(
                     text, key + keys.at(i), {effect_.parameters, i == 3 ? 1U : 3U, Scope::birth, static_cast<int>(i)}));
                 uniforms += placed.program.uniforms.size();
@@ -180,7 +180,7 @@ private:
                                           {effect_.parameters, 3, Scope::force, 4 + static_cast<int>(index)});
         } else if (const auto* field = std::get_if<VectorField>(&force.type)) {
             planned.field = add_file(field->file, key + ".file", AssetKind::vectors, field->axes);
-            plan_.largest_sample = std::max(plan_.largest_sample, planned.field.asset->largest);
+            plan_.max_field_sample = std::max(plan_.max_field_sample, planned.field.asset->max_magnitude);
         }
     }
 
@@ -211,13 +211,13 @@ private:
     }
 
     template <class Item>
-    void distribute(const std::vector<Item>& items, std::vector<ForceSetPlan>& force_sets,
-                    std::vector<std::size_t> ForceSetPlan::*list) const {
+    void assign_to_emitters(const std::vector<Item>& items, std::vector<ForceSetPlan>& force_sets,
+                            std::vector<std::size_t> ForceSetPlan::*list) const {
         for (std::size_t i = 0; i < items.size(); ++i) {
             for (std::size_t k = 0; k < (items[i].emitters.empty() ? force_sets.size() : items[i].emitters.size());
                  ++k) {
                 std::vector<std::size_t>& chosen =
-                    force_sets[items[i].emitters.empty() ? k : named_.at(items[i].emitters[k])].*list;
+                    force_sets[items[i].emitters.empty() ? k : emitter_indices_.at(items[i].emitters[k])].*list;
                 if (chosen.empty() || chosen.back() != i) {
                     chosen.push_back(i);
                 }
@@ -226,23 +226,23 @@ private:
     }
 
     void group_force_sets() {
-        std::vector<ForceSetPlan> own(effect_.emitters.size());
-        distribute(effect_.forces, own, &ForceSetPlan::forces);
-        distribute(effect_.colliders, own, &ForceSetPlan::colliders);
+        std::vector<ForceSetPlan> per_emitter(effect_.emitters.size());
+        assign_to_emitters(effect_.forces, per_emitter, &ForceSetPlan::forces);
+        assign_to_emitters(effect_.colliders, per_emitter, &ForceSetPlan::colliders);
         const auto is_fluid = [](const Force& force) { return std::holds_alternative<FluidForce>(force.type); };
         if (effect_.fluid && std::ranges::none_of(effect_.forces, is_fluid)) {
-            std::ranges::for_each(own,
+            std::ranges::for_each(per_emitter,
                                   [&](ForceSetPlan& force_set) { force_set.forces.push_back(effect_.forces.size()); });
         }
-        std::map<ForceSetPlan, std::size_t> known;
-        for (std::size_t i = 0; i < own.size(); ++i) {
-            const auto [entry, added] = known.emplace(own[i], plan_.force_sets.size());
+        std::map<ForceSetPlan, std::size_t> set_indices;
+        for (std::size_t i = 0; i < per_emitter.size(); ++i) {
+            const auto [entry, added] = set_indices.emplace(per_emitter[i], plan_.force_sets.size());
             if (added) {
-                const ForceSetNeeds needs = force_set_needs(plan_, own[i]);
+                const ForceSetNeeds needs = force_set_needs(plan_, per_emitter[i]);
                 check_limit(i, needs.force_terms, limits::force_terms, "forces and octaves acting on it");
                 check_limit(i, needs.surfaces, limits::collider_surfaces, "collider surfaces acting on it");
                 check_limit(i, needs.uniforms, limits::uniforms, "numbers in the custom forces acting on it");
-                plan_.force_sets.emplace_back(own[i]).features = needs.features;
+                plan_.force_sets.emplace_back(per_emitter[i]).features = needs.features;
             }
             plan_.emitters[i].force_set = entry->second;
             plan_.emitters[i].features |= plan_.force_sets[entry->second].features;
@@ -255,9 +255,9 @@ private:
         const EmitterPlan& parent = plan_.emitters[child.parent];
         const std::int64_t step = plan_.time.step_ticks;
         if (e.on == Trigger::path) {
-            const std::int64_t busy =
-                source.count ? child.span + step : std::min(child.span + step, parent.longest_life);
-            return std::ceil(e.rate->value * plan_.time.seconds(std::max(busy, step))) + 2;
+            const std::int64_t overlap_ticks =
+                source.count ? child.span + step : std::min(child.span + step, parent.max_lifetime);
+            return std::ceil(e.rate->value * plan_.time.seconds(std::max(overlap_ticks, step))) + 2;
         }
         const std::vector<std::size_t>& colliders = plan_.force_sets[parent.force_set].colliders;
         const bool kills = std::ranges::any_of(colliders, [&](std::size_t i) { return effect_.colliders[i].kill; });
@@ -271,15 +271,15 @@ private:
         return static_cast<double>(groups) * static_cast<double>(*e.burst);
     }
 
-    void link_families() {
+    void link_sub_emitters() {
         std::vector<EmitterPlan>& all = plan_.emitters;
         for (std::size_t i = 0; i < all.size(); ++i) {
             const Emitter& e = effect_.emitters[i];
-            all[i].parent = e.parent.empty() ? i : named_.at(e.parent);
+            all[i].parent = e.parent.empty() ? i : emitter_indices_.at(e.parent);
             for (all[i].root = i; !effect_.emitters[all[i].root].parent.empty(); ++all[i].depth) {
-                all[i].root = named_.at(effect_.emitters[all[i].root].parent);
+                all[i].root = emitter_indices_.at(effect_.emitters[all[i].root].parent);
             }
-            all[i].span = all[i].longest_life = plan_.time.ticks(e.lifetime.max);
+            all[i].span = all[i].max_lifetime = plan_.time.ticks(e.lifetime.max);
         }
         plan_.order.resize(all.size());
         std::iota(plan_.order.begin(), plan_.order.end(), std::size_t{0});
@@ -287,7 +287,7 @@ private:
         for (auto i = plan_.order.rbegin(); i != plan_.order.rend() && all[*i].depth > 0; ++i) {
             EmitterPlan& parent = all[all[*i].parent];
             const Trigger on = effect_.emitters[*i].on;
-            parent.span = std::min(std::max(parent.span, parent.longest_life + all[*i].span), Timebase::never);
+            parent.span = std::min(std::max(parent.span, parent.max_lifetime + all[*i].span), Timebase::never);
             parent.features |= on == Trigger::death       ? RECORDS_DEATHS
                                : on == Trigger::collision ? RECORDS_HITS
                                                           : RECORDS_PATH;
@@ -296,12 +296,12 @@ private:
             plan_.longest_span = std::max(plan_.longest_span, all[i].span);
             if (all[i].depth > 0) {
                 const double slots_per_parent = slots_per_parent_of(effect_.emitters[i], all[i]);
-                if (slots_per_parent * static_cast<double>(all[all[i].parent].factor) > limits::particles) {
+                if (slots_per_parent * static_cast<double>(all[all[i].parent].slots_per_root) > limits::particles) {
                     fail_at(effect_, item_key("emitter", i),
                             fmt::format("it needs more than the limit of {} particles", limits::particles));
                 }
                 all[i].slots_per_parent = static_cast<std::int64_t>(slots_per_parent);
-                all[i].factor = all[i].slots_per_parent * all[all[i].parent].factor;
+                all[i].slots_per_root = all[i].slots_per_parent * all[all[i].parent].slots_per_root;
             }
         }
     }
@@ -309,7 +309,7 @@ private:
     Plan& plan_;
     Effect& effect_;
     const HostHeights& heights_;
-    std::map<std::string, std::size_t> named_;
+    std::map<std::string, std::size_t> emitter_indices_;
     std::map<std::vector<std::uint32_t>, std::uint32_t> placed_code_;
     std::map<std::string, std::size_t> texture_indices_;
     std::map<std::shared_ptr<const Asset>, std::uint32_t> placed_assets_;
@@ -332,8 +332,8 @@ Plan::Plan(Effect description, const HostHeights& heights) : effect(validated(st
 }
 
 const Force& Plan::force(std::size_t index) const {
-    static const Force carrying{.type = FluidForce{}};
-    return index < effect.forces.size() ? effect.forces[index] : carrying;
+    static const Force implicit_fluid_force{.type = FluidForce{}};
+    return index < effect.forces.size() ? effect.forces[index] : implicit_fluid_force;
 }
 
 std::vector<double> Plan::initial_globals() const {
@@ -348,7 +348,7 @@ std::vector<double> Plan::initial_globals() const {
     return values;
 }
 
-std::size_t Plan::global_of(const std::string& parameter) const {
+std::size_t Plan::global_index(const std::string& parameter) const {
     std::size_t at = globals::parameters;
     for (const auto& [name, value] : effect.parameters) {
         if (name == parameter) {

@@ -51,8 +51,8 @@ struct EmitterPlan {
     std::size_t root = 0;
     int depth = 0;
     std::int64_t slots_per_parent = 1;  // slots for each of its parent's
-    std::int64_t factor = 1;            // slots for each of its root's
-    std::int64_t longest_life = 0;
+    std::int64_t slots_per_root = 1;    // slots for each of its root's
+    std::int64_t max_lifetime = 0;
     std::int64_t span = 0;  // ticks from a birth until that particle and all its descendants are dead
     PlacedAsset shape;      ///< The triangles of a mesh shape, or the pixels of an image shape.
     std::array<std::optional<PlacedProgram>, 4> birth_programs;  ///< In the order of birth_fields().
@@ -84,7 +84,7 @@ public:
     [[nodiscard]] std::vector<double> initial_globals() const;
 
     /// Where a parameter lies among them.
-    [[nodiscard]] std::size_t global_of(const std::string& parameter) const;
+    [[nodiscard]] std::size_t global_index(const std::string& parameter) const;
 
     /// Keeps the formula for a Scalar or Vector of `effect`, and marks the field with the formula's index.
     template <class Value>
@@ -109,8 +109,8 @@ public:
     std::vector<std::uint32_t> assets;
     double teleport_distance = forever;  // the least of its emitters'
     std::int64_t longest_span = 0;
-    double largest_sample = 0;  // of its vector fields
-    int registers = 0;          // the most that any program needs
+    double max_field_sample = 0;  // of its vector fields
+    int registers = 0;            // the most that any program needs
 
 private:
     struct BoundedFormula {
@@ -146,7 +146,7 @@ private:
 /// Whether a value that may be an expression can be other than zero.
 inline bool is_set(const Scalar& value) { return value.value != 0 || !value.expression.empty(); }
 
-inline std::array<const std::string*, 4> birth_fields(const Emitter& e) {
+inline std::array<const std::string*, 4> birth_expressions(const Emitter& e) {
     return {&e.birth.position, &e.birth.velocity, &e.birth.color, &e.birth.size};
 }
 

@@ -18,43 +18,43 @@ struct Box {
 };
 
 /// The extremes of births, or of forces and colliders, over some time.
-struct Extremes {
-    Box places;        // of births; of colliders
-    Box uniform;       // the accelerations that are the same everywhere
-    double speed = 0;  // at launch; of colliders
-    double push = 0;   // the other accelerations
+struct MotionBounds {
+    Box positions;             // of births; of colliders
+    Box uniform_acceleration;  // the accelerations that are the same everywhere
+    double speed = 0;          // at launch; of colliders
+    double acceleration = 0;   // the other accelerations
     double size = 0;
 
-    void add(const Extremes& other);
+    void add(const MotionBounds& other);
 };
 
-/// Remembers extremes for at least `span` ticks after they were last noted, in two buckets that take turns.
-class Recent {
+/// Remembers extremes for at least `duration` ticks after they were last noted, in two buckets that take turns.
+class RollingBounds {
 public:
     /// These hold from now until the next call.
-    void note(const Extremes& extremes, std::int64_t tick, std::int64_t span);
+    void set_ongoing(const MotionBounds& bounds, std::int64_t tick, std::int64_t duration);
     /// These hold at this moment only.
-    void note_once(const Extremes& extremes) { current_.add(extremes); }
-    [[nodiscard]] Extremes over(std::int64_t tick, std::int64_t span) const;
+    void add_once(const MotionBounds& bounds) { current_.add(bounds); }
+    [[nodiscard]] MotionBounds combined(std::int64_t tick, std::int64_t duration) const;
     /// Starts a new bucket if the current one is older than the span.
-    void age(std::int64_t tick, std::int64_t span);
+    void rotate(std::int64_t tick, std::int64_t duration);
 
 private:
-    Extremes standing_;
-    Extremes current_;
-    Extremes previous_;
-    std::int64_t opened_ = 0;
+    MotionBounds ongoing_;
+    MotionBounds current_;
+    MotionBounds previous_;
+    std::int64_t bucket_start_ = 0;
 };
 
 class Plan;
 struct Population;
 
 /// Of the births that an emitter block describes along its path, or from a host's burst.
-Extremes birth_extremes(const Plan& plan, std::size_t emitter, const records::EmitterRecord& record,
-                        double step_seconds);
-Extremes burst_extremes(const Plan& plan, std::size_t emitter, const records::EmitterRecord& record,
-                        const records::BirthRecord& burst);
-Extremes force_set_extremes(const Plan& plan, const std::uint32_t* block);
+MotionBounds birth_bounds(const Plan& plan, std::size_t emitter, const records::EmitterRecord& record,
+                          double step_seconds);
+MotionBounds burst_bounds(const Plan& plan, std::size_t emitter, const records::EmitterRecord& record,
+                          const records::BirthRecord& burst);
+MotionBounds force_set_bounds(const Plan& plan, const std::uint32_t* block);
 
 /// A box around all that can be drawn at `tick`, and up to one step later.
 Box bounds_of(const Population& population, std::int64_t tick);

@@ -48,71 +48,72 @@ void PassBuilder::configure(const Population& population) {
         record(i).hash_seed_b = scalar::random_word(key, 2);
     }
     fixed_words_ = table_.size();
-    refresh(population);
+    update_capacities(population);
 }
 
-void PassBuilder::refresh(const Population& population) {
+void PassBuilder::update_capacities(const Population& population) {
     for (std::size_t i = 0; i < emitters_.size(); ++i) {
         record(i).features = population.features(i);
         record(i).capacity = population.layout.emitters[i].capacity;
     }
 }
 
-bool PassBuilder::gather(Population& population, Inputs& inputs) {
+bool PassBuilder::begin_pass(Population& population, Inputs& inputs) {
     const Plan& plan = *population.plan;
-    const bool steered = inputs.teleported || inputs.from.pose != inputs.to.pose;
-    bool cramped = false;
+    const bool system_moved = inputs.teleported || inputs.from.pose != inputs.to.pose;
+    bool needs_growth = false;
     batches_.clear();
     for (std::size_t i = 0; i < emitters_.size(); ++i) {
         const Emitter& emitter = plan.effect.emitters[i];
         EmitterState& state = population.states[i];
         EmitterBlock& block = emitters_[i];
         double distance = 0;
-        if (block.animated || block.moving || steered) {
+        if (block.animated || block.moving || system_moved) {
             if (!std::exchange(state.placed, true)) {
                 state.pose = emitter_pose(emitter, inputs.at(plan, 0));
             }
-            record(i).path = trace_path(plan, emitter, inputs, state.pose, distance);
+            record(i).path = trace_emitter_path(plan, emitter, inputs, state.pose, distance);
             pack_launch(plan, i, inputs, &table_[block.at], block.uniforms_at);
-            state.births.note(birth_extremes(plan, i, record(i), plan.time.seconds(plan.time.step_ticks)), inputs.start,
-                              plan.emitters[i].span);
-            block.moving = steered || inputs.ticks == 0;
+            state.births.set_ongoing(birth_bounds(plan, i, record(i), plan.time.seconds(plan.time.step_ticks)),
+                                     inputs.start, plan.emitters[i].span);
+            block.moving = system_moved || inputs.ticks == 0;
         }
         block.first_batch = batches_.size();
         if (population.is_ring(i)) {
-            state.births.age(inputs.start, plan.emitters[i].span);
-            for (const Batch& burst : state.fired) {
-                state.births.note_once(burst_extremes(plan, i, record(i), burst.record));
+            state.births.rotate(inputs.start, plan.emitters[i].span);
+            for (const BirthBatch& burst : state.pending_bursts) {
+                state.births.add_once(burst_bounds(plan, i, record(i), burst.record));
             }
-            record(i).posed = state.fired.empty() ? 0 : 1;
-            batches_.insert(batches_.end(), state.fired.begin(), state.fired.end());
-            if (state.fired.empty()) {
+            record(i).posed = state.pending_bursts.empty() ? 0 : 1;
+            batches_.insert(batches_.end(), state.pending_bursts.begin(), state.pending_bursts.end());
+            if (state.pending_bursts.empty()) {
                 const double rate = !emitter.rate                      ? 0
                                     : emitter.rate->expression.empty() ? emitter.rate->value
                                                                        : inputs.at(plan, 0.5).value(*emitter.rate);
                 state.schedule.collect(emitter, plan.time, inputs.start, inputs.ticks, rate, distance, batches_);
             }
-            state.fired.clear();
+            state.pending_bursts.clear();
         }
         block.end_batch = batches_.size();
-        cramped = cramped || (block.end_batch != block.first_batch && wanted_capacity(population, i) > state.capacity);
+        needs_growth =
+            needs_growth || (block.end_batch != block.first_batch && required_capacity(population, i) > state.capacity);
     }
-    return cramped;
+    return needs_growth;
 }
 
-std::int64_t PassBuilder::wanted_capacity(const Population& population, std::size_t i) const {
+std::int64_t PassBuilder::required_capacity(const Population& population, std::size_t i) const {
     const EmitterState& state = population.states[i];
     if (!population.is_ring(i) || population.plan->effect.emitters[i].capacity) {
         return state.capacity;
     }
-    auto wanted = static_cast<std::int64_t>(state.ring.head - state.ring.tail);
+    auto required = static_cast<std::int64_t>(state.ring.head - state.ring.tail);
     for (std::size_t k = emitters_[i].first_batch; k < emitters_[i].end_batch; ++k) {
-        wanted = std::min(wanted + batches_[k].count, Timebase::never);
+        required = std::min(required + batches_[k].count, Timebase::never);
     }
-    return wanted;
+    return required;
 }
 
-void PassBuilder::admit(Population& population, const Inputs& inputs, std::size_t i) {
+void PassBuilder::allocate_births(Population& population, const Inputs& inputs, std::size_t i) {
     const Plan& plan = *population.plan;
     Ring& ring = population.states[i].ring;
     const std::int64_t span = plan.emitters[i].span;
@@ -121,20 +122,20 @@ void PassBuilder::admit(Population& population, const Inputs& inputs, std::size_
     };
     const std::span batches =
         std::span(batches_).subspan(emitters_[i].first_batch, emitters_[i].end_batch - emitters_[i].first_batch);
-    const std::size_t firsts = table_.size();
-    table_.resize(firsts + batches.size() * (1 + BIRTH_WORDS));
+    const std::size_t births_at = table_.size();
+    table_.resize(births_at + batches.size() * (1 + BIRTH_WORDS));
     std::int64_t last_birth = inputs.start;
     for (std::size_t k = 0; k < batches.size(); ++k) {
         const BirthRecord& births = batches[k].record;
         ring.expire(tick_of(births.time), span);
-        const auto wanted = static_cast<std::uint64_t>(batches[k].count);
+        const auto required = static_cast<std::uint64_t>(batches[k].count);
         const std::uint64_t count =
-            std::min(wanted, static_cast<std::uint64_t>(population.states[i].capacity) - (ring.head - ring.tail));
-        table_[firsts + k] = static_cast<uint>(ring.head - emitters_[i].fresh_serial);
-        put_record(&table_[firsts + batches.size() + k * BIRTH_WORDS], births);
+            std::min(required, static_cast<std::uint64_t>(population.states[i].capacity) - (ring.head - ring.tail));
+        table_[births_at + k] = static_cast<uint>(ring.head - emitters_[i].fresh_serial);
+        put_record(&table_[births_at + batches.size() + k * BIRTH_WORDS], births);
         ring.head += count;
         ring.born += count;
-        ring.dropped += wanted - count;
+        ring.dropped += required - count;
         if (count != 0) {
             last_birth = tick_of(births.time + (count - 1) * births.spacing + (1U << (plan.time.time_shift - 1)));
         }
@@ -143,7 +144,7 @@ void PassBuilder::admit(Population& population, const Inputs& inputs, std::size_
         ring.close_cohort(last_birth, span == Timebase::never);
     }
     EmitterRecord& emitter = record(i);
-    emitter.births_at = batches.empty() ? 0 : static_cast<uint>(firsts);
+    emitter.births_at = batches.empty() ? 0 : static_cast<uint>(births_at);
     emitter.batch_count = static_cast<uint>(batches.size());
     emitter.fresh_serial = static_cast<uint>(emitters_[i].fresh_serial);
     emitter.next_serial = static_cast<uint>(ring.head & 0x7fffffffU);
@@ -169,7 +170,7 @@ void PassBuilder::list_phases(const Plan& plan) {
     }
 }
 
-Pass PassBuilder::finish(Population& population, Inputs& inputs) {
+Pass PassBuilder::finish_pass(Population& population, Inputs& inputs) {
     const Plan& plan = *population.plan;
     table_.resize(fixed_words_);
     jobs_.clear();
@@ -179,7 +180,7 @@ Pass PassBuilder::finish(Population& population, Inputs& inputs) {
         if (planned.depth == 0) {
             std::tie(emitters_[i].first_serial, emitters_[i].fresh_serial) = population.serials(i);
             if (population.is_ring(i)) {
-                admit(population, inputs, i);
+                allocate_births(population, inputs, i);
             } else {
                 state.filled = state.capacity;
             }
@@ -205,11 +206,11 @@ Pass PassBuilder::finish(Population& population, Inputs& inputs) {
             population.states[i].ring.expire(inputs.start + inputs.ticks, plan.emitters[i].span);
         }
     }
-    population.forces.age(inputs.start, plan.longest_span);
+    population.forces.rotate(inputs.start, plan.longest_span);
     for (std::size_t i = 0; i < force_sets_.size(); ++i) {
         if (std::exchange(force_sets_[i].used, false)) {
             pack_force_set(plan, plan.force_sets[i], force_sets_[i].needs, inputs, &table_[force_sets_[i].at]);
-            population.forces.note_once(force_set_extremes(plan, &table_[force_sets_[i].at]));
+            population.forces.add_once(force_set_bounds(plan, &table_[force_sets_[i].at]));
         }
     }
     list_phases(plan);
@@ -232,9 +233,9 @@ JobList PassBuilder::frame_snapshot(const Population& population, Inputs& now, b
         }
         if (plan.effect.emitters[i].space == Space::local) {
             const Pose pose = emitter_pose(plan.effect.emitters[i], now.at(plan, 1));
-            const dquat turn = pose.rotation * glm::conjugate(population.states[i].pose.rotation);
-            record(i).local_rotation = narrow(turn);
-            record(i).local_translation = narrow(pose.position - turn * population.states[i].pose.position);
+            const dquat rotation = pose.rotation * glm::conjugate(population.states[i].pose.rotation);
+            record(i).local_rotation = narrow(rotation);
+            record(i).local_translation = narrow(pose.position - rotation * population.states[i].pose.position);
         }
     }
     return {table_, jobs_};

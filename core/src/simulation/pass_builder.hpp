@@ -13,10 +13,10 @@ public:
 
     /// First half of a pass: moves the emitters and gathers their births. Returns whether a ring that sizes
     /// itself needs more room, which wanted_capacity() then tells.
-    bool gather(Population& population, Inputs& inputs);
-    [[nodiscard]] std::int64_t wanted_capacity(const Population& population, std::size_t i) const;
+    bool begin_pass(Population& population, Inputs& inputs);
+    [[nodiscard]] std::int64_t required_capacity(const Population& population, std::size_t i) const;
     /// Second half: admits the births that fit, and lists the work.
-    Pass finish(Population& population, Inputs& inputs);
+    Pass finish_pass(Population& population, Inputs& inputs);
 
     /// Every emitter's live window, to be drawn at the end of `now`. `with_clock` makes an emitter's block
     /// enough by itself.
@@ -24,7 +24,7 @@ public:
 
     [[nodiscard]] records::Bindings bindings(const Population& population, std::size_t i) const;
     /// Takes a new layout's capacities and features, keeping what gather() has found.
-    void refresh(const Population& population);
+    void update_capacities(const Population& population);
 
 private:
     struct EmitterBlock {
@@ -47,7 +47,7 @@ private:
     records::EmitterRecord& record(std::size_t i) {
         return records::writable_record_at<records::EmitterRecord>(&table_[emitters_[i].at]);
     }
-    void admit(Population& population, const Inputs& inputs, std::size_t i);
+    void allocate_births(Population& population, const Inputs& inputs, std::size_t i);
     void list_phases(const Plan& plan);
     void add_job(const Population& population, std::size_t i, const LiveRanges& live, const LiveRanges& changing);
 
@@ -55,7 +55,7 @@ private:
     std::size_t fixed_words_ = 0;
     std::vector<EmitterBlock> emitters_;
     std::vector<ForceSetBlock> force_sets_;
-    std::vector<Batch> batches_;
+    std::vector<BirthBatch> batches_;
     std::vector<Job> jobs_;
     std::vector<Phase> phases_;
 };

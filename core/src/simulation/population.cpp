@@ -13,7 +13,7 @@ namespace {
 using namespace records;  // NOLINT(google-build-using-namespace)
 
 // One stream of one emitter's window, in order of serial.
-struct Cargo {
+struct StagedStream {
     std::size_t emitter;
     int stream;
     std::vector<StreamEntry> entries;
@@ -30,8 +30,8 @@ void for_each_part(const LiveRanges& live, std::span<StreamEntry> entries, Visit
 }
 
 // Reads a stream from the old layout. If that lacks the stream, its attributes take their initial values.
-std::vector<StreamEntry> unload(Backend& source, const Population& from, std::size_t emitter, int stream,
-                                const LiveRanges& live) {
+std::vector<StreamEntry> read_stream(Backend& source, const Population& from, std::size_t emitter, int stream,
+                                     const LiveRanges& live) {
     const bool exists = from.layout.emitters[emitter].has(stream);
     std::vector<StreamEntry> entries(slot_count(live));
     for_each_part(live, entries, [&](uint first, std::span<StreamEntry> part) {
@@ -58,16 +58,16 @@ Population::Population(std::shared_ptr<const Plan> planned, std::span<const doub
             states[i].capacity = static_cast<std::int64_t>(std::min(capacity, 1e18));
         }
     }
-    lay_out();
+    update_layout();
 }
 
-void Population::lay_out() {
+void Population::update_layout() {
     Layout fresh;
     double total = 0;
     for (std::size_t i = 0; i < states.size(); ++i) {
         const EmitterPlan& planned = plan->emitters[i];
         const double capacity =
-            static_cast<double>(states[planned.root].capacity) * static_cast<double>(planned.factor);
+            static_cast<double>(states[planned.root].capacity) * static_cast<double>(planned.slots_per_root);
         total += capacity;
         if (total > limits::particles) {
             fail_at(plan->effect, item_key("emitter", i),
@@ -81,15 +81,15 @@ void Population::lay_out() {
 
 LiveRanges Population::slots(std::size_t i, std::uint64_t first, std::uint64_t end) const {
     const auto capacity = static_cast<std::uint64_t>(states[plan->emitters[i].root].capacity);
-    const auto factor = static_cast<std::uint64_t>(plan->emitters[i].factor);
+    const auto slots_per_root = static_cast<std::uint64_t>(plan->emitters[i].slots_per_root);
     if (first >= end || capacity == 0) {
         return {};
     }
     const std::uint64_t count = std::min(end - first, capacity);
     const std::uint64_t slot = (end - count) % capacity;
     const std::uint64_t before_wrap = std::min(count, capacity - slot);
-    return {{{static_cast<uint>(slot * factor), static_cast<uint>(before_wrap * factor)},
-             {0, static_cast<uint>((count - before_wrap) * factor)}}};
+    return {{{static_cast<uint>(slot * slots_per_root), static_cast<uint>(before_wrap * slots_per_root)},
+             {0, static_cast<uint>((count - before_wrap) * slots_per_root)}}};
 }
 
 std::pair<std::uint64_t, std::uint64_t> Population::serials(std::size_t i) const {
@@ -103,7 +103,7 @@ LiveRanges Population::live(std::size_t i) const {
     return slots(i, first, end);
 }
 
-EmitterRemap same_emitters(const Population& population) {
+EmitterRemap identity_remap(const Population& population) {
     EmitterRemap remap;
     for (std::size_t i = 0; i < population.states.size(); ++i) {
         remap.emplace_back(i);
@@ -149,13 +149,13 @@ EmitterRemap inherit_states(const Population& from, Population& to) {
         state.ring.tail =
             state.ring.head - std::min(state.ring.head - state.ring.tail, static_cast<std::uint64_t>(state.capacity));
     }
-    to.lay_out();
+    to.update_layout();
     return remap;
 }
 
 void migrate(Backend& source, const Population& from, Backend& target, const Population& to,
              const EmitterRemap& remap) {
-    std::vector<Cargo> cargo;
+    std::vector<StagedStream> staged;
     for (std::size_t i = 0; i < remap.size(); ++i) {
         const auto [first, end] = to.serials(i);
         for (int stream = 0; stream < STREAM_COUNT && remap[i]; ++stream) {
@@ -163,31 +163,32 @@ void migrate(Backend& source, const Population& from, Backend& target, const Pop
                 continue;
             }
             const std::vector<StreamEntry> old =
-                unload(source, from, *remap[i], stream, from.slots(*remap[i], first, end));
+                read_stream(source, from, *remap[i], stream, from.slots(*remap[i], first, end));
             // An edit can change how many lanes a child, or any of its ancestors, has: each slot keeps its lane.
             std::vector<StreamEntry>& entries =
-                cargo.emplace_back(Cargo{i, stream, std::vector<StreamEntry>(slot_count(to.live(i)))}).entries;
+                staged.emplace_back(StagedStream{i, stream, std::vector<StreamEntry>(slot_count(to.live(i)))}).entries;
             for (std::size_t slot = 0; slot < entries.size(); ++slot) {
-                std::size_t rest = slot;
-                std::size_t found = 0;
-                std::size_t scale = 1;
-                for (std::size_t e = i; to.plan->emitters[e].depth > 0 && found < old.size();
+                std::size_t ancestor_slot = slot;
+                std::size_t old_slot = 0;
+                std::size_t old_stride = 1;
+                for (std::size_t e = i; to.plan->emitters[e].depth > 0 && old_slot < old.size();
                      e = to.plan->emitters[e].parent) {
                     const auto slots_per_parent = static_cast<std::size_t>(to.plan->emitters[e].slots_per_parent);
                     const auto old_slots_per_parent =
                         static_cast<std::size_t>(from.plan->emitters[*remap[e]].slots_per_parent);
-                    found +=
-                        rest % slots_per_parent < old_slots_per_parent ? rest % slots_per_parent * scale : old.size();
-                    rest /= slots_per_parent;
-                    scale *= old_slots_per_parent;
+                    old_slot += ancestor_slot % slots_per_parent < old_slots_per_parent
+                                    ? ancestor_slot % slots_per_parent * old_stride
+                                    : old.size();
+                    ancestor_slot /= slots_per_parent;
+                    old_stride *= old_slots_per_parent;
                 }
-                found += rest * scale;
-                entries[slot] = found < old.size() ? old[found] : StreamEntry{};
+                old_slot += ancestor_slot * old_stride;
+                entries[slot] = old_slot < old.size() ? old[old_slot] : StreamEntry{};
             }
         }
     }
     target.allocate(to.layout);
-    for (Cargo& item : cargo) {
+    for (StagedStream& item : staged) {
         for_each_part(to.live(item.emitter), item.entries, [&](uint first, std::span<StreamEntry> part) {
             target.write(item.emitter, item.stream, first, part);
         });

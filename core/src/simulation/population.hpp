@@ -16,10 +16,10 @@ struct EmitterState {
     bool placed = false;
     Pose pose;
     Ring ring;
-    Schedule schedule;
-    Recent births;
-    std::uint64_t path_progress = 0;  // a path child's births per parent, with 32 fractional bits
-    std::vector<Batch> fired;         // by the host, and not yet born
+    BirthSchedule schedule;
+    RollingBounds births;
+    std::uint64_t path_progress = 0;         // a path child's births per parent, with 32 fractional bits
+    std::vector<BirthBatch> pending_bursts;  // by the host, and not yet born
 };
 
 /// A plan, its emitters' states and the layout that they need.
@@ -27,13 +27,13 @@ struct Population {
     std::shared_ptr<const Plan> plan;
     std::vector<EmitterState> states;
     Layout layout;
-    Recent forces;
+    RollingBounds forces;
 
     /// Fresh states with default capacities. Throws InputError past the limit on particles.
     Population(std::shared_ptr<const Plan> planned, std::span<const double> globals);
 
     /// After a change to capacities or features. Throws InputError past the limit on particles.
-    void lay_out();
+    void update_layout();
     [[nodiscard]] std::uint32_t features(std::size_t i) const {
         return plan->emitters[i].features | states[i].extra_features;
     }
@@ -52,6 +52,6 @@ using EmitterRemap = std::vector<std::optional<std::size_t>>;
 EmitterRemap inherit_states(const Population& from, Population& to);
 /// Gives the backend the layout of `to`, carrying the particles over. If it throws, nothing has changed.
 void migrate(Backend& source, const Population& from, Backend& target, const Population& to, const EmitterRemap& remap);
-EmitterRemap same_emitters(const Population& population);
+EmitterRemap identity_remap(const Population& population);
 
 }  // namespace mote

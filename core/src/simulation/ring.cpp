@@ -6,11 +6,11 @@ namespace mote {
 namespace {
 
 // Births that rounding has put this close to the end of a stretch belong to the next.
-constexpr double slack = 1e-6;
+constexpr double birth_tolerance = 1e-6;
 
-class Bursts {
+class BurstTimes {
 public:
-    Bursts(const Emitter& emitter, const Timebase& time)
+    BurstTimes(const Emitter& emitter, const Timebase& time)
         : emitter_(emitter), time_(time), interval_(emitter.interval.value_or(1)) {
         const double repeats = emitter.repeats ? static_cast<double>(*emitter.repeats) : emitter.interval ? forever : 1;
         const double fitting =
@@ -43,8 +43,8 @@ std::uint32_t fixed_point(double ticks, const Timebase& time) {
         std::ldexp(std::clamp(ticks, 0.0, static_cast<double>(time.step_ticks)), static_cast<int>(time.time_shift)));
 }
 
-Batch make_batch(double count, double first, double spacing, const Timebase& time) {
-    Batch batch{static_cast<std::int64_t>(std::min(count, 1e15))};
+BirthBatch make_batch(double count, double first, double spacing, const Timebase& time) {
+    BirthBatch batch{static_cast<std::int64_t>(std::min(count, 1e15))};
     batch.record.time = fixed_point(first, time);
     batch.record.spacing = fixed_point(spacing, time);
     return batch;
@@ -52,41 +52,41 @@ Batch make_batch(double count, double first, double spacing, const Timebase& tim
 
 }  // namespace
 
-void Schedule::collect(const Emitter& emitter, const Timebase& time, std::int64_t start, std::int64_t ticks,
-                       double rate, double distance, std::vector<Batch>& batches) {
+void BirthSchedule::collect(const Emitter& emitter, const Timebase& time, std::int64_t start, std::int64_t ticks,
+                            double rate, double distance, std::vector<BirthBatch>& batches) {
     const double per_tick =
         ticks == 0 ? 0
                    : rate / time.tick_rate + emitter.per_distance.value_or(0) * distance / static_cast<double>(ticks);
-    const double opens = emitter.start * time.tick_rate - static_cast<double>(start);
-    const double closes = opens + emitter.duration * time.tick_rate;
+    const double emission_start = emitter.start * time.tick_rate - static_cast<double>(start);
+    const double emission_end = emission_start + emitter.duration * time.tick_rate;
     double reached = 0;
-    const auto flow_until = [&](double until) {
-        const double from = std::max(std::exchange(reached, until), opens);
-        const double accrued = (std::min(until, closes) - from) * per_tick;
+    const auto emit_continuous_until = [&](double until) {
+        const double from = std::max(std::exchange(reached, until), emission_start);
+        const double accrued = (std::min(until, emission_end) - from) * per_tick;
         if (accrued > 0) {
-            const double count = std::max(std::ceil(accrued - wait_ - slack), 0.0);
+            const double count = std::max(std::ceil(accrued - until_next_birth_ - birth_tolerance), 0.0);
             if (count > 0) {
-                batches.push_back(make_batch(count, from + wait_ / per_tick, 1 / per_tick, time));
+                batches.push_back(make_batch(count, from + until_next_birth_ / per_tick, 1 / per_tick, time));
             }
-            wait_ = std::clamp(wait_ + count - accrued, -slack, 1.0);
+            until_next_birth_ = std::clamp(until_next_birth_ + count - accrued, -birth_tolerance, 1.0);
         }
     };
     if (emitter.burst) {
-        const Bursts bursts(emitter, time);
-        for (double index = bursts.first_after(covered_); bursts.tick_of(index) <= start + ticks; ++index) {
+        const BurstTimes bursts(emitter, time);
+        for (double index = bursts.first_after(last_burst_tick_); bursts.tick_of(index) <= start + ticks; ++index) {
             const auto at = static_cast<double>(bursts.tick_of(index) - start);
-            flow_until(at);
+            emit_continuous_until(at);
             batches.push_back(make_batch(static_cast<double>(*emitter.burst), at, 0, time));
         }
     }
-    flow_until(static_cast<double>(ticks));
-    covered_ = start + ticks;
+    emit_continuous_until(static_cast<double>(ticks));
+    last_burst_tick_ = start + ticks;
 }
 
-bool Schedule::has_more(const Emitter& emitter, const Timebase& time, std::int64_t tick) {
-    const bool flows = (emitter.rate && is_set(*emitter.rate)) || emitter.per_distance.value_or(0) > 0;
-    const Bursts bursts(emitter, time);
-    return (flows && emitter.duration > 0 && tick < time.ticks(emitter.start + emitter.duration)) ||
+bool BirthSchedule::has_more(const Emitter& emitter, const Timebase& time, std::int64_t tick) {
+    const bool continuous = (emitter.rate && is_set(*emitter.rate)) || emitter.per_distance.value_or(0) > 0;
+    const BurstTimes bursts(emitter, time);
+    return (continuous && emitter.duration > 0 && tick < time.ticks(emitter.start + emitter.duration)) ||
            bursts.first_after(tick) < bursts.total;
 }
 
@@ -96,11 +96,11 @@ void Ring::expire(std::int64_t tick, std::int64_t span) {
     }
 }
 
-void Ring::close_cohort(std::int64_t last_birth, bool endless) {
+void Ring::close_cohort(std::int64_t last_birth, bool merge) {
     if (2 * oldest_ >= cohorts_.size()) {
         cohorts_.erase(cohorts_.begin(), cohorts_.begin() + static_cast<std::ptrdiff_t>(std::exchange(oldest_, 0)));
     }
-    if (oldest_ < cohorts_.size() && (endless || cohorts_.back().last_birth >= last_birth)) {
+    if (oldest_ < cohorts_.size() && (merge || cohorts_.back().last_birth >= last_birth)) {
         cohorts_.back() = {head, std::max(cohorts_.back().last_birth, last_birth)};
     } else {
         cohorts_.push_back({head, last_birth});
@@ -120,10 +120,10 @@ double default_capacity(const Emitter& emitter, const Timebase& time, std::int64
     }
     // A slot is freed at the end of the step in which the last of its cohort dies.
     const double held = time.seconds(span + 2 * time.step_ticks);
-    const double bursts = std::min(Bursts(emitter, time).total, std::ceil(held / emitter.interval.value_or(1)));
-    constexpr double travel_guess = 1024;
+    const double bursts = std::min(BurstTimes(emitter, time).total, std::ceil(held / emitter.interval.value_or(1)));
+    constexpr double per_distance_slots = 1024;
     return (rate > 0 ? std::ceil(rate * std::min(held, emitter.duration)) + 1 : 0) +
-           bursts * static_cast<double>(emitter.burst.value_or(0)) + (emitter.per_distance ? travel_guess : 0);
+           bursts * static_cast<double>(emitter.burst.value_or(0)) + (emitter.per_distance ? per_distance_slots : 0);
 }
 
 double typical_population(const Emitter& emitter, double rate) {

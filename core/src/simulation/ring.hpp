@@ -6,25 +6,25 @@
 namespace mote {
 
 /// Births at even times within a pass.
-struct Batch {
+struct BirthBatch {
     std::int64_t count = 0;
     records::BirthRecord record{};
 };
 
 /// Turns rates, distances and bursts into batches. Nothing is lost to rounding from step to step.
-class Schedule {
+class BirthSchedule {
 public:
     /// Appends the births from tick `start` for `ticks`, in order of time. A burst at the very end is included.
     void collect(const Emitter& emitter, const Timebase& time, std::int64_t start, std::int64_t ticks, double rate,
-                 double distance, std::vector<Batch>& batches);
+                 double distance, std::vector<BirthBatch>& batches);
     /// Lets the bursts up to this tick go unfired.
-    void skip_to(std::int64_t tick) { covered_ = tick; }
+    void skip_to(std::int64_t tick) { last_burst_tick_ = tick; }
     /// Whether it can give birth after this tick.
     [[nodiscard]] static bool has_more(const Emitter& emitter, const Timebase& time, std::int64_t tick);
 
 private:
-    double wait_ = 0;            // how much of a birth is still to accrue before the next
-    std::int64_t covered_ = -1;  // the last tick whose bursts have fired
+    double until_next_birth_ = 0;        // how much of a birth is still to accrue before the next
+    std::int64_t last_burst_tick_ = -1;  // the last tick whose bursts have fired
 };
 
 /// Particles are numbered in order of birth, and live in slot `serial % capacity`.
@@ -38,7 +38,7 @@ public:
     /// Frees the slots of particles born `span` or more before the tick.
     void expire(std::int64_t tick, std::int64_t span);
     /// Records that the particles up to `head` were born by this tick.
-    void close_cohort(std::int64_t last_birth, bool endless);
+    void close_cohort(std::int64_t last_birth, bool merge);
     /// Forgets every particle.
     void restart(std::uint64_t first, std::uint64_t end);
 

@@ -12,10 +12,10 @@
 namespace mote {
 namespace {
 
-double mean_life(const Emitter& e) { return (e.lifetime.min + e.lifetime.max) / 2; }
+double mean_lifetime(const Emitter& e) { return (e.lifetime.min + e.lifetime.max) / 2; }
 
 // A child is reckoned at one event for each life of its parent.
-std::vector<double> populations(const Plan& plan) {
+std::vector<double> typical_populations(const Plan& plan) {
     const std::vector<double> globals = plan.initial_globals();
     const Evaluator value(plan, globals);
     std::vector<double> alive(plan.emitters.size());
@@ -29,25 +29,27 @@ std::vector<double> populations(const Plan& plan) {
         const Emitter& parent = plan.effect.emitters[plan.emitters[i].parent];
         const Emitter& root = plan.effect.emitters[plan.emitters[i].root];
         const bool steady = root.count || root.rate || root.interval;
-        const double each = e.on == Trigger::path
-                                ? rate * (steady ? mean_life(e) : std::min(mean_life(e), mean_life(parent)))
-                                : static_cast<double>(*e.burst) *
-                                      (steady && mean_life(parent) != forever ? mean_life(e) / mean_life(parent) : 1);
-        alive[i] = alive[plan.emitters[i].parent] * each;
+        const double per_parent =
+            e.on == Trigger::path
+                ? rate * (steady ? mean_lifetime(e) : std::min(mean_lifetime(e), mean_lifetime(parent)))
+                : static_cast<double>(*e.burst) *
+                      (steady && mean_lifetime(parent) != forever ? mean_lifetime(e) / mean_lifetime(parent) : 1);
+        alive[i] = alive[plan.emitters[i].parent] * per_parent;
     }
     return alive;
 }
 
 // Glowing particles keep their size and dim; those that cover keep their opacity and shrink.
-void share_out_light(Emitter& e, double factor) {
-    constexpr double brightest = 1e6;
+void preserve_brightness(Emitter& e, double factor) {
+    constexpr double max_intensity = 1e6;
     double dimming = 1;
     if (e.blend == Blend::add) {
         const double peak =
             std::ranges::max(e.intensity.keys, {}, [](const Key<Range>& key) { return key.value.max; }).value.max;
-        dimming = std::max(factor, peak / brightest);
+        dimming = std::max(factor, peak / max_intensity);
         for (Key<Range>& key : e.intensity.keys) {
-            key.value = {std::min(key.value.min / dimming, brightest), std::min(key.value.max / dimming, brightest)};
+            key.value = {std::min(key.value.min / dimming, max_intensity),
+                         std::min(key.value.max / dimming, max_intensity)};
         }
     }
     e.size_scale *= std::sqrt(dimming / factor);
@@ -58,7 +60,7 @@ void share_out_light(Emitter& e, double factor) {
 std::vector<EmitterNeeds> check_effect(const Effect& effect) {
     const auto plan = std::make_shared<Plan>(effect);
     const Population population(plan, plan->initial_globals());
-    const std::vector<double> alive = populations(*plan);
+    const std::vector<double> alive = typical_populations(*plan);
     std::vector<EmitterNeeds> needs;
     for (std::size_t i = 0; i < alive.size(); ++i) {
         const EmitterLayout& layout = population.layout.emitters[i];
@@ -89,7 +91,7 @@ Effect scale_effect(Effect effect, std::int64_t particles) {
             fmt::format("the number of particles must be from 1 to {}, not {}", limits::particles, particles));
     }
     const Plan plan(effect);
-    const std::vector<double> alive = populations(plan);
+    const std::vector<double> alive = typical_populations(plan);
     const double total = std::accumulate(alive.begin(), alive.end(), 0.0);
     if (total <= 0) {
         throw InputError("the effect has no count, rate or burst to scale");
@@ -99,7 +101,7 @@ Effect scale_effect(Effect effect, std::int64_t particles) {
     double carry = 0;
     for (std::size_t i = 0; i < alive.size(); ++i) {
         Emitter& e = effect.emitters[i];
-        share_out_light(e, factor);
+        preserve_brightness(e, factor);
         if (!e.parent.empty()) {
             continue;
         }

@@ -48,7 +48,7 @@ std::size_t find_named(const std::vector<Item>& items, const std::string& name, 
     return static_cast<std::size_t>(found - items.begin());
 }
 
-std::uint64_t unique_number() {
+std::uint64_t next_unique_id() {
     static std::atomic<std::uint64_t> last = 0;
     return ++last;
 }
@@ -60,17 +60,17 @@ Simulation::Simulation(const std::shared_ptr<const Plan>& prepared, const System
     : max_advance_(options.max_advance),
       population_(prepared, prepared->initial_globals()),
       backend_(choose_backend(population_.layout)),
-      run_(unique_number()) {
+      run_id_(next_unique_id()) {
     check_time("max_advance", options.max_advance);
     set_aspect(options.aspect);
     inputs_.globals = plan().initial_globals();
-    fluid_ = carried_fluid(plan(), *backend_);
+    fluid_ = make_fluid_solver(plan(), *backend_);
     backend_->allocate(population_.layout);
-    announce();
+    reconfigure();
 }
 
 // It starts at rest, unless it has the same cells as the one that is running.
-std::unique_ptr<FluidSolver> Simulation::carried_fluid(const Plan& next, Backend& backend) const {
+std::unique_ptr<FluidSolver> Simulation::make_fluid_solver(const Plan& next, Backend& backend) const {
     std::unique_ptr<FluidSolver> fluid = next.effect.fluid ? std::make_unique<FluidSolver>(next, backend) : nullptr;
     if (fluid && fluid_ && fluid->shape.cells == fluid_->shape.cells) {
         fluid->load(next, fluid_->read(plan()));
@@ -94,33 +94,33 @@ FluidFrame Simulation::fluid_frame() const {
 
 FluidGrid Simulation::read_fluid() {
     const FluidSolver& fluid = solver();
-    settle();
+    run_pending_passes();
     return fluid.read(plan());
 }
 
 void Simulation::load_fluid(const FluidGrid& grid) {
     FluidSolver& fluid = solver();
-    settle();
+    run_pending_passes();
     fluid.load(plan(), grid);
-    unsettled_ = true;
+    pass_pending_ = true;
 }
 
-void Simulation::announce() {
+void Simulation::reconfigure() {
     if (fluid_) {
         fluid_->reconfigure();
     }
-    revision_ = unique_number();
+    revision_ = next_unique_id();
     builder_.configure(population_);
     backend_->configure(plan().assets, plan().registers);
-    unsettled_ = true;
+    pass_pending_ = true;
 }
 
 void Simulation::resize(Population resized) {
     const BackendBatch batch(*backend_);
-    resized.lay_out();
-    migrate(*backend_, population_, *backend_, resized, same_emitters(resized));
+    resized.update_layout();
+    migrate(*backend_, population_, *backend_, resized, identity_remap(resized));
     population_ = std::move(resized);
-    builder_.refresh(population_);
+    builder_.update_capacities(population_);
 }
 
 // A ring that cannot grow drops its births, as a full one does.
@@ -128,13 +128,13 @@ void Simulation::grow() {
     Population grown = population_;
     for (std::size_t i = 0; i < grown.states.size(); ++i) {
         std::int64_t& capacity = grown.states[i].capacity;
-        if (const std::int64_t wanted = builder_.wanted_capacity(population_, i);
-            wanted > capacity && wanted <= limits::particles) {
-            capacity = std::max(wanted, capacity + capacity / 2);
+        if (const std::int64_t required = builder_.required_capacity(population_, i);
+            required > capacity && required <= limits::particles) {
+            capacity = std::max(required, capacity + capacity / 2);
         }
     }
     try {
-        grown.lay_out();
+        grown.update_layout();
         if (grown.layout != population_.layout) {
             resize(std::move(grown));
         }
@@ -145,19 +145,19 @@ void Simulation::grow() {
     }
 }
 
-// `share` is how much of the way to the host's target this pass covers.
-void Simulation::run_pass(std::int64_t ticks, double share) {
+// `fraction` is how much of the way to the host's target this pass covers.
+void Simulation::run_pass(std::int64_t ticks, double fraction) {
     inputs_.start = now_;
     inputs_.ticks = ticks;
     inputs_.from = inputs_.to;
-    inputs_.to = share >= 1 ? target_
-                            : Steering{interpolate(inputs_.from.pose, target_.pose, share),
-                                       glm::mix(inputs_.from.pointer, target_.pointer, share)};
-    if (builder_.gather(population_, inputs_)) {
+    inputs_.to = fraction >= 1 ? target_
+                               : HostControls{interpolate(inputs_.from.pose, target_.pose, fraction),
+                                              glm::mix(inputs_.from.pointer, target_.pointer, fraction)};
+    if (builder_.begin_pass(population_, inputs_)) {
         grow();
     }
-    Pass pass = builder_.finish(population_, inputs_);
-    pass.more_follow = ticks != 0 && share <= 0.5;
+    Pass pass = builder_.finish_pass(population_, inputs_);
+    pass.more_follow = ticks != 0 && fraction <= 0.5;
     if (fluid_) {
         backend_->release_inputs();
         fluid_->run(plan(), inputs_);
@@ -187,22 +187,22 @@ void Simulation::run_until(std::int64_t tick, const Progress& progress) {
     }
 }
 
-void Simulation::settle(const Progress& progress) {
+void Simulation::run_pending_passes(const Progress& progress) {
     if (!started_) {
         // The host's bursts wait for the end of the prewarm.
-        std::vector<std::vector<Batch>> fired;
+        std::vector<std::vector<BirthBatch>> pending_bursts;
         for (EmitterState& state : population_.states) {
-            fired.push_back(std::exchange(state.fired, {}));
+            pending_bursts.push_back(std::exchange(state.pending_bursts, {}));
         }
         inputs_.to = target_;
         run_pass(0, 1);
         started_ = true;
         run_until(plan().time.prewarm_ticks, progress);
-        for (std::size_t i = 0; i < fired.size(); ++i) {
-            population_.states[i].fired = std::move(fired[i]);
+        for (std::size_t i = 0; i < pending_bursts.size(); ++i) {
+            population_.states[i].pending_bursts = std::move(pending_bursts[i]);
         }
     }
-    if (std::exchange(unsettled_, false)) {
+    if (std::exchange(pass_pending_, false)) {
         run_pass(0, 0);
     }
 }
@@ -213,7 +213,7 @@ void Simulation::advance(double seconds) {
         return;
     }
     const BackendBatch batch(*backend_);
-    settle();
+    run_pending_passes();
     const double rate = plan().effect.step_rate;
     double due = remainder_ + std::min(seconds * rate, std::max(max_advance_ * rate, 1.0));
     for (; due >= 1 - step_tolerance; --due) {
@@ -224,7 +224,7 @@ void Simulation::advance(double seconds) {
 
 void Simulation::step(std::int64_t steps) {
     check_time("step", static_cast<double>(steps) / plan().effect.step_rate);
-    settle();
+    run_pending_passes();
     run_until(now_ + steps * plan().time.step_ticks, {});
 }
 
@@ -235,13 +235,14 @@ void Simulation::seek(double seconds, const Progress& progress) {
     if (tick < now_) {
         reset();
     }
-    const double warming = started_ || tick == 0 ? 0 : static_cast<double>(prewarm) / static_cast<double>(tick);
-    const auto part = [&](double from, double share) {
-        return progress ? Progress([=](double done) { progress(from + share * done); }) : Progress();
+    const double prewarm_fraction =
+        started_ || tick == 0 ? 0 : static_cast<double>(prewarm) / static_cast<double>(tick);
+    const auto partial_progress = [&](double from, double fraction) {
+        return progress ? Progress([=](double done) { progress(from + fraction * done); }) : Progress();
     };
     remainder_ = 0;
-    settle(part(0, warming));
-    run_until(tick, part(warming, 1 - warming));
+    run_pending_passes(partial_progress(0, prewarm_fraction));
+    run_until(tick, partial_progress(prewarm_fraction, 1 - prewarm_fraction));
 }
 
 void Simulation::reset() {
@@ -259,9 +260,9 @@ void Simulation::reset() {
     now_ = 0;
     remainder_ = 0;
     started_ = false;
-    run_ = unique_number();
+    run_id_ = next_unique_id();
     inputs_.teleported = true;
-    announce();
+    reconfigure();
 }
 
 double Simulation::time() const {
@@ -277,15 +278,15 @@ bool Simulation::finished() const {
         const EmitterState& state = population_.states[i];
         const Emitter& emitter = plan().effect.emitters[i];
         if (emitter.count.value_or(0) > 0 ||
-            (population_.is_ring(i) && (state.ring.head != state.ring.tail || !state.fired.empty() ||
-                                        Schedule::has_more(emitter, plan().time, started_ ? now_ : -1)))) {
+            (population_.is_ring(i) && (state.ring.head != state.ring.tail || !state.pending_bursts.empty() ||
+                                        BirthSchedule::has_more(emitter, plan().time, started_ ? now_ : -1)))) {
             return false;
         }
     }
     return true;
 }
 
-void Simulation::adopt(std::shared_ptr<const Plan> edited) {
+void Simulation::replace_plan(std::shared_ptr<const Plan> edited) {
     const BackendBatch batch(*backend_);
     const Effect& before = plan().effect;
     const Effect& after = edited->effect;
@@ -293,18 +294,18 @@ void Simulation::adopt(std::shared_ptr<const Plan> edited) {
     std::vector<double> globals = edited->initial_globals();
     for (const auto& [name, value] : after.parameters) {
         if (const auto old = before.parameters.find(name); old != before.parameters.end() && old->second == value) {
-            std::copy_n(&inputs_.globals[plan().global_of(name)], value.index() == 0 ? 1 : 3,
-                        &globals[edited->global_of(name)]);
+            std::copy_n(&inputs_.globals[plan().global_index(name)], value.index() == 0 ? 1 : 3,
+                        &globals[edited->global_index(name)]);
         }
     }
     std::copy_n(inputs_.globals.begin(), globals::parameters, globals.begin());
     const bool restart =
         before.seed != after.seed || before.step_rate != after.step_rate || before.prewarm != after.prewarm;
     const bool same_fluid = fluid_ && after.fluid && fluid_->shape == FluidShape(*edited);
-    std::unique_ptr<FluidSolver> fluid = same_fluid ? nullptr : carried_fluid(*edited, *backend_);
+    std::unique_ptr<FluidSolver> fluid = same_fluid ? nullptr : make_fluid_solver(*edited, *backend_);
     Population next(std::move(edited), globals);
     const EmitterRemap remap = restart ? EmitterRemap(next.states.size()) : inherit_states(population_, next);
-    if (next.layout != population_.layout || remap != same_emitters(next)) {
+    if (next.layout != population_.layout || remap != identity_remap(next)) {
         migrate(*backend_, population_, *backend_, next, remap);
     }
     for (std::size_t i = 0; i < remap.size() && !restart && started_; ++i) {
@@ -319,26 +320,26 @@ void Simulation::adopt(std::shared_ptr<const Plan> edited) {
     if (restart) {
         reset();
     } else {
-        announce();
+        reconfigure();
     }
 }
 
 void Simulation::set_effect(Effect effect) {
-    adopt(std::make_shared<Plan>(std::move(effect), heights_));
+    replace_plan(std::make_shared<Plan>(std::move(effect), heights_));
     inputs_.teleported = true;
 }
 
 void Simulation::set_backend(std::unique_ptr<Backend> backend) {
-    std::unique_ptr<FluidSolver> fluid = carried_fluid(plan(), *backend);
-    migrate(*backend_, population_, *backend, population_, same_emitters(population_));
+    std::unique_ptr<FluidSolver> fluid = make_fluid_solver(plan(), *backend);
+    migrate(*backend_, population_, *backend, population_, identity_remap(population_));
     fluid_ = std::move(fluid);
     backend_ = std::move(backend);
-    announce();
+    reconfigure();
 }
 
 void Simulation::set_parameter(const std::string& name, const Parameter& value) {
     check_parameter(plan().effect, name, value);
-    const std::size_t at = plan().global_of(name);
+    const std::size_t at = plan().global_index(name);
     std::visit(Overloaded{[&](double x) { inputs_.globals[at] = x; },
                           [&](const Vec3& v) {
                               std::ranges::copy(std::array{v.x, v.y, v.z}, &inputs_.globals[at]);
@@ -387,7 +388,7 @@ void Simulation::set_heights(const std::string& collider, int columns, int rows,
     Grid grid{.columns = static_cast<std::size_t>(columns), .rows = static_cast<std::size_t>(rows)};
     std::ranges::transform(heights, std::back_inserter(grid.samples), checked_sample);
     heights_[collider] = std::make_shared<const Asset>(grid_asset(std::move(grid)));
-    adopt(std::make_shared<Plan>(plan().effect, heights_));
+    replace_plan(std::make_shared<Plan>(plan().effect, heights_));
 }
 
 void Simulation::emit(const std::string& emitter, const Burst& burst) {
@@ -413,47 +414,47 @@ void Simulation::emit(const std::string& emitter, const Burst& burst) {
     const Evaluator value(plan(), inputs_.globals);
     const Pose pose =
         frame * Pose{value(description.position) * burst.scale, from_degrees(value(description.rotation))};
-    population_.states[i].fired.push_back({burst.count,
-                                           {0, 0, narrow(pose.position), narrow(to_glm(burst.velocity)), narrow(tint),
-                                            narrow(pose.rotation), narrow(burst.scale)}});
-    unsettled_ = true;
+    population_.states[i].pending_bursts.push_back({burst.count,
+                                                    {0, 0, narrow(pose.position), narrow(to_glm(burst.velocity)),
+                                                     narrow(tint), narrow(pose.rotation), narrow(burst.scale)}});
+    pass_pending_ = true;
 }
 
 std::size_t Simulation::alive() {
     const BackendBatch batch(*backend_);
-    settle();
+    run_pending_passes();
     return count_particles(*backend_, population_, builder_);
 }
 
 Particles Simulation::read(const ReadOptions& options) {
     const BackendBatch batch(*backend_);
-    settle();
+    run_pending_passes();
     return read_particles(*backend_, population_, builder_, options);
 }
 
 void Simulation::load(const Particles& particles) {
     const BackendBatch batch(*backend_);
-    settle();
+    run_pending_passes();
     population_ = load_particles(*backend_, population_, builder_, now_, particles);
-    run_ = unique_number();
-    builder_.refresh(population_);
-    unsettled_ = true;
+    run_id_ = next_unique_id();
+    builder_.update_capacities(population_);
+    pass_pending_ = true;
 }
 
 // From the last step to now, when the host is where it has asked to be.
-Inputs& Simulation::present() const {
-    present_ = inputs_;
-    present_.from = inputs_.to;
-    present_.to = target_;
-    present_.start = std::max(now_, plan().time.prewarm_ticks);
-    present_.ticks = std::llround(std::max(remainder_, 0.0) * static_cast<double>(plan().time.step_ticks));
-    return present_;
+Inputs& Simulation::frame_inputs() const {
+    frame_inputs_ = inputs_;
+    frame_inputs_.from = inputs_.to;
+    frame_inputs_.to = target_;
+    frame_inputs_.start = std::max(now_, plan().time.prewarm_ticks);
+    frame_inputs_.ticks = std::llround(std::max(remainder_, 0.0) * static_cast<double>(plan().time.step_ticks));
+    return frame_inputs_;
 }
 
 View Simulation::view() const { return view_of(plan().effect.camera, moment().value); }
 
 std::vector<EmitterStatistics> Simulation::statistics() {
-    settle();
+    run_pending_passes();
     std::vector<EmitterStatistics> all;
     for (std::size_t i = 0; i < population_.states.size(); ++i) {
         const Ring& ring = population_.states[i].ring;
@@ -464,7 +465,7 @@ std::vector<EmitterStatistics> Simulation::statistics() {
 }
 
 Box Simulation::bounds() {
-    settle();
+    run_pending_passes();
     // Water and terrain are drawn too.
     if (has_water(plan().effect) || has_terrain(plan().effect)) {
         return {dvec3(-forever), dvec3(forever)};
@@ -485,8 +486,8 @@ void Simulation::move_state() {
 }
 
 FrameSnapshot Simulation::frame_snapshot(bool with_clock) {
-    settle();
-    Inputs& now = present();
+    run_pending_passes();
+    Inputs& now = frame_inputs();
     return {builder_.frame_snapshot(population_, now, with_clock), narrow(plan().time.seconds(now.ticks))};
 }
 

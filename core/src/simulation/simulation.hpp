@@ -48,7 +48,7 @@ public:
     [[nodiscard]] std::vector<EmitterStatistics> statistics();
 
     /// Runs any prewarm and births that are waiting.
-    void settle(const Progress& progress = {});
+    void run_pending_passes(const Progress& progress = {});
     /// Settles. The result is valid until the next call of any kind.
     [[nodiscard]] FrameSnapshot frame_snapshot(bool with_clock = false);
     [[nodiscard]] Box bounds();
@@ -60,11 +60,11 @@ public:
     [[nodiscard]] Backend& backend() const { return *backend_; }
     [[nodiscard]] const FluidSolver* fluid() const { return fluid_.get(); }
     /// What is drawn now. It is valid until the next call of any kind.
-    [[nodiscard]] Moment moment() const { return present().at(plan(), 1); }
+    [[nodiscard]] Moment moment() const { return frame_inputs().at(plan(), 1); }
     /// Differs after anything that a renderer may have cached has changed, and between simulations.
     [[nodiscard]] std::uint64_t revision() const { return revision_; }
     /// Differs after a reset or a load, when the particles no longer follow from those before.
-    [[nodiscard]] std::uint64_t run() const { return run_; }
+    [[nodiscard]] std::uint64_t run() const { return run_id_; }
     /// Seconds from the start of any prewarm to the last step.
     [[nodiscard]] double elapsed() const { return plan().time.seconds(now_); }
 
@@ -72,14 +72,14 @@ public:
 
 private:
     void run_until(std::int64_t tick, const Progress& progress);
-    void run_pass(std::int64_t ticks, double share);
+    void run_pass(std::int64_t ticks, double fraction);
     void grow();
     void resize(Population resized);
-    void adopt(std::shared_ptr<const Plan> plan);
-    void announce();
+    void replace_plan(std::shared_ptr<const Plan> plan);
+    void reconfigure();
     [[nodiscard]] FluidSolver& solver() const;
-    [[nodiscard]] std::unique_ptr<FluidSolver> carried_fluid(const Plan& next, Backend& backend) const;
-    [[nodiscard]] Inputs& present() const;
+    [[nodiscard]] std::unique_ptr<FluidSolver> make_fluid_solver(const Plan& next, Backend& backend) const;
+    [[nodiscard]] Inputs& frame_inputs() const;
 
     double max_advance_;
     HostHeights heights_;
@@ -88,15 +88,15 @@ private:
     std::unique_ptr<FluidSolver> fluid_;
     PassBuilder builder_;
     Inputs inputs_;
-    mutable Inputs present_;
-    Steering target_;  // where the host has asked to be
+    mutable Inputs frame_inputs_;
+    HostControls target_;  // where the host has asked to be
     bool pointer_known_ = false;
     std::int64_t now_ = 0;  // ticks since the start of the prewarm
     double remainder_ = 0;  // of a step
     bool started_ = false;
-    bool unsettled_ = true;  // a pass must run before the particles are looked at
+    bool pass_pending_ = true;  // a pass must run before the particles are looked at
     std::uint64_t revision_ = 0;
-    std::uint64_t run_;
+    std::uint64_t run_id_;
 };
 
 }  // namespace mote

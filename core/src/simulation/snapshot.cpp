@@ -40,9 +40,10 @@ std::uint64_t id_of(const Population& population, std::size_t i, uint slot, std:
                                                     : std::uint64_t{slot} << 31U | number;
 }
 
-class Reader {
+class ParticleReader {
 public:
-    Reader(Backend& backend, const Population& population, const PassBuilder& builder, const ReadOptions& options)
+    ParticleReader(Backend& backend, const Population& population, const PassBuilder& builder,
+                   const ReadOptions& options)
         : backend_(backend), population_(population), builder_(builder), options_(options) {}
 
     /// Also finds where each run of ids starts. Rings and children lie in order of id already; a count emitter's slots
@@ -51,12 +52,12 @@ public:
         for_each_chunk(1U << STREAM_VELOCITY, [&](std::size_t i, uint /*first*/) {
             for (const StreamEntry& entry : streams_[STREAM_VELOCITY]) {
                 if (entry.w % 2 != 0) {
-                    ++place_of(i, entry.w);
+                    ++output_index_of(i, entry.w);
                 }
             }
         });
         std::size_t total = 0;
-        for (auto& run : places_) {
+        for (auto& run : output_indices_) {
             total += std::exchange(run.second, total);
         }
         return total;
@@ -66,19 +67,19 @@ public:
         const std::size_t total = count();
         check_host_memory(
             total * (sizeof(Particle) + (options_.styles ? sizeof(Style) : 0) + (options_.looks ? sizeof(Look) : 0)));
-        resize_on_huge_pages(all_.particles, total);
-        resize_on_huge_pages(all_.styles, options_.styles ? total : 0);
-        resize_on_huge_pages(all_.looks, options_.looks ? total : 0);
+        resize_on_huge_pages(particles_.particles, total);
+        resize_on_huge_pages(particles_.styles, options_.styles ? total : 0);
+        resize_on_huge_pages(particles_.looks, options_.looks ? total : 0);
         for_each_chunk(drawn_streams, [&](std::size_t i, uint first) {
             HostPhysics physics(builder_.bindings(population_, i), {&streams_, 0});
             for (uint index = 0; index < streams_[STREAM_VELOCITY].size(); ++index) {
                 if (const uint tag = streams_[STREAM_VELOCITY][index].w; tag % 2 != 0) {
                     physics.storage.index = index;
-                    put(physics, i, first + index, place_of(i, tag)++);
+                    copy_particle(physics, i, first + index, output_index_of(i, tag)++);
                 }
             }
         });
-        return std::move(all_);
+        return std::move(particles_);
     }
 
 private:
@@ -87,7 +88,7 @@ private:
     void for_each_chunk(StreamSet streams, Visit visit) {
         constexpr uint chunk = 65536;
         for (std::size_t i = 0; i < population_.states.size(); ++i) {
-            recent_ = {};
+            index_cache_ = {};
             for (const SlotRange& range : population_.live(i)) {
                 for (uint first = range.first; first < range.first + range.count; first += chunk) {
                     for (int stream = 0; stream < STREAM_COUNT; ++stream) {
@@ -103,39 +104,39 @@ private:
         }
     }
 
-    std::size_t& place_of(std::size_t i, uint tag) {
+    std::size_t& output_index_of(std::size_t i, uint tag) {
         const uint run = (population_.features(i) & IS_COUNT) != 0 ? tag : 1;
-        auto& [known, place] = recent_.at(run / 2 % recent_.size());
-        if (std::exchange(known, run) != run) {
-            place = &places_[{i, run}];
+        auto& [cached_run, output_index] = index_cache_.at(run / 2 % index_cache_.size());
+        if (std::exchange(cached_run, run) != run) {
+            output_index = &output_indices_[{i, run}];
         }
-        return *place;
+        return *output_index;
     }
 
-    void put(HostPhysics& physics, std::size_t i, uint slot, std::size_t at) {
+    void copy_particle(HostPhysics& physics, std::size_t i, uint slot, std::size_t at) {
         const Plan& plan = *population_.plan;
         const HostPhysics::Particle p = physics.load_particle(slot);
         const float age = narrow(plan.time.seconds(std::min(physics.end_tick() - p.birth, OLDEST_TICKS)));
-        all_.particles[at] = {id_of(population_, i, slot, p.tag >> 1U),
-                              static_cast<uint>(i),
-                              streams_[STREAM_POSITION][physics.storage.index].xyz,
-                              streams_[STREAM_VELOCITY][physics.storage.index].xyz,
-                              age,
-                              narrow(p.lifetime == ENDLESS_TICKS ? forever : plan.time.seconds(p.lifetime))};
+        particles_.particles[at] = {id_of(population_, i, slot, p.tag >> 1U),
+                                    static_cast<uint>(i),
+                                    streams_[STREAM_POSITION][physics.storage.index].xyz,
+                                    streams_[STREAM_VELOCITY][physics.storage.index].xyz,
+                                    age,
+                                    narrow(p.lifetime == ENDLESS_TICKS ? forever : plan.time.seconds(p.lifetime))};
         if (options_.styles) {
             const StreamEntry own = physics.has(HAS_STYLE) ? streams_[STREAM_STYLE][physics.storage.index]
                                                            : initial_entry(STREAM_STYLE, {});
             const auto size = std::bit_cast<float>(own.w);
-            all_.styles[at] = {own.xyz, size < 0 ? -size * narrow(peak_size(plan.effect.emitters[i])) : size};
+            particles_.styles[at] = {own.xyz, size < 0 ? -size * narrow(peak_size(plan.effect.emitters[i])) : size};
         }
         if (options_.looks) {
             const float life = physics.life_of(p, age);
             const scalar::Real3 color = physics.color_of(p, life);
-            all_.looks[at] = {{color.x, color.y, color.z},
-                              physics.alpha_of(p, life),
-                              physics.intensity_of(p, life),
-                              physics.size_of(p, life),
-                              physics.angle_of(p, life, age)};
+            particles_.looks[at] = {{color.x, color.y, color.z},
+                                    physics.alpha_of(p, life),
+                                    physics.intensity_of(p, life),
+                                    physics.size_of(p, life),
+                                    physics.angle_of(p, life, age)};
         }
     }
 
@@ -144,41 +145,41 @@ private:
     const PassBuilder& builder_;
     ReadOptions options_;
     Streams streams_;
-    std::map<std::pair<std::size_t, uint>, std::size_t> places_;  // by emitter and generation
-    std::array<std::pair<uint, std::size_t*>, 256> recent_{};
-    Particles all_;
+    std::map<std::pair<std::size_t, uint>, std::size_t> output_indices_;  // by emitter and generation
+    std::array<std::pair<uint, std::size_t*>, 256> index_cache_{};
+    Particles particles_;
 };
 
-class Loader {
+class ParticleLoader {
 public:
-    Loader(Population population, std::int64_t now, const Particles& all)
+    ParticleLoader(Population population, std::int64_t now, const Particles& particles)
         : next_(std::move(population)),
           plan_(*next_.plan),
           now_(now),
-          all_(all),
-          members_(next_.states.size()),
+          particles_(particles),
+          indices_by_emitter_(next_.states.size()),
           ids_(next_.states.size()) {}
 
     Population load(Backend& backend, const PassBuilder& builder) {
-        if (!all_.styles.empty() && all_.styles.size() != all_.particles.size()) {
+        if (!particles_.styles.empty() && particles_.styles.size() != particles_.particles.size()) {
             throw InputError("styles must be empty or as many as the particles");
         }
-        for (std::size_t k = 0; k < all_.particles.size(); ++k) {
+        for (std::size_t k = 0; k < particles_.particles.size(); ++k) {
             check(k);
-            members_[all_.particles[k].emitter].push_back(k);
+            indices_by_emitter_[particles_.particles[k].emitter].push_back(k);
         }
         for (const std::size_t i : plan_.order) {
-            number(i);
+            assign_ids(i);
         }
-        next_.lay_out();
+        next_.update_layout();
         check_host_memory(next_.layout.entries * sizeof(StreamEntry));
         std::vector<Streams> streams;
-        for (std::size_t i = 0; i < members_.size(); ++i) {
-            streams.push_back(fill(i, builder.bindings(next_, i)));
+        for (std::size_t i = 0; i < indices_by_emitter_.size(); ++i) {
+            streams.push_back(build_streams(i, builder.bindings(next_, i)));
         }
-        next_.lay_out();
+        next_.update_layout();
         backend.allocate(next_.layout);
-        for (std::size_t i = 0; i < members_.size(); ++i) {
+        for (std::size_t i = 0; i < indices_by_emitter_.size(); ++i) {
             for (int stream = 0; stream < STREAM_COUNT; ++stream) {
                 if (const std::vector<StreamEntry>& entries = streams[i].at(static_cast<std::size_t>(stream));
                     next_.layout.emitters[i].has(stream) && !entries.empty()) {
@@ -190,16 +191,16 @@ public:
     }
 
 private:
-    static void require(bool holds, std::size_t k, std::string_view message) {
-        if (!holds) {
+    static void require(bool condition, std::size_t k, std::string_view message) {
+        if (!condition) {
             throw InputError(fmt::format("particle {}: {}", k, message));
         }
     }
 
     void check(std::size_t k) const {
-        const Particle& p = all_.particles[k];
+        const Particle& p = particles_.particles[k];
         const auto finite = [](float x) { return std::abs(x) <= scalar::LARGEST; };
-        require(p.emitter < members_.size(), k, "the effect has no emitter of that index");
+        require(p.emitter < indices_by_emitter_.size(), k, "the effect has no emitter of that index");
         require(std::ranges::all_of(p.position, finite) && std::ranges::all_of(p.velocity, finite), k,
                 "its position and velocity must be finite, and at most 1e12");
         const bool endless = plan_.effect.emitters[p.emitter].lifetime.max == forever;
@@ -208,8 +209,8 @@ private:
                 k, "its lifetime must be 0 for the emitter's, from 0.001 to 10000, or inf if the emitter's is");
         require(p.age >= 0 && p.age < 15000 && (p.lifetime == 0 || p.age <= p.lifetime), k,
                 "its age must be from 0 to its lifetime");
-        if (!all_.styles.empty()) {
-            const Style& style = all_.styles[k];
+        if (!particles_.styles.empty()) {
+            const Style& style = particles_.styles[k];
             require(
                 finite(style.size) && std::ranges::all_of(style.color, [&](float x) { return x >= 0 && finite(x); }), k,
                 "its colour and size must be finite, and its colour not negative");
@@ -217,10 +218,10 @@ private:
     }
 
     // Settles the emitter's ids, and makes its root's window reach them.
-    void number(std::size_t i) {
+    void assign_ids(std::size_t i) {
         std::vector<std::uint64_t>& ids = ids_[i];
-        std::ranges::transform(members_[i], std::back_inserter(ids),
-                               [&](std::size_t k) { return all_.particles[k].id; });
+        std::ranges::transform(indices_by_emitter_[i], std::back_inserter(ids),
+                               [&](std::size_t k) { return particles_.particles[k].id; });
         const EmitterPlan& planned = plan_.emitters[i];
         if (std::ranges::all_of(ids, [](std::uint64_t id) { return id == 0; })) {
             for (std::uint64_t k = 0; k < ids.size(); ++k) {
@@ -240,23 +241,23 @@ private:
                                              root.capacity));
             }
         }
-        const std::int64_t capacity = root.capacity * planned.factor;
+        const std::int64_t capacity = root.capacity * planned.slots_per_root;
         if (std::ssize(ids) > capacity) {
             throw InputError(
                 fmt::format("emitter {}: there are {} particles, and it has room for {}", i, ids.size(), capacity));
         }
         for (std::size_t k = 0; k < ids.size() && planned.depth > 0; ++k) {
-            require(ids[k] >> 31U < static_cast<std::uint64_t>(capacity), members_[i][k],
+            require(ids[k] >> 31U < static_cast<std::uint64_t>(capacity), indices_by_emitter_[i][k],
                     "its id is not one of this sub-emitter's");
             // Its ancestor may be dead, but must hold its slot.
             const auto slots = static_cast<std::uint64_t>(root.capacity);
-            const std::uint64_t slot = (ids[k] >> 31U) / static_cast<std::uint64_t>(planned.factor);
+            const std::uint64_t slot = (ids[k] >> 31U) / static_cast<std::uint64_t>(planned.slots_per_root);
             root.ring.head = std::max(root.ring.head, slot + 1);
             root.ring.tail = std::min(root.ring.tail, root.ring.head - 1 - (root.ring.head - 1 - slot) % slots);
         }
     }
 
-    Streams fill(std::size_t i, const Bindings& bindings) {
+    Streams build_streams(std::size_t i, const Bindings& bindings) {
         const std::uint64_t capacity = next_.layout.emitters[i].capacity;
         const uint features = next_.features(i);
         const auto& record = record_at<EmitterRecord>(bindings.emitter_block);
@@ -267,10 +268,10 @@ private:
             resize_on_huge_pages(streams.at(static_cast<std::size_t>(stream)), contains(filled, stream) ? capacity : 0);
         }
         std::ranges::fill(streams[STREAM_POSITION], StreamEntry{{}, static_cast<uint>(now_)});
-        std::int64_t longest_left = 0;
-        for (std::size_t m = 0; m < members_[i].size(); ++m) {
-            const std::size_t k = members_[i][m];
-            const Particle& p = all_.particles[k];
+        std::int64_t max_remaining_life = 0;
+        for (std::size_t m = 0; m < indices_by_emitter_[i].size(); ++m) {
+            const std::size_t k = indices_by_emitter_[i][m];
+            const Particle& p = particles_.particles[k];
             const std::uint64_t id = ids_[i][m];
             const auto slot = static_cast<uint>((features & IS_CHILD) != 0 ? id >> 31U : id % capacity);
             const std::uint64_t number = (features & IS_COUNT) != 0 ? id / capacity : id & number_mask;
@@ -282,12 +283,12 @@ private:
                     : scalar::identity_key(static_cast<uint>(number),
                                            (features & IS_RING) != 0 ? static_cast<uint>(id >> 31U) : 0,
                                            record.hash_seed_a, record.hash_seed_b);
-            const uint drawn = HostPhysics(bindings, {}).drawn_lifetime(key);
-            const bool as_drawn =
-                p.lifetime == 0 || p.lifetime == forever || p.lifetime == narrow(plan_.time.seconds(drawn));
-            const std::int64_t lifetime = as_drawn ? drawn : plan_.time.ticks(p.lifetime);
+            const uint default_lifetime = HostPhysics(bindings, {}).drawn_lifetime(key);
+            const bool has_default_lifetime =
+                p.lifetime == 0 || p.lifetime == forever || p.lifetime == narrow(plan_.time.seconds(default_lifetime));
+            const std::int64_t lifetime = has_default_lifetime ? default_lifetime : plan_.time.ticks(p.lifetime);
             const std::int64_t age = std::min(plan_.time.ticks(p.age), lifetime - 1);
-            const Style style = all_.styles.empty() ? Style{} : all_.styles[k];
+            const Style style = particles_.styles.empty() ? Style{} : particles_.styles[k];
             // Position and velocity come from every particle. The other streams start with their initial values.
             for (StreamSet left = filled & ~streams_of(0); left != 0; left &= left - 1) {
                 const int stream = std::countr_zero(left);
@@ -296,23 +297,24 @@ private:
             streams[STREAM_POSITION][slot] = {p.position, static_cast<uint>(now_ - age)};
             streams[STREAM_VELOCITY][slot] = {p.velocity, static_cast<uint>(number * 2 + 1)};
             streams[STREAM_STYLE][slot] = {style.color, std::bit_cast<uint>(style.size < 0 ? -1.0F : style.size)};
-            streams[STREAM_ORIGIN][slot].w = as_drawn ? 0 : static_cast<uint>(lifetime);
-            next_.states[i].extra_features |= (all_.styles.empty() ? 0 : HAS_STYLE) | (as_drawn ? 0 : HAS_ORIGIN);
-            Extremes loaded{.speed = glm::length(dvec3(p.velocity[0], p.velocity[1], p.velocity[2])),
-                            .size = std::max(style.size, 0.0F) * plan_.effect.emitters[i].size_scale};
-            loaded.places.add(dvec3(p.position[0], p.position[1], p.position[2]));
+            streams[STREAM_ORIGIN][slot].w = has_default_lifetime ? 0 : static_cast<uint>(lifetime);
+            next_.states[i].extra_features |=
+                (particles_.styles.empty() ? 0 : HAS_STYLE) | (has_default_lifetime ? 0 : HAS_ORIGIN);
+            MotionBounds loaded{.speed = glm::length(dvec3(p.velocity[0], p.velocity[1], p.velocity[2])),
+                                .size = std::max(style.size, 0.0F) * plan_.effect.emitters[i].size_scale};
+            loaded.positions.add(dvec3(p.position[0], p.position[1], p.position[2]));
             // A child's places are relative to its parent's, and an own lifetime may be any length.
-            loaded.speed = (features & IS_CHILD) != 0 || !as_drawn ? forever : loaded.speed;
-            next_.states[i].births.note_once(loaded);
-            longest_left = std::max(longest_left, lifetime - age);
+            loaded.speed = (features & IS_CHILD) != 0 || !has_default_lifetime ? forever : loaded.speed;
+            next_.states[i].births.add_once(loaded);
+            max_remaining_life = std::max(max_remaining_life, lifetime - age);
         }
         const EmitterPlan& planned = plan_.emitters[i];
-        if (next_.is_ring(planned.root) && !members_[i].empty()) {
+        if (next_.is_ring(planned.root) && !indices_by_emitter_[i].empty()) {
             // As if all had been born at the tick that frees their slots after the last of their descendants.
             const std::int64_t span = plan_.emitters[planned.root].span;
             const bool endless = span == Timebase::never;
             next_.states[planned.root].ring.close_cohort(
-                endless ? now_ : now_ + longest_left + (planned.span - planned.longest_life) - span, true);
+                endless ? now_ : now_ + max_remaining_life + (planned.span - planned.max_lifetime) - span, true);
         }
         return streams;
     }
@@ -320,8 +322,8 @@ private:
     Population next_;
     const Plan& plan_;
     std::int64_t now_;
-    const Particles& all_;
-    std::vector<std::vector<std::size_t>> members_;
+    const Particles& particles_;
+    std::vector<std::vector<std::size_t>> indices_by_emitter_;
     std::vector<std::vector<std::uint64_t>> ids_;
 };
 
@@ -329,16 +331,16 @@ private:
 
 Particles read_particles(Backend& backend, const Population& population, const PassBuilder& builder,
                          const ReadOptions& options) {
-    return Reader(backend, population, builder, options).read();
+    return ParticleReader(backend, population, builder, options).read();
 }
 
 std::size_t count_particles(Backend& backend, const Population& population, const PassBuilder& builder) {
-    return Reader(backend, population, builder, {}).count();
+    return ParticleReader(backend, population, builder, {}).count();
 }
 
 Population load_particles(Backend& backend, const Population& population, const PassBuilder& builder, std::int64_t now,
                           const Particles& particles) {
-    return Loader(population, now, particles).load(backend, builder);
+    return ParticleLoader(population, now, particles).load(backend, builder);
 }
 
 }  // namespace mote

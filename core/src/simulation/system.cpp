@@ -44,8 +44,8 @@ void System::set_heights(const std::string& collider, int columns, int rows, std
 void System::emit(const std::string& emitter, const Burst& burst) { simulation_->emit(emitter, burst); }
 void System::stir(const Stir& stir) { simulation_->stir(stir); }
 Transform System::fluid_transform() const {
-    const auto [centre, turn] = simulation_->fluid_frame().centre();
-    return {to_vec3(centre), {turn.x, turn.y, turn.z, turn.w}};
+    const auto [centre, rotation] = simulation_->fluid_frame().centre();
+    return {to_vec3(centre), {rotation.x, rotation.y, rotation.z, rotation.w}};
 }
 FluidGrid System::read_fluid() { return simulation_->read_fluid(); }
 void System::load_fluid(const FluidGrid& grid) { simulation_->load_fluid(grid); }
@@ -121,11 +121,12 @@ void advance_all(std::span<System* const> systems, double seconds) {
         simulation->advance(seconds);
     }
     static Workers workers(0);
-    constexpr std::size_t together = 16;
+    constexpr std::size_t systems_per_task = 16;
     const std::span<Simulation* const> all = small;
-    workers.run((all.size() + together - 1) / together, fits_one_thread(slots) ? 1 : threads,
+    workers.run((all.size() + systems_per_task - 1) / systems_per_task, fits_one_thread(slots) ? 1 : threads,
                 [&](std::size_t task, std::size_t /*worker*/) {
-                    for (std::size_t i = task * together; i < std::min((task + 1) * together, all.size()); ++i) {
+                    for (std::size_t i = task * systems_per_task;
+                         i < std::min((task + 1) * systems_per_task, all.size()); ++i) {
                         all[i]->advance(seconds);
                     }
                 });
