@@ -255,8 +255,9 @@ private:
         const EmitterPlan& parent = plan_.emitters[child.parent];
         const std::int64_t step = plan_.time.step_ticks;
         if (e.on == Trigger::path) {
-            const std::int64_t overlap_ticks =
-                source.count ? child.span + step : std::min(child.span + step, parent.max_lifetime);
+            const std::int64_t overlap_ticks = source.count
+                                                   ? child.family_lifetime + step
+                                                   : std::min(child.family_lifetime + step, parent.max_lifetime);
             return std::ceil(e.rate->value * plan_.time.seconds(std::max(overlap_ticks, step))) + 2;
         }
         const std::vector<std::size_t>& colliders = plan_.force_sets[parent.force_set].colliders;
@@ -264,7 +265,8 @@ private:
         const bool bounces = std::ranges::any_of(colliders, [&](std::size_t i) { return !effect_.colliders[i].kill; });
         // Only a count emitter refills a slot while the children of its last particle may live.
         std::int64_t groups =
-            source.count ? divide_up(child.span, plan_.time.ticks(source.lifetime.min)) + (kills ? 1 : 0) : 1;
+            source.count ? divide_up(child.family_lifetime, plan_.time.ticks(source.lifetime.min)) + (kills ? 1 : 0)
+                         : 1;
         if (e.on == Trigger::collision && bounces) {
             groups = std::max(groups, e.overlap);
         }
@@ -279,7 +281,7 @@ private:
             for (all[i].root = i; !effect_.emitters[all[i].root].parent.empty(); ++all[i].depth) {
                 all[i].root = emitter_indices_.at(effect_.emitters[all[i].root].parent);
             }
-            all[i].span = all[i].max_lifetime = plan_.time.ticks(e.lifetime.max);
+            all[i].family_lifetime = all[i].max_lifetime = plan_.time.ticks(e.lifetime.max);
         }
         plan_.order.resize(all.size());
         std::iota(plan_.order.begin(), plan_.order.end(), std::size_t{0});
@@ -287,13 +289,14 @@ private:
         for (auto i = plan_.order.rbegin(); i != plan_.order.rend() && all[*i].depth > 0; ++i) {
             EmitterPlan& parent = all[all[*i].parent];
             const Trigger on = effect_.emitters[*i].on;
-            parent.span = std::min(std::max(parent.span, parent.max_lifetime + all[*i].span), Timebase::never);
+            parent.family_lifetime = std::min(
+                std::max(parent.family_lifetime, parent.max_lifetime + all[*i].family_lifetime), Timebase::never);
             parent.features |= on == Trigger::death       ? RECORDS_DEATHS
                                : on == Trigger::collision ? RECORDS_HITS
                                                           : RECORDS_PATH;
         }
         for (const std::size_t i : plan_.order) {
-            plan_.longest_span = std::max(plan_.longest_span, all[i].span);
+            plan_.longest_span = std::max(plan_.longest_span, all[i].family_lifetime);
             if (all[i].depth > 0) {
                 const double slots_per_parent = slots_per_parent_of(effect_.emitters[i], all[i]);
                 if (slots_per_parent * static_cast<double>(all[all[i].parent].slots_per_root) > limits::particles) {

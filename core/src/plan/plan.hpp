@@ -53,8 +53,8 @@ struct EmitterPlan {
     std::int64_t slots_per_parent = 1;  // slots for each of its parent's
     std::int64_t slots_per_root = 1;    // slots for each of its root's
     std::int64_t max_lifetime = 0;
-    std::int64_t span = 0;  // ticks from a birth until that particle and all its descendants are dead
-    PlacedAsset shape;      ///< The triangles of a mesh shape, or the pixels of an image shape.
+    std::int64_t family_lifetime = 0;  // ticks from a birth until that particle and all its descendants are dead
+    PlacedAsset shape;                 ///< The triangles of a mesh shape, or the pixels of an image shape.
     std::array<std::optional<PlacedProgram>, 4> birth_programs;  ///< In the order of birth_fields().
     std::size_t texture = 0;                                     ///< Its index among the plan's textures.
     int host_texture = -1;                                       // which of the host's it uses instead

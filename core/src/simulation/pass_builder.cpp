@@ -75,12 +75,12 @@ bool PassBuilder::begin_pass(Population& population, Inputs& inputs) {
             record(i).path = trace_emitter_path(plan, emitter, inputs, state.pose, distance);
             pack_launch(plan, i, inputs, &table_[block.at], block.uniforms_at);
             state.births.set_ongoing(birth_bounds(plan, i, record(i), plan.time.seconds(plan.time.step_ticks)),
-                                     inputs.start, plan.emitters[i].span);
+                                     inputs.start, plan.emitters[i].family_lifetime);
             block.moving = system_moved || inputs.ticks == 0;
         }
         block.first_batch = batches_.size();
         if (population.is_ring(i)) {
-            state.births.rotate(inputs.start, plan.emitters[i].span);
+            state.births.rotate(inputs.start, plan.emitters[i].family_lifetime);
             for (const BirthBatch& burst : state.pending_bursts) {
                 state.births.add_once(burst_bounds(plan, i, record(i), burst.record));
             }
@@ -116,7 +116,7 @@ std::int64_t PassBuilder::required_capacity(const Population& population, std::s
 void PassBuilder::allocate_births(Population& population, const Inputs& inputs, std::size_t i) {
     const Plan& plan = *population.plan;
     Ring& ring = population.states[i].ring;
-    const std::int64_t span = plan.emitters[i].span;
+    const std::int64_t family_lifetime = plan.emitters[i].family_lifetime;
     const auto tick_of = [&](std::uint64_t time) {
         return inputs.start + std::min(static_cast<std::int64_t>(time >> plan.time.time_shift), inputs.ticks);
     };
@@ -127,7 +127,7 @@ void PassBuilder::allocate_births(Population& population, const Inputs& inputs, 
     std::int64_t last_birth = inputs.start;
     for (std::size_t k = 0; k < batches.size(); ++k) {
         const BirthRecord& births = batches[k].record;
-        ring.expire(tick_of(births.time), span);
+        ring.expire(tick_of(births.time), family_lifetime);
         const auto required = static_cast<std::uint64_t>(batches[k].count);
         const std::uint64_t count =
             std::min(required, static_cast<std::uint64_t>(population.states[i].capacity) - (ring.head - ring.tail));
@@ -141,7 +141,7 @@ void PassBuilder::allocate_births(Population& population, const Inputs& inputs, 
         }
     }
     if (ring.head != emitters_[i].fresh_serial) {
-        ring.close_cohort(last_birth, span == Timebase::never);
+        ring.close_cohort(last_birth, family_lifetime == Timebase::never);
     }
     EmitterRecord& emitter = record(i);
     emitter.births_at = batches.empty() ? 0 : static_cast<uint>(births_at);
@@ -203,7 +203,7 @@ Pass PassBuilder::finish_pass(Population& population, Inputs& inputs) {
     }
     for (std::size_t i = 0; i < emitters_.size() && inputs.ticks != 0; ++i) {
         if (population.is_ring(i)) {
-            population.states[i].ring.expire(inputs.start + inputs.ticks, plan.emitters[i].span);
+            population.states[i].ring.expire(inputs.start + inputs.ticks, plan.emitters[i].family_lifetime);
         }
     }
     population.forces.rotate(inputs.start, plan.longest_span);

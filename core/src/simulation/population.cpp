@@ -54,7 +54,7 @@ Population::Population(std::shared_ptr<const Plan> planned, std::span<const doub
         states[i].identity = static_cast<uint>(i);
         if (e.parent.empty()) {
             const double capacity =
-                default_capacity(e, plan->time, plan->emitters[i].span, e.rate ? value(*e.rate) : 0);
+                default_capacity(e, plan->time, plan->emitters[i].family_lifetime, e.rate ? value(*e.rate) : 0);
             states[i].capacity = static_cast<std::int64_t>(std::min(capacity, 1e18));
         }
     }

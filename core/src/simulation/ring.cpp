@@ -90,8 +90,8 @@ bool BirthSchedule::has_more(const Emitter& emitter, const Timebase& time, std::
            bursts.first_after(tick) < bursts.total;
 }
 
-void Ring::expire(std::int64_t tick, std::int64_t span) {
-    while (oldest_ < cohorts_.size() && cohorts_[oldest_].last_birth + span <= tick) {
+void Ring::expire(std::int64_t tick, std::int64_t family_lifetime) {
+    while (oldest_ < cohorts_.size() && cohorts_[oldest_].last_birth + family_lifetime <= tick) {
         tail = std::max(tail, cohorts_[oldest_++].end);
     }
 }
@@ -114,12 +114,12 @@ void Ring::restart(std::uint64_t first, std::uint64_t end) {
     oldest_ = 0;
 }
 
-double default_capacity(const Emitter& emitter, const Timebase& time, std::int64_t span, double rate) {
+double default_capacity(const Emitter& emitter, const Timebase& time, std::int64_t family_lifetime, double rate) {
     if (emitter.count || emitter.capacity) {
         return static_cast<double>(emitter.count ? *emitter.count : *emitter.capacity);
     }
     // A slot is freed at the end of the step in which the last of its cohort dies.
-    const double held = time.seconds(span + 2 * time.step_ticks);
+    const double held = time.seconds(family_lifetime + 2 * time.step_ticks);
     const double bursts = std::min(BurstTimes(emitter, time).total, std::ceil(held / emitter.interval.value_or(1)));
     constexpr double per_distance_slots = 1024;
     return (rate > 0 ? std::ceil(rate * std::min(held, emitter.duration)) + 1 : 0) +

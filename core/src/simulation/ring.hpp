@@ -35,8 +35,8 @@ public:
     std::uint64_t born = 0;
     std::uint64_t dropped = 0;
 
-    /// Frees the slots of particles born `span` or more before the tick.
-    void expire(std::int64_t tick, std::int64_t span);
+    /// Frees the slots of particles born `family_lifetime` or more before the tick.
+    void expire(std::int64_t tick, std::int64_t family_lifetime);
     /// Records that the particles up to `head` were born by this tick.
     void close_cohort(std::int64_t last_birth, bool merge);
     /// Forgets every particle.
@@ -52,7 +52,7 @@ private:
 };
 
 /// The slots that an emitter without a parent needs, given its rate.
-double default_capacity(const Emitter& emitter, const Timebase& time, std::int64_t span, double rate);
+double default_capacity(const Emitter& emitter, const Timebase& time, std::int64_t family_lifetime, double rate);
 /// How many of its particles are alive at once.
 double typical_population(const Emitter& emitter, double rate);
 

@@ -311,10 +311,13 @@ private:
         const EmitterPlan& planned = plan_.emitters[i];
         if (next_.is_ring(planned.root) && !indices_by_emitter_[i].empty()) {
             // As if all had been born at the tick that frees their slots after the last of their descendants.
-            const std::int64_t span = plan_.emitters[planned.root].span;
-            const bool endless = span == Timebase::never;
+            const std::int64_t family_lifetime = plan_.emitters[planned.root].family_lifetime;
+            const bool endless = family_lifetime == Timebase::never;
             next_.states[planned.root].ring.close_cohort(
-                endless ? now_ : now_ + max_remaining_life + (planned.span - planned.max_lifetime) - span, true);
+                endless
+                    ? now_
+                    : now_ + max_remaining_life + (planned.family_lifetime - planned.max_lifetime) - family_lifetime,
+                true);
         }
         return streams;
     }
