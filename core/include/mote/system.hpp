@@ -1,3 +1,6 @@
+// System, which runs an effect, and the types that its calls take and return.
+// Times are in seconds, and lengths are in your own unit ("units"). Numbers must lie within -1e9 to 1e9 unless their
+// comment gives another range.
 #pragma once
 
 #include <mote/backend.hpp>
@@ -11,135 +14,179 @@ namespace mote {
 class SceneResources;
 class Simulation;
 
+/// How a system runs. The options are copied when the system is made.
 struct SystemOptions {
+    /// System's own constructors accept only `automatic` and `cpu`. create_system() accepts all.
     BackendKind backend = BackendKind::automatic;
-    int threads = 0;                   ///< at most this many for `cpu`; 0 is every core
-    double max_advance = 0.25;         ///< seconds that one advance() simulates at most, or one step if that is longer
-    double aspect = 16.0 / 9;          ///< of the view whose edges a `view` collider follows
-    std::int64_t cuda_from = 200'000;  ///< `automatic` starts CUDA only for this capacity or more
-    /// The host's cudaStream_t to work on, which must be of the current device and outlive the system. Without one,
-    /// the systems of a Context share a stream of Mote's.
+    /// The most threads that work on the CPU uses; 0 or more. 0 means one for each core.
+    int threads = 0;
+    /// The most seconds that one advance() simulates, or one step if that is longer; 0 or more.
+    double max_advance = 0.25;
+    /// The width divided by the height of the view whose edges a `view` collider follows; 1e-6 to 1e6.
+    double aspect = 16.0 / 9;
+    /// `automatic` tries CUDA only if the effect starts with at least this many slots in all.
+    std::int64_t cuda_from = 200'000;
+    /// The cudaStream_t to work on. The host owns it, and it must belong to the current device and outlive the system.
+    /// If it is null, the systems of a Context share a stream that Mote owns.
     void* cuda_stream = nullptr;
 };
 
-/// Particles that the host fires. Its pose stands in for the system's transform.
+/// Particles that the host fires with System::emit(). The burst's pose takes the place of the system's transform.
 struct Burst {
-    std::int64_t count = 1;
-    Vec3 position;
-    Quaternion rotation;
-    Vec3 velocity;     ///< added in world space
-    double scale = 1;  ///< multiplies the shape, launch velocity and size
-    Color tint;
+    std::int64_t count = 1;  ///< The number of particles; 0 to 1e9.
+    Vec3 position;           ///< In world space, in units.
+    Quaternion rotation;     ///< From the system's axes to the world's.
+    Vec3 velocity;           ///< Added to each particle's launch velocity, in world space, in units/s.
+    double scale = 1;        ///< Multiplies the emitter's offset, shape, launch velocity and size; above 0, up to 1e6.
+    Color tint;              ///< Multiplies the particles' colour; each component 0 or more.
 };
 
 /// A camera at one moment, in world space.
 struct View {
-    Vec3 position{0, 0, 4};
-    Vec3 target;
-    Vec3 up{0, 1, 0};
+    Vec3 position{0, 0, 4};  ///< Where the camera is, in units.
+    Vec3 target;             ///< The point that it looks at, in units.
+    Vec3 up{0, 1, 0};        ///< The direction that is up in the picture. It need not be normalised.
     Projection projection = Projection::perspective;
-    double fov = 40;    ///< vertical, in degrees
-    double height = 2;  ///< of an orthographic view
+    double fov = 40;    ///< The vertical field of view of a perspective camera, in degrees.
+    double height = 2;  ///< The height that an orthographic camera sees, in units.
     bool operator==(const View&) const = default;
 };
 
+/// One emitter's counters. A ring emitter is one that has neither a count nor a parent. `born` and `dropped` count from
+/// the last reset, and are 0 for other emitters.
 struct EmitterStatistics {
-    std::int64_t capacity = 0;
-    std::int64_t active = 0;    ///< slots that are stepped and drawn: at least the particles alive
-    std::uint64_t born = 0;     ///< into a ring
-    std::uint64_t dropped = 0;  ///< because the ring was full
+    std::int64_t capacity = 0;  ///< The slots that are allocated.
+    std::int64_t active = 0;    ///< The slots that are stepped and drawn, which is at least the number alive.
+    std::uint64_t born = 0;     ///< The particles that a ring emitter has given birth to.
+    std::uint64_t dropped = 0;  ///< The births that were dropped because the ring was full.
 };
 
-/// A `cpu` emitter's own arrays, indexed by slot, as of the last step. A particle is alive while its tag is odd.
+/// Views of one emitter's state on the `cpu` backend, as of the last step. The system owns the arrays, which are valid
+/// until it is next used. They are indexed by slot, and are empty if no slot may be alive.
 struct EmitterArrays {
-    std::array<std::span<const float>, 3> position;
-    std::array<std::span<const float>, 3> velocity;
-    std::span<const std::uint32_t> tag;
-    LiveRanges ranges;
+    std::array<std::span<const float>, 3> position;  ///< X, Y and Z in world space, in units.
+    std::array<std::span<const float>, 3> velocity;  ///< X, Y and Z in units/s.
+    std::span<const std::uint32_t> tag;              ///< A slot within `ranges` is alive if its tag is odd.
+    LiveRanges ranges;                               ///< The slots that may be alive. Ignore all others.
 };
 
-/// Inverted, with `low` above `high`, when it holds nothing.
+/// An axis-aligned box in world space, in units. An empty box has `low` above `high`. Either may be infinite.
 struct WorldBox {
     Vec3 low;
     Vec3 high;
 };
 
+/// Which optional arrays System::read() fills.
 struct ReadOptions {
-    bool styles = false;
-    bool looks = false;
+    bool styles = false;  ///< Fills Particles::styles.
+    bool looks = false;   ///< Fills Particles::looks.
 };
 
-/// A running effect. Use it from one thread at a time. Calls throw InputError for a bad argument, leaving the
-/// system as it was, and Error when a device or memory fails.
+/// A running effect. It owns its particles, and keeps no reference to the arguments of any call.
+///
+/// Use it from one thread at a time. If it was made or drawn with a GL context, that context must be current in every
+/// call, including the destructor. A call throws InputError for a bad argument, and leaves the system as it was. It
+/// throws Error if a device or memory fails.
+///
+/// Any prewarm runs in the first call that steps, reads or draws the particles, so that call may take longer.
 class System {
 public:
-    /// Runs on the CPU. create_system() in <mote/mote.hpp> offers the GPU backends too.
+    /// Runs the effect on the CPU. create_system() in <mote/mote.hpp> offers the GPU backends too. Throws InputError if
+    /// the effect, a file that it names or an option is not valid.
     explicit System(Effect effect, const SystemOptions& options = {});
+    /// Does the same, but shares the prepared effect's files and expressions. The system may outlive `effect`.
     explicit System(const PreparedEffect& effect, const SystemOptions& options = {});
+    /// For Mote's own use.
     explicit System(std::unique_ptr<Simulation> simulation);
+    /// A system that has been moved from may only be assigned to or destroyed.
     System(System&& other) noexcept;
     System& operator=(System&& other) noexcept;
     ~System();
 
-    /// Runs the whole steps that are due, and keeps the remainder for drawing. Does nothing while paused.
+    /// Adds `seconds` (0 or more) to the clock, runs the whole steps that are due, and keeps the remainder for drawing.
+    /// Time beyond SystemOptions::max_advance is discarded. It does nothing while the system is paused.
     void advance(double seconds);
-    /// Runs whole steps, paused or not.
+    /// Runs this many whole steps (0 or more), even while the system is paused.
     void step(std::int64_t steps = 1);
-    /// Goes to step round(seconds * step_rate), starting again if that is in the past.
+    /// Runs up to step round(seconds * step_rate), and resets first if that is in the past. `seconds` is 0 or more.
+    /// `progress` is called on this thread after each step, and is not kept. It may use the GL context, but must not
+    /// use this system. If it throws, the seek stops at the step that it has reached.
     void seek(double seconds, const Progress& progress = {});
-    /// Starts again. Parameters, the pointer and the transform are kept.
+    /// Restarts the effect and its fluid. The parameters, the pointer, the transform and the pause state are kept.
     void reset();
+    /// Pausing affects only advance() and advance_all().
     void set_paused(bool paused);
     [[nodiscard]] bool paused() const;
-    /// Seconds since time 0, with the remainder of a step.
+    /// Returns the seconds since the end of any prewarm, including the remainder of a step.
     [[nodiscard]] double time() const;
-    /// Whether nothing can be alive and nothing more is scheduled.
+    /// Returns whether no particle can be alive and no birth is scheduled. An effect that draws water or terrain, or
+    /// has a count above 0, never finishes.
     [[nodiscard]] bool finished() const;
-    /// Waits until the device has done all that was asked of it.
+    /// Blocks until the backend has done all the work that has been queued.
     void wait();
 
+    /// Returns the running effect, without the changes of set_parameter(). The reference is valid until the next
+    /// set_effect() or set_heights(), or until the system is destroyed.
     [[nodiscard]] const Effect& effect() const;
-    /// Edits the effect while it runs. Emitters are matched by name, or by index if they have none, and keep
-    /// their particles. A new seed, step rate or prewarm starts it again.
+    /// Edits the effect while it runs. Emitters are matched by name, or by index if they have none, and keep their
+    /// particles. A new seed, step rate or prewarm restarts the effect. A value from set_parameter() is kept unless the
+    /// edit changes that parameter.
     void set_effect(Effect effect);
+    /// Sets a parameter that the effect declares. The value must be of the declared kind: a number or a vector.
     void set_parameter(const std::string& name, const Parameter& value);
-    /// Where the pointer is, in the system's axes, at the end of the next advance.
+    /// Sets where the pointer will be at the end of the next advance, in units in the system's axes, and whether its
+    /// button is down.
     void set_pointer(Vec3 position, bool down);
-    /// Where the system is at the end of the next advance. Births are spread along the way.
+    /// Sets where the system will be at the end of the next advance. Births are spread along the way, unless the move
+    /// is longer than the smallest Emitter::teleport_distance, which makes it a teleport.
     void set_transform(const Transform& transform);
-    /// Jumps there, with no births along the gap.
+    /// Moves the system at once, with no births along the way.
     void teleport(const Transform& transform);
+    /// Changes SystemOptions::aspect; 1e-6 to 1e6.
     void set_aspect(double aspect);
-    /// Replaces a height field's samples, in rows from -Z to +Z. They are copied.
+    /// Replaces the samples of the named height field with a copy of `heights`, in rows from -Z to +Z. There must be
+    /// `columns` x `rows` samples: at least 2 x 2, and at most 2^24. They last through set_effect() and reset().
     void set_heights(const std::string& collider, int columns, int rows, std::span<const float> heights);
 
-    /// Fires from an emitter that has a ring. The particles are there for the next draw or read.
+    /// Fires a burst from the named emitter, which must have neither a count nor a parent. It may be called any number
+    /// of times in a frame, and the particles are there for the next draw or read. Births that do not fit in a fixed
+    /// capacity are dropped, and statistics() counts them.
     void emit(const std::string& emitter, const Burst& burst);
 
-    /// These four throw InputError if the effect has no fluid. A stir acts in the next step.
+    // The four calls for fluids throw InputError if the effect has no fluid.
+
+    /// Pushes the fluid in the next step. At most 1000 stirs can wait for one step.
     void stir(const Stir& stir);
-    /// The centre and axes of its box in the world, now.
+    /// Returns the current centre and axes of the fluid's box, in world space.
     [[nodiscard]] Transform fluid_transform() const;
+    /// Returns a copy of the fluid's state as of the last step.
     [[nodiscard]] FluidGrid read_fluid();
-    /// Replaces each array that the grid has, but for the normals. Its cells must be the fluid's.
+    /// Copies each of the grid's arrays that is not empty into the fluid, except the normals. The grid must have the
+    /// same `cells` as the fluid.
     void load_fluid(const FluidGrid& grid);
 
-    /// How many particles are alive. It reads a word of each.
+    /// Returns how many particles are alive. It waits for the backend and reads every active slot; statistics() gives
+    /// an upper bound without that cost.
     [[nodiscard]] std::size_t alive();
-    /// The live particles, ordered by emitter and id.
+    /// Returns a copy of the live particles as of the last step, ordered by emitter and then by id.
     [[nodiscard]] Particles read(const ReadOptions& options = {});
-    /// Replaces all live particles. An emitter whose ids are all 0 has them numbered in order.
+    /// Replaces all live particles with copies of these, and ignores their `looks`. If all of an emitter's ids are 0,
+    /// its particles are numbered in order. Otherwise no two ids may need the same slot; those from read() never do.
     void load(const Particles& particles);
 
-    /// With no copy, for the `cpu` backend. Valid until the system is next used.
+    /// Returns views of each emitter's arrays, in the effect's order, without copying them. They are valid until the
+    /// system is next used. Throws InputError unless the backend is `cpu`.
     [[nodiscard]] std::vector<EmitterArrays> arrays();
-    /// For culling: a box around all that can be drawn, found without reading any particle. It is infinite under a
-    /// fluid, a custom force, a moving collider, or a birth expression for position, velocity or size.
+    /// Returns a box around all that can be drawn, for culling, without reading any particle. The box is infinite with
+    /// water, terrain, a fluid, a custom force, a moving collider, or a birth expression for position, velocity or
+    /// size.
     [[nodiscard]] WorldBox bounds();
 
-    /// The effect's camera now.
+    /// Returns the effect's camera at the current time.
     [[nodiscard]] View view() const;
+    /// Returns each emitter's counters, in the effect's order, without reading any particle.
     [[nodiscard]] std::vector<EmitterStatistics> statistics();
+    /// Describes the backend that the system runs on.
     [[nodiscard]] BackendStatus backend() const;
 
     /// For Mote's own renderers and benchmarks.
@@ -154,14 +201,21 @@ private:
     std::unique_ptr<Simulation> simulation_;
 };
 
-/// Advances different systems together: small `cpu` ones share the cores, up to the least of their thread caps,
-/// and a GL context's state is saved once.
+/// Calls advance(seconds) on each system, with less overhead. Small `cpu` systems run in parallel, on no more threads
+/// than the smallest of their limits, and a GL context's state is saved only once. No other thread may use the systems
+/// during the call. Throws InputError if a pointer is null or is listed twice.
 void advance_all(std::span<System* const> systems, double seconds);
 
-/// Hears why a slower path was taken, on the thread that took it. Mote prints nothing itself.
+/// Receives a message that says why Mote took a slower path, or why a ring could not grow. It is called on the thread
+/// where that happened, which may be one of Mote's workers. Calls are made one at a time under a lock, so it must not
+/// call back into Mote, and it should not throw. The string is valid only during the call.
 using Log = std::function<void(const std::string&)>;
+/// Sets the one log callback of the process, or removes it if `log` is empty. Mote prints nothing itself. The callback
+/// is kept until the next call, so whatever it refers to must live that long. Any thread may call this, and once it
+/// returns, the previous callback is not called again.
 void set_log(Log log);
 
+/// Returns the library's version as "major.minor.patch". The string is static, and must not be freed.
 const char* version();
 
 }  // namespace mote
