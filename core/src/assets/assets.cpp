@@ -18,7 +18,8 @@
 namespace mote {
 namespace {
 
-// Elements that a random word picks in proportion to their weights.
+// Builds a table from which a random 32-bit word picks an element in proportion to its weight. The table holds the
+// cumulative distribution, scaled to 2^32, followed by the elements' values.
 class DiscreteDistribution {
 public:
     void add(double weight, std::initializer_list<double> values) {
@@ -51,12 +52,13 @@ private:
     std::vector<std::uint32_t> elements_;
 };
 
+// Parses an OBJ file into triangles that are weighted by area. Each is stored as one vertex and two edges.
 Asset mesh_asset(const std::string& text) {
     tinyobj::ObjReader reader;
     if (!reader.ParseFromString(text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text, "")) {
         throw InputError(reader.Error().substr(0, reader.Error().find('\n')));
     }
-    // The library leaves out a polygon with a missing vertex, and only warns.
+    // tinyobjloader skips a polygon that has a missing vertex, and reports that only as a warning.
     if (reader.Warning().find("Vertex indices out of bounds") != std::string::npos) {
         throw InputError("a face names a vertex that does not exist");
     }
@@ -91,6 +93,8 @@ Asset mesh_asset(const std::string& text) {
     return asset;
 }
 
+// Decodes a PNG file into pixels that are weighted by alpha. Each is stored as its column, its row counted from the
+// bottom, and its linear colour.
 Asset image_asset(const std::string& bytes) {
     const Image16 image = decode_png(bytes);
     DiscreteDistribution pixels;
@@ -108,6 +112,7 @@ Asset image_asset(const std::string& bytes) {
     return asset;
 }
 
+// Returns the bytes of a built-in file, or else of a file from the host's callback if there is one, or else from disk.
 std::string read_asset_file(const std::string& file, const Origin& origin) {
     if (!is_built_in(file) && origin.read_file) {
         std::optional<std::string> bytes = (*origin.read_file)(file);

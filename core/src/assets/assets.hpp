@@ -1,4 +1,4 @@
-// The files that an effect names, as the words that the physics gathers from.
+// Loads the files that an effect names, and converts them to the words that the physics reads.
 #pragma once
 
 #include <map>
@@ -10,22 +10,28 @@
 
 namespace mote {
 
+/// One loaded file or generated grid. Which members are set depends on its AssetKind.
 struct Asset {
+    /// The data that the physics reads. A mesh or image has one sampling threshold per element, and then the elements.
     std::vector<std::uint32_t> words;
-    std::uint32_t element_count = 0;  // triangles or pixels; their thresholds come first in `words`
-    Grid grid;                        // without its samples; an image's size
-    float max_sample = 0;
-    double max_magnitude = 0;                // the magnitude of a sample, or the distance of a vertex
-    std::shared_ptr<const ReadFile> reader;  // kept so that no other takes its address
+    std::uint32_t element_count = 0;  ///< The number of a mesh's triangles, or of an image's visible pixels.
+    Grid grid;                        ///< A grid's or an image's dimensions. The samples have been moved to `words`.
+    float max_sample = 0;             ///< A grid's highest sample.
+    double max_magnitude = 0;         ///< A grid's largest absolute sample, or a mesh's radius about the origin.
+    /// The host's callback that supplied the file. Its address is part of the cache key, so holding it here stops
+    /// another callback from reusing that address.
+    std::shared_ptr<const ReadFile> reader;
     Texture texture;
 };
 
 enum class AssetKind { mesh, image, vectors, heights, texture };
 
+/// Moves a grid's samples into an asset, and records their extremes.
 Asset grid_asset(Grid grid);
 
-/// Shares an asset while anything in the process uses it, so that an edit or another system of the same effect reads
-/// only the files that changed. Throws InputError, naming the file. `axes` are a vector field's.
+/// Loads a file, or shares the asset if anything in the process still holds it. An edit, or another system of the same
+/// effect, therefore reads only the files that have changed. `axes` applies only to a vector field. Throws an
+/// InputError that names the file.
 std::shared_ptr<const Asset> load_asset(AssetKind kind, const std::string& file, const Origin& origin,
                                         Axes axes = Axes::mote);
 

@@ -11,7 +11,8 @@ namespace {
 
 using scalar::smooth_ramp;
 
-// Musgrave's ridged multifractal, from 0 to about 1: each octave shows most where the last was high.
+// Returns Musgrave's ridged multifractal, from 0 to about 1. Each octave is strongest where the previous one was high.
+// `noise_z` selects a plane of the 3D noise, and acts as the seed.
 float ridged_multifractal(float x, float z, float noise_z, int octaves) {
     float sum = 0;
     float weight = 1;
@@ -25,6 +26,8 @@ float ridged_multifractal(float x, float z, float noise_z, int octaves) {
     return sum * 0.6F;
 }
 
+// Returns the height of the ridges, lowered into a basin and flattened into a clearing around the origin. Noise makes
+// the edges of both irregular.
 float height_at(const Terrain& terrain, float x, float z, float noise_z) {
     const auto frequency = static_cast<float>(terrain.frequency);
     const auto basin = static_cast<float>(terrain.basin);

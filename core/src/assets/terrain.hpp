@@ -1,10 +1,12 @@
+// Procedural heights for the terrain collider.
 #pragma once
 
 #include "assets/assets.hpp"
 
 namespace mote {
 
-/// Its heights, in units of its size along Y. They are shared while anything uses them.
+/// Generates a terrain's heights, as fractions of its size along Y. Terrains that have the same parameters and seed
+/// share one asset while anything holds it.
 std::shared_ptr<const Asset> terrain_asset(const Terrain& terrain, std::int64_t seed);
 
 }  // namespace mote

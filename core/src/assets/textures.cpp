@@ -22,7 +22,7 @@ struct Texel {
     float alpha;
 };
 
-// Noise that goes round a circle as `phase` goes from 0 to 1, so that a flipbook loops.
+// Returns fractal noise (fBm). The sample point goes round a circle as `phase` goes from 0 to 1, so a flipbook loops.
 float looping_fbm(float x, float y, float phase, int octaves) {
     float sum = 0;
     float scale = 1;
@@ -35,7 +35,7 @@ float looping_fbm(float x, float y, float phase, int octaves) {
     return sum;
 }
 
-// Painters take x and y from -1 to 1, with y up.
+// Each texel function takes x and y from -1 to 1, with y up, and the frame's phase in the flipbook from 0 to 1.
 Texel dot_texel(float x, float y, float /*phase*/) { return {1, dot_profile(x * x + y * y)}; }
 Texel disc_texel(float x, float y, float /*phase*/) { return {1, smooth_ramp((1 - std::hypot(x, y)) * 16)}; }
 Texel ring_texel(float x, float y, float /*phase*/) {
@@ -55,7 +55,7 @@ Texel smoke_texel(float x, float y, float phase) {
     return {saturate(0.78F + 0.3F * noise), body};
 }
 
-// Thin bright sheets, where the noise crosses zero, over a soft body.
+// A flame is a soft body with thin bright sheets where the noise crosses zero.
 Texel flame_texel(float x, float y, float phase) {
     const float warp = looping_fbm(x * 0.7F + 5, y * 0.45F, phase, 2);
     const float folds = looping_fbm(x * 1.0F + 0.5F * warp, y * 0.55F + 0.3F * warp, phase, 3);
@@ -66,8 +66,8 @@ Texel flame_texel(float x, float y, float phase) {
 
 struct BuiltInTexture {
     std::string_view name;
-    std::size_t cells;  // along each side
-    std::size_t cell_size;
+    std::size_t cells;      // The number of frames along each side of the flipbook.
+    std::size_t cell_size;  // The side of a frame, in texels.
     Texel (*texel_at)(float, float, float);
 };
 
@@ -118,7 +118,8 @@ Texture generate_texture(std::string_view name) {
             texture.texels[y * side + x] = {grey, grey, grey, to_unorm16(texel.alpha)};
         }
     };
-    // Every effect has the dot, which is too small to wake threads for.
+    // The grain size keeps small textures on this thread. Nearly every effect loads the dot, which is not worth waking
+    // other threads for.
     tbb::parallel_for(tbb::blocked_range<std::size_t>(0, side, 128), [&](const tbb::blocked_range<std::size_t>& rows) {
         for (std::size_t y = rows.begin(); y < rows.end(); ++y) {
             generate_row(y);

@@ -1,4 +1,4 @@
-// Sprites' textures: from PNG files, or painted by Mote so that an effect needs no files.
+// Sprite textures, which are decoded from PNG files or generated so that an effect needs no files.
 #pragma once
 
 #include <array>
@@ -8,21 +8,21 @@
 
 namespace mote {
 
-/// Beyond this mipmap level, a flipbook's cells would run together.
+/// The coarsest mipmap level in use. At coarser levels, a flipbook's frames would bleed into each other.
 inline constexpr int last_mipmap = 5;
 
-/// Linear, premultiplied RGBA in rows from the top.
+/// Texels in linear, premultiplied RGBA, in rows from the top.
 struct Texture {
     std::size_t width = 0;
     std::size_t height = 0;
-    std::int64_t columns = 1;  // of a built-in flipbook
+    std::int64_t columns = 1;  ///< The columns and rows of frames in a built-in flipbook.
     std::int64_t rows = 1;
     std::vector<std::array<std::uint16_t, 4>> texels;
 };
 
-/// Throws InputError.
+/// Converts an sRGB PNG file with straight alpha. Throws InputError if it is not valid.
 Texture decode_texture(std::string_view png);
-/// Throws InputError if no built-in texture has this name.
+/// Generates a built-in texture, such as "mote:smoke". Throws InputError if none has this name.
 Texture generate_texture(std::string_view name);
 
 }  // namespace mote

@@ -39,7 +39,8 @@ class DerivedCache {
 public:
     using Sources = std::span<const std::shared_ptr<const Source>>;
 
-    /// Returns the value made from exactly these sources, from make() the first time. It allocates only then.
+    /// Returns the value that was made from exactly these sources. The first such call gets it from make(), and is the
+    /// only one that allocates.
     template <class Make>
     Value& get(Sources sources, Make make) {
         const auto same = [](const auto& weak, const auto& shared) { return weak.lock() == shared; };

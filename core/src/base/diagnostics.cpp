@@ -11,7 +11,7 @@
 namespace mote {
 namespace {
 
-// Levenshtein's distance, whatever the case.
+// Returns the Levenshtein distance between two words, ignoring case.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
     const auto lower = [](char letter) { return std::tolower(letter, std::locale::classic()); };
     std::vector<std::size_t> row(b.size() + 1);

@@ -1,4 +1,4 @@
-// Wording that error messages share.
+// Helpers that build the parts that error messages share.
 #pragma once
 
 #include <mote/error.hpp>
@@ -8,14 +8,15 @@
 
 namespace mote {
 
-/// "; did you mean 'x'?" for the candidate nearest to `word`; empty if there are none.
+/// Returns "; did you mean 'x'?" for the candidate nearest to `word`, or an empty string if there are no candidates.
 std::string suggestion(std::string_view word, std::span<const std::string_view> candidates);
 
-/// "emitter[3]"
+/// Returns the key of an item in a list, such as "emitter[3]".
 std::string item_key(std::string_view list, std::size_t index);
-/// "emitter[3].rate"; just the key when there is no table.
+/// Returns the key of a field in a table, such as "emitter[3].rate", or just `key` if `table` is empty.
 std::string join_key(const std::string& table, std::string_view key);
 
+/// Combines lambdas into one visitor for std::visit().
 template <class... Visitors>
 struct Overloaded : Visitors... {
     using Visitors::operator()...;

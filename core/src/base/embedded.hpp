@@ -11,7 +11,7 @@ struct EmbeddedFile {
     std::string_view bytes;
 };
 
-/// core/presets: the effects and the files that they name.
+/// Returns the files of core/presets: the preset effects and the files that they name.
 std::span<const EmbeddedFile> preset_files();
 
 }  // namespace mote

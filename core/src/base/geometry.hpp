@@ -13,6 +13,7 @@ namespace mote {
 using glm::dquat;
 using glm::dvec3;
 
+/// A rigid transform: a rotation followed by a translation.
 struct Pose {
     dvec3 position{0};
     dquat rotation{1, 0, 0, 0};
@@ -32,15 +33,17 @@ inline Pose interpolate(const Pose& a, const Pose& b, double t) {
 inline dvec3 to_glm(const Vec3& v) { return {v.x, v.y, v.z}; }
 inline dvec3 to_glm(const Color& c) { return {c.r, c.g, c.b}; }
 inline Vec3 to_vec3(const dvec3& v) { return {v.x, v.y, v.z}; }
+/// Converts to the single precision that records use.
 inline float narrow(double x) { return static_cast<float>(x); }
 inline records::vec3 narrow(const dvec3& v) { return {narrow(v.x), narrow(v.y), narrow(v.z)}; }
 inline records::Rotation narrow(const dquat& q) { return {narrow(dvec3(q.x, q.y, q.z)), narrow(q.w)}; }
 
-/// Turns about X, then Y, then Z.
+/// Returns the rotation for Euler angles in degrees: about X, then Y, then Z.
 inline dquat from_degrees(const dvec3& angles) {
     return angles == dvec3(0) ? dquat(1, 0, 0, 0) : dquat(glm::radians(angles));
 }
 
+/// Returns `v` normalised, or `fallback` if `v` is too short to have a direction.
 inline dvec3 unit_or(const dvec3& v, const dvec3& fallback) {
     const double length = glm::length(v);
     return length > 1e-100 ? v / length : fallback;

@@ -41,7 +41,7 @@ std::string processor_name() {
     return name.data();
 }
 
-// macOS makes room by compressing what is idle, so all of its memory counts.
+// macOS makes room by compressing idle pages, so all physical memory counts as available.
 std::size_t available_memory() {
     std::size_t bytes = 0;
     std::size_t size = sizeof bytes;
@@ -53,7 +53,7 @@ std::size_t available_memory() {
 
 namespace {
 
-// What follows `label` on the first line of a Linux status file that starts with it.
+// Finds the first line of a Linux status file that starts with `label`, and returns the rest of that line.
 std::string read_field(const char* path, std::string_view label) {
     std::ifstream file(path);
     for (std::string line; std::getline(file, line);) {
@@ -78,7 +78,8 @@ std::string processor_name() {
     return name.empty() ? "unnamed processor" : name;
 }
 
-// Linux grants any allocation and kills the process later.
+// Linux grants any allocation and kills the process later, so this checks both the machine's free memory and what is
+// left of the cgroup's limit.
 std::size_t available_memory() {
     constexpr std::size_t unknown = std::numeric_limits<std::size_t>::max();
     const std::size_t machine = read_number("/proc/meminfo", "MemAvailable").value_or(unknown / 1024) * 1024;

@@ -7,7 +7,7 @@
 namespace mote {
 
 std::string processor_name();
-/// Bytes that this process can still take without swapping or being killed.
+/// Returns how many more bytes this process can use without swapping or being killed.
 std::size_t available_memory();
 
 }  // namespace mote

@@ -1,3 +1,4 @@
+// Large allocations of host memory, and checks that they fit.
 #pragma once
 
 #include <cstddef>
@@ -7,18 +8,20 @@
 
 namespace mote {
 
-/// `bytes` do not fit in `where`.
+/// Reports that an allocation of `bytes` does not fit. `where` names the kind of memory, for the message.
 class OutOfMemory : public Error {
 public:
     OutOfMemory(std::size_t bytes, std::string_view where);
 };
 
-/// Throws that error if the bytes exceed the memory that this process can have.
+/// Throws OutOfMemory if `bytes` is more than available_memory(). Small sizes are not checked.
 void check_host_memory(std::size_t bytes);
 
-/// Asks for huge pages in as much of this memory as can have them. They are many times cheaper to touch at first.
+/// Asks Linux to back the aligned part of this memory with huge pages, which makes first touching it many times
+/// cheaper. It does nothing on other systems.
 void prefer_huge_pages(void* memory, std::size_t bytes);
 
+/// Resizes a vector, and asks for huge pages if that reallocates it.
 template <class Container>
 void resize_on_huge_pages(Container& items, std::size_t count) {
     if (count > items.capacity()) {
@@ -28,7 +31,8 @@ void resize_on_huge_pages(Container& items, std::size_t count) {
     items.resize(count);
 }
 
-/// Zeroed memory, aligned for any vector. A large block is backed by huge pages, and only as it is touched.
+/// Zeroed memory that is aligned for any SIMD vector. A large block uses huge pages, which are committed only when they
+/// are first touched.
 class PageBuffer {
 public:
     PageBuffer() = default;

@@ -17,10 +17,12 @@ namespace mote {
 namespace {
 
 #if defined(__x86_64__) || defined(_M_X64)
+// These are the flush-to-zero and denormals-are-zero bits of MXCSR.
 constexpr std::uint64_t flush_bits = 0x8040;
 std::uint64_t float_mode() { return _mm_getcsr(); }
 void set_float_mode(std::uint64_t mode) { _mm_setcsr(static_cast<unsigned>(mode)); }
 #elif defined(__aarch64__)
+// This is the flush-to-zero bit of FPCR.
 constexpr std::uint64_t flush_bits = 1U << 24U;
 std::uint64_t float_mode() {
     std::uint64_t mode = 0;
@@ -34,6 +36,7 @@ std::uint64_t float_mode() { return 0; }
 void set_float_mode(std::uint64_t /*mode*/) {}
 #endif
 
+// Flushes denormal numbers to zero on this thread for as long as it lives.
 class FlushDenormals {
 public:
     FlushDenormals() { set_float_mode(saved_mode_ | flush_bits); }

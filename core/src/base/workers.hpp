@@ -5,10 +5,10 @@
 
 namespace mote {
 
-/// A share of the process's threads.
+/// Runs tasks in parallel on a limited number of the process's oneTBB threads.
 class Workers {
 public:
-    /// At most this many threads; 0 is every core.
+    /// Uses at most `threads` threads, or one per core if that is 0. Throws InputError if it is negative.
     explicit Workers(int threads);
     Workers(const Workers&) = delete;
     Workers& operator=(const Workers&) = delete;
@@ -16,8 +16,9 @@ public:
 
     [[nodiscard]] std::size_t size() const { return size_; }
 
-    /// Calls work(task, worker) for each task, on at most `max_workers` workers. One worker wakes no thread. Denormal
-    /// numbers are flushed to zero meanwhile: drag makes them, and some processors crawl through them.
+    /// Calls work(task, worker) for each task, on at most `max_workers` workers, and waits for them all. A single
+    /// worker runs on the caller's thread. Denormal numbers are flushed to zero during the calls, because drag produces
+    /// them and some processors handle them very slowly.
     template <class Work>
     void run(std::size_t tasks, std::size_t max_workers, const Work& work) {
         run(tasks, max_workers, &work, [](const void* bound, std::size_t task, std::size_t worker) {

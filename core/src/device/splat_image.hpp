@@ -1,3 +1,4 @@
+// The image in host memory into which particles are splatted.
 #pragma once
 
 #include <cstdint>
@@ -7,22 +8,24 @@
 
 namespace mote {
 
-/// Light as packed integer pixels (physics/post.glsl), in one layer for each thread that adds to it.
+/// Light, stored as packed integer pixels (see physics/post.glsl) with a border of one pixel. Each thread that adds
+/// light has its own full-size accumulator, so no atomics are needed. The picture is the sum of those in use.
 class SplatImage {
 public:
     static constexpr std::size_t most_layers = 32;
 
     SplatImage(std::size_t columns, std::size_t rows);
 
-    /// Makes at least this many layers count, until the image is next developed.
+    /// Puts at least `count` accumulators in use, until the image is next resolved. New ones start at zero.
     void use_layers(std::size_t count);
     [[nodiscard]] std::uint64_t* layer(std::size_t index) const { return accumulators_[index].as<std::uint64_t>(); }
+    /// Returns the number of pixels in one accumulator, with its border and padding.
     [[nodiscard]] std::size_t pixels() const { return stride * (height + 2); }
 
     const std::size_t width;
     const std::size_t height;
-    const std::size_t stride;
-    std::size_t used = 0;
+    const std::size_t stride;  ///< The distance from one row to the next, in pixels.
+    std::size_t used = 0;  ///< How many accumulators may hold light. Code that resolves and clears them sets this to 0.
 
 private:
     std::vector<PageBuffer> accumulators_;

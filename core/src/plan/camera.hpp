@@ -6,12 +6,12 @@
 
 namespace mote {
 
-/// A view's unit axes. They exist for any view, even one that looks along its own `up`.
+/// A view's orthonormal axes. They are defined for every view, even one that looks along its own `up`.
 struct ViewAxes {
     dvec3 right;
     dvec3 up;
     dvec3 forward;
-    double half_height;  // at unit distance, or everywhere if orthographic
+    double half_height;  ///< Half the view's height at a distance of 1, or at any distance if it is orthographic.
 
     explicit ViewAxes(const View& view)
         : forward(unit_or(to_glm(view.target) - to_glm(view.position), {0, 0, -1})),

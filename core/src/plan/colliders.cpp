@@ -1,4 +1,5 @@
-// Colliders as the surfaces that the physics sweeps against. A box that keeps particles in, and the view, are planes.
+// Converts colliders to the surfaces that the physics sweeps particles against. A box that keeps particles in becomes
+// six planes, and a view collider becomes four.
 #include "plan/camera.hpp"
 #include "plan/force_set.hpp"
 
@@ -7,16 +8,17 @@ namespace {
 
 using namespace records;  // NOLINT(google-build-using-namespace)
 
-// A collider that moves farther in one step has been put somewhere else, and sweeps nothing on its way.
+// A collider that moves farther than this in one step counts as teleported, and is given no velocity.
 constexpr double max_sweep_distance = 100;
 
 struct Surface {
     int type = COLLIDER_PLANE;
     Pose pose;
-    dvec3 extent{0};
+    dvec3 extent{0};  // As in ColliderRecord: a normal, a radius, a half size or a terrain's size.
     const PlacedAsset* terrain = nullptr;
 };
 
+// The surfaces of one collider at one moment, in world space.
 class ColliderSurfaces {
 public:
     ColliderSurfaces(const Plan& plan, std::size_t index, const Moment& moment, double aspect)

@@ -66,6 +66,7 @@ ShapeRecord shape_record(const Shape& shape, const PlacedAsset& placed) {
 dvec3 key_value(const Color& color) { return to_glm(color); }
 dvec3 key_value(const Range& range) { return {range.min, range.max - range.min, 0}; }
 
+// Appends a curve's keys to the block. Each is stored as its change from the previous key.
 template <class Value>
 CurveRecord append_curve(std::vector<std::uint32_t>& block, const std::vector<Key<Value>>& keys) {
     CurveRecord record{static_cast<int>(block.size()), static_cast<int>(keys.size()), 0};
@@ -106,7 +107,8 @@ LookRecord append_look(std::vector<std::uint32_t>& block, const Emitter& e) {
             .inverse_peak_size = narrow(peak > 1e-20 ? 1 / peak : 0)};
 }
 
-// Where an expression jumps within the pass, if it does: halving an interval halves a continuous path's length.
+// Finds a discontinuity in the emitter's position expression by bisection, and returns its time as a fraction of the
+// pass, with its displacement. The distance across a shrinking interval tends to zero unless the path jumps there.
 std::optional<std::pair<double, dvec3>> find_jump(const Plan& plan, const Emitter& emitter, Inputs& inputs, dvec3 from,
                                                   dvec3 to) {
     const double whole = glm::distance(from, to);
@@ -206,10 +208,12 @@ Pose emitter_pose(const Emitter& emitter, const Moment& moment) {
 PathRecord trace_emitter_path(const Plan& plan, const Emitter& emitter, Inputs& inputs, Pose& last, double& length) {
     const bool local = emitter.space == Space::local;
     if (inputs.ticks == 0) {
-        // Only a step carries local particles, so until then new ones join them where they were left.
+        // Only a step moves local-space particles, so new ones are born at the pose where the last step left the
+        // others.
         const Pose pose = local ? last : emitter_pose(emitter, inputs.at(plan, 1));
         return {narrow(pose.position), {}, {}, {}, 0, 1, narrow(pose.rotation), narrow(pose.rotation)};
     }
+    // Sample the path at its start, middle and end, and separate any jump from the continuous motion.
     const Pose first = emitter_pose(emitter, inputs.at(plan, 0));
     dvec3 middle = emitter_pose(emitter, inputs.at(plan, 0.5)).position;
     const Pose end = emitter_pose(emitter, inputs.at(plan, 1));
@@ -223,7 +227,7 @@ PathRecord trace_emitter_path(const Plan& plan, const Emitter& emitter, Inputs& 
             middle -= jump_at <= 0.5 ? jump : dvec3(0);
         }
     }
-    // A changed parameter leaves a gap between passes, which is spread over this one.
+    // A changed parameter leaves a gap between the previous pass's end and this one's start. Spread it over this pass.
     dvec3 from = inputs.teleported ? first.position : last.position;
     middle += (from - first.position) / 2.0;
     if (glm::distance(from, to) > emitter.teleport_distance) {
@@ -234,7 +238,7 @@ PathRecord trace_emitter_path(const Plan& plan, const Emitter& emitter, Inputs& 
     const dvec3 delta = to - from;
     length = glm::distance(from, middle) + glm::distance(middle, to);
     if (local) {
-        // Its particles are carried along the chord, after making every jump at once.
+        // Local-space particles make every jump at the start of the step, and then move along the straight chord.
         jump += from - last.position;
         from = last.position;
         jump_at = 0;

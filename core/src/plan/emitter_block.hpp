@@ -1,26 +1,28 @@
-// An emitter, from its description to the records of its block.
+// Packs an emitter's description into its emitter block: an EmitterRecord, then its curves' keys, then the uniforms of
+// its birth expressions.
 #pragma once
 
 #include "plan/inputs.hpp"
 
 namespace mote {
 
-/// The block with all that stays the same from pass to pass, and room at its end for the uniforms.
+/// Returns a block that holds everything that is constant from pass to pass. The block ends with room for the uniforms,
+/// and `uniforms_at` receives their offset.
 std::vector<std::uint32_t> make_emitter_block(const Plan& plan, std::size_t index, std::size_t& uniforms_at);
 
-/// Whether any of its fields is an expression.
+/// Returns whether the emitter has a birth expression, or an expression for its pose, velocity or direction.
 bool is_animated(const Emitter& emitter);
-/// Brings the launch and the birth expressions' uniforms up to date.
+/// Writes this pass's launch velocity and direction, and the birth expressions' uniforms, into the block.
 void pack_launch(const Plan& plan, std::size_t index, Inputs& inputs, std::uint32_t* block, std::size_t uniforms_at);
 
-/// Where an emitter is at a moment. A child's pose is relative to its parent particle.
+/// Returns an emitter's pose in the world at a moment. A child's position is relative to its parent particle.
 Pose emitter_pose(const Emitter& emitter, const Moment& moment);
-/// Its path through the pass, from where it was left. Moves `last` to the path's end, and gives its length without
-/// jumps.
+/// Returns the emitter's path through the pass. `last` holds the pose in which the previous pass left the emitter, and
+/// is moved to the path's end. `length` receives the path's length, excluding jumps.
 records::PathRecord trace_emitter_path(const Plan& plan, const Emitter& emitter, Inputs& inputs, Pose& last,
                                        double& length);
 
-/// The largest size on its curve, with its scale.
+/// Returns the largest value on the emitter's size curve. It does not include `size_scale`.
 double peak_size(const Emitter& emitter);
 
 }  // namespace mote

@@ -15,17 +15,21 @@ bool is(const Force& force) {
 
 bool has_falloff(const Force& force) { return force.falloff || is<Repulsion>(force); }
 bool is_quadratic(const Force& force) { return is<Drag>(force) && is_set(std::get<Drag>(force.type).quadratic); }
+// An eased force is a target velocity: it is multiplied by its `ease` rate, and adds drag at that rate.
 bool is_eased(const Force& force) { return is_set(force.ease) && !is<Gravity, Drag, Wind, SpeedLimit>(force); }
+// Returns whether the force's drag can differ from one particle to another.
 bool has_varying_drag(const Force& force) {
     return is_quadratic(force) || (is<Drag, Wind>(force) && has_falloff(force)) ||
            (is_eased(force) && (has_falloff(force) || is<VectorField>(force)));
 }
 
-// What is the same everywhere is summed into the scene's record, and costs the particles nothing.
+// A force that is the same everywhere is summed into the ForceSet record, so it costs nothing per particle.
 bool is_summed(const Force& force) {
     return is<SpeedLimit>(force) || (is<Gravity, Drag, Wind>(force) && !has_falloff(force) && !is_quadratic(force));
 }
 
+// Evaluates forces at one moment. Each is either written to the block as a ForceRecord, or added to the sums that
+// finish() stores.
 class ForceSetPacker {
 public:
     ForceSetPacker(const Plan& plan, const ForceSetNeeds& needs, const Moment& moment, std::uint32_t* block)
@@ -119,8 +123,9 @@ private:
                                                scaled(vortex.strength), narrow(vortex.radius), scaled(vortex.pull)});
     }
 
-    // Drift slides each octave's lattice its own way, mostly along z, so that from the front the field seems to
-    // change in place. Whole cells go into the hash, which keeps the offset small however long it runs.
+    // Drift moves successive octaves' lattices in opposite directions, mostly along Z, so that from the front the field
+    // seems to change in place. The whole cells of the offset go into the hash, which keeps the remaining offset small
+    // however long the effect runs.
     void pack(const Curl& curl) {
         const int octaves = static_cast<int>(curl.octaves);
         const double norm = std::sqrt(0.75 / (1 - std::ldexp(1.0, -2 * octaves)));
@@ -149,7 +154,7 @@ private:
         const dvec3 samples(grid.columns, grid.rows, grid.layers);
         dvec3 scale;
         for (int i = 0; i < 3; ++i) {
-            // A flat field reaches through all depths.
+            // A field with no thickness along an axis extends along the whole of that axis.
             scale[i] = size[i] == 0 || (i == grid.depth_axis && samples[i] == 1) ? 0 : samples[i] / size[i];
         }
         append_force(FORCE_FIELD,
@@ -178,7 +183,7 @@ private:
     double drag_ = 0;
     double speed_limit_ = 1e12;
 
-    // The force being packed.
+    // These describe the force that is being packed.
     std::size_t index_ = 0;
     const Force* force_ = nullptr;
     Pose pose_;
@@ -222,6 +227,7 @@ void pack_force_set(const Plan& plan, const ForceSetPlan& force_set, const Force
     record.time = narrow(plan.time.seconds(inputs.start - plan.time.prewarm_ticks));
     const Moment middle = inputs.at(plan, 0.5);
     ForceSetPacker packer(plan, needs, middle, block);
+    // Wells without falloff come first, because the physics has a faster loop for them.
     for (const bool plain_wells : {true, false}) {
         for (const std::size_t index : force_set.forces) {
             if (const Force& force = plan.force(index); (is<Well>(force) && !has_falloff(force)) == plain_wells) {

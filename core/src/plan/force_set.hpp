@@ -1,14 +1,16 @@
-// Forces and colliders, from their descriptions to the records of a scene block.
+// Packs forces and colliders into a force set block: a ForceSet record, then the forces, the collider surfaces, the
+// custom forces' uniforms and any FluidRecord.
 #pragma once
 
 #include "plan/inputs.hpp"
 
 namespace mote {
 
+/// The features that a force set needs, and the layout of its block. Offsets count words.
 struct ForceSetNeeds {
     std::uint32_t features = 0;
-    std::size_t force_terms = 0;
-    std::size_t surfaces = 0;
+    std::size_t force_terms = 0;  ///< The number of ForceRecords. Each octave of curl noise has its own.
+    std::size_t surfaces = 0;     ///< The number of ColliderRecords.
     std::size_t uniforms = 0;
     bool fluid = false;
 
@@ -21,12 +23,13 @@ struct ForceSetNeeds {
 };
 
 ForceSetNeeds force_set_needs(const Plan& plan, const ForceSetPlan& force_set);
-/// Fills a block of `needs.words()` for the pass.
+/// Fills a block of `needs.words()` words with the force set's values for this pass.
 void pack_force_set(const Plan& plan, const ForceSetPlan& force_set, const ForceSetNeeds& needs, Inputs& inputs,
                     std::uint32_t* block);
 
+/// Adds one collider's surfaces and features to `needs`.
 void add_collider_needs(const Collider& collider, ForceSetNeeds& needs);
-/// Writes the collider's surfaces, and returns the word after them.
+/// Writes a record for each of the collider's surfaces, and returns the address after the last one.
 std::uint32_t* pack_collider(const Plan& plan, std::size_t index, Inputs& inputs, std::uint32_t* words);
 
 inline records::GridRecord grid_record(const PlacedAsset& placed) {

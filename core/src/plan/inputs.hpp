@@ -1,4 +1,4 @@
-// What the host steers, through one pass.
+// The inputs of one pass: its times, and the values that the host controls.
 #pragma once
 
 #include <mote/system.hpp>
@@ -7,31 +7,32 @@
 
 namespace mote {
 
-/// The host's side of things at one moment.
+/// The system's pose and the pointer's position, as the host has set them for one moment.
 struct HostControls {
     Pose pose;
     dvec3 pointer{0};
 };
 
-/// A moment within a pass. The evaluator is valid until the next one is asked for.
+/// One moment within a pass. Its evaluator is valid until the next call of at() on the inputs that it came from.
 struct Moment {
     Evaluator value;
     Pose pose;
-    double elapsed;  // seconds since the start of any prewarm
+    double elapsed;  ///< Seconds since the start of any prewarm.
 };
 
-/// A pass's times, and the host's steering at either end of it.
+/// A pass's times, and the host's controls at its start (`from`) and end (`to`).
 class Inputs {
 public:
     HostControls from;
     HostControls to;
     bool pointer_down = false;
-    bool teleported = true;
+    bool teleported = true;  ///< Emitters start this pass afresh, and do not continue from their previous poses.
     double aspect = 1;
-    std::int64_t start = 0;
-    std::int64_t ticks = 0;
-    std::vector<double> globals;
+    std::int64_t start = 0;       ///< The tick at which the pass begins, counted from the start of any prewarm.
+    std::int64_t ticks = 0;       ///< The pass's length. It is 0 for a pass that only gives birth.
+    std::vector<double> globals;  ///< The values that expressions read: time, the pointer and the parameters.
 
+    /// Sets `globals` to their values at this fraction of the pass, from 0 to 1, and returns that moment.
     Moment at(const Plan& plan, double fraction) {
         const double elapsed =
             (static_cast<double>(start) + fraction * static_cast<double>(ticks)) / plan.time.tick_rate;
@@ -48,6 +49,7 @@ public:
     }
 };
 
+/// Evaluates an effect's camera.
 inline View view_of(const Camera& camera, const Evaluator& value) {
     return {to_vec3(value(camera.position)),
             to_vec3(value(camera.target)),

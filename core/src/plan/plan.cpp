@@ -25,6 +25,7 @@ Effect validated(Effect effect) {
 
 std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a + b - 1) / b; }
 
+// Fills in a Plan from its validated effect.
 class Planner {
 public:
     Planner(Plan& plan, const HostHeights& heights) : plan_(plan), effect_(plan.effect), heights_(heights) {}
@@ -41,13 +42,14 @@ public:
                 compile_formulas(fields_of(effect_.fluid->sources[i]), item_key("fluid.source", i));
             }
         }
-        // A run of four words may start at the last.
+        // Pad the assets, because the physics may read four words starting at the last one.
         plan_.assets.resize(plan_.assets.size() + 3);
         group_force_sets();
         link_sub_emitters();
     }
 
 private:
+    // Calls `work`, and adds the location of `key` in the effect to any InputError that it throws.
     template <class Work>
     std::invoke_result_t<Work> with_error_location(const std::string& key, Work work) const {
         try {
@@ -65,6 +67,7 @@ private:
         }
     }
 
+    // Compiles the fields' expressions that the host evaluates, including those in nested groups.
     void compile_formulas(const std::vector<Field>& fields, const std::string& table) {
         for (const Field& field : fields) {
             const auto compile = [&](auto& value, std::size_t size) {
@@ -88,6 +91,7 @@ private:
         }
     }
 
+    // Appends words to the plan's assets, and returns their offset.
     std::uint32_t append_to_assets(const std::vector<std::uint32_t>& words) {
         const std::size_t at = plan_.assets.size();
         if (at + words.size() > std::size_t{1} << 30U) {
@@ -97,6 +101,7 @@ private:
         return static_cast<std::uint32_t>(at);
     }
 
+    // Compiles a per-particle expression. Programs that have the same bytecode share one copy of it.
     PlacedProgram add_program(const std::string& text, const std::string& key, const ExpressionContext& context) {
         return with_error_location(key, [&] {
             Program program = compile_program(parse_expression(text, context));
@@ -149,6 +154,8 @@ private:
         features = !e.parent.empty() ? IS_CHILD : e.count ? IS_COUNT : IS_RING;
         features |= (e.lifetime.max == forever ? IS_IMMORTAL : 0) | (e.space == Space::local ? IS_LOCAL : 0) |
                     (effect_.planar ? IS_PLANAR : 0);
+        // An emitter that only the host fires has styles from the start, so that a tinted or scaled burst does not have
+        // to reallocate its streams.
         const bool host_only = e.capacity && !e.rate && !e.burst && !e.per_distance;
         features |= host_only || e.inherit_color || !e.birth.color.empty() || !e.birth.size.empty() ? HAS_STYLE : 0;
         features |= uses_fluid_color(e) ? HAS_STYLE | TAKES_FLUID_COLOR : 0;
@@ -210,6 +217,8 @@ private:
         }
     }
 
+    // Adds each force's or collider's index to the list of every emitter that it acts on. An item that names no
+    // emitters acts on them all.
     template <class Item>
     void assign_to_emitters(const std::vector<Item>& items, std::vector<ForceSetPlan>& force_sets,
                             std::vector<std::size_t> ForceSetPlan::*list) const {
@@ -225,6 +234,7 @@ private:
         }
     }
 
+    // Finds the forces and colliders of each emitter. Emitters that have the same ones share a force set.
     void group_force_sets() {
         std::vector<ForceSetPlan> per_emitter(effect_.emitters.size());
         assign_to_emitters(effect_.forces, per_emitter, &ForceSetPlan::forces);
@@ -249,7 +259,8 @@ private:
         }
     }
 
-    // Enough lanes that no event finds the children of an earlier one in its way.
+    // Returns how many slots a child needs for each slot of its parent, so that no event finds its slots still taken by
+    // the children of an earlier event.
     [[nodiscard]] double slots_per_parent_of(const Emitter& e, const EmitterPlan& child) const {
         const Emitter& source = effect_.emitters[child.parent];
         const EmitterPlan& parent = plan_.emitters[child.parent];
@@ -273,6 +284,7 @@ private:
         return static_cast<double>(groups) * static_cast<double>(*e.burst);
     }
 
+    // Works out everything that depends on the tree of parents and children.
     void link_sub_emitters() {
         std::vector<EmitterPlan>& all = plan_.emitters;
         for (std::size_t i = 0; i < all.size(); ++i) {
@@ -283,9 +295,11 @@ private:
             }
             all[i].family_lifetime = all[i].max_lifetime = plan_.time.ticks(e.lifetime.max);
         }
+        // Order the emitters by depth.
         plan_.order.resize(all.size());
         std::iota(plan_.order.begin(), plan_.order.end(), std::size_t{0});
         std::ranges::stable_sort(plan_.order, {}, [&](std::size_t i) { return all[i].depth; });
+        // From the deepest children up, extend each parent's family lifetime, and make it record the events they need.
         for (auto i = plan_.order.rbegin(); i != plan_.order.rend() && all[*i].depth > 0; ++i) {
             EmitterPlan& parent = all[all[*i].parent];
             const Trigger on = effect_.emitters[*i].on;
@@ -295,6 +309,7 @@ private:
                                : on == Trigger::collision ? RECORDS_HITS
                                                           : RECORDS_PATH;
         }
+        // From the roots down, count each child's slots.
         for (const std::size_t i : plan_.order) {
             plan_.longest_span = std::max(plan_.longest_span, all[i].family_lifetime);
             if (all[i].depth > 0) {

@@ -13,13 +13,14 @@ namespace mote {
 struct Timebase {
     explicit Timebase(const Effect& effect);
 
-    [[nodiscard]] std::int64_t ticks(double seconds) const;  // `never` for infinity
+    /// Rounds to the nearest tick. Infinity gives `never`.
+    [[nodiscard]] std::int64_t ticks(double seconds) const;
     [[nodiscard]] double seconds(std::int64_t ticks) const { return static_cast<double>(ticks) / tick_rate; }
 
     static constexpr std::int64_t never = std::int64_t{1} << 60U;
-    std::int64_t step_ticks;
-    double tick_rate;
-    std::uint32_t time_shift;  // fractional bits that fit beside a step's ticks in a word
+    std::int64_t step_ticks;   ///< The length of one step.
+    double tick_rate;          ///< Ticks per second.
+    std::uint32_t time_shift;  ///< How many fractional bits fit in a word beside a step's ticks.
     std::int64_t prewarm_ticks;
 };
 
@@ -44,21 +45,23 @@ struct ColliderPlan {
     PlacedAsset heights;  ///< The samples of a height field or a terrain.
 };
 
+/// What the plan has worked out about one emitter. Its root is its ancestor that has no parent, or else itself.
 struct EmitterPlan {
     std::uint32_t features = 0;
-    std::size_t force_set = 0;
-    std::size_t parent = 0;  // itself, unless it is a child
+    std::size_t force_set = 0;  ///< An index into Plan::force_sets.
+    std::size_t parent = 0;     ///< The index of its parent, or its own index if it has none.
     std::size_t root = 0;
-    int depth = 0;
-    std::int64_t slots_per_parent = 1;  // slots for each of its parent's
-    std::int64_t slots_per_root = 1;    // slots for each of its root's
-    std::int64_t max_lifetime = 0;
-    std::int64_t family_lifetime = 0;  // ticks from a birth until that particle and all its descendants are dead
-    PlacedAsset shape;                 ///< The triangles of a mesh shape, or the pixels of an image shape.
-    std::array<std::optional<PlacedProgram>, 4> birth_programs;  ///< In the order of birth_fields().
+    int depth = 0;                      ///< The number of its ancestors.
+    std::int64_t slots_per_parent = 1;  ///< How many slots it has for each slot of its parent.
+    std::int64_t slots_per_root = 1;    ///< How many slots it has for each slot of its root.
+    std::int64_t max_lifetime = 0;      ///< In ticks. It is Timebase::never if the particles are immortal.
+    /// The most ticks from a particle's birth until that particle and all its descendants are dead.
+    std::int64_t family_lifetime = 0;
+    PlacedAsset shape;  ///< The triangles of a mesh shape, or the pixels of an image shape.
+    std::array<std::optional<PlacedProgram>, 4> birth_programs;  ///< In the order of birth_expressions().
     std::size_t texture = 0;                                     ///< Its index among the plan's textures.
-    int host_texture = -1;                                       // which of the host's it uses instead
-    std::int64_t columns = 1;                                    // of its flipbook
+    int host_texture = -1;                                       ///< The host's texture that replaces `texture`, or -1.
+    std::int64_t columns = 1;                                    ///< The columns and rows of frames in its flipbook.
     std::int64_t rows = 1;
 };
 
@@ -70,20 +73,22 @@ struct ForceSetPlan {
     auto operator<=>(const ForceSetPlan&) const = default;
 };
 
+/// The heights that System::set_heights() has supplied, by the collider's name.
 using HostHeights = std::map<std::string, std::shared_ptr<const Asset>>;
 
 /// A plan never changes once it is made, so any number of systems, on any threads, can share one.
 class Plan {
 public:
-    /// Throws InputError.
+    /// Throws InputError if the effect, or a file that it names, is not valid.
     explicit Plan(Effect description, const HostHeights& heights = {});
 
-    /// One past the effect's forces is a fluid that no force names, which carries every particle.
+    /// Returns one of the effect's forces. The index one past the last is the implicit fluid force, which carries every
+    /// particle when the effect has a fluid but no force that refers to it.
     [[nodiscard]] const Force& force(std::size_t index) const;
-    /// The globals at time 0, with the effect's own parameters.
+    /// Returns the values that expressions read at time 0, with the parameters as the effect sets them.
     [[nodiscard]] std::vector<double> initial_globals() const;
 
-    /// Where a parameter lies among them.
+    /// Returns the index of a parameter's first component among the globals.
     [[nodiscard]] std::size_t global_index(const std::string& parameter) const;
 
     /// Keeps the formula for a Scalar or Vector of `effect`, and marks the field with the formula's index.
@@ -101,16 +106,16 @@ public:
     Effect effect;
     Timebase time;
     std::vector<EmitterPlan> emitters;
-    std::vector<std::size_t> order;  // parents before their children
+    std::vector<std::size_t> order;  ///< The emitters' indices, sorted so that parents come before their children.
     std::vector<ForceSetPlan> force_sets;
     std::vector<ForcePlan> forces;
     std::vector<ColliderPlan> colliders;
     std::vector<std::shared_ptr<const Texture>> textures;  ///< The sprites' textures, each listed once.
-    std::vector<std::uint32_t> assets;
-    double teleport_distance = forever;  // the least of its emitters'
-    std::int64_t longest_span = 0;
-    double max_field_sample = 0;  // of its vector fields
-    int registers = 0;            // the most that any program needs
+    std::vector<std::uint32_t> assets;   ///< The words of all files and bytecode, which the physics reads.
+    double teleport_distance = forever;  ///< The smallest of the root emitters' teleport distances.
+    std::int64_t longest_span = 0;       ///< The longest of the emitters' family lifetimes, in ticks.
+    double max_field_sample = 0;         ///< The largest absolute sample in any vector field.
+    int registers = 0;                   ///< The most registers that any program needs.
 
 private:
     struct BoundedFormula {
@@ -123,7 +128,7 @@ private:
     std::vector<BoundedFormula> formulas_;
 };
 
-/// Gives a plan's animated fields their values at one moment, held within their bounds.
+/// Evaluates a plan's animated fields at one moment, and clamps each to its bounds.
 class Evaluator {
 public:
     Evaluator(const Plan& plan, std::span<const double> globals) : plan_(plan), globals_(globals) {}
@@ -143,9 +148,10 @@ private:
     std::span<const double> globals_;
 };
 
-/// Whether a value that may be an expression can be other than zero.
+/// Returns whether a value can be other than zero. Any expression can.
 inline bool is_set(const Scalar& value) { return value.value != 0 || !value.expression.empty(); }
 
+/// Returns an emitter's birth expressions in the order of their evaluation.
 inline std::array<const std::string*, 4> birth_expressions(const Emitter& e) {
     return {&e.birth.position, &e.birth.velocity, &e.birth.color, &e.birth.size};
 }

@@ -13,6 +13,7 @@ using namespace records;  // NOLINT(google-build-using-namespace)
 dvec3 widen(const vec3& v) { return {v.x, v.y, v.z}; }
 double length_of(const vec3& v) { return glm::length(widen(v)); }
 
+// Returns how far from its emitter a particle can be born.
 double shape_radius(const EmitterPlan& planned, const Emitter& emitter, const ShapeRecord& shape) {
     if (!emitter.birth.position.empty()) {
         return forever;
@@ -26,6 +27,7 @@ double shape_radius(const EmitterPlan& planned, const Emitter& emitter, const Sh
                : length_of(shape.size) / (shape.type == SHAPE_BOX ? 2 : 1) + (offset ? length_of(shape.base) : 0);
 }
 
+// Returns the bounds on speed and size at birth, and sets `radius` to the shape's radius. All include `scale`.
 MotionBounds launch_bounds(const Plan& plan, std::size_t index, const EmitterRecord& record, double scale,
                            double& radius) {
     const Emitter& emitter = plan.effect.emitters[index];
@@ -37,8 +39,10 @@ MotionBounds launch_bounds(const Plan& plan, std::size_t index, const EmitterRec
             .size = emitter.birth.size.empty() ? peak_size(emitter) * emitter.size_scale * scale : forever};
 }
 
+// Returns the largest acceleration that one force can give, or infinity if no bound is known.
 double max_acceleration(const Plan& plan, int type, const uint* terms) {
-    // The peaks of x / (x^2 + 1)^1.5, and of four corners' curl with every component at its largest.
+    // A well peaks at the maximum of x / (x^2 + 1)^1.5. Curl noise peaks when every component at a simplex's four
+    // corners is at its largest.
     constexpr double well_peak = 0.385;
     constexpr double curl_peak = 16;
     switch (type) {
@@ -56,7 +60,7 @@ double max_acceleration(const Plan& plan, int type, const uint* terms) {
     }
 }
 
-// Zero times infinity is no distance.
+// Multiplies, but treats zero times infinity as zero.
 double product_or_zero(double a, double b) { return a == 0 || b == 0 ? 0 : a * b; }
 
 }  // namespace
@@ -126,7 +130,8 @@ MotionBounds force_set_bounds(const Plan& plan, const uint* block) {
     return bounds;
 }
 
-// A particle stays within speed t + push t^2 / 2 of its birth, since drag and still colliders only slow it.
+// After t seconds, a particle is within speed t + acceleration t^2 / 2 of its birth position, because drag and
+// stationary colliders can only slow it.
 Box bounds_of(const Population& population, std::int64_t tick) {
     const Plan& plan = *population.plan;
     const MotionBounds forces = population.forces.combined(tick, plan.longest_span);
@@ -139,6 +144,7 @@ Box bounds_of(const Population& population, std::int64_t tick) {
         const EmitterPlan& planned = plan.emitters[i];
         const Emitter& emitter = plan.effect.emitters[i];
         MotionBounds& own = reached[i] = population.states[i].births.combined(tick, planned.max_lifetime);
+        // A child is born relative to its parent particle, which may be anywhere that the parent can reach.
         if (planned.depth > 0) {
             own.positions = {own.positions.low + reached[planned.parent].positions.low,
                              own.positions.high + reached[planned.parent].positions.high};
@@ -150,7 +156,8 @@ Box bounds_of(const Population& population, std::int64_t tick) {
             glm::max(glm::abs(forces.uniform_acceleration.low), glm::abs(forces.uniform_acceleration.high)));
         double reach = own.speed * t + forces.acceleration * t * t / 2;
         if (collides || emitter.space == Space::local || plan.effect.planar) {
-            // It may be turned any way, and lifted out of a solid; and a moving collider can add any speed.
+            // The particle may be deflected in any direction, or pushed out of a solid. A moving collider can add any
+            // speed.
             own.positions.add(collides ? forces.positions : Box{});
             own.positions.add(plan.effect.planar
                                   ? Box{own.positions.low * dvec3(1, 1, 0), own.positions.high * dvec3(1, 1, 0)}

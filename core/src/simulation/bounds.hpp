@@ -1,4 +1,5 @@
-// How far particles can have gone, worked out on the host from what it has told the physics.
+// Conservative bounds on where particles can be. The host works them out from the records that it has given the
+// physics, without reading any particle.
 #pragma once
 
 #include "base/geometry.hpp"
@@ -17,26 +18,28 @@ struct Box {
     }
 };
 
-/// The extremes of births, or of forces and colliders, over some time.
+/// Bounds on either an emitter's births, or the forces and colliders, over some period.
 struct MotionBounds {
-    Box positions;             // of births; of colliders
-    Box uniform_acceleration;  // the accelerations that are the same everywhere
-    double speed = 0;          // at launch; of colliders
-    double acceleration = 0;   // the other accelerations
-    double size = 0;
+    Box positions;             ///< Where particles were born, or where colliders were.
+    Box uniform_acceleration;  ///< The range of the acceleration that is the same everywhere.
+    double speed = 0;          ///< The highest launch speed, or the highest speed of a collider.
+    double acceleration = 0;   ///< The largest total magnitude of all other accelerations.
+    double size = 0;           ///< The largest size of a particle.
 
     void add(const MotionBounds& other);
 };
 
-/// Remembers extremes for at least `duration` ticks after they were last noted, in two buckets that take turns.
+/// Remembers bounds for at least `duration` ticks after they last applied. It adds to the current one of two buckets,
+/// and drops the older bucket when it starts a new one.
 class RollingBounds {
 public:
-    /// These hold from now until the next call.
+    /// Adds bounds that apply from `tick` until the next call of this function.
     void set_ongoing(const MotionBounds& bounds, std::int64_t tick, std::int64_t duration);
-    /// These hold at this moment only.
+    /// Adds bounds that apply at this moment only.
     void add_once(const MotionBounds& bounds) { current_.add(bounds); }
+    /// Returns bounds that cover at least the `duration` ticks before `tick`.
     [[nodiscard]] MotionBounds combined(std::int64_t tick, std::int64_t duration) const;
-    /// Starts a new bucket if the current one is older than the span.
+    /// Starts a new bucket if the current one is more than `duration` ticks old.
     void rotate(std::int64_t tick, std::int64_t duration);
 
 private:
@@ -49,14 +52,16 @@ private:
 class Plan;
 struct Population;
 
-/// Of the births that an emitter block describes along its path, or from a host's burst.
+/// Returns the bounds of births along the path in an emitter's record.
 MotionBounds birth_bounds(const Plan& plan, std::size_t emitter, const records::EmitterRecord& record,
                           double step_seconds);
+/// Returns the bounds of a burst that the host has fired.
 MotionBounds burst_bounds(const Plan& plan, std::size_t emitter, const records::EmitterRecord& record,
                           const records::BirthRecord& burst);
+/// Returns the bounds of the forces and colliders in a packed force set block.
 MotionBounds force_set_bounds(const Plan& plan, const std::uint32_t* block);
 
-/// A box around all that can be drawn at `tick`, and up to one step later.
+/// Returns a box around every particle that can be drawn at `tick`, or up to one step later.
 Box bounds_of(const Population& population, std::int64_t tick);
 
 }  // namespace mote

@@ -12,7 +12,8 @@ using namespace records;  // NOLINT(google-build-using-namespace)
 
 std::size_t aligned(std::size_t words) { return (words + block_alignment - 1) / block_alignment * block_alignment; }
 
-// Progress is counted in births per parent. The physics sees it to 16 fractional bits.
+// Advances a child that is born along its parent's path by one pass. `progress` counts births per parent with 32
+// fractional bits, of which the physics sees 16.
 void advance_path_link(const Emitter& emitter, const Timebase& time, std::int64_t ticks, std::uint64_t& progress,
                        LinkRecord& link) {
     const std::uint64_t before = progress >> 16U;
@@ -68,6 +69,7 @@ bool PassBuilder::begin_pass(Population& population, Inputs& inputs) {
         EmitterState& state = population.states[i];
         EmitterBlock& block = emitters_[i];
         double distance = 0;
+        // Update the path and the launch, unless they are the same as in the previous pass.
         if (block.animated || block.moving || system_moved) {
             if (!std::exchange(state.placed, true)) {
                 state.pose = emitter_pose(emitter, inputs.at(plan, 0));
@@ -78,6 +80,7 @@ bool PassBuilder::begin_pass(Population& population, Inputs& inputs) {
                                      inputs.start, plan.emitters[i].family_lifetime);
             block.moving = system_moved || inputs.ticks == 0;
         }
+        // Collect a ring's births. The host's bursts run in a pass of no length, in place of the scheduled births.
         block.first_batch = batches_.size();
         if (population.is_ring(i)) {
             state.births.rotate(inputs.start, plan.emitters[i].family_lifetime);
@@ -113,6 +116,8 @@ std::int64_t PassBuilder::required_capacity(const Population& population, std::s
     return required;
 }
 
+// Gives ring slots to an emitter's births, and drops those that do not fit. Appends to the table the index of each
+// batch's first birth, and then each batch's BirthRecord.
 void PassBuilder::allocate_births(Population& population, const Inputs& inputs, std::size_t i) {
     const Plan& plan = *population.plan;
     Ring& ring = population.states[i].ring;
@@ -174,6 +179,7 @@ Pass PassBuilder::finish_pass(Population& population, Inputs& inputs) {
     const Plan& plan = *population.plan;
     table_.resize(fixed_words_);
     jobs_.clear();
+    // Allocate the births and list the jobs. Parents come first, because a child's slots follow from its root's.
     for (const std::size_t i : plan.order) {
         const EmitterPlan& planned = plan.emitters[i];
         EmitterState& state = population.states[i];
@@ -190,7 +196,7 @@ Pass PassBuilder::finish_pass(Population& population, Inputs& inputs) {
         const std::uint64_t end = population.serials(i).second;
         const LiveRanges live = population.slots(i, emitters_[planned.root].first_serial, end);
         const LiveRanges fresh = population.slots(i, emitters_[planned.root].fresh_serial, end);
-        // A record that is left alone stays in the other cores' caches.
+        // Skip a write that changes nothing, so that the record stays in the other cores' caches.
         if (record(i).fresh_count != 0 || slot_count(fresh) != 0) {
             record(i).fresh_first = fresh[0].first;
             record(i).fresh_count = static_cast<uint>(slot_count(fresh));
@@ -201,11 +207,13 @@ Pass PassBuilder::finish_pass(Population& population, Inputs& inputs) {
         }
         force_sets_[planned.force_set].used = force_sets_[planned.force_set].used || slot_count(live) != 0;
     }
+    // Free the ring slots whose particles, and all their descendants, are dead by the end of this step.
     for (std::size_t i = 0; i < emitters_.size() && inputs.ticks != 0; ++i) {
         if (population.is_ring(i)) {
             population.states[i].ring.expire(inputs.start + inputs.ticks, plan.emitters[i].family_lifetime);
         }
     }
+    // Pack only the force sets that act on live slots.
     population.forces.rotate(inputs.start, plan.longest_span);
     for (std::size_t i = 0; i < force_sets_.size(); ++i) {
         if (std::exchange(force_sets_[i].used, false)) {
@@ -231,6 +239,7 @@ JobList PassBuilder::frame_snapshot(const Population& population, Inputs& now, b
             record(i).tick_seconds = narrow(plan.time.seconds(1));
             record(i).since_step = narrow(plan.time.seconds(now.ticks));
         }
+        // Local-space particles are drawn with the motion that their emitter has made since the last step.
         if (plan.effect.emitters[i].space == Space::local) {
             const Pose pose = emitter_pose(plan.effect.emitters[i], now.at(plan, 1));
             const dquat rotation = pose.rotation * glm::conjugate(population.states[i].pose.rotation);

@@ -1,4 +1,4 @@
-// Writes the table and the jobs of each pass. It allocates nothing in a steady state.
+// Builds each pass: its table of records, its jobs and its phases.
 #pragma once
 
 #include "plan/force_set.hpp"
@@ -6,24 +6,29 @@
 
 namespace mote {
 
+/// A pass is built by begin_pass() and then finish_pass(), so that rings can grow between the two. The table holds the
+/// force set blocks, then the emitter blocks, then the pass's births. Nothing is allocated in a steady state.
 class PassBuilder {
 public:
-    /// Lays the table out for a new plan or layout.
+    /// Lays out the table for a new plan or layout.
     void configure(const Population& population);
 
-    /// First half of a pass: moves the emitters and gathers their births. Returns whether a ring that sizes
-    /// itself needs more room, which wanted_capacity() then tells.
+    /// Moves the emitters and collects their births. Returns whether any ring without a fixed capacity is too small for
+    /// them.
     bool begin_pass(Population& population, Inputs& inputs);
+    /// Returns the capacity that emitter `i` needs for the births that begin_pass() has collected.
     [[nodiscard]] std::int64_t required_capacity(const Population& population, std::size_t i) const;
-    /// Second half: admits the births that fit, and lists the work.
+    /// Gives slots to the births that fit, packs the force sets and lists the jobs. The result refers to this builder's
+    /// memory, and is valid until the builder next changes.
     Pass finish_pass(Population& population, Inputs& inputs);
 
-    /// Every emitter's live window, to be drawn at the end of `now`. `with_clock` makes an emitter's block
-    /// enough by itself.
+    /// Lists every emitter's live ranges, for drawing at the end of `now`. `with_clock` also writes the time into each
+    /// emitter block, for a host's shader that reads no other block.
     JobList frame_snapshot(const Population& population, Inputs& now, bool with_clock);
 
+    /// Returns the addresses that the physics needs to evaluate emitter `i` on the host.
     [[nodiscard]] records::Bindings bindings(const Population& population, std::size_t i) const;
-    /// Takes a new layout's capacities and features, keeping what gather() has found.
+    /// Copies a new layout's capacities and features into the table, and keeps what begin_pass() has collected.
     void update_capacities(const Population& population);
 
 private:
@@ -32,16 +37,16 @@ private:
         std::uint32_t words = 0;
         std::size_t uniforms_at = 0;
         bool animated = false;
-        bool moving = true;  // the path in the block is not a standstill
-        std::size_t first_batch = 0;
+        bool moving = true;           ///< The block's path may be out of date, even if the system has not moved.
+        std::size_t first_batch = 0;  ///< The emitter's births are the batches from here up to `end_batch`.
         std::size_t end_batch = 0;
-        std::uint64_t first_serial = 0;  // of the pass's window, and of its births
-        std::uint64_t fresh_serial = 0;
+        std::uint64_t first_serial = 0;  ///< The oldest serial that may be alive in this pass.
+        std::uint64_t fresh_serial = 0;  ///< The first serial that is born in this pass.
     };
     struct ForceSetBlock {
         std::uint32_t at = 0;
         ForceSetNeeds needs;
-        bool used = false;
+        bool used = false;  ///< An emitter that has live slots needs the block in this pass.
     };
 
     records::EmitterRecord& record(std::size_t i) {
@@ -52,7 +57,7 @@ private:
     void add_job(const Population& population, std::size_t i, const LiveRanges& live, const LiveRanges& changing);
 
     std::vector<std::uint32_t> table_;
-    std::size_t fixed_words_ = 0;
+    std::size_t fixed_words_ = 0;  ///< The table's length without the births.
     std::vector<EmitterBlock> emitters_;
     std::vector<ForceSetBlock> force_sets_;
     std::vector<BirthBatch> batches_;

@@ -12,13 +12,14 @@ namespace {
 
 using namespace records;  // NOLINT(google-build-using-namespace)
 
-// One stream of one emitter's window, in order of serial.
+// A copy in host memory of one stream of an emitter's live ranges, in order of serial.
 struct StagedStream {
     std::size_t emitter;
     int stream;
     std::vector<StreamEntry> entries;
 };
 
+// Calls visit(first slot, entries) for each live range that is not empty, with that range's part of `entries`.
 template <class Visit>
 void for_each_part(const LiveRanges& live, std::span<StreamEntry> entries, Visit visit) {
     for (const SlotRange& range : live) {
@@ -127,6 +128,8 @@ EmitterRemap inherit_states(const Population& from, Population& to) {
     EmitterRemap remap(after.size());
     to.forces = from.forces;
     for (const std::size_t i : to.plan->order) {
+        // Match by name, or else by index unless that old emitter's name is still in use. The particles are kept only
+        // if the emitter is of the same kind and has the same parent.
         const bool named = !after[i].name.empty() && old_names.contains(after[i].name);
         const std::size_t old = named ? old_names[after[i].name] : i;
         const EmitterPlan& planned = to.plan->emitters[i];
@@ -141,7 +144,7 @@ EmitterRemap inherit_states(const Population& from, Population& to) {
         remap[i] = old;
         const std::int64_t needed = state.capacity;
         state = from.states[old];
-        // A ring that sizes itself never shrinks. One with a fixed size keeps its newest particles.
+        // A ring without a fixed capacity never shrinks. One with a fixed capacity keeps its newest particles.
         state.capacity = to.is_ring(i) && !after[i].capacity && needed > state.capacity ? needed + needed / 4
                          : to.is_ring(i) && !after[i].capacity                          ? state.capacity
                                                                                         : needed;
@@ -155,6 +158,7 @@ EmitterRemap inherit_states(const Population& from, Population& to) {
 
 void migrate(Backend& source, const Population& from, Backend& target, const Population& to,
              const EmitterRemap& remap) {
+    // Read everything before allocating, because the source and the target may be the same backend.
     std::vector<StagedStream> staged;
     for (std::size_t i = 0; i < remap.size(); ++i) {
         const auto [first, end] = to.serials(i);
@@ -164,7 +168,9 @@ void migrate(Backend& source, const Population& from, Backend& target, const Pop
             }
             const std::vector<StreamEntry> old =
                 read_stream(source, from, *remap[i], stream, from.slots(*remap[i], first, end));
-            // An edit can change how many lanes a child, or any of its ancestors, has: each slot keeps its lane.
+            // An edit can change `slots_per_parent` for a child or any of its ancestors. A slot's index is a
+            // mixed-radix number with one digit per generation, so convert it digit by digit to the old radices. A slot
+            // that did not exist before starts empty.
             std::vector<StreamEntry>& entries =
                 staged.emplace_back(StagedStream{i, stream, std::vector<StreamEntry>(slot_count(to.live(i)))}).entries;
             for (std::size_t slot = 0; slot < entries.size(); ++slot) {

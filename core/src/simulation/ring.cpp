@@ -5,9 +5,10 @@
 namespace mote {
 namespace {
 
-// Births that rounding has put this close to the end of a stretch belong to the next.
+// A birth that falls this close to the end of an interval, as a fraction of a birth, belongs to the next interval.
 constexpr double birth_tolerance = 1e-6;
 
+// The times of an emitter's scheduled bursts. Indices are doubles, because the number of bursts may be infinite.
 class BurstTimes {
 public:
     BurstTimes(const Emitter& emitter, const Timebase& time)
@@ -22,6 +23,7 @@ public:
         return index < total ? time_.ticks(emitter_.start + index * interval_) : Timebase::never;
     }
 
+    // Returns the index of the first burst after this tick.
     [[nodiscard]] double first_after(std::int64_t tick) const {
         double index = std::max(std::floor((time_.seconds(tick) - emitter_.start) / interval_) - 1, 0.0);
         while (tick_of(index) <= tick) {
@@ -30,7 +32,7 @@ public:
         return index;
     }
 
-    double total;
+    double total;  // The number of bursts.
 
 private:
     const Emitter& emitter_;
@@ -38,6 +40,7 @@ private:
     double interval_;
 };
 
+// Converts a time within a step to the fixed-point form of a BirthRecord.
 std::uint32_t fixed_point(double ticks, const Timebase& time) {
     return static_cast<std::uint32_t>(
         std::ldexp(std::clamp(ticks, 0.0, static_cast<double>(time.step_ticks)), static_cast<int>(time.time_shift)));
@@ -57,9 +60,11 @@ void BirthSchedule::collect(const Emitter& emitter, const Timebase& time, std::i
     const double per_tick =
         ticks == 0 ? 0
                    : rate / time.tick_rate + emitter.per_distance.value_or(0) * distance / static_cast<double>(ticks);
+    // Times here are in ticks from the start of the pass.
     const double emission_start = emitter.start * time.tick_rate - static_cast<double>(start);
     const double emission_end = emission_start + emitter.duration * time.tick_rate;
     double reached = 0;
+    // Appends the births that the rate and the distance give between the previous call's time and `until`.
     const auto emit_continuous_until = [&](double until) {
         const double from = std::max(std::exchange(reached, until), emission_start);
         const double accrued = (std::min(until, emission_end) - from) * per_tick;
@@ -121,6 +126,7 @@ double default_capacity(const Emitter& emitter, const Timebase& time, std::int64
     // A slot is freed at the end of the step in which the last of its cohort dies.
     const double held = time.seconds(family_lifetime + 2 * time.step_ticks);
     const double bursts = std::min(BurstTimes(emitter, time).total, std::ceil(held / emitter.interval.value_or(1)));
+    // The distance that an emitter will travel is unknown, so it starts with this many slots and grows as needed.
     constexpr double per_distance_slots = 1024;
     return (rate > 0 ? std::ceil(rate * std::min(held, emitter.duration)) + 1 : 0) +
            bursts * static_cast<double>(emitter.burst.value_or(0)) + (emitter.per_distance ? per_distance_slots : 0);

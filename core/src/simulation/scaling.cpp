@@ -1,4 +1,4 @@
-// How many particles an effect has, and scaling it to another number.
+// Estimates how many particles an effect has, and scales an effect to another number.
 #include "simulation/scaling.hpp"
 
 #include <fmt/format.h>
@@ -14,7 +14,7 @@ namespace {
 
 double mean_lifetime(const Emitter& e) { return (e.lifetime.min + e.lifetime.max) / 2; }
 
-// A child is reckoned at one event for each life of its parent.
+// Estimates how many particles each emitter has alive. It assumes one death or collision in each parent's life.
 std::vector<double> typical_populations(const Plan& plan) {
     const std::vector<double> globals = plan.initial_globals();
     const Evaluator value(plan, globals);
@@ -39,7 +39,8 @@ std::vector<double> typical_populations(const Plan& plan) {
     return alive;
 }
 
-// Glowing particles keep their size and dim; those that cover keep their opacity and shrink.
+// Keeps an emitter's total light about the same when it has `factor` times as many particles. Additive particles keep
+// their size and change intensity. Alpha-blended ones keep their opacity and change size.
 void preserve_brightness(Emitter& e, double factor) {
     constexpr double max_intensity = 1e6;
     double dimming = 1;

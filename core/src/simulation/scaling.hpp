@@ -4,7 +4,7 @@
 
 namespace mote {
 
-/// Multiplies the births of an emitter that has no parent, and nothing else.
+/// Multiplies the count, rates, burst and capacity of an emitter that has no parent. Its look is left unchanged.
 void scale_population(Emitter& e, double factor);
 
 }  // namespace mote

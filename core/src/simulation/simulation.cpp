@@ -17,7 +17,8 @@ namespace {
 
 using records::HAS_STYLE;
 
-// A step that is this nearly due runs now, so that frame times which sum to a whole step do so in floats too.
+// A step that is within this fraction of being due runs at once. Otherwise rounding could delay it when frame times add
+// up to a whole step.
 constexpr double step_tolerance = 1e-4;
 
 void check_time(std::string_view what, double seconds) {
@@ -69,7 +70,8 @@ Simulation::Simulation(const std::shared_ptr<const Plan>& prepared, const System
     reconfigure();
 }
 
-// It starts at rest, unless it has the same cells as the one that is running.
+// Makes a solver for the plan's fluid, if it has one. The solver takes over the running fluid's state if the two have
+// the same cells, and otherwise starts at rest.
 std::unique_ptr<FluidSolver> Simulation::make_fluid_solver(const Plan& next, Backend& backend) const {
     std::unique_ptr<FluidSolver> fluid = next.effect.fluid ? std::make_unique<FluidSolver>(next, backend) : nullptr;
     if (fluid && fluid_ && fluid->shape.cells == fluid_->shape.cells) {
@@ -105,6 +107,7 @@ void Simulation::load_fluid(const FluidGrid& grid) {
     pass_pending_ = true;
 }
 
+// Updates the fluid, the pass builder and the backend after a new plan, a new backend or a reset.
 void Simulation::reconfigure() {
     if (fluid_) {
         fluid_->reconfigure();
@@ -115,6 +118,7 @@ void Simulation::reconfigure() {
     pass_pending_ = true;
 }
 
+// Moves the particles to a population of the same plan that has other capacities or features.
 void Simulation::resize(Population resized) {
     const BackendBatch batch(*backend_);
     resized.update_layout();
@@ -123,7 +127,8 @@ void Simulation::resize(Population resized) {
     builder_.update_capacities(population_);
 }
 
-// A ring that cannot grow drops its births, as a full one does.
+// Enlarges the rings that are too small for this pass's births. A ring that cannot grow drops births, as a full ring of
+// fixed capacity does.
 void Simulation::grow() {
     Population grown = population_;
     for (std::size_t i = 0; i < grown.states.size(); ++i) {
@@ -145,7 +150,8 @@ void Simulation::grow() {
     }
 }
 
-// `fraction` is how much of the way to the host's target this pass covers.
+// Runs one pass of `ticks` ticks, or one that only gives birth if `ticks` is 0. The pass moves the pose and the pointer
+// by `fraction` of the remaining way to `target_`.
 void Simulation::run_pass(std::int64_t ticks, double fraction) {
     inputs_.start = now_;
     inputs_.ticks = ticks;
@@ -171,14 +177,15 @@ void Simulation::run_pass(std::int64_t ticks, double fraction) {
 }
 
 void Simulation::run_until(std::int64_t tick, const Progress& progress) {
-    // A progress callback may use the host's context, and must find it as the host left it.
+    // A progress callback may use the host's GL context, and must find the state that the host left. So no batch is
+    // kept open across the callback.
     const std::optional<BackendBatch> batch = progress ? std::nullopt : std::make_optional<BackendBatch>(*backend_);
     const std::int64_t first = now_;
     const std::int64_t step_ticks = plan().time.step_ticks;
     while (now_ < tick) {
         run_pass(step_ticks, static_cast<double>(step_ticks) / static_cast<double>(tick - now_));
         if (progress) {
-            // A device queues its work: without waiting now and then, progress would race ahead of it.
+            // A device queues its work, so wait for it now and then to keep the reported progress from running ahead.
             if (now_ / step_ticks % 64 == 0) {
                 backend_->wait();
             }
@@ -189,7 +196,7 @@ void Simulation::run_until(std::int64_t tick, const Progress& progress) {
 
 void Simulation::run_pending_passes(const Progress& progress) {
     if (!started_) {
-        // The host's bursts wait for the end of the prewarm.
+        // Set the host's bursts aside until the prewarm has finished.
         std::vector<std::vector<BirthBatch>> pending_bursts;
         for (EmitterState& state : population_.states) {
             pending_bursts.push_back(std::exchange(state.pending_bursts, {}));
@@ -286,6 +293,8 @@ bool Simulation::finished() const {
     return true;
 }
 
+// Switches to an edited plan, and keeps the particles, parameters and fluid where it can. The new fluid and streams are
+// allocated before the running state is replaced, so a lack of memory leaves the system as it was.
 void Simulation::replace_plan(std::shared_ptr<const Plan> edited) {
     const BackendBatch batch(*backend_);
     const Effect& before = plan().effect;
@@ -441,7 +450,7 @@ void Simulation::load(const Particles& particles) {
     pass_pending_ = true;
 }
 
-// From the last step to now, when the host is where it has asked to be.
+// Returns inputs that run from the last step to the moment that is drawn, and end at the host's latest controls.
 Inputs& Simulation::frame_inputs() const {
     frame_inputs_ = inputs_;
     frame_inputs_.from = inputs_.to;
@@ -466,12 +475,12 @@ std::vector<EmitterStatistics> Simulation::statistics() {
 
 Box Simulation::bounds() {
     run_pending_passes();
-    // Water and terrain are drawn too.
+    // Water and terrain are drawn too, and their extent is not tracked.
     if (has_water(plan().effect) || has_terrain(plan().effect)) {
         return {dvec3(-forever), dvec3(forever)};
     }
     Box box = bounds_of(population_, now_);
-    // Local particles are drawn where the host has since moved the system.
+    // Local-space particles are drawn wherever the host has moved the system since the last step.
     if (std::ranges::count(plan().effect.emitters, Space::local, &Emitter::space) != 0 && box.low.x <= box.high.x) {
         const dvec3& pivot = inputs_.to.pose.position;
         box.add(target_.pose.position, glm::length(glm::max(glm::abs(box.low - pivot), glm::abs(box.high - pivot))));

@@ -6,15 +6,16 @@
 
 namespace mote {
 
-/// What a renderer draws.
+/// The particles that a renderer draws in one frame.
 struct FrameSnapshot {
     JobList live;
-    float since_step;  // seconds from the last step to now
+    float since_step;  ///< Seconds from the last step to the moment that is drawn.
 };
 
+/// Makes the backend for a new simulation, given the layout that the backend will hold.
 using ChooseBackend = std::function<std::unique_ptr<Backend>(const Layout&)>;
 
-/// System forwards to this; its declarations say what each call means.
+/// The implementation of System. The functions that System forwards to are described in <mote/system.hpp>.
 class Simulation {
 public:
     Simulation(const std::shared_ptr<const Plan>& prepared, const SystemOptions& options,
@@ -47,9 +48,10 @@ public:
     [[nodiscard]] View view() const;
     [[nodiscard]] std::vector<EmitterStatistics> statistics();
 
-    /// Runs any prewarm and births that are waiting.
+    /// Runs the prewarm, and any births that are waiting, so that the particles are ready to be read or drawn.
     void run_pending_passes(const Progress& progress = {});
-    /// Settles. The result is valid until the next call of any kind.
+    /// Runs the pending passes, and lists the particles to draw. The result is valid until the next call of any kind.
+    /// `with_clock` is as in PassBuilder::frame_snapshot().
     [[nodiscard]] FrameSnapshot frame_snapshot(bool with_clock = false);
     [[nodiscard]] Box bounds();
     /// Runs Kernel::move_state over the live slots, as a memory floor to compare a step with.
@@ -59,13 +61,13 @@ public:
     [[nodiscard]] const Layout& layout() const { return population_.layout; }
     [[nodiscard]] Backend& backend() const { return *backend_; }
     [[nodiscard]] const FluidSolver* fluid() const { return fluid_.get(); }
-    /// What is drawn now. It is valid until the next call of any kind.
+    /// Returns the moment that is drawn now. It is valid until the next call of any kind.
     [[nodiscard]] Moment moment() const { return frame_inputs().at(plan(), 1); }
-    /// Differs after anything that a renderer may have cached has changed, and between simulations.
+    /// Returns a number that changes whenever a renderer's caches may be out of date. No two simulations share one.
     [[nodiscard]] std::uint64_t revision() const { return revision_; }
-    /// Differs after a reset or a load, when the particles no longer follow from those before.
+    /// Returns a number that changes at each reset or load, when the particles stop following from the earlier ones.
     [[nodiscard]] std::uint64_t run() const { return run_id_; }
-    /// Seconds from the start of any prewarm to the last step.
+    /// Returns the seconds from the start of any prewarm to the last step.
     [[nodiscard]] double elapsed() const { return plan().time.seconds(now_); }
 
     bool paused = false;
@@ -89,12 +91,12 @@ private:
     PassBuilder builder_;
     Inputs inputs_;
     mutable Inputs frame_inputs_;
-    HostControls target_;  // where the host has asked to be
-    bool pointer_known_ = false;
-    std::int64_t now_ = 0;  // ticks since the start of the prewarm
-    double remainder_ = 0;  // of a step
-    bool started_ = false;
-    bool pass_pending_ = true;  // a pass must run before the particles are looked at
+    HostControls target_;         ///< The controls that the host has set for the end of the next advance.
+    bool pointer_known_ = false;  ///< Whether the host has ever set the pointer.
+    std::int64_t now_ = 0;        ///< Ticks from the start of any prewarm to the last step.
+    double remainder_ = 0;        ///< The fraction of a step that has been advanced but not yet run.
+    bool started_ = false;        ///< Whether the first births have happened and the prewarm has begun.
+    bool pass_pending_ = true;    ///< Whether a pass must run before the particles are read or drawn.
     std::uint64_t revision_ = 0;
     std::uint64_t run_id_;
 };

@@ -15,10 +15,11 @@ namespace {
 
 using namespace records;  // NOLINT(google-build-using-namespace)
 
+// A slot's tag holds a 31-bit number above the bit that says whether the particle is alive.
 constexpr std::uint64_t number_mask = 0x7fffffffU;
 using Streams = std::array<std::vector<StreamEntry>, STREAM_COUNT>;
 
-// Lets the physics look at one slot of streams on the host.
+// Lets the physics read one slot from copies of the streams in host memory.
 struct HostStorage {
     const Streams* streams;
     std::size_t index;
@@ -31,6 +32,9 @@ struct HostStorage {
 
 using HostPhysics = scalar::Physics<ALL_FEATURES, HostStorage>;
 
+// Returns a particle's public id, given the number in its tag. For a ring, the id is the full serial, of which the
+// number is the low 31 bits. For a count emitter, the number is the slot's generation. For a child, the id is the slot
+// followed by the number.
 std::uint64_t id_of(const Population& population, std::size_t i, uint slot, std::uint64_t number) {
     if (population.is_ring(i)) {
         const std::uint64_t newest = population.states[i].ring.head - 1;
@@ -40,14 +44,15 @@ std::uint64_t id_of(const Population& population, std::size_t i, uint slot, std:
                                                     : std::uint64_t{slot} << 31U | number;
 }
 
+// Reads the live particles in order of id, with a counting sort: one sweep counts them, and a second copies them.
 class ParticleReader {
 public:
     ParticleReader(Backend& backend, const Population& population, const PassBuilder& builder,
                    const ReadOptions& options)
         : backend_(backend), population_(population), builder_(builder), options_(options) {}
 
-    /// Also finds where each run of ids starts. Rings and children lie in order of id already; a count emitter's slots
-    /// go by generation first.
+    /// Counts the live particles, and finds where each run of ids starts in the output. The slots of a ring or a child
+    /// are already in order of id, and form one run. A count emitter has one run for each generation.
     std::size_t count() {
         for_each_chunk(1U << STREAM_VELOCITY, [&](std::size_t i, uint /*first*/) {
             for (const StreamEntry& entry : streams_[STREAM_VELOCITY]) {
@@ -83,7 +88,8 @@ public:
     }
 
 private:
-    // Calls visit(emitter, first slot) with some slots of these streams at hand: few enough to stay in the cache.
+    // Reads these streams into `streams_`, in chunks that are small enough to stay in the cache, and calls
+    // visit(emitter, first slot) for each chunk.
     template <class Visit>
     void for_each_chunk(StreamSet streams, Visit visit) {
         constexpr uint chunk = 65536;
@@ -104,6 +110,7 @@ private:
         }
     }
 
+    // Returns the counter for the run that this tag belongs to. A direct-mapped cache avoids most look-ups in the map.
     std::size_t& output_index_of(std::size_t i, uint tag) {
         const uint run = (population_.features(i) & IS_COUNT) != 0 ? tag : 1;
         auto& [cached_run, output_index] = index_cache_.at(run / 2 % index_cache_.size());
@@ -145,11 +152,14 @@ private:
     const PassBuilder& builder_;
     ReadOptions options_;
     Streams streams_;
-    std::map<std::pair<std::size_t, uint>, std::size_t> output_indices_;  // by emitter and generation
+    // For each emitter and run, this holds first the number of particles, and then the next index in the output.
+    std::map<std::pair<std::size_t, uint>, std::size_t> output_indices_;
     std::array<std::pair<uint, std::size_t*>, 256> index_cache_{};
     Particles particles_;
 };
 
+// Checks a host's particles, and builds their streams in host memory. It changes the backend only after all checks have
+// passed.
 class ParticleLoader {
 public:
     ParticleLoader(Population population, std::int64_t now, const Particles& particles)
@@ -217,7 +227,7 @@ private:
         }
     }
 
-    // Settles the emitter's ids, and makes its root's window reach them.
+    // Chooses the ids of an emitter's particles, and extends its root's live ranges to cover them.
     void assign_ids(std::size_t i) {
         std::vector<std::uint64_t>& ids = ids_[i];
         std::ranges::transform(indices_by_emitter_[i], std::back_inserter(ids),
@@ -249,7 +259,7 @@ private:
         for (std::size_t k = 0; k < ids.size() && planned.depth > 0; ++k) {
             require(ids[k] >> 31U < static_cast<std::uint64_t>(capacity), indices_by_emitter_[i][k],
                     "its id is not one of this sub-emitter's");
-            // Its ancestor may be dead, but must hold its slot.
+            // The particle's root ancestor may be dead, but its slot must stay within the live ranges.
             const auto slots = static_cast<std::uint64_t>(root.capacity);
             const std::uint64_t slot = (ids[k] >> 31U) / static_cast<std::uint64_t>(planned.slots_per_root);
             root.ring.head = std::max(root.ring.head, slot + 1);
@@ -257,6 +267,7 @@ private:
         }
     }
 
+    // Returns the streams of emitter `i`, with each loaded particle in the slot that its id implies.
     Streams build_streams(std::size_t i, const Bindings& bindings) {
         const std::uint64_t capacity = next_.layout.emitters[i].capacity;
         const uint features = next_.features(i);
@@ -277,6 +288,7 @@ private:
             const std::uint64_t number = (features & IS_COUNT) != 0 ? id / capacity : id & number_mask;
             require(number <= number_mask && id >> 63U == 0, k, "its id is too large");
             require(streams[STREAM_VELOCITY][slot].w == 0, k, "its id needs the same slot as another particle's");
+            // A particle needs to store its lifetime only if that differs from the one that its id gives.
             const uint key =
                 (features & IS_COUNT) != 0
                     ? scalar::identity_key(slot, static_cast<uint>(number), record.hash_seed_a, record.hash_seed_b)
@@ -303,14 +315,16 @@ private:
             MotionBounds loaded{.speed = glm::length(dvec3(p.velocity[0], p.velocity[1], p.velocity[2])),
                                 .size = std::max(style.size, 0.0F) * plan_.effect.emitters[i].size_scale};
             loaded.positions.add(dvec3(p.position[0], p.position[1], p.position[2]));
-            // A child's places are relative to its parent's, and an own lifetime may be any length.
+            // Make the bounds infinite for a child, whose birth positions are taken as relative to its parent's, and
+            // for a particle that has its own lifetime, which may be of any length.
             loaded.speed = (features & IS_CHILD) != 0 || !has_default_lifetime ? forever : loaded.speed;
             next_.states[i].births.add_once(loaded);
             max_remaining_life = std::max(max_remaining_life, lifetime - age);
         }
         const EmitterPlan& planned = plan_.emitters[i];
         if (next_.is_ring(planned.root) && !indices_by_emitter_[i].empty()) {
-            // As if all had been born at the tick that frees their slots after the last of their descendants.
+            // Give the cohort a birth tick that makes it expire once these particles and all their descendants are
+            // dead.
             const std::int64_t family_lifetime = plan_.emitters[planned.root].family_lifetime;
             const bool endless = family_lifetime == Timebase::never;
             next_.states[planned.root].ring.close_cohort(

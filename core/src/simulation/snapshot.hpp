@@ -1,12 +1,14 @@
-// Particles as users hold them, to and from a backend's streams.
+// Converts between a backend's streams and the public Particles struct.
 #pragma once
 
 #include "simulation/pass_builder.hpp"
 
 namespace mote {
 
+/// Returns how many particles are alive.
 std::size_t count_particles(Backend& backend, const Population& population, const PassBuilder& builder);
 
+/// Returns the live particles, ordered by emitter and id.
 Particles read_particles(Backend& backend, const Population& population, const PassBuilder& builder,
                          const ReadOptions& options);
 

@@ -1,3 +1,4 @@
+// The public System class, which forwards to Simulation, and advance_all().
 #include <algorithm>
 #include <deque>
 
@@ -85,9 +86,11 @@ std::vector<EmitterArrays> System::arrays() {
 }
 
 void advance_all(std::span<System* const> systems, double seconds) {
-    // Small systems on the CPU share the cores. The others take turns, each with all its threads or its device.
+    // Small CPU systems run in parallel with each other. The rest run one at a time, each on all its threads or on its
+    // device.
     thread_local std::vector<Simulation*> small;
     thread_local std::vector<Simulation*> large;
+    // Use `small` as scratch space to check for null and repeated systems.
     small.assign(systems.size(), nullptr);
     std::ranges::transform(systems, small.begin(),
                            [](System* system) { return system != nullptr ? &system->simulation() : nullptr; });
@@ -99,7 +102,7 @@ void advance_all(std::span<System* const> systems, double seconds) {
     }
     small.clear();
     large.clear();
-    // Every batch begins before any work, so that a device knows all that is coming.
+    // Begin every device's batch before any work, so that the device knows all the systems that will use it.
     std::optional<std::deque<BackendBatch>> batches;
     std::size_t threads = std::numeric_limits<std::size_t>::max();
     std::size_t slots = 0;
