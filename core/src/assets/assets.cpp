@@ -60,13 +60,13 @@ Asset mesh_asset(const std::string& text) {
     }
     // tinyobjloader skips a polygon that has a missing vertex, and reports that only as a warning.
     if (reader.Warning().find("Vertex indices out of bounds") != std::string::npos) {
-        throw InputError("a face names a vertex that does not exist");
+        throw InputError("a face names a vertex that does not exist; check the faces' indices");
     }
     const std::vector<float>& coordinates = reader.GetAttrib().vertices;
     const auto vertex = [&](const tinyobj::index_t& index) {
         const std::size_t at = 3 * static_cast<std::size_t>(index.vertex_index);
         if (index.vertex_index < 0 || at >= coordinates.size()) {
-            throw InputError("a face names a vertex that does not exist");
+            throw InputError("a face names a vertex that does not exist; check the faces' indices");
         }
         return dvec3(checked_sample(coordinates[at]), checked_sample(coordinates[at + 1]),
                      checked_sample(coordinates[at + 2]));
@@ -78,7 +78,7 @@ Asset mesh_asset(const std::string& text) {
         const std::vector<tinyobj::index_t>& indices = shape.mesh.indices;
         count += indices.size() / 3;
         if (count > limits::asset_samples) {
-            throw InputError(fmt::format("the limit is {} triangles", limits::asset_samples));
+            throw InputError(fmt::format("the limit is {} triangles; simplify the mesh", limits::asset_samples));
         }
         for (std::size_t i = 0; i + 2 < indices.size(); i += 3) {
             const dvec3 a = vertex(indices[i]);
@@ -88,7 +88,8 @@ Asset mesh_asset(const std::string& text) {
             triangles.add(glm::length(glm::cross(b, c)), {a.x, a.y, a.z, b.x, b.y, b.z, c.x, c.y, c.z});
         }
     }
-    Asset asset = triangles.finish("it is not an OBJ file with faces that have area");
+    Asset asset =
+        triangles.finish("it is not an OBJ file with faces that have area; export the mesh as OBJ, with its faces");
     asset.max_magnitude = max_distance;
     return asset;
 }
@@ -106,7 +107,7 @@ Asset image_asset(const std::string& bytes) {
                        {static_cast<double>(column), static_cast<double>(row), linear(0), linear(1), linear(2)});
         }
     }
-    Asset asset = pixels.finish("every pixel is transparent");
+    Asset asset = pixels.finish("every pixel is transparent; give some pixels an alpha above 0");
     asset.grid.columns = image.width;
     asset.grid.rows = image.height;
     return asset;
@@ -118,7 +119,8 @@ std::string read_asset_file(const std::string& file, const Origin& origin) {
         std::optional<std::string> bytes = (*origin.read_file)(file);
         if (!bytes || bytes->size() > limits::asset_bytes) {
             throw InputError(
-                fmt::format("the host has no file '{}' of at most {} MiB", file, limits::asset_bytes >> 20U));
+                fmt::format("the host has no file '{}' of at most {} MiB; check the name, and what read_file returns",
+                            file, limits::asset_bytes >> 20U));
         }
         return std::move(*bytes);
     }
@@ -129,7 +131,8 @@ std::string read_asset_file(const std::string& file, const Origin& origin) {
     const auto found =
         std::ranges::find(files, std::string_view(file).substr(built_in_prefix.size()), &EmbeddedFile::name);
     if (found == files.end()) {
-        throw InputError(fmt::format("there is no built-in file '{}'", file));
+        throw InputError(
+            fmt::format("there is no built-in file '{}'; check the name, or give the path of your own file", file));
     }
     return std::string(found->bytes);
 }

@@ -15,7 +15,9 @@ namespace mote {
 constexpr std::size_t huge_page = std::size_t{2} << 20U;
 
 OutOfMemory::OutOfMemory(std::size_t bytes, std::string_view where)
-    : Error(fmt::format("this needs {:.1f} GB, which does not fit in {}", static_cast<double>(bytes) / 1e9, where)) {}
+    : Error(fmt::format(
+          "this needs {:.1f} GB, which does not fit in {}; use fewer particles or fluid cells, or a smaller picture",
+          static_cast<double>(bytes) / 1e9, where)) {}
 
 void check_host_memory(std::size_t bytes) {
     constexpr std::size_t max_unchecked_bytes = std::size_t{16} << 20U;

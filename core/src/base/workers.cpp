@@ -50,7 +50,8 @@ private:
 
 std::size_t thread_count(int threads) {
     if (threads < 0) {
-        throw InputError(fmt::format("the number of threads cannot be {}", threads));
+        throw InputError(
+            fmt::format("the number of threads cannot be {}; give a positive number, or 0 for every core", threads));
     }
     const int cores = tbb::info::default_concurrency();
     return static_cast<std::size_t>(threads == 0 ? cores : std::min(threads, cores));

@@ -95,7 +95,7 @@ private:
     std::uint32_t append_to_assets(const std::vector<std::uint32_t>& words) {
         const std::size_t at = plan_.assets.size();
         if (at + words.size() > std::size_t{1} << 30U) {
-            throw InputError("the effect's files come to more than 4 GiB in memory");
+            throw InputError("the effect's files come to more than 4 GiB in memory; use fewer or smaller files");
         }
         plan_.assets.insert(plan_.assets.end(), words.begin(), words.end());
         return static_cast<std::uint32_t>(at);
@@ -140,7 +140,8 @@ private:
         planned.rows = sprite.rows.value_or(plan_.textures[planned.texture]->rows);
         if (sprite.frames.value_or(1) > planned.columns * planned.rows) {
             fail_at(effect_, key + ".frames",
-                    fmt::format("the flipbook has only {} x {} cells", planned.columns, planned.rows));
+                    fmt::format("the flipbook has only {} x {} cells; lower frames, or raise columns or rows",
+                                planned.columns, planned.rows));
         }
     }
 
@@ -213,7 +214,7 @@ private:
     void check_limit(std::size_t emitter, std::size_t count, std::size_t limit, std::string_view what) const {
         if (count > limit) {
             fail_at(effect_, item_key("emitter", emitter),
-                    fmt::format("it has {} {}, and the limit is {}", count, what, limit));
+                    fmt::format("it has {} {}, and the limit is {}; remove some", count, what, limit));
         }
     }
 
@@ -315,8 +316,10 @@ private:
             if (all[i].depth > 0) {
                 const double slots_per_parent = slots_per_parent_of(effect_.emitters[i], all[i]);
                 if (slots_per_parent * static_cast<double>(all[all[i].parent].slots_per_root) > limits::particles) {
-                    fail_at(effect_, item_key("emitter", i),
-                            fmt::format("it needs more than the limit of {} particles", limits::particles));
+                    fail_at(
+                        effect_, item_key("emitter", i),
+                        fmt::format("it needs more than the limit of {} particles; lower its burst, rate or lifetime",
+                                    limits::particles));
                 }
                 all[i].slots_per_parent = static_cast<std::int64_t>(slots_per_parent);
                 all[i].slots_per_root = all[i].slots_per_parent * all[all[i].parent].slots_per_root;

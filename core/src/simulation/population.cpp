@@ -72,8 +72,9 @@ void Population::update_layout() {
         total += capacity;
         if (total > limits::particles) {
             fail_at(plan->effect, item_key("emitter", i),
-                    fmt::format("the effect needs room for {:.0f} particles, and the limit is {}", total,
-                                limits::particles));
+                    fmt::format("the effect needs room for {:.0f} particles, and the limit is {}; lower its counts, "
+                                "rates or lifetimes",
+                                total, limits::particles));
         }
         fresh.add(static_cast<uint>(capacity), features(i), planned.parent);
     }

@@ -95,7 +95,7 @@ Effect scale_effect(Effect effect, std::int64_t particles) {
     const std::vector<double> alive = typical_populations(plan);
     const double total = std::accumulate(alive.begin(), alive.end(), 0.0);
     if (total <= 0) {
-        throw InputError("the effect has no count, rate or burst to scale");
+        throw InputError("the effect has no count, rate or burst to scale; give an emitter one of those");
     }
     const double factor = static_cast<double>(particles) / total;
     // Rounding is carried from one emitter to the next, so that counts add up exactly.

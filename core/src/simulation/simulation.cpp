@@ -31,7 +31,8 @@ Pose checked_pose(std::string_view what, const Vec3& position, const Quaternion&
     check_argument(what, position);
     const dquat rotation(q.w, q.x, q.y, q.z);
     if (const double length = glm::length(rotation); !(length > 1e-9 && length < 1e9)) {
-        throw InputError(fmt::format("{}: the rotation must be finite and not zero", what));
+        throw InputError(
+            fmt::format("{}: the rotation must be finite and not zero; use (0, 0, 0, 1) for no rotation", what));
     }
     return {to_glm(position), glm::normalize(rotation)};
 }
@@ -82,7 +83,7 @@ std::unique_ptr<FluidSolver> Simulation::make_fluid_solver(const Plan& next, Bac
 
 FluidSolver& Simulation::solver() const {
     if (!fluid_) {
-        throw InputError("the effect has no [fluid]");
+        throw InputError("the effect has no [fluid]; add one to use this call");
     }
     return *fluid_;
 }
@@ -386,7 +387,7 @@ void Simulation::set_heights(const std::string& collider, int columns, int rows,
     const std::vector<Collider>& colliders = plan().effect.colliders;
     if (collider.empty() ||
         !std::holds_alternative<HeightField>(colliders[find_named(colliders, collider, "collider")].type)) {
-        throw InputError(fmt::format("the collider '{}' is not a height field", collider));
+        throw InputError(fmt::format("the collider '{}' is not a height field; name a collider that is one", collider));
     }
     if (columns < 2 || rows < 2 || std::int64_t{columns} * rows != std::ssize(heights) ||
         heights.size() > limits::asset_samples) {
@@ -403,7 +404,8 @@ void Simulation::set_heights(const std::string& collider, int columns, int rows,
 void Simulation::emit(const std::string& emitter, const Burst& burst) {
     const std::size_t i = find_named(plan().effect.emitters, emitter, "emitter");
     if (!population_.is_ring(i)) {
-        throw InputError(fmt::format("'{}' has a count or a parent, so the host cannot fire it", emitter));
+        throw InputError(fmt::format(
+            "'{}' has a count or a parent, so the host cannot fire it; use an emitter that has neither", emitter));
     }
     const Pose frame = checked_pose("burst", burst.position, burst.rotation);
     const dvec3 tint = to_glm(burst.tint);

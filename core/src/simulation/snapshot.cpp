@@ -210,7 +210,8 @@ private:
     void check(std::size_t k) const {
         const Particle& p = particles_.particles[k];
         const auto finite = [](float x) { return std::abs(x) <= scalar::LARGEST; };
-        require(p.emitter < indices_by_emitter_.size(), k, "the effect has no emitter of that index");
+        require(p.emitter < indices_by_emitter_.size(), k,
+                "the effect has no emitter of that index; emitters are numbered from 0");
         require(std::ranges::all_of(p.position, finite) && std::ranges::all_of(p.velocity, finite), k,
                 "its position and velocity must be finite, and at most 1e12");
         const bool endless = plan_.effect.emitters[p.emitter].lifetime.max == forever;
@@ -247,18 +248,22 @@ private:
                 root.capacity = std::max(root.capacity, static_cast<std::int64_t>(needed));
             }
             if (needed > static_cast<std::uint64_t>(root.capacity)) {
-                throw InputError(fmt::format("emitter {}: the particles' ids span {}, and its ring holds {}", i, needed,
-                                             root.capacity));
+                throw InputError(
+                    fmt::format("emitter {}: the particles' ids span {}, and its ring holds {}; raise its capacity, or "
+                                "set every id to 0",
+                                i, needed, root.capacity));
             }
         }
         const std::int64_t capacity = root.capacity * planned.slots_per_root;
         if (std::ssize(ids) > capacity) {
-            throw InputError(
-                fmt::format("emitter {}: there are {} particles, and it has room for {}", i, ids.size(), capacity));
+            throw InputError(fmt::format(
+                "emitter {}: there are {} particles, and it has room for {}; load fewer, or make the emitter larger", i,
+                ids.size(), capacity));
         }
         for (std::size_t k = 0; k < ids.size() && planned.depth > 0; ++k) {
             require(ids[k] >> 31U < static_cast<std::uint64_t>(capacity), indices_by_emitter_[i][k],
-                    "its id is not one of this sub-emitter's");
+                    "its id is not one of this sub-emitter's; use ids that were read from this effect, or set every id "
+                    "to 0");
             // The particle's root ancestor may be dead, but its slot must stay within the live ranges.
             const auto slots = static_cast<std::uint64_t>(root.capacity);
             const std::uint64_t slot = (ids[k] >> 31U) / static_cast<std::uint64_t>(planned.slots_per_root);
@@ -286,8 +291,10 @@ private:
             const std::uint64_t id = ids_[i][m];
             const auto slot = static_cast<uint>((features & IS_CHILD) != 0 ? id >> 31U : id % capacity);
             const std::uint64_t number = (features & IS_COUNT) != 0 ? id / capacity : id & number_mask;
-            require(number <= number_mask && id >> 63U == 0, k, "its id is too large");
-            require(streams[STREAM_VELOCITY][slot].w == 0, k, "its id needs the same slot as another particle's");
+            require(number <= number_mask && id >> 63U == 0, k,
+                    "its id is too large; set every id to 0 to have them numbered");
+            require(streams[STREAM_VELOCITY][slot].w == 0, k,
+                    "its id needs the same slot as another particle's; use distinct ids, or set every id to 0");
             // A particle needs to store its lifetime only if that differs from the one that its id gives.
             const uint key =
                 (features & IS_COUNT) != 0

@@ -98,7 +98,7 @@ void advance_all(std::span<System* const> systems, double seconds) {
         std::ranges::sort(small);
     }
     if (std::ranges::adjacent_find(small) != small.end() || (!small.empty() && small.front() == nullptr)) {
-        throw InputError("advance_all: a system is null, or is listed twice");
+        throw InputError("advance_all: a system is null, or is listed twice; list each system once");
     }
     small.clear();
     large.clear();
