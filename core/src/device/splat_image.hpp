@@ -25,7 +25,8 @@ public:
     const std::size_t width;
     const std::size_t height;
     const std::size_t stride;  ///< The distance from one row to the next, in pixels.
-    std::size_t used = 0;  ///< How many accumulators may hold light. Code that resolves and clears them sets this to 0.
+    /// How many accumulators may hold light. Code that resolves and clears them sets this to 0.
+    std::size_t used = 0;
 
 private:
     std::vector<PageBuffer> accumulators_;

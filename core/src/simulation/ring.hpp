@@ -20,9 +20,7 @@ public:
     void collect(const Emitter& emitter, const Timebase& time, std::int64_t start, std::int64_t ticks, double rate,
                  double distance, std::vector<BirthBatch>& batches);
     /// Skips the bursts that are scheduled up to this tick.
-    void skip_to(std::int64_t tick) {
-        last_burst_tick_ = tick;
-    }  ///< The last tick whose bursts have been fired or skipped.
+    void skip_to(std::int64_t tick) { last_burst_tick_ = tick; }
     /// Returns whether the emitter has any birth scheduled after this tick.
     [[nodiscard]] static bool has_more(const Emitter& emitter, const Timebase& time, std::int64_t tick);
 
