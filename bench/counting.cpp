@@ -93,7 +93,7 @@ struct Storage {
         }
     }
     static Real3 evaluate(const uint* code, const uint* uniforms, const Variables& variables) {
-        std::array<Real, most_registers> registers;
+        std::array<Real, max_registers> registers;
         return interpret(code, uniforms, variables, registers.data());
     }
 };

@@ -13,7 +13,7 @@ FN void init_attributes(Particle p, Mask born, Real3 tint, Real size) {
 // Runs once at the end of each pass for the particles in `alive`, after they have moved. A pass may take no time. An
 // attribute that is written here must name the feature in its `stepped_by`.
 FN void update_attributes(Particle p, Mask alive) {
-    if (has(TAKES_FLUID_COLOR)) {
+    if (has(USES_FLUID_COLOR)) {
         write_stream(STREAM_STYLE, alive, make_stream_value(fluid_tint(p.position), read_stream(STREAM_STYLE).w));
     }
 }

@@ -35,11 +35,11 @@ FN SpawnContext make_spawn_context(Mask due, Uint tick, Uint number) {
 // Returns a slot's index among the slots that this pass newly allocates. For any other slot, the result is at least
 // their count.
 FN Uint new_slot_index(Uint slot) {
-    Uint index = slot - emitter.fresh_first;
+    Uint index = slot - emitter.first_new_slot;
     return select(is_negative(index), index + emitter.capacity, index);
 }
 
-FN Mask is_new_slot(Uint slot) { return new_slot_index(slot) < Uint(emitter.fresh_count); }
+FN Mask is_new_slot(Uint slot) { return new_slot_index(slot) < Uint(emitter.new_slot_count); }
 
 // A count emitter respawns a slot at the tick of its particle's death. If lives are shorter than a step, the
 // generations that end within the pass are skipped. The first particle in a slot starts at a random age.
@@ -50,11 +50,11 @@ FN SpawnContext count_spawn_context(Particle p) {
     for (Mask again = due && !is_new; any_lane(again); again = again && !outlives_pass(latest)) {
         latest.birth = select(again, death_tick(latest), latest.birth);
         latest.tag = select(again, latest.tag + 2u, latest.tag);
-        latest.lifetime = drawn_lifetime(key_of(p.slot, latest.tag));
+        latest.lifetime = random_lifetime(key_of(p.slot, latest.tag));
     }
-    if (emitter.fresh_count != 0u) {
+    if (emitter.new_slot_count != 0u) {
         Uint key = key_of(p.slot, Uint(0u));
-        Uint age = to_uint(random_unit(key, CHANNEL_AGE) * to_real(drawn_lifetime(key) - 1u));
+        Uint age = to_uint(random_unit(key, CHANNEL_AGE) * to_real(random_lifetime(key) - 1u));
         latest.birth = select(is_new, end_tick() - (has(IS_IMMORTAL) ? Uint(0u) : age), latest.birth);
         latest.tag = select(is_new, Uint(0u), latest.tag);
     }
@@ -69,11 +69,12 @@ FN SpawnContext ring_spawn_context(Particle p) {
     Uint within = index - gather(TABLE_SPACE, batch + emitter.births_at);
     Uint time = gather(TABLE_SPACE, at) + within * gather(TABLE_SPACE, at + BIRTH_SPACING);
     Uint tick = min_uint((time + (1u << (force_set.time_shift - 1u))) >> force_set.time_shift, Uint(force_set.ticks));
-    SpawnContext spawn = make_spawn_context(is_new_slot(p.slot), tick + force_set.start, index + emitter.fresh_serial);
+    SpawnContext spawn =
+        make_spawn_context(is_new_slot(p.slot), tick + force_set.start, index + emitter.first_new_serial);
     if (force_set.ticks != 0u) {
         spawn.fraction = to_real(time) * (1.0f / float(force_set.ticks << force_set.time_shift));
     }
-    if (emitter.posed != 0u) {
+    if (emitter.births_have_pose != 0u) {
         spawn.position = gather_vector(TABLE_SPACE, at + BIRTH_POSITION);
         spawn.velocity = gather_vector(TABLE_SPACE, at + BIRTH_VELOCITY);
         spawn.tint = gather_vector(TABLE_SPACE, at + BIRTH_TINT);
@@ -253,7 +254,7 @@ FN void run_birth_programs(INOUT(Particle) p, INOUT(Real3) color, INOUT(Real) si
 // Replaces p with a new particle in the lanes where a birth is due.
 FN void spawn_particle(INOUT(Particle) p, SpawnContext base) {
     SpawnContext spawn = base;
-    if (emitter.posed == 0u) {
+    if (emitter.births_have_pose == 0u) {
         spawn = apply_emitter_path(base);
     }
     // Make the new particle in the emitter's axes.
@@ -261,7 +262,7 @@ FN void spawn_particle(INOUT(Particle) p, SpawnContext base) {
     spawned.birth = spawn.tick;
     spawned.tag = spawn.tag;
     spawned.key = key_of(p.slot, spawned.tag);
-    spawned.lifetime = drawn_lifetime(spawned.key);
+    spawned.lifetime = random_lifetime(spawned.key);
     ShapeSample sampled = sample_shape(spawned.key);
     spawned.position = sampled.position;
     spawned.velocity = launch_velocity(sampled, spawn, spawned.key);
@@ -291,7 +292,7 @@ FN Mask may_spawn(Particle p) {
     } else if (has(IS_CHILD)) {
         due = child_may_spawn(child_slot_of(p.slot));
     }
-    return emitter.fresh_count == 0u ? due : due || is_new_slot(p.slot);
+    return emitter.new_slot_count == 0u ? due : due || is_new_slot(p.slot);
 }
 
 FN SpawnContext spawn_context_of(Particle p) {

@@ -35,9 +35,9 @@ struct Cells : PressureCells<Dimensions> {
         if (collider.type == COLLIDER_PLANE) {
             return dot(offset, Real3(collider.extent)) - half_cell_along(Real3(collider.extent));
         }
-        if (collider.type == COLLIDER_BALL || collider.type == COLLIDER_BOWL) {
+        if (collider.type == COLLIDER_SPHERE || collider.type == COLLIDER_INVERTED_SPHERE) {
             const Real gap = magnitude(offset) - collider.extent.x;
-            return (collider.type == COLLIDER_BALL ? gap : -gap) - half_cell_along(unit_or(offset, up3()));
+            return (collider.type == COLLIDER_SPHERE ? gap : -gap) - half_cell_along(unit_or(offset, up3()));
         }
         const Quaternion rotation = quaternion_of(collider.rotation);
         const Real3 local = rotate(inverse_of(collider.rotation), offset);
@@ -59,7 +59,7 @@ struct Cells : PressureCells<Dimensions> {
     FN void mark_obstacles() const {
         const Real3 centre = Real3(task.first_centre) + Real3(task.cell_edges[0]) * index(0) +
                              Real3(task.cell_edges[1]) * index(1) + Real3(task.cell_edges[2]) * index(2);
-        Real nearest = LARGEST;
+        Real nearest = MAX_MAGNITUDE;
         Real3 velocity = zero3();
         for (int i = 0; i < task.collider_count; ++i) {
             const auto& collider =

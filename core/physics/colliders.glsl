@@ -93,7 +93,7 @@ FN SweepHit sweep_box(vec3 extent, Real3 from, Real3 to) {
     Real exit_fraction = Real(1.0f);
     Real x = slab_entry(from.x, chord.x, extent.x, exit_fraction);
     Real y = slab_entry(from.y, chord.y, extent.y, exit_fraction);
-    Real z = has(IS_PLANAR) ? Real(-LARGEST) : slab_entry(from.z, chord.z, extent.z, exit_fraction);
+    Real z = has(IS_PLANAR) ? Real(-MAX_MAGNITUDE) : slab_entry(from.z, chord.z, extent.z, exit_fraction);
     Real entry_fraction = max(max(x, y), z);
     Mask by_x = x >= entry_fraction;
     Mask by_y = !by_x && y >= entry_fraction;
@@ -105,8 +105,8 @@ FN SweepHit sweep_box(vec3 extent, Real3 from, Real3 to) {
     return hit;
 }
 
-// Returns a point's height above the bilinear terrain, or `LARGEST` beyond the terrain's edges. It sets `normal` to the
-// upward normal there, which is not a unit vector.
+// Returns a point's height above the bilinear terrain, or `MAX_MAGNITUDE` beyond the terrain's edges. It sets `normal`
+// to the upward normal there, which is not a unit vector.
 FN Real terrain_clearance(ColliderRecord terrain, Real3 point, INOUT(Real3) normal) {
     float columns = float(terrain.grid.columns - 1u);
     float rows = float(terrain.grid.rows - 1u);
@@ -127,7 +127,7 @@ FN Real terrain_clearance(ColliderRecord terrain, Real3 point, INOUT(Real3) norm
     normal = Real3(lerp(near_rise, far_rise, z.fraction) * (-terrain.extent.y * columns / terrain.extent.x), 1.0f,
                    (far_height - near_height) * (-terrain.extent.y * rows / terrain.extent.z));
     Mask over = abs(u - 0.5f) <= 0.5f && abs(v - 0.5f) <= 0.5f;
-    return select(over, point.y - lerp(near_height, far_height, z.fraction) * terrain.extent.y, Real(LARGEST));
+    return select(over, point.y - lerp(near_height, far_height, z.fraction) * terrain.extent.y, Real(MAX_MAGNITUDE));
 }
 
 CONSTANT int MAX_TERRAIN_SAMPLES = 1024;
@@ -168,8 +168,8 @@ FN SweepHit sweep_surface(ColliderRecord collider, int type, Real3 from, Real3 t
     if (type == COLLIDER_PLANE || !has(HAS_SOLID_COLLIDERS)) {
         return sweep_plane(Real3(collider.extent), from, to);
     }
-    if (type == COLLIDER_BALL || type == COLLIDER_BOWL) {
-        return sweep_sphere(collider.extent.x, type == COLLIDER_BALL ? 1.0f : -1.0f, from, to, tolerance);
+    if (type == COLLIDER_SPHERE || type == COLLIDER_INVERTED_SPHERE) {
+        return sweep_sphere(collider.extent.x, type == COLLIDER_SPHERE ? 1.0f : -1.0f, from, to, tolerance);
     }
     Real3 local_from = rotate(inverse_of(collider.rotation), from);
     Real3 local_to = rotate(inverse_of(collider.rotation), to);
@@ -203,8 +203,8 @@ FN Mask may_hit(ColliderRecord collider, int type, Real3 from, Real3 to) {
         return min(dot(from, extent), dot(to, extent)) < 0.0f;
     }
     Real3 chord = to - from;
-    Real slack = (abs(chord.x) + abs(chord.y) + abs(chord.z)) * 1.001f + collider.reach * 1e-4f;
-    if (type == COLLIDER_BALL) {
+    Real slack = (abs(chord.x) + abs(chord.y) + abs(chord.z)) * 1.001f + collider.coordinate_scale * 1e-4f;
+    if (type == COLLIDER_SPHERE) {
         return dot(to, to) <= (extent.x + slack) * (extent.x + slack);
     }
     if (type == COLLIDER_BOX) {
@@ -221,7 +221,7 @@ struct Contact {
     Real3 velocity;  // The collider's velocity.
     Real restitution;
     Real friction;
-    Real reach;
+    Real coordinate_scale;
 };
 
 // Sweeps the trajectory against every collider and returns the earliest hit. `collider_index` must start at 0, and
@@ -237,9 +237,9 @@ FN SweepHit earliest_hit(Trajectory trajectory, Mask moving, Real tolerance, INO
             !any_lane(moving && may_hit(collider, collider_type(i), from, to))) {
             continue;
         }
-        SET_ASIDE(RECORDS_EVENTS, first);
+        SAVE_TO_SHARED(RECORDS_EVENTS, first);
         SweepHit hit = sweep_collider(collider, collider_type(i), from, to, tolerance);
-        TAKE_BACK(RECORDS_EVENTS, first);
+        RESTORE_FROM_SHARED(RECORDS_EVENTS, first);
         Mask earlier = moving && hit.fraction < first.fraction;
         if (collider_count() == 1) {
             first = hit;
@@ -262,7 +262,7 @@ FN Contact make_contact(SweepHit hit, Uint collider_index) {
     contact.velocity = Real3(first.velocity);
     contact.restitution = Real(first.restitution);
     contact.friction = Real(first.friction);
-    contact.reach = Real(first.reach);
+    contact.coordinate_scale = Real(first.coordinate_scale);
     for (int i = 1; i < collider_count(); ++i) {
         Mask selected = collider_index == Uint(uint(i));
         if (any_lane(selected)) {
@@ -270,7 +270,7 @@ FN Contact make_contact(SweepHit hit, Uint collider_index) {
             contact.velocity = select(selected, Real3(collider.velocity), contact.velocity);
             contact.restitution = select(selected, Real(collider.restitution), contact.restitution);
             contact.friction = select(selected, Real(collider.friction), contact.friction);
-            contact.reach = select(selected, Real(collider.reach), contact.reach);
+            contact.coordinate_scale = select(selected, Real(collider.coordinate_scale), contact.coordinate_scale);
         }
     }
     return contact;
@@ -278,7 +278,9 @@ FN Contact make_contact(SweepHit hit, Uint collider_index) {
 
 // Returns the gap that is kept between a particle and a surface. It is a few rounding errors of the coordinates, so
 // that a resting particle never tests as inside.
-FN Real skin_at(Real3 point, Real reach) { return (abs(point.x) + abs(point.y) + abs(point.z) + reach) * 1e-6f; }
+FN Real skin_at(Real3 point, Real coordinate_scale) {
+    return (abs(point.x) + abs(point.y) + abs(point.z) + coordinate_scale) * 1e-6f;
+}
 
 // Applies Coulomb friction, which takes up to `impulse` from the speed of a sliding velocity.
 FN Real3 apply_friction(Real3 sliding, Real impulse) {
@@ -363,7 +365,7 @@ FN void resolve_impact(Trajectory trajectory, Contact contact, Mask impacting, R
 // resolve_impact().
 FN Mask resolve_contact(INOUT(Trajectory) trajectory, Contact contact, Mask colliding, INOUT(Impact) impact) {
     Real3 normal = contact.hit.normal;
-    Real skin = skin_at(trajectory.position, contact.reach);
+    Real skin = skin_at(trajectory.position, contact.coordinate_scale);
     Real start_speed = dot(trajectory.velocity - contact.velocity, normal);
     ContactResponse response;
     response.point = trajectory.position;
@@ -399,7 +401,7 @@ FN Mask resolve_contact(INOUT(Trajectory) trajectory, Contact contact, Mask coll
 FN void depenetrate(INOUT(Trajectory) trajectory, Mask collided) {
     for (int i = 0; i < collider_count(); ++i) {
         int type = collider_type(i);
-        if (type != COLLIDER_BOWL && type != COLLIDER_TERRAIN) {
+        if (type != COLLIDER_INVERTED_SPHERE && type != COLLIDER_TERRAIN) {
             continue;
         }
         RECORD(ColliderRecord, collider, FORCE_SET_BLOCK, force_set.colliders_at + i * COLLIDER_WORDS);
@@ -407,7 +409,7 @@ FN void depenetrate(INOUT(Trajectory) trajectory, Mask collided) {
         SweepHit hit = sweep_collider(collider, type, point, point, 0.0f);
         Mask penetrating = collided && hit.fraction <= 1.0f;
         Real inward_speed = min(dot(trajectory.end_velocity - Real3(collider.velocity), hit.normal), 0.0f);
-        Real depth = skin_at(trajectory.end, collider.reach) - hit.height;
+        Real depth = skin_at(trajectory.end, collider.coordinate_scale) - hit.height;
         trajectory.end = select(penetrating, trajectory.end + hit.normal * depth, trajectory.end);
         trajectory.end_velocity =
             select(penetrating, trajectory.end_velocity - hit.normal * inward_speed, trajectory.end_velocity);
@@ -434,9 +436,9 @@ FN Impact collide(INOUT(Trajectory) trajectory, Mask candidates) {
     Real tolerance = Real(0.0f);
     for (int i = 0; i < MAX_CONTACTS; ++i) {
         Uint collider_index = Uint(0u);
-        SET_ASIDE(RECORDS_EVENTS, impact);
+        SAVE_TO_SHARED(RECORDS_EVENTS, impact);
         SweepHit hit = earliest_hit(trajectory, moving, tolerance, collider_index);
-        TAKE_BACK(RECORDS_EVENTS, impact);
+        RESTORE_FROM_SHARED(RECORDS_EVENTS, impact);
         moving = hit.fraction <= 1.0f;
         if (!any_lane(moving)) {
             break;

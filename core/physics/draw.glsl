@@ -99,7 +99,7 @@ struct SplatContribution {
     Real dither;  // From -0.5 to 0.5. It makes rounding unbiased, however dim the light is.
 };
 
-FN SplatContribution deposit_of(ViewUniforms view, Particle p) {
+FN SplatContribution splat_contribution(ViewUniforms view, Particle p) {
     ShadedParticle shaded = shade_particle(view, p);
     Splat splat = splat_of(view, shaded);
     float shift = view.filtered != 0u ? 0.5f : 1.0f;
@@ -107,7 +107,7 @@ FN SplatContribution deposit_of(ViewUniforms view, Particle p) {
     Real row = floor(splat.y + shift);
     SplatContribution contribution;
     contribution.splat = splat;
-    contribution.round = splat.visible && splat.diameter > view.round_from;
+    contribution.round = splat.visible && splat.diameter > view.min_round_diameter;
     contribution.visible = splat.visible && !contribution.round && min(column, row) >= 0.0f &&
                            column <= float(view.width) && row <= float(view.height);
     contribution.pixel = to_uint(row) * splat_stride(view.width) + to_uint(column);

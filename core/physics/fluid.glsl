@@ -110,7 +110,7 @@ FN Real3 confine_to_fluid(Real3 start, Real3 end) {
 
 // Interpolates between two neighbouring nodes of a row. The result has the temperature in x and the light in y.
 FN Real3 row_heat_and_light(FluidLookup lookup, uint shift) {
-    WordRun pair = fluid_looks(lookup.corner, shift);
+    WordRun pair = fluid_heat_and_light(lookup.corner, shift);
     return lerp(Real3(first_of_pair(pair.first), second_of_pair(pair.first), 0.0f),
                 Real3(first_of_pair(pair.second), second_of_pair(pair.second), 0.0f), lookup.fraction.x);
 }

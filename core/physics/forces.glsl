@@ -129,11 +129,11 @@ FN ForceSum accumulate_forces(Particle p, Uint since, Real elapsed) {
         Real3 value = zero3();
         Real weight = Real(1.0f);
         bool advects = false;
-        if (has(FEELS_FLUID) && type == FORCE_FLUID) {
+        if (has(HAS_FLUID_FORCE) && type == FORCE_FLUID) {
             RECORD(FluidTerms, fluid, FORCE_SET_BLOCK, at);
-            SET_ASIDE(FEELS_FLUID, forces);
+            SAVE_TO_SHARED(HAS_FLUID_FORCE, forces);
             value = fluid_flow(p.position, fluid.strength);
-            TAKE_BACK(FEELS_FLUID, forces);
+            RESTORE_FROM_SHARED(HAS_FLUID_FORCE, forces);
             advects = fluid.advects != 0u;
         } else if (type == FORCE_WELL && has(HAS_RICH_FORCES)) {
             RECORD(WellTerms, well, FORCE_SET_BLOCK, at);

@@ -27,14 +27,14 @@ FN Real curve_at(CurveRecord curve, Real life, Uint key, uint channel) {
 // Returns the fraction of its lifetime that p has lived at `age` seconds, from 0 to 1. It is 0 for an immortal
 // particle.
 FN Real life_of(Particle p, Real age) {
-    return select(p.lifetime == Uint(ENDLESS_TICKS), Real(0.0f), saturate(age / seconds_of(p.lifetime)));
+    return select(p.lifetime == Uint(IMMORTAL_TICKS), Real(0.0f), saturate(age / seconds_of(p.lifetime)));
 }
 
 // Returns p's linear colour, without intensity or alpha.
 FN Real3 color_of(Particle p, Real life) {
     Real at = life;
     if (emitter.look.color_by == COLOR_BY_SPEED) {
-        at = (magnitude(p.velocity) - emitter.look.slowest) * emitter.look.speed_scale;
+        at = (magnitude(p.velocity) - emitter.look.min_speed) * emitter.look.speed_scale;
     } else if (emitter.look.color_by == COLOR_BY_DIRECTION) {
         Real turns = arc_tangent(p.velocity.y, p.velocity.x) * (0.5f / PI);
         at = turns - floor(turns);

@@ -14,11 +14,11 @@ struct Variables {
 };
 
 // Values of this magnitude or more count as overflow.
-CONSTANT float LARGEST = 1e12f;
+CONSTANT float MAX_MAGNITUDE = 1e12f;
 
-// Replaces NaN, infinity and magnitudes from `LARGEST` up with 0. It tests the bits, because GL need not compare NaNs
-// correctly.
-FN Real sanitize(Real x) { return select((bits_of(x) & 0x7fffffffu) < bits_of(Real(LARGEST)), x, Real(0.0f)); }
+// Replaces NaN, infinity and magnitudes from `MAX_MAGNITUDE` up with 0. It tests the bits, because GL need not compare
+// NaNs correctly.
+FN Real sanitize(Real x) { return select((bits_of(x) & 0x7fffffffu) < bits_of(Real(MAX_MAGNITUDE)), x, Real(0.0f)); }
 FN Real3 sanitize(Real3 v) { return Real3(sanitize(v.x), sanitize(v.y), sanitize(v.z)); }
 FN Real mask_to_real(Mask condition) { return select(condition, Real(1.0f), Real(0.0f)); }
 

@@ -10,11 +10,11 @@
 //   write_stream(stream, where, value)  writes that entry for the particles in a mask
 //   read_parent(stream, slot)           reads an entry of the parent emitter
 //   fluid_node(at, shift)               reads the fluid's velocity node at + shift
-//   `fluid_looks`              likewise reads the temperature and light of that node and the next
+//   `fluid_heat_and_light`              likewise reads the temperature and light of that node and the next
 //   evaluate(block, program, variables) runs an expression
 //   shape_type(), well_count(), force_count(), force_type(i), collider_count(), collider_type(i)
 //                                       fields of the records, which a backend may turn into constants
-//   `SET_ASIDE`, `TAKE_BACK`, NOT_UNROLLED
+//   `SAVE_TO_SHARED`, `RESTORE_FROM_SHARED`, NOT_UNROLLED
 //                                       hints that save registers on CUDA
 
 // A particle's stored state, and the values that are derived from it.
@@ -31,7 +31,7 @@ struct Particle {
 FN Mask is_alive(Particle p) { return (p.tag & 1u) != Uint(0u); }
 FN Uint end_tick() { return Uint(force_set.start + force_set.ticks); }
 FN Real seconds_of(Uint ticks) { return to_real(ticks) * force_set.tick_seconds; }
-FN Real age_at(Particle p, Uint tick) { return seconds_of(min_uint(tick - p.birth, Uint(OLDEST_TICKS))); }
+FN Real age_at(Particle p, Uint tick) { return seconds_of(min_uint(tick - p.birth, Uint(MAX_AGE_TICKS))); }
 FN Real gather_real(int space, Uint at) { return from_bits(gather(space, at)); }
 
 FN Real3 gather_vector(int space, Uint at) {
@@ -69,7 +69,7 @@ FN Uint key_of(Uint slot, Uint tag) {
 }
 
 // Returns the lifetime, in ticks, that a particle with this key has unless it stores its own.
-FN Uint drawn_lifetime(Uint key) { return scale_fraction(key >> 16u, emitter.lifetime_range) + emitter.lifetime; }
+FN Uint random_lifetime(Uint key) { return scale_fraction(key >> 16u, emitter.lifetime_range) + emitter.lifetime; }
 
 FN Particle load_particle(Uint slot) {
     StreamValue position = read_stream(STREAM_POSITION);
@@ -81,7 +81,7 @@ FN Particle load_particle(Uint slot) {
     p.tag = velocity.w;
     p.slot = slot;
     p.key = key_of(slot, p.tag);
-    p.lifetime = drawn_lifetime(p.key);
+    p.lifetime = random_lifetime(p.key);
     if (has(HAS_ORIGIN)) {
         Uint own = read_stream(STREAM_ORIGIN).w;
         p.lifetime = select(own == Uint(0u), p.lifetime, own);
@@ -107,7 +107,7 @@ FN Variables variables_of(Particle p, Uint since, Real elapsed) {
     variables.velocity = p.velocity;
     variables.birth_position = p.position;
     variables.age = age_at(p, since) + elapsed;
-    variables.lifetime = seconds_of(min_uint(p.lifetime, Uint(OLDEST_TICKS)));
+    variables.lifetime = seconds_of(min_uint(p.lifetime, Uint(MAX_AGE_TICKS)));
     variables.id = to_real((has(IS_COUNT) ? number * emitter.capacity + p.slot : number) & 0xffffffu);
     variables.time = seconds_of(since - force_set.start) + elapsed + force_set.time;
     variables.key = p.key;

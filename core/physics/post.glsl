@@ -10,7 +10,7 @@ FN Real dot_profile(Real radius_squared) {
 CONSTANT float DOT_COVERAGE = PI / 16.0f;
 
 // The two words of a pixel in a splat image. Red is in the lowest bits.
-struct Packed {
+struct PackedPixel {
     Uint low;
     Uint high;
 };
@@ -19,8 +19,8 @@ struct Packed {
 FN uint splat_stride(uint width) { return (width + 2u + 31u) & ~31u; }
 
 // Clamps light so that dithering cannot take it beyond a channel's highest level.
-FN Real3 within_splat_range(Real3 light) {
-    Real full = Real(float(SPLAT_FULL - 1u));
+FN Real3 clamp_to_splat_range(Real3 light) {
+    Real full = Real(float(SPLAT_MAX - 1u));
     return Real3(min(light.x, full), min(light.y, full), min(light.z, full));
 }
 
@@ -28,18 +28,18 @@ FN Real3 within_splat_range(Real3 light) {
 FN Uint splat_level(Real light, Real dither) { return bits_of((light + dither) + 12582912.0f); }
 
 // Packs three levels into a pixel. The light must be within range, and the dither must be from -0.5 to 0.5.
-FN Packed pack_light(Real3 light, Real dither) {
+FN PackedPixel pack_light(Real3 light, Real dither) {
     Uint green = splat_level(light.y, dither);
-    Packed words;
-    words.low = (splat_level(light.x, dither) & SPLAT_FULL) | (green << SPLAT_BITS);
+    PackedPixel words;
+    words.low = (splat_level(light.x, dither) & SPLAT_MAX) | (green << SPLAT_BITS);
     words.high =
-        ((green & SPLAT_FULL) >> (32u - SPLAT_BITS)) | (splat_level(light.z, dither) << (2u * SPLAT_BITS - 32u));
+        ((green & SPLAT_MAX) >> (32u - SPLAT_BITS)) | (splat_level(light.z, dither) << (2u * SPLAT_BITS - 32u));
     return words;
 }
 
 // Returns a pixel's three levels. White is SPLAT_WHITE.
 FN Real3 unpack_levels(Uint low, Uint high) {
-    return Real3(to_real(low & SPLAT_FULL), to_real(((low >> SPLAT_BITS) | (high << (32u - SPLAT_BITS))) & SPLAT_FULL),
+    return Real3(to_real(low & SPLAT_MAX), to_real(((low >> SPLAT_BITS) | (high << (32u - SPLAT_BITS))) & SPLAT_MAX),
                  to_real(high >> (2u * SPLAT_BITS - 32u)));
 }
 

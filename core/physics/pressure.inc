@@ -23,7 +23,7 @@ struct PressureCells : Cursor<false> {
 
     // Returns the width of the cell at index `at` along an axis, measured in cells of the finest level.
     FN static Real width_of(const FluidLevel& grid, int axis, const Real& at) {
-        return select(at > static_cast<float>(grid.cells[axis]) - 1.5F, Real(grid.last[axis]), Real(grid.width));
+        return select(at > static_cast<float>(grid.cells[axis]) - 1.5F, Real(grid.last_width[axis]), Real(grid.width));
     }
 
     // Returns the distance from a cell's centre, through a face, to its neighbour's centre or to the side of the box.

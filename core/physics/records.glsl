@@ -24,9 +24,9 @@ CONSTANT uint HAS_EXPRESSIONS = 1u << 14u;      // It runs an expression for eac
 CONSTANT uint RECORDS_DEATHS = 1u << 15u;       // This and the next two record events for sub-emitters.
 CONSTANT uint RECORDS_HITS = 1u << 16u;
 CONSTANT uint RECORDS_PATH = 1u << 17u;
-CONSTANT uint FEELS_FLUID = 1u << 18u;        // A fluid force acts on it.
-CONSTANT uint IS_TRACER = 1u << 19u;          // Its particles have no inertia, and follow the fluid's velocity.
-CONSTANT uint TAKES_FLUID_COLOR = 1u << 20u;  // The fluid's temperature and light set each particle's tint.
+CONSTANT uint HAS_FLUID_FORCE = 1u << 18u;   // A fluid force acts on it.
+CONSTANT uint IS_TRACER = 1u << 19u;         // Its particles have no inertia, and follow the fluid's velocity.
+CONSTANT uint USES_FLUID_COLOR = 1u << 20u;  // The fluid's temperature and light set each particle's tint.
 CONSTANT uint RECORDS_EVENTS = RECORDS_DEATHS | RECORDS_HITS | RECORDS_PATH;
 // The features of the smallest kernel variant.
 CONSTANT uint LEAN_FEATURES = IS_COUNT | IS_RING | IS_IMMORTAL | IS_PLANAR;
@@ -51,9 +51,9 @@ CONSTANT int FORCE_SET_BLOCK = 1;
 CONSTANT int ASSET_SPACE = 0;  // Meshes, images and fields, which are uploaded when they change.
 CONSTANT int TABLE_SPACE = 1;  // The records of this pass.
 
-CONSTANT uint ENDLESS_TICKS = 1u << 31u;    // The lifetime of an immortal particle.
-CONSTANT uint OLDEST_TICKS = 1u << 30u;     // An immortal particle's age stops at this value.
-CONSTANT uint AGE_RESET_TICKS = 3u << 29u;  // A stored age above this is reset to `OLDEST_TICKS`, so it cannot wrap.
+CONSTANT uint IMMORTAL_TICKS = 1u << 31u;   // The lifetime of an immortal particle.
+CONSTANT uint MAX_AGE_TICKS = 1u << 30u;    // An immortal particle's age stops at this value.
+CONSTANT uint AGE_RESET_TICKS = 3u << 29u;  // A stored age above this is reset to `MAX_AGE_TICKS`, so it cannot wrap.
 
 // A unit quaternion that is the same for all particles.
 struct Rotation {
@@ -192,22 +192,22 @@ struct CustomTerms {
 };
 
 CONSTANT int COLLIDER_PLANE = 0;
-CONSTANT int COLLIDER_BALL = 1;  // A sphere that keeps particles out.
-CONSTANT int COLLIDER_BOWL = 2;  // A sphere that keeps particles in.
-CONSTANT int COLLIDER_BOX = 3;   // A box that keeps particles out. One that keeps them in is six planes.
+CONSTANT int COLLIDER_SPHERE = 1;           // A sphere that keeps particles out.
+CONSTANT int COLLIDER_INVERTED_SPHERE = 2;  // A sphere that keeps particles in.
+CONSTANT int COLLIDER_BOX = 3;              // A box that keeps particles out. One that keeps them in is six planes.
 CONSTANT int COLLIDER_TERRAIN = 4;
 
 struct ColliderRecord {
-    int type;           // One of the COLLIDER_ types.
-    float restitution;  // The fraction of normal speed that a bounce keeps. A negative value kills the particle.
-    float friction;     // The coefficient of Coulomb friction.
-    float reach;        // The magnitude of the collider's coordinates, which sets their rounding error.
-    float top;          // The height of a terrain's highest point above `position`.
-    vec3 position;      // The position at the end of the step.
-    vec3 velocity;      // In units/s.
-    vec3 extent;        // A plane's normal, a sphere's radius, a box's half size, or a terrain's size.
-    Rotation rotation;  // From a box's or terrain's axes to the world's.
-    GridRecord grid;    // A terrain's heights, in multiples of `extent.y`.
+    int type;                // One of the COLLIDER_ types.
+    float restitution;       // The fraction of normal speed that a bounce keeps. A negative value kills the particle.
+    float friction;          // The coefficient of Coulomb friction.
+    float coordinate_scale;  // The magnitude of the collider's coordinates, which sets their rounding error.
+    float top;               // The height of a terrain's highest point above `position`.
+    vec3 position;           // The position at the end of the step.
+    vec3 velocity;           // In units/s.
+    vec3 extent;             // A plane's normal, a sphere's radius, a box's half size, or a terrain's size.
+    Rotation rotation;       // From a box's or terrain's axes to the world's.
+    GridRecord grid;         // A terrain's heights, in multiples of `extent.y`.
 };
 CONSTANT int COLLIDER_WORDS = 24;  // The stride from one collider to the next.
 
@@ -320,7 +320,7 @@ struct LookRecord {
     CurveRecord heat;         // A tint over the fluid's temperature.
     vec3 shadow;              // The tint where none of the fluid's light arrives.
     int color_by;             // One of the COLOR_BY_ modes.
-    float slowest;            // The speed at the start of the colour curve, in units/s.
+    float min_speed;          // The speed at the start of the colour curve, in units/s.
     float speed_scale;        // 1 / the range of speeds that the colour curve covers.
     float angle;              // The minimum starting angle, in degrees.
     float angle_range;        // The maximum starting angle minus the minimum.
@@ -351,16 +351,16 @@ struct EmitterRecord {
     uint capacity;     // The number of slots.
     uint hash_seed_a;  // Two words that make this emitter's keys differ from those of other emitters and seeds.
     uint hash_seed_b;
-    uint lifetime;        // The shortest lifetime, in ticks.
-    uint lifetime_range;  // The longest lifetime minus the shortest, in ticks.
-    uint next_serial;     // The low 31 bits of the first id that a ring has not used by the end of the pass.
-    uint next_epoch;      // The higher bits of that id.
-    uint fresh_first;     // The first of the slots that this pass newly allocates. They wrap at `capacity`.
-    uint fresh_count;     // The number of those slots.
-    uint fresh_serial;    // The id of a ring's first birth in this pass.
-    uint births_at;       // In the table space: the index of each batch's first birth, then the BirthRecords.
-    uint batch_count;     // The number of BirthRecords.
-    uint posed;           // A flag: the batches are bursts fired by the host, each with its own pose.
+    uint lifetime;          // The shortest lifetime, in ticks.
+    uint lifetime_range;    // The longest lifetime minus the shortest, in ticks.
+    uint next_serial;       // The low 31 bits of the first id that a ring has not used by the end of the pass.
+    uint next_epoch;        // The higher bits of that id.
+    uint first_new_slot;    // The first of the slots that this pass newly allocates. They wrap at `capacity`.
+    uint new_slot_count;    // The number of those slots.
+    uint first_new_serial;  // The id of a ring's first birth in this pass.
+    uint births_at;         // In the table space: the index of each batch's first birth, then the BirthRecords.
+    uint batch_count;       // The number of BirthRecords.
+    uint births_have_pose;  // A flag: the batches are bursts fired by the host, each with its own pose.
     // The motion of a local emitter since the last step, which drawing applies to its particles.
     Rotation local_rotation;
     vec3 local_translation;
@@ -385,7 +385,7 @@ struct EmitterRecord {
 struct BirthRecord {
     uint time;     // The first birth, in ticks from the start of the pass, with `time_shift` fractional bits.
     uint spacing;  // The time between births, in the same unit.
-    // The rest describes a burst that the host fired, and is read only if the emitter's `posed` is set.
+    // The rest describes a burst that the host fired, and is read only if the emitter's `births_have_pose` is set.
     vec3 position;
     vec3 velocity;  // It is added to each particle's velocity, in units/s.
     vec3 tint;      // A factor on each particle's colour.
@@ -432,8 +432,8 @@ struct ViewUniforms {
     uint filtered;     // A flag: a splat is spread bilinearly over four pixels.
     uint width;        // The picture's size, in pixels.
     uint height;
-    float round_from;  // A splat with a larger diameter than this, in pixels, is drawn as a round dot.
-    float round_to;    // The largest diameter at which a round dot is drawn, in pixels.
+    float min_round_diameter;  // A splat with a larger diameter than this, in pixels, is drawn as a round dot.
+    float max_round_diameter;  // The largest diameter at which a round dot is drawn, in pixels.
     // Three flags say how a host's framebuffer differs from Mote's own.
     uint gamma;            // The shader must gamma-encode its output.
     uint depth_from_zero;  // Clip-space depth runs from 0 to 1, instead of from -1 to 1.
@@ -447,8 +447,8 @@ struct ViewUniforms {
 // A pixel of a splat image packs three integer channels into 64 bits. Each channel's top bit is kept clear, so that one
 // addition cannot carry into the next channel.
 CONSTANT uint SPLAT_BITS = 21u;
-CONSTANT uint SPLAT_FULL = (1u << (SPLAT_BITS - 1u)) - 1u;  // The level at which a channel saturates.
-CONSTANT float SPLAT_WHITE = 2048.0f;                       // The level of white.
+CONSTANT uint SPLAT_MAX = (1u << (SPLAT_BITS - 1u)) - 1u;  // The level at which a channel saturates.
+CONSTANT float SPLAT_WHITE = 2048.0f;                      // The level of white.
 
 // The settings of the last stage of post-processing.
 struct ToneMapRecord {

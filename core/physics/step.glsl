@@ -88,16 +88,16 @@ FN Impact integrate(INOUT(Particle) p, Mask moving, Mask born_earlier, Uint sinc
             trajectory.end_velocity = trajectory.end_velocity - emitter_velocity;
         }
     }
-    if (has(FEELS_FLUID)) {
+    if (has(HAS_FLUID_FORCE)) {
         trajectory.end = confine_to_fluid(p.position, trajectory.end);
     }
     // A particle whose position or velocity grows too large dies where it was, before it can overflow. The forces of
     // the simplest emitters are bounded, so those skip the test.
     if (has(~LEAN_FEATURES & ~(HAS_STYLE | HAS_ORIGIN | HAS_SAMPLED_SHAPE))) {
         Real squares = dot(trajectory.end, trajectory.end) + dot(trajectory.end_velocity, trajectory.end_velocity);
-        impact.out_of_range = moving && !(squares < LARGEST * LARGEST);
+        impact.out_of_range = moving && !(squares < MAX_MAGNITUDE * MAX_MAGNITUDE);
     }
-    p.position = has(HAS_COLLIDERS | IS_LOCAL | FEELS_FLUID) ? flatten_if_planar(trajectory.end) : trajectory.end;
+    p.position = has(HAS_COLLIDERS | IS_LOCAL | HAS_FLUID_FORCE) ? flatten_if_planar(trajectory.end) : trajectory.end;
     p.velocity = has(HAS_COLLIDERS) ? flatten_if_planar(trajectory.end_velocity) : trajectory.end_velocity;
     return impact;
 }
@@ -175,9 +175,9 @@ FN void advance_particle(INOUT(Particle) p, Mask living, Mask newborn) {
             weights = step_weights(force_set.drag, seconds);
         }
         Particle moved = p;
-        SET_ASIDE(HAS_SOLID_COLLIDERS, p);
+        SAVE_TO_SHARED(HAS_SOLID_COLLIDERS, p);
         impact = integrate(moved, moving, !newborn, since, seconds, weights);
-        TAKE_BACK(HAS_SOLID_COLLIDERS, p);
+        RESTORE_FROM_SHARED(HAS_SOLID_COLLIDERS, p);
         p.position = select(moving && !impact.out_of_range, moved.position, p.position);
         p.velocity = select(moving && !impact.out_of_range, moved.velocity, p.velocity);
     }
@@ -192,7 +192,7 @@ FN void advance_particle(INOUT(Particle) p, Mask living, Mask newborn) {
 FN void step_slot(Uint slot) {
     Particle p = load_particle(slot);
     Mask is_new = no_lanes();
-    if (emitter.fresh_count != 0u) {
+    if (emitter.new_slot_count != 0u) {
         is_new = is_new_slot(slot);
         p.tag = select(is_new, Uint(0u), p.tag);
     }
@@ -220,7 +220,7 @@ FN void step_slot(Uint slot) {
         advance_particle(p, stage == 0 ? is_alive(p) && !outlives_pass(p) : is_alive(p), newborn);
     }
     if (has(IS_IMMORTAL)) {
-        p.birth = select(end_tick() - p.birth > Uint(AGE_RESET_TICKS), end_tick() - OLDEST_TICKS, p.birth);
+        p.birth = select(end_tick() - p.birth > Uint(AGE_RESET_TICKS), end_tick() - MAX_AGE_TICKS, p.birth);
     }
     update_attributes(p, is_alive(p));
     write_stream(STREAM_POSITION, all_lanes(), make_stream_value(p.position, p.birth));

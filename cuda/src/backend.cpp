@@ -13,23 +13,24 @@ namespace mote {
 namespace cuda {
 namespace {
 
-using Sharing = Heap::Sharing;
+using Sharing = DeviceAllocator::Sharing;
 using Purpose = TablePacker::Purpose;
 
 class CudaBackend final : public Backend, private SortStorage {
 public:
-    explicit CudaBackend(std::shared_ptr<Queue> queue) : heap_(std::move(queue)) {}
+    explicit CudaBackend(std::shared_ptr<InteropStream> interop) : allocator_(std::move(interop)) {}
 
     [[nodiscard]] BackendStatus status() const override {
         int driver = 0;
         cudaDeviceProp properties{};
         check(cudaGetDeviceProperties(&properties, device_), "to name the GPU");
         check(cudaDriverGetVersion(&driver), "to name the driver");
-        return {
-            BackendKind::cuda, "cuda", properties.name,
-            fmt::format("sm_{}{}, driver for CUDA {}.{}{}", properties.major, properties.minor, driver / 1000,
-                        driver % 1000 / 10, state_buffer() != 0 ? ", GL interop" : ""),
-            heap_.fallback_reason().empty() ? "" : "particles are copied to GL, because " + heap_.fallback_reason()};
+        return {BackendKind::cuda, "cuda", properties.name,
+                fmt::format("sm_{}{}, driver for CUDA {}.{}{}", properties.major, properties.minor, driver / 1000,
+                            driver % 1000 / 10, state_buffer() != 0 ? ", GL interop" : ""),
+                allocator_.fallback_reason().empty()
+                    ? ""
+                    : "particles are copied to GL, because " + allocator_.fallback_reason()};
     }
 
     [[nodiscard]] Capabilities capabilities() const override {
@@ -43,7 +44,7 @@ public:
 
     void allocate(const Layout& layout) override {
         const DeviceGuard guard(device_);
-        state_ = heap_.allocate(layout.entries * sizeof(StreamEntry), Sharing::with_gl);
+        state_ = allocator_.allocate(layout.entries * sizeof(StreamEntry), Sharing::with_gl);
         packer_.layout = layout;
     }
 
@@ -51,18 +52,18 @@ public:
         const DeviceGuard guard(device_);
         packer_.assets = assets;
         registers_ = registers;
-        heap_.reserve(assets_, assets.size_bytes(), Sharing::device_only);
+        allocator_.reserve(assets_, assets.size_bytes(), Sharing::device_only);
         copy_and_wait(assets_->data<void>(), assets.data(), assets.size_bytes(), cudaMemcpyHostToDevice, stream_);
     }
 
     std::unique_ptr<ScratchBuffer> make_scratch_buffer(std::size_t words) override {
         const DeviceGuard guard(device_);
-        return cuda::make_scratch_buffer(heap_, uploader_, words);
+        return cuda::make_scratch_buffer(allocator_, uploader_, words);
     }
 
     std::unique_ptr<FluidKernels> make_fluid_kernels() override {
         const DeviceGuard guard(device_);
-        return cuda::make_fluid_kernels(heap_);
+        return cuda::make_fluid_kernels(allocator_);
     }
 
     void run(const Pass& pass) override {
@@ -98,9 +99,9 @@ public:
         const DeviceGuard guard(device_);
         // The splat image has a border of one pixel, so that a filter's taps need no bounds checks.
         const uint count = scalar::splat_stride(view.width) * (view.height + 2);
-        heap_.reserve(sums_, count * sizeof(std::uint64_t), Sharing::device_only);
-        heap_.reserve(overflows_, count * sizeof(std::uint64_t), Sharing::device_only);
-        heap_.reserve(resolved_, count * sizeof(std::uint64_t), Sharing::with_gl);
+        allocator_.reserve(sums_, count * sizeof(std::uint64_t), Sharing::device_only);
+        allocator_.reserve(overflows_, count * sizeof(std::uint64_t), Sharing::device_only);
+        allocator_.reserve(resolved_, count * sizeof(std::uint64_t), Sharing::with_gl);
         const SplatTarget target{sums_->data<unsigned long long>(), overflows_->data<unsigned long long>()};
         launch_for_draw(list, [&](const LaunchParams& launch, const AnyTable& table) {
             check(launch_splat(launch, table, view, target, stream_), "to splat");
@@ -111,15 +112,15 @@ public:
 
     void read_splats(SplatImage& image) override {
         const DeviceGuard guard(device_);
-        image.use_layers(1);
-        copy_and_wait(image.layer(0), resolved_->data<void>(), image.pixels() * sizeof(std::uint64_t),
+        image.use_accumulators(1);
+        copy_and_wait(image.accumulator(0), resolved_->data<void>(), image.pixels() * sizeof(std::uint64_t),
                       cudaMemcpyDeviceToHost, stream_);
     }
 
     unsigned sort_by_depth(const JobList& list, const records::ViewUniforms& view) override {
         const DeviceGuard guard(device_);
-        heap_.reserve(keys_, packer_.layout.slots * sizeof(uint), Sharing::device_only);
-        heap_.reserve(order_, packer_.layout.slots * sizeof(uint), Sharing::with_gl);
+        allocator_.reserve(keys_, packer_.layout.slots * sizeof(uint), Sharing::device_only);
+        allocator_.reserve(order_, packer_.layout.slots * sizeof(uint), Sharing::with_gl);
         launch_for_draw(list, [&](const LaunchParams& launch, const AnyTable& table) {
             check(launch_depths(launch, table, view, keys_->data<uint>(), order_->data<uint>(), stream_),
                   "to find depths");
@@ -149,22 +150,22 @@ public:
     const StreamEntry* lend_device_stream(std::size_t emitter, int stream) override {
         const DeviceGuard guard(device_);
         StreamEntry* const first = entry_address(emitter, stream, 0);
-        heap_.usage.host_access = InteropUsage::HostAccess::cuda;
+        allocator_.usage.host_access = InteropUsage::HostAccess::cuda;
         return first;
     }
 
     void lend_to_gl() override {
         release_to_gl();
-        heap_.usage.host_access = InteropUsage::HostAccess::gl;
+        allocator_.usage.host_access = InteropUsage::HostAccess::gl;
     }
 
     void release_to_gl() override {
         const DeviceGuard guard(device_);
-        heap_.usage.host_access = InteropUsage::HostAccess::none;
-        heap_.queue->unmap();
+        allocator_.usage.host_access = InteropUsage::HostAccess::none;
+        allocator_.interop->unmap();
     }
 
-    void begin_batch() noexcept override { heap_.queue->mark_used(heap_.usage); }
+    void begin_batch() noexcept override { allocator_.interop->mark_used(allocator_.usage); }
 
 private:
     [[nodiscard]] unsigned state_buffer() const { return state_ ? state_->gl_buffer() : 0; }
@@ -173,7 +174,7 @@ private:
     // full system from the start means that a system that is filling up never waits for a smaller buffer to be freed.
     char* temporary_storage(std::size_t index, std::size_t bytes) override {
         const std::size_t bytes_when_full = index == 0 ? 3 * sizeof(uint) * packer_.layout.slots + (256U << 10U) : 0;
-        heap_.reserve(sort_storage_[index], std::max(bytes, bytes_when_full), Sharing::device_only);
+        allocator_.reserve(sort_storage_[index], std::max(bytes, bytes_when_full), Sharing::device_only);
         return sort_storage_[index]->data<char>();
     }
 
@@ -209,13 +210,13 @@ private:
     template <class Enqueue>
     void launch_each(std::span<const Table> tables, const records::FluidNodes& fluid, Enqueue enqueue) {
         for (const Table& table : tables) {
-            const LaunchParams launch{state_->data<uint4>(), assets_->data<uint>(), fluid.nodes, fluid.looks,
+            const LaunchParams launch{state_->data<uint4>(), assets_->data<uint>(), fluid.nodes, fluid.heat_and_light,
                                       table.ranges_at,       table.range_count,     table.blocks};
             if (table.fits_in_arguments()) {
                 std::ranges::copy(table.words, arguments_.words);
                 enqueue(launch, AnyTable{&arguments_, {}});
             } else {
-                heap_.reserve(table_, std::span(table.words).size_bytes(), Sharing::device_only);
+                allocator_.reserve(table_, std::span(table.words).size_bytes(), Sharing::device_only);
                 uploader_.upload(table_->data<uint>(), std::as_bytes(std::span(table.words)));
                 enqueue(launch, AnyTable{nullptr, {table_->data<uint>()}});
             }
@@ -231,17 +232,18 @@ private:
         launch_each(packer_.pack(list.table, all, Purpose::draw), {}, enqueue);
     }
 
-    Heap heap_;
-    const int device_ = heap_.queue->device;
-    const cudaStream_t stream_ = heap_.queue->stream;
+    DeviceAllocator allocator_;
+    const int device_ = allocator_.interop->device;
+    const cudaStream_t stream_ = allocator_.interop->stream;
     Uploader uploader_{stream_};
     TablePacker packer_;
-    std::unique_ptr<Block> state_;  // Every emitter's streams.
-    std::unique_ptr<Block> assets_;
-    std::unique_ptr<Block> table_;                        // A table that is too large for a kernel's arguments.
-    std::unique_ptr<Block> sums_, overflows_, resolved_;  // The SplatTarget, and the image that is resolved from it.
-    std::unique_ptr<Block> keys_, order_;                 // The depth sort's keys and values.
-    std::map<std::size_t, std::unique_ptr<Block>> sort_storage_;
+    std::unique_ptr<DeviceBuffer> state_;  // Every emitter's streams.
+    std::unique_ptr<DeviceBuffer> assets_;
+    std::unique_ptr<DeviceBuffer> table_;  // A table that is too large for a kernel's arguments.
+    std::unique_ptr<DeviceBuffer> sums_, overflows_,
+        resolved_;                                // The SplatTarget, and the image that is resolved from it.
+    std::unique_ptr<DeviceBuffer> keys_, order_;  // The depth sort's keys and values.
+    std::map<std::size_t, std::unique_ptr<DeviceBuffer>> sort_storage_;
     int registers_ = 0;  // The most expression registers that any of the plan's programs needs.
     // The jobs being launched. The lists are members to avoid allocation, and draws reuse the first.
     std::array<std::vector<const Job*>, std::size(step_variants)> jobs_by_variant_;
@@ -252,7 +254,7 @@ private:
 }  // namespace cuda
 
 std::unique_ptr<Backend> make_cuda_backend(const GlLink& gl, void* host_stream) {
-    return std::make_unique<cuda::CudaBackend>(cuda::Queue::find_or_create(gl, host_stream));
+    return std::make_unique<cuda::CudaBackend>(cuda::InteropStream::find_or_create(gl, host_stream));
 }
 
 std::optional<int> current_cuda_device() {

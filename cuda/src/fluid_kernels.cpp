@@ -8,7 +8,7 @@ namespace {
 
 using records::FluidKernel;
 using records::FluidTask;
-using records::Peaks;
+using records::MaxNorms;
 
 uint multiprocessors_of(int device) {
     int count = 0;
@@ -18,32 +18,34 @@ uint multiprocessors_of(int device) {
 
 class CudaFluidKernels final : public FluidKernels {
 public:
-    explicit CudaFluidKernels(Heap& heap)
-        : queue_(*heap.queue),
-          multiprocessors_(multiprocessors_of(queue_.device)),
-          norms_(heap.allocate(2 * sizeof(Peaks) * multiprocessors_, Heap::Sharing::device_only)) {}
+    explicit CudaFluidKernels(DeviceAllocator& allocator)
+        : interop_(*allocator.interop),
+          multiprocessors_(multiprocessors_of(interop_.device)),
+          norms_(allocator.allocate(2 * sizeof(MaxNorms) * multiprocessors_, DeviceAllocator::Sharing::device_only)) {}
 
     void run(FluidKernel kernel, const FluidTask& task) override {
-        const DeviceGuard guard(queue_.device);
-        check(records::fills_ghosts(kernel) ? launch_edges(kernel, task, multiprocessors_, queue_.stream)
-                                            : launch_cells(kernel, task, queue_.stream),
+        const DeviceGuard guard(interop_.device);
+        check(records::fills_ghosts(kernel) ? launch_ghost_fill(kernel, task, multiprocessors_, interop_.stream)
+                                            : launch_cells(kernel, task, interop_.stream),
               "to step the fluid");
     }
 
     void project(const FluidTask& task, const records::ProjectionTask& projection) override {
-        const DeviceGuard guard(queue_.device);
-        check(launch_projection(task, projection, norms_->data<Peaks>(), multiprocessors_, queue_.stream),
+        const DeviceGuard guard(interop_.device);
+        check(launch_projection(task, projection, norms_->data<MaxNorms>(), multiprocessors_, interop_.stream),
               "to project the fluid");
     }
 
 private:
-    const Queue& queue_;
+    const InteropStream& interop_;
     uint multiprocessors_;
-    std::unique_ptr<Block> norms_;  // The projection's per-block maxima.
+    std::unique_ptr<DeviceBuffer> norms_;  // The projection's per-block maxima.
 };
 
 }  // namespace
 
-std::unique_ptr<FluidKernels> make_fluid_kernels(Heap& heap) { return std::make_unique<CudaFluidKernels>(heap); }
+std::unique_ptr<FluidKernels> make_fluid_kernels(DeviceAllocator& allocator) {
+    return std::make_unique<CudaFluidKernels>(allocator);
+}
 
 }  // namespace mote::cuda

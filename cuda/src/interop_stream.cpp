@@ -49,27 +49,27 @@ DeviceChoice choose_device(bool with_gl, bool host_stream) {
 
 }  // namespace
 
-std::shared_ptr<Queue> Queue::find_or_create(const GlLink& gl, void* host_stream) {
+std::shared_ptr<InteropStream> InteropStream::find_or_create(const GlLink& gl, void* host_stream) {
     static std::mutex mutex;
-    static std::map<std::tuple<const void*, void*, int>, std::weak_ptr<Queue>> cache;
+    static std::map<std::tuple<const void*, void*, int>, std::weak_ptr<InteropStream>> cache;
     auto [device, no_interop_reason] = choose_device(gl.context != nullptr, host_stream != nullptr);
     const DeviceGuard guard(device);
     check(probe_kernels(), "to load Mote's kernels for this GPU");
     const std::scoped_lock lock(mutex);
     std::erase_if(cache, [](const auto& entry) { return entry.second.expired(); });
-    std::weak_ptr<Queue> uncached;
-    std::weak_ptr<Queue>& cached = gl.context != nullptr ? cache[{gl.context, host_stream, device}] : uncached;
-    std::shared_ptr<Queue> queue = cached.lock();
-    if (!queue) {
-        cached = queue = std::make_shared<Queue>(device, gl, std::move(no_interop_reason), host_stream);
+    std::weak_ptr<InteropStream> uncached;
+    std::weak_ptr<InteropStream>& cached = gl.context != nullptr ? cache[{gl.context, host_stream, device}] : uncached;
+    std::shared_ptr<InteropStream> interop = cached.lock();
+    if (!interop) {
+        cached = interop = std::make_shared<InteropStream>(device, gl, std::move(no_interop_reason), host_stream);
     }
-    return queue;
+    return interop;
 }
 
-Queue::Queue(int ordinal, GlLink link, std::string reason, void* host_stream)
+InteropStream::InteropStream(int ordinal, GlLink link, std::string reason, void* host_stream)
     : device(ordinal), gl(std::move(link)), no_interop_reason(std::move(reason)), stream(host_stream) {}
 
-cudaError_t Queue::register_buffer(RegisteredBuffer& buffer) {
+cudaError_t InteropStream::register_buffer(RegisteredBuffer& buffer) {
     // The WriteDiscard flag cannot be used, because the kernels update buffers in place.
     const cudaError_t status =
         cudaGraphicsGLRegisterBuffer(&buffer.resource, *buffer.name, cudaGraphicsRegisterFlagsNone);
@@ -80,7 +80,7 @@ cudaError_t Queue::register_buffer(RegisteredBuffer& buffer) {
 }
 
 // Errors are ignored here: after a device fault every call fails, and nothing more can be done.
-void Queue::unregister_buffer(RegisteredBuffer& buffer) noexcept {
+void InteropStream::unregister_buffer(RegisteredBuffer& buffer) noexcept {
     if (buffer.pointer != nullptr) {
         cudaGraphicsUnmapResources(1, &buffer.resource, stream);
         --mapped_count_;
@@ -90,7 +90,7 @@ void Queue::unregister_buffer(RegisteredBuffer& buffer) noexcept {
 }
 
 template <class Predicate>
-void Queue::select_buffers(Predicate predicate) {
+void InteropStream::select_buffers(Predicate predicate) {
     selected_.clear();
     selected_resources_.clear();
     for (RegisteredBuffer* buffer : buffers_) {
@@ -101,7 +101,7 @@ void Queue::select_buffers(Predicate predicate) {
     }
 }
 
-void Queue::map() {
+void InteropStream::map() {
     select_buffers([&](const RegisteredBuffer& buffer, const InteropUsage& usage) {
         return buffer.pointer == nullptr && usage.host_access != InteropUsage::HostAccess::gl &&
                usage.last_map_cycle + cycles_in_use >= map_cycle_;
@@ -116,7 +116,7 @@ void Queue::map() {
 }
 
 // Every system in a frame calls this, and all but the first find nothing to do.
-void Queue::unmap() {
+void InteropStream::unmap() {
     if (mapped_count_ == 0) {
         return;
     }

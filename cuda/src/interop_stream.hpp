@@ -25,13 +25,13 @@ struct RegisteredBuffer {
 
 /// Maps and unmaps GL buffers in batches. Mapping is slow, and most of its cost is per call. The systems of one GL
 /// context therefore share this object, and the first to need its buffers in a frame maps those of all systems in use.
-class Queue {
+class InteropStream {
 public:
     /// Returns the shared instance for this GL context, host stream and device. Without a context, the instance is
     /// always new. Throws Error if CUDA cannot run.
-    static std::shared_ptr<Queue> find_or_create(const GlLink& gl, void* host_stream);
+    static std::shared_ptr<InteropStream> find_or_create(const GlLink& gl, void* host_stream);
 
-    Queue(int ordinal, GlLink link, std::string reason, void* host_stream);
+    InteropStream(int ordinal, GlLink link, std::string reason, void* host_stream);
 
     /// Marks a system as in use, so that the next map() includes its buffers. This ends the host's access to them.
     void mark_used(InteropUsage& usage) const { usage = {InteropUsage::HostAccess::none, map_cycle_}; }

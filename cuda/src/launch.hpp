@@ -39,8 +39,8 @@ struct LaunchRange {
 struct LaunchParams {
     uint4* state;  ///< Every emitter's streams.
     const uint* assets;
-    const uint* nodes;  ///< `nodes` and `looks` are the fluid's grids, as in FluidNodes.
-    const uint* looks;
+    const uint* nodes;  ///< `nodes` and `heat_and_light` are the fluid's grids, as in FluidNodes.
+    const uint* heat_and_light;
     uint ranges_at;  ///< Where the array of LaunchRange starts in the table, in words.
     uint range_count;
     uint blocks;  ///< The thread blocks in all the ranges.
@@ -69,7 +69,7 @@ inline constexpr uint common_features = records::LEAN_FEATURES | records::IS_CHI
                                         records::HAS_ORIGIN | records::HAS_SAMPLED_SHAPE | records::HAS_SPEED_LIMIT;
 inline constexpr uint force_features = records::HAS_RICH_FORCES | records::HAS_VARYING_DRAG;
 inline constexpr uint solid_features = records::HAS_COLLIDERS | records::HAS_SOLID_COLLIDERS;
-inline constexpr uint fluid_features = records::FEELS_FLUID | records::IS_TRACER | records::TAKES_FLUID_COLOR;
+inline constexpr uint fluid_features = records::HAS_FLUID_FORCE | records::IS_TRACER | records::USES_FLUID_COLOR;
 inline constexpr uint step_variants[] = {
     records::LEAN_FEATURES,
     common_features | force_features | records::IS_LOCAL | records::HAS_COLLIDERS,
@@ -115,11 +115,11 @@ cudaError_t launch_depths(const LaunchParams& launch, const AnyTable& table, con
 /// Runs a fluid kernel with one thread per cell.
 cudaError_t launch_cells(records::FluidKernel kernel, const records::FluidTask& task, cudaStream_t stream);
 /// Runs a fluid kernel that fills the ghost cells, as one cooperative launch.
-cudaError_t launch_edges(records::FluidKernel kernel, const records::FluidTask& task, uint multiprocessors,
-                         cudaStream_t stream);
-/// Runs a whole pressure projection as one cooperative launch. `peaks` must hold two elements per multiprocessor.
+cudaError_t launch_ghost_fill(records::FluidKernel kernel, const records::FluidTask& task, uint multiprocessors,
+                              cudaStream_t stream);
+/// Runs a whole pressure projection as one cooperative launch. `norms` must hold two elements per multiprocessor.
 cudaError_t launch_projection(const records::FluidTask& task, const records::ProjectionTask& projection,
-                              records::Peaks* peaks, uint multiprocessors, cudaStream_t stream);
+                              records::MaxNorms* norms, uint multiprocessors, cudaStream_t stream);
 /// Returns an error unless this build has code for the current device.
 cudaError_t probe_kernels();
 

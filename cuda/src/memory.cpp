@@ -8,42 +8,42 @@
 
 namespace mote::cuda {
 
-Block::~Block() {
-    const DeviceGuard guard(heap_.queue->device);
+DeviceBuffer::~DeviceBuffer() {
+    const DeviceGuard guard(allocator_.interop->device);
     if (registered_) {
-        heap_.queue->unregister_buffer(*registered_);
+        allocator_.interop->unregister_buffer(*registered_);
     } else {
-        cudaStreamSynchronize(heap_.queue->stream);
+        cudaStreamSynchronize(allocator_.interop->stream);
         cudaFree(allocation_);
     }
 }
 
-void* Block::address() {
+void* DeviceBuffer::address() {
     if (!registered_) {
         return allocation_;
     }
-    heap_.queue->mark_used(heap_.usage);
+    allocator_.interop->mark_used(allocator_.usage);
     if (registered_->pointer == nullptr) {
-        heap_.queue->map();
+        allocator_.interop->map();
     }
     return registered_->pointer;
 }
 
-Heap::Heap(std::shared_ptr<Queue> interop_stream) : queue(std::move(interop_stream)) {
-    if (!queue->no_interop_reason.empty()) {
-        stop_sharing(queue->no_interop_reason);
+DeviceAllocator::DeviceAllocator(std::shared_ptr<InteropStream> interop_stream) : interop(std::move(interop_stream)) {
+    if (!interop->no_interop_reason.empty()) {
+        stop_sharing(interop->no_interop_reason);
     }
 }
 
-void Heap::stop_sharing(std::string reason) {
+void DeviceAllocator::stop_sharing(std::string reason) {
     fallback_reason_ = std::move(reason);
     log_message("particles are copied to GL, because " + fallback_reason_);
 }
 
 // Backs `buffer` with a new GL buffer. If CUDA cannot register one, `buffer` stays empty and sharing stops for good.
-void Heap::try_register(Block& buffer) {
-    const cudaError_t status = queue->register_buffer(
-        buffer.registered_.emplace(RegisteredBuffer{&usage, queue->gl.make_buffer(buffer.bytes)}));
+void DeviceAllocator::try_register(DeviceBuffer& buffer) {
+    const cudaError_t status = interop->register_buffer(
+        buffer.registered_.emplace(RegisteredBuffer{&usage, interop->gl.make_buffer(buffer.bytes)}));
     if (status == cudaSuccess) {
         return;
     }
@@ -56,9 +56,9 @@ void Heap::try_register(Block& buffer) {
         fmt::format("CUDA cannot register a GL buffer: {} ({})", cudaGetErrorString(status), static_cast<int>(status)));
 }
 
-std::unique_ptr<Block> Heap::allocate(std::size_t bytes, Sharing sharing) {
-    auto buffer = std::make_unique<Block>(*this, std::max<std::size_t>(bytes, 16));
-    if (sharing == Sharing::with_gl && queue->gl.context != nullptr && fallback_reason_.empty()) {
+std::unique_ptr<DeviceBuffer> DeviceAllocator::allocate(std::size_t bytes, Sharing sharing) {
+    auto buffer = std::make_unique<DeviceBuffer>(*this, std::max<std::size_t>(bytes, 16));
+    if (sharing == Sharing::with_gl && interop->gl.context != nullptr && fallback_reason_.empty()) {
         try_register(*buffer);
     }
     if (!buffer->registered_) {
@@ -69,11 +69,11 @@ std::unique_ptr<Block> Heap::allocate(std::size_t bytes, Sharing sharing) {
         }
         check(status, "to allocate memory");
     }
-    check(cudaMemsetAsync(buffer->address(), 0, buffer->bytes, queue->stream), "to clear memory");
+    check(cudaMemsetAsync(buffer->address(), 0, buffer->bytes, interop->stream), "to clear memory");
     return buffer;
 }
 
-void Heap::reserve(std::unique_ptr<Block>& buffer, std::size_t bytes, Sharing sharing) {
+void DeviceAllocator::reserve(std::unique_ptr<DeviceBuffer>& buffer, std::size_t bytes, Sharing sharing) {
     if (!buffer || buffer->bytes < bytes) {
         buffer = allocate(buffer ? bytes + bytes / 2 : bytes, sharing);
     }

@@ -14,7 +14,7 @@ namespace {
 
 using records::FluidKernel;
 using records::FluidTask;
-using records::Peaks;
+using records::MaxNorms;
 using records::ProjectionTask;
 
 // The threads in each block. A few large blocks make the grid-wide barrier cheap.
@@ -27,16 +27,16 @@ constexpr uint max_single_block_cells = 4096;
 template <int Dimensions>
 class CooperativeGrid {
 public:
-    __device__ explicit CooperativeGrid(Peaks* block_norms) : block_norms_(block_norms) {}
+    __device__ explicit CooperativeGrid(MaxNorms* block_norms) : block_norms_(block_norms) {}
 
     template <FluidKernel Kernel>
-    __device__ __forceinline__ Peaks run(const FluidTask& task) {
+    __device__ __forceinline__ MaxNorms run(const FluidTask& task) {
         const uint cells = scalar::cell_count(task.level);
         const bool single_block = !reports_norms(Kernel) && cells <= max_single_block_cells;
         if (!single_block) {
             wait_for_first_block();
         }
-        Peaks norms{};
+        MaxNorms norms{};
         NOT_UNROLLED
         for (uint cell = single_block && blockIdx.x != 0 ? cells : thread(); cell < cells;
              cell += single_block ? grid_threads : threads()) {
@@ -96,19 +96,21 @@ private:
         first_block_ahead_ = false;
     }
 
-    __device__ static Peaks max_each(Peaks a, Peaks b) { return {fmaxf(a.error, b.error), fmaxf(a.scale, b.scale)}; }
-    __device__ static Peaks reduce_warp(Peaks norms) {
-        return {cuda::largest_in_warp(norms.error), cuda::largest_in_warp(norms.scale)};
+    __device__ static MaxNorms max_each(MaxNorms a, MaxNorms b) {
+        return {fmaxf(a.error, b.error), fmaxf(a.scale, b.scale)};
+    }
+    __device__ static MaxNorms reduce_warp(MaxNorms norms) {
+        return {cuda::warp_max(norms.error), cuda::warp_max(norms.scale)};
     }
 
     // Returns the maximum over all threads to every thread. Each block writes its own maximum, and then every warp
     // reads them all. Successive calls alternate between two sets of results, because one block may write the next set
     // while another is still reading this one.
-    __device__ __forceinline__ Peaks reduce_grid(Peaks own) {
+    __device__ __forceinline__ MaxNorms reduce_grid(MaxNorms own) {
         constexpr uint warps = grid_threads / warp_threads;
-        __shared__ Peaks warp_norms[warps];
+        __shared__ MaxNorms warp_norms[warps];
         const uint lane = threadIdx.x % warp_threads;
-        Peaks* const set = block_norms_ + (second_set_ ? gridDim.x : 0);
+        MaxNorms* const set = block_norms_ + (second_set_ ? gridDim.x : 0);
         second_set_ = !second_set_;
         own = reduce_warp(own);
         if (lane == 0) {
@@ -129,14 +131,15 @@ private:
         return reduce_warp(own);
     }
 
-    Peaks* block_norms_;  // Two sets, each with one entry per block.
+    MaxNorms* block_norms_;  // Two sets, each with one entry per block.
     bool second_set_ = false;
     bool first_block_ahead_ = false;  // Whether the first block has worked by itself since the last grid-wide barrier.
 };
 
 template <int Dimensions>
 __global__ void __launch_bounds__(grid_threads, 1)
-    project(const __grid_constant__ FluidTask task, const __grid_constant__ ProjectionTask projection, Peaks* norms) {
+    project(const __grid_constant__ FluidTask task, const __grid_constant__ ProjectionTask projection,
+            MaxNorms* norms) {
     CooperativeGrid<Dimensions> grid(norms);
     scalar::Projection<CooperativeGrid<Dimensions>>(grid, task, projection).run();
 }
@@ -154,7 +157,7 @@ LaunchShape cooperative_shape(uint threads, uint multiprocessors) {
 
 }  // namespace
 
-cudaError_t launch_projection(const FluidTask& task, const ProjectionTask& projection, Peaks* norms,
+cudaError_t launch_projection(const FluidTask& task, const ProjectionTask& projection, MaxNorms* norms,
                               uint multiprocessors, cudaStream_t stream) {
     const uint cells = scalar::cell_count(task.level);
     return enqueue(task.dimensions == 2 ? project<2> : project<3>,
@@ -162,7 +165,7 @@ cudaError_t launch_projection(const FluidTask& task, const ProjectionTask& proje
                    projection, norms);
 }
 
-cudaError_t launch_edges(FluidKernel kernel, const FluidTask& task, uint multiprocessors, cudaStream_t stream) {
+cudaError_t launch_ghost_fill(FluidKernel kernel, const FluidTask& task, uint multiprocessors, cudaStream_t stream) {
     int lines = 0;
     for (int axis = 0; axis < task.dimensions; ++axis) {
         lines = std::max(lines, scalar::SidePair(task, axis).lines());

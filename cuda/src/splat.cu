@@ -9,7 +9,7 @@ namespace mote::cuda {
 namespace {
 
 using records::SPLAT_BITS;
-using records::SPLAT_FULL;
+using records::SPLAT_MAX;
 using records::ViewUniforms;
 using scalar::RoundSplat;
 using Pixel = unsigned long long;
@@ -35,7 +35,7 @@ __device__ __forceinline__ void add_taps(const SplatTarget& target, const Taps& 
     }
     MOTE_UNROLL
     for (uint i = 0; i < Taps::count; ++i) {
-        if (const Pixel filled = (before[i] + taps.lights[i]) & ~before[i] & scalar::splat_guards; filled != 0) {
+        if (const Pixel filled = (before[i] + taps.lights[i]) & ~before[i] & scalar::splat_guard_bits; filled != 0) {
             atomicOr(target.overflows + taps.pixels[i], filled);
         }
     }
@@ -95,7 +95,7 @@ public:
             if (const uint key = atomicCAS(pixels_ + entry, empty_key, pixel); key == empty_key || key == pixel) {
                 MOTE_UNROLL
                 for (uint channel = 0; channel < 3; ++channel) {
-                    atomicAdd(&levels_[channel][entry], static_cast<uint>(light >> channel * SPLAT_BITS) & SPLAT_FULL);
+                    atomicAdd(&levels_[channel][entry], static_cast<uint>(light >> channel * SPLAT_BITS) & SPLAT_MAX);
                 }
                 return true;
             }
@@ -109,7 +109,7 @@ public:
         Taps taps{{pixels_[threadIdx.x]}, {}};
         MOTE_UNROLL
         for (uint channel = 0; channel < 3; ++channel) {
-            taps.lights[0] |= Pixel{min(levels_[channel][threadIdx.x], SPLAT_FULL)} << channel * SPLAT_BITS;
+            taps.lights[0] |= Pixel{min(levels_[channel][threadIdx.x], SPLAT_MAX)} << channel * SPLAT_BITS;
         }
         return taps;
     }
@@ -152,14 +152,14 @@ __global__ void __launch_bounds__(block_threads)
     RoundSplat dot{};
     bool visible = false;
     with_slot<records::ALL_FEATURES>(launch, table.words, first_block + blockIdx.x, [&](auto& physics) {
-        const auto deposit = physics.deposit_of(view, physics.load_particle(physics.storage.slot));
+        const auto deposit = physics.splat_contribution(view, physics.load_particle(physics.storage.slot));
         visible = deposit.visible;
         if (deposit.round) {
             dot = {view, deposit.splat.x, deposit.splat.y, deposit.splat.diameter, deposit.light, deposit.dither};
         } else if (visible && view.filtered == 0) {
             taps = {{deposit.pixel}, {scalar::splat_word(deposit.light, deposit.dither)}};
         } else if (visible) {
-            const scalar::Real3 light = scalar::within_splat_range(deposit.light);
+            const scalar::Real3 light = scalar::clamp_to_splat_range(deposit.light);
             MOTE_UNROLL
             for (uint tap = 0; tap < Taps::count; ++tap) {
                 taps.pixels[tap] = deposit.pixel + tap / 2 * scalar::splat_stride(view.width) + tap % 2;
@@ -191,7 +191,7 @@ __global__ void resolve(const SplatTarget target, uint count, Pixel* pixels) {
 // size.
 uint max_splat_blocks(const ViewUniforms& view) {
     constexpr double max_pixels = 0x1p33;
-    const double pixels_per_particle = view.filtered != 0 ? view.round_to * view.round_to : 1;
+    const double pixels_per_particle = view.filtered != 0 ? view.max_round_diameter * view.max_round_diameter : 1;
     return static_cast<uint>(std::max(max_pixels / pixels_per_particle / block_threads, 1.0));
 }
 

@@ -79,14 +79,14 @@ struct ThreadStorage {
 
     // These two implement the physics' SET_ASIDE and TAKE_BACK.
     template <bool Wanted, class Value>
-    __device__ __forceinline__ static void set_aside(const Value& value) {
+    __device__ __forceinline__ static void save_to_shared(const Value& value) {
         if constexpr (Wanted) {
             SharedSpill<Value>::store(value);
         }
     }
 
     template <bool Wanted, class Value>
-    __device__ __forceinline__ static void take_back(Value& value) {
+    __device__ __forceinline__ static void restore_from_shared(Value& value) {
         if constexpr (Wanted) {
             SharedSpill<Value>::load(value);
         }
@@ -113,7 +113,7 @@ __device__ __forceinline__ void with_slot(const LaunchParams& launch, const uint
                                                          table + range->force_set_at,
                                                          table,
                                                          launch.assets,
-                                                         {launch.nodes, launch.looks},
+                                                         {launch.nodes, launch.heat_and_light},
                                                          table},
                                                         {launch.state, range, range->first_slot + index});
         work(physics);

@@ -22,7 +22,7 @@ __device__ __forceinline__ Value warp_broadcast(Value value, int lane) {
 }
 
 /// Returns the maximum over the warp to every lane.
-__device__ __forceinline__ float largest_in_warp(float value) {
+__device__ __forceinline__ float warp_max(float value) {
     MOTE_UNROLL
     for (int distance = warp_threads / 2; distance != 0; distance /= 2) {
         value = fmaxf(value, __shfl_xor_sync(full_warp_mask, value, distance));

@@ -59,7 +59,7 @@ WordRun fluid_node(uint at, uint shift) {
     return WordRun(words.x, words.y, words.z, words.w);
 }
 
-WordRun fluid_looks(uint at, uint shift) {
+WordRun fluid_heat_and_light(uint at, uint shift) {
     return WordRun(texelFetch(fluid_look_buffer, int(at + shift)).x,
                    texelFetch(fluid_look_buffer, int(at + shift) + 1).x, 0u, 0u);
 }

@@ -13,8 +13,8 @@ void main() {
     Particle p = begin_particle(gl_VertexID);
     ShadedParticle shaded = shade_particle(view, p);
     Splat splat = splat_of(view, shaded);
-    bool large = splat.diameter > view.round_from;
-    float diameter = min(splat.diameter, view.round_to);
+    bool large = splat.diameter > view.min_round_diameter;
+    float diameter = min(splat.diameter, view.max_round_diameter);
     // The colour is scaled so that the total light is the same whichever footprint is used.
     particle_color =
         premultiplied_color(shaded) * (large ? splat.area / (diameter * diameter * DOT_COVERAGE) : splat.area);

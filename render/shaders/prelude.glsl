@@ -7,8 +7,8 @@
 #define CONSTANT const
 #define INOUT(Type) inout Type
 #define RECORD(Type, name, block, at) Type name = load_##Type(block, at)
-#define SET_ASIDE(features, value)
-#define TAKE_BACK(features, value)
+#define SAVE_TO_SHARED(features, value)
+#define RESTORE_FROM_SHARED(features, value)
 #define NOT_UNROLLED
 #define has(features) ((FEATURES & (features)) != 0u)
 #define select(where, a, b) ((where) ? (a) : (b))

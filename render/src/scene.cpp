@@ -123,7 +123,7 @@ void draw(const Context& context, std::span<System* const> systems, const SceneV
             make_view_uniforms({}, uniforms.width, uniforms.height, system->effect().render, 0);
         uniforms.exposure = effect_uniforms.exposure;
         uniforms.filtered = effect_uniforms.filtered;
-        uniforms.round_from = effect_uniforms.round_from;
+        uniforms.min_round_diameter = effect_uniforms.min_round_diameter;
         SystemLayers& layers = SceneResources::of(*system, context);
         layers.update(system->simulation(), uniforms, RendererKind::automatic);
         frame.add(layers);

@@ -48,7 +48,7 @@ TEST(Attributes, TheFastPathStoresExactlyTheWordsThatAreDeclared) {
         }
     }
     EXPECT_EQ(stepped_words(STREAM_STYLE, HAS_STYLE), 0U);
-    EXPECT_EQ(stepped_words(STREAM_STYLE, HAS_STYLE | TAKES_FLUID_COLOR), 0b0111U);
+    EXPECT_EQ(stepped_words(STREAM_STYLE, HAS_STYLE | USES_FLUID_COLOR), 0b0111U);
 }
 
 TEST(Attributes, TheFastPathLeavesAloneTheLanesOutsideItsMask) {
@@ -57,8 +57,8 @@ TEST(Attributes, TheFastPathLeavesAloneTheLanesOutsideItsMask) {
     StreamArrays arrays{.stride = simd::lanes};
     arrays.streams[STREAM_STYLE] = words.data();
     const Slice slice{.arrays = &arrays};
-    simd::Consecutive{&slice, 0}.write(STREAM_STYLE, simd::lane_numbers() == simd::Uint(1U),
-                                       simd::make_stream_value(simd::one3(), 7U));
+    simd::ConsecutiveSlots{&slice, 0}.write(STREAM_STYLE, simd::lane_numbers() == simd::Uint(1U),
+                                            simd::make_stream_value(simd::one3(), 7U));
     for (std::size_t i = 0; i < words.size(); ++i) {
         EXPECT_EQ(std::bit_cast<float>(words[i]), i % simd::lanes == 1 && i / simd::lanes < 3 ? 1.0F : 0.0F) << i;
     }

@@ -216,7 +216,7 @@ TEST_F(CudaKernels, TheLargestExpressionFitsInSharedMemory) {
          {"fluid.resolution = 4", "fluid.resolution = 4\ncollider = [{ type = 'sphere', radius = 0.1 }]"}) {
         const Effect effect =
             parse_effect(fmt::format("emitter = [{{ count = 9, birth.position = 'vec3({}, 0, 0)' }}]\n{}", sum, rest));
-        ASSERT_GE(Plan(effect).registers, records::most_registers - 1);
+        ASSERT_GE(Plan(effect).registers, records::max_registers - 1);
         expect_particles_match_cpu(effect, 0.05);
     }
 }

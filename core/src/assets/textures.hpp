@@ -9,7 +9,7 @@
 namespace mote {
 
 /// The coarsest mipmap level in use. At coarser levels, a flipbook's frames would bleed into each other.
-inline constexpr int last_mipmap = 5;
+inline constexpr int max_mip_level = 5;
 
 /// Texels in linear, premultiplied RGBA, in rows from the top.
 struct Texture {

@@ -188,26 +188,27 @@ bool CpuBackend::can_fuse_with_splat(const JobList& list) const {
 unsigned CpuBackend::splat(const JobList& list, const records::ViewUniforms& view, SplatImage& image) {
     // Post-processing must read every accumulator in full, so a thread gets one only if it has enough particles to
     // repay that cost.
-    const std::size_t layers = std::clamp<std::size_t>(list.live_slots() * 8 / image.pixels(), 1,
-                                                       std::min(workers_.size(), SplatImage::most_layers));
-    image.use_layers(layers);
+    const std::size_t accumulators = std::clamp<std::size_t>(list.live_slots() * 8 / image.pixels(), 1,
+                                                             std::min(workers_.size(), SplatImage::max_accumulators));
+    image.use_accumulators(accumulators);
     splatted_ = true;
     // A fused step would run only on the threads that have an accumulator, so fuse only if they all have one.
-    if (layers < workers_.size() || !can_fuse_with_splat(list)) {
+    if (accumulators < workers_.size() || !can_fuse_with_splat(list)) {
         run_deferred();
         make_slices(list, &Job::live);
-        for_each_slice(layers,
-                       [&](const Slice& slice, std::size_t worker) { splat_slice(slice, view, image.layer(worker)); });
+        for_each_slice(accumulators, [&](const Slice& slice, std::size_t worker) {
+            splat_slice(slice, view, image.accumulator(worker));
+        });
         return 0;
     }
     // Splat each slice right after its step, while the slice is in the cache.
     const DeferredPhase& deferred = deferred_[0];
     make_slices({deferred.table, deferred.jobs}, &Job::changing);
-    for_each_slice(layers, [&](Slice slice, std::size_t worker) {
+    for_each_slice(accumulators, [&](Slice slice, std::size_t worker) {
         run_kernel(deferred.kernel, slice);
         if (const Job* job = find_job(list.jobs, slice.emitter)) {
             slice.bindings = bindings_of(list.table, *job);
-            splat_slice(slice, view, image.layer(worker));
+            splat_slice(slice, view, image.accumulator(worker));
         }
     });
     deferred_count_ = 0;

@@ -47,9 +47,9 @@ void evaluate_custom_forces(const Slice& slice, uint first, uint end, CustomValu
 
 /// Steps the whole vectors of slots from `first` up to `end`, and queues the slots that need the general path. The
 /// template arguments are passed on to Physics.
-template <uint Allowed, uint Certain = 0>
+template <uint Allowed, uint AlwaysOn = 0>
 HWY_NOINLINE void run_fast_path(const Slice& slice, uint first, uint end, SlotQueue& queue) {
-    Physics<Allowed, Consecutive, Certain> physics(slice.bindings, {&slice, first});
+    Physics<Allowed, ConsecutiveSlots, AlwaysOn> physics(slice.bindings, {&slice, first});
     uint* const position = slice.arrays->words(STREAM_POSITION, 0);
     uint* const velocity = slice.arrays->words(STREAM_VELOCITY, 0);
     const std::size_t stride = slice.arrays->stride;

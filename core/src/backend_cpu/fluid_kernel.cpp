@@ -42,8 +42,8 @@ FN float largest_lane(const Real& x) { return hn::GetLane(hn::MaxOfLanes(RealTag
 
 // Runs a kernel over a range of rows. The task is passed by value, so the compiler knows that no store changes it.
 template <FluidKernel Kernel, int Dimensions>
-HWY_NOINLINE Peaks run_band(const FluidTask task, int first_row,
-                            int end_row) {  // NOLINT(performance-unnecessary-value-param)
+HWY_NOINLINE MaxNorms run_band(const FluidTask task, int first_row,
+                               int end_row) {  // NOLINT(performance-unnecessary-value-param)
     CellMagnitudes norms{0.0F, 0.0F};
     int y = first_row % task.level.cells[1];
     int z = first_row / task.level.cells[1];
@@ -66,7 +66,7 @@ HWY_NOINLINE Peaks run_band(const FluidTask task, int first_row,
 
 }  // namespace
 
-Peaks run_rows(FluidKernel kernel, const FluidTask& task, int first_row, int end_row) {
+MaxNorms run_rows(FluidKernel kernel, const FluidTask& task, int first_row, int end_row) {
 #define MOTE_RUN(name)                                                \
     case FluidKernel::name:                                           \
         return (task.dimensions == 2 ? run_band<FluidKernel::name, 2> \
@@ -91,7 +91,7 @@ HWY_EXPORT(run_rows);
 namespace {
 
 using records::FluidKernel;
-using records::Peaks;
+using records::MaxNorms;
 
 class CpuFluidKernels final : public FluidKernels {
 public:
@@ -107,7 +107,7 @@ public:
 
     // This function, fill_ghosts, value_at and writes_report are the `Grid` interface of Projection.
     template <FluidKernel Kernel>
-    Peaks run(const records::FluidTask& task) {
+    MaxNorms run(const records::FluidTask& task) {
         return run_cells(Kernel, task);
     }
 
@@ -126,18 +126,18 @@ public:
     static bool writes_report() { return true; }
 
 private:
-    Peaks run_cells(FluidKernel kernel, const records::FluidTask& task) {
-        std::ranges::fill(norms_, Peaks{});
+    MaxNorms run_cells(FluidKernel kernel, const records::FluidTask& task) {
+        std::ranges::fill(norms_, MaxNorms{});
         for_each_band(task.level.cells[1] * task.level.cells[2], task.level.stride[1],
                       [&](int first, int end, std::size_t worker) {
                           merge_max(norms_[worker], HWY_DYNAMIC_DISPATCH(run_rows)(kernel, task, first, end));
                       });
-        Peaks all{};
-        std::ranges::for_each(norms_, [&](const Peaks& found) { merge_max(all, found); });
+        MaxNorms all{};
+        std::ranges::for_each(norms_, [&](const MaxNorms& found) { merge_max(all, found); });
         return all;
     }
 
-    static void merge_max(Peaks& all, const Peaks& found) {
+    static void merge_max(MaxNorms& all, const MaxNorms& found) {
         all = {std::max(all.error, found.error), std::max(all.scale, found.scale)};
     }
 
@@ -158,7 +158,7 @@ private:
     }
 
     Workers workers_;
-    std::vector<Peaks> norms_;  // One for each worker.
+    std::vector<MaxNorms> norms_;  // One for each worker.
 };
 
 }  // namespace

@@ -15,7 +15,7 @@ namespace {
 
 // The storage through which Physics reaches an arbitrary list of slots. Lanes from `count` on repeat the first slot,
 // and are never written.
-struct ScatteredSlots : Consecutive {
+struct ScatteredSlots : ConsecutiveSlots {
     const uint* slots;
     uint count;
 
@@ -61,7 +61,7 @@ struct ScatteredSlots : Consecutive {
 
     HWY_NOINLINE static void interpret_into(const uint* code, const uint* uniforms, const Variables& variables,
                                             Real3& result) {
-        Real registers[most_registers];
+        Real registers[max_registers];
         result = interpret(code, uniforms, variables, &registers[0]);
     }
 

@@ -11,8 +11,8 @@ struct PixelSink {
 
     MOTE_INLINE void operator()(std::size_t pixel, std::uint64_t light) const {
         std::uint64_t sum = pixels[pixel] + light;
-        if ((sum & scalar::splat_guards) != 0) [[unlikely]] {
-            sum = scalar::saturate_channels(sum, sum & scalar::splat_guards);
+        if ((sum & scalar::splat_guard_bits) != 0) [[unlikely]] {
+            sum = scalar::saturate_channels(sum, sum & scalar::splat_guard_bits);
         }
         pixels[pixel] = sum;
     }

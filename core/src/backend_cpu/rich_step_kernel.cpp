@@ -14,8 +14,8 @@ HWY_BEFORE_NAMESPACE();
 namespace mote::HWY_NAMESPACE {
 
 HWY_NOINLINE void evaluate_custom_forces(const Slice& slice, uint first, uint end, CustomValues& values) {
-    Physics<ALL_FEATURES, Consecutive> physics(slice.bindings, {&slice, first});
-    Real registers[most_registers * batch_vectors];
+    Physics<ALL_FEATURES, ConsecutiveSlots> physics(slice.bindings, {&slice, first});
+    Real registers[max_registers * batch_vectors];
     std::size_t custom_count = 0;
     for (int i = 0; i < physics.force_count(); ++i) {
         const uint* words = slice.bindings.force_set_block + FORCES_AT + std::ptrdiff_t{i} * FORCE_WORDS;

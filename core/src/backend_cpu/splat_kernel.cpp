@@ -23,13 +23,13 @@ struct SplatBatch {
     HWY_ALIGN uint light[Side][2 * Side * lanes];
 
     // Stores the light of unfiltered particles.
-    HWY_INLINE void store(const Packed& words) {
+    HWY_INLINE void store(const PackedPixel& words) {
         hn::StoreInterleaved2(words.low.low, words.high.low, UintTag(), light[0]);
         hn::StoreInterleaved2(words.low.high, words.high.high, UintTag(), light[0] + lanes);
     }
 
     // Stores the light of one row of filtered particles.
-    HWY_INLINE void store(std::size_t row, const Packed& left, const Packed& right) {
+    HWY_INLINE void store(std::size_t row, const PackedPixel& left, const PackedPixel& right) {
         hn::StoreInterleaved4(left.low.low, left.high.low, right.low.low, right.high.low, UintTag(), light[row]);
         hn::StoreInterleaved4(left.low.high, left.high.high, right.low.high, right.high.high, UintTag(),
                               light[row] + 2 * lanes);
@@ -51,7 +51,7 @@ struct SplatBatch {
         const auto* words = reinterpret_cast<const std::uint64_t*>(light) + 2 * lane;
         const auto upper = hn::Add(hn::LoadU(pair, corner), hn::Load(pair, words));
         const auto lower = hn::Add(hn::LoadU(pair, corner + stride), hn::Load(pair, words + 2 * std::size_t{lanes}));
-        const auto overflow = hn::And(hn::Or(upper, lower), hn::Set(pair, scalar::splat_guards));
+        const auto overflow = hn::And(hn::Or(upper, lower), hn::Set(pair, scalar::splat_guard_bits));
         if (HWY_UNLIKELY(hn::Lanes(pair) != 2 || !hn::AllTrue(pair, hn::Eq(overflow, hn::Zero(pair))))) {
             return false;
         }
@@ -91,7 +91,7 @@ HWY_NOINLINE void add_round_splats(const ViewUniforms& view, uint lane_mask, con
 
 template <std::size_t Side>
 HWY_NOINLINE void splat(const Slice& slice, const ViewUniforms& view, std::uint64_t* pixels) {
-    Physics<ALL_FEATURES, Consecutive> physics(slice.bindings, {&slice, 0});
+    Physics<ALL_FEATURES, ConsecutiveSlots> physics(slice.bindings, {&slice, 0});
     const std::size_t stride = splat_stride(view.width);
     // Batches wait in this circular queue for about 64 particles before they are added.
     constexpr std::size_t queue_length = 64 / lanes + 1;
@@ -102,7 +102,7 @@ HWY_NOINLINE void splat(const Slice& slice, const ViewUniforms& view, std::uint6
         prefetch(*slice.arrays, slot);
         physics.storage.first = slot;
         const Uint slots = lane_numbers() + slot;
-        const auto contribution = physics.deposit_of(view, physics.load_particle(slots));
+        const auto contribution = physics.splat_contribution(view, physics.load_particle(slots));
         const Mask inside = slots - first < Uint(slice.slots.count);
         if (Side > 1 && any_lane(contribution.round)) {
             HWY_ALIGN float values[7][lanes];
@@ -124,9 +124,9 @@ HWY_NOINLINE void splat(const Slice& slice, const ViewUniforms& view, std::uint6
         store_words(newest.pixel, select(visible, contribution.pixel, lane_numbers() & 30U));
         if constexpr (Side == 1) {
             newest.store(
-                pack_light(select(visible, within_splat_range(contribution.light), zero3()), contribution.dither));
+                pack_light(select(visible, clamp_to_splat_range(contribution.light), zero3()), contribution.dither));
         } else {
-            const Real3 light = within_splat_range(contribution.light);
+            const Real3 light = clamp_to_splat_range(contribution.light);
             for (int row = 0; row < 2; ++row) {
                 const Real3 left = select(visible, light * physics.tap_weight(contribution, 2 * row), zero3());
                 const Real3 right = select(visible, light * physics.tap_weight(contribution, 2 * row + 1), zero3());
@@ -150,7 +150,7 @@ void splat_slice(const Slice& slice, const ViewUniforms& view, std::uint64_t* pi
 }
 
 void depth_slice(const Slice& slice, const ViewUniforms& view, uint* keys) {
-    Physics<ALL_FEATURES, Consecutive> physics(slice.bindings, {&slice, 0});
+    Physics<ALL_FEATURES, ConsecutiveSlots> physics(slice.bindings, {&slice, 0});
     const uint end = slice.slots.first + slice.slots.count;
     for (uint slot = slice.slots.first / lanes * lanes; slot < end; slot += lanes) {
         physics.storage.first = slot;

@@ -17,8 +17,8 @@ void step_slice(const Slice& slice) {
     constexpr uint count_only = IS_COUNT;
     constexpr uint ring_with_collider = IS_RING | HAS_COLLIDERS;
     constexpr uint simple_with_colliders = simple_features | HAS_COLLIDERS;
-    constexpr uint tracer = FEELS_FLUID | IS_TRACER;
-    constexpr uint simple_with_tracer = simple_features | tracer | TAKES_FLUID_COLOR;
+    constexpr uint tracer = HAS_FLUID_FORCE | IS_TRACER;
+    constexpr uint simple_with_tracer = simple_features | tracer | USES_FLUID_COLOR;
     SlotQueue queue(slice);
     const uint first = slice.slots.first;
     const uint end = first + slice.slots.count;

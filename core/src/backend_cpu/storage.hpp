@@ -39,7 +39,7 @@ HWY_INLINE void store_stream(uint* x, std::size_t stride, unsigned words, const 
 }
 
 /// The storage through which Physics reaches one vector of adjacent slots, starting at `first`.
-struct Consecutive {
+struct ConsecutiveSlots {
     const Slice* slice;
     uint first;
     const Real3* custom_values = nullptr;  ///< The precomputed value of each custom force, in order.

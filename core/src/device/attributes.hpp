@@ -57,7 +57,7 @@ inline constexpr auto attributes = [] {
         {"velocity", STREAM_VELOCITY, xyz, 0, yes, ALL_FEATURES},
         // Twice the generation or serial number, plus 1 while the particle is alive.
         {"tag", STREAM_VELOCITY, w, 0, yes},
-        {"tint", STREAM_STYLE, xyz, HAS_STYLE, yes, TAKES_FLUID_COLOR, 1},
+        {"tint", STREAM_STYLE, xyz, HAS_STYLE, yes, USES_FLUID_COLOR, 1},
         // A positive size is absolute, and a negative one is minus a multiplier of the emitter's.
         {"size", STREAM_STYLE, w, HAS_STYLE, yes, 0, -1},
         {"birth position", STREAM_ORIGIN, xyz, HAS_ORIGIN, no, 0, 0, true},

@@ -9,11 +9,11 @@ namespace mote {
 SplatImage::SplatImage(std::size_t columns, std::size_t rows)
     : width(columns), height(rows), stride(scalar::splat_stride(static_cast<std::uint32_t>(columns))) {}
 
-void SplatImage::use_layers(std::size_t count) {
+void SplatImage::use_accumulators(std::size_t count) {
     while (accumulators_.size() < count) {
         accumulators_.emplace_back(pixels() * sizeof(std::uint64_t));
     }
-    used = std::max(used, count);
+    used_accumulators = std::max(used_accumulators, count);
 }
 
 }  // namespace mote

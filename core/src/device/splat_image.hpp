@@ -12,13 +12,15 @@ namespace mote {
 /// light has its own full-size accumulator, so no atomics are needed. The picture is the sum of those in use.
 class SplatImage {
 public:
-    static constexpr std::size_t most_layers = 32;
+    static constexpr std::size_t max_accumulators = 32;
 
     SplatImage(std::size_t columns, std::size_t rows);
 
     /// Puts at least `count` accumulators in use, until the image is next resolved. New ones start at zero.
-    void use_layers(std::size_t count);
-    [[nodiscard]] std::uint64_t* layer(std::size_t index) const { return accumulators_[index].as<std::uint64_t>(); }
+    void use_accumulators(std::size_t count);
+    [[nodiscard]] std::uint64_t* accumulator(std::size_t index) const {
+        return accumulators_[index].as<std::uint64_t>();
+    }
     /// Returns the number of pixels in one accumulator, with its border and padding.
     [[nodiscard]] std::size_t pixels() const { return stride * (height + 2); }
 
@@ -26,7 +28,7 @@ public:
     const std::size_t height;
     const std::size_t stride;  ///< The distance from one row to the next, in pixels.
     /// How many accumulators may hold light. Code that resolves and clears them sets this to 0.
-    std::size_t used = 0;
+    std::size_t used_accumulators = 0;
 
 private:
     std::vector<PageBuffer> accumulators_;

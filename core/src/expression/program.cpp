@@ -15,7 +15,7 @@ using records::Instruction;
 
 constexpr std::size_t max_instructions = 2000;
 // The interpreter keeps a curl's y and z in the two registers after the program's own.
-constexpr std::size_t usable_registers = records::most_registers - 2;
+constexpr std::size_t usable_registers = records::max_registers - 2;
 
 class Compiler {
 public:

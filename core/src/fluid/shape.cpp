@@ -14,10 +14,10 @@ using namespace records;  // NOLINT(google-build-using-namespace)
 // Returns the next multigrid level, which has half as many cells on each axis, rounded up.
 FluidLevel coarser(const FluidLevel& fine, int dimensions) {
     FluidLevel level =
-        level_of({(fine.cells[0] + 1) / 2, (fine.cells[1] + 1) / 2, (fine.cells[2] + 1) / 2}, dimensions);
+        make_fluid_level({(fine.cells[0] + 1) / 2, (fine.cells[1] + 1) / 2, (fine.cells[2] + 1) / 2}, dimensions);
     level.width = 2 * fine.width;
     for (int axis = 0; axis < 3; ++axis) {
-        level.last[axis] = fine.last[axis] + (fine.cells[axis] % 2 == 0 ? fine.width : 0);
+        level.last_width[axis] = fine.last_width[axis] + (fine.cells[axis] % 2 == 0 ? fine.width : 0);
     }
     return level;
 }
@@ -68,7 +68,7 @@ FluidArrays::FluidArrays(const FluidShape& shape, float* memory) {
         }
     };
 
-    levels.push_back(level_of(shape.cells, shape.dimensions));
+    levels.push_back(make_fluid_level(shape.cells, shape.dimensions));
     while (*std::max_element(levels.back().cells, levels.back().cells + 3) > 1) {
         levels.push_back(coarser(levels.back(), shape.dimensions));
     }
@@ -92,7 +92,7 @@ FluidArrays::FluidArrays(const FluidShape& shape, float* memory) {
     applied_pressure = allocate_grid(levels[0]);
     clearance = shape.obstacles != 0 ? allocate_grid(levels[0]) : nullptr;
     normals = shape.surface ? allocate_grid(levels[0]) : nullptr;
-    looks = shape.colors ? allocate_grid(levels[0]) : nullptr;
+    heat_and_light = shape.colors ? allocate_grid(levels[0]) : nullptr;
     nodes = allocate(4 * array_words, 4 * origin_words);
     report = allocate(word_count<ProjectionReport>);
     // There is room for the most sources that an effect may have, and for as many stirs.

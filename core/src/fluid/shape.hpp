@@ -39,8 +39,8 @@ struct FluidArrays {
     std::array<float*, 3> solid_velocity{};
     std::array<float*, 3> heights{};  // The surface's current heights, its previous ones, and room for the next.
     float* normals = nullptr;
-    float* nodes = nullptr;  // The velocity as particles read it, in four words for each cell.
-    float* looks = nullptr;  // Each cell's packed temperature and light.
+    float* nodes = nullptr;           // The velocity as particles read it, in four words for each cell.
+    float* heat_and_light = nullptr;  // Each cell's packed temperature and light.
     float* report = nullptr;
     float* sources = nullptr;
     float* colliders = nullptr;

@@ -67,7 +67,7 @@ void FluidSolver::stir(const Stir& stir) {
 
 FluidNodes FluidSolver::nodes() const {
     return {reinterpret_cast<const uint*>(arrays_.nodes - 4 * arrays_.origin_words),
-            shape.colors ? reinterpret_cast<const uint*>(arrays_.looks - arrays_.origin_words) : nullptr,
+            shape.colors ? reinterpret_cast<const uint*>(arrays_.heat_and_light - arrays_.origin_words) : nullptr,
             arrays_.array_words};
 }
 
@@ -102,7 +102,7 @@ void FluidSolver::set_boundary_conditions(const Fluid& fluid, const FluidFrame& 
 
 // Packs the obstacles as they are at the end of the step. Marks the solid cells and rebuilds the conductances only if
 // the obstacles or the box have changed, or the solver was reconfigured.
-void FluidSolver::update_obstacles(const Plan& plan, Inputs& inputs) {
+void FluidSolver::update_obstacles(const Plan& plan, PassInputs& inputs) {
     const dvec3 previous = FluidFrame(*plan.effect.fluid, inputs.at(plan, 0)).world.position;
     const FluidFrame frame(*plan.effect.fluid, inputs.at(plan, 1));
     const glm::dmat3 edges = glm::mat3_cast(frame.world.rotation) * frame.cell;
@@ -290,12 +290,12 @@ void FluidSolver::update_outputs(const Plan& plan, const FluidFrame& frame, cons
         task_.operands.weights[0] = narrow(value(fluid.absorption) * frame.cell / longest);
         task_.operands.weights[1] = narrow(fluid.ambient);
         launch(FluidKernel::make_looks, {depth, nullptr, nullptr, arrays_.fields[DENSITY], arrays_.fields[HEAT]},
-               {arrays_.looks});
+               {arrays_.heat_and_light});
     }
-    fill_ghosts(FluidKernel::fill_node_ghosts, {arrays_.nodes, arrays_.looks}, 0, false);
+    fill_ghosts(FluidKernel::fill_node_ghosts, {arrays_.nodes, arrays_.heat_and_light}, 0, false);
 }
 
-void FluidSolver::run(const Plan& plan, Inputs& inputs) {
+void FluidSolver::run(const Plan& plan, PassInputs& inputs) {
     if (inputs.ticks == 0 && configured_) {
         return;
     }

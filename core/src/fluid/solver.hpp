@@ -19,7 +19,7 @@ public:
     /// Queues a stir for the next step. Throws InputError if the stir is invalid or the queue is full.
     void stir(const Stir& stir);
     /// Advances the fluid by one step, unless the pass covers no ticks, and brings what particles read up to date.
-    void run(const Plan& plan, Inputs& inputs);
+    void run(const Plan& plan, PassInputs& inputs);
 
     /// Copies the state to the host, in the effect's units.
     [[nodiscard]] FluidGrid read(const Plan& plan) const;
@@ -48,7 +48,7 @@ private:
     void launch(records::FluidKernel kernel, const Fields& from, const Fields& to = {});
     void fill_ghosts(records::FluidKernel kernel, const Fields& fields, int count, bool extrapolate_open);
     void set_boundary_conditions(const Fluid& fluid, const FluidFrame& frame, const Evaluator& value);
-    void update_obstacles(const Plan& plan, Inputs& inputs);
+    void update_obstacles(const Plan& plan, PassInputs& inputs);
     void gather_sources(const Plan& plan, const FluidFrame& frame, const Moment& moment);
     void compute_forces(const Fluid& fluid, const FluidFrame& frame, const Evaluator& value);
     void diffuse(double amount);

@@ -46,7 +46,7 @@ private:
     }
 
     void add(const SphereCollider& sphere) {
-        list.at(count++) = {sphere.keep == Keep::out ? COLLIDER_BALL : COLLIDER_BOWL,
+        list.at(count++) = {sphere.keep == Keep::out ? COLLIDER_SPHERE : COLLIDER_INVERTED_SPHERE,
                             {frame_ * position_},
                             dvec3(value_(sphere.radius))};
     }
@@ -108,7 +108,7 @@ void add_collider_needs(const Collider& collider, ForceSetNeeds& needs) {
         HAS_COLLIDERS | (walls != 0 || std::holds_alternative<PlaneCollider>(collider.type) ? 0 : HAS_SOLID_COLLIDERS);
 }
 
-std::uint32_t* pack_collider(const Plan& plan, std::size_t index, Inputs& inputs, std::uint32_t* words) {
+std::uint32_t* pack_collider(const Plan& plan, std::size_t index, PassInputs& inputs, std::uint32_t* words) {
     const Collider& collider = plan.effect.colliders[index];
     const ColliderSurfaces before(plan, index, inputs.at(plan, 0), inputs.aspect);
     const ColliderSurfaces after(plan, index, inputs.at(plan, 1), inputs.aspect);
@@ -120,7 +120,7 @@ std::uint32_t* pack_collider(const Plan& plan, std::size_t index, Inputs& inputs
         record.type = surface.type;
         record.restitution = collider.kill ? -1 : narrow(collider.restitution);
         record.friction = narrow(collider.friction);
-        record.reach = narrow(magnitudes.x + magnitudes.y + magnitudes.z);
+        record.coordinate_scale = narrow(magnitudes.x + magnitudes.y + magnitudes.z);
         record.position = narrow(surface.pose.position);
         if (inputs.ticks != 0 && glm::length(move) <= max_sweep_distance) {
             record.velocity = narrow(move / plan.time.seconds(inputs.ticks));

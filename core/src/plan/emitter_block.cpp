@@ -99,7 +99,7 @@ LookRecord append_look(std::vector<std::uint32_t>& block, const Emitter& e) {
             .heat = append_curve(block, e.heat_color.keys),
             .shadow = narrow(to_glm(e.shadow_color)),
             .color_by = static_cast<int>(e.color_by),
-            .slowest = narrow(e.color_speeds.min),
+            .min_speed = narrow(e.color_speeds.min),
             .speed_scale = narrow(1 / std::max(e.color_speeds.max - e.color_speeds.min, 1e-9)),
             .angle = narrow(e.angle.min),
             .angle_range = narrow(e.angle.max - e.angle.min),
@@ -109,8 +109,8 @@ LookRecord append_look(std::vector<std::uint32_t>& block, const Emitter& e) {
 
 // Finds a discontinuity in the emitter's position expression by bisection, and returns its time as a fraction of the
 // pass, with its displacement. The distance across a shrinking interval tends to zero unless the path jumps there.
-std::optional<std::pair<double, dvec3>> find_jump(const Plan& plan, const Emitter& emitter, Inputs& inputs, dvec3 from,
-                                                  dvec3 to) {
+std::optional<std::pair<double, dvec3>> find_jump(const Plan& plan, const Emitter& emitter, PassInputs& inputs,
+                                                  dvec3 from, dvec3 to) {
     const double whole = glm::distance(from, to);
     double low = 0;
     double high = 1;
@@ -139,7 +139,7 @@ std::vector<std::uint32_t> make_emitter_block(const Plan& plan, std::size_t inde
     std::vector<std::uint32_t> block(word_count<EmitterRecord>);
     EmitterRecord record{};
     const bool immortal = (planned.features & IS_IMMORTAL) != 0;
-    record.lifetime = immortal ? ENDLESS_TICKS : static_cast<uint>(plan.time.ticks(e.lifetime.min));
+    record.lifetime = immortal ? IMMORTAL_TICKS : static_cast<uint>(plan.time.ticks(e.lifetime.min));
     record.lifetime_range = immortal ? 0 : static_cast<uint>(planned.max_lifetime) - record.lifetime;
     record.shape = shape_record(e.shape, planned.shape);
     record.launch.aim = static_cast<int>(e.aim);
@@ -179,7 +179,8 @@ bool is_animated(const Emitter& e) {
                                animated);
 }
 
-void pack_launch(const Plan& plan, std::size_t index, Inputs& inputs, std::uint32_t* block, std::size_t uniforms_at) {
+void pack_launch(const Plan& plan, std::size_t index, PassInputs& inputs, std::uint32_t* block,
+                 std::size_t uniforms_at) {
     const Emitter& emitter = plan.effect.emitters[index];
     const auto& programs = plan.emitters[index].birth_programs;
     auto& record = writable_record_at<EmitterRecord>(block);
@@ -205,7 +206,8 @@ Pose emitter_pose(const Emitter& emitter, const Moment& moment) {
     return frame * Pose{moment.value(emitter.position), from_degrees(moment.value(emitter.rotation))};
 }
 
-PathRecord trace_emitter_path(const Plan& plan, const Emitter& emitter, Inputs& inputs, Pose& last, double& length) {
+PathRecord trace_emitter_path(const Plan& plan, const Emitter& emitter, PassInputs& inputs, Pose& last,
+                              double& length) {
     const bool local = emitter.space == Space::local;
     if (inputs.ticks == 0) {
         // Only a step moves local-space particles, so new ones are born at the pose where the last step left the

@@ -6,12 +6,12 @@ namespace mote {
 
 using namespace records;  // NOLINT(google-build-using-namespace)
 
-FluidLevel level_of(const std::array<int, 3>& cells, int dimensions) {
+FluidLevel make_fluid_level(const std::array<int, 3>& cells, int dimensions) {
     const int row = padded_row_words(cells[0]);
     return {.cells = {cells[0], cells[1], cells[2]},
             .stride = {1, row, dimensions == 3 ? row * (cells[1] + 2) : 0},
             .width = 1,
-            .last = {1, 1, 1}};
+            .last_width = {1, 1, 1}};
 }
 
 FluidFrame::FluidFrame(const Fluid& fluid, const Moment& moment) : cell(cell_size_of(fluid)) {
@@ -25,7 +25,7 @@ FluidRecord fluid_record(const Plan& plan, const Moment& moment) {
     const Fluid& fluid = *plan.effect.fluid;
     const FluidFrame frame(fluid, moment);
     const int dimensions = fluid.size.z == 0 ? 2 : 3;
-    const FluidLevel level = level_of(cells_of(fluid), dimensions);
+    const FluidLevel level = make_fluid_level(cells_of(fluid), dimensions);
     const glm::dmat3 axes = glm::mat3_cast(frame.world.rotation) / frame.cell;
     FluidRecord record{narrow(frame.world.position),
                        narrow(axes[0]),

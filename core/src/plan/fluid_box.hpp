@@ -7,7 +7,7 @@
 namespace mote {
 
 /// Returns the dimensions and strides of a grid with this many cells. Its array pointers are left null.
-records::FluidLevel level_of(const std::array<int, 3>& cells, int dimensions);
+records::FluidLevel make_fluid_level(const std::array<int, 3>& cells, int dimensions);
 
 /// The coordinate frame of a fluid's box at one moment. Grid coordinates count cells from the box's lowest corner.
 struct FluidFrame {

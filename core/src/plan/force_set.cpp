@@ -204,7 +204,7 @@ ForceSetNeeds force_set_needs(const Plan& plan, const ForceSetPlan& force_set) {
         needs.force_terms += is<Curl>(force) ? static_cast<std::size_t>(std::get<Curl>(force.type).octaves) : 1;
         needs.features |= (!is<Well, Curl, FluidForce>(force) || has_falloff(force) ? HAS_RICH_FORCES : 0) |
                           (has_varying_drag(force) ? HAS_VARYING_DRAG : 0);
-        needs.features |= !is<FluidForce>(force) ? 0 : is_eased(force) ? FEELS_FLUID : FEELS_FLUID | IS_TRACER;
+        needs.features |= !is<FluidForce>(force) ? 0 : is_eased(force) ? HAS_FLUID_FORCE : HAS_FLUID_FORCE | IS_TRACER;
         if (is<CustomForce>(force)) {
             const Program& program = plan.forces[index].program.value().program;
             needs.uniforms += program.uniforms.size();
@@ -217,7 +217,7 @@ ForceSetNeeds force_set_needs(const Plan& plan, const ForceSetPlan& force_set) {
     return needs;
 }
 
-void pack_force_set(const Plan& plan, const ForceSetPlan& force_set, const ForceSetNeeds& needs, Inputs& inputs,
+void pack_force_set(const Plan& plan, const ForceSetPlan& force_set, const ForceSetNeeds& needs, PassInputs& inputs,
                     std::uint32_t* block) {
     ForceSet record{};
     record.start = static_cast<uint>(inputs.start);

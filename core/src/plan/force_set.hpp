@@ -24,13 +24,13 @@ struct ForceSetNeeds {
 
 ForceSetNeeds force_set_needs(const Plan& plan, const ForceSetPlan& force_set);
 /// Fills a block of `needs.words()` words with the force set's values for this pass.
-void pack_force_set(const Plan& plan, const ForceSetPlan& force_set, const ForceSetNeeds& needs, Inputs& inputs,
+void pack_force_set(const Plan& plan, const ForceSetPlan& force_set, const ForceSetNeeds& needs, PassInputs& inputs,
                     std::uint32_t* block);
 
 /// Adds one collider's surfaces and features to `needs`.
 void add_collider_needs(const Collider& collider, ForceSetNeeds& needs);
 /// Writes a record for each of the collider's surfaces, and returns the address after the last one.
-std::uint32_t* pack_collider(const Plan& plan, std::size_t index, Inputs& inputs, std::uint32_t* words);
+std::uint32_t* pack_collider(const Plan& plan, std::size_t index, PassInputs& inputs, std::uint32_t* words);
 
 inline records::GridRecord grid_record(const PlacedAsset& placed) {
     const Grid& grid = placed.asset->grid;

@@ -21,7 +21,7 @@ struct Moment {
 };
 
 /// A pass's times, and the host's controls at its start (`from`) and end (`to`).
-class Inputs {
+class PassInputs {
 public:
     HostControls from;
     HostControls to;

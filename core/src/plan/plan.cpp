@@ -159,7 +159,7 @@ private:
         // to reallocate its streams.
         const bool host_only = e.capacity && !e.rate && !e.burst && !e.per_distance;
         features |= host_only || e.inherit_color || !e.birth.color.empty() || !e.birth.size.empty() ? HAS_STYLE : 0;
-        features |= uses_fluid_color(e) ? HAS_STYLE | TAKES_FLUID_COLOR : 0;
+        features |= uses_fluid_color(e) ? HAS_STYLE | USES_FLUID_COLOR : 0;
         if (const auto* mesh = std::get_if<MeshShape>(&e.shape.type)) {
             planned.shape = add_file(mesh->file, key + ".shape.file", AssetKind::mesh);
             features |= HAS_SAMPLED_SHAPE;
@@ -312,7 +312,7 @@ private:
         }
         // From the roots down, count each child's slots.
         for (const std::size_t i : plan_.order) {
-            plan_.longest_span = std::max(plan_.longest_span, all[i].family_lifetime);
+            plan_.max_family_lifetime = std::max(plan_.max_family_lifetime, all[i].family_lifetime);
             if (all[i].depth > 0) {
                 const double slots_per_parent = slots_per_parent_of(effect_.emitters[i], all[i]);
                 if (slots_per_parent * static_cast<double>(all[all[i].parent].slots_per_root) > limits::particles) {

@@ -111,11 +111,11 @@ public:
     std::vector<ForcePlan> forces;
     std::vector<ColliderPlan> colliders;
     std::vector<std::shared_ptr<const Texture>> textures;  ///< The sprites' textures, each listed once.
-    std::vector<std::uint32_t> assets;   ///< The words of all files and bytecode, which the physics reads.
-    double teleport_distance = forever;  ///< The smallest of the root emitters' teleport distances.
-    std::int64_t longest_span = 0;       ///< The longest of the emitters' family lifetimes, in ticks.
-    double max_field_sample = 0;         ///< The largest absolute sample in any vector field.
-    int registers = 0;                   ///< The most registers that any program needs.
+    std::vector<std::uint32_t> assets;     ///< The words of all files and bytecode, which the physics reads.
+    double teleport_distance = forever;    ///< The smallest of the root emitters' teleport distances.
+    std::int64_t max_family_lifetime = 0;  ///< The longest of the emitters' family lifetimes, in ticks.
+    double max_field_sample = 0;           ///< The largest absolute sample in any vector field.
+    int registers = 0;                     ///< The most registers that any program needs.
 
 private:
     struct BoundedFormula {

@@ -56,7 +56,7 @@ enum class Op : std::uint8_t {
 };
 
 inline constexpr int variable_count = 13;
-inline constexpr int most_registers = 64;
+inline constexpr int max_registers = 64;
 
 struct Instruction {
     Op op;

@@ -2,8 +2,9 @@
 // include this file. physics/particle.glsl describes the functions that are defined here for the physics to call.
 //
 // `Storage` supplies the particle's streams and runs its expressions. Features outside `Allowed` are compiled out, and
-// features in `Certain` are assumed without a test. If `Certain` has HAS_COLLIDERS, there must be exactly one collider.
-template <uint Allowed, class Storage, uint Certain = 0>
+// features in `AlwaysOn` are assumed without a test. If `AlwaysOn` has HAS_COLLIDERS, there must be exactly one
+// collider.
+template <uint Allowed, class Storage, uint AlwaysOn = 0>
 struct Physics {
     Storage storage;
     const Bindings bindings;
@@ -24,7 +25,7 @@ struct Physics {
         storage.write(stream, where, value);
     }
 
-    FN bool has(uint any) const { return (any & Certain) != 0 || (features & any & Allowed) != 0; }
+    FN bool has(uint any) const { return (any & AlwaysOn) != 0 || (features & any & Allowed) != 0; }
     FN const uint* words_of(int block) const {
         return block == EMITTER_BLOCK ? bindings.emitter_block : bindings.force_set_block;
     }
@@ -35,13 +36,15 @@ struct Physics {
     FN WordRun fluid_node(const Uint& at, uint shift) const {
         return gather_quad(bindings.fluid.nodes + 4 * std::size_t{shift}, at);
     }
-    FN WordRun fluid_looks(const Uint& at, uint shift) const { return gather_run(bindings.fluid.looks + shift, at); }
+    FN WordRun fluid_heat_and_light(const Uint& at, uint shift) const {
+        return gather_run(bindings.fluid.heat_and_light + shift, at);
+    }
 
     FN int shape_type() const { return emitter.shape.type; }
     FN int well_count() const { return force_set.well_count; }
     FN int force_count() const { return force_set.force_count; }
     FN int force_type(int i) const { return static_cast<int>(bindings.force_set_block[FORCES_AT + i * FORCE_WORDS]); }
-    FN int collider_count() const { return (Certain & HAS_COLLIDERS) != 0 ? 1 : force_set.collider_count; }
+    FN int collider_count() const { return (AlwaysOn & HAS_COLLIDERS) != 0 ? 1 : force_set.collider_count; }
     FN int collider_type(int i) const {
         return static_cast<int>(bindings.force_set_block[force_set.colliders_at + i * COLLIDER_WORDS]);
     }

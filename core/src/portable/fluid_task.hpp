@@ -30,13 +30,13 @@ MOTE_PORTABLE constexpr bool fills_ghosts(FluidKernel kernel) {
     return kernel == FluidKernel::fill_ghosts || kernel == FluidKernel::fill_node_ghosts;
 }
 
-/// Whether a kernel returns a `Peaks`.
+/// Whether a kernel returns a `MaxNorms`.
 MOTE_PORTABLE constexpr bool reports_norms(FluidKernel kernel) {
     return kernel == FluidKernel::find_divergence || kernel == FluidKernel::find_residual;
 }
 
 /// The largest magnitudes that a kernel found over the grid.
-struct Peaks {
+struct MaxNorms {
     float error;  // The largest divergence or residual.
     float scale;  // The largest speed or pressure, whose rounding limits how small `error` can become.
 };
@@ -61,13 +61,13 @@ inline constexpr int CONDUCTANCE_ROWS = 7;
 /// first interior cell.
 struct FluidLevel {
     int cells[3];
-    int stride[3];     // The words between neighbours along each axis. In 2D the z stride is 0.
-    float width;       // A cell's width, in cells of the finest level.
-    float last[3];     // The last cell's width on each axis, which is less if a finer level's count was odd.
-    uint shares_rows;  // Nonzero without obstacles, when the middle rows can share one set of conductances.
-    float* pressure;   // On a coarse level, this is the correction to the next finer level.
-    float* scratch;    // Holds the residual, or every other sweep of the smoother.
-    float* rhs;        // The right-hand side: the divergence, or on a coarse level the restricted residual.
+    int stride[3];        // The words between neighbours along each axis. In 2D the z stride is 0.
+    float width;          // A cell's width, in cells of the finest level.
+    float last_width[3];  // The last cell's width on each axis, which is less if a finer level's count was odd.
+    uint shares_rows;     // Nonzero without obstacles, when the middle rows can share one set of conductances.
+    float* pressure;      // On a coarse level, this is the correction to the next finer level.
+    float* scratch;       // Holds the residual, or every other sweep of the smoother.
+    float* rhs;           // The right-hand side: the divergence, or on a coarse level the restricted residual.
     float* conductances;
 
     /// Returns how many rows of conductances are stored along y or z. When rows are shared there are at most four: the

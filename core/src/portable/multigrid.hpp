@@ -20,7 +20,7 @@ public:
         : grid_(grid), task_(task), levels_(projection.levels), coarsest_(projection.level_count - 1) {}
 
     /// Computes the finest level's residual, which cycle() needs, and returns the largest residual and pressure.
-    FN Peaks residual() { return run<FluidKernel::find_residual>(0, 0, {}); }
+    FN MaxNorms residual() { return run<FluidKernel::find_residual>(0, 0, {}); }
 
     /// Runs a sawtooth cycle, which is a V-cycle without pre-smoothing: the residual is restricted straight down to the
     /// coarsest level, and each level is smoothed on the way back up.
@@ -64,7 +64,7 @@ public:
 
 private:
     template <FluidKernel Kernel>
-    FN Peaks run(int level, int other_index, const FluidOperands& operands) {
+    FN MaxNorms run(int level, int other_index, const FluidOperands& operands) {
         FluidTask task = task_;
         task.level = levels_[level];
         task.other_level = levels_[other_index];
@@ -84,7 +84,8 @@ private:
         // Coarse levels are less accurate beside an obstacle, or when an axis ends in a thin cell as on a grid of 129
         // cells, so they get more sweeps then.
         const FluidLevel& grid = levels_[level];
-        const float min_end_width = min(min(grid.last[0], grid.last[1]), grid.last[task_.dimensions - 1]);
+        const float min_end_width =
+            min(min(grid.last_width[0], grid.last_width[1]), grid.last_width[task_.dimensions - 1]);
         const bool irregular = task_.collider_count != 0 || min_end_width < grid.width / 2;
         const int sweeps = level == 0 ? task_.dimensions + 2 : irregular ? 12 : 6;
         const float min_eigenvalue = (level == 0  ? 0.9F

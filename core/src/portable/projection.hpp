@@ -30,7 +30,7 @@ public:
         Outcome outcome = Outcome::skipped;
         int refinements = 0;
         for (;; ++refinements) {
-            const Peaks divergence = grid_.template run<FluidKernel::find_divergence>(task_);
+            const MaxNorms divergence = grid_.template run<FluidKernel::find_divergence>(task_);
             if (refinements == 0) {
                 residual_ = divergence_before = divergence.error;
                 target = max(divergence.error * tolerance, divergence.scale * relative_rounding);

@@ -30,12 +30,13 @@
 // to shared memory before long work that does not need it, and restores it afterwards. Only one value of each type can
 // be saved at a time. On other backends these macros do nothing.
 #if defined(__CUDA_ARCH__)
-#define SET_ASIDE(features, value) this->storage.template set_aside<saves_to_shared(Allowed, features)>(value)
-#define TAKE_BACK(features, value) this->storage.template take_back<saves_to_shared(Allowed, features)>(value)
+#define SAVE_TO_SHARED(features, value) this->storage.template save_to_shared<saves_to_shared(Allowed, features)>(value)
+#define RESTORE_FROM_SHARED(features, value) \
+    this->storage.template restore_from_shared<saves_to_shared(Allowed, features)>(value)
 #define NOT_UNROLLED _Pragma("unroll 1")
 #else
-#define SET_ASIDE(features, value)
-#define TAKE_BACK(features, value)
+#define SAVE_TO_SHARED(features, value)
+#define RESTORE_FROM_SHARED(features, value)
 #define NOT_UNROLLED
 #endif
 
@@ -87,9 +88,9 @@ void put_record(std::uint32_t* words, const Record& record) {
 
 /// The fluid's arrays that particles sample, starting at the first ghost cell. physics/fluid.glsl describes them.
 struct FluidNodes {
-    const uint* nodes = nullptr;  // Four words of velocity for each cell.
-    const uint* looks = nullptr;  // One word of temperature and light for each cell.
-    std::size_t count = 0;        // The number of cells, including ghosts.
+    const uint* nodes = nullptr;           // Four words of velocity for each cell.
+    const uint* heat_and_light = nullptr;  // One word of temperature and light for each cell.
+    std::size_t count = 0;                 // The number of cells, including ghosts.
 };
 
 /// The memory that the physics of one emitter reads. None of it is owned.

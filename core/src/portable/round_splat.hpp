@@ -6,17 +6,18 @@
 namespace mote::scalar {
 
 /// The top bit of each channel, which an addition sets when the channel overflows.
-inline constexpr std::uint64_t splat_guards = (1ULL | 1ULL << SPLAT_BITS | 1ULL << 2 * SPLAT_BITS) << (SPLAT_BITS - 1);
+inline constexpr std::uint64_t splat_guard_bits = (1ULL | 1ULL << SPLAT_BITS | 1ULL << 2 * SPLAT_BITS)
+                                                  << (SPLAT_BITS - 1);
 
 /// Saturates each channel of `sum` whose top bit is set in `guards`. Saturating addition is associative, so a picture
 /// does not depend on the order of its splats.
 MOTE_PORTABLE MOTE_INLINE std::uint64_t saturate_channels(std::uint64_t sum, std::uint64_t guards) {
-    return (sum | (guards - (guards >> (SPLAT_BITS - 1)))) & ~splat_guards;
+    return (sum | (guards - (guards >> (SPLAT_BITS - 1)))) & ~splat_guard_bits;
 }
 
 /// Clamps, dithers and packs light, in levels, into a pixel.
 MOTE_PORTABLE MOTE_INLINE std::uint64_t splat_word(Real3 light, float dither) {
-    const Packed words = pack_light(within_splat_range(light), dither);
+    const PackedPixel words = pack_light(clamp_to_splat_range(light), dither);
     return std::uint64_t{words.high} << 32U | words.low;
 }
 
@@ -33,7 +34,7 @@ struct RoundSplat {
     MOTE_PORTABLE MOTE_INLINE RoundSplat(const ViewUniforms& view, float centre_x, float centre_y, float diameter,
                                          Real3 light, float rounding)
         : x(centre_x), y(centre_y), dither(rounding) {
-        const float radius = 0.5F * min(diameter, view.round_to);
+        const float radius = 0.5F * min(diameter, view.max_round_diameter);
         const auto edge = [](float at, uint extent) {
             return to_uint(clamp(at + 0.5F, 0, static_cast<float>(extent)));
         };

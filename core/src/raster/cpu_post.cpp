@@ -62,11 +62,11 @@ Channels CpuPost::channels(const Planes& planes, std::ptrdiff_t y) const {
 
 void CpuPost::gather_light(SplatImage& splats, const float* drawn, std::ptrdiff_t y, const Channels& out) const {
     const auto row = static_cast<std::size_t>(y);
-    std::array<std::uint64_t*, SplatImage::most_layers> layers{};
-    for (std::size_t i = 0; i < splats.used; ++i) {
-        layers.at(i) = splats.layer(i) + (row + 1) * splats.stride;
+    std::array<std::uint64_t*, SplatImage::max_accumulators> accumulators{};
+    for (std::size_t i = 0; i < splats.used_accumulators; ++i) {
+        accumulators.at(i) = splats.accumulator(i) + (row + 1) * splats.stride;
     }
-    kernels_.resolve(layers.data(), splats.used, out, width_);
+    kernels_.resolve(accumulators.data(), splats.used_accumulators, out, width_);
     if (drawn != nullptr) {
         kernels_.add_rgba(drawn + 4 * width_ * (height_ - 1 - row), out, width_);
     } else if (out[3] != nullptr) {
@@ -160,7 +160,7 @@ void CpuPost::run(const PostSettings& post_settings, SplatImage& splats, const f
             const Taps taps(post_settings, [&](std::ptrdiff_t offset) { return light_.row(y + offset, c); });
             kernels_.weighted_sum(taps.rows.data(), taps.weights.data(), taps.count, light.at(c), width_);
             if (post_settings.blooms()) {
-                add_upsampled(levels_[0], y, c, post_settings.weight_below(0), post_settings.sharp_share, light.at(c),
+                add_upsampled(levels_[0], y, c, post_settings.weight_below(0), post_settings.sharp_weight, light.at(c),
                               width_, scratch);
             }
         }
@@ -171,7 +171,7 @@ void CpuPost::run(const PostSettings& post_settings, SplatImage& splats, const f
             linear->rgba[4 * first + i] = light.at(i % 4) != nullptr ? light.at(i % 4)[i / 4] : 0;
         }
     });
-    splats.used = 0;
+    splats.used_accumulators = 0;
 }
 
 }  // namespace mote

@@ -26,7 +26,7 @@ Mipmaps::Mipmaps(const Texture& texture) {
                 texture.texels[static_cast<std::size_t>(y) * texture.width + static_cast<std::size_t>(x)];
             return glm::vec4(texel[0], texel[1], texel[2], texel[3]) / 65535.0F;
         }));
-    while (levels.size() <= last_mipmap && std::max(levels.back().width, levels.back().height) > 1) {
+    while (levels.size() <= max_mip_level && std::max(levels.back().width, levels.back().height) > 1) {
         const Level& fine = levels.back();
         const glm::ivec2 size = glm::max(glm::ivec2(fine.width, fine.height) / 2, 1);
         levels.push_back(make_bordered_level(size.x, size.y, [&](int x, int y) {

@@ -18,12 +18,12 @@ void resolve(std::uint64_t* const* accumulators, std::size_t accumulator_count, 
         Real3 sum = zero3();
         for (std::size_t i = 0; i < accumulator_count; ++i) {
             const auto* words = reinterpret_cast<const uint*>(accumulators[i] + 1 + x);
-            Packed pixels;
+            PackedPixel pixels;
             hn::LoadInterleaved2(UintTag(), words, pixels.low.low, pixels.high.low);
             hn::LoadInterleaved2(UintTag(), words + lanes, pixels.low.high, pixels.high.high);
             sum = sum + unpack_levels(pixels.low, pixels.high);
         }
-        const Real full = static_cast<float>(SPLAT_FULL);
+        const Real full = static_cast<float>(SPLAT_MAX);
         store_reals(out[0] + x, min(sum.x, full) * (1 / SPLAT_WHITE));
         store_reals(out[1] + x, min(sum.y, full) * (1 / SPLAT_WHITE));
         store_reals(out[2] + x, min(sum.z, full) * (1 / SPLAT_WHITE));

@@ -34,7 +34,7 @@ PostSettings::PostSettings(const RenderSettings& settings, std::size_t height, b
     if (blooms()) {
         const float bloom_sum = std::accumulate(bloom.begin(), bloom.end(), 0.0F);
         std::ranges::for_each(bloom, [&](float& weight) { weight *= narrow(settings.bloom) / bloom_sum; });
-        sharp_share = 1 - narrow(settings.bloom);
+        sharp_weight = 1 - narrow(settings.bloom);
     }
 }
 

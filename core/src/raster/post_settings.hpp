@@ -27,7 +27,7 @@ struct PostSettings {
     /// Bloom is a weighted sum of ever smaller copies of the picture; level i is 2^(i + 1) times smaller.
     std::array<float, max_levels> bloom{};
     std::size_t levels = 0;
-    float sharp_share = 1;  ///< The weight of the full-size picture, beside those of the bloom.
+    float sharp_weight = 1;  ///< The weight of the full-size picture, beside those of the bloom.
     records::ToneMapRecord tone_mapping;
 };
 

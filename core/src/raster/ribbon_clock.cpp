@@ -4,14 +4,14 @@
 
 namespace mote {
 
-std::size_t RibbonClock::places(const Simulation& simulation, std::size_t emitter) {
+std::size_t RibbonClock::history_length(const Simulation& simulation, std::size_t emitter) {
     return static_cast<std::size_t>(simulation.plan().effect.emitters[emitter].ribbon.segments) + 1;
 }
 
 std::optional<std::size_t> RibbonClock::advance(const Simulation& simulation, std::size_t emitter, float since_step) {
     const double duration = simulation.plan().effect.emitters[emitter].ribbon.duration;
-    const std::size_t length = places(simulation, emitter);
-    const std::tuple key(simulation.run(), length, simulation.layout().emitters[emitter].capacity);
+    const std::size_t length = history_length(simulation, emitter);
+    const std::tuple key(simulation.run_id(), length, simulation.layout().emitters[emitter].capacity);
     recorded_count_ = std::exchange(history_key_, key) == key ? recorded_count_ : 0;
     duration_ = narrow(duration);
 
@@ -26,9 +26,9 @@ std::optional<std::size_t> RibbonClock::advance(const Simulation& simulation, st
     // List the recordings, newest first, until they span the duration.
     count_ = 0;
     for (double newer_age = 0; count_ < std::min(recorded_count_, length) && newer_age < duration; ++count_) {
-        const std::size_t place = (recorded_count_ - 1 - count_) % length;
-        const double age = now - times_.at(place) + since_step;
-        snapshots_.at(count_) = {static_cast<float>(place), narrow(age),
+        const std::size_t history_index = (recorded_count_ - 1 - count_) % length;
+        const double age = now - times_.at(history_index) + since_step;
+        snapshots_.at(count_) = {static_cast<float>(history_index), narrow(age),
                                  age > duration ? narrow((duration - newer_age) / (age - newer_age)) : 1};
         newer_age = age;
     }

@@ -16,8 +16,8 @@ class RibbonClock {
 public:
     /// One recording of the positions. shaders/ribbons.glsl reads this as a vec3.
     struct Snapshot {
-        float place;  ///< Its index in the history.
-        float age;    ///< In seconds.
+        float history_index;  ///< Its index in the history.
+        float age;            ///< In seconds.
         /// How much of the segment that leads to this recording is drawn, from 0 to 1. The last segment is cut short,
         /// so that the ribbon's tail slides instead of jumping.
         float fraction;
@@ -25,7 +25,7 @@ public:
     static constexpr std::size_t max_history_length = 65;
 
     /// Returns the number of recordings in the emitter's history.
-    static std::size_t places(const Simulation& simulation, std::size_t emitter);
+    static std::size_t history_length(const Simulation& simulation, std::size_t emitter);
 
     /// Call this once for each draw. If a recording is due, it returns the index in the history to copy the positions
     /// to. `since_step` is the time in seconds from the last step to the picture.

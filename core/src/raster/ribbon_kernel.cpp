@@ -126,7 +126,7 @@ constexpr float max_mitre_ratio = 1.5F;
 
 std::size_t project_ribbons(const Slice& slice, const ViewUniforms& view, const RibbonHistory& history,
                             std::vector<ScreenRibbon>& ribbons) {
-    Physics<ALL_FEATURES, Consecutive> physics(slice.bindings, {&slice, 0});
+    Physics<ALL_FEATURES, ConsecutiveSlots> physics(slice.bindings, {&slice, 0});
     const std::span<const RibbonClock::Snapshot> snapshots = history.clock().snapshots();
     const uint first = slice.slots.first;
     Joint* next = history.joints(first);
@@ -149,7 +149,7 @@ std::size_t project_ribbons(const Slice& slice, const ViewUniforms& view, const 
             Real3 recorded = head.position;
             if (i != 0) {
                 const auto axis = [&](std::size_t index) {
-                    return history.positions(static_cast<std::size_t>(snapshot.place), index) + slot;
+                    return history.positions(static_cast<std::size_t>(snapshot.history_index), index) + slot;
                 };
                 recorded = Real3(load_reals(axis(0)), load_reals(axis(1)), load_reals(axis(2)));
                 shaded.visible = physics.was_born(head, snapshot.age);

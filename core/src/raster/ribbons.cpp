@@ -7,11 +7,11 @@
 namespace mote {
 
 void RibbonHistory::advance(const Simulation& simulation, std::size_t emitter, float since_step) {
-    const std::size_t places = RibbonClock::places(simulation, emitter);
+    const std::size_t history_length = RibbonClock::history_length(simulation, emitter);
     const std::size_t stride = simulation.layout().emitters[emitter].stride;
-    if (places != history_length_ || stride != stride_) {
-        memory_ = PageBuffer(stride * (places * 3 * sizeof(float) + (places + 1) * sizeof(Joint)));
-        history_length_ = places;
+    if (history_length != history_length_ || stride != stride_) {
+        memory_ = PageBuffer(stride * (history_length * 3 * sizeof(float) + (history_length + 1) * sizeof(Joint)));
+        history_length_ = history_length;
         stride_ = stride;
     }
     due_ = clock_.advance(simulation, emitter, since_step);

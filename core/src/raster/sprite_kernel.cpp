@@ -17,7 +17,7 @@ namespace mote::HWY_NAMESPACE {
 
 std::size_t project_sprites(const Slice& slice, const ViewUniforms& view, const float* depths, int atlas_index,
                             ScreenSprite* sprites) {
-    Physics<ALL_FEATURES, Consecutive> physics(slice.bindings, {&slice, 0});
+    Physics<ALL_FEATURES, ConsecutiveSlots> physics(slice.bindings, {&slice, 0});
     const auto width = static_cast<float>(view.width);
     const auto height = static_cast<float>(view.height);
     const uint first = slice.slots.first;

@@ -134,7 +134,7 @@ MotionBounds force_set_bounds(const Plan& plan, const uint* block) {
 // stationary colliders can only slow it.
 Box bounds_of(const Population& population, std::int64_t tick) {
     const Plan& plan = *population.plan;
-    const MotionBounds forces = population.forces.combined(tick, plan.longest_span);
+    const MotionBounds forces = population.forces.combined(tick, plan.max_family_lifetime);
     std::vector<MotionBounds> reached(plan.emitters.size());
     Box all;
     for (const std::size_t i : plan.order) {

@@ -59,7 +59,7 @@ void PassBuilder::update_capacities(const Population& population) {
     }
 }
 
-bool PassBuilder::begin_pass(Population& population, Inputs& inputs) {
+bool PassBuilder::begin_pass(Population& population, PassInputs& inputs) {
     const Plan& plan = *population.plan;
     const bool system_moved = inputs.teleported || inputs.from.pose != inputs.to.pose;
     bool needs_growth = false;
@@ -87,7 +87,7 @@ bool PassBuilder::begin_pass(Population& population, Inputs& inputs) {
             for (const BirthBatch& burst : state.pending_bursts) {
                 state.births.add_once(burst_bounds(plan, i, record(i), burst.record));
             }
-            record(i).posed = state.pending_bursts.empty() ? 0 : 1;
+            record(i).births_have_pose = state.pending_bursts.empty() ? 0 : 1;
             batches_.insert(batches_.end(), state.pending_bursts.begin(), state.pending_bursts.end());
             if (state.pending_bursts.empty()) {
                 const double rate = !emitter.rate                      ? 0
@@ -118,7 +118,7 @@ std::int64_t PassBuilder::required_capacity(const Population& population, std::s
 
 // Gives ring slots to an emitter's births, and drops those that do not fit. Appends to the table the index of each
 // batch's first birth, and then each batch's BirthRecord.
-void PassBuilder::allocate_births(Population& population, const Inputs& inputs, std::size_t i) {
+void PassBuilder::allocate_births(Population& population, const PassInputs& inputs, std::size_t i) {
     const Plan& plan = *population.plan;
     Ring& ring = population.states[i].ring;
     const std::int64_t family_lifetime = plan.emitters[i].family_lifetime;
@@ -136,7 +136,7 @@ void PassBuilder::allocate_births(Population& population, const Inputs& inputs, 
         const auto required = static_cast<std::uint64_t>(batches[k].count);
         const std::uint64_t count =
             std::min(required, static_cast<std::uint64_t>(population.states[i].capacity) - (ring.head - ring.tail));
-        table_[births_at + k] = static_cast<uint>(ring.head - emitters_[i].fresh_serial);
+        table_[births_at + k] = static_cast<uint>(ring.head - emitters_[i].first_new_serial);
         put_record(&table_[births_at + batches.size() + k * BIRTH_WORDS], births);
         ring.head += count;
         ring.born += count;
@@ -145,13 +145,13 @@ void PassBuilder::allocate_births(Population& population, const Inputs& inputs, 
             last_birth = tick_of(births.time + (count - 1) * births.spacing + (1U << (plan.time.time_shift - 1)));
         }
     }
-    if (ring.head != emitters_[i].fresh_serial) {
+    if (ring.head != emitters_[i].first_new_serial) {
         ring.close_cohort(last_birth, family_lifetime == Timebase::never);
     }
     EmitterRecord& emitter = record(i);
     emitter.births_at = batches.empty() ? 0 : static_cast<uint>(births_at);
     emitter.batch_count = static_cast<uint>(batches.size());
-    emitter.fresh_serial = static_cast<uint>(emitters_[i].fresh_serial);
+    emitter.first_new_serial = static_cast<uint>(emitters_[i].first_new_serial);
     emitter.next_serial = static_cast<uint>(ring.head & 0x7fffffffU);
     emitter.next_epoch = static_cast<uint>(ring.head >> 31U);
 }
@@ -175,7 +175,7 @@ void PassBuilder::list_phases(const Plan& plan) {
     }
 }
 
-Pass PassBuilder::finish_pass(Population& population, Inputs& inputs) {
+Pass PassBuilder::finish_pass(Population& population, PassInputs& inputs) {
     const Plan& plan = *population.plan;
     table_.resize(fixed_words_);
     jobs_.clear();
@@ -184,7 +184,7 @@ Pass PassBuilder::finish_pass(Population& population, Inputs& inputs) {
         const EmitterPlan& planned = plan.emitters[i];
         EmitterState& state = population.states[i];
         if (planned.depth == 0) {
-            std::tie(emitters_[i].first_serial, emitters_[i].fresh_serial) = population.serials(i);
+            std::tie(emitters_[i].first_serial, emitters_[i].first_new_serial) = population.serials(i);
             if (population.is_ring(i)) {
                 allocate_births(population, inputs, i);
             } else {
@@ -195,11 +195,11 @@ Pass PassBuilder::finish_pass(Population& population, Inputs& inputs) {
         }
         const std::uint64_t end = population.serials(i).second;
         const LiveRanges live = population.slots(i, emitters_[planned.root].first_serial, end);
-        const LiveRanges fresh = population.slots(i, emitters_[planned.root].fresh_serial, end);
+        const LiveRanges fresh = population.slots(i, emitters_[planned.root].first_new_serial, end);
         // Skip a write that changes nothing, so that the record stays in the other cores' caches.
-        if (record(i).fresh_count != 0 || slot_count(fresh) != 0) {
-            record(i).fresh_first = fresh[0].first;
-            record(i).fresh_count = static_cast<uint>(slot_count(fresh));
+        if (record(i).new_slot_count != 0 || slot_count(fresh) != 0) {
+            record(i).first_new_slot = fresh[0].first;
+            record(i).new_slot_count = static_cast<uint>(slot_count(fresh));
         }
         const LiveRanges& changing = inputs.ticks != 0 ? live : fresh;
         if (slot_count(changing) != 0) {
@@ -214,7 +214,7 @@ Pass PassBuilder::finish_pass(Population& population, Inputs& inputs) {
         }
     }
     // Pack only the force sets that act on live slots.
-    population.forces.rotate(inputs.start, plan.longest_span);
+    population.forces.rotate(inputs.start, plan.max_family_lifetime);
     for (std::size_t i = 0; i < force_sets_.size(); ++i) {
         if (std::exchange(force_sets_[i].used, false)) {
             pack_force_set(plan, plan.force_sets[i], force_sets_[i].needs, inputs, &table_[force_sets_[i].at]);
@@ -225,7 +225,7 @@ Pass PassBuilder::finish_pass(Population& population, Inputs& inputs) {
     return {table_, phases_};
 }
 
-JobList PassBuilder::frame_snapshot(const Population& population, Inputs& now, bool with_clock) {
+JobList PassBuilder::frame_snapshot(const Population& population, PassInputs& now, bool with_clock) {
     const Plan& plan = *population.plan;
     jobs_.clear();
     for (std::size_t i = 0; i < emitters_.size(); ++i) {

@@ -15,16 +15,16 @@ public:
 
     /// Moves the emitters and collects their births. Returns whether any ring without a fixed capacity is too small for
     /// them.
-    bool begin_pass(Population& population, Inputs& inputs);
+    bool begin_pass(Population& population, PassInputs& inputs);
     /// Returns the capacity that emitter `i` needs for the births that begin_pass() has collected.
     [[nodiscard]] std::int64_t required_capacity(const Population& population, std::size_t i) const;
     /// Gives slots to the births that fit, packs the force sets and lists the jobs. The result refers to this builder's
     /// memory, and is valid until the builder next changes.
-    Pass finish_pass(Population& population, Inputs& inputs);
+    Pass finish_pass(Population& population, PassInputs& inputs);
 
     /// Lists every emitter's live ranges, for drawing at the end of `now`. `with_clock` also writes the time into each
     /// emitter block, for a host's shader that reads no other block.
-    JobList frame_snapshot(const Population& population, Inputs& now, bool with_clock);
+    JobList frame_snapshot(const Population& population, PassInputs& now, bool with_clock);
 
     /// Returns the addresses that the physics needs to evaluate emitter `i` on the host.
     [[nodiscard]] records::Bindings bindings(const Population& population, std::size_t i) const;
@@ -40,8 +40,8 @@ private:
         bool moving = true;           ///< The block's path may be out of date, even if the system has not moved.
         std::size_t first_batch = 0;  ///< The emitter's births are the batches from here up to `end_batch`.
         std::size_t end_batch = 0;
-        std::uint64_t first_serial = 0;  ///< The oldest serial that may be alive in this pass.
-        std::uint64_t fresh_serial = 0;  ///< The first serial that is born in this pass.
+        std::uint64_t first_serial = 0;      ///< The oldest serial that may be alive in this pass.
+        std::uint64_t first_new_serial = 0;  ///< The first serial that is born in this pass.
     };
     struct ForceSetBlock {
         std::uint32_t at = 0;
@@ -52,7 +52,7 @@ private:
     records::EmitterRecord& record(std::size_t i) {
         return records::writable_record_at<records::EmitterRecord>(&table_[emitters_[i].at]);
     }
-    void allocate_births(Population& population, const Inputs& inputs, std::size_t i);
+    void allocate_births(Population& population, const PassInputs& inputs, std::size_t i);
     void list_phases(const Plan& plan);
     void add_job(const Population& population, std::size_t i, const LiveRanges& live, const LiveRanges& changing);
 

@@ -453,7 +453,7 @@ void Simulation::load(const Particles& particles) {
 }
 
 // Returns inputs that run from the last step to the moment that is drawn, and end at the host's latest controls.
-Inputs& Simulation::frame_inputs() const {
+PassInputs& Simulation::frame_inputs() const {
     frame_inputs_ = inputs_;
     frame_inputs_.from = inputs_.to;
     frame_inputs_.to = target_;
@@ -498,7 +498,7 @@ void Simulation::move_state() {
 
 FrameSnapshot Simulation::frame_snapshot(bool with_clock) {
     run_pending_passes();
-    Inputs& now = frame_inputs();
+    PassInputs& now = frame_inputs();
     return {builder_.frame_snapshot(population_, now, with_clock), narrow(plan().time.seconds(now.ticks))};
 }
 

@@ -66,7 +66,7 @@ public:
     /// Returns a number that changes whenever a renderer's caches may be out of date. No two simulations share one.
     [[nodiscard]] std::uint64_t revision() const { return revision_; }
     /// Returns a number that changes at each reset or load, when the particles stop following from the earlier ones.
-    [[nodiscard]] std::uint64_t run() const { return run_id_; }
+    [[nodiscard]] std::uint64_t run_id() const { return run_id_; }
     /// Returns the seconds from the start of any prewarm to the last step.
     [[nodiscard]] double elapsed() const { return plan().time.seconds(now_); }
 
@@ -81,7 +81,7 @@ private:
     void reconfigure();
     [[nodiscard]] FluidSolver& solver() const;
     [[nodiscard]] std::unique_ptr<FluidSolver> make_fluid_solver(const Plan& next, Backend& backend) const;
-    [[nodiscard]] Inputs& frame_inputs() const;
+    [[nodiscard]] PassInputs& frame_inputs() const;
 
     double max_advance_;
     HostHeights heights_;
@@ -89,8 +89,8 @@ private:
     std::unique_ptr<Backend> backend_;
     std::unique_ptr<FluidSolver> fluid_;
     PassBuilder builder_;
-    Inputs inputs_;
-    mutable Inputs frame_inputs_;
+    PassInputs inputs_;
+    mutable PassInputs frame_inputs_;
     HostControls target_;         ///< The controls that the host has set for the end of the next advance.
     bool pointer_known_ = false;  ///< Whether the host has ever set the pointer.
     std::int64_t now_ = 0;        ///< Ticks from the start of any prewarm to the last step.

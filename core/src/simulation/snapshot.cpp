@@ -123,13 +123,13 @@ private:
     void copy_particle(HostPhysics& physics, std::size_t i, uint slot, std::size_t at) {
         const Plan& plan = *population_.plan;
         const HostPhysics::Particle p = physics.load_particle(slot);
-        const float age = narrow(plan.time.seconds(std::min(physics.end_tick() - p.birth, OLDEST_TICKS)));
+        const float age = narrow(plan.time.seconds(std::min(physics.end_tick() - p.birth, MAX_AGE_TICKS)));
         particles_.particles[at] = {id_of(population_, i, slot, p.tag >> 1U),
                                     static_cast<uint>(i),
                                     streams_[STREAM_POSITION][physics.storage.index].xyz,
                                     streams_[STREAM_VELOCITY][physics.storage.index].xyz,
                                     age,
-                                    narrow(p.lifetime == ENDLESS_TICKS ? forever : plan.time.seconds(p.lifetime))};
+                                    narrow(p.lifetime == IMMORTAL_TICKS ? forever : plan.time.seconds(p.lifetime))};
         if (options_.styles) {
             const StreamEntry own = physics.has(HAS_STYLE) ? streams_[STREAM_STYLE][physics.storage.index]
                                                            : initial_entry(STREAM_STYLE, {});
@@ -209,7 +209,7 @@ private:
 
     void check(std::size_t k) const {
         const Particle& p = particles_.particles[k];
-        const auto finite = [](float x) { return std::abs(x) <= scalar::LARGEST; };
+        const auto finite = [](float x) { return std::abs(x) <= scalar::MAX_MAGNITUDE; };
         require(p.emitter < indices_by_emitter_.size(), k,
                 "the effect has no emitter of that index; emitters are numbered from 0");
         require(std::ranges::all_of(p.position, finite) && std::ranges::all_of(p.velocity, finite), k,
@@ -302,7 +302,7 @@ private:
                     : scalar::identity_key(static_cast<uint>(number),
                                            (features & IS_RING) != 0 ? static_cast<uint>(id >> 31U) : 0,
                                            record.hash_seed_a, record.hash_seed_b);
-            const uint default_lifetime = HostPhysics(bindings, {}).drawn_lifetime(key);
+            const uint default_lifetime = HostPhysics(bindings, {}).random_lifetime(key);
             const bool has_default_lifetime =
                 p.lifetime == 0 || p.lifetime == forever || p.lifetime == narrow(plan_.time.seconds(default_lifetime));
             const std::int64_t lifetime = has_default_lifetime ? default_lifetime : plan_.time.ticks(p.lifetime);

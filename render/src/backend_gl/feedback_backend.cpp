@@ -77,8 +77,8 @@ void FeedbackBackend::run(const Pass& pass) {
         gl_->bind_buffer_texture(Unit::fluid_node_buffer, GL_RGBA32UI, fluid_node_buffer_, pass.fluid.count,
                                  "the fluid's cells");
     }
-    if (pass.fluid.looks != nullptr) {
-        fluid_look_buffer_.replace(pass.fluid.looks, pass.fluid.count * sizeof(std::uint32_t));
+    if (pass.fluid.heat_and_light != nullptr) {
+        fluid_look_buffer_.replace(pass.fluid.heat_and_light, pass.fluid.count * sizeof(std::uint32_t));
         gl_->bind_buffer_texture(Unit::fluid_look_buffer, GL_R32UI, fluid_look_buffer_, pass.fluid.count,
                                  "the fluid's cells");
     }

@@ -84,7 +84,7 @@ private:
     [[nodiscard]] bool has_surface() const { return has_water(effect_) || has_terrain(effect_); }
 
     // Draws the systems, downsamples the picture and adds it to `sum` with the given weight.
-    void accumulate(Compositor& compositor, const Compositor::Data& data, float weight, Raster& sum) const {
+    void accumulate(Compositor& compositor, const Compositor::DataOutput& data, float weight, Raster& sum) const {
         compositor.draw(playback_.systems(), view_, data);
         add_downsampled(compositor.output().light(), options_.supersample, margin_, weight, sum);
     }

@@ -56,8 +56,8 @@ Timeline::Timeline(Effect original, const BakeOptions& options)
         double end = 0;
         for (std::size_t i = 0; i < one_period.emitters.size(); ++i) {
             if (Emitter& e = one_period.emitters[i]; e.parent.empty()) {
-                end = std::max(
-                    end, e.start + limit_to_period(e, length) + plan.time.seconds(plan.emitters[i].span) + memory);
+                end = std::max(end, e.start + limit_to_period(e, length) +
+                                        plan.time.seconds(plan.emitters[i].family_lifetime) + memory);
                 e.start += delay;
             }
         }
@@ -69,8 +69,9 @@ Timeline::Timeline(Effect original, const BakeOptions& options)
         }
         // Otherwise cross-fade, starting by default once the population is steady.
         blend_frames = std::clamp(options.frames / 4, std::min((options.frames + 1) / 2, 8), max_blend_frames);
-        const double settling =
-            plan.longest_span < Timebase::never ? plan.time.seconds(plan.longest_span) - effect.prewarm : 0;
+        const double settling = plan.max_family_lifetime < Timebase::never
+                                    ? plan.time.seconds(plan.max_family_lifetime) - effect.prewarm
+                                    : 0;
         start = options.start.value_or(std::clamp(settling, memory, std::max(memory, max_settling_seconds)));
     }
     warm_up = std::min(memory, start);

@@ -41,7 +41,7 @@ Compositor::Compositor(const RendererOptions& requested, const std::optional<Con
       post_(options, gl_) {}
 
 // Brings each system's layers up to date, and plans the frame.
-const FramePlan& Compositor::plan(std::span<System* const> systems, const View& view, const Data& data) {
+const FramePlan& Compositor::plan(std::span<System* const> systems, const View& view, const DataOutput& data) {
     systems_.resize(systems.size());
     frame_.clear();
     const dvec3 forward = ViewAxes(view).forward;
@@ -64,7 +64,7 @@ const FramePlan& Compositor::plan(std::span<System* const> systems, const View& 
         {.driver = driver, .post = options.post, .renderer = options.renderer, .output_kind = data.output_kind});
 }
 
-void Compositor::draw(std::span<System* const> systems, const View& view, const Data& data) {
+void Compositor::draw(std::span<System* const> systems, const View& view, const DataOutput& data) {
     const Simulation& primary = primary_system(systems).simulation();
     const FramePlan& plan = this->plan(systems, view, data);
     const RenderSettings& settings = primary.plan().effect.render;
@@ -94,7 +94,7 @@ void Compositor::draw(std::span<System* const> systems, const View& view, const 
         revision += system->simulation().revision();
     }
     const double seconds =
-        trails_.advance({primary.run(), revision, primary.time(), view, settings.trails > 0, plan.post_on_gl});
+        trails_.advance({primary.run_id(), revision, primary.time(), view, settings.trails > 0, plan.post_on_gl});
     const PostSettings post(data.output_kind == records::OUTPUT_LIGHT ? settings : RenderSettings{}, splats_.height,
                             options.transparent, seconds);
     if (plan.post_on_gl) {

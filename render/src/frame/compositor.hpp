@@ -16,14 +16,14 @@ public:
 
     /// Selects a data output, such as motion or normals, in place of light. The fields are ViewUniforms' `output_kind`,
     /// `output_scale` and `output_depth`. A data output is not post-processed.
-    struct Data {
+    struct DataOutput {
         int output_kind = records::OUTPUT_LIGHT;
         float scale = 0;
         float depth = 0;
     };
 
     /// Draws one frame, and leaves the result in output().
-    void draw(std::span<System* const> systems, const View& view, const Data& data);
+    void draw(std::span<System* const> systems, const View& view, const DataOutput& data);
     void wait() const;
     /// Returns the owner of the finished picture.
     PostProcessor& output() { return post_; }
@@ -31,7 +31,7 @@ public:
     const RendererOptions options;
 
 private:
-    const FramePlan& plan(std::span<System* const> systems, const View& view, const Data& data);
+    const FramePlan& plan(std::span<System* const> systems, const View& view, const DataOutput& data);
     void draw_with_gl(const FramePlan& plan, const RenderSettings& daylight);
     void draw_with_cpu(const FramePlan& plan);
 

@@ -73,12 +73,12 @@ void GlPost::add_splats(const gl::RenderTarget& light, GLuint buffer) {
 }
 
 void GlPost::add_splats(const gl::RenderTarget& light, SplatImage& image) {
-    for (std::size_t layer = 0; layer < image.used; ++layer) {
+    for (std::size_t accumulator = 0; accumulator < image.used_accumulators; ++accumulator) {
         bind_splats();
-        resolve(light, image.layer(layer));
-        std::fill_n(image.layer(layer), image.pixels(), 0);
+        resolve(light, image.accumulator(accumulator));
+        std::fill_n(image.accumulator(accumulator), image.pixels(), 0);
     }
-    image.used = 0;
+    image.used_accumulators = 0;
 }
 
 const gl::RenderTarget& GlPost::blur(const PostSettings& post_settings, const gl::RenderTarget& from,
@@ -143,7 +143,7 @@ void GlPost::run(const PostSettings& post_settings, const gl::RenderTarget& ligh
                 begin(target == linear ? Filter::composite : Filter::tone_map_and_encode, *target);
             gl::bind_texture(Unit::source, GL_TEXTURE_2D, sharp->texture);
             gl::bind_texture(Unit::bloom, GL_TEXTURE_2D, (post_settings.blooms() ? bloom_levels_[0] : *sharp).texture);
-            glUniform2f(program.uniform("mix_weights"), post_settings.sharp_share,
+            glUniform2f(program.uniform("mix_weights"), post_settings.sharp_weight,
                         post_settings.blooms() ? post_settings.weight_below(0) : 0);
             draw_fullscreen();
         }

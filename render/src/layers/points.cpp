@@ -12,8 +12,8 @@ void draw_points(const GlDraw& draw, records::ViewUniforms view) {
     // A driver's largest point may be as small as one pixel, so fall back to the footprints that it can draw.
     const float max_size = draw.gl.max_point_size;
     view.filtered = max_size >= 2 ? view.filtered : 0;
-    view.round_from = max_size >= 3 ? view.round_from : 1e30F;
-    view.round_to = std::min(view.round_to, std::floor(max_size));
+    view.min_round_diameter = max_size >= 3 ? view.min_round_diameter : 1e30F;
+    view.max_round_diameter = std::min(view.max_round_diameter, std::floor(max_size));
     draw.gl.set_draw_block(&view, sizeof view);
     std::array<float, 4> viewport{};
     glGetFloatv(GL_VIEWPORT, viewport.data());
@@ -32,8 +32,8 @@ class GlPoints final : public GlLayer {
 public:
     void draw(const GlDraw& draw) override {
         records::ViewUniforms view = draw.view;
-        view.round_from = 3;
-        view.round_to = static_cast<float>(view.height);
+        view.min_round_diameter = 3;
+        view.max_round_diameter = static_cast<float>(view.height);
         draw_points(draw, view);
     }
 };

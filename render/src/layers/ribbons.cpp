@@ -28,7 +28,7 @@ public:
         for (const Job& job : draw.list.jobs) {
             auto& [clock, positions] = histories_[job.emitter];
             const std::size_t capacity = draw.simulation.layout().emitters[job.emitter].capacity;
-            const std::size_t entries = RibbonClock::places(draw.simulation, job.emitter) * capacity;
+            const std::size_t entries = RibbonClock::history_length(draw.simulation, job.emitter) * capacity;
             positions.reserve(entries * sizeof(StreamEntry), GL_DYNAMIC_COPY);
             if (const std::optional<std::size_t> history_index =
                     clock.advance(draw.simulation, job.emitter, draw.view.since_step)) {
@@ -38,7 +38,7 @@ public:
             const gl::Program& program = draw.use(source, job.features);
             draw.gl.bind_buffer_texture(gl::Unit::ribbon_history, GL_RGBA32UI, positions, entries, "the ribbons");
             glUniform1i(program.uniform("snapshot_count"), count);
-            glUniform3fv(program.uniform("snapshots"), count, &clock.snapshots()[0].place);
+            glUniform3fv(program.uniform("snapshots"), count, &clock.snapshots()[0].history_index);
             glUniform1f(program.uniform("duration"), clock.duration());
             draw.particles.for_each_range(job, program, 1, [&](const SlotRange& range) {
                 glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 2 * count + 2, static_cast<GLsizei>(range.count));
