@@ -55,3 +55,17 @@ build() {
 install_for_tests() {
   install_missing "${build_packages[@]}" "${test_packages[@]}"
 }
+
+# fetch_source WORK PACKAGE: unpacks a Debian source package under WORK/PACKAGE, leaving the system's apt lists alone.
+fetch_source() {
+  local apt=(apt-get -qq -o "Dir::Etc::SourceList=$1/apt/sources.list" -o Dir::Etc::SourceParts=/dev/null
+    -o "Dir::State::Lists=$1/apt/lists" -o "Dir::Cache=$1/apt" -o APT::Sandbox::User="$(id -un)")
+  if [[ ! -e $1/apt/sources.list ]]; then
+    mkdir -p "$1/apt/lists/partial"
+    # shellcheck disable=SC2016
+    apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' 'Origin: Debian' | sort -u >"$1/apt/sources.list"
+    "${apt[@]}" update
+  fi
+  mkdir -p "$1/$2"
+  (cd "$1/$2" && "${apt[@]}" source "$2" >/dev/null)
+}

@@ -19,20 +19,10 @@ cross_build() {
   cmake --build "$2" --parallel "$(nproc)"
 }
 
-apt=(apt-get -qq -o "Dir::Etc::SourceList=$work/apt/sources.list" -o Dir::Etc::SourceParts=/dev/null
-  -o "Dir::State::Lists=$work/apt/lists" -o "Dir::Cache=$work/apt" -o APT::Sandbox::User="$(id -un)")
-
 # library PACKAGE [CMake options]: cross-builds and installs a Debian source package, unless that was already done.
 library() {
   [[ ! -e $work/$1/ready ]] || return 0
-  if [[ ! -e $work/apt/sources.list ]]; then
-    mkdir -p "$work/apt/lists/partial"
-    # shellcheck disable=SC2016
-    apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' 'Origin: Debian' | sort -u >"$work/apt/sources.list"
-    "${apt[@]}" update
-  fi
-  mkdir -p "$work/$1"
-  (cd "$work/$1" && "${apt[@]}" source "$1" >/dev/null)
+  fetch_source "$work" "$1"
   local source=("$work/$1/$1"-*/)
   case $1 in
     glew) source=("${source[0]}build/cmake") ;;
