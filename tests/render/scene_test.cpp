@@ -429,6 +429,8 @@ TEST(CApi, EveryFailureIsAStatusAndAMessage) {
     EXPECT_TRUE(fails(mote_effect_load("/no/such.toml") == nullptr, "No such file"));
     EXPECT_TRUE(fails(mote_effect_parse(nullptr, nullptr, nullptr) == nullptr, "text is NULL"));
     EXPECT_TRUE(fails(mote_advance(nullptr, 1) == MOTE_BAD_INPUT, "system is NULL"));
+    std::size_t alive = 0;
+    EXPECT_TRUE(fails(mote_read(nullptr, nullptr, 0, &alive) == MOTE_BAD_INPUT, "system is NULL"));
     EXPECT_TRUE(fails(mote_advance_all(&system, 1, -1) == MOTE_BAD_INPUT, "not -1"));
     EXPECT_TRUE(fails(mote_advance_all(twice.data(), 2, 1) == MOTE_BAD_INPUT, "twice"));
     EXPECT_TRUE(fails(mote_effect_scale(effect, 0) == MOTE_BAD_INPUT, "from 1"));

@@ -202,7 +202,7 @@ mote_status mote_get_state(mote_system* system, mote_state* state) {
 mote_status mote_read(mote_system* system, mote_particle* particles, size_t capacity, size_t* alive) {
     return catch_errors([&] {
         const Particles all = capacity != 0 ? system_of(system).read({.looks = true}) : Particles{};
-        *non_null(alive, "alive") = capacity != 0 ? all.particles.size() : system->system.alive();
+        *non_null(alive, "alive") = capacity != 0 ? all.particles.size() : system_of(system).alive();
         for (std::size_t i = 0; i < std::min(capacity, *alive); ++i) {
             const Particle& p = all.particles[i];
             const Look& look = all.looks[i];
