@@ -378,6 +378,13 @@ TEST_F(Host, NewSystemsCompileNoShadersAndLeakNoObjects) {
     EXPECT_EQ(std::pair(compiled_shaders.size(), objects()), before);
 }
 
+TEST_F(Host, ASystemWithNoSlotsHasEmptyBuffers) {
+    System system(parse_effect("emitter = [{ count = 0 }]"));
+    const std::vector<EmitterBuffers> buffers = gl_buffers(*shared_context(), system);
+    ASSERT_EQ(buffers.size(), 1);
+    EXPECT_EQ(buffers[0].ranges[0].count + buffers[0].ranges[1].count, 0);
+}
+
 TEST(CApi, RunsAnEffectFromMemoryWithTheHostsFiles) {
     const auto read = [](const char* name, std::size_t* size, void* user) -> const void* {
         const auto& mesh = *static_cast<std::string*>(user);

@@ -9,7 +9,7 @@ void ParticleBindings::upload(const GlContext& gl, Simulation& simulation, const
         throw InputError("a gl system must be drawn with the Context that it was made with");
     }
     copied_ = !capabilities.gl_streams;
-    if (copied_) {
+    if (copied_ && !list.jobs.empty()) {
         copy_streams(list);
     }
     table_.upload(list.table);
