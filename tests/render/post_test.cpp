@@ -95,6 +95,15 @@ TEST(Post, BadSizesViewsAndMissingContextsAreErrors) {
     EXPECT_THAT(error_message([&] { switch_backend(system, {BackendKind::gl}); }), HasSubstr("no OpenGL context"));
 }
 
+TEST_F(GlTest, AFailedDrawLeavesNothingInTheNextPicture) {
+    System failing(parse_effect("emitter = [{ burst = 1, size = 0.5 }, { burst = 1, sprite.texture = 'host:0' }]"));
+    System empty(parse_effect("emitter = [{ count = 0 }]"));
+    Renderer renderer({.width = 32, .height = 32, .transparent = true, .keep_light = true}, shared_context());
+    EXPECT_THAT(input_error([&] { renderer.draw(failing); }), HasSubstr("host:0"));
+    renderer.draw(empty);
+    EXPECT_EQ(mean_light(renderer.light()), dvec3(0));
+}
+
 TEST_F(GlTest, ExportedAlphaIsStraightAndNotDark) {
     Renderer white = render_effect(
         "render.dither = false\nemitter = [{ burst = 1, size = 1, alpha = 0.5, blend = 'alpha', sprite.texture = "

@@ -16,4 +16,10 @@ void SplatImage::use_accumulators(std::size_t count) {
     used_accumulators = std::max(used_accumulators, count);
 }
 
+void SplatImage::clear() {
+    for (; used_accumulators != 0; --used_accumulators) {
+        std::fill_n(accumulator(used_accumulators - 1), pixels(), 0);
+    }
+}
+
 }  // namespace mote

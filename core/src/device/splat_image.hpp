@@ -18,6 +18,8 @@ public:
 
     /// Puts at least `count` accumulators in use, until the image is next resolved. New ones start at zero.
     void use_accumulators(std::size_t count);
+    /// Zeroes the accumulators that are in use, and puts them out of use.
+    void clear();
     [[nodiscard]] std::uint64_t* accumulator(std::size_t index) const {
         return accumulators_[index].as<std::uint64_t>();
     }

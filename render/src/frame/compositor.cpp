@@ -74,7 +74,8 @@ void Compositor::draw(std::span<System* const> systems, const View& view, const 
             "sprites that face the camera, are drawn without one");
     }
 
-    // Draw the light by each route that the plan uses.
+    // Draw the light by each route that the plan uses. A draw that failed may have left its splats behind.
+    splats_.clear();
     const GLuint splat_buffer = frame_.splat(splats_);
     std::optional<GlContext::StateGuard> guard;
     if (plan.uses(Route::gl) || plan.post_on_gl) {

@@ -76,9 +76,8 @@ void GlPost::add_splats(const gl::RenderTarget& light, SplatImage& image) {
     for (std::size_t accumulator = 0; accumulator < image.used_accumulators; ++accumulator) {
         bind_splats();
         resolve(light, image.accumulator(accumulator));
-        std::fill_n(image.accumulator(accumulator), image.pixels(), 0);
     }
-    image.used_accumulators = 0;
+    image.clear();
 }
 
 const gl::RenderTarget& GlPost::blur(const PostSettings& post_settings, const gl::RenderTarget& from,
