@@ -128,10 +128,11 @@ void CpuBackend::configure(std::span<const std::uint32_t> assets, int /*register
 
 void CpuBackend::defer(std::span<const std::uint32_t> table, const Phase& phase) {
     deferred_.resize(std::max(deferred_.size(), deferred_count_ + 1));
-    DeferredPhase& copy = deferred_[deferred_count_++];
+    DeferredPhase& copy = deferred_[deferred_count_];
     copy.kernel = phase.kernel;
     copy.table.assign(table.begin(), table.end());
     copy.jobs.assign(phase.jobs.begin(), phase.jobs.end());
+    ++deferred_count_;
 }
 
 void CpuBackend::run_deferred() {

@@ -397,8 +397,10 @@ void Simulation::set_heights(const std::string& collider, int columns, int rows,
     }
     Grid grid{.columns = static_cast<std::size_t>(columns), .rows = static_cast<std::size_t>(rows)};
     std::ranges::transform(heights, std::back_inserter(grid.samples), checked_sample);
-    heights_[collider] = std::make_shared<const Asset>(grid_asset(std::move(grid)));
-    replace_plan(std::make_shared<Plan>(plan().effect, heights_));
+    HostHeights edited = heights_;
+    edited[collider] = std::make_shared<const Asset>(grid_asset(std::move(grid)));
+    replace_plan(std::make_shared<Plan>(plan().effect, edited));
+    heights_ = std::move(edited);
 }
 
 void Simulation::emit(const std::string& emitter, const Burst& burst) {
