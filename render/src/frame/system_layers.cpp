@@ -62,7 +62,8 @@ void SystemLayers::upload_particles(std::span<const DrawStep> steps) {
         }
     }
     std::ranges::sort(uploaded_jobs_, {}, &Job::emitter);
-    uploaded_jobs_.erase(std::ranges::unique(uploaded_jobs_, {}, &Job::emitter).begin(), uploaded_jobs_.end());
+    const auto same_emitter = [](const Job& a, const Job& b) { return a.emitter == b.emitter; };
+    uploaded_jobs_.erase(std::unique(uploaded_jobs_.begin(), uploaded_jobs_.end(), same_emitter), uploaded_jobs_.end());
     particles().upload(*gl_, *simulation_, {table_, uploaded_jobs_});
 }
 
