@@ -17,13 +17,16 @@ if [[ ! -e $work/onetbb/ready ]]; then
   touch "$work/onetbb/ready"
 fi
 
-# The kernels are built for one instruction set, because their threads do the same work with any.
+# The kernels are built for one instruction set, because their threads do the same work with any. The sanitizer's
+# operator new replaces the one with which a test counts allocations, so that test is left out.
 flags=(-O1 -gline-tables-only -fsanitize=thread -march=haswell -maes -DHWY_COMPILE_ONLY_STATIC)
 cmake -S "$root" -B "$work/mote" -G Ninja -DMOTE_TESTS=ON -DMOTE_CUDA=OFF -DCMAKE_BUILD_TYPE=Sanitize \
-  "-DCMAKE_CXX_FLAGS=${flags[*]}" "-DCMAKE_PREFIX_PATH=$work/prefix" >/dev/null
+  "-DCMAKE_CXX_FLAGS=${flags[*]}" "-DCMAKE_PREFIX_PATH=$work/prefix" \
+  -DCMAKE_EXE_LINKER_FLAGS=-Wl,--allow-multiple-definition >/dev/null
 cmake --build "$work/mote" --parallel "$(nproc)" --target mote-tests
 
-# Mesa's threads are not instrumented either, so GL is hidden. Mote starts no thread of its own for GL or CUDA.
-export __EGL_VENDOR_LIBRARY_FILENAMES=/none MOTE_REQUIRE=cpu TSAN_OPTIONS=halt_on_error=1
+# Mesa is not instrumented either, so it is kept from starting threads. The GPU backends start none of their own.
+export LP_NUM_THREADS=0 MESA_SHADER_CACHE_DISABLE=true MOTE_REQUIRE=cpu,gl TSAN_OPTIONS=halt_on_error=1
 ctest --test-dir "$work/mote" --parallel "$(nproc)" --output-on-failure --no-tests=error \
-  --tests-regex '^(Bake|CApi|Cpu|Dump|Embedding|Expression|Fluid|Post|PreparedEffect)\.|/cpu$' --exclude-regex 'Picture' "$@"
+  --tests-regex '^(Bake|CApi|Cpu|Dump|Embedding|Expression|Fluid|Post|PreparedEffect)\.|/cpu$' \
+  --exclude-regex AllocatesNothing "$@"
