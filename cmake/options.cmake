@@ -55,6 +55,12 @@ function(mote_library target name)
   endif()
 endfunction()
 
+# Precompiles the libraries' headers that nearly all of a target's sources include, which is much of their compile time.
+function(mote_precompile_headers target)
+  target_precompile_headers(${target} PRIVATE <algorithm> <filesystem> <functional> <map> <memory> <optional> <span>
+    <variant> <vector> <fmt/format.h> <glm/gtc/quaternion.hpp>)
+endfunction()
+
 # These settings are for the sources that Highway compiles once per instruction set. The physics stores vectors in
 # structs, which rules out the sizeless vector types of SVE and RVV.
 set(MOTE_SIMD_TARGETS "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR)")

@@ -27,6 +27,8 @@ target_link_libraries(mote_core PRIVATE $<BUILD_INTERFACE:mote_internal> $<BUILD
                       hwy::hwy TBB::tbb tinyobjloader::tinyobjloader ${tinyexr} tomlplusplus::tomlplusplus mote::spng)
 
 file(GLOB_RECURSE simd_sources CONFIGURE_DEPENDS src/*_kernel.cpp)
+mote_precompile_headers(mote_core)
+set_property(SOURCE ${simd_sources} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 set_property(SOURCE ${simd_sources} PROPERTY COMPILE_DEFINITIONS ${MOTE_SIMD_TARGETS})
 set_property(SOURCE ${simd_sources} PROPERTY COMPILE_OPTIONS ${MOTE_SIMD_OPTIONS}
   # The splatter reads words at another width than it wrote them.

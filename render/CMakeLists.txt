@@ -16,6 +16,7 @@ endif()
 # Objects, so that the tests can link them against a double of the CUDA backend too.
 add_library(mote_render OBJECT ${sources})
 mote_options(mote_render)
+mote_precompile_headers(mote_render)
 target_include_directories(mote_render PUBLIC include PRIVATE src ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(mote_render PUBLIC mote_core PRIVATE mote_internal GLEW::GLEW nlohmann_json::nlohmann_json ${opengl})
 

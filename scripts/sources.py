@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +16,8 @@ def flags_by_source(build: Path) -> dict[Path, list[str]]:
     """The sources that a build compiles, and those that it leaves out."""
     found: dict[Path, list[str]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
-        words = shlex.split(entry["command"])
+        # Without the precompiled header, a source that lacks an #include of its own fails here.
+        words = shlex.split(re.sub(r" -include \S+cmake_pch\S+", "", entry["command"]))
         source = Path(entry["file"])
         if source.suffix == ".cpp" and not source.stem.endswith("_files"):
             flags = [word for word in words[1 : words.index("-o")] if not word.startswith(GCC_ONLY)]
