@@ -27,7 +27,7 @@ std::array<std::size_t, 3> find_number_placeholder(const std::string& name) {
     if (const std::size_t percent = name.find('%'); percent != std::string::npos) {
         const std::size_t end = name.find_first_not_of("0123456789", percent + 1);
         if (end != std::string::npos && name[end] == 'd' && end - percent <= 3) {
-            return {percent, end + 1 - percent, std::stoul("0" + name.substr(percent + 1, end - percent - 1))};
+            return {percent, end + 1 - percent, end == percent + 1 ? 0 : std::stoul(name.substr(percent + 1))};
         }
     }
     const std::size_t at = std::min(name.find('#'), name.size());
