@@ -15,7 +15,7 @@ ORDER = ["core/include", "core/physics", *(f"core/src/{folder}" for folder in CO
 ORDER += ["render/include", *(f"render/src/{folder}" for folder in RENDER), "render/src", "apps"]
 
 # What each part may include from the parts below it, besides the public headers. A name without a suffix is a folder.
-VISIBLE = {
+VISIBLE: dict[str, list[str]] = {
     "cuda": ["core/physics", "core/src/portable", "core/src/base", "core/src/device"],
     "render": [
         *(f"core/src/{folder}" for folder in ("portable", "base", "device")),
@@ -31,6 +31,7 @@ VISIBLE = {
     ],
     "apps": [],
 }
+PARTS = ["core", "cuda", "render", "apps"]
 PUBLIC = ["core/include", "render/include"]
 
 # Kernels take minutes to compile, so they must not depend on the headers that change when an effect gains a key.
@@ -50,7 +51,7 @@ def includes_of(source: Path) -> list[Path]:
     """The project's own files that a source includes directly."""
     names = re.findall(r'^\s*#\s*include\s*["<]([^">]+)', source.read_text(), re.MULTILINE)
     candidates = ([folder / name for folder in (source.parent, *SEARCH_PATH)] for name in names)
-    found = (next(filter(Path.is_file, paths), None) for paths in candidates)
+    found = (next((path for path in paths if path.is_file()), None) for paths in candidates)
     return [path.resolve() for path in found if path]
 
 
@@ -80,7 +81,7 @@ def problem_with(source: Path, header: Path) -> str | None:
 
 
 def main() -> int:
-    sources = [path for part in ("core", *VISIBLE) for path in (ROOT / part).rglob("*") if path.suffix in SUFFIXES]
+    sources = [path for part in PARTS for path in (ROOT / part).rglob("*") if path.suffix in SUFFIXES]
     found = [(source, header, problem_with(source, header)) for source in sources for header in includes_of(source)]
     for kernel in (path for pattern in KERNELS for path in ROOT.glob(pattern)):
         reason = "perhaps through other headers. A kernel must see only the records, not the effect"
