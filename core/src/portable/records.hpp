@@ -43,7 +43,8 @@
 // render/shaders/prelude.glsl defines the same macros for GLSL.
 #define CONSTANT static constexpr
 #define INOUT(Type) Type&
-#define RECORD(Type, name, block, at) const Type& name = record_at<Type>(this->words_of(block) + (at))
+// RECORD casts in place. Calling record_at instead costs the lean CUDA step six more registers.
+#define RECORD(Type, name, block, at) const Type& name = *reinterpret_cast<const Type*>(this->words_of(block) + (at))
 
 namespace mote::records {
 
