@@ -42,10 +42,19 @@ FluidSolver::FluidSolver(const Plan& plan, Backend& backend)
     task_.collider_count = static_cast<int>(shape.obstacles);
 }
 
-void FluidSolver::reset() {
+void FluidSolver::take_over(const Plan& plan, const FluidSolver& previous, const Plan& previous_plan) {
+    stirs_ = previous.stirs_;
+    if (shape.cells == previous.shape.cells) {
+        load(plan, previous.read(previous_plan));
+    }
+}
+
+void FluidSolver::reset(bool keep_stirs) {
     memory_->clear(memory_->data(), arrays_.words);
     configured_ = carries_scalars_ = false;
-    stirs_.clear();
+    if (!keep_stirs) {
+        stirs_.clear();
+    }
 }
 
 void FluidSolver::stir(const Stir& stir) {
@@ -129,7 +138,7 @@ void FluidSolver::update_obstacles(const Plan& plan, PassInputs& inputs) {
 }
 
 // Converts the effect's sources and the queued stirs to the grid's units, and uploads them.
-void FluidSolver::gather_sources(const Plan& plan, const FluidFrame& frame, const Moment& moment) {
+void FluidSolver::gather_sources(const Plan& plan, const FluidFrame& frame, const Moment& moment, bool with_stirs) {
     const Fluid& fluid = *plan.effect.fluid;
     sources_.clear();
     const auto add = [&](const Stir& stir) -> SourceRecord& {
@@ -172,8 +181,10 @@ void FluidSolver::gather_sources(const Plan& plan, const FluidFrame& frame, cons
         record.phase = {200 * scalar::cos_turns(turns), 200 * scalar::sin_turns(turns),
                         500 * scalar::random_unit(key, 0)};
     }
-    std::ranges::for_each(stirs_, add);
-    stirs_.clear();
+    if (with_stirs) {
+        std::ranges::for_each(stirs_, add);
+        stirs_.clear();
+    }
     task_.source_count = static_cast<int>(sources_.size());
     if (!sources_.empty()) {
         memory_->write(arrays_.sources, std::as_bytes(std::span(sources_)));
@@ -318,7 +329,7 @@ void FluidSolver::run(const Plan& plan, PassInputs& inputs) {
     const Moment middle = inputs.at(plan, 0.5);
     if (inputs.ticks != 0) {
         // Take one step: forces, MacCormack advection, viscosity, projection, and then the surface.
-        gather_sources(plan, frame, middle);
+        gather_sources(plan, frame, middle, inputs.start >= plan.time.prewarm_ticks);
         task_.operands.field_count = field_count();
         compute_forces(fluid, frame, middle.value);
         std::ranges::copy(arrays_.limits, task_.operands.limits);

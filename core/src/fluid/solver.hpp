@@ -14,9 +14,12 @@ public:
 
     /// Call this after an edit that kept the FluidShape. The next run() sets up the sides and obstacles again.
     void reconfigure() { configured_ = false; }
-    /// Returns the fluid to rest, and discards any queued stirs.
-    void reset();
-    /// Queues a stir for the next step. Throws InputError if the stir is invalid or the queue is full.
+    /// Continues from the solver that this one replaces: takes its queued stirs, and its grid if the cells are the
+    /// same.
+    void take_over(const Plan& plan, const FluidSolver& previous, const Plan& previous_plan);
+    /// Returns the fluid to rest.
+    void reset(bool keep_stirs = false);
+    /// Queues a stir for the next step after any prewarm. Throws InputError if it is invalid or the queue is full.
     void stir(const Stir& stir);
     /// Advances the fluid by one step, unless the pass covers no ticks, and brings what particles read up to date.
     void run(const Plan& plan, PassInputs& inputs);
@@ -49,7 +52,7 @@ private:
     void fill_ghosts(records::FluidKernel kernel, const Fields& fields, int count, bool extrapolate_open);
     void set_boundary_conditions(const Fluid& fluid, const FluidFrame& frame, const Evaluator& value);
     void update_obstacles(const Plan& plan, PassInputs& inputs);
-    void gather_sources(const Plan& plan, const FluidFrame& frame, const Moment& moment);
+    void gather_sources(const Plan& plan, const FluidFrame& frame, const Moment& moment, bool with_stirs);
     void compute_forces(const Fluid& fluid, const FluidFrame& frame, const Evaluator& value);
     void diffuse(double amount);
     void update_conductances();
