@@ -9,11 +9,14 @@ struct FluidLookup {
     Real3 fraction;  // The offset from that node, in cells.
 };
 
+// Rotates a vector from the world's axes to the box's, and divides it by a cell's width.
+FN Real3 to_fluid_axes(FluidRecord fluid, Real3 v) {
+    return Real3(dot(v, Real3(fluid.along_x)), dot(v, Real3(fluid.along_y)), dot(v, Real3(fluid.along_z)));
+}
+
 // Returns a position in cells from the box's lowest corner.
 FN Real3 fluid_coordinates(FluidRecord fluid, Real3 position) {
-    Real3 offset = position - Real3(fluid.corner);
-    return Real3(dot(offset, Real3(fluid.along_x)), dot(offset, Real3(fluid.along_y)),
-                 dot(offset, Real3(fluid.along_z)));
+    return to_fluid_axes(fluid, position - Real3(fluid.corner));
 }
 
 // Rotates a vector from the box's axes to the world's, and divides it by a cell's width.
@@ -106,6 +109,21 @@ FN Real3 confine_to_fluid(Real3 start, Real3 end) {
                         confinement_shift(from.y, to.y, fluid.cells.y, fluid.wraps >> 1u, fluid.walls >> 2u),
                         confinement_shift(from.z, to.z, fluid.cells.z, fluid.wraps >> 2u, fluid.walls >> 4u));
     return end + from_fluid_axes(fluid, shift) * fluid.cell_area;
+}
+
+// Returns `velocity` without its component into any wall that stops the move from `start` to `end`.
+FN Real3 stop_at_fluid_walls(Real3 start, Real3 end, Real3 velocity) {
+    RECORD(FluidRecord, fluid, FORCE_SET_BLOCK, force_set.fluid_at);
+    Real3 from = fluid_coordinates(fluid, start);
+    Real3 to = fluid_coordinates(fluid, end);
+    Real3 shift = Real3(confinement_shift(from.x, to.x, fluid.cells.x, 0u, fluid.walls),
+                        confinement_shift(from.y, to.y, fluid.cells.y, 0u, fluid.walls >> 2u),
+                        confinement_shift(from.z, to.z, fluid.cells.z, 0u, fluid.walls >> 4u));
+    Real3 along = to_fluid_axes(fluid, velocity);
+    Real3 lost = Real3(select(along.x * shift.x < 0.0f, along.x, Real(0.0f)),
+                       select(along.y * shift.y < 0.0f, along.y, Real(0.0f)),
+                       select(along.z * shift.z < 0.0f, along.z, Real(0.0f)));
+    return velocity - from_fluid_axes(fluid, lost) * fluid.cell_area;
 }
 
 // Interpolates between two neighbouring nodes of a row. The result has the temperature in x and the light in y.

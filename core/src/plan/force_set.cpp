@@ -1,5 +1,7 @@
 #include "plan/force_set.hpp"
 
+#include <algorithm>
+
 #include "plan/fluid_box.hpp"
 #include "portable/scalar.hpp"
 
@@ -215,6 +217,23 @@ ForceSetNeeds force_set_needs(const Plan& plan, const ForceSetPlan& force_set) {
         add_collider_needs(plan.effect.colliders[index], needs);
     }
     return needs;
+}
+
+bool has_own_motion(const Plan& plan, const Emitter& emitter, const ForceSetPlan& force_set) {
+    const auto any_force = [&](auto matches) {
+        return std::ranges::any_of(force_set.forces, [&](std::size_t index) { return matches(plan.force(index)); });
+    };
+    const bool launched = emitter.velocity != Vector{} || emitter.speed.min != 0 || emitter.speed.max != 0 ||
+                          emitter.inherit_velocity != 0 || !emitter.birth.velocity.empty();
+    const bool falls = any_force(is<Gravity>);
+    const bool pushed = any_force([](const Force& force) { return !is<FluidForce, Drag, SpeedLimit>(force); });
+    // Against a drag that acts everywhere, a push gives a plain tracer its terminal velocity, which needs no state.
+    const bool damped = any_force([](const Force& force) {
+        return !has_varying_drag(force) &&
+               (is_eased(force) || (is<Drag>(force) && is_set(std::get<Drag>(force.type).rate)) ||
+                (is<Wind>(force) && is_set(std::get<Wind>(force.type).rate)));
+    });
+    return launched || falls || (pushed && !damped);
 }
 
 void pack_force_set(const Plan& plan, const ForceSetPlan& force_set, const ForceSetNeeds& needs, PassInputs& inputs,

@@ -23,6 +23,8 @@ struct ForceSetNeeds {
 };
 
 ForceSetNeeds force_set_needs(const Plan& plan, const ForceSetPlan& force_set);
+/// Returns whether an emitter's tracers need a velocity of their own, for its launch velocity and these forces to act.
+bool has_own_motion(const Plan& plan, const Emitter& emitter, const ForceSetPlan& force_set);
 /// Fills a block of `needs.words()` words with the force set's values for this pass.
 void pack_force_set(const Plan& plan, const ForceSetPlan& force_set, const ForceSetNeeds& needs, PassInputs& inputs,
                     std::uint32_t* block);
