@@ -22,6 +22,11 @@ struct Trajectory {
     Real3 end_velocity;
     Real seconds;    // The time from `position` to `end`.
     Real drag_loss;  // The fraction of the velocity that drag removes in that time.
+    // Between contacts, the velocity v changes at the rate `acceleration` - `drag` v.
+    Real3 acceleration;
+    Real drag;
+    Real gain;   // The weight of that name for `seconds`.
+    Uint since;  // The tick at which the particle begins to move in this pass.
 };
 
 // The collision that a step reports: its first impact, or the one that kills. A resting contact is not an impact. Only
@@ -34,6 +39,7 @@ struct Impact {
     Real3 velocity;  // The velocity after the bounce, or before a fatal impact.
     Real3 normal;
     Real seconds_left;  // The time from the impact to the end of the trajectory.
+    Uint count;         // The number of impacts in the step. It is set only for an emitter that records events.
 };
 
 FN SweepHit no_hit() {
@@ -350,7 +356,9 @@ FN void resolve_impact(Trajectory trajectory, Contact contact, Mask impacting, R
     // Report an impact only if it is fatal, or faster than the forces alone could cause in one step.
     Mask fatal = impacting && contact.restitution < 0.0f;
     if (has(RECORDS_EVENTS)) {
-        Mask reported = fatal || (impacting && !impact.happened && approach > speed_per_step);
+        Mask strikes = fatal || (impacting && approach > speed_per_step);
+        Mask reported = fatal || (strikes && !impact.happened);
+        impact.count = select(strikes, impact.count + 1u, impact.count);
         impact.happened = impact.happened || reported;
         impact.position = select(reported, point, impact.position);
         impact.velocity = select(reported, select(fatal, incoming, velocity), impact.velocity);
@@ -425,6 +433,7 @@ FN Impact no_impact() {
     impact.velocity = zero3();
     impact.normal = up3();
     impact.seconds_left = Real(0.0f);
+    impact.count = Uint(0u);
     return impact;
 }
 

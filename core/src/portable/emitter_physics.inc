@@ -60,6 +60,8 @@ struct Physics {
 #include "physics/attributes.glsl"
 #include "physics/births.glsl"
 #include "physics/forces.glsl"
+#include "physics/sweeps.glsl"
+#include "physics/contacts.glsl"
 #include "physics/colliders.glsl"
 #include "physics/step.glsl"
 #include "physics/draw.glsl"

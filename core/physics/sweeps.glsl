@@ -1,0 +1,1 @@
+// Finds where a straight chord first meets the surface of a collider.
