@@ -43,6 +43,11 @@ void save_exr(const LinearImage& image, const std::filesystem::path& path) {
     header.pixel_types = input_types.data();
     header.requested_pixel_types = stored_types.data();
     header.compression_type = TINYEXR_COMPRESSIONTYPE_ZIP;
+    std::string mark(picture_mark);
+    EXRAttribute software{"software", "string", reinterpret_cast<unsigned char*>(mark.data()),
+                          static_cast<int>(mark.size()), 0};
+    header.custom_attributes = &software;
+    header.num_custom_attributes = 1;
     EXRImage exr_image;
     InitEXRImage(&exr_image);
     exr_image.num_channels = 4;

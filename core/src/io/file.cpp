@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <charconv>
+#include <fstream>
+#include <locale>
 #include <mote/error.hpp>
-#include <random>
 
 #include "base/memory.hpp"
 
@@ -16,23 +18,39 @@ namespace fs = std::filesystem;
 
 namespace {
 
-// Resolves symbolic links, so that writing to a link replaces the file that it leads to and not the link itself.
-fs::path target_of(const fs::path& path, std::error_code& error) {
-    return fs::weakly_canonical(fs::absolute(path, error), error);
-}
+// The characters of a name that stand for a number, such as "%04d" or "####".
+struct Placeholder {
+    std::size_t at;
+    std::size_t length;
+    std::size_t digits;  // The number is padded with zeros to this many digits.
+};
 
-// Finds a placeholder such as "%04d" or "####". Returns its offset, its length (0 if there is none) and its digit
-// count.
-std::array<std::size_t, 3> find_number_placeholder(const std::string& name) {
-    if (const std::size_t percent = name.find('%'); percent != std::string::npos) {
-        const std::size_t end = name.find_first_not_of("0123456789", percent + 1);
-        if (end != std::string::npos && name[end] == 'd' && end - percent <= 3) {
-            return {percent, end + 1 - percent, end == percent + 1 ? 0 : std::stoul(name.substr(percent + 1))};
+// Finds the first placeholder. A percent sign or a hash that reads as part of the text is not one, as in "50%dark",
+// "my%20dog" and "fire #2".
+std::optional<Placeholder> find_placeholder(const std::string& name) {
+    const auto digit_at = [&](std::size_t at) { return name[at] >= '0' && name[at] <= '9'; };
+    const auto letter_at = [&](std::size_t at) { return std::isalpha(name[at], std::locale::classic()); };
+    for (std::size_t at = name.find('%'); at != std::string::npos; at = name.find('%', at + 1)) {
+        const std::size_t end = std::min(name.find_first_not_of("0123456789", at + 1), name.size());
+        if (name[end] == 'd' && end - at <= 3 && (name[at + 1] == '0' || !letter_at(end + 1))) {
+            return Placeholder{at, end + 1 - at, end == at + 1 ? 0 : std::stoul(name.substr(at + 1))};
         }
     }
-    const std::size_t at = std::min(name.find('#'), name.size());
-    const std::size_t length = std::min(name.find_first_not_of('#', at), name.size()) - at;
-    return {at, length, length};
+    for (std::size_t at = name.find('#'), end = 0; at != std::string::npos; at = name.find('#', end)) {
+        end = std::min(name.find_first_not_of('#', at), name.size());
+        const bool ends_word = end == name.size() || name[end] == '_' || name[end] == '-' || name[end] == '.';
+        if (end - at == 1 ? ends_word : !digit_at(end)) {
+            return Placeholder{at, end - at, end - at};
+        }
+    }
+    return std::nullopt;
+}
+
+// Returns the pattern's stem and its placeholder. A stem that has none gets "_####" added.
+std::pair<std::string, Placeholder> numbered_stem(const fs::path& pattern) {
+    const std::string stem = path_text(pattern.stem());
+    const std::optional<Placeholder> found = find_placeholder(stem);
+    return {found ? stem : stem + "_####", found.value_or(Placeholder{stem.size() + 1, 4, 4})};
 }
 
 }  // namespace
@@ -81,87 +99,37 @@ std::string read_file(const fs::path& path, std::size_t limit) {
     return bytes;
 }
 
-OutputFile::OutputFile(const fs::path& path) : path_(path) {
-    std::error_code error;
-    const fs::path target = target_of(path, error);
-    if (error) {
-        fail(error.message());
-    }
-    if (fs::exists(target, error) && !fs::is_regular_file(target, error)) {
-        fail("it is not a regular file; choose another path");
-    }
-    draft_ = temporary_path_in(target.parent_path());
-    stream_.open(draft_, std::ios::binary);
-    check_stream();
-}
-
-OutputFile::~OutputFile() {
-    stream_.close();
-    std::error_code ignored;
-    fs::remove(draft_, ignored);
-}
-
-void OutputFile::fail(const std::string& reason) const {
-    throw Error(fmt::format("cannot write {}: {}", path_text(path_), reason));
-}
-
-void OutputFile::check_stream() const {
-    if (!stream_) {
-        fail(std::generic_category().message(errno));
-    }
-}
-
-void OutputFile::write(std::string_view bytes) {
-    stream_.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
-    check_stream();
-}
-
-void OutputFile::close() {
-    if (stream_.is_open()) {
-        stream_.close();
-    }
-    check_stream();
-}
-
-void OutputFile::commit() {
-    close();
-    replace_file(draft_, path_);
-}
-
-fs::path temporary_path_in(const fs::path& folder) {
-    return folder / fmt::format(".mote-{:08x}.part", std::random_device()());
-}
-
-void replace_file(const fs::path& draft, const fs::path& path) {
-    std::error_code error;
-    const fs::path target = target_of(path, error);
-    if (const fs::file_status existing = fs::status(target, error); !error) {
-        fs::permissions(draft, existing.permissions(), error);
-    }
-    fs::rename(draft, target, error);
-    if (error) {
-        throw Error(fmt::format("cannot write {}: {}", path_text(path), error.message()));
-    }
-}
+bool has_number_placeholder(const fs::path& path) { return find_placeholder(path_text(path.stem())).has_value(); }
 
 fs::path numbered_path(const fs::path& pattern, std::int64_t number) {
-    std::string name = path_text(pattern.stem());
-    const auto [at, length, digits] = find_number_placeholder(name);
-    name = length == 0 ? fmt::format("{}_{:04}", name, number)
-                       : name.replace(at, length, fmt::format("{:0{}}", number, digits));
-    return pattern.parent_path() / text_path(name + path_text(pattern.extension()));
+    auto [stem, placeholder] = numbered_stem(pattern);
+    stem.replace(placeholder.at, placeholder.length, fmt::format("{:0{}}", number, placeholder.digits));
+    return pattern.parent_path() / text_path(stem + path_text(pattern.extension()));
+}
+
+std::optional<std::int64_t> number_in_path(const fs::path& pattern, const fs::path& path) {
+    const auto [stem, placeholder] = numbered_stem(pattern);
+    const std::string name = path_text(path.stem());
+    const std::size_t fixed_length = stem.size() - placeholder.length;
+    if (name.size() <= fixed_length) {
+        return std::nullopt;
+    }
+    const char* const first = name.data() + placeholder.at;
+    const char* const last = first + (name.size() - fixed_length);
+    std::int64_t number = 0;
+    const auto [end, error] = std::from_chars(first, last, number);
+    return error == std::errc() && end == last && number >= 0 ? std::optional(number) : std::nullopt;
 }
 
 fs::path unnumbered_path(const fs::path& pattern) {
     std::string name = path_text(pattern.stem());
-    const auto [at, length, digits] = find_number_placeholder(name);
-    if (length == 0) {
+    const std::optional<Placeholder> placeholder = find_placeholder(name);
+    if (!placeholder) {
         return pattern;
     }
-    name.erase(at, length).erase(name.find_last_not_of("_-. ") + 1);
+    name.erase(placeholder->at, placeholder->length);
+    name.erase(name.find_last_not_of("_-. ") + 1);
     return pattern.parent_path() / text_path((name.empty() ? "frames" : name) + path_text(pattern.extension()));
 }
-
-void check_writable(const fs::path& path) { const OutputFile trial(path); }
 
 }  // namespace mote

@@ -50,7 +50,7 @@ Image load_png(const std::filesystem::path& path) {
     return image;
 }
 
-void save_png(const Image& image, const std::filesystem::path& path) {
+std::string encode_png(const Image& image, std::string software) {
     const Codec codec(spng_ctx_new(SPNG_CTX_ENCODER), spng_ctx_free);
     spng_ihdr header{};
     header.width = static_cast<std::uint32_t>(image.width);
@@ -68,6 +68,15 @@ void save_png(const Image& image, const std::filesystem::path& path) {
         if (image.srgb) {
             spng_set_srgb(codec.get(), 0);
         }
+        // The encoder keeps a pointer to the text, and reads it while it encodes the image.
+        spng_text text{};
+        std::ranges::copy("Software", std::begin(text.keyword));
+        text.type = SPNG_TEXT;
+        text.length = software.size();
+        text.text = software.data();
+        if (!software.empty()) {
+            spng_set_text(codec.get(), &text, 1);
+        }
         status =
             spng_encode_image(codec.get(), image.rgba.data(), image.rgba.size(), SPNG_FMT_PNG, SPNG_ENCODE_FINALIZE);
     }
@@ -75,10 +84,20 @@ void save_png(const Image& image, const std::filesystem::path& path) {
     const std::unique_ptr<void, decltype(&std::free)> bytes(
         status == 0 ? spng_get_png_buffer(codec.get(), &size, &status) : nullptr, std::free);
     if (status != 0) {
-        throw Error(fmt::format("cannot write {}: {}", path_text(path), spng_strerror(status)));
+        throw Error(spng_strerror(status));
+    }
+    return {static_cast<const char*>(bytes.get()), size};
+}
+
+void save_png(const Image& image, const std::filesystem::path& path) {
+    std::string bytes;
+    try {
+        bytes = encode_png(image, std::string(picture_mark));
+    } catch (const Error& error) {
+        throw Error(fmt::format("cannot write {}: {}", path_text(path), error.what()));
     }
     OutputFile file(path);
-    file.write({static_cast<const char*>(bytes.get()), size});
+    file.write(bytes);
     file.commit();
 }
 
