@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cstdlib>
 
 #include "base/machine.hpp"
@@ -14,17 +15,29 @@ namespace mote {
 
 constexpr std::size_t huge_page = std::size_t{2} << 20U;
 
+std::string format_bytes(std::size_t bytes) {
+    if (bytes < 1000) {
+        return fmt::format("{} bytes", bytes);
+    }
+    constexpr std::array units{"kB", "MB", "GB", "TB"};
+    double value = static_cast<double>(bytes) / 1000;
+    std::size_t unit = 0;
+    for (; value >= 999.95 && unit + 1 < units.size(); ++unit) {
+        value /= 1000;
+    }
+    return fmt::format("{:.1f} {}", value, units.at(unit));
+}
+
 OutOfMemory::OutOfMemory(std::size_t bytes, std::string_view where)
     : Error(fmt::format(
-          "this needs {:.1f} GB, which does not fit in {}; use fewer particles or fluid cells, or a smaller picture",
-          static_cast<double>(bytes) / 1e9, where)) {}
+          "this needs {}, which does not fit in {}; use fewer particles or fluid cells, or a smaller picture",
+          format_bytes(bytes), where)) {}
 
 void check_host_memory(std::size_t bytes) {
     constexpr std::size_t max_unchecked_bytes = std::size_t{16} << 20U;
     if (bytes > max_unchecked_bytes) {
         if (const std::size_t available = available_memory(); bytes > available) {
-            throw OutOfMemory(bytes,
-                              fmt::format("the {:.1f} GB of memory available", static_cast<double>(available) / 1e9));
+            throw OutOfMemory(bytes, fmt::format("the {} of memory available", format_bytes(available)));
         }
     }
 }

@@ -4,9 +4,13 @@
 #include <cstddef>
 #include <memory>
 #include <mote/error.hpp>
+#include <string>
 #include <string_view>
 
 namespace mote {
+
+/// Returns a size in the unit that suits it, such as "512 bytes" or "1.2 GB".
+std::string format_bytes(std::size_t bytes);
 
 /// Reports that an allocation of `bytes` does not fit. `where` names the kind of memory, for the message.
 class OutOfMemory : public Error {
