@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <string_view>
 #include <vector>
 
 namespace mote {
@@ -58,6 +59,9 @@ DumpFormat dump_format(const std::filesystem::path& path);
 /// Writes particles atomically, in the format that dump_format() gives. CSV and NPY files include any styles, and PLY
 /// files any looks. Throws Error if the file cannot be written.
 void save_particles(const Particles& particles, const std::filesystem::path& path, const Progress& progress = {});
+/// Passes the bytes that save_particles() would write in this format to `write`, in order.
+void write_particles(const Particles& particles, DumpFormat format, const std::function<void(std::string_view)>& write,
+                     const Progress& progress = {});
 /// Reads an NPY file with named columns, as save_particles() writes. Only x, y and z are required. Throws InputError if
 /// the file cannot be read or has a column of another name.
 Particles load_particles(const std::filesystem::path& path);

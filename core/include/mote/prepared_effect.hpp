@@ -15,8 +15,9 @@ class Plan;
 /// no GL context, and its systems may outlive it. System::set_effect() changes only that one system.
 class PreparedEffect {
 public:
-    /// Throws InputError if the effect, or a file that it names, is not valid.
-    explicit PreparedEffect(Effect effect);
+    /// Throws InputError if the effect, or a file that it names, is not valid. Terrain and built-in textures are
+    /// generated on at most `threads` threads, or on every core if that is 0.
+    explicit PreparedEffect(Effect effect, int threads = 0);
 
     [[nodiscard]] const Effect& effect() const;
     /// For Mote's own use.

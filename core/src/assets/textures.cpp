@@ -1,12 +1,12 @@
 #include "assets/textures.hpp"
 
 #include <fmt/ranges.h>
-#include <oneapi/tbb/parallel_for.h>
 
 #include <algorithm>
 #include <mote/values.hpp>
 
 #include "base/diagnostics.hpp"
+#include "base/workers.hpp"
 #include "io/png.hpp"
 #include "portable/scalar.hpp"
 
@@ -118,10 +118,10 @@ Texture generate_texture(std::string_view name) {
             texture.texels[y * side + x] = {grey, grey, grey, to_unorm16(texel.alpha)};
         }
     };
-    // The grain size keeps small textures on this thread. Nearly every effect loads the dot, which is not worth waking
-    // other threads for.
-    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, side, 128), [&](const tbb::blocked_range<std::size_t>& rows) {
-        for (std::size_t y = rows.begin(); y < rows.end(); ++y) {
+    // A task is a row of cells, which keeps small textures on this thread. Nearly every effect loads the dot, which is
+    // not worth waking other threads for.
+    parallel_for(built_in->cells, [&](std::size_t cell_row) {
+        for (std::size_t y = cell_row * cell; y < (cell_row + 1) * cell; ++y) {
             generate_row(y);
         }
     });

@@ -7,7 +7,10 @@
 
 #include <algorithm>
 #include <atomic>
+#include <limits>
 #include <mote/error.hpp>
+#include <mote/threads.hpp>
+#include <utility>
 
 #if defined(__x86_64__) || defined(_M_X64)
 #include <xmmintrin.h>
@@ -48,16 +51,29 @@ private:
     std::uint64_t saved_mode_ = float_mode();
 };
 
-std::size_t thread_count(int threads) {
+constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max();
+std::atomic<std::size_t> process_limit = no_limit;
+thread_local std::size_t scoped_limit = no_limit;
+
+std::size_t checked_limit(int threads) {
     if (threads < 0) {
         throw InputError(
             fmt::format("the number of threads cannot be {}; give a positive number, or 0 for every core", threads));
     }
-    const int cores = tbb::info::default_concurrency();
-    return static_cast<std::size_t>(threads == 0 ? cores : std::min(threads, cores));
+    return threads == 0 ? no_limit : static_cast<std::size_t>(threads);
+}
+
+std::size_t thread_count(int threads) {
+    return std::min(checked_limit(threads), static_cast<std::size_t>(tbb::info::default_concurrency()));
 }
 
 }  // namespace
+
+void set_thread_limit(int threads) { process_limit = checked_limit(threads); }
+
+ScopedThreadLimit::ScopedThreadLimit(int threads)
+    : outer_(std::exchange(scoped_limit, std::min(scoped_limit, checked_limit(threads)))) {}
+ScopedThreadLimit::~ScopedThreadLimit() { scoped_limit = outer_; }
 
 struct Workers::Arena : tbb::task_arena {
     using tbb::task_arena::task_arena;
@@ -75,7 +91,7 @@ void Workers::run(std::size_t tasks, std::size_t max_workers, const void* work, 
             call(work, task, worker);
         }
     };
-    const std::size_t workers = std::min({tasks, max_workers, size_});
+    const std::size_t workers = std::min({tasks, max_workers, size_, process_limit.load(), scoped_limit});
     if (workers <= 1) {
         run_tasks(0);
     } else {

@@ -35,4 +35,24 @@ private:
     std::unique_ptr<Arena> arena_;
 };
 
+/// Caps the threads of the parallel loops that this thread starts, for as long as it lives.
+class ScopedThreadLimit {
+public:
+    /// Takes 0 for no cap. Throws InputError if `threads` is negative.
+    explicit ScopedThreadLimit(int threads);
+    ScopedThreadLimit(const ScopedThreadLimit&) = delete;
+    ScopedThreadLimit& operator=(const ScopedThreadLimit&) = delete;
+    ~ScopedThreadLimit();
+
+private:
+    std::size_t outer_;
+};
+
+/// Calls work(task) for each task, on as many threads as the limits allow. It is for work that has no Workers of its
+/// own, such as loading a file.
+template <class Work>
+void parallel_for(std::size_t tasks, const Work& work) {
+    Workers(0).run(tasks, tasks, [&](std::size_t task, std::size_t /*worker*/) { work(task); });
+}
+
 }  // namespace mote

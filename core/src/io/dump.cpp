@@ -3,13 +3,13 @@
 
 #include <fmt/compile.h>
 #include <fmt/ranges.h>
-#include <oneapi/tbb/parallel_for.h>
 
 #include <algorithm>
 #include <mote/values.hpp>
 
 #include "base/diagnostics.hpp"
 #include "base/memory.hpp"
+#include "base/workers.hpp"
 #include "io/file.hpp"
 #include "io/npy.hpp"
 #include "portable/scalar.hpp"
@@ -24,6 +24,9 @@ constexpr std::array<std::string_view, 14> column_names{"emitter", "id",  "x",  
                                                         "vz",      "age", "lifetime", "r", "g", "b",  "size"};
 constexpr std::size_t first_float = 2;
 constexpr std::size_t first_style = 10;
+
+// The rows that one task reads or formats.
+constexpr std::size_t rows_per_chunk = 8192;
 
 // Returns pointers to a particle's floats, in the order of `column_names`.
 template <class ParticleType>
@@ -126,7 +129,7 @@ Particles particles_of(const NpyArray& array) {
     Particles all;
     resize_on_huge_pages(all.particles, array.count);
     all.styles.resize(std::ranges::any_of(std::span(columns).subspan(first_style), has) ? array.count : 0);
-    tbb::parallel_for(std::size_t{0}, array.count, [&](std::size_t i) {
+    const auto read_row = [&](std::size_t i) {
         const auto fill = [&](const auto& floats, std::size_t first) {
             for (std::size_t k = 0; k < floats.size(); ++k) {
                 if (const Column* column = columns.at(first + k)) {
@@ -145,6 +148,11 @@ Particles particles_of(const NpyArray& array) {
         if (!all.styles.empty()) {
             fill(style_floats_of(all.styles[i]), first_style);
         }
+    };
+    parallel_for((array.count + rows_per_chunk - 1) / rows_per_chunk, [&](std::size_t chunk) {
+        for (std::size_t i = chunk * rows_per_chunk; i < std::min((chunk + 1) * rows_per_chunk, array.count); ++i) {
+            read_row(i);
+        }
     });
     return all;
 }
@@ -159,20 +167,18 @@ DumpFormat dump_format(const std::filesystem::path& path) {
     return extension == ".csv" ? DumpFormat::csv : extension == ".npy" ? DumpFormat::npy : DumpFormat::ply;
 }
 
-void save_particles(const Particles& particles, const std::filesystem::path& path, const Progress& progress) {
-    const DumpFormat format = dump_format(path);
+void write_particles(const Particles& particles, DumpFormat format, const std::function<void(std::string_view)>& write,
+                     const Progress& progress) {
     const std::size_t count = particles.particles.size();
     if ((!particles.styles.empty() && particles.styles.size() != count) ||
         (!particles.looks.empty() && particles.looks.size() != count)) {
         throw InputError("styles and looks must be empty or as many as the particles");
     }
-    OutputFile file(path);
-    file.write(header_of(particles, format));
+    write(header_of(particles, format));
     // Format a batch of chunks in parallel, and then write them in order.
-    constexpr std::size_t rows_per_chunk = 8192;
     std::vector<fmt::memory_buffer> chunks(16);
     for (std::size_t first = 0; first < count; first += rows_per_chunk * chunks.size()) {
-        tbb::parallel_for(std::size_t{0}, chunks.size(), [&](std::size_t k) {
+        parallel_for(chunks.size(), [&](std::size_t k) {
             chunks[k].clear();
             for (std::size_t i = first + k * rows_per_chunk; i < std::min(first + (k + 1) * rows_per_chunk, count);
                  ++i) {
@@ -181,12 +187,19 @@ void save_particles(const Particles& particles, const std::filesystem::path& pat
             }
         });
         for (const fmt::memory_buffer& chunk : chunks) {
-            file.write({chunk.data(), chunk.size()});
+            write({chunk.data(), chunk.size()});
         }
         if (progress) {
             progress(static_cast<double>(first) / static_cast<double>(count));
         }
     }
+}
+
+void save_particles(const Particles& particles, const std::filesystem::path& path, const Progress& progress) {
+    const DumpFormat format = dump_format(path);
+    OutputFile file(path);
+    write_particles(
+        particles, format, [&](std::string_view bytes) { file.write(bytes); }, progress);
     file.commit();
 }
 

@@ -8,7 +8,8 @@
 
 namespace mote {
 
-System::System(Effect effect, const SystemOptions& options) : System(PreparedEffect(std::move(effect)), options) {}
+System::System(Effect effect, const SystemOptions& options)
+    : System(PreparedEffect(std::move(effect), options.threads), options) {}
 
 System::System(const PreparedEffect& effect, const SystemOptions& options) {
     if (options.backend != BackendKind::automatic && options.backend != BackendKind::cpu) {
@@ -88,8 +89,11 @@ std::vector<EmitterArrays> System::arrays() {
 void advance_all(std::span<System* const> systems, double seconds) {
     // Small CPU systems run in parallel with each other. The rest run one at a time, each on all its threads or on its
     // device.
-    thread_local std::vector<Simulation*> small;
-    thread_local std::vector<Simulation*> large;
+    // The lists are kept between calls to avoid allocating. A call takes them for itself, because the log's callback
+    // may call this function again.
+    thread_local std::array<std::vector<Simulation*>, 2> spare_lists;
+    std::vector<Simulation*> small = std::move(spare_lists[0]);
+    std::vector<Simulation*> large = std::move(spare_lists[1]);
     // Use `small` as scratch space to check for null and repeated systems.
     small.assign(systems.size(), nullptr);
     std::ranges::transform(systems, small.begin(),
@@ -133,6 +137,7 @@ void advance_all(std::span<System* const> systems, double seconds) {
                         all[i]->advance(seconds);
                     }
                 });
+    spare_lists = {std::move(small), std::move(large)};
 }
 
 const char* version() { return MOTE_VERSION; }
