@@ -34,6 +34,7 @@ TEST_P(Conformance, InstancesReadNoFilesAndMatchASystemOfTheirOwn) {
 }
 
 TEST_P(Picture, AContextKeepsTexturesForAsLongAsTheirPreparedEffect) {
+    clear_asset_cache();
     std::optional<PreparedEffect> prepared(parse_effect("emitter = [{ count = 1, sprite.texture = 'mote:ring' }]"));
     const auto draw_instance = [&] {
         System system = create_system(*prepared, {GetParam()}, shared_context());
@@ -47,12 +48,14 @@ TEST_P(Picture, AContextKeepsTexturesForAsLongAsTheirPreparedEffect) {
         return count;
     };
     draw_instance();
+    clear_asset_cache();
     const int kept = textures();
     const std::size_t compiled = compiled_shaders.size();
     draw_instance();
     EXPECT_EQ(textures(), kept);
     EXPECT_EQ(compiled_shaders.size(), compiled);
     prepared.reset();
+    clear_asset_cache();
     shared_context()->gl()->purge_textures();
     EXPECT_EQ(textures(), kept - 1);
 }

@@ -53,8 +53,8 @@ struct RenderSettings {
 /// Supplies the bytes of a file that an effect names, or returns nothing if there is no such file. `name` is as the
 /// effect spells it; built-in "mote:" files are never requested.
 /// The callback may run in any call that checks, scales, creates or edits a system from the effect or a copy of it, on
-/// that call's thread, so what it captures must outlive them all. Mote holds a lock meanwhile, so the callback must not
-/// make such a call itself. A file is not requested again while a system still holds its contents.
+/// that call's thread, so what it captures must outlive them all. It may call Mote, though not to change or destroy the
+/// system that is being edited. A file is not requested again while a system still holds its contents.
 using ReadFile = std::function<std::optional<std::string>(const std::string& name)>;
 
 /// Where an effect came from. It locates errors and files, and is ignored when effects are compared.
@@ -106,6 +106,15 @@ std::string format_effect(const Effect& effect);
 /// folder. Throws Error if the file cannot be written.
 void save_effect(const Effect& effect, const std::filesystem::path& path);
 
+/// Returns the files on disk that the effect reads: its textures, meshes, images and fields, each once, whether or not
+/// they exist. The list omits the effect's own file, and is empty if `origin.read_file` supplies the files. Creating a
+/// system, or calling System::set_effect(), loads again whichever of them have changed.
+std::vector<std::filesystem::path> effect_files(const Effect& effect);
+
+/// Mote keeps the most recently used files in memory, decoded, so that creating an effect again is quick: up to 512 MiB
+/// of them, and 64 MiB of terrain. This frees those that no system or PreparedEffect is using.
+void clear_asset_cache();
+
 /// Changes the value of a declared parameter. Throws InputError if the effect has no parameter of that name and type,
 /// or if the value is out of range.
 void set_parameter(Effect& effect, const std::string& name, const Parameter& value);
@@ -119,7 +128,7 @@ struct Preset {
 
 /// Returns all the presets. The library owns the list.
 const std::vector<Preset>& presets();
-/// Throws InputError, suggesting the nearest name, if there is no such preset.
+/// Throws InputError, suggesting any close name, if there is no such preset.
 const Preset& find_preset(std::string_view name);
 /// Parses the preset that find_preset() finds.
 Effect load_preset(std::string_view name);

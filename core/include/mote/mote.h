@@ -40,15 +40,15 @@ const char* mote_version(void);
  * overwrites it at the thread's next failure. A successful call does not clear it. */
 const char* mote_last_error(void);
 /* Sets the process-wide callback that is told why a slower path was taken or births were dropped. NULL removes it.
- * The callback runs on the thread that has the message, which may be a worker, under a lock, so it must not call
- * Mote. `message` is valid only during the callback. `user` is passed through, and must stay valid until the
- * callback is replaced. */
+ * The callback hears one message at a time, on any thread that is in a call to Mote, or on a worker. It may call Mote,
+ * but not on a system that is in use; messages that its own calls cause are dropped. `message` is valid only during
+ * the callback. `user` is passed through, and must stay valid until the callback is replaced. */
 void mote_set_log(void (*log)(const char* message, void* user), void* user);
 
 /* Supplies a file that an effect names: it sets `*size` and returns the bytes, or returns NULL if there is no such
  * file. The host keeps ownership of the bytes, which must stay valid until the callback's next call or until the
  * Mote call that needed them returns. The callback may run in any call that takes the effect or edits a system made
- * from it, on that call's thread. It runs under a lock, so it must not call Mote. */
+ * from it, on that call's thread. It may call Mote, but not to change or destroy the system that is being edited. */
 typedef const void* (*mote_read_file)(const char* name, size_t* size, void* user);
 
 /* Reads an effect file. The files that the effect names are relative to its folder. */

@@ -7,12 +7,15 @@
 #include <bit>
 #include <numeric>
 
-#include "base/cache.hpp"
+#include "assets/terrain.hpp"
 #include "base/diagnostics.hpp"
 #include "base/embedded.hpp"
 #include "base/geometry.hpp"
 #include "base/limits.hpp"
+#include "base/recent_cache.hpp"
+#include "effect/named_files.hpp"
 #include "io/file.hpp"
+#include "io/file_stamp.hpp"
 #include "io/png.hpp"
 
 namespace mote {
@@ -125,7 +128,7 @@ std::string read_asset_file(const std::string& file, const Origin& origin) {
         return std::move(*bytes);
     }
     if (!is_built_in(file)) {
-        return read_file(origin.directory / text_path(file), limits::asset_bytes);
+        return read_file(resolve_file_name(file, origin.directory), limits::asset_bytes);
     }
     const std::span<const EmbeddedFile> files = preset_files();
     const auto found =
@@ -150,6 +153,50 @@ Asset parse_asset(AssetKind kind, const std::string& bytes, bool npy, Axes axes)
     return grid_asset(npy ? parse_npy_heights(bytes) : parse_png_heights(bytes));
 }
 
+// A decoded file, and what is needed to tell whether the file still holds the same bytes.
+class LoadedFile {
+public:
+    LoadedFile(Asset decoded, std::string_view bytes) : asset(std::move(decoded)), digest_(digest_of(bytes)) {}
+
+    [[nodiscard]] bool came_from(std::string_view bytes) const { return digest_ == digest_of(bytes); }
+
+    // Records where those bytes were last found: on disk, in a file that had this stamp just before, or by a callback.
+    void set_source(const std::optional<FileStamp>& stamp, const std::shared_ptr<const ReadFile>& reader) const {
+        const std::scoped_lock lock(mutex_);
+        stamp_ = stamp;
+        reader_ = reader;
+    }
+
+    [[nodiscard]] bool has_stamp(const FileStamp& stamp) const {
+        const std::scoped_lock lock(mutex_);
+        return stamp_ == stamp;
+    }
+
+    [[nodiscard]] bool has_reader(const std::shared_ptr<const ReadFile>& reader) const {
+        const std::scoped_lock lock(mutex_);
+        return !reader_.owner_before(reader) && !reader.owner_before(reader_);
+    }
+
+    const Asset asset;
+
+private:
+    using Digest = std::pair<std::size_t, std::size_t>;
+    static Digest digest_of(std::string_view bytes) { return {bytes.size(), std::hash<std::string_view>()(bytes)}; }
+
+    Digest digest_;
+    mutable std::mutex mutex_;
+    mutable std::optional<FileStamp> stamp_;
+    mutable std::weak_ptr<const ReadFile> reader_;
+};
+
+// A later callback of the host's may have an earlier one's address, which LoadedFile::has_reader() reveals.
+using FileKey = std::tuple<AssetKind, Axes, const ReadFile*, std::string>;
+
+RecentCache<FileKey, LoadedFile>& file_cache() {
+    static RecentCache<FileKey, LoadedFile> cache(std::size_t{512} << 20U);
+    return cache;
+}
+
 }  // namespace
 
 Asset grid_asset(Grid grid) {
@@ -164,27 +211,39 @@ Asset grid_asset(Grid grid) {
 }
 
 std::shared_ptr<const Asset> load_asset(AssetKind kind, const std::string& file, const Origin& origin, Axes axes) {
-    using Version = std::tuple<AssetKind, Axes, const ReadFile*, std::filesystem::path, std::filesystem::file_time_type,
-                               std::uintmax_t>;
-    static WeakCache<Version, Asset> cache;
-    const std::filesystem::path path = is_built_in(file) ? text_path(file) : origin.directory / text_path(file);
-    const std::shared_ptr<const ReadFile> reader = is_built_in(file) ? nullptr : origin.read_file;
-    std::error_code missing;
-    const Version version(kind, axes, reader.get(), path, std::filesystem::last_write_time(path, missing),
-                          std::filesystem::file_size(path, missing));
-    return cache.get(version, [&] {
-        if (kind == AssetKind::texture && is_built_in(file)) {
-            return Asset{.texture = generate_texture(file)};
+    const bool built_in = is_built_in(file);
+    const ReadFile* host = built_in ? nullptr : origin.read_file.get();
+    const bool on_disk = !built_in && host == nullptr;
+    const std::filesystem::path path = on_disk ? resolve_file_name(file, origin.directory) : text_path(file);
+    const FileKey key(kind, axes, host, path_text(path));
+    const std::optional<FileStamp> stamp = on_disk ? settled_stamp(path) : std::nullopt;
+    auto [loaded, in_use] = file_cache().find(key);
+    if (loaded &&
+        (built_in || (on_disk ? stamp && loaded->has_stamp(*stamp) : in_use && loaded->has_reader(origin.read_file)))) {
+        return {loaded, &loaded->asset};
+    }
+    const bool generated = built_in && kind == AssetKind::texture;
+    const std::string bytes = generated ? "" : read_asset_file(file, origin);
+    if (!loaded || !loaded->came_from(bytes)) {
+        if (generated) {
+            loaded = std::make_shared<const LoadedFile>(Asset{.texture = generate_texture(file)}, bytes);
+        } else {
+            try {
+                loaded = std::make_shared<const LoadedFile>(
+                    parse_asset(kind, bytes, extension_of(path) == ".npy", axes), bytes);
+            } catch (const InputError& error) {
+                throw InputError(fmt::format("{}: {}", file, error.what()));
+            }
         }
-        const std::string bytes = read_asset_file(file, origin);
-        try {
-            Asset parsed = parse_asset(kind, bytes, extension_of(path) == ".npy", axes);
-            parsed.reader = reader;
-            return parsed;
-        } catch (const InputError& error) {
-            throw InputError(fmt::format("{}: {}", file, error.what()));
-        }
-    });
+        file_cache().insert(key, loaded, loaded->asset.bytes());
+    }
+    loaded->set_source(stamp, origin.read_file);
+    return {loaded, &loaded->asset};
+}
+
+void clear_asset_cache() {
+    file_cache().release();
+    clear_terrain_cache();
 }
 
 }  // namespace mote

@@ -18,10 +18,12 @@ struct Asset {
     Grid grid;                        ///< A grid's or an image's dimensions. The samples have been moved to `words`.
     float max_sample = 0;             ///< A grid's highest sample.
     double max_magnitude = 0;         ///< A grid's largest absolute sample, or a mesh's radius about the origin.
-    /// The host's callback that supplied the file. Its address is part of the cache key, so holding it here stops
-    /// another callback from reusing that address.
-    std::shared_ptr<const ReadFile> reader;
     Texture texture;
+
+    /// Returns the memory that its data takes.
+    [[nodiscard]] std::size_t bytes() const {
+        return words.size() * sizeof(words[0]) + texture.texels.size() * sizeof(texture.texels[0]);
+    }
 };
 
 enum class AssetKind { mesh, image, vectors, heights, texture };
@@ -29,9 +31,9 @@ enum class AssetKind { mesh, image, vectors, heights, texture };
 /// Moves a grid's samples into an asset, and records their extremes.
 Asset grid_asset(Grid grid);
 
-/// Loads a file, or shares the asset if anything in the process still holds it. An edit, or another system of the same
-/// effect, therefore reads only the files that have changed. `axes` applies only to a vector field. Throws an
-/// InputError that names the file.
+/// Loads a file, or shares the asset if it is still in memory and the file has not changed. An edit, or another system
+/// of the same effect, therefore decodes only the files that have changed. `axes` applies only to a vector field.
+/// Throws an InputError that names the file.
 std::shared_ptr<const Asset> load_asset(AssetKind kind, const std::string& file, const Origin& origin,
                                         Axes axes = Axes::mote);
 

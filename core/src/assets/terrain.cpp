@@ -1,9 +1,8 @@
 #include "assets/terrain.hpp"
 
-#include <oneapi/tbb/parallel_for.h>
-
-#include "base/cache.hpp"
 #include "base/geometry.hpp"
+#include "base/recent_cache.hpp"
+#include "base/workers.hpp"
 #include "portable/scalar.hpp"
 
 namespace mote {
@@ -45,28 +44,43 @@ float height_at(const Terrain& terrain, float x, float z, float noise_z) {
     return clearing > 0 ? height * smooth_ramp((distance * (1 + 1.5F * edge_noise) / clearing - 1) * 0.3F) : height;
 }
 
+Grid generate_heights(const Terrain& terrain, std::int64_t seed) {
+    const auto side = static_cast<std::size_t>(terrain.resolution) + 1;
+    const float noise_z = 100 * scalar::random_unit(static_cast<std::uint32_t>(seed), 1);
+    const auto coordinate = [&](std::size_t i, double extent) {
+        return narrow((static_cast<double>(i) / static_cast<double>(side - 1) - 0.5) * extent);
+    };
+    Grid grid{.columns = side, .rows = side, .samples = std::vector<float>(side * side)};
+    parallel_for(side, [&](std::size_t row) {
+        for (std::size_t column = 0; column < side; ++column) {
+            grid.samples[row * side + column] =
+                height_at(terrain, coordinate(column, terrain.size.x), coordinate(row, terrain.size.z), noise_z);
+        }
+    });
+    return grid;
+}
+
+using Parameters = std::tuple<std::int64_t, std::int64_t, std::int64_t, std::array<double, 5>>;
+
+// Its budget is small, because dragging a slider makes a new terrain in every frame.
+RecentCache<Parameters, Asset>& terrain_cache() {
+    static RecentCache<Parameters, Asset> cache(std::size_t{64} << 20U);
+    return cache;
+}
+
 }  // namespace
 
 std::shared_ptr<const Asset> terrain_asset(const Terrain& terrain, std::int64_t seed) {
-    using Parameters = std::tuple<std::int64_t, std::int64_t, std::int64_t, std::array<double, 5>>;
-    static WeakCache<Parameters, Asset> cache;
     const Parameters parameters(seed, terrain.resolution, terrain.octaves,
                                 {terrain.size.x, terrain.size.z, terrain.frequency, terrain.basin, terrain.clearing});
-    return cache.get(parameters, [&] {
-        const auto side = static_cast<std::size_t>(terrain.resolution) + 1;
-        const float noise_z = 100 * scalar::random_unit(static_cast<std::uint32_t>(seed), 1);
-        const auto coordinate = [&](std::size_t i, double extent) {
-            return narrow((static_cast<double>(i) / static_cast<double>(side - 1) - 0.5) * extent);
-        };
-        Grid grid{.columns = side, .rows = side, .samples = std::vector<float>(side * side)};
-        tbb::parallel_for(std::size_t{0}, side, [&](std::size_t row) {
-            for (std::size_t column = 0; column < side; ++column) {
-                grid.samples[row * side + column] =
-                    height_at(terrain, coordinate(column, terrain.size.x), coordinate(row, terrain.size.z), noise_z);
-            }
-        });
-        return grid_asset(std::move(grid));
-    });
+    std::shared_ptr<const Asset> asset = terrain_cache().find(parameters).value;
+    if (!asset) {
+        asset = std::make_shared<const Asset>(grid_asset(generate_heights(terrain, seed)));
+        terrain_cache().insert(parameters, asset, asset->bytes());
+    }
+    return asset;
 }
+
+void clear_terrain_cache() { terrain_cache().release(); }
 
 }  // namespace mote

@@ -1,37 +1,12 @@
-// Caches that never keep their contents longer than something else needs them.
 #pragma once
 
 #include <algorithm>
 #include <list>
-#include <map>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <vector>
 
 namespace mote {
-
-/// Shares each value for as long as anyone holds it. It is safe to use from any thread.
-template <class Key, class Value>
-class WeakCache {
-public:
-    /// Returns the value for this key, from make() if nobody holds one. make() must not use this cache.
-    template <class Make>
-    std::shared_ptr<const Value> get(const Key& key, Make make) {
-        const std::scoped_lock lock(mutex_);
-        std::erase_if(values_, [](const auto& entry) { return entry.second.expired(); });
-        std::weak_ptr<const Value>& entry = values_[key];
-        std::shared_ptr<const Value> value = entry.lock();
-        if (!value) {
-            entry = value = std::make_shared<const Value>(make());
-        }
-        return value;
-    }
-
-private:
-    std::mutex mutex_;
-    std::map<Key, std::weak_ptr<const Value>> values_;
-};
 
 /// Owns values that were made from shared sources, such as a GL texture from an image, while those sources live.
 template <class Source, class Value>

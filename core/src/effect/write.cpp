@@ -5,6 +5,7 @@
 
 #include "base/diagnostics.hpp"
 #include "effect/color.hpp"
+#include "effect/named_files.hpp"
 #include "effect/validate.hpp"
 #include "io/file.hpp"
 
@@ -109,21 +110,6 @@ std::string sections(std::string_view header, std::vector<Item>& items) {
     return text;
 }
 
-// Rewrites the file names that are relative to the folder `from`, so that they are relative to `to`.
-void rebase_files(const std::vector<Field>& fields, const std::filesystem::path& from,
-                  const std::filesystem::path& to) {
-    for (const Field& field : fields) {
-        if (const auto* group = std::get_if<Group>(&field.target)) {
-            rebase_files(group->fields(), from, to);
-        } else if (field.key == "file" || field.key == "texture") {
-            std::string& file = *std::get<std::string*>(field.target);
-            if (!file.empty() && !is_built_in(file) && !file.starts_with("host:") && text_path(file).is_relative()) {
-                file = path_text(std::filesystem::proximate(from / text_path(file), to));
-            }
-        }
-    }
-}
-
 }  // namespace
 
 std::string format_value(const Field& field) {
@@ -169,14 +155,12 @@ std::string format_effect(const Effect& effect) {
 
 void save_effect(const Effect& effect, const std::filesystem::path& path) {
     Effect rebased = effect;
-    const auto rebase = [&](auto& items) {
-        for (auto& item : items) {
-            rebase_files(fields_of(item), effect.origin.directory, std::filesystem::absolute(path).parent_path());
+    for (std::string* name : file_names_in(rebased)) {
+        if (text_path(*name).is_relative()) {
+            *name = path_text(std::filesystem::proximate(resolve_file_name(*name, effect.origin.directory),
+                                                         std::filesystem::absolute(path).parent_path()));
         }
-    };
-    rebase(rebased.emitters);
-    rebase(rebased.forces);
-    rebase(rebased.colliders);
+    }
     const std::string text = format_effect(rebased);
     OutputFile file(path);
     file.write(text);
