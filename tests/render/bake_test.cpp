@@ -2,97 +2,21 @@
 #include <fmt/format.h>
 #include <mote/mote.h>
 
-#include <nlohmann/json.hpp>
-
-#include "support/support.hpp"
+#include "support/bake.hpp"
 
 namespace mote::test {
 namespace {
 
 using ::testing::ElementsAre;
-using Json = nlohmann::ordered_json;
 
-const std::string front_camera = "camera = { projection = 'orthographic', height = 2 }\nrender.dither = false\n";
 const std::string smoke =
     "{ count = 40, lifetime = inf, shape = { type = 'sphere', radius = 0.5 }, size = 0.7, alpha = 0.4, color = '#789', "
     "blend = 'alpha' },";
 const std::string flame =
     "{ count = 40, lifetime = inf, shape = { type = 'sphere', radius = 0.4 }, size = 0.6, color = [0.8, 0.25, 0.03] },";
-const std::string drifting_fire = R"(force = [{ type = 'curl', drift = 1, frequency = 2 }, { type = 'drag', rate = 1 }]
-    emitter = [{ rate = 400, lifetime = [1.5, 2.5], speed = 1, spread = 20, size = 0.25, alpha = [[0, 0], [0.2, 0.3], [1, 0]], color = '#f82', blend = 'alpha' }]
-    )";
 
-// One square cell of an atlas, with channel values from 0 to 255.
-struct Cell {
-    int side;
-    std::vector<glm::dvec4> texels;
-
-    [[nodiscard]] glm::dvec4 at(int x, int y) const {
-        const int index = std::clamp(y, 0, side - 1) * side + std::clamp(x, 0, side - 1);
-        return texels.at(static_cast<std::size_t>(index));
-    }
-    [[nodiscard]] glm::dvec4 premultiplied_at(int x, int y) const {
-        return glm::dvec4(dvec3(at(x, y)) * at(x, y).a / 255.0, at(x, y).a);
-    }
-    [[nodiscard]] glm::dvec4 bilinear(double x, double y) const {
-        const auto left = static_cast<int>(std::floor(x));
-        const auto top = static_cast<int>(std::floor(y));
-        return glm::mix(glm::mix(premultiplied_at(left, top), premultiplied_at(left + 1, top), x - left),
-                        glm::mix(premultiplied_at(left, top + 1), premultiplied_at(left + 1, top + 1), x - left),
-                        y - top);
-    }
-    [[nodiscard]] double mean(const std::function<double(int, int)>& value) const {
-        double sum = 0;
-        for (int i = 0; i < side * side; ++i) {
-            sum += value(i % side, i / side);
-        }
-        return sum / side / side;
-    }
-};
-
-// Returns the mean distance between two cells' premultiplied texels.
-double mean_distance(const Cell& a, const Cell& b) {
-    return a.mean([&](int x, int y) { return glm::distance(a.premultiplied_at(x, y), b.premultiplied_at(x, y)); });
-}
-
-class Bake : public GlTest {
+class BakedColor : public Bake {
 protected:
-    // Bakes an effect into the test's folder. Cells are square, and 64 pixels wide unless `wanted` sets a width.
-    BakeReport run(const std::string& toml, BakeOptions wanted, const std::string& name = "a.png") {
-        options = wanted;
-        options.width = options.height = wanted.width == BakeOptions{}.width ? 64 : wanted.width;
-        return bake(parse_effect(toml), options, folder / name, shared_context());
-    }
-
-    [[nodiscard]] std::vector<Cell> cells(const std::string& name = "a.png") const {
-        const Image atlas = load_png(folder / name);
-        const int side = options.width;
-        const int columns = atlas.width / side;
-        std::vector<Cell> all;
-        for (int frame = 0; frame < options.frames; ++frame) {
-            Cell& cell = all.emplace_back(Cell{side});
-            for (int i = 0; i < side * side; ++i) {
-                const int pixel = (frame / columns * side + i / side) * atlas.width + frame % columns * side + i % side;
-                const std::uint8_t* bytes = &atlas.rgba.at(4 * static_cast<std::size_t>(pixel));
-                cell.texels.emplace_back(bytes[0], bytes[1], bytes[2], bytes[3]);
-            }
-        }
-        return all;
-    }
-
-    [[nodiscard]] Json read_json(const std::string& name = "a.json") const { return Json::parse(folder.read(name)); }
-
-    // Expects the picture to move, and to change no more from the last frame to the first than between other frames.
-    void expect_seamless_loop(const std::string& name = "a.png") const {
-        const std::vector<Cell> all = cells(name);
-        double largest_step = 0;
-        for (std::size_t i = 1; i < all.size(); ++i) {
-            largest_step = std::max(largest_step, mean_distance(all[i - 1], all[i]));
-        }
-        EXPECT_GT(largest_step, 0.1);
-        EXPECT_LE(mean_distance(all.back(), all.front()), largest_step) << name;
-    }
-
     // Composites a baked frame over a grey background, and returns its largest difference from the live picture with
     // the same background, in 8-bit levels.
     double max_composite_error(const std::string& emitters, bool premultiplied, double background) {
@@ -113,12 +37,9 @@ protected:
         }
         return worst;
     }
-
-    TempFolder folder;
-    BakeOptions options;
 };
 
-TEST_F(Bake, CompositesToTheLivePicture) {
+TEST_F(BakedColor, CompositesToTheLivePicture) {
     for (const double background : {0, 1}) {
         EXPECT_LT(max_composite_error(smoke, false, background), 2) << background;
         EXPECT_LT(max_composite_error(smoke, true, background), 2) << background;
@@ -164,42 +85,6 @@ TEST_F(Bake, FramesTheEffectClearOfTheEdgesButFillsTheCell) {
         EXPECT_GE(std::min({low.x, low.y, 63 - high.x, 63 - high.y}), 3) << projection;
         EXPECT_GE(std::max(high.x - low.x, high.y - low.y), 50) << projection;
     }
-}
-
-TEST_F(Bake, ParticlesLoopWithoutASeamOrGhosting) {
-    run(drifting_fire, {.frames = 30, .loop = true});
-    expect_seamless_loop();
-    EXPECT_EQ(read_json().at("loop"), "periodic");
-    // Cross-fading would make these opaque discs partly transparent.
-    for (const char* population : {"rate = 2", "count = 3"}) {
-        run(fmt::format("{}emitter = [{{ {}, lifetime = 1.5, position = [-1.5, 0, 0], velocity = [2, 0, 0], size = "
-                        "0.5, blend = 'alpha', sprite.texture = 'mote:disc' }}]",
-                        front_camera, population),
-            {.frames = 15, .gutter = 0, .own_camera = true, .loop = true});
-        const std::vector<Cell> all = cells();
-        for (std::size_t frame = 0; frame < all.size(); ++frame) {
-            const Cell& next = all[(frame + 1) % all.size()];
-            EXPECT_NEAR(all[frame].mean([&](int x, int y) { return all[frame].at(x, y).a > 250 ? 1 : 0; }), 0.09, 0.015)
-                << frame;
-            EXPECT_LT(next.mean([&](int x, int y) {
-                return x < 4 ? 0 : std::abs(next.at(x, y).a - all[frame].bilinear(x - 64.0 / 30, y).a);
-            }),
-                      1.5)
-                << frame;
-        }
-    }
-}
-
-TEST_F(Bake, TrailsAndFluidsLoopToo) {
-    run("render.trails = 0.05\n" + drifting_fire, {.frames = 12, .loop = true});
-    expect_seamless_loop();
-    run(drifting_fire +
-            "[fluid]\nresolution = 16\nlift = 4\nsides.top = 'open'\nsource = [{ radius = 0.4, temperature = 1, "
-            "turbulence = 1 }]",
-        {.frames = 30, .loop = true, .normals = true});
-    expect_seamless_loop();
-    expect_seamless_loop("a_normal.png");
-    EXPECT_EQ(read_json().at("loop"), "blend");
 }
 
 TEST_F(Bake, WaterTilesAndLoopsWithConstantNormalStrength) {
@@ -374,7 +259,7 @@ TEST_F(Bake, TheJsonKeepsFileNamesAsText) {
     stems.emplace_back("a \"b\" \\n\t\xc3\xa9");
 #endif
     for (const std::string& stem : stems) {
-        run(drifting_fire, {.frames = 1, .width = 16}, stem + ".png");
+        run(drifting_fire, {.frames = 1, .width = 16, .start = 1}, stem + ".png");
         EXPECT_EQ(read_json(stem + ".json").at("files").at("color"), stem + ".png");
         EXPECT_TRUE(fs::exists(folder / (stem + ".png"))) << stem;
     }
@@ -382,7 +267,7 @@ TEST_F(Bake, TheJsonKeepsFileNamesAsText) {
 
 #ifdef __linux__  // Windows and macOS do not allow such a name.
 TEST_F(Bake, AFileNameThatIsNotUtf8StillBakes) {
-    run(drifting_fire, {.frames = 1, .width = 16}, "caf\xe9.png");
+    run(drifting_fire, {.frames = 1, .width = 16, .start = 1}, "caf\xe9.png");
     EXPECT_THAT(folder.names(), ElementsAre("caf\xe9.json", "caf\xe9.png"));
     EXPECT_EQ(load_png(folder / "caf\xe9.png").width, 16);
     // The invalid byte is written as U+FFFD.
@@ -418,6 +303,52 @@ TEST_F(Bake, RejectsBadInputBeforeSimulatingAndKeepsExistingFilesWhenCancelled) 
         EXPECT_THAT(folder.names(), ElementsAre("a_0000.png"));
         EXPECT_EQ(folder.read("a_0000.png"), "precious");
     }
+}
+
+TEST_F(Bake, AClearBakeIsAnErrorThatNamesItsCause) {
+    folder.write("a.png", "precious");
+    for (const auto& [keys, cause] :
+         {std::pair("rate = 10, start = 100", "starts at 100 s, and the bake ends at 0.1 s"),
+          {"capacity = 10", "no particle is born"},
+          {"burst = 10, start = 0.01, lifetime = 0.01", "no particle is alive at the time of any frame"},
+          {"burst = 10, lifetime = 1 }]\nprewarm = 2\nforce = [{ type = 'drag'", "shorten its prewarm"},
+          {"count = 10, renderer = 'none'", "is 'none'"},
+          {"count = 10, alpha = 0", "transparent"},
+          {"count = 10, size = 0", "a size of 0"},
+          {"count = 10, color = '#000'", "adds black"},
+          {"count = 10, position = [50, 0, 0]", "out of the camera's view"},
+          {"count = 10, size = 1e-7", "too small or too faint"}}) {
+        for (const char* name : {"a.png", "b_#.exr"}) {
+            EXPECT_THAT(input_error([&] {
+                            run(fmt::format("emitter = [{{ {} }}]", keys),
+                                {.frames = 4, .width = 16, .own_camera = true, .normals = true}, name);
+                        }),
+                        HasSubstr(cause));
+        }
+    }
+    const std::vector<LinearImage> clear(2, {8, 8, std::vector<float>(256)});
+    EXPECT_THAT(input_error([&] { save_flipbook(clear, ToneMap::soft, {}, folder / "a.png"); }),
+                HasSubstr("every frame is clear"));
+    EXPECT_THAT(folder.names(), ElementsAre("a.png"));
+    EXPECT_EQ(folder.read("a.png"), "precious");
+    // Black smoke has no light, and it shows in only the last frame.
+    run("emitter = [{ burst = 1, start = 0.09, color = '#000', blend = 'alpha' }]",
+        {.frames = 4, .width = 16, .premultiplied = true});
+    EXPECT_GT(cells()[3].at(8, 8).a, 100);
+}
+
+TEST_F(Bake, FramesAllOfAShapeThatIsLaidOutById) {
+    const View view = run("camera.projection = 'orthographic'\nemitter = [{ burst = 20_000, lifetime = inf, size = 1, "
+                          "birth.position = 'vec3(mod(id, 40), floor(id / 40), 0)' }]",
+                          {.frames = 1})
+                          .view;
+    EXPECT_NEAR(view.target.y, 249.5, 0.01);
+    EXPECT_GT(view.height, 500);
+}
+
+TEST_F(Bake, ReportsDroppedBirths) {
+    EXPECT_THAT(run("emitter = [{ burst = 5, size = 1 }, { burst = 30, capacity = 20 }]", {.frames = 1}).dropped,
+                ElementsAre(0, 10));
 }
 
 TEST_F(Bake, WorksFromC) {

@@ -32,7 +32,8 @@ struct BakeOptions {
     double motion_blur = 0;
     /// Keeps the effect's camera as it is at the start, instead of moving it to fit the particles.
     bool own_camera = false;
-    /// Makes the last frame lead into the first. Particles loop exactly; fluids and very long lives are cross-faded.
+    /// Makes the last frame lead into the first. Particles loop exactly. Fluids, very long lives and animations that do
+    /// not repeat in the loop's length are cross-faded.
     bool loop = false;
     /// Bakes a 2D fluid with periodic sides from above, so that the picture tiles.
     bool tile = false;
@@ -58,6 +59,8 @@ struct BakeReport {
     View view;
     /// The motion, in pixels per frame, that a channel value of 1 stands for. It is 0 without a motion map.
     double motion_scale = 0;
+    /// For each emitter, the births that were dropped because it was full.
+    std::vector<std::uint64_t> dropped;
     /// Wall-clock seconds spent on fitting the camera, simulating and drawing. The rest of the time went on files.
     double framing = 0;
     double simulating = 0;
@@ -66,7 +69,8 @@ struct BakeReport {
 
 /// Bakes `effect` to `path`, which ends in .png or .exr, and writes any normal and motion maps and a .json beside it.
 /// The files appear together once all are complete. Before simulating anything, it throws InputError for bad options
-/// and Error for a path that cannot be written.
+/// and Error for a path that cannot be written. If every frame turns out clear, it writes nothing, and throws an
+/// InputError that names the cause.
 ///
 /// Points, water, terrain and textured sprites that do not face the camera need a `context`. `progress` is called on
 /// the calling thread with the fraction done, from 0 to 1. It may throw to cancel the bake, which leaves existing files

@@ -1,7 +1,10 @@
 // Runs a bake: chooses the camera, steps the effect, draws each frame and hands it to the Flipbook.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <chrono>
 
+#include "bake/empty_cause.hpp"
 #include "bake/flipbook.hpp"
 #include "bake/framing.hpp"
 #include "effect/queries.hpp"
@@ -213,9 +216,17 @@ BakeReport bake(const Effect& effect, const BakeOptions& options, const std::fil
         }
         if (const int blend_index = number - resolved.frames; blend_index >= 0) {
             cross_fade(frame, first_frames[static_cast<std::size_t>(blend_index)],
-                       static_cast<float>(blend_index + 1) / static_cast<float>(timeline.blend_frames));
+                       narrow(glm::smoothstep(0.0, 1.0, (blend_index + 1.0) / timeline.blend_frames)));
         }
         flipbook.add(std::move(frame));
+    }
+    report.dropped = playback->dropped_births();
+    if (flipbook.is_clear()) {
+        playback.reset();
+        throw InputError(fmt::format("there is nothing to bake: {}",
+                                     find_empty_cause(timeline, resolved, report.view, context, [&](double /*done*/) {
+                                         stage_progress(2)((frames - 1.0) / frames);
+                                     })));
     }
     report.files = flipbook.finish(timeline.loop_kind(), progress);
     return report;
@@ -245,6 +256,9 @@ void save_flipbook(std::span<const LinearImage> frames, ToneMap tone_map, const 
         baking::Frame frame{.light = {light.width, light.height}};
         baking::add_downsampled(light, 1, 0, 1, frame.light);
         flipbook.add(std::move(frame));
+    }
+    if (flipbook.is_clear()) {
+        throw InputError("there is nothing to save: every frame is clear; record while particles are in view");
     }
     flipbook.finish("none", {});
 }

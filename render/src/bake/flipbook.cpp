@@ -159,22 +159,31 @@ void Flipbook::save(const Map& map, int frame) const {
     }
 }
 
-void Flipbook::add(Frame frame) {
+void Flipbook::wait_for_encoding() {
     if (encoding_.valid()) {
         encoding_.get();
     }
+}
+
+void Flipbook::add(Frame frame) {
+    wait_for_encoding();
     encoding_ = std::async(std::launch::async, [this, drawn = std::move(frame), number = frames_added_++] {
         for (Map& map : maps_) {
-            write_cell(map,
-                       map.kind == "color"    ? color_texels(drawn.light, options_, settings)
-                       : map.kind == "normal" ? normal_texels(drawn.relief, options_)
-                                              : motion_texels(drawn.motion, settings),
-                       number);
+            const Raster texels = map.kind == "color"    ? color_texels(drawn.light, options_, settings)
+                                  : map.kind == "normal" ? normal_texels(drawn.relief, options_)
+                                                         : motion_texels(drawn.motion, settings);
+            clear_ = clear_ && !(map.kind == "color" && shows_anything(texels, options_, settings));
+            write_cell(map, texels, number);
             if (options_.sequence) {
                 save(map, number);
             }
         }
     });
+}
+
+bool Flipbook::is_clear() {
+    wait_for_encoding();
+    return clear_;
 }
 
 // The keys are a file format, which docs/baking.md describes.
@@ -205,7 +214,7 @@ std::string Flipbook::format_json(std::string_view loop_kind) const {
 }
 
 std::vector<fs::path> Flipbook::finish(std::string_view loop_kind, const Progress& progress) {
-    encoding_.get();
+    wait_for_encoding();
     std::vector<std::future<void>> saving;
     for (std::size_t i = 0; i < maps_.size() && !options_.sequence; ++i) {
         saving.push_back(std::async(std::launch::async, [this, i] { save(maps_[i], 0); }));

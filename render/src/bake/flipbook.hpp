@@ -24,6 +24,8 @@ public:
 
     /// Appends a frame. It is encoded on another thread while the caller draws the next one.
     void add(Frame frame);
+    /// Returns whether the colour map would store nothing of the frames that have been added.
+    [[nodiscard]] bool is_clear();
     /// Moves the files into place and returns their paths, as BakeReport::files lists them. `loop_kind` is the value of
     /// "loop" in the JSON. `progress` is called just before the files appear, and may throw to cancel.
     std::vector<std::filesystem::path> finish(std::string_view loop_kind, const Progress& progress);
@@ -40,6 +42,7 @@ private:
         LinearImage floats;  // for an EXR
     };
 
+    void wait_for_encoding();
     [[nodiscard]] std::filesystem::path file_name(const Map& map, int frame) const;
     void write_cell(Map& map, const Raster& texels, int frame) const;
     void save(const Map& map, int frame) const;
@@ -51,6 +54,7 @@ private:
     std::filesystem::path json_name_;
     int rows_;
     int frames_added_ = 0;
+    bool clear_ = true;
     std::vector<Map> maps_;
     std::future<void> encoding_;
 };

@@ -65,10 +65,18 @@ void compute_slopes(Frame& frame, double height_scale, bool wraps) {
     }
 }
 
-// Averaging different slopes partly cancels them, so the result is scaled back up to their original strength.
 void cross_fade(Frame& frame, const Frame& other, float share) {
+    // Light above white counts for less. Otherwise a small share of it would still look white, and it would appear and
+    // vanish in one frame.
+    std::ranges::transform(frame.light.pixels, other.light.pixels, frame.light.pixels.begin(),
+                           [&](const glm::vec4& a, const glm::vec4& b) {
+                               const float kept = (1 - share) / std::max(max_component(a), 1.0F);
+                               const float added = share / std::max(max_component(b), 1.0F);
+                               return glm::mix(a, b, added / (kept + added));
+                           });
+    // Averaging different slopes partly cancels them, so the result is scaled back up to their original strength.
     const double power = std::lerp(sum_squared_slopes(frame.relief), sum_squared_slopes(other.relief), double{share});
-    for (Raster Frame::*map : {&Frame::light, &Frame::relief, &Frame::motion}) {
+    for (Raster Frame::*map : {&Frame::relief, &Frame::motion}) {
         std::vector<glm::vec4>& pixels = (frame.*map).pixels;
         std::ranges::transform(pixels, (other.*map).pixels, pixels.begin(),
                                [&](const glm::vec4& a, const glm::vec4& b) { return glm::mix(a, b, share); });
@@ -113,6 +121,14 @@ Raster color_texels(const Raster& light, const BakeOptions& options, const Encod
         texel = {scalar::encode_srgb(texel.r), scalar::encode_srgb(texel.g), scalar::encode_srgb(texel.b), texel.a};
     }
     return texels;
+}
+
+bool shows_anything(const Raster& texels, const BakeOptions& options, const EncodeSettings& settings) {
+    constexpr float smallest_half_float = 0x1p-24F;
+    const float least = settings.exr ? smallest_half_float : 0.5F / 255;
+    return std::ranges::any_of(texels.pixels, [&](const glm::vec4& texel) {
+        return texel.a >= least || (options.premultiplied && max_component(texel) >= least);
+    });
 }
 
 Raster normal_texels(const Raster& slopes, const BakeOptions& options) {

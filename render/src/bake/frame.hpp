@@ -38,4 +38,7 @@ Raster color_texels(const Raster& light, const BakeOptions& options, const Encod
 Raster normal_texels(const Raster& slopes, const BakeOptions& options);
 Raster motion_texels(const Raster& motion, const EncodeSettings& settings);
 
+/// Returns whether any of the texels from color_texels() will hide or light a background once it is stored.
+bool shows_anything(const Raster& texels, const BakeOptions& options, const EncodeSettings& settings);
+
 }  // namespace mote::baking

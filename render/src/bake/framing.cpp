@@ -7,29 +7,10 @@
 
 #include "effect/queries.hpp"
 #include "plan/camera.hpp"
-#include "simulation/scaling.hpp"
 #include "simulation/simulation.hpp"
 
 namespace mote::baking {
 namespace {
-
-// This many of an emitter's particles are enough to show how far it reaches.
-constexpr double max_sampled_particles = 10'000;
-
-// Scales large emitters down to `max_sampled_particles`. Sub-emitters and their parents are left alone, because
-// removing one parent particle would remove all of its children.
-void reduce_particle_counts(Effect& effect) {
-    const std::vector<EmitterNeeds> needs = check_effect(effect);
-    for (std::size_t i = 0; i < needs.size(); ++i) {
-        Emitter& e = effect.emitters[i];
-        const bool has_children = !e.name.empty() && std::ranges::count(effect.emitters, e.name, &Emitter::parent) != 0;
-        if (const double share =
-                max_sampled_particles / static_cast<double>(std::max<std::int64_t>(needs[i].particles, 1));
-            share < 1 && e.parent.empty() && !has_children) {
-            scale_population(e, share);
-        }
-    }
-}
 
 struct WeightedSample {
     double value;
