@@ -88,7 +88,9 @@ struct ReadOptions {
 /// call, including the destructor. A call throws InputError for a bad argument, and leaves the system as it was. It
 /// throws Error if a device or memory fails.
 ///
-/// Any prewarm runs in the first call that steps, reads or draws the particles, so that call may take longer.
+/// Any prewarm runs in the first call that steps, reads or draws the particles, so that call may take longer. Reading
+/// and drawing never change what happens next: until the first advance(), step(), seek() or load(), the first births
+/// and the prewarm run again after a change of the transform, the pointer, a parameter or the effect.
 class System {
 public:
     /// Runs the effect on the CPU. create_system() in <mote/mote.hpp> offers the GPU backends too. Throws InputError if
@@ -110,7 +112,8 @@ public:
     void step(std::int64_t steps = 1);
     /// Runs up to step round(seconds * step_rate), and resets first if that is in the past. `seconds` is 0 or more.
     /// `progress` is called on this thread after each step, and is not kept. It may use the GL context, but must not
-    /// use this system. If it throws, the seek stops at the step that it has reached.
+    /// use this system. If it throws, the seek stops at the step that it has reached, and the next call goes on from
+    /// there, within a prewarm too.
     void seek(double seconds, const Progress& progress = {});
     /// Restarts the effect and its fluid. The parameters, the pointer, the transform and the pause state are kept.
     void reset();
@@ -149,8 +152,8 @@ public:
     void set_heights(const std::string& collider, int columns, int rows, std::span<const float> heights);
 
     /// Fires a burst from the named emitter, which must have neither a count nor a parent. It may be called any number
-    /// of times in a frame, and the particles are there for the next draw or read. Births that do not fit in a fixed
-    /// capacity are dropped, and statistics() counts them.
+    /// of times in a frame, and the particles are there for the next draw or read. They are born with the parameters
+    /// that are set now. Births that do not fit in a fixed capacity are dropped, and statistics() counts them.
     void emit(const std::string& emitter, const Burst& burst);
 
     // The four calls for fluids throw InputError if the effect has no fluid.

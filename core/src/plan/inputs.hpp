@@ -26,7 +26,8 @@ public:
     HostControls from;
     HostControls to;
     bool pointer_down = false;
-    bool teleported = true;  ///< Emitters start this pass afresh, and do not continue from their previous poses.
+    bool teleported = true;     ///< Emitters start this pass afresh, and do not continue from their previous poses.
+    bool fires_bursts = false;  ///< The pass gives birth to the bursts that the host has fired.
     double aspect = 1;
     std::int64_t start = 0;       ///< The tick at which the pass begins, counted from the start of any prewarm.
     std::int64_t ticks = 0;       ///< The pass's length. It is 0 for a pass that only gives birth.

@@ -84,18 +84,20 @@ bool PassBuilder::begin_pass(Population& population, PassInputs& inputs) {
         block.first_batch = batches_.size();
         if (population.is_ring(i)) {
             state.births.rotate(inputs.start, plan.emitters[i].family_lifetime);
-            for (const BirthBatch& burst : state.pending_bursts) {
+            const std::span bursts =
+                std::span(state.bursts).last(inputs.fires_bursts ? state.bursts.size() - state.bursts_fired : 0);
+            for (const BirthBatch& burst : bursts) {
                 state.births.add_once(burst_bounds(plan, i, record(i), burst.record));
             }
-            record(i).births_have_pose = state.pending_bursts.empty() ? 0 : 1;
-            batches_.insert(batches_.end(), state.pending_bursts.begin(), state.pending_bursts.end());
-            if (state.pending_bursts.empty()) {
+            record(i).births_have_pose = bursts.empty() ? 0 : 1;
+            batches_.insert(batches_.end(), bursts.begin(), bursts.end());
+            if (bursts.empty()) {
                 const double rate = !emitter.rate                      ? 0
                                     : emitter.rate->expression.empty() ? emitter.rate->value
                                                                        : inputs.at(plan, 0.5).value(*emitter.rate);
                 state.schedule.collect(emitter, plan.time, inputs.start, inputs.ticks, rate, distance, batches_);
             }
-            state.pending_bursts.clear();
+            state.bursts_fired += bursts.size();
         }
         block.end_batch = batches_.size();
         needs_growth =

@@ -17,9 +17,11 @@ struct EmitterState {
     Pose pose;                         ///< Where the last step left the emitter.
     Ring ring;
     BirthSchedule schedule;
-    RollingBounds births;                    ///< Bounds on its recent births, for culling.
-    std::uint64_t path_progress = 0;         ///< A path child's births per parent, with 32 fractional bits.
-    std::vector<BirthBatch> pending_bursts;  ///< Bursts that the host has fired, and that are not yet born.
+    RollingBounds births;             ///< Bounds on its recent births, for culling.
+    std::uint64_t path_progress = 0;  ///< A path child's births per parent, with 32 fractional bits.
+    /// The host's bursts that are not yet born, or that would be born again if a provisional start were undone.
+    std::vector<BirthBatch> bursts;
+    std::size_t bursts_fired = 0;  ///< How many of them have been born.
 };
 
 /// A plan, its emitters' states and the layout that they need.

@@ -103,7 +103,7 @@ FluidGrid Simulation::read_fluid() {
 
 void Simulation::load_fluid(const FluidGrid& grid) {
     FluidSolver& fluid = solver();
-    run_pending_passes();
+    commit_start();
     fluid.load(plan(), grid);
     pass_pending_ = true;
 }
@@ -163,6 +163,7 @@ void Simulation::run_pass(std::int64_t ticks, double fraction) {
     if (builder_.begin_pass(population_, inputs_)) {
         grow();
     }
+    inputs_.fires_bursts = false;
     Pass pass = builder_.finish_pass(population_, inputs_);
     pass.more_follow = ticks != 0 && fraction <= 0.5;
     if (fluid_) {
@@ -197,21 +198,45 @@ void Simulation::run_until(std::int64_t tick, const Progress& progress) {
 
 void Simulation::run_pending_passes(const Progress& progress) {
     if (!started_) {
-        // Set the host's bursts aside until the prewarm has finished.
-        std::vector<std::vector<BirthBatch>> pending_bursts;
-        for (EmitterState& state : population_.states) {
-            pending_bursts.push_back(std::exchange(state.pending_bursts, {}));
-        }
         inputs_.to = target_;
         run_pass(0, 1);
         started_ = true;
+    }
+    if (now_ < plan().time.prewarm_ticks) {
         run_until(plan().time.prewarm_ticks, progress);
-        for (std::size_t i = 0; i < pending_bursts.size(); ++i) {
-            population_.states[i].pending_bursts = std::move(pending_bursts[i]);
+    }
+    if (pass_pending_) {
+        inputs_.fires_bursts = true;
+        run_pass(0, 0);
+        pass_pending_ = false;
+    }
+    if (!provisional_) {
+        forget_bursts();
+    }
+}
+
+void Simulation::commit_start(const Progress& progress) {
+    run_pending_passes(progress);
+    provisional_ = false;
+    forget_bursts();
+}
+
+void Simulation::forget_bursts() {
+    if (std::exchange(has_bursts_, false)) {
+        for (EmitterState& state : population_.states) {
+            state.bursts.clear();
+            state.bursts_fired = 0;
         }
     }
-    if (std::exchange(pass_pending_, false)) {
-        run_pass(0, 0);
+}
+
+// Whether or not a query has run the pending passes, the change must have the same result. So a provisional start is
+// undone, and otherwise the passes run first.
+void Simulation::prepare_for_change() {
+    if (!provisional_) {
+        run_pending_passes();
+    } else if (started_) {
+        restart();
     }
 }
 
@@ -221,7 +246,7 @@ void Simulation::advance(double seconds) {
         return;
     }
     const BackendBatch batch(*backend_);
-    run_pending_passes();
+    commit_start();
     const double rate = plan().effect.step_rate;
     double due = remainder_ + std::min(seconds * rate, std::max(max_advance_ * rate, 1.0));
     for (; due >= 1 - step_tolerance; --due) {
@@ -232,7 +257,7 @@ void Simulation::advance(double seconds) {
 
 void Simulation::step(std::int64_t steps) {
     check_time("step", static_cast<double>(steps) / plan().effect.step_rate);
-    run_pending_passes();
+    commit_start();
     run_until(now_ + steps * plan().time.step_ticks, {});
 }
 
@@ -244,27 +269,35 @@ void Simulation::seek(double seconds, const Progress& progress) {
         reset();
     }
     const double prewarm_fraction =
-        started_ || tick == 0 ? 0 : static_cast<double>(prewarm) / static_cast<double>(tick);
+        now_ >= prewarm ? 0 : static_cast<double>(prewarm - now_) / static_cast<double>(tick - now_);
     const auto partial_progress = [&](double from, double fraction) {
         return progress ? Progress([=](double done) { progress(from + fraction * done); }) : Progress();
     };
     remainder_ = 0;
-    run_pending_passes(partial_progress(0, prewarm_fraction));
+    commit_start(partial_progress(0, prewarm_fraction));
     run_until(tick, partial_progress(prewarm_fraction, 1 - prewarm_fraction));
 }
 
 void Simulation::reset() {
+    forget_bursts();
+    restart();
+}
+
+// Returns to the moment before the first births. The host's bursts and stirs stay queued.
+void Simulation::restart() {
     for (std::size_t i = 0; i < population_.states.size(); ++i) {
         EmitterState& state = population_.states[i];
         state = {.identity = static_cast<std::uint32_t>(i),
                  .extra_features = state.extra_features,
-                 .capacity = state.capacity};
+                 .capacity = state.capacity,
+                 .bursts = std::move(state.bursts)};
     }
     population_.forces = {};
     if (fluid_) {
         backend_->release_inputs();
         fluid_->reset();
     }
+    provisional_ = true;
     now_ = 0;
     remainder_ = 0;
     started_ = false;
@@ -286,8 +319,9 @@ bool Simulation::finished() const {
         const EmitterState& state = population_.states[i];
         const Emitter& emitter = plan().effect.emitters[i];
         if (emitter.count.value_or(0) > 0 ||
-            (population_.is_ring(i) && (state.ring.head != state.ring.tail || !state.pending_bursts.empty() ||
-                                        BirthSchedule::has_more(emitter, plan().time, started_ ? now_ : -1)))) {
+            (population_.is_ring(i) &&
+             (state.ring.head != state.ring.tail || state.bursts_fired < state.bursts.size() ||
+              BirthSchedule::has_more(emitter, plan().time, started_ ? now_ : -1)))) {
             return false;
         }
     }
@@ -298,6 +332,7 @@ bool Simulation::finished() const {
 // allocated before the running state is replaced, so a lack of memory leaves the system as it was.
 void Simulation::replace_plan(std::shared_ptr<const Plan> edited) {
     const BackendBatch batch(*backend_);
+    prepare_for_change();
     const Effect& before = plan().effect;
     const Effect& after = edited->effect;
     // A parameter that the host has set keeps its value, unless the edit is to that parameter.
@@ -309,16 +344,16 @@ void Simulation::replace_plan(std::shared_ptr<const Plan> edited) {
         }
     }
     std::copy_n(inputs_.globals.begin(), globals::parameters, globals.begin());
-    const bool restart =
+    const bool restarts =
         before.seed != after.seed || before.step_rate != after.step_rate || before.prewarm != after.prewarm;
     const bool same_fluid = fluid_ && after.fluid && fluid_->shape == FluidShape(*edited);
     std::unique_ptr<FluidSolver> fluid = same_fluid ? nullptr : make_fluid_solver(*edited, *backend_);
     Population next(std::move(edited), globals);
-    const EmitterRemap remap = restart ? EmitterRemap(next.states.size()) : inherit_states(population_, next);
+    const EmitterRemap remap = restarts ? EmitterRemap(next.states.size()) : inherit_states(population_, next);
     if (next.layout != population_.layout || remap != identity_remap(next)) {
         migrate(*backend_, population_, *backend_, next, remap);
     }
-    for (std::size_t i = 0; i < remap.size() && !restart && started_; ++i) {
+    for (std::size_t i = 0; i < remap.size() && !restarts && started_; ++i) {
         next.states[i].schedule.skip_to(now_);
     }
     backend_->release_inputs();
@@ -327,7 +362,7 @@ void Simulation::replace_plan(std::shared_ptr<const Plan> edited) {
     }
     population_ = std::move(next);
     inputs_.globals = std::move(globals);
-    if (restart) {
+    if (restarts) {
         reset();
     } else {
         reconfigure();
@@ -339,26 +374,40 @@ void Simulation::set_effect(Effect effect) {
     inputs_.teleported = true;
 }
 
+// The new backend is made ready before anything is replaced, so a failure leaves the system as it was.
 void Simulation::set_backend(std::unique_ptr<Backend> backend) {
     std::unique_ptr<FluidSolver> fluid = make_fluid_solver(plan(), *backend);
     migrate(*backend_, population_, *backend, population_, identity_remap(population_));
+    backend->configure(plan().assets, plan().registers);
     fluid_ = std::move(fluid);
     backend_ = std::move(backend);
-    reconfigure();
+    revision_ = next_unique_id();
+    pass_pending_ = true;
 }
 
 void Simulation::set_parameter(const std::string& name, const Parameter& value) {
     check_parameter(plan().effect, name, value);
-    const std::size_t at = plan().global_index(name);
-    std::visit(Overloaded{[&](double x) { inputs_.globals[at] = x; },
-                          [&](const Vec3& v) {
-                              std::ranges::copy(std::array{v.x, v.y, v.z}, &inputs_.globals[at]);
-                          }},
-               value);
+    const auto* vector = std::get_if<Vec3>(&value);
+    const dvec3 components = vector != nullptr ? to_glm(*vector) : dvec3(std::get<double>(value));
+    const std::span<const double> next(&components.x, vector != nullptr ? 3 : 1);
+    const std::span stored = std::span(inputs_.globals).subspan(plan().global_index(name), next.size());
+    if (std::ranges::equal(next, stored)) {
+        return;
+    }
+    // A burst is born with the parameters that it was fired under.
+    if (has_bursts_) {
+        commit_start();
+    }
+    prepare_for_change();
+    std::ranges::copy(next, stored.begin());
 }
 
 void Simulation::set_pointer(const Vec3& position, bool down) {
     check_argument("pointer", position);
+    const bool moves = target_.pointer != to_glm(position);
+    if (down != inputs_.pointer_down || (moves && (provisional_ || !pointer_known_))) {
+        prepare_for_change();
+    }
     target_.pointer = to_glm(position);
     inputs_.pointer_down = down;
     if (!std::exchange(pointer_known_, true)) {
@@ -369,9 +418,13 @@ void Simulation::set_pointer(const Vec3& position, bool down) {
 
 void Simulation::set_transform(const Transform& transform, bool teleport) {
     const Pose pose = checked_pose("transform", transform.position, transform.rotation);
-    const double distance = glm::distance(std::exchange(target_.pose, pose).position, pose.position);
-    if (teleport || distance > plan().teleport_distance) {
-        inputs_.to.pose = target_.pose;
+    const bool jumps = teleport || glm::distance(target_.pose.position, pose.position) > plan().teleport_distance;
+    if (provisional_ ? pose != target_.pose : jumps) {
+        prepare_for_change();
+    }
+    target_.pose = pose;
+    if (jumps) {
+        inputs_.to.pose = pose;
         inputs_.teleported = true;
     }
 }
@@ -379,6 +432,11 @@ void Simulation::set_transform(const Transform& transform, bool teleport) {
 void Simulation::set_aspect(double aspect) {
     if (!(aspect >= 1e-6 && aspect <= 1e6)) {
         throw InputError(fmt::format("the aspect must be from 1e-6 to 1e6, not {}", aspect));
+    }
+    // Only a view collider reads the aspect.
+    const auto is_view = [](const Collider& c) { return std::holds_alternative<ViewCollider>(c.type); };
+    if (aspect != inputs_.aspect && std::ranges::any_of(plan().effect.colliders, is_view)) {
+        prepare_for_change();
     }
     inputs_.aspect = aspect;
 }
@@ -424,12 +482,13 @@ void Simulation::emit(const std::string& emitter, const Burst& burst) {
         resize(std::move(styled));
     }
     const Emitter& description = plan().effect.emitters[i];
-    const Evaluator value(plan(), inputs_.globals);
+    const Evaluator value = moment().value;
     const Pose pose =
         frame * Pose{value(description.position) * burst.scale, from_degrees(value(description.rotation))};
-    population_.states[i].pending_bursts.push_back({burst.count,
-                                                    {0, 0, narrow(pose.position), narrow(to_glm(burst.velocity)),
-                                                     narrow(tint), narrow(pose.rotation), narrow(burst.scale)}});
+    population_.states[i].bursts.push_back({burst.count,
+                                            {0, 0, narrow(pose.position), narrow(to_glm(burst.velocity)), narrow(tint),
+                                             narrow(pose.rotation), narrow(burst.scale)}});
+    has_bursts_ = true;
     pass_pending_ = true;
 }
 
@@ -447,7 +506,7 @@ Particles Simulation::read(const ReadOptions& options) {
 
 void Simulation::load(const Particles& particles) {
     const BackendBatch batch(*backend_);
-    run_pending_passes();
+    commit_start();
     population_ = load_particles(*backend_, population_, builder_, now_, particles);
     run_id_ = next_unique_id();
     builder_.update_capacities(population_);

@@ -73,6 +73,12 @@ public:
     bool paused = false;
 
 private:
+    /// Runs the pending passes, and makes the start final.
+    void commit_start(const Progress& progress = {});
+    /// Must be called before a change to anything that the first births, the prewarm or a waiting burst depend on.
+    void prepare_for_change();
+    void forget_bursts();
+    void restart();
     void run_until(std::int64_t tick, const Progress& progress);
     void run_pass(std::int64_t ticks, double fraction);
     void grow();
@@ -96,7 +102,11 @@ private:
     std::int64_t now_ = 0;        ///< Ticks from the start of any prewarm to the last step.
     double remainder_ = 0;        ///< The fraction of a step that has been advanced but not yet run.
     bool started_ = false;        ///< Whether the first births have happened and the prewarm has begun.
-    bool pass_pending_ = true;    ///< Whether a pass must run before the particles are read or drawn.
+    /// Until the host runs the clock or loads a state, the first births and the prewarm have happened only for queries.
+    /// A change of the controls then starts them again.
+    bool provisional_ = true;
+    bool has_bursts_ = false;   ///< Whether any emitter's state lists a burst.
+    bool pass_pending_ = true;  ///< Whether a pass must run before the particles are read or drawn.
     std::uint64_t revision_ = 0;
     std::uint64_t run_id_;
 };
