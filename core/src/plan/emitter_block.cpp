@@ -107,26 +107,6 @@ LookRecord append_look(std::vector<std::uint32_t>& block, const Emitter& e) {
             .inverse_peak_size = narrow(peak > 1e-20 ? 1 / peak : 0)};
 }
 
-// Finds a discontinuity in the emitter's position expression by bisection, and returns its time as a fraction of the
-// pass, with its displacement. The distance across a shrinking interval tends to zero unless the path jumps there.
-std::optional<std::pair<double, dvec3>> find_jump(const Plan& plan, const Emitter& emitter, PassInputs& inputs,
-                                                  dvec3 from, dvec3 to) {
-    const double whole = glm::distance(from, to);
-    double low = 0;
-    double high = 1;
-    for (int i = 0; i < 24; ++i) {
-        const double half = (low + high) / 2;
-        const dvec3 middle = emitter_pose(emitter, inputs.at(plan, half)).position;
-        const bool early = glm::distance(from, middle) > glm::distance(middle, to);
-        (early ? high : low) = half;
-        (early ? to : from) = middle;
-        if (glm::distance(from, to) <= whole / 16) {
-            return std::nullopt;
-        }
-    }
-    return std::pair(high, to - from);
-}
-
 }  // namespace
 
 double peak_size(const Emitter& emitter) {
@@ -199,59 +179,6 @@ void pack_launch(const Plan& plan, std::size_t index, PassInputs& inputs, std::u
     record.birth_velocity = value.bind(programs[1], block, uniforms_at);
     record.birth_color = value.bind(programs[2], block, uniforms_at);
     record.birth_size = value.bind(programs[3], block, uniforms_at);
-}
-
-Pose emitter_pose(const Emitter& emitter, const Moment& moment) {
-    const Pose frame = emitter.parent.empty() ? moment.pose : Pose{dvec3(0), moment.pose.rotation};
-    return frame * Pose{moment.value(emitter.position), from_degrees(moment.value(emitter.rotation))};
-}
-
-PathRecord trace_emitter_path(const Plan& plan, const Emitter& emitter, PassInputs& inputs, Pose& last,
-                              double& length) {
-    const bool local = emitter.space == Space::local;
-    if (inputs.ticks == 0) {
-        // Only a step moves local-space particles, so new ones are born at the pose where the last step left the
-        // others.
-        const Pose pose = local ? last : emitter_pose(emitter, inputs.at(plan, 1));
-        return {narrow(pose.position), {}, {}, {}, 0, 1, narrow(pose.rotation), narrow(pose.rotation)};
-    }
-    // Sample the path at its start, middle and end, and separate any jump from the continuous motion.
-    const Pose first = emitter_pose(emitter, inputs.at(plan, 0));
-    dvec3 middle = emitter_pose(emitter, inputs.at(plan, 0.5)).position;
-    const Pose end = emitter_pose(emitter, inputs.at(plan, 1));
-    dvec3 to = end.position;
-    dvec3 jump(0);
-    double jump_at = 0;
-    if (!emitter.position.expression.empty()) {
-        if (const auto found = find_jump(plan, emitter, inputs, first.position, to)) {
-            std::tie(jump_at, jump) = *found;
-            to -= jump;
-            middle -= jump_at <= 0.5 ? jump : dvec3(0);
-        }
-    }
-    // A changed parameter leaves a gap between the previous pass's end and this one's start. Spread it over this pass.
-    dvec3 from = inputs.teleported ? first.position : last.position;
-    middle += (from - first.position) / 2.0;
-    if (glm::distance(from, to) > emitter.teleport_distance) {
-        from = middle = to = end.position;
-        jump = dvec3(0);
-    }
-    dvec3 bend = middle - (from + to) / 2.0;
-    const dvec3 delta = to - from;
-    length = glm::distance(from, middle) + glm::distance(middle, to);
-    if (local) {
-        // Local-space particles make every jump at the start of the step, and then move along the straight chord.
-        jump += from - last.position;
-        from = last.position;
-        jump_at = 0;
-        bend = dvec3(0);
-    }
-    const dquat before = inputs.teleported && !local ? first.rotation : last.rotation;
-    const dquat after = glm::dot(before, end.rotation) < 0 ? -end.rotation : end.rotation;
-    last = end;
-    return {narrow(from),   narrow(delta),   narrow(bend),
-            narrow(jump),   narrow(jump_at), before != Pose{}.rotation || after != Pose{}.rotation ? 1U : 0U,
-            narrow(before), narrow(after)};
 }
 
 }  // namespace mote

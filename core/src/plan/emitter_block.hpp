@@ -16,13 +16,6 @@ bool is_animated(const Emitter& emitter);
 void pack_launch(const Plan& plan, std::size_t index, PassInputs& inputs, std::uint32_t* block,
                  std::size_t uniforms_at);
 
-/// Returns an emitter's pose in the world at a moment. A child's position is relative to its parent particle.
-Pose emitter_pose(const Emitter& emitter, const Moment& moment);
-/// Returns the emitter's path through the pass. `last` holds the pose in which the previous pass left the emitter, and
-/// is moved to the path's end. `length` receives the path's length, excluding jumps.
-records::PathRecord trace_emitter_path(const Plan& plan, const Emitter& emitter, PassInputs& inputs, Pose& last,
-                                       double& length);
-
 /// Returns the largest value on the emitter's size curve. It does not include `size_scale`.
 double peak_size(const Emitter& emitter);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "plan/emitter_block.hpp"
+#include "plan/emitter_path.hpp"
 #include "portable/scalar.hpp"
 
 namespace mote {
@@ -74,7 +75,9 @@ bool PassBuilder::begin_pass(Population& population, PassInputs& inputs) {
             if (!std::exchange(state.placed, true)) {
                 state.pose = emitter_pose(emitter, inputs.at(plan, 0));
             }
-            record(i).path = trace_emitter_path(plan, emitter, inputs, state.pose, distance);
+            record(i).path =
+                trace_emitter_path(plan, emitter, inputs, inputs.teleported || state.jumped, state.pose, distance);
+            state.jumped = state.jumped && inputs.ticks == 0;
             pack_launch(plan, i, inputs, &table_[block.at], block.uniforms_at);
             state.births.set_ongoing(birth_bounds(plan, i, record(i), plan.time.seconds(plan.time.step_ticks)),
                                      inputs.start, plan.emitters[i].family_lifetime);

@@ -15,6 +15,7 @@ struct EmitterState {
     std::int64_t filled = 0;           ///< How many of a count emitter's slots have had their first particle.
     bool placed = false;               ///< Whether `pose` has been set.
     Pose pose;                         ///< Where the last step left the emitter.
+    bool jumped = false;               ///< The host has since moved it by more than its teleport distance, in one call.
     Ring ring;
     BirthSchedule schedule;
     RollingBounds births;             ///< Bounds on its recent births, for culling.

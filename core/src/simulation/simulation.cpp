@@ -5,17 +5,13 @@
 #include <algorithm>
 #include <atomic>
 
-#include "base/diagnostics.hpp"
 #include "base/limits.hpp"
 #include "base/log.hpp"
 #include "effect/queries.hpp"
-#include "effect/validate.hpp"
 #include "simulation/snapshot.hpp"
 
 namespace mote {
 namespace {
-
-using records::HAS_STYLE;
 
 // A step that is within this fraction of being due runs at once. Otherwise rounding could delay it when frame times add
 // up to a whole step.
@@ -27,35 +23,12 @@ void check_time(std::string_view what, double seconds) {
     }
 }
 
-Pose checked_pose(std::string_view what, const Vec3& position, const Quaternion& q) {
-    check_argument(what, position);
-    const dquat rotation(q.w, q.x, q.y, q.z);
-    if (const double length = glm::length(rotation); !(length > 1e-9 && length < 1e9)) {
-        throw InputError(
-            fmt::format("{}: the rotation must be finite and not zero; use (0, 0, 0, 1) for no rotation", what));
-    }
-    return {to_glm(position), glm::normalize(rotation)};
-}
+}  // namespace
 
-template <class Item>
-std::size_t find_named(const std::vector<Item>& items, const std::string& name, std::string_view kind) {
-    const auto found = std::ranges::find(items, name, &Item::name);
-    if (found == items.end()) {
-        std::vector<std::string_view> names;
-        std::ranges::transform(items, std::back_inserter(names),
-                               [](const Item& item) { return std::string_view(item.name); });
-        std::erase(names, "");
-        throw InputError(fmt::format("no {} is named '{}'{}", kind, name, suggestion(name, names)));
-    }
-    return static_cast<std::size_t>(found - items.begin());
-}
-
-std::uint64_t next_unique_id() {
+std::uint64_t Simulation::next_unique_id() {
     static std::atomic<std::uint64_t> last = 0;
     return ++last;
 }
-
-}  // namespace
 
 Simulation::Simulation(const std::shared_ptr<const Plan>& prepared, const SystemOptions& options,
                        const ChooseBackend& choose_backend)
@@ -75,8 +48,8 @@ Simulation::Simulation(const std::shared_ptr<const Plan>& prepared, const System
 // the same cells, and otherwise starts at rest.
 std::unique_ptr<FluidSolver> Simulation::make_fluid_solver(const Plan& next, Backend& backend) const {
     std::unique_ptr<FluidSolver> fluid = next.effect.fluid ? std::make_unique<FluidSolver>(next, backend) : nullptr;
-    if (fluid && fluid_ && fluid->shape.cells == fluid_->shape.cells) {
-        fluid->load(next, fluid_->read(plan()));
+    if (fluid && fluid_) {
+        fluid->take_over(next, *fluid_, plan());
     }
     return fluid;
 }
@@ -236,7 +209,7 @@ void Simulation::prepare_for_change() {
     if (!provisional_) {
         run_pending_passes();
     } else if (started_) {
-        restart();
+        restart(true);
     }
 }
 
@@ -280,11 +253,11 @@ void Simulation::seek(double seconds, const Progress& progress) {
 
 void Simulation::reset() {
     forget_bursts();
-    restart();
+    restart(false);
 }
 
-// Returns to the moment before the first births. The host's bursts and stirs stay queued.
-void Simulation::restart() {
+// Returns to the moment before the first births. The host's bursts stay queued.
+void Simulation::restart(bool keep_stirs) {
     for (std::size_t i = 0; i < population_.states.size(); ++i) {
         EmitterState& state = population_.states[i];
         state = {.identity = static_cast<std::uint32_t>(i),
@@ -295,7 +268,7 @@ void Simulation::restart() {
     population_.forces = {};
     if (fluid_) {
         backend_->release_inputs();
-        fluid_->reset();
+        fluid_->reset(keep_stirs);
     }
     provisional_ = true;
     now_ = 0;
@@ -326,170 +299,6 @@ bool Simulation::finished() const {
         }
     }
     return true;
-}
-
-// Switches to an edited plan, and keeps the particles, parameters and fluid where it can. The new fluid and streams are
-// allocated before the running state is replaced, so a lack of memory leaves the system as it was.
-void Simulation::replace_plan(std::shared_ptr<const Plan> edited) {
-    const BackendBatch batch(*backend_);
-    prepare_for_change();
-    const Effect& before = plan().effect;
-    const Effect& after = edited->effect;
-    // A parameter that the host has set keeps its value, unless the edit is to that parameter.
-    std::vector<double> globals = edited->initial_globals();
-    for (const auto& [name, value] : after.parameters) {
-        if (const auto old = before.parameters.find(name); old != before.parameters.end() && old->second == value) {
-            std::copy_n(&inputs_.globals[plan().global_index(name)], value.index() == 0 ? 1 : 3,
-                        &globals[edited->global_index(name)]);
-        }
-    }
-    std::copy_n(inputs_.globals.begin(), globals::parameters, globals.begin());
-    const bool restarts =
-        before.seed != after.seed || before.step_rate != after.step_rate || before.prewarm != after.prewarm;
-    const bool same_fluid = fluid_ && after.fluid && fluid_->shape == FluidShape(*edited);
-    std::unique_ptr<FluidSolver> fluid = same_fluid ? nullptr : make_fluid_solver(*edited, *backend_);
-    Population next(std::move(edited), globals);
-    const EmitterRemap remap = restarts ? EmitterRemap(next.states.size()) : inherit_states(population_, next);
-    if (next.layout != population_.layout || remap != identity_remap(next)) {
-        migrate(*backend_, population_, *backend_, next, remap);
-    }
-    for (std::size_t i = 0; i < remap.size() && !restarts && started_; ++i) {
-        next.states[i].schedule.skip_to(now_);
-    }
-    backend_->release_inputs();
-    if (!same_fluid) {
-        fluid_ = std::move(fluid);
-    }
-    population_ = std::move(next);
-    inputs_.globals = std::move(globals);
-    if (restarts) {
-        reset();
-    } else {
-        reconfigure();
-    }
-}
-
-void Simulation::set_effect(Effect effect) {
-    replace_plan(std::make_shared<Plan>(std::move(effect), heights_));
-    inputs_.teleported = true;
-}
-
-// The new backend is made ready before anything is replaced, so a failure leaves the system as it was.
-void Simulation::set_backend(std::unique_ptr<Backend> backend) {
-    std::unique_ptr<FluidSolver> fluid = make_fluid_solver(plan(), *backend);
-    migrate(*backend_, population_, *backend, population_, identity_remap(population_));
-    backend->configure(plan().assets, plan().registers);
-    fluid_ = std::move(fluid);
-    backend_ = std::move(backend);
-    revision_ = next_unique_id();
-    pass_pending_ = true;
-}
-
-void Simulation::set_parameter(const std::string& name, const Parameter& value) {
-    check_parameter(plan().effect, name, value);
-    const auto* vector = std::get_if<Vec3>(&value);
-    const dvec3 components = vector != nullptr ? to_glm(*vector) : dvec3(std::get<double>(value));
-    const std::span<const double> next(&components.x, vector != nullptr ? 3 : 1);
-    const std::span stored = std::span(inputs_.globals).subspan(plan().global_index(name), next.size());
-    if (std::ranges::equal(next, stored)) {
-        return;
-    }
-    // A burst is born with the parameters that it was fired under.
-    if (has_bursts_) {
-        commit_start();
-    }
-    prepare_for_change();
-    std::ranges::copy(next, stored.begin());
-}
-
-void Simulation::set_pointer(const Vec3& position, bool down) {
-    check_argument("pointer", position);
-    const bool moves = target_.pointer != to_glm(position);
-    if (down != inputs_.pointer_down || (moves && (provisional_ || !pointer_known_))) {
-        prepare_for_change();
-    }
-    target_.pointer = to_glm(position);
-    inputs_.pointer_down = down;
-    if (!std::exchange(pointer_known_, true)) {
-        inputs_.to.pointer = target_.pointer;
-        inputs_.teleported = true;
-    }
-}
-
-void Simulation::set_transform(const Transform& transform, bool teleport) {
-    const Pose pose = checked_pose("transform", transform.position, transform.rotation);
-    const bool jumps = teleport || glm::distance(target_.pose.position, pose.position) > plan().teleport_distance;
-    if (provisional_ ? pose != target_.pose : jumps) {
-        prepare_for_change();
-    }
-    target_.pose = pose;
-    if (jumps) {
-        inputs_.to.pose = pose;
-        inputs_.teleported = true;
-    }
-}
-
-void Simulation::set_aspect(double aspect) {
-    if (!(aspect >= 1e-6 && aspect <= 1e6)) {
-        throw InputError(fmt::format("the aspect must be from 1e-6 to 1e6, not {}", aspect));
-    }
-    // Only a view collider reads the aspect.
-    const auto is_view = [](const Collider& c) { return std::holds_alternative<ViewCollider>(c.type); };
-    if (aspect != inputs_.aspect && std::ranges::any_of(plan().effect.colliders, is_view)) {
-        prepare_for_change();
-    }
-    inputs_.aspect = aspect;
-}
-
-void Simulation::set_heights(const std::string& collider, int columns, int rows, std::span<const float> heights) {
-    const std::vector<Collider>& colliders = plan().effect.colliders;
-    if (collider.empty() ||
-        !std::holds_alternative<HeightField>(colliders[find_named(colliders, collider, "collider")].type)) {
-        throw InputError(fmt::format("the collider '{}' is not a height field; name a collider that is one", collider));
-    }
-    if (columns < 2 || rows < 2 || std::int64_t{columns} * rows != std::ssize(heights) ||
-        heights.size() > limits::asset_samples) {
-        throw InputError(
-            fmt::format("{} heights for {} x {}: there must be columns x rows of them, at least 2 x 2 and at most {}",
-                        heights.size(), columns, rows, limits::asset_samples));
-    }
-    Grid grid{.columns = static_cast<std::size_t>(columns), .rows = static_cast<std::size_t>(rows)};
-    std::ranges::transform(heights, std::back_inserter(grid.samples), checked_sample);
-    HostHeights edited = heights_;
-    edited[collider] = std::make_shared<const Asset>(grid_asset(std::move(grid)));
-    replace_plan(std::make_shared<Plan>(plan().effect, edited));
-    heights_ = std::move(edited);
-}
-
-void Simulation::emit(const std::string& emitter, const Burst& burst) {
-    const std::size_t i = find_named(plan().effect.emitters, emitter, "emitter");
-    if (!population_.is_ring(i)) {
-        throw InputError(fmt::format(
-            "'{}' has a count or a parent, so the host cannot fire it; use an emitter that has neither", emitter));
-    }
-    const Pose frame = checked_pose("burst", burst.position, burst.rotation);
-    const dvec3 tint = to_glm(burst.tint);
-    check_argument("burst velocity", burst.velocity);
-    check_argument("burst tint", to_vec3(tint));
-    if (burst.count < 0 || burst.count > limits::particles || !(burst.scale > 0 && burst.scale <= 1e6) ||
-        std::min({tint.x, tint.y, tint.z}) < 0) {
-        throw InputError(
-            "a burst needs a count from 0 to 1e9, a scale above 0 and up to 1e6, and a tint that is not negative");
-    }
-    if ((burst.scale != 1 || burst.tint != Color{}) && (population_.features(i) & HAS_STYLE) == 0) {
-        Population styled = population_;
-        styled.states[i].extra_features |= HAS_STYLE;
-        resize(std::move(styled));
-    }
-    const Emitter& description = plan().effect.emitters[i];
-    const Evaluator value = moment().value;
-    const Pose pose =
-        frame * Pose{value(description.position) * burst.scale, from_degrees(value(description.rotation))};
-    population_.states[i].bursts.push_back({burst.count,
-                                            {0, 0, narrow(pose.position), narrow(to_glm(burst.velocity)), narrow(tint),
-                                             narrow(pose.rotation), narrow(burst.scale)}});
-    has_bursts_ = true;
-    pass_pending_ = true;
 }
 
 std::size_t Simulation::alive() {

@@ -78,7 +78,11 @@ private:
     /// Must be called before a change to anything that the first births, the prewarm or a waiting burst depend on.
     void prepare_for_change();
     void forget_bursts();
-    void restart();
+    void restart(bool keep_stirs);
+    /// Calls `change`, and marks each emitter that it moves by more than its teleport distance. Returns whether any is.
+    template <class Change>
+    bool note_jumps(Change change);
+    static std::uint64_t next_unique_id();
     void run_until(std::int64_t tick, const Progress& progress);
     void run_pass(std::int64_t ticks, double fraction);
     void grow();
@@ -97,11 +101,12 @@ private:
     PassBuilder builder_;
     PassInputs inputs_;
     mutable PassInputs frame_inputs_;
-    HostControls target_;         ///< The controls that the host has set for the end of the next advance.
-    bool pointer_known_ = false;  ///< Whether the host has ever set the pointer.
-    std::int64_t now_ = 0;        ///< Ticks from the start of any prewarm to the last step.
-    double remainder_ = 0;        ///< The fraction of a step that has been advanced but not yet run.
-    bool started_ = false;        ///< Whether the first births have happened and the prewarm has begun.
+    std::vector<dvec3> positions_before_;  ///< Scratch memory for note_jumps().
+    HostControls target_;                  ///< The controls that the host has set for the end of the next advance.
+    bool pointer_known_ = false;           ///< Whether the host has ever set the pointer.
+    std::int64_t now_ = 0;                 ///< Ticks from the start of any prewarm to the last step.
+    double remainder_ = 0;                 ///< The fraction of a step that has been advanced but not yet run.
+    bool started_ = false;                 ///< Whether the first births have happened and the prewarm has begun.
     /// Until the host runs the clock or loads a state, the first births and the prewarm have happened only for queries.
     /// A change of the controls then starts them again.
     bool provisional_ = true;
