@@ -13,6 +13,8 @@ struct GlLink {
     const void* context = nullptr;  // Identifies the context. It is null if there is none.
     /// Creates a GL buffer of this many bytes. The buffer is deleted with the last pointer to its name.
     std::function<std::shared_ptr<const unsigned>(std::size_t)> make_buffer;
+    /// Throws Error unless the context is current.
+    std::function<void()> check_current;
 };
 
 /// Creates a backend that enqueues its work on `host_stream`, a cudaStream_t that the caller owns, or on a stream of

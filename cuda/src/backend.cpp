@@ -42,6 +42,12 @@ public:
                 .depth_order = shared ? DepthOrder::sorted : DepthOrder::none};
     }
 
+    void check_usable() const override {
+        if (state_buffer() != 0) {
+            allocator_.interop->gl.check_current();
+        }
+    }
+
     void allocate(const Layout& layout) override {
         const DeviceGuard guard(device_);
         state_ = allocator_.allocate(layout.entries * sizeof(StreamEntry), Sharing::with_gl);

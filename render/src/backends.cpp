@@ -17,6 +17,7 @@ GlLink gl_link(const std::optional<Context>& context) {
     if (!context) {
         return {};
     }
+    context->gl()->check_current();
     const auto make_buffer = [gl = context->gl()](std::size_t bytes) {
         struct SharedBuffer {
             std::shared_ptr<GlContext> context;
@@ -28,7 +29,7 @@ GlLink gl_link(const std::optional<Context>& context) {
         shared->buffer.allocate(bytes, GL_DYNAMIC_COPY);
         return std::shared_ptr<const unsigned>(shared, &shared->name);
     };
-    return {context->gl().get(), make_buffer};
+    return {context->gl().get(), make_buffer, [gl = context->gl()] { gl->check_current(); }};
 }
 
 // Returns whether the driver runs transform feedback on a GPU. In software it is many times slower than the cpu
@@ -45,6 +46,11 @@ bool steps_on_a_gpu(const GlInfo& info) {
 std::unique_ptr<Backend> make_backend(const SystemOptions& options, const std::optional<Context>& context,
                                       std::int64_t capacity) {
     const BackendKind kind = options.backend;
+    if (kind != BackendKind::automatic && kind != BackendKind::cuda && kind != BackendKind::gl &&
+        kind != BackendKind::cpu) {
+        throw InputError(
+            fmt::format("{} is not a backend; use one of BackendKind's enumerators", static_cast<int>(kind)));
+    }
     if ((kind == BackendKind::automatic && capacity >= options.cuda_from) || kind == BackendKind::cuda) {
         try {
             return make_cuda_backend(gl_link(context), options.cuda_stream);
@@ -59,6 +65,7 @@ std::unique_ptr<Backend> make_backend(const SystemOptions& options, const std::o
         throw Error("the gl backend cannot run: there is no OpenGL context; provide one, or use the cpu backend");
     }
     if (kind == BackendKind::gl || (kind == BackendKind::automatic && context && steps_on_a_gpu(context->info()))) {
+        context->gl()->check_current();
         return std::make_unique<FeedbackBackend>(context->gl(), options.threads);
     }
     return make_cpu_backend(options.threads);

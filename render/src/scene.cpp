@@ -106,7 +106,7 @@ void draw(const Context& context, std::span<System* const> systems, const SceneV
     if (host.viewport[2] == 0 || host.viewport[3] == 0) {
         return;
     }
-    host.use_host_clip_space(true);
+    host.use_host_target();
     scene.depth_test ? glEnable(GL_DEPTH_TEST) : glDisable(GL_DEPTH_TEST);
     glDepthFunc(reversed ? GL_GEQUAL : GL_LEQUAL);
     encoding == Encoding::srgb ? glEnable(GL_FRAMEBUFFER_SRGB) : glDisable(GL_FRAMEBUFFER_SRGB);

@@ -2,85 +2,12 @@
 #include <fmt/format.h>
 #include <mote/mote.h>
 
-#include <glm/gtc/matrix_transform.hpp>
-#include <glm/gtc/type_ptr.hpp>
 #include <random>
 
-#include "gl/objects.hpp"
-#include "support/support.hpp"
-// GLEW must come first.
-#if defined(_WIN32)
-#include <windows.h>
-#undef near
-#undef far
-#elif defined(__APPLE__)
-#include <OpenGL/OpenGL.h>
-#else
-#include <EGL/egl.h>
-#endif
+#include "support/host.hpp"
 
 namespace mote::test {
 namespace {
-
-// Returns a function that makes the context that is current now current again.
-std::function<void()> make_context_restorer() {
-#if defined(_WIN32)
-    return [device = wglGetCurrentDC(), context = wglGetCurrentContext()] { wglMakeCurrent(device, context); };
-#elif defined(__APPLE__)
-    return [context = CGLGetCurrentContext()] { CGLSetCurrentContext(context); };
-#else
-    return [display = eglGetCurrentDisplay(), context = eglGetCurrentContext()] {
-        eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context);
-    };
-#endif
-}
-
-// Returns the TOML for a single particle of size 1 on the Z axis, with these extra emitter keys.
-std::string one_particle(const std::string& keys, double z = 0) {
-    return fmt::format("[[emitter]]\nburst = 1\nsize = 1\nposition = [0, 0, {}]\n{}\n", z, keys);
-}
-const std::string disc_sprite = "sprite.texture = 'mote:disc'\n";
-
-// Acts as a host renderer, with a framebuffer of 64 x 64 pixels and a camera at z = 4.
-class Host : public GlTest {
-protected:
-    void bind_new_target(GLenum format = GL_RGBA32F, GLsizei samples = 0) {
-        glBindFramebuffer(GL_FRAMEBUFFER, framebuffer.emplace());
-        std::array<GLuint, 2> buffers{};
-        glGenRenderbuffers(2, buffers.data());
-        for (const bool is_depth : {false, true}) {
-            glBindRenderbuffer(GL_RENDERBUFFER, buffers.at(is_depth ? 1 : 0));
-            glRenderbufferStorageMultisample(GL_RENDERBUFFER, samples, is_depth ? GL_DEPTH_COMPONENT32F : format, 64,
-                                             64);
-            glFramebufferRenderbuffer(GL_FRAMEBUFFER, is_depth ? GL_DEPTH_ATTACHMENT : GL_COLOR_ATTACHMENT0,
-                                      GL_RENDERBUFFER, buffers.at(is_depth ? 1 : 0));
-        }
-        glViewport(0, 0, 64, 64);
-        clear(1);
-    }
-
-    static void clear(float depth) {
-        constexpr std::array<float, 4> black{};
-        glClearBufferfv(GL_COLOR, 0, black.data());
-        glClearBufferfv(GL_DEPTH, 0, &depth);
-    }
-
-    static glm::vec4 pixel(int x = 32, int y = 32) {
-        glm::vec4 value;
-        glReadPixels(x, y, 1, 1, GL_RGBA, GL_FLOAT, glm::value_ptr(value));
-        return value;
-    }
-
-    void draw_effect(const std::string& toml) {
-        System system = create_system(parse_effect(toml), {BackendKind::gl}, shared_context());
-        draw(*shared_context(), system, scene);
-    }
-
-    glm::mat4 view = glm::lookAt(glm::vec3(0, 0, 4), glm::vec3(0), glm::vec3(0, 1, 0));
-    glm::mat4 projection = glm::perspective(0.5F, 1.0F, 0.5F, 20.0F);
-    SceneView scene{glm::value_ptr(view), glm::value_ptr(projection)};
-    std::optional<gl::Framebuffer> framebuffer;
-};
 
 TEST_F(Host, SceneDepthHidesAndSoftensSpritesUnderEveryConvention) {
     bind_new_target();
@@ -208,6 +135,7 @@ std::vector<double> query_gl_state() {
                            GL_COLOR_WRITEMASK,
                            GL_DEPTH_WRITEMASK,
                            GL_DEPTH_FUNC,
+                           GL_DEPTH_RANGE,
                            GL_POLYGON_MODE,
                            GL_UNPACK_ROW_LENGTH,
                            GL_UNPACK_SKIP_ROWS,
@@ -276,6 +204,7 @@ void randomize_gl_state(unsigned seed, const HostObjects& objects) {
     glBlendFunc(random_bool() ? GL_DST_COLOR : GL_ONE, random_bool() ? GL_SRC_ALPHA : GL_ZERO);
     glBlendEquation(random_bool() ? GL_MIN : GL_FUNC_ADD);
     glColorMask(random_bool() ? 0 : 1, 1, random_bool() ? 0 : 1, 1);
+    glDepthRange(0, random_bool() ? 0.5 : 1);
     glDepthMask(random_bool() ? 0 : 1);
     glDepthFunc(random_bool() ? GL_NEVER : GL_LESS);
     glStencilFunc(random_bool() ? GL_NEVER : GL_ALWAYS, 0, 1);
@@ -299,7 +228,7 @@ TEST_F(Host, RandomGlStateIsRestoredAndDoesNotChangeThePicture) {
     for (unsigned seed = 0; seed < 12; ++seed) {
         clear(1);
         randomize_gl_state(seed, objects);
-        const std::vector<double> before = query_gl_state();
+        std::vector<double> before = query_gl_state();
         {
             System on_gl = create_system(effect, {BackendKind::gl}, shared_context());
             System on_cpu(effect);
@@ -308,12 +237,18 @@ TEST_F(Host, RandomGlStateIsRestoredAndDoesNotChangeThePicture) {
                 advance_all(std::array{&on_gl, &on_cpu}, 0.125);
                 ASSERT_EQ(query_gl_state(), before) << seed;
             }
-            draw(*shared_context(), std::array{&on_gl, &on_cpu}, scene);
-            ASSERT_EQ(query_gl_state(), before) << seed;
             EXPECT_FALSE(on_gl.read().particles.empty());
             Renderer renderer({.width = 30, .height = 20, .post = PostChain::gl}, shared_context());
             renderer.draw(on_gl);
             finished.push_back(renderer.image().rgba);
+            ASSERT_EQ(query_gl_state(), before) << seed;
+            // These three are meant to affect a draw into the host's scene.
+            glDisable(GL_SCISSOR_TEST);
+            glDisable(GL_STENCIL_TEST);
+            glColorMask(1, 1, 1, 1);
+            before = query_gl_state();
+            draw(*shared_context(), std::array{&on_gl, &on_cpu}, scene);
+            ASSERT_EQ(query_gl_state(), before) << seed;
         }
         ASSERT_EQ(query_gl_state(), before) << seed;
         randomize_gl_state(0, objects);

@@ -41,6 +41,9 @@ public:
 
     [[nodiscard]] virtual BackendStatus status() const = 0;
     [[nodiscard]] virtual Capabilities capabilities() const = 0;
+    /// Throws Error if this thread cannot use the backend, as when its GL context is not current. A caller asks before
+    /// it changes any state of its own.
+    virtual void check_usable() const {}
 
     // Memory. What the make_ functions return must not outlive the backend.
 
@@ -97,7 +100,11 @@ public:
 /// Keeps a backend's batch open for as long as it lives.
 class BackendBatch {
 public:
-    explicit BackendBatch(Backend& backend) : backend_(backend) { backend.begin_batch(); }
+    /// Throws Error if the backend cannot be used now.
+    explicit BackendBatch(Backend& backend) : backend_(backend) {
+        backend.check_usable();
+        backend.begin_batch();
+    }
     BackendBatch(const BackendBatch&) = delete;
     BackendBatch& operator=(const BackendBatch&) = delete;
     ~BackendBatch() { backend_.end_batch(); }

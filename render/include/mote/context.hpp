@@ -19,12 +19,13 @@ struct GlInfo {
 /// Copies share all of those. Every system and renderer that is made or drawn with the handle keeps its own reference,
 /// so the handle itself may be destroyed first.
 /// The GL context must be current on the calling thread in every call on anything that was made or drawn with it,
-/// destruction included. Use a context, and all such things, from one thread at a time.
+/// destruction included. A call that needs the context throws Error if it is not. Use a context, and all such things,
+/// from one thread at a time.
 class Context {
 public:
     /// Wraps the host's context that is current on this thread. The host still owns that context, and must keep it
-    /// alive until the handle and everything that uses it are destroyed. Each call starts a separate cache, so call it
-    /// once for each GL context and copy the result. Throws Error if no context is current, or it is older than 3.3.
+    /// alive until the handle and everything that uses it are destroyed. All handles to one GL context are
+    /// copies of each other. Throws Error if no context is current, or it is older than 3.3.
     static Context current();
 
     /// Whether headless() may fall back to a software rasteriser (`any`), or must use a GPU (`hardware`).

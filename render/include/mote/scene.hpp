@@ -12,11 +12,13 @@ namespace mote {
 struct Shading {
     /// GLSL 3.30, without a #version line, that defines `vec4 mote_shade(vec4 color, vec3 position)`. The function
     /// takes and returns premultiplied colour, and `position` is in world space. Other names that start with `mote_`
-    /// are reserved. Empty text means no shading. The Context keeps the programs of every distinct text, so put values
-    /// that change in uniforms. Text that does not compile makes draw() throw Error, with the driver's log.
+    /// are reserved. Empty text means no shading. Each new text is compiled, and the Context keeps the programs of the
+    /// 32 texts that were used last, so put values that change in uniforms. Text that does not compile makes draw()
+    /// throw Error, with the driver's log.
     std::string glsl;
     /// Optional. It is called on draw()'s thread with each program that contains `glsl`, while that program is in
-    /// use and before it draws, which may be many times in one call. Mote owns the program. The callback may set
+    /// use and before it draws, which may be many times in one call. Mote owns the program, and its name may later
+    /// stand for another. The callback may set
     /// uniforms, but must not change other GL state or call Mote. An exception that it throws reaches draw()'s caller.
     /// Texture units below 32 and uniform-buffer bindings below 33 still hold what the host bound.
     std::function<void(unsigned program)> set_uniforms;
@@ -44,7 +46,8 @@ struct SceneView {
 };
 
 /// Draws into the first draw buffer of the bound framebuffer, in its viewport and under its depth, with no tone mapping
-/// or post-processing. Colour is written as linear to a float target, through GL's conversion to an sRGB one, and
+/// or post-processing. The host's scissor test, stencil test and colour mask apply, as they do to its own draws.
+/// Colour is written as linear to a float target, through GL's conversion to an sRGB one, and
 /// gamma-encoded to any other. Terrain comes first and alone writes depth, then water, then the systems in the order
 /// given, each sorted within itself. GL's state is saved once for each call, so pass all systems together.
 /// `context` must be current, and a `gl` system must have been made with it. Each system keeps the buffers that it

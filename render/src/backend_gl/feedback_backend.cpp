@@ -57,6 +57,14 @@ void FeedbackBackend::configure(std::span<const std::uint32_t> assets, int /*reg
     for (EmitterState& emitter : emitters_) {
         emitter.programs.clear();
     }
+    for (const auto& program : std::exchange(programs_, {})) {
+        gl_->programs.mark_replaced(*program);
+    }
+}
+
+void FeedbackBackend::wait() {
+    gl_->check_current();
+    glFinish();
 }
 
 BufferPlace FeedbackBackend::gl_stream(std::size_t emitter, int stream) const {
@@ -113,7 +121,8 @@ void FeedbackBackend::run_job(std::span<const std::uint32_t> table, const Job& j
         const std::span remaining = std::span(emitter.streams).subspan(group * max_feedback_outputs);
         const std::span outputs = remaining.first(std::min(remaining.size(), max_feedback_outputs));
         if (programs.size() == group) {
-            programs.push_back(&gl_->program(gl::step_source(table, job, emitter.layout, assets_, outputs, kernel)));
+            const gl::ProgramSource source = gl::step_source(table, job, emitter.layout, assets_, outputs, kernel);
+            programs.push_back(programs_.insert(gl_->programs.step(source)).first->get());
         }
         programs[group]->use();
         for (const SlotRange& range : job.live) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "backend_cpu/factories.hpp"
 #include "gl/gl.hpp"
 
@@ -22,7 +24,8 @@ public:
     void run(const Pass& pass) override;
     void read(std::size_t emitter, int stream, std::uint32_t first, std::span<StreamEntry> entries) override;
     void write(std::size_t emitter, int stream, std::uint32_t first, std::span<const StreamEntry> entries) override;
-    void wait() override { glFinish(); }
+    void wait() override;
+    void check_usable() const override { gl_->check_current(); }
     void begin_batch() noexcept override { gl_->begin_batch(); }
     void end_batch() noexcept override { gl_->end_batch(); }
 
@@ -43,6 +46,7 @@ private:
     std::shared_ptr<GlContext> gl_;
     int threads_;
     std::vector<EmitterState> emitters_;
+    std::set<std::shared_ptr<const gl::Program>> programs_;  // All that have been used since configure().
     std::span<const std::uint32_t> assets_;
     gl::Buffer asset_buffer_;
     gl::Buffer fluid_node_buffer_;

@@ -18,6 +18,10 @@ const RendererOptions& validated(const RendererOptions& options, const std::opti
         throw InputError(fmt::format("a picture must be from 1 to {} pixels a side, not {} x {}", max_side,
                                      options.width, options.height));
     }
+    if (options.post != PostChain::automatic && options.post != PostChain::cpu && options.post != PostChain::gl) {
+        throw InputError(
+            fmt::format("{} is not a post chain; use one of PostChain's enumerators", static_cast<int>(options.post)));
+    }
     if (options.post == PostChain::gl && !context) {
         throw InputError("the GL post chain needs a context; give the renderer one, or use PostChain::cpu");
     }
@@ -134,6 +138,7 @@ void Compositor::draw_with_cpu(const FramePlan& plan) {
 
 void Compositor::wait() const {
     if (gl_) {
+        gl_->check_current();
         glFinish();
     }
 }

@@ -8,78 +8,6 @@
 
 namespace mote {
 namespace gl {
-namespace {
-
-// The shaders' samplers, in the order of Unit.
-constexpr std::array sampler_names{"assets",          "table",
-                                   "parent_position", "parent_velocity",
-                                   "parent_color",    "sprite_instances",
-                                   "ribbon_history",  "sprite_textures",
-                                   "scene_depth",     "source",
-                                   "bloom",           "splats",
-                                   "host0",           "host1",
-                                   "host2",           "host3"};
-// The shaders' uniform blocks, in the order of EMITTER_BLOCK, FORCE_SET_BLOCK and DRAW_BLOCK.
-constexpr std::array block_names{"mote_EmitterBlock", "mote_ForceSetBlock", "mote_DrawBlock"};
-
-void compile_and_attach(GLuint program, GLenum type, const std::string& text) {
-    const GLuint shader = glCreateShader(type);
-    const char* characters = text.c_str();
-    glShaderSource(shader, 1, &characters, nullptr);
-    glCompileShader(shader);
-    glAttachShader(program, shader);
-    glDeleteShader(shader);
-    GLint compiled = 0;
-    glGetShaderiv(shader, GL_COMPILE_STATUS, &compiled);
-    if (compiled == 0) {
-        std::array<char, 2048> log{};
-        glGetShaderInfoLog(shader, log.size(), nullptr, log.data());
-        throw Error(fmt::format("OpenGL cannot compile a shader: {}", log.data()));
-    }
-}
-
-}  // namespace
-
-Program::Program(const ProgramSource& source) {
-    compile_and_attach(name_, GL_VERTEX_SHADER, expand("#define VERTEX_SHADER\n" + source.vertex));
-    if (!source.fragment.empty()) {
-        compile_and_attach(name_, GL_FRAGMENT_SHADER, expand(source.fragment));
-    }
-    if (!source.host_fragment.empty()) {
-        compile_and_attach(name_, GL_FRAGMENT_SHADER, "#version 330 core\n#line 1\n" + source.host_fragment);
-    }
-    std::vector<const char*> captured;
-    std::ranges::transform(source.captured, std::back_inserter(captured), &std::string::c_str);
-    glTransformFeedbackVaryings(name_, static_cast<GLsizei>(captured.size()), captured.data(),
-                                source.interleaved ? GL_INTERLEAVED_ATTRIBS : GL_SEPARATE_ATTRIBS);
-    glLinkProgram(name_);
-    GLint linked = 0;
-    glGetProgramiv(name_, GL_LINK_STATUS, &linked);
-    if (linked == 0) {
-        std::array<char, 2048> log{};
-        glGetProgramInfoLog(name_, log.size(), nullptr, log.data());
-        throw Error(fmt::format("OpenGL cannot link a program: {}", log.data()));
-    }
-    // GLSL 3.30 cannot declare bindings, so assign each sampler and block its fixed one here.
-    use();
-    for (std::size_t unit = 0; unit < sampler_names.size(); ++unit) {
-        glUniform1i(uniform(sampler_names.at(unit)), static_cast<GLint>(first_unit + unit));
-    }
-    glUniform1i(uniform("fluid_node_buffer"),
-                static_cast<GLint>(first_unit) + static_cast<GLint>(Unit::fluid_node_buffer));
-    glUniform1i(uniform("fluid_look_buffer"),
-                static_cast<GLint>(first_unit) + static_cast<GLint>(Unit::fluid_look_buffer));
-    for (GLuint binding = 0; binding < block_names.size(); ++binding) {
-        if (const GLuint index = glGetUniformBlockIndex(name_, block_names.at(binding)); index != GL_INVALID_INDEX) {
-            glUniformBlockBinding(name_, index, first_block_binding + binding);
-        }
-    }
-}
-
-GLint Program::uniform(std::string_view name) const {
-    const auto [entry, added] = uniforms_.emplace(name, -1);
-    return added ? entry->second = glGetUniformLocation(name_, fmt::format("mote_{}", name).c_str()) : entry->second;
-}
 
 // A bound range must be as long as the block's declaration, so the buffer is padded for the last record.
 void Table::upload(std::span<const std::uint32_t> words) {
@@ -126,12 +54,6 @@ namespace {
 // Loads GL's function pointers for the current context, checks its version, and describes its driver.
 GlInfo load_functions() {
     const auto text = [](GLenum name) { return std::string(reinterpret_cast<const char*>(glGetString(name))); };
-    if (glGetString(GL_VERSION) == nullptr) {
-        throw Error("no OpenGL context is current on this thread; make one current first, or use Context::headless()");
-    }
-    // GLEW's function pointers are global, so only one thread may load them at a time.
-    static std::mutex mutex;
-    const std::scoped_lock lock(mutex);
     // Under EGL, GLEW reports that there is no GLX display, but only after it has loaded GL's own functions.
     const GLenum status = glewInit();
     if ((status != GLEW_OK && status != GLEW_ERROR_NO_GLX_DISPLAY) || GLEW_VERSION_3_3 == 0) {
@@ -164,28 +86,45 @@ GlContext::GlContext(std::shared_ptr<void> owner) : owner_(std::move(owner)), in
     glBindVertexArray(0);
 }
 
-const gl::Program& GlContext::program(const gl::ProgramSource& source) {
-    return programs_.try_emplace(source, source).first->second;
+std::shared_ptr<GlContext> GlContext::of_current(std::shared_ptr<void> owner) {
+    static std::mutex mutex;
+    static std::map<gl::NativeContext, std::weak_ptr<GlContext>> contexts;
+    const gl::NativeContext native = gl::current_native_context();
+    if (native == nullptr) {
+        throw Error("no OpenGL context is current on this thread; make one current first, or use Context::headless()");
+    }
+    // The lock also covers loading GLEW's function pointers, which are global.
+    const std::scoped_lock lock(mutex);
+    std::erase_if(contexts, [](const auto& entry) { return entry.second.expired(); });
+    std::shared_ptr<GlContext> context = contexts[native].lock();
+    // A handle does not prove that the context is the same one, since a new context may get that of a destroyed one.
+    if (!context || owner || !context->finds_its_objects()) {
+        gl::forget_orphans(native);
+        contexts[native] = context = std::shared_ptr<GlContext>(new GlContext(std::move(owner)));
+    }
+    return context;
 }
 
-const gl::Program& GlContext::draw_program(const gl::ProgramSource& body, std::uint32_t features,
-                                           std::string_view host_glsl) {
-    auto shaded = draw_programs_.find(host_glsl);
-    if (shaded == draw_programs_.end()) {
-        shaded = draw_programs_.try_emplace(std::string(host_glsl)).first;
+bool GlContext::finds_its_objects() const {
+    if (glIsBuffer(draw_block_) == 0) {
+        return false;
     }
-    const gl::Program*& found = shaded->second[{&body, features & drawn_features()}];
-    if (found == nullptr) {
-        gl::ProgramSource source = body;
-        source.vertex = gl::particle_vertex_source(features) + body.vertex;
-        if (!body.fragment.empty()) {
-            source.fragment =
-                (host_glsl.empty() ? "" : "#define SHADED\n") + gl::include({"host_shading.glsl"}) + body.fragment;
-            source.host_fragment = host_glsl;
-        }
-        found = &program(source);
+    GLint bound = 0;
+    GLint size = 0;
+    glGetIntegerv(GL_COPY_READ_BUFFER, &bound);
+    glBindBuffer(GL_COPY_READ_BUFFER, draw_block_);
+    glGetBufferParameteriv(GL_COPY_READ_BUFFER, GL_BUFFER_SIZE, &size);
+    glBindBuffer(GL_COPY_READ_BUFFER, static_cast<GLuint>(bound));
+    return static_cast<std::size_t>(size) == draw_block_.size();
+}
+
+void GlContext::check_current() const {
+    if (const gl::NativeContext current = gl::current_native_context(); current != native_) {
+        throw Error(
+            fmt::format("{} OpenGL context is current on this thread; make the one that this Context stands "
+                        "for current before the call",
+                        current == nullptr ? "no" : "another"));
     }
-    return *found;
 }
 
 void GlContext::bind_buffer_texture(gl::Unit unit, GLenum format, GLuint buffer, std::size_t texels,
@@ -204,7 +143,7 @@ void GlContext::unbind_buffer_texture(gl::Unit unit) { bind_buffer_texture(unit,
 // Table::bind() replaces the first two.
 void GlContext::set_draw_block(const void* record, std::size_t bytes) {
     draw_block_.replace(record, bytes);
-    for (GLuint binding = 0; binding < gl::block_names.size(); ++binding) {
+    for (GLuint binding = 0; binding < gl::block_count; ++binding) {
         glBindBufferBase(GL_UNIFORM_BUFFER, gl::first_block_binding + binding, draw_block_);
     }
 }
@@ -218,14 +157,18 @@ void GlContext::end_batch() {
     if (--batch_depth_ == 0 && std::exchange(saved_, false)) {
         host_.restore();
         purge_textures();
+        programs.trim();
+        gl::delete_orphans(native_);
     }
 }
 
 GlContext::StateGuard::StateGuard(GlContext& gl) : gl_(gl) {
-    gl.begin_batch();
-    if (!std::exchange(gl.saved_, true)) {
+    if (!gl.saved_) {
+        gl.check_current();
         gl.host_.save();
+        gl.saved_ = true;
     }
+    gl.begin_batch();
 }
 
 GlContext::RasterizerDiscard::RasterizerDiscard(GlContext& gl) {
@@ -247,7 +190,7 @@ GlContext::RasterizerDiscard::~RasterizerDiscard() {
     glBindFramebuffer(GL_READ_FRAMEBUFFER, static_cast<GLuint>(read_));
 }
 
-Context Context::current() { return Context(std::make_shared<GlContext>(nullptr)); }
+Context Context::current() { return Context(GlContext::of_current()); }
 const GlInfo& Context::info() const { return gl_->info; }
 
 }  // namespace mote

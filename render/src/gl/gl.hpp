@@ -8,29 +8,12 @@
 #include "base/cache.hpp"
 #include "base/memory.hpp"
 #include "gl/host_state.hpp"
-#include "gl/source.hpp"
+#include "gl/programs.hpp"
 #include "gl/texture_array.hpp"
 
 namespace mote {
 
 namespace gl {
-
-/// A linked program, whose samplers and uniform blocks are assigned to Mote's fixed units and bindings.
-class Program {
-public:
-    /// Compiles and links the source, and leaves the program in use. Throws Error with the driver's log if that fails.
-    explicit Program(const ProgramSource& source);
-
-    void use() const { glUseProgram(name_); }
-    [[nodiscard]] GLuint name() const { return name_; }
-    /// Returns a uniform's location, or -1. `name` has no `mote_` prefix, and must be a literal because the cache keeps
-    /// it.
-    [[nodiscard]] GLint uniform(std::string_view name) const;
-
-private:
-    Object<Kind::program> name_;
-    mutable std::map<std::string_view, GLint> uniforms_;
-};
 
 /// A pass's table of records in a GL buffer, which shaders read as uniform blocks and as a buffer texture.
 class Table {
@@ -59,15 +42,17 @@ void capture_into(GLuint buffer, std::size_t first, std::size_t count, std::size
 /// The object behind a Context handle.
 class GlContext {
 public:
-    /// Adopts the current GL context. `owner` keeps a headless context alive, and is null for a host's context.
-    explicit GlContext(std::shared_ptr<void> owner);
+    /// Returns the one GlContext of the GL context that is current, which is made if there is none. `owner` keeps a new
+    /// headless context alive, and is null for a host's context.
+    static std::shared_ptr<GlContext> of_current(std::shared_ptr<void> owner = {});
+    /// Throws Error unless this context is current on the calling thread.
+    void check_current() const;
 
-    /// Returns the program for this source, which is compiled the first time and then cached.
-    const gl::Program& program(const gl::ProgramSource& source);
-    /// Returns a layer's program for an emitter with these features, linked with `host_glsl` unless that is empty. It
-    /// puts particle_vertex_source() before the body's vertex shader, and host_shading.glsl before any fragment shader.
-    /// The cache is keyed by the address of `body`, which must therefore be static.
-    const gl::Program& draw_program(const gl::ProgramSource& body, std::uint32_t features, std::string_view host_glsl);
+    /// These are ProgramCache::fixed() and ProgramCache::draw().
+    const gl::Program& program(const gl::ProgramSource& source) { return programs.fixed(source); }
+    const gl::Program& draw_program(const gl::ProgramSource& body, std::uint32_t features, std::string_view host_glsl) {
+        return programs.draw(body, features, host_glsl);
+    }
     /// Binds a buffer as a texture. Throws Error, naming `what`, if the driver's limit is below `texels`.
     void bind_buffer_texture(gl::Unit unit, GLenum format, GLuint buffer, std::size_t texels, std::string_view what);
     /// Detaches the buffer, which may then be written by transform feedback.
@@ -76,7 +61,7 @@ public:
     void set_draw_block(const void* record, std::size_t bytes);
 
     /// Saves the host's GL state, and must enclose every use of the context. Guards nest: the state is restored when
-    /// the last guard or batch ends.
+    /// the last guard or batch ends. Throws Error if the context is not current.
     class StateGuard {
     public:
         explicit StateGuard(GlContext& gl);
@@ -112,7 +97,12 @@ public:
     };
 
 private:
+    explicit GlContext(std::shared_ptr<void> owner);
+    /// Returns whether the current GL context has this object's own buffers.
+    [[nodiscard]] bool finds_its_objects() const;
+
     std::shared_ptr<void> owner_;  // It comes first, so that the context outlives the GL objects below.
+    const gl::NativeContext native_ = gl::current_native_context();
 
 public:
     const GlInfo info;
@@ -124,14 +114,12 @@ public:
     /// them.
     DerivedCache<Texture, gl::TextureArray> texture_arrays;
     DerivedCache<Asset, gl::Texture> asset_textures;
+    gl::ProgramCache programs;  ///< It is trimmed whenever the host's state is restored.
 
 private:
     gl::HostState host_;
     int batch_depth_ = 0;
     bool saved_ = false;  // `host_` holds state that has not been restored yet.
-    std::map<gl::ProgramSource, gl::Program> programs_;
-    using DrawPrograms = std::map<std::pair<const gl::ProgramSource*, std::uint32_t>, const gl::Program*>;
-    std::map<std::string, DrawPrograms, std::less<>> draw_programs_;  // By the host's GLSL.
     std::map<gl::Unit, gl::Texture> buffer_textures_;
     gl::Buffer draw_block_;
     gl::Buffer dummy_vertex_;

@@ -29,7 +29,7 @@ Context Context::headless(Driver driver) {
         CGLReleaseContext(owned);
     });
     CGLSetCurrentContext(context);
-    return Context(std::make_shared<GlContext>(std::move(owner)));
+    return Context(GlContext::of_current(std::move(owner)));
 }
 
 }  // namespace mote

@@ -86,7 +86,7 @@ Context Context::headless(Driver driver) {
             break;
         }
         if (std::shared_ptr<void> owner = open_context(device)) {
-            return Context(std::make_shared<GlContext>(std::move(owner)));
+            return Context(GlContext::of_current(std::move(owner)));
         }
     }
     throw Error(

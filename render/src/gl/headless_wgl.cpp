@@ -52,7 +52,7 @@ Context Context::headless(Driver driver) {
     if (!open_context(*hidden)) {
         throw Error("Windows has no driver with OpenGL 3.3; install the GPU maker's driver");
     }
-    Context context(std::make_shared<GlContext>(hidden));
+    Context context(GlContext::of_current(hidden));
     if (driver == Driver::hardware && context.info().software) {
         throw Error("Windows has no GPU with OpenGL 3.3; install the GPU maker's driver, or allow software rendering");
     }

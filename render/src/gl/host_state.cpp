@@ -71,7 +71,21 @@ GLuint as_unsigned(GLint value) { return static_cast<GLuint>(value); }
 
 }  // namespace
 
+void HostState::use_host_target() const {
+    use_host_clip_space(true);
+    for (std::size_t i = 0; i < enable_flags.size(); ++i) {
+        if ((enable_flags[i] == GL_SCISSOR_TEST || enable_flags[i] == GL_STENCIL_TEST) && enable_flags_[i] != 0) {
+            glEnable(enable_flags[i]);
+        }
+    }
+    const auto& [red, green, blue, alpha] = draw_buffers_[0].mask;
+    glColorMaski(0, red, green, blue, alpha);
+}
+
 void HostState::use_host_clip_space(bool host) const {
+    if (depth_range_ != std::array{0.0, 1.0}) {
+        host ? glDepthRange(depth_range_[0], depth_range_[1]) : glDepthRange(0, 1);
+    }
     if (clip_origin != GL_LOWER_LEFT || clip_depth != GL_NEGATIVE_ONE_TO_ONE) {
         glClipControl(host ? as_unsigned(clip_origin) : GL_LOWER_LEFT,
                       host ? as_unsigned(clip_depth) : GL_NEGATIVE_ONE_TO_ONE);
@@ -188,6 +202,7 @@ void HostState::save() {
     glGetBooleanv(GL_DEPTH_WRITEMASK, &depth_mask_);
     glDepthMask(GL_FALSE);
     depth_function = get_integer(GL_DEPTH_FUNC);
+    glGetDoublev(GL_DEPTH_RANGE, depth_range_.data());
     glGetIntegerv(GL_POLYGON_MODE, polygon_mode_.data());
     glPolygonMode(GL_FRONT_AND_BACK, GL_FILL);
     if (GLEW_ARB_clip_control) {

@@ -12,8 +12,9 @@ public:
     /// Saves the state, and then sets the defaults that Mote's drawing assumes.
     void save();
     void restore() const;
-    /// Selects the host's clip control if `host` is true, for drawing into its scene, and otherwise GL's default.
-    void use_host_clip_space(bool host) const;
+    /// Brings back the state that says where the host's draws may land, for drawing into its scene: its clip control,
+    /// depth range, scissor test, stencil test and colour mask.
+    void use_host_target() const;
 
     static constexpr std::size_t draw_buffers = 8;
     GLint draw_framebuffer = 0;
@@ -34,6 +35,8 @@ private:
         std::array<GLint, 6> blending;
     };
 
+    /// Selects the host's clip control and depth range if `host` is true, and otherwise GL's defaults.
+    void use_host_clip_space(bool host) const;
     void save_bindings();
     void save_blending();
     void restore_bindings() const;
@@ -46,6 +49,7 @@ private:
     GLint feedback_object_ = 0;
     GLint active_texture_ = 0;
     GLboolean depth_mask_ = 0;
+    std::array<GLdouble, 2> depth_range_{};
     std::array<GLint, 2> polygon_mode_{};
     std::array<GLfloat, 4> blend_color_{};
     std::array<GLboolean, 32> enable_flags_{};

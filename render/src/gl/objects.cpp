@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <map>
+#include <mutex>
 
 #include "base/memory.hpp"
 
@@ -20,6 +22,35 @@ struct ScopedCopyBinding {
     ScopedCopyBinding& operator=(const ScopedCopyBinding&) = delete;
     ~ScopedCopyBinding() { glBindBuffer(GL_COPY_WRITE_BUFFER, 0); }
 };
+
+void delete_now(Kind kind, GLuint name) {
+    switch (kind) {
+        case Kind::buffer: glDeleteBuffers(1, &name); break;
+        case Kind::texture: glDeleteTextures(1, &name); break;
+        case Kind::vertex_array: glDeleteVertexArrays(1, &name); break;
+        case Kind::framebuffer: glDeleteFramebuffers(1, &name); break;
+        case Kind::program: glDeleteProgram(name); break;
+    }
+}
+
+// The objects that were destroyed while their context was not current.
+struct Orphans {
+    using List = std::vector<std::pair<Kind, GLuint>>;
+    std::mutex mutex;
+    std::map<NativeContext, List> by_context;
+};
+
+// This is never destroyed, because a host's static objects may own GL objects.
+Orphans& orphans() {
+    static auto* const all = new Orphans;
+    return *all;
+}
+
+Orphans::List take_orphans(NativeContext context) {
+    const std::scoped_lock lock(orphans().mutex);
+    const auto node = orphans().by_context.extract(context);
+    return node ? std::move(node.mapped()) : Orphans::List();
+}
 
 }  // namespace
 
@@ -40,22 +71,33 @@ GLuint create_object(Kind kind) {
     return name;
 }
 
-void delete_object(Kind kind, GLuint name) {
-    switch (kind) {
-        case Kind::buffer: glDeleteBuffers(1, &name); break;
-        case Kind::texture: glDeleteTextures(1, &name); break;
-        case Kind::vertex_array: glDeleteVertexArrays(1, &name); break;
-        case Kind::framebuffer: glDeleteFramebuffers(1, &name); break;
-        case Kind::program: glDeleteProgram(name); break;
+void delete_object(Kind kind, GLuint name, NativeContext context) {
+    if (name == 0) {
+        return;
+    }
+    if (context == current_native_context()) {
+        delete_now(kind, name);
+    } else {
+        const std::scoped_lock lock(orphans().mutex);
+        orphans().by_context[context].emplace_back(kind, name);
     }
 }
 
+void delete_orphans(NativeContext context) {
+    for (const auto& [kind, name] : take_orphans(context)) {
+        delete_now(kind, name);
+    }
+}
+
+void forget_orphans(NativeContext context) { take_orphans(context); }
+
+// Reading glGetError() would clear an error that the host has not read yet, so a failure is told by the buffer's size.
 void Buffer::allocate(std::size_t bytes, GLenum usage) {
     const ScopedCopyBinding binding(*this);
     glBufferData(GL_COPY_WRITE_BUFFER, static_cast<GLsizeiptr>(bytes), nullptr, usage);
     GLint64 actual_size = 0;
     glGetBufferParameteri64v(GL_COPY_WRITE_BUFFER, GL_BUFFER_SIZE, &actual_size);
-    size_ = glGetError() == GL_OUT_OF_MEMORY ? 0 : static_cast<std::size_t>(actual_size);
+    size_ = static_cast<std::size_t>(actual_size);
     if (size_ != bytes) {
         throw OutOfMemory(bytes, "an OpenGL buffer");
     }
@@ -101,7 +143,9 @@ void allocate_texture(GLuint texture, GLsizei width, GLsizei height, GLenum form
                  integer ? GL_UNSIGNED_INT : GL_UNSIGNED_BYTE, nullptr);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, GL_NEAREST);
-    if (glGetError() == GL_OUT_OF_MEMORY) {
+    GLint actual_width = 0;
+    glGetTexLevelParameteriv(GL_TEXTURE_2D, 0, GL_TEXTURE_WIDTH, &actual_width);
+    if (actual_width != width) {
         throw Error(
             fmt::format("a picture of {} x {} does not fit in the GPU's memory; use a smaller size", width, height));
     }

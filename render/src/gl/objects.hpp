@@ -7,12 +7,14 @@
 #include <utility>
 #include <vector>
 
+#include "gl/native_context.hpp"
+
 namespace mote::gl {
 
 enum class Kind { buffer, texture, vertex_array, framebuffer, program };
 
 /// Each sampler has its own texture unit, which is the same in all programs. HostState relies on the order: buffer
-/// textures, then the array texture, then 2D textures. `sampler_names` in gl.cpp has the same order.
+/// textures, then the array texture, then 2D textures. `sampler_names` in programs.cpp has the same order.
 enum class Unit {
     assets,
     table,
@@ -47,24 +49,32 @@ inline constexpr std::size_t block_bytes = 16384;
 void bind_texture(Unit unit, GLenum target, GLuint texture);
 
 GLuint create_object(Kind kind);
-void delete_object(Kind kind, GLuint name);
+/// Deletes an object of this context. If that is not current, the name may be that of another context's object, so the
+/// deletion waits for delete_orphans().
+void delete_object(Kind kind, GLuint name, NativeContext context);
+/// Deletes the objects that were destroyed while this context, which must now be current, was not.
+void delete_orphans(NativeContext context);
+/// Forgets those objects. A new context may be given the handle of one that is gone.
+void forget_orphans(NativeContext context);
 
 /// Owns one GL object, and converts to its name.
 template <Kind Of>
 class Object {
 public:
     Object() : name_(create_object(Of)) {}
-    Object(Object&& other) noexcept : name_(std::exchange(other.name_, 0)) {}
+    Object(Object&& other) noexcept : name_(std::exchange(other.name_, 0)), context_(other.context_) {}
     Object& operator=(Object&& other) noexcept {
         std::swap(name_, other.name_);
+        std::swap(context_, other.context_);
         return *this;
     }
-    ~Object() { delete_object(Of, name_); }
+    ~Object() { delete_object(Of, name_, context_); }
 
     operator GLuint() const { return name_; }
 
 private:
     GLuint name_;
+    NativeContext context_ = current_native_context();
 };
 
 using Texture = Object<Kind::texture>;
