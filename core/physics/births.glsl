@@ -281,7 +281,7 @@ FN void spawn_particle(INOUT(Particle) p, SpawnContext base) {
     p.tag = select(due, spawned.tag, p.tag);
     p.key = select(due, spawned.key, p.key);
     p.lifetime = select(due, spawned.lifetime, p.lifetime);
-    init_attributes(p, due, color * spawn.tint, size * spawn.scale);
+    init_attributes(p, due, color * spawn.tint, size * spawn.scale, spawn.rotation);
 }
 
 // A cheap, conservative test of whether p's slot spawns in this pass.

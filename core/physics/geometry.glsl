@@ -89,15 +89,35 @@ FN SpriteQuad stretched_quad(SpriteSpace space, Real3 velocity) {
     return quad;
 }
 
+// Turns a vector as a local emitter has turned since the last step.
+FN Real3 turn_since_step(Real3 v) { return has(IS_LOCAL) ? rotate(quaternion_of(emitter.local_rotation), v) : v; }
+
+// Turns a vector from a particle's own axes to the world's. A particle that was loaded, or is older than an edit, has
+// no stored orientation, and takes its emitter's.
+FN Real3 orient(Real3 v) {
+    Quaternion emitter_rotation = quaternion_of(emitter.path.rotation_to);
+    Quaternion own = make_quaternion(zero3(), 0.0f);
+    if (has(HAS_ORIENTATION)) {
+        StreamValue stored = read_stream(STREAM_ORIENTATION);
+        own = make_quaternion(stored.xyz, from_bits(stored.w));
+    }
+    Real3 turned = rotate(own, v);
+    if (has(IS_LOCAL)) {
+        return turn_since_step(rotate(emitter_rotation, turned));
+    }
+    return select(dot(own.axis, own.axis) + own.w * own.w > 0.5f, turned, rotate(emitter_rotation, v));
+}
+
 // Returns a sprite's rectangle in the world, with its emitter's alignment.
 FN SpriteQuad world_quad(ViewUniforms view, Particle p, ShadedParticle shaded) {
     SpriteSpace space = world_space(view, shaded);
     if (emitter.sprite.align == ALIGN_VELOCITY) {
-        return stretched_quad(space, p.velocity);
+        return stretched_quad(space, turn_since_step(p.velocity));
     }
     if (emitter.sprite.align == ALIGN_FIXED) {
-        space.facing = Real3(emitter.sprite.normal);
-        space.right = unit_or(cross(up3(), space.facing), Real3(1.0f, 0.0f, 0.0f));
+        Real3 normal = Real3(emitter.sprite.normal);
+        space.facing = orient(normal);
+        space.right = orient(unit_or(cross(up3(), normal), Real3(1.0f, 0.0f, 0.0f)));
         space.up = cross(space.facing, space.right);
     }
     return rotated_quad(space, p, shaded);
@@ -120,6 +140,26 @@ FN Real frame_of(Particle p, ShadedParticle shaded) {
 // before then belongs to another particle.
 FN Mask was_born(ShadedParticle shaded, float ago) { return shaded.age - 0.5f * force_set.tick_seconds > ago; }
 
+// One of the moments that a ribbon passes through, as RibbonClock::Snapshot describes it.
+struct RibbonSnapshot {
+    float history_index;
+    float age;
+    float newer_age;
+};
+
+// Returns whether a ribbon has a joint for this snapshot. The first snapshot from before the particle's birth stands
+// for its birthplace, and ends the ribbon.
+FN Mask has_joint(ShadedParticle head, RibbonSnapshot snapshot) {
+    Mask reached = was_born(head, snapshot.newer_age);
+    return snapshot.history_index < 0.0f ? reached && !was_born(head, snapshot.age) : reached;
+}
+
+// Returns the point in the world that a ribbon passes through for this snapshot, given what the snapshot holds for the
+// particle's slot. It is the one place where a ribbon reads stored positions.
+FN Real3 ribbon_point(ShadedParticle head, RibbonSnapshot snapshot, Real3 recorded) {
+    return has(HAS_ORIGIN) ? select(was_born(head, snapshot.age), recorded, read_stream(STREAM_ORIGIN).xyz) : recorded;
+}
+
 // A point on a ribbon's centre line.
 struct RibbonJoint {
     Real3 position;
@@ -129,14 +169,17 @@ struct RibbonJoint {
     Real fade;   // It multiplies the particle's alpha.
 };
 
-// Returns the joint that lies `fraction` of the way from the `newer` joint to the position that was `recorded` `ago`
-// seconds before now. A ribbon tapers and fades to nothing over its `duration`, or over the particle's age if that is
-// less.
-FN RibbonJoint ribbon_joint(ViewUniforms view, ShadedParticle head, Real3 newer, Real3 recorded, float ago,
-                            float fraction, float duration) {
+// Returns the joint at a snapshot's `point`, which follows the `newer` point. A ribbon tapers and fades to nothing over
+// its `duration`, or over the particle's age if that is less. The segment that passes `duration` is cut short, so that
+// the tail slides instead of jumping.
+FN RibbonJoint ribbon_joint(ViewUniforms view, ShadedParticle head, RibbonSnapshot snapshot, Real3 newer, Real3 point,
+                            float duration) {
+    Real ago = min(head.age, snapshot.age);
     Real left = saturate(1.0f - ago / clamp(head.age, TINY, duration));
     RibbonJoint joint;
-    joint.position = lerp(newer, recorded, fraction);
+    joint.position =
+        select(ago > duration,
+               lerp(newer, point, (duration - snapshot.newer_age) / max(ago - snapshot.newer_age, TINY)), point);
     joint.w = Real(1.0f);
     joint.clip = clip_of(view, joint.position, joint.w);
     joint.width = head.size * emitter.sprite.ribbon_width * sqrt(left);

@@ -27,10 +27,11 @@ CONSTANT uint RECORDS_PATH = 1u << 17u;
 CONSTANT uint HAS_FLUID_FORCE = 1u << 18u;   // A fluid force acts on it.
 CONSTANT uint IS_TRACER = 1u << 19u;         // Its particles have no inertia, and follow the fluid's velocity.
 CONSTANT uint USES_FLUID_COLOR = 1u << 20u;  // The fluid's temperature and light set each particle's tint.
+CONSTANT uint HAS_ORIENTATION = 1u << 21u;   // Each particle stores its emitter's rotation at its birth.
 CONSTANT uint RECORDS_EVENTS = RECORDS_DEATHS | RECORDS_HITS | RECORDS_PATH;
 // The features of the smallest kernel variant.
 CONSTANT uint LEAN_FEATURES = IS_COUNT | IS_RING | IS_IMMORTAL | IS_PLANAR;
-CONSTANT uint ALL_FEATURES = (1u << 21u) - 1u;
+CONSTANT uint ALL_FEATURES = (1u << 22u) - 1u;
 
 // A stream holds three floats and one word for each particle. core/src/device/attributes.hpp lists their contents. Each
 // kind of event fills three consecutive streams, as record_event() describes.
@@ -41,7 +42,8 @@ CONSTANT int STREAM_ORIGIN = 3;
 CONSTANT int STREAM_DEATH = 4;
 CONSTANT int STREAM_HIT = 7;
 CONSTANT int STREAM_PATH = 10;
-CONSTANT int STREAM_COUNT = 13;
+CONSTANT int STREAM_ORIENTATION = 13;
+CONSTANT int STREAM_COUNT = 14;
 
 // A block is a run of records that is the same for all of an emitter's particles. RECORD reads from a block.
 CONSTANT int EMITTER_BLOCK = 0;
@@ -336,7 +338,7 @@ CONSTANT int ALIGN_FIXED = 2;
 struct SpriteRecord {
     uint alpha_blended;  // A flag: particles are blended by alpha instead of added.
     int align;           // One of the ALIGN_ modes.
-    vec3 normal;         // The unit vector that sprites face with ALIGN_FIXED.
+    vec3 normal;         // The unit vector that sprites face with ALIGN_FIXED, in the emitter's axes.
     float stretch;       // The seconds of travel by which ALIGN_VELOCITY lengthens a sprite.
     float softness;      // The depth over which a sprite fades into the scene behind it.
     float frames;        // The number of frames in the flipbook.

@@ -60,12 +60,15 @@ inline constexpr auto attributes = [] {
         {"tint", STREAM_STYLE, xyz, HAS_STYLE, yes, USES_FLUID_COLOR, 1},
         // A positive size is absolute, and a negative one is minus a multiplier of the emitter's.
         {"size", STREAM_STYLE, w, HAS_STYLE, yes, 0, -1},
-        {"birth position", STREAM_ORIGIN, xyz, HAS_ORIGIN, no, 0, 0, true},
+        {"birth position", STREAM_ORIGIN, xyz, HAS_ORIGIN, yes, 0, 0, true},
         // In ticks. Zero means the lifetime that the emitter draws at random.
         {"lifetime", STREAM_ORIGIN, w, HAS_ORIGIN, yes},
         {"death event", STREAM_DEATH, event, RECORDS_DEATHS, no},
         {"hit event", STREAM_HIT, event, RECORDS_HITS, no},
         {"path event", STREAM_PATH, event, RECORDS_PATH, no},
+        // A quaternion, as orientation_at_birth() gives it. Zero means the emitter's present rotation.
+        {"orientation's axis", STREAM_ORIENTATION, xyz, HAS_ORIENTATION, yes},
+        {"orientation's scalar part", STREAM_ORIENTATION, w, HAS_ORIENTATION, yes},
     });
 }();
 

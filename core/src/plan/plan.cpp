@@ -160,6 +160,8 @@ private:
         const bool host_only = e.capacity && !e.rate && !e.burst && !e.per_distance;
         features |= host_only || e.inherit_color || !e.birth.color.empty() || !e.birth.size.empty() ? HAS_STYLE : 0;
         features |= uses_fluid_color(e) ? HAS_STYLE | USES_FLUID_COLOR : 0;
+        // A ribbon reaches back to its particle's birthplace, and a fixed sprite faces the way that it was emitted.
+        features |= (e.ribbon.duration > 0 ? HAS_ORIGIN : 0) | (e.sprite.align == Align::fixed ? HAS_ORIENTATION : 0);
         if (const auto* mesh = std::get_if<MeshShape>(&e.shape.type)) {
             planned.shape = add_file(mesh->file, key + ".shape.file", AssetKind::mesh);
             features |= HAS_SAMPLED_SHAPE;

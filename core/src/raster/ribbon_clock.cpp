@@ -3,6 +3,13 @@
 #include "simulation/simulation.hpp"
 
 namespace mote {
+namespace {
+
+// The longest flight from a birthplace to the first recording that a ribbon spans with a straight line. It covers the
+// gap between two frames. After a seek, a longer line would pass far from the particle's path.
+constexpr double max_unrecorded_seconds = 0.5;
+
+}  // namespace
 
 std::size_t RibbonClock::history_length(const Simulation& simulation, std::size_t emitter) {
     return static_cast<std::size_t>(simulation.plan().effect.emitters[emitter].ribbon.segments) + 1;
@@ -25,12 +32,15 @@ std::optional<std::size_t> RibbonClock::advance(const Simulation& simulation, st
     }
     // List the recordings, newest first, until they span the duration.
     count_ = 0;
-    for (double newer_age = 0; count_ < std::min(recorded_count_, length) && newer_age < duration; ++count_) {
+    double newer_age = 0;
+    for (; count_ < std::min(recorded_count_, length) && newer_age < duration; ++count_) {
         const std::size_t history_index = (recorded_count_ - 1 - count_) % length;
         const double age = now - times_.at(history_index) + since_step;
-        snapshots_.at(count_) = {static_cast<float>(history_index), narrow(age),
-                                 age > duration ? narrow((duration - newer_age) / (age - newer_age)) : 1};
+        snapshots_.at(count_) = {static_cast<float>(history_index), narrow(age), narrow(newer_age)};
         newer_age = age;
+    }
+    if (newer_age < duration) {
+        snapshots_.at(count_++) = {-1, narrow(newer_age + max_unrecorded_seconds), narrow(newer_age)};
     }
     return due;
 }

@@ -14,15 +14,16 @@ class Simulation;
 /// caller keeps the recordings, in a circular buffer called the history.
 class RibbonClock {
 public:
-    /// One recording of the positions. shaders/ribbons.glsl reads this as a vec3.
+    /// One recording of the positions. The shaders read this as a vec3.
     struct Snapshot {
-        float history_index;  ///< Its index in the history.
-        float age;            ///< In seconds.
-        /// How much of the segment that leads to this recording is drawn, from 0 to 1. The last segment is cut short,
-        /// so that the ribbon's tail slides instead of jumping.
-        float fraction;
+        /// Its index in the history. A last snapshot may have -1 and no positions. It lets the ribbons of particles
+        /// that were born shortly before the first recording reach their birthplaces.
+        float history_index;
+        float age;        ///< In seconds.
+        float newer_age;  ///< The age of the snapshot before it in the list, or 0.
     };
     static constexpr std::size_t max_history_length = 65;
+    static constexpr std::size_t max_snapshots = max_history_length + 1;
 
     /// Returns the number of recordings in the emitter's history.
     static std::size_t history_length(const Simulation& simulation, std::size_t emitter);
@@ -40,7 +41,7 @@ private:
     std::tuple<std::uint64_t, std::size_t, std::uint32_t> history_key_;
     std::array<double, max_history_length> times_{};  // The simulation's time at each recording, in seconds.
     std::size_t recorded_count_ = 0;
-    std::array<Snapshot, max_history_length> snapshots_{};
+    std::array<Snapshot, max_snapshots> snapshots_{};
     std::size_t count_ = 0;  // The number of `snapshots_` in use.
     float duration_ = 0;
 };

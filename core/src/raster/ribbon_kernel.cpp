@@ -131,7 +131,7 @@ std::size_t project_ribbons(const Slice& slice, const ViewUniforms& view, const 
     const uint first = slice.slots.first;
     Joint* next = history.joints(first);
     std::size_t count = 0;
-    HWY_ALIGN StagedJoints staged[RibbonClock::max_history_length + 1];
+    HWY_ALIGN StagedJoints staged[RibbonClock::max_snapshots + 1];
     for (uint slot = first / lanes * lanes; slot < first + slice.slots.count; slot += lanes) {
         physics.storage.first = slot;
         const Uint slots = lane_numbers() + slot;
@@ -145,17 +145,20 @@ std::size_t project_ribbons(const Slice& slice, const ViewUniforms& view, const 
         Real3 before = zero3();
         for (std::size_t i = 0; i <= snapshots.size(); ++i) {
             // The first joint is the particle itself.
-            const RibbonClock::Snapshot snapshot = i == 0 ? RibbonClock::Snapshot{} : snapshots[i - 1];
-            Real3 recorded = head.position;
+            const auto snapshot =
+                std::bit_cast<decltype(physics)::RibbonSnapshot>(i == 0 ? RibbonClock::Snapshot{} : snapshots[i - 1]);
+            Real3 point = head.position;
             if (i != 0) {
                 const auto axis = [&](std::size_t index) {
-                    return history.positions(static_cast<std::size_t>(snapshot.history_index), index) + slot;
+                    return history.positions(static_cast<std::size_t>(std::max(snapshot.history_index, 0.0F)), index) +
+                           slot;
                 };
-                recorded = Real3(load_reals(axis(0)), load_reals(axis(1)), load_reals(axis(2)));
-                shaded.visible = physics.was_born(head, snapshot.age);
+                point = physics.ribbon_point(head, snapshot,
+                                             Real3(load_reals(axis(0)), load_reals(axis(1)), load_reals(axis(2))));
+                shaded.visible = physics.has_joint(head, snapshot);
             }
-            const auto joint = physics.ribbon_joint(view, head, shaded.position, recorded, snapshot.age,
-                                                    snapshot.fraction, history.clock().duration());
+            const auto joint =
+                physics.ribbon_joint(view, head, snapshot, shaded.position, point, history.clock().duration());
             shaded.position = joint.position;
             shaded.clip = joint.clip;
             shaded.w = joint.w;

@@ -10,7 +10,7 @@ void RibbonHistory::advance(const Simulation& simulation, std::size_t emitter, f
     const std::size_t history_length = RibbonClock::history_length(simulation, emitter);
     const std::size_t stride = simulation.layout().emitters[emitter].stride;
     if (history_length != history_length_ || stride != stride_) {
-        memory_ = PageBuffer(stride * (history_length * 3 * sizeof(float) + (history_length + 1) * sizeof(Joint)));
+        memory_ = PageBuffer(stride * (history_length * 3 * sizeof(float) + (history_length + 2) * sizeof(Joint)));
         history_length_ = history_length;
         stride_ = stride;
     }

@@ -24,7 +24,8 @@ void copy_positions(const ParticleBindings& bindings, const Job& job, GLuint buf
 class GlRibbons final : public GlLayer {
 public:
     void draw(const GlDraw& draw) override {
-        static const gl::ProgramSource source{gl::include({"ribbons.glsl"}), gl::include({"ribbons.glsl"})};
+        static const gl::ProgramSource source{gl::include({"ribbon_section.glsl", "ribbons.glsl"}),
+                                              gl::include({"ribbons.glsl"})};
         for (const Job& job : draw.list.jobs) {
             auto& [clock, positions] = histories_[job.emitter];
             const std::size_t capacity = draw.simulation.layout().emitters[job.emitter].capacity;
