@@ -2,7 +2,6 @@
 
 out vec2 uv;  // It runs from 0 to 1 across the cell, from the top left.
 out vec3 world_position;
-out float view_depth;  // The distance along the view's axis.
 flat out vec4 particle_color;
 flat out vec4 cell_origins;  // The top left of this frame's cell (xy) and of the next frame's (zw).
 flat out vec4 atlas_cell;    // The cell's size (xy), the texture layer (z) and the next frame's weight (w).
@@ -20,7 +19,6 @@ void emit_corner(SpriteInstance sprite, ViewUniforms view, int corner) {
     vec3 point = sprite.centre.xyz + sprite.x_axis.xyz * side.x + sprite.y_axis.xyz * side.y;
     float frame = min(floor(sprite.x_axis.w), sprite.atlas_grid.w - 1.0);
     uv = vec2(side.x, -side.y) * 0.5 + 0.5;
-    view_depth = dot(point - view.eye, view.forward);
     world_position = point;
     particle_color = sprite.color;
     cell_origins =

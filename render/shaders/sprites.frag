@@ -2,7 +2,6 @@
 // sprite_corner.glsl describes the inputs.
 
 in vec2 uv;
-in float view_depth;
 flat in vec4 particle_color;
 flat in vec4 cell_origins;
 flat in vec4 atlas_cell;
@@ -49,7 +48,7 @@ void main() {
     ViewUniforms view = load_ViewUniforms(DRAW_BLOCK, 0);
     frag_color = particle_color * (view.output_kind == OUTPUT_LIGHT ? texel : texel.aaaa);
 #ifdef SOFT
-    frag_color *= saturate((scene_distance(view) - view_depth) / max(softness, 1e-9));
+    frag_color *= saturate(scene_gap(view) / max(softness, 1e-9));
 #endif
     frag_color = shade(frag_color, world_position);
 }

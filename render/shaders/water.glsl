@@ -44,8 +44,7 @@ void main() {
     // The opacity grows with the distance that the view ray travels under water. With no scene depth, it is opaque.
     float thickness = 1e12;
     if (has_scene) {
-        thickness =
-            max(scene_distance(view) - dot(world_position - view.eye, view.forward), 0.0) / -dot(to_eye, view.forward);
+        thickness = max(scene_gap(view), 0.0) / -dot(to_eye, view.forward);
     }
     float opacity = 1.0 - exp(-thickness * max(1.0 + 2.0 * dot(normal - up, to_eye), 0.2) / water.w);
     float alpha = mix(opacity, 1.0, fresnel);

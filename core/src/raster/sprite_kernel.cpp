@@ -46,8 +46,9 @@ std::size_t project_sprites(const Slice& slice, const ViewUniforms& view, const 
             inverse_radius = static_cast<float>(-1 - atlas_index);
         } else if (physics.emitter.sprite.stretch > 0) {
             // The dot becomes the ellipse that fills its quad.
-            quad = physics.stretched_quad(space, physics.clip_velocity(view, shaded, particle.velocity) *
-                                                     Real3(0.5F * width, -0.5F * height, 0.0F));
+            quad = physics.stretched_quad(
+                space, physics.clip_velocity(view, shaded, physics.turn_since_step(particle.velocity)) *
+                           Real3(0.5F * width, -0.5F * height, 0.0F));
             const Real major_radius = 0.5F * quad.height;
             const Real3 focus = quad.along * sqrt(major_radius * major_radius - radius * radius);
             extent = Real3(sqrt(radius * radius + focus.x * focus.x), sqrt(radius * radius + focus.y * focus.y),
@@ -64,7 +65,7 @@ std::size_t project_sprites(const Slice& slice, const ViewUniforms& view, const 
                                to_uint(clamp(splat.x, 0.0F, width - 1));
             const Real scene_depth =
                 from_bits(gather_words(reinterpret_cast<const uint*>(depths), select(visible, pixel, Uint(0U))));
-            alpha = alpha * saturate((distance_at_depth(view, scene_depth) - depth) *
+            alpha = alpha * saturate(distance_to_scene(view, shaded.position, scene_depth) *
                                      (1 / std::max(physics.emitter.sprite.softness, 1e-9F)));
         }
         // Transpose the vectors into ScreenSprite's layout, and copy out the visible lanes.
