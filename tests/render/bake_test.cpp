@@ -292,7 +292,8 @@ TEST_F(Bake, RejectsBadInputBeforeSimulatingAndKeepsExistingFilesWhenCancelled) 
                 HasSubstr("a_normal.png: it is not a regular file"));
     fs::remove(folder / "a_normal.png");
 
-    folder.write("a_0000.png", "precious");
+    save_png({1, 1, {1, 2, 3, 4}}, folder / "a_0000.png");
+    const std::string earlier = folder.read("a_0000.png");
     for (const double when : {0.9, 1.0}) {
         const Progress stop = [&](double done) { done >= when ? throw Error("stopped") : void(); };
         EXPECT_EQ(error_message([&] {
@@ -301,7 +302,7 @@ TEST_F(Bake, RejectsBadInputBeforeSimulatingAndKeepsExistingFilesWhenCancelled) 
                   }),
                   "stopped");
         EXPECT_THAT(folder.names(), ElementsAre("a_0000.png"));
-        EXPECT_EQ(folder.read("a_0000.png"), "precious");
+        EXPECT_EQ(folder.read("a_0000.png"), earlier);
     }
 }
 

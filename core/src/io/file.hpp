@@ -40,11 +40,6 @@ private:
     std::unique_ptr<Draft> draft_;
 };
 
-/// Returns a random hidden name in `folder`, for a temporary file or folder. Nothing is created.
-std::filesystem::path temporary_path_in(const std::filesystem::path& folder);
-/// Renames the finished file `draft` to `path`, keeping the permissions of any file that it replaces. Throws Error.
-void replace_file(const std::filesystem::path& draft, const std::filesystem::path& path);
-
 /// Returns a file's bytes. Throws InputError if the file cannot be read or is longer than `limit` bytes.
 std::string read_file(const std::filesystem::path& path, std::size_t limit);
 

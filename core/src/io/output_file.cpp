@@ -127,7 +127,8 @@ public:
     enum class Kind { file, folder };
 
     Draft(Kind kind, const fs::path& folder, fs::path destination)
-        : path(temporary_path_in(folder)), destination_(std::move(destination)) {
+        : path(folder / fmt::format(".mote-{:08x}.part", std::random_device()())),
+          destination_(std::move(destination)) {
         const std::scoped_lock lock(registry().mutex);
         check_not_abandoned(destination_);
         if (kind == Kind::file) {
@@ -236,14 +237,5 @@ void abandon_outputs() {
 }
 
 void check_writable(const fs::path& path) { const OutputFile trial(path); }
-
-fs::path temporary_path_in(const fs::path& folder) {
-    return folder / fmt::format(".mote-{:08x}.part", std::random_device()());
-}
-
-void replace_file(const fs::path& draft, const fs::path& path) {
-    const Replacement replacement{draft, checked_target(path), path};
-    replace_files({&replacement, 1});
-}
 
 }  // namespace mote

@@ -68,9 +68,10 @@ struct BakeReport {
 };
 
 /// Bakes `effect` to `path`, which ends in .png or .exr, and writes any normal and motion maps and a .json beside it.
-/// The files appear together once all are complete. Before simulating anything, it throws InputError for bad options
-/// and Error for a path that cannot be written. If every frame turns out clear, it writes nothing, and throws an
-/// InputError that names the cause.
+/// The files appear together once all are complete. Before simulating anything, it throws Error for a path that cannot
+/// be written, and InputError for bad options or if it would replace one of the effect's files, or a file other than
+/// `path` that Mote did not write. If every frame turns out clear, it writes nothing, and throws an InputError that
+/// names the cause.
 ///
 /// Points, water, terrain and textured sprites that do not face the camera need a `context`. `progress` is called on
 /// the calling thread with the fraction done, from 0 to 1. It may throw to cancel the bake, which leaves existing files

@@ -168,7 +168,7 @@ BakeReport bake(const Effect& effect, const BakeOptions& options, const std::fil
             "baking points, water, terrain, or sprites that do not face the camera, needs an OpenGL context; pass a "
             "Context, or check that an OpenGL driver is installed");
     }
-    Flipbook flipbook(resolved, path, effect.render.tone_map);
+    Flipbook flipbook(resolved, path, effect.render.tone_map, input_files(effect));
 
     // Estimate the cost of the three stages (framing, seeking to the start, rendering) to report progress. Framing
     // takes about half as long as simulating, and drawing takes about as long as simulating.
@@ -251,7 +251,7 @@ void save_flipbook(std::span<const LinearImage> frames, ToneMap tone_map, const 
                                                        .fps = options.fps,
                                                        .supersample = 1},
                                                       path),
-                              path, tone_map);
+                              path, tone_map, {});
     for (const LinearImage& light : frames) {
         baking::Frame frame{.light = {light.width, light.height}};
         baking::add_downsampled(light, 1, 0, 1, frame.light);

@@ -5,17 +5,14 @@
 #include <algorithm>
 #include <cmath>
 #include <glm/gtc/type_ptr.hpp>
-#include <mote/files.hpp>
-#include <nlohmann/json.hpp>
 
+#include "bake/flipbook_json.hpp"
 #include "base/memory.hpp"
-#include "io/file.hpp"
 
 namespace mote::baking {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::ordered_json;
 
 constexpr int max_texture_size = 16384;
 
@@ -36,11 +33,6 @@ int default_columns(const BakeOptions& options) {
         }
     }
     return square;
-}
-
-// Stores a whole number as an integer, so that it is written as 30 and not 30.0. A reader may parse it as an int.
-Json json_number(double value) {
-    return value == std::floor(value) ? Json(static_cast<std::int64_t>(value)) : Json(value);
 }
 
 }  // namespace
@@ -81,49 +73,27 @@ BakeOptions resolve_options(BakeOptions options, const fs::path& path) {
     return options;
 }
 
-Flipbook::Flipbook(const BakeOptions& options, const fs::path& path, ToneMap tone_map)
+Flipbook::Flipbook(const BakeOptions& options, const fs::path& path, ToneMap tone_map, std::vector<fs::path> inputs)
     : settings{.tone_map = tone_map, .exr = extension_of(path) == ".exr"},
       options_(options),
-      folder_(path.parent_path()),
-      json_name_(unnumbered_path(path).filename().replace_extension(".json")),
+      files_(options, path, std::move(inputs)),
       rows_(options.sequence ? 1 : (options.frames + options.columns - 1) / options.columns) {
-    // Name the maps, and check that their files can be written before any work is done.
-    for (const auto& [kind, wanted] :
-         {std::pair("color", true), {"normal", options.normals}, {"motion", options.motion}}) {
-        if (wanted) {
-            maps_.push_back({kind, maps_.empty() ? path.filename()
-                                                 : text_path(fmt::format("{}_{}{}", path_text(path.stem()), kind,
-                                                                         path_text(path.extension())))});
-            for (int frame = 0; frame < (options.sequence ? options.frames : 1); ++frame) {
-                if (const fs::path file = folder_ / file_name(maps_.back(), frame); frame == 0 || fs::exists(file)) {
-                    check_writable(file);
-                }
-            }
-        }
-    }
     const int width = options.columns * options.width;
     const int height = rows_ * options.height;
     const std::size_t samples = 4 * static_cast<std::size_t>(width) * static_cast<std::size_t>(height);
     // The PNG encoder needs as much memory again as the image, and the EXR encoder twice as much.
-    check_host_memory(maps_.size() * samples * (settings.exr ? 3 * sizeof(float) : 2));
-    for (Map& map : maps_) {
-        map.bytes = {width, height, std::vector<std::uint8_t>(settings.exr ? 0 : samples), map.kind == "color"};
-        map.floats = {width, height, std::vector<float>(settings.exr ? samples : 0)};
+    check_host_memory(files_.kinds().size() * samples * (settings.exr ? 3 * sizeof(float) : 2));
+    for (const std::string_view kind : files_.kinds()) {
+        maps_.push_back({kind,
+                         {width, height, std::vector<std::uint8_t>(settings.exr ? 0 : samples), kind == "color"},
+                         {width, height, std::vector<float>(settings.exr ? samples : 0)}});
     }
-    check_writable(folder_ / json_name_);
-    fs::create_directory(temp_folder_ = temporary_path_in(folder_));
 }
 
 Flipbook::~Flipbook() {
     if (encoding_.valid()) {
         encoding_.wait();
     }
-    std::error_code ignored;
-    fs::remove_all(temp_folder_, ignored);
-}
-
-fs::path Flipbook::file_name(const Map& map, int frame) const {
-    return options_.sequence ? numbered_path(map.name, frame) : map.name;
 }
 
 // Copies a frame's texels into its cell and fills the gutter. A tile's gutter repeats the opposite side. Any other
@@ -148,15 +118,10 @@ void Flipbook::write_cell(Map& map, const Raster& texels, int frame) const {
     }
 }
 
-// Saves a map in the temporary folder. An error names the file's destination, since that is the path the user knows.
 void Flipbook::save(const Map& map, int frame) const {
-    const fs::path name = file_name(map, frame);
-    try {
-        settings.exr ? save_exr(map.floats, temp_folder_ / name) : save_png(map.bytes, temp_folder_ / name);
-    } catch (const Error& error) {
-        const std::string_view message = error.what();
-        throw Error(fmt::format("cannot write {}{}", path_text(folder_ / name), message.substr(message.rfind(": "))));
-    }
+    files_.write(files_.name(map.kind, frame), [&](const fs::path& draft) {
+        settings.exr ? save_exr(map.floats, draft) : save_png(map.bytes, draft);
+    });
 }
 
 void Flipbook::wait_for_encoding() {
@@ -186,33 +151,6 @@ bool Flipbook::is_clear() {
     return clear_;
 }
 
-// The keys are a file format, which docs/baking.md describes.
-std::string Flipbook::format_json(std::string_view loop_kind) const {
-    Json json;
-    json["version"] = 1;
-    json["frames"] = options_.frames;
-    json["fps"] = json_number(options_.fps);
-    json["sequence"] = options_.sequence;
-    json["columns"] = options_.columns;
-    json["rows"] = rows_;
-    json["cell_width"] = options_.width;
-    json["cell_height"] = options_.height;
-    json["gutter"] = options_.gutter.value_or(0);
-    json["alpha"] = options_.premultiplied ? "premultiplied" : "straight";
-    json["color_space"] = settings.exr ? "linear" : "srgb";
-    json["loop"] = loop_kind;
-    json["tile"] = options_.tile;
-    json["normal_convention"] =
-        options_.normals ? Json(options_.flip_green ? "green_down" : "green_up") : Json(nullptr);
-    json["motion_scale"] = options_.motion ? json_number(settings.motion_scale) : Json(nullptr);
-    for (const Map& map : maps_) {
-        json["files"][std::string(map.kind)] = path_text(file_name(map, 0));
-    }
-    // A file name need not be valid UTF-8, but JSON must be. Invalid bytes become U+FFFD, since throwing here would
-    // discard a finished bake.
-    return json.dump(2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + '\n';
-}
-
 std::vector<fs::path> Flipbook::finish(std::string_view loop_kind, const Progress& progress) {
     wait_for_encoding();
     std::vector<std::future<void>> saving;
@@ -220,22 +158,19 @@ std::vector<fs::path> Flipbook::finish(std::string_view loop_kind, const Progres
         saving.push_back(std::async(std::launch::async, [this, i] { save(maps_[i], 0); }));
     }
     std::ranges::for_each(saving, &std::future<void>::get);
-    OutputFile json(folder_ / json_name_);
-    json.write(format_json(loop_kind));
-    json.close();
+    FlipbookFacts facts{rows_, settings.exr, loop_kind, settings.motion_scale};
+    for (const Map& map : maps_) {
+        facts.files.emplace_back(map.kind, files_.name(map.kind, 0));
+    }
+    files_.write(files_.json_name(), [&](const fs::path& draft) {
+        OutputFile json(draft);
+        json.write(format_flipbook_json(options_, facts));
+        json.commit();
+    });
     if (progress) {
         progress(1);
     }
-    std::vector<fs::path> files;
-    for (const Map& map : maps_) {
-        files.push_back(folder_ / file_name(map, 0));
-        for (int frame = 0; frame < (options_.sequence ? options_.frames : 1); ++frame) {
-            replace_file(temp_folder_ / file_name(map, frame), folder_ / file_name(map, frame));
-        }
-    }
-    json.commit();
-    files.push_back(folder_ / json_name_);
-    return files;
+    return files_.commit();
 }
 
 }  // namespace mote::baking

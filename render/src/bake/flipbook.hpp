@@ -3,6 +3,7 @@
 
 #include <future>
 
+#include "bake/flipbook_files.hpp"
 #include "bake/frame.hpp"
 
 namespace mote::baking {
@@ -15,9 +16,10 @@ BakeOptions resolve_options(BakeOptions options, const std::filesystem::path& pa
 /// together by finish().
 class Flipbook {
 public:
-    /// `options` must come from resolve_options(). Throws Error if a file is not writable, or if the atlas would not
-    /// fit in memory.
-    Flipbook(const BakeOptions& options, const std::filesystem::path& path, ToneMap tone_map);
+    /// `options` must come from resolve_options(). Throws as FlipbookFiles does, or if the atlas would not fit in
+    /// memory.
+    Flipbook(const BakeOptions& options, const std::filesystem::path& path, ToneMap tone_map,
+             std::vector<std::filesystem::path> inputs);
     Flipbook(const Flipbook&) = delete;
     Flipbook& operator=(const Flipbook&) = delete;
     ~Flipbook();
@@ -37,21 +39,16 @@ private:
     // One output texture. Its image holds the whole atlas, or the current frame of a sequence.
     struct Map {
         std::string_view kind;  // "color", "normal" or "motion"
-        std::filesystem::path name;
-        Image bytes;         // for a PNG
-        LinearImage floats;  // for an EXR
+        Image bytes;            // for a PNG
+        LinearImage floats;     // for an EXR
     };
 
     void wait_for_encoding();
-    [[nodiscard]] std::filesystem::path file_name(const Map& map, int frame) const;
     void write_cell(Map& map, const Raster& texels, int frame) const;
     void save(const Map& map, int frame) const;
-    [[nodiscard]] std::string format_json(std::string_view loop_kind) const;
 
     BakeOptions options_;
-    std::filesystem::path folder_;
-    std::filesystem::path temp_folder_;
-    std::filesystem::path json_name_;
+    FlipbookFiles files_;
     int rows_;
     int frames_added_ = 0;
     bool clear_ = true;
