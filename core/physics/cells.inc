@@ -1,20 +1,18 @@
-// The kernels of Stam's stable fluids on a staggered grid, other than the projection, which is in pressure.inc. Lengths
+// The kernels of Stam's stable fluids on a staggered grid, other than those of pressure.inc and transport.inc. Lengths
 // are in cells and times in steps, so a velocity is also a displacement. Comments write `from`, `to`, `limits` and
 // `weights` for those members of `task.operands`.
 
 template <int Dimensions>
-struct Cells : PressureCells<Dimensions> {
-    using Base = PressureCells<Dimensions>;
+struct Cells : TransportCells<Dimensions> {
+    using Base = TransportCells<Dimensions>;
     using Base::get, Base::put, Base::neighbour, Base::index, Base::count, Base::is_periodic, Base::at_start,
-        Base::at_end;
+        Base::at_end, Base::conductance, Base::laplacian;
     using Base::task, Base::level, Base::first, Base::y, Base::z, Base::row;
 
     FN Cells(const FluidTask& fluid_task, int first_x, int row_y, int row_z)
         : Base(fluid_task, first_x, row_y, row_z) {}
 
     FN static Real component_of(const Real3& v, int axis) { return axis == 0 ? v.x : axis == 1 ? v.y : v.z; }
-    // A 2D fluid has no z velocity.
-    FN static bool in_use(int field) { return field < Dimensions || field >= DENSITY; }
 
     // ---- Obstacles. A cell is solid if a collider touches any part of it, so no collider is too thin.
 
@@ -55,7 +53,8 @@ struct Cells : PressureCells<Dimensions> {
         return height * normal.y - half_cell_along(rotate(rotation, normal));
     }
 
-    // Writes the cell's clearance from the nearest obstacle, and that obstacle's velocity relative to the box.
+    // Writes the cell's clearance from the nearest obstacle, and that obstacle's velocity relative to the box. It
+    // also writes to `to[0]` the larger of the old and the new clearance, which is negative if the cell stays solid.
     FN void mark_obstacles() const {
         const Real3 centre = Real3(task.first_centre) + Real3(task.cell_edges[0]) * index(0) +
                              Real3(task.cell_edges[1]) * index(1) + Real3(task.cell_edges[2]) * index(2);
@@ -69,6 +68,7 @@ struct Cells : PressureCells<Dimensions> {
             nearest = min(nearest, gap);
         }
         const Real per_unit = reciprocal_sqrt(dot(Real3(task.cell_edges[0]), Real3(task.cell_edges[0])));
+        put(task.operands.to[0], max(get(task.clearance), nearest * per_unit));
         put(task.clearance, nearest * per_unit);
         MOTE_UNROLL
         for (int axis = 0; axis < Dimensions; ++axis) {
@@ -77,19 +77,18 @@ struct Cells : PressureCells<Dimensions> {
         }
     }
 
-    // Applies the boundary condition of obstacles to a field's value: a solid cell has no density or heat, and its
-    // faces move with the obstacle.
-    FN Real apply_obstacles(int field, const Real& value) const {
+    FN Mask is_solid() const { return task.clearance == nullptr ? no_lanes() : get(task.clearance) < 0.0F; }
+
+    // Applies the limit on speed to a velocity component, and then the boundary condition of obstacles: the faces of a
+    // solid cell move with its obstacle.
+    FN Real constrain_velocity(int axis, const Real& velocity) const {
+        const Real limited = clamp(velocity, -task.max_speed, task.max_speed);
         if (task.clearance == nullptr) {
-            return value;
-        }
-        const Mask solid = get(task.clearance) < 0.0F;
-        if (field >= DENSITY) {
-            return select(solid, Real(0.0F), value);
+            return limited;
         }
         return select(
-            solid, get(task.solid_velocity[field]),
-            select(neighbour(task.clearance, field, 0) < 0.0F, neighbour(task.solid_velocity[field], field, 0), value));
+            is_solid(), get(task.solid_velocity[axis]),
+            select(neighbour(task.clearance, axis, 0) < 0.0F, neighbour(task.solid_velocity[axis], axis, 0), limited));
     }
 
     // ---- Forces, which are evaluated at the cells' centres, and sources.
@@ -186,7 +185,24 @@ struct Cells : PressureCells<Dimensions> {
         }
     }
 
-    // ---- Advection by MacCormack's scheme, in the form of Selle et al., clamped to the range of the samples read.
+    FN void apply_sources(Real (&values)[FIELD_COUNT]) const {
+        for (int i = 0; i < task.source_count; ++i) {
+            apply_source(task.sources[i], values);
+        }
+    }
+
+    // Scales the density and heat in `to` by `weights[0]`, applies the sources to them, and empties the solid cells.
+    FN void initialize_scalars() const {
+        const auto& operands = task.operands;
+        Real values[FIELD_COUNT] = {0.0F, 0.0F, 0.0F, get(operands.to[DENSITY]) * operands.weights[0],
+                                    get(operands.to[HEAT]) * operands.weights[0]};
+        apply_sources(values);
+        put(operands.to[DENSITY], select(is_solid(), Real(0.0F), values[DENSITY]));
+        put(operands.to[HEAT], select(is_solid(), Real(0.0F), values[HEAT]));
+    }
+
+    // ---- Advection of the velocity by MacCormack's scheme, in the form of Selle et al., clamped to the range of the
+    // samples read. A `field` is one of the velocity's components.
 
     // Interpolates the velocity to where a field is stored. With obstacles, the result is clamped so that a trace
     // cannot pass through the nearest one.
@@ -197,8 +213,6 @@ struct Cells : PressureCells<Dimensions> {
             const std::ptrdiff_t up = level.stride[axis];
             if (field == axis) {
                 displacement[axis] = get(velocity);
-            } else if (field >= DENSITY) {
-                displacement[axis] = 0.5F * (get(velocity) + get(velocity, up));
             } else {
                 const std::ptrdiff_t back = -level.stride[field];
                 displacement[axis] =
@@ -291,80 +305,96 @@ struct Cells : PressureCells<Dimensions> {
     }
 
     // The predictor: a semi-Lagrangian step of each field into `to`. It also packs into `limits` how far down and up
-    // the corrector may move each value. Heat is stored where density is, so it reuses the same trace.
+    // the corrector may move each value.
     FN void advect() const {
-        SamplePoint point = trace(0, -1);
         MOTE_UNROLL
-        for (int field = 0; field < FIELD_COUNT; ++field) {
-            if (in_use(field) && field < task.operands.field_count) {
-                if (field != 0 && field != HEAT) {
-                    point = trace(field, -1);
-                }
-                Real minimum, maximum;
-                const Real predicted = sample(task.operands.from[field], point, minimum, maximum);
-                put(task.operands.to[field], predicted);
-                put(task.operands.limits[field],
-                    from_bits(pack_pair(max(predicted - minimum, 0.0F), max(maximum - predicted, 0.0F), 0)));
-            }
+        for (int field = 0; field < Dimensions; ++field) {
+            Real minimum, maximum;
+            const Real predicted = sample(task.operands.from[field], trace(field, -1), minimum, maximum);
+            put(task.operands.to[field], predicted);
+            put(task.operands.limits[field],
+                from_bits(pack_pair(max(predicted - minimum, 0.0F), max(maximum - predicted, 0.0F), 0)));
         }
     }
 
     // The corrector: advects the prediction back in time, and removes half of the round trip's error. It then applies
-    // decay, forces, sources and obstacles, and overwrites `limits` with the new fields.
+    // decay, forces, sources and obstacles, and overwrites `limits` with the new fields. Density and heat have already
+    // been carried into `limits`.
     FN void correct_advection() const {
         Real values[FIELD_COUNT] = {0.0F, 0.0F, 0.0F, 0.0F, 0.0F};
-        SamplePoint point = trace(0, 1);
         MOTE_UNROLL
-        for (int field = 0; field < FIELD_COUNT; ++field) {
-            if (in_use(field) && field < task.operands.field_count) {
-                if (field != 0 && field != HEAT) {
-                    point = trace(field, 1);
-                }
-                Real minimum, maximum;
-                const Real error =
-                    get(task.operands.from[field]) - sample(task.operands.to[field], point, minimum, maximum);
-                const Uint limits = bits_of(get(task.operands.limits[field]));
-                values[field] = (get(task.operands.to[field]) +
-                                 clamp(0.5F * error, -first_of_pair(limits), second_of_pair(limits))) *
-                                task.decay_factors[field < DENSITY ? 0 : field - 2];
-                if (field < DENSITY && task.forces[0] != nullptr) {
-                    values[field] = values[field] + 0.5F * (get(task.forces[field % 3]) +
-                                                            neighbour(task.forces[field % 3], field % 3, 0));
-                }
+        for (int field = 0; field < Dimensions; ++field) {
+            Real minimum, maximum;
+            const Real error =
+                get(task.operands.from[field]) - sample(task.operands.to[field], trace(field, 1), minimum, maximum);
+            const Uint limits = bits_of(get(task.operands.limits[field]));
+            values[field] =
+                (get(task.operands.to[field]) + clamp(0.5F * error, -first_of_pair(limits), second_of_pair(limits))) *
+                task.decay_factors[0];
+            if (task.forces[0] != nullptr) {
+                values[field] =
+                    values[field] + 0.5F * (get(task.forces[field]) + neighbour(task.forces[field], field, 0));
             }
         }
-        for (int i = 0; i < task.source_count; ++i) {
-            apply_source(task.sources[i], values);
+        const bool has_scalars = task.operands.field_count == FIELD_COUNT;
+        if (has_scalars) {
+            values[DENSITY] = get(task.operands.limits[DENSITY]) * task.decay_factors[1];
+            values[HEAT] = get(task.operands.limits[HEAT]) * task.decay_factors[2];
         }
+        const Real carried[2] = {values[DENSITY], values[HEAT]};
+        apply_sources(values);
         MOTE_UNROLL
-        for (int field = 0; field < FIELD_COUNT; ++field) {
-            if (in_use(field) && field < task.operands.field_count) {
-                const Real value =
-                    field < DENSITY ? clamp(values[field], -task.max_speed, task.max_speed) : values[field];
-                put(task.operands.limits[field], apply_obstacles(field, value));
-            }
+        for (int field = 0; field < Dimensions; ++field) {
+            put(task.operands.limits[field], constrain_velocity(field, values[field]));
+        }
+        if (has_scalars) {
+            // Sources do not act within obstacles. Density can fall below zero only by rounding.
+            put(task.operands.limits[DENSITY],
+                clamp(select(is_solid(), carried[0], values[DENSITY]), 0.0F, max_scalar));
+            put(task.operands.limits[HEAT],
+                clamp(select(is_solid(), carried[1], values[HEAT]), -max_scalar, max_scalar));
         }
     }
 
-    // One Runge-Kutta-Legendre stage of viscosity. `from` holds the previous stage, and `to` holds the one before that,
-    // which is overwritten.
+    // ---- Viscosity, which fluid/viscosity.cpp describes.
+
+    // One stage. `from` holds the previous stage, and `to` holds the one before that, which is overwritten. The
+    // `weights` multiply the viscous force, the previous stage's change, which the first stage lacks, and the way back
+    // to the starting velocity. Only an implicit stage uses the last. It has the viscous pressure in `from[3]`, and
+    // keeps the starting velocity in `limits`.
     FN void diffuse() const {
         const float* weights = task.operands.weights;
+        const float* viscous_pressure = task.operands.from[3];
+        const bool is_first = weights[1] == 0;
         MOTE_UNROLL
         for (int field = 0; field < Dimensions; ++field) {
             const float* current = task.operands.from[field];
             const Real centre = get(current);
-            Real second_difference = 0.0F;
+            Real force = 0.0F;
             MOTE_UNROLL
             for (int axis = 0; axis < Dimensions; ++axis) {
-                second_difference = second_difference + ((get(current, level.stride[axis]) - centre) +
-                                                         (get(current, -level.stride[axis]) - centre));
+                force = force +
+                        ((get(current, level.stride[axis]) - centre) + (get(current, -level.stride[axis]) - centre));
             }
-            const Real momentum_term =
-                weights[1] != 0 ? (centre - get(task.operands.to[field])) * weights[1] : Real(0.0F);
-            put(task.operands.to[field],
-                apply_obstacles(field, centre + momentum_term + second_difference * weights[0]));
+            Real change = is_first ? Real(0.0F) : (centre - get(task.operands.to[field])) * weights[1];
+            if (viscous_pressure != nullptr) {
+                if (is_first) {
+                    put(task.operands.limits[field], centre);
+                }
+                change = change + (get(task.operands.limits[field]) - centre) * weights[2];
+                force =
+                    force - conductance(2 * field) * (get(viscous_pressure) - neighbour(viscous_pressure, field, 0));
+            }
+            put(task.operands.to[field], constrain_velocity(field, centre + change + force * weights[0]));
         }
+    }
+
+    // Adds a projection's pressure in `from[0]` times `weights[0]`, and the viscous stress of the divergence that it
+    // removed, to the viscous pressure in `to[0]`. That is stored divided by the amount of viscosity.
+    FN void add_viscous_pressure() const {
+        const float* pressure = task.operands.from[0];
+        const Real sum = get(task.operands.to[0]) + (get(pressure) * task.operands.weights[0] - laplacian(pressure));
+        put(task.operands.to[0], select(is_solid(), Real(0.0F), sum));
     }
 
     // ---- Outputs for the particles, which physics/fluid.glsl reads.
@@ -384,22 +414,42 @@ struct Cells : PressureCells<Dimensions> {
                     from_bits(pack_pair(slope[0], slope[1], 0x8000)));
     }
 
+    // Reads `from[0]` at an offset from the cell. Smoke that has left by an open side still casts shadows, so beyond
+    // such a side this continues the values at it, fading by `weights[0]` for each cell. Beyond other sides it is zero.
+    FN Real shadow_tap(const int (&shift)[3]) const {
+        const float* line = task.operands.from[0];
+        int rows_beyond = 0;
+        MOTE_UNROLL
+        for (int axis = 1; axis < Dimensions; ++axis) {
+            const int at = (axis == 1 ? y : z) + shift[axis];
+            const int nearest = at < 0 ? 0 : at < level.cells[axis] ? at : level.cells[axis] - 1;
+            if (at != nearest && (at < 0 ? task.sides[2 * axis] : task.sides[2 * axis + 1]) != SIDE_OPEN) {
+                return 0.0F;
+            }
+            rows_beyond += at < 0 ? -at : at - nearest;
+            line += std::ptrdiff_t{nearest} * level.stride[axis];
+        }
+        const int column = first + shift[0];
+        const bool upwards = shift[0] > 0;
+        const Real at = index(0) + static_cast<float>(shift[0]);
+        const Real columns_beyond = max(upwards ? at - (count(0) - 1) : -at, 0.0F);
+        const bool is_open = (upwards ? task.sides[1] : task.sides[0]) == SIDE_OPEN;
+        Real tap = is_open ? line[upwards ? level.cells[0] - 1 : 0] : 0.0F;
+        if (column > -static_cast<int>(lanes) && column < level.cells[0]) {
+            tap = select(columns_beyond > 0.0F, tap, load_reals(line + column));
+        }
+        const Real beyond = columns_beyond + static_cast<float>(rows_beyond);
+        const Mask fades = beyond > 0.0F && tap > 0.0F;
+        return any_lane(fades) ? select(fades, tap * exponential(beyond * -task.operands.weights[0]), tap) : tap;
+    }
+
     // One round of summing the density along rays towards the light: adds to each cell the partial sums at the three
     // offsets in `shifts`. Each round reaches four times as far as the one before.
     FN void accumulate_shadow() const {
-        const float* depth = task.operands.from[0];
-        Real sum = get(depth);
+        Real sum = get(task.operands.from[0]);
         MOTE_UNROLL
         for (int i = 0; i < 3; ++i) {
-            const int* shift = task.operands.shifts[i];
-            const int column = first + shift[0];
-            if (y + shift[1] >= 0 && y + shift[1] < level.cells[1] && z + shift[2] >= 0 &&
-                z + shift[2] < level.cells[2] && column > -static_cast<int>(lanes) && column < level.cells[0]) {
-                const Real tap = get(depth, shift[0] + std::ptrdiff_t{shift[1]} * level.stride[1] +
-                                                std::ptrdiff_t{shift[2]} * level.stride[2]);
-                sum = sum + select(lane_numbers() + static_cast<uint>(column) < Uint(static_cast<uint>(level.cells[0])),
-                                   tap, Real(0.0F));
-            }
+            sum = sum + shadow_tap(task.operands.shifts[i]);
         }
         put(task.operands.to[0], sum);
     }

@@ -60,6 +60,42 @@ struct Cursor {
         return get(field, step);
     }
 
+    /// Locates the cells that lie some distance away along an axis, for read().
+    struct Tap {
+        std::ptrdiff_t offset;
+        int row_length;  // If this is not 0, the `wrapped` lanes go round a periodic row of this many cells.
+        Mask wrapped;
+        Mask in_box;
+    };
+
+    FN Tap tap_at(int axis, int shift) const {
+        const int cells = level.cells[axis];
+        const int own = axis == 0 ? first : axis == 1 ? y : z;
+        if (lanes > 1 && axis == 0) {
+            const int ahead = is_periodic(0) ? (shift % cells + cells) % cells : shift;
+            const Mask in_row = columns() + static_cast<uint>(ahead) < Uint(static_cast<uint>(cells));
+            if (is_periodic(0)) {
+                return {ahead, cells, !in_row, all_lanes()};
+            }
+            return {own + shift > -static_cast<int>(lanes) && own + shift < cells ? shift : 0, 0, no_lanes(), in_row};
+        }
+        if (own + shift >= 0 && own + shift < cells) {
+            return {std::ptrdiff_t{shift} * level.stride[axis], 0, no_lanes(), all_lanes()};
+        }
+        if (is_periodic(axis)) {
+            const int index = ((own + shift) % cells + cells) % cells;
+            return {std::ptrdiff_t{index - own} * level.stride[axis], 0, no_lanes(), all_lanes()};
+        }
+        return {0, 0, no_lanes(), no_lanes()};
+    }
+
+    /// Reads a field at a tap. Unlike neighbour(), it uses no ghost cells, and returns `outside` beyond the box.
+    FN Real read(const float* field, const Tap& tap, float outside = 0) const {
+        const Real value = get(field, tap.offset);
+        return tap.row_length != 0 ? select(tap.wrapped, get(field, tap.offset - tap.row_length), value)
+                                   : select(tap.in_box, value, Real(outside));
+    }
+
     /// Writes the lanes that lie within the row, and leaves the words beyond it unchanged.
     FN void store(float* line, const Real& value) const {
         store_reals(line + first, overhangs() ? select(inside(), value, load_reals(line + first)) : value);
@@ -72,7 +108,7 @@ FN Uint pack_pair(const Real& first, const Real& second, uint rounding) {
     return ((bits_of(first) + rounding) & 0xffff0000U) | ((bits_of(second) + rounding) >> 16U);
 }
 
-/// The per-cell values whose maxima over the grid make up a `Peaks`.
+/// The per-cell values whose maxima over the grid make up a `MaxNorms`.
 struct CellMagnitudes {
     Real error;
     Real scale;

@@ -24,6 +24,7 @@ FN void store_quads(float* reals, Real a, Real b, Real c, Real d) { *reinterpret
 // clang-format off
 #include "physics/cursor.inc"
 #include "physics/pressure.inc"
+#include "physics/transport.inc"
 #include "physics/cells.inc"
 // clang-format on
 

@@ -1,4 +1,4 @@
-// The CUDA implementation of FluidKernels, which enqueues the launches of fluid.cu and projection.cu.
+// The CUDA implementation of FluidKernels, which enqueues the launches of fluid.cu, transport.cu and projection.cu.
 #include "fluid_kernels.hpp"
 
 #include "launch.hpp"
@@ -30,6 +30,12 @@ public:
               "to step the fluid");
     }
 
+    void transport(const FluidTask& task) override {
+        const DeviceGuard guard(interop_.device);
+        check(launch_transport(task, norms_->data<MaxNorms>(), multiprocessors_, interop_.stream),
+              "to carry the fluid's density and heat");
+    }
+
     void project(const FluidTask& task, const records::ProjectionTask& projection) override {
         const DeviceGuard guard(interop_.device);
         check(launch_projection(task, projection, norms_->data<MaxNorms>(), multiprocessors_, interop_.stream),
@@ -39,7 +45,7 @@ public:
 private:
     const InteropStream& interop_;
     uint multiprocessors_;
-    std::unique_ptr<DeviceBuffer> norms_;  // The projection's per-block maxima.
+    std::unique_ptr<DeviceBuffer> norms_;  // The per-block maxima of a cooperative launch.
 };
 
 }  // namespace

@@ -117,6 +117,9 @@ cudaError_t launch_cells(records::FluidKernel kernel, const records::FluidTask& 
 /// Runs a fluid kernel that fills the ghost cells, as one cooperative launch.
 cudaError_t launch_ghost_fill(records::FluidKernel kernel, const records::FluidTask& task, uint multiprocessors,
                               cudaStream_t stream);
+/// Carries density and heat through a step as one cooperative launch. `norms` is as for launch_projection.
+cudaError_t launch_transport(const records::FluidTask& task, records::MaxNorms* norms, uint multiprocessors,
+                             cudaStream_t stream);
 /// Runs a whole pressure projection as one cooperative launch. `norms` must hold two elements per multiprocessor.
 cudaError_t launch_projection(const records::FluidTask& task, const records::ProjectionTask& projection,
                               records::MaxNorms* norms, uint multiprocessors, cudaStream_t stream);

@@ -161,7 +161,7 @@ TEST_F(CudaKernels, EveryKernelThatShipsRuns) {
     for (const int depth : {0, 2}) {
         run(parse_effect(fmt::format(R"toml(collider = [{{ type = 'sphere', radius = 0.3 }}]
             emitter = [{{ count = 50, shadow_color = '#000', birth.position = 'vec3(random)' }}]
-            fluid = {{ size = [2, 2, {}], resolution = 8, vorticity = 1, viscosity = 0.1 }})toml",
+            fluid = {{ size = [2, 2, {}], resolution = 8, vorticity = 1, viscosity = 20, source = [{{ density = 1 }}] }})toml",
                                      depth)));
     }
     cuda_double::finish();

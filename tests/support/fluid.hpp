@@ -22,4 +22,6 @@ inline double max_abs(const std::vector<float>& values) {
     });
 }
 
+inline double sum_of(const std::vector<float>& values) { return std::accumulate(values.begin(), values.end(), 0.0); }
+
 }  // namespace mote::test

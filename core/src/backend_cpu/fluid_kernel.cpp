@@ -5,6 +5,7 @@
 #include "base/workers.hpp"
 #include "portable/fluid_boundary.hpp"
 #include "portable/projection.hpp"
+#include "portable/transport.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "backend_cpu/fluid_kernel.cpp"
@@ -35,6 +36,7 @@ FN void load_pairs(const float* reals, Real& even, Real& odd) {
 // clang-format off
 #include "physics/cursor.inc"
 #include "physics/pressure.inc"
+#include "physics/transport.inc"
 #include "physics/cells.inc"
 // clang-format on
 
@@ -101,11 +103,13 @@ public:
         records::fills_ghosts(kernel) ? fill_ghosts(kernel, task) : static_cast<void>(run_cells(kernel, task));
     }
 
+    void transport(const records::FluidTask& task) override { scalar::Transport(*this, task).run(); }
+
     void project(const records::FluidTask& task, const records::ProjectionTask& projection) override {
         scalar::Projection(*this, task, projection).run();
     }
 
-    // This function, fill_ghosts, value_at and writes_report are the `Grid` interface of Projection.
+    // This function, fill_ghosts, value_at and writes_report are the `Grid` interface of Projection and Transport.
     template <FluidKernel Kernel>
     MaxNorms run(const records::FluidTask& task) {
         return run_cells(Kernel, task);

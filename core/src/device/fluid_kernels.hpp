@@ -15,6 +15,8 @@ public:
 
     /// Runs one of MOTE_STEP_KERNELS, or fills the ghost cells at the grid's edges.
     virtual void run(records::FluidKernel kernel, const records::FluidTask& task) = 0;
+    /// Carries density and heat through a step, as portable/transport.hpp describes.
+    virtual void transport(const records::FluidTask& task) = 0;
     /// Runs the pressure projection of portable/projection.hpp.
     virtual void project(const records::FluidTask& task, const records::ProjectionTask& projection) = 0;
 };

@@ -90,6 +90,8 @@ FluidArrays::FluidArrays(const FluidShape& shape, float* memory) {
     allocate_each(cg_arrays, shape.obstacles != 0);
     allocate_each(heights, shape.surface);
     applied_pressure = allocate_grid(levels[0]);
+    viscous_pressure = allocate_grid(levels[0]);
+    lasting_clearance = shape.obstacles != 0 ? allocate_grid(levels[0]) : nullptr;
     clearance = shape.obstacles != 0 ? allocate_grid(levels[0]) : nullptr;
     normals = shape.surface ? allocate_grid(levels[0]) : nullptr;
     heat_and_light = shape.colors ? allocate_grid(levels[0]) : nullptr;

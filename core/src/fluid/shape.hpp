@@ -31,11 +31,13 @@ struct FluidArrays {
     std::vector<records::FluidLevel> levels;  // The multigrid hierarchy, from finest to coarsest.
     Fields fields{};                          // Velocity, density and heat.
     Fields predicted{};                       // MacCormack's prediction. Other kernels use it as scratch space.
-    Fields limits{};  // MacCormack's limits. These arrays trade places with `fields` every step.
+    Fields limits{};  // MacCormack's limits, and the carried scalars. They trade places with `fields` every step.
     std::array<float*, 3> forces{};
     float* applied_pressure = nullptr;
     std::array<float*, 2> cg_arrays{};  // For conjugate gradients.
+    float* viscous_pressure = nullptr;
     float* clearance = nullptr;
+    float* lasting_clearance = nullptr;  // The larger of the clearances before and after the obstacles last moved.
     std::array<float*, 3> solid_velocity{};
     std::array<float*, 3> heights{};  // The surface's current heights, its previous ones, and room for the next.
     float* normals = nullptr;

@@ -15,6 +15,10 @@ namespace {
 using namespace records;  // NOLINT(google-build-using-namespace)
 
 constexpr double gravity = 9.81;
+// A fluid starts as if its sources had acted on it for this long while it was held still.
+constexpr double head_start_seconds = 0.5;
+// The shadow of the smoke beyond an open side fades over this share of the box's longest side.
+constexpr double shadow_reach_beyond = 0.25;
 
 // Returns exp(-amount). It uses the physics' own exponential, because std::exp differs between platforms.
 float decay(double amount) { return scalar::exponential(-narrow(amount)); }
@@ -42,16 +46,10 @@ FluidSolver::FluidSolver(const Plan& plan, Backend& backend)
     task_.collider_count = static_cast<int>(shape.obstacles);
 }
 
-void FluidSolver::take_over(const Plan& plan, const FluidSolver& previous, const Plan& previous_plan) {
-    stirs_ = previous.stirs_;
-    if (shape.cells == previous.shape.cells) {
-        load(plan, previous.read(previous_plan));
-    }
-}
-
 void FluidSolver::reset(bool keep_stirs) {
     memory_->clear(memory_->data(), arrays_.words);
     configured_ = carries_scalars_ = false;
+    origin_ = Origin::none;
     if (!keep_stirs) {
         stirs_.clear();
     }
@@ -80,20 +78,24 @@ FluidNodes FluidSolver::nodes() const {
             arrays_.array_words};
 }
 
-// Runs a kernel on the finest level. Its other operands are whatever `task_` already holds.
-void FluidSolver::launch(FluidKernel kernel, const Fields& from, const Fields& to) {
+void FluidSolver::set_operands(const Fields& from, const Fields& to) {
     task_.level = arrays_.levels[0];
     std::ranges::copy(from, task_.operands.from);
     std::ranges::copy(to, task_.operands.to);
+}
+
+// Runs a kernel on the finest level. Its other operands are whatever `task_` already holds.
+void FluidSolver::launch(FluidKernel kernel, const Fields& from, const Fields& to) {
+    set_operands(from, to);
     kernels_->run(kernel, task_);
 }
 
-void FluidSolver::fill_ghosts(FluidKernel kernel, const Fields& fields, int count, bool extrapolate_open) {
-    const int saved_count = std::exchange(task_.operands.field_count, count);
-    task_.operands.extrapolate_open = extrapolate_open ? 1 : 0;
+void FluidSolver::fill_ghosts(FluidKernel kernel, const Fields& fields, OpenFaces open_faces) {
+    task_.operands.open_faces = open_faces;
     launch(kernel, {}, fields);
-    task_.operands.field_count = saved_count;
 }
+
+void FluidSolver::clear_array(float* array) { memory_->clear(array - arrays_.origin_words, arrays_.array_words); }
 
 void FluidSolver::set_boundary_conditions(const Fluid& fluid, const FluidFrame& frame, const Evaluator& value) {
     const std::size_t sides = 2 * static_cast<std::size_t>(shape.dimensions);
@@ -128,17 +130,22 @@ void FluidSolver::update_obstacles(const Plan& plan, PassInputs& inputs) {
         words = is_obstacle(plan.effect.colliders[i]) ? pack_collider(plan, i, inputs, words) : words;
     }
     put_record(words, box_placement);
+    task_.barrier = arrays_.clearance;
     if (colliders_ != marked_colliders_ || !configured_) {
         marked_colliders_ = colliders_;
         memory_->write(arrays_.colliders + collider_padding_words,
                        std::as_bytes(std::span(colliders_).first(shape.obstacles * COLLIDER_WORDS)));
-        launch(FluidKernel::mark_obstacles, {});
+        launch(FluidKernel::mark_obstacles, {}, {arrays_.lasting_clearance});
+        task_.barrier = arrays_.lasting_clearance;
+        task_.evicts = 1;
         update_conductances();
     }
 }
 
-// Converts the effect's sources and the queued stirs to the grid's units, and uploads them.
-void FluidSolver::gather_sources(const Plan& plan, const FluidFrame& frame, const Moment& moment, bool with_stirs) {
+// Converts the effect's sources and the queued stirs to the grid's units, and uploads them. The sources will act
+// for `seconds`.
+void FluidSolver::gather_sources(const Plan& plan, const FluidFrame& frame, const Moment& moment, double seconds,
+                                 bool with_stirs) {
     const Fluid& fluid = *plan.effect.fluid;
     sources_.clear();
     const auto add = [&](const Stir& stir) -> SourceRecord& {
@@ -168,10 +175,9 @@ void FluidSolver::gather_sources(const Plan& plan, const FluidFrame& frame, cons
         // A source that sets nothing at all drives the velocity to zero.
         const bool sets_velocity = source.velocity != Vector{} || is_set(source.swirl) || is_set(source.turbulence) ||
                                    (!source.density && !source.temperature);
-        SourceRecord& record =
-            add({to_vec3(value(source.position)), value(source.radius), 1 - decay(ease * step_seconds_),
-                 sets_velocity ? std::optional(to_vec3(value(source.velocity))) : std::nullopt,
-                 optional_value(source.density), optional_value(source.temperature)});
+        SourceRecord& record = add({to_vec3(value(source.position)), value(source.radius), 1 - decay(ease * seconds),
+                                    sets_velocity ? std::optional(to_vec3(value(source.velocity))) : std::nullopt,
+                                    optional_value(source.density), optional_value(source.temperature)});
         record.swirl = narrow(value(source.swirl) * step_seconds_ / frame.cell);
         record.turbulence = narrow(value(source.turbulence) * step_seconds_ / frame.cell);
         record.flicker = narrow(source.flicker);
@@ -188,6 +194,19 @@ void FluidSolver::gather_sources(const Plan& plan, const FluidFrame& frame, cons
     task_.source_count = static_cast<int>(sources_.size());
     if (!sources_.empty()) {
         memory_->write(arrays_.sources, std::as_bytes(std::span(sources_)));
+    }
+}
+
+// Sets the density and heat of a fluid that has not been stepped. A loaded fluid loses only what lies in obstacles. Any
+// other takes them afresh from its sources, so that its first frame shows those however often it is asked for.
+void FluidSolver::initialize_scalars(const Plan& plan, const Moment& moment) {
+    task_.source_count = 0;
+    if (origin_ == Origin::none) {
+        gather_sources(plan, FluidFrame(*plan.effect.fluid, moment), moment, head_start_seconds, false);
+    }
+    if (carries_scalars_) {
+        task_.operands.weights[0] = origin_ == Origin::none ? 0.0F : 1.0F;
+        launch(FluidKernel::initialize_scalars, {}, arrays_.fields);
     }
 }
 
@@ -211,20 +230,20 @@ void FluidSolver::compute_forces(const Fluid& fluid, const FluidFrame& frame, co
     }
 }
 
-// Applies viscosity by Meyer, Balsara and Aslam's Runge-Kutta-Legendre method, in which s stages are stable over s (s +
-// 1) / 2 explicit steps. `amount` is the viscosity times the step, in cells squared. It is capped at the square of the
-// box's longest side, beyond which more would change nothing.
-void FluidSolver::diffuse(double amount) {
-    const double bounded = std::min(amount, double{task_.max_speed} * task_.max_speed);
-    const double explicit_steps = bounded * 2 * shape.dimensions / 0.8;
-    const int stages = static_cast<int>(std::ceil((std::sqrt(1 + 8 * explicit_steps) - 1) / 2));
-    for (int stage = 1; stage <= stages; ++stage) {
-        task_.operands.weights[0] = narrow((2.0 * stage - 1) / stage * bounded * 2 / (stages * (stages + 1.0)));
-        task_.operands.weights[1] = narrow((stage - 1.0) / stage);
-        launch(FluidKernel::diffuse, arrays_.fields, arrays_.predicted);
-        std::swap_ranges(arrays_.fields.begin(), arrays_.fields.begin() + 3, arrays_.predicted.begin());
-        fill_ghosts(FluidKernel::fill_ghosts, arrays_.fields, 3, true);
+// Carries every field along the flow, and applies the decay, forces and sources that have been set up.
+void FluidSolver::advect() {
+    std::ranges::copy(arrays_.limits, task_.operands.limits);
+    if (carries_scalars_) {
+        set_operands(arrays_.fields, arrays_.predicted);
+        kernels_->transport(task_);
     }
+    task_.evicts = 0;
+    launch(FluidKernel::advect, arrays_.fields, arrays_.predicted);
+    fill_ghosts(FluidKernel::fill_ghosts, arrays_.predicted, OpenFaces::copy_slowing);
+    launch(FluidKernel::correct_advection, arrays_.fields, arrays_.predicted);
+    // The corrector has written the new fields over the limits.
+    std::swap_ranges(arrays_.fields.begin(), arrays_.fields.begin() + field_count(), arrays_.limits.begin());
+    fill_ghosts(FluidKernel::fill_ghosts, arrays_.fields, OpenFaces::copy_slowing);
 }
 
 // Sets every level's conductances from the sides and obstacles.
@@ -237,10 +256,11 @@ void FluidSolver::update_conductances() {
     }
 }
 
-void FluidSolver::project() {
+// Removes the divergence. `pressure` holds the first guess, and receives the solution.
+void FluidSolver::project(float* pressure) {
     FluidTask task = task_;
     task.level = arrays_.levels[0];
-    task.operands = {.field_count = 3};
+    task.operands = {};
     std::ranges::copy(arrays_.fields, task.operands.from);
     std::ranges::copy(arrays_.fields, task.operands.to);
     ProjectionTask projection{.level_count = static_cast<int>(arrays_.levels.size()),
@@ -248,6 +268,7 @@ void FluidSolver::project() {
                               .cg_arrays = {arrays_.cg_arrays[0], arrays_.cg_arrays[1]},
                               .report = reinterpret_cast<ProjectionReport*>(arrays_.report)};
     std::ranges::copy(arrays_.levels, projection.levels);
+    task.level.pressure = projection.levels[0].pressure = pressure;
     kernels_->project(task, projection);
 }
 
@@ -288,6 +309,7 @@ void FluidSolver::update_outputs(const Plan& plan, const FluidFrame& frame, cons
         float* depth = arrays_.fields[DENSITY];
         const bool shadows =
             std::ranges::any_of(plan.effect.emitters, [](const Emitter& e) { return e.shadow_color != Color{}; });
+        task_.operands.weights[0] = narrow(1 / (shadow_reach_beyond * std::ranges::max(shape.cells)));
         // Sum the density towards the light, in rounds that alternate between two scratch arrays.
         for (int reach = 1; shadows && reach < std::ranges::max(shape.cells); reach *= 4) {
             for (int i = 0; i < 9; ++i) {
@@ -303,11 +325,11 @@ void FluidSolver::update_outputs(const Plan& plan, const FluidFrame& frame, cons
         launch(FluidKernel::make_looks, {depth, nullptr, nullptr, arrays_.fields[DENSITY], arrays_.fields[HEAT]},
                {arrays_.heat_and_light});
     }
-    fill_ghosts(FluidKernel::fill_node_ghosts, {arrays_.nodes, arrays_.heat_and_light}, 0, false);
+    fill_ghosts(FluidKernel::fill_node_ghosts, {arrays_.nodes, arrays_.heat_and_light}, OpenFaces::keep);
 }
 
 void FluidSolver::run(const Plan& plan, PassInputs& inputs) {
-    if (inputs.ticks == 0 && configured_) {
+    if (inputs.ticks == 0 && configured_ && origin_ != Origin::none) {
         return;
     }
     const Fluid& fluid = *plan.effect.fluid;
@@ -324,23 +346,20 @@ void FluidSolver::run(const Plan& plan, PassInputs& inputs) {
         update_conductances();
     }
     if (!std::exchange(configured_, true)) {
-        fill_ghosts(FluidKernel::fill_ghosts, arrays_.fields, FIELD_COUNT, false);
+        fill_ghosts(FluidKernel::fill_ghosts, arrays_.fields, OpenFaces::keep);
+    }
+    if (origin_ == Origin::none || (origin_ == Origin::loaded && inputs.ticks == 0)) {
+        initialize_scalars(plan, inputs.at(plan, 0));
     }
     const Moment middle = inputs.at(plan, 0.5);
     if (inputs.ticks != 0) {
-        // Take one step: forces, MacCormack advection, viscosity, projection, and then the surface.
-        gather_sources(plan, frame, middle, inputs.start >= plan.time.prewarm_ticks);
+        // Take one step: forces, advection, viscosity, projection, and then the surface.
+        origin_ = Origin::stepped;
+        gather_sources(plan, frame, middle, step_seconds_, inputs.start >= plan.time.prewarm_ticks);
         task_.operands.field_count = field_count();
         compute_forces(fluid, frame, middle.value);
-        std::ranges::copy(arrays_.limits, task_.operands.limits);
-        launch(FluidKernel::advect, arrays_.fields, arrays_.predicted);
-        fill_ghosts(FluidKernel::fill_ghosts, arrays_.predicted, field_count(), true);
-        launch(FluidKernel::correct_advection, arrays_.fields, arrays_.predicted);
-        // The corrector has written the new fields over the limits.
-        std::swap_ranges(arrays_.fields.begin(), arrays_.fields.begin() + field_count(), arrays_.limits.begin());
-        fill_ghosts(FluidKernel::fill_ghosts, arrays_.fields, field_count(), true);
-        diffuse(middle.value(fluid.viscosity) * step_seconds_ / (frame.cell * frame.cell));
-        project();
+        advect();
+        diffuse_and_project(middle.value(fluid.viscosity) * step_seconds_ / (frame.cell * frame.cell));
         if (shape.surface) {
             step_surface(plan, frame, middle, inputs.start / inputs.ticks);
         }

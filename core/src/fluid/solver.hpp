@@ -48,15 +48,23 @@ public:
 private:
     using Fields = FluidArrays::Fields;
 
+    void set_operands(const Fields& from, const Fields& to);
     void launch(records::FluidKernel kernel, const Fields& from, const Fields& to = {});
-    void fill_ghosts(records::FluidKernel kernel, const Fields& fields, int count, bool extrapolate_open);
+    void fill_ghosts(records::FluidKernel kernel, const Fields& fields, records::OpenFaces open_faces);
+    void clear_array(float* array);
     void set_boundary_conditions(const Fluid& fluid, const FluidFrame& frame, const Evaluator& value);
     void update_obstacles(const Plan& plan, PassInputs& inputs);
-    void gather_sources(const Plan& plan, const FluidFrame& frame, const Moment& moment, bool with_stirs);
+    void gather_sources(const Plan& plan, const FluidFrame& frame, const Moment& moment, double seconds,
+                        bool with_stirs);
+    void initialize_scalars(const Plan& plan, const Moment& moment);
     void compute_forces(const Fluid& fluid, const FluidFrame& frame, const Evaluator& value);
-    void diffuse(double amount);
+    void advect();
+    void diffuse_and_project(double amount);
+    void diffusion_stage(const std::array<double, 3>& weights, float* viscous_pressure);
+    void diffuse_explicitly(double amount);
+    void diffuse_implicitly(double amount);
     void update_conductances();
-    void project();
+    void project(float* pressure);
     void step_surface(const Plan& plan, const FluidFrame& frame, const Moment& moment, std::int64_t step);
     void update_outputs(const Plan& plan, const FluidFrame& frame, const Evaluator& value);
     [[nodiscard]] records::ProjectionReport report() const;
@@ -70,8 +78,11 @@ private:
     FluidArrays arrays_;
     records::FluidTask task_{};
     double step_seconds_ = 0;
-    bool configured_ = false;       // Whether the conductances and ghost cells match the current effect.
-    bool carries_scalars_ = false;  // Density and heat are not advected until something has set them.
+    bool configured_ = false;          // Whether the conductances and ghost cells match the current effect.
+    bool carries_scalars_ = false;     // Density and heat are not advected until something has set them.
+    bool implicit_viscosity_ = false;  // Whether the latest step kept the viscous pressure up to date.
+    // Where the density and heat come from: nowhere until the first step or load, and then from the latest of those.
+    enum class Origin { none, loaded, stepped } origin_ = Origin::none;
 
     std::vector<Stir> stirs_;  // Queued for the next step.
     std::vector<records::SourceRecord> sources_;

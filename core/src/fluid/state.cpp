@@ -153,6 +153,23 @@ void FluidSolver::load(const Plan& plan, const FluidGrid& grid) {
         }
     }
     configured_ = false;
+    origin_ = Origin::loaded;
+}
+
+void FluidSolver::take_over(const Plan& plan, const FluidSolver& previous, const Plan& previous_plan) {
+    stirs_ = previous.stirs_;
+    if (shape.cells != previous.shape.cells) {
+        return;
+    }
+    load(plan, previous.read(previous_plan));
+    origin_ = previous.origin_;
+    implicit_viscosity_ = previous.implicit_viscosity_ && shape.dimensions == previous.shape.dimensions;
+    if (implicit_viscosity_) {
+        staging_.resize(arrays_.array_words);
+        previous.memory_->read(previous.arrays_.viscous_pressure - arrays_.origin_words,
+                               std::as_writable_bytes(std::span(staging_)));
+        memory_->write(arrays_.viscous_pressure - arrays_.origin_words, std::as_bytes(std::span(staging_)));
+    }
 }
 
 void save_grid(const FluidGrid& grid, const std::filesystem::path& path) {

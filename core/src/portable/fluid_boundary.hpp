@@ -35,34 +35,33 @@ struct SidePair {
     }
 };
 
-/// Fills one field's ghost cells at both ends of the lines from `first_column` up to `end_column` of a row. For the
-/// velocity component that is normal to the sides, it sets the faces on the sides instead.
+/// Fills one velocity component's ghost cells at both ends of the lines from `first_column` up to `end_column` of a
+/// row. For the component that is normal to the sides, it sets the faces on the sides instead.
 MOTE_PORTABLE MOTE_INLINE void fill_ghosts(const FluidTask& task, const SidePair& sides, int field, int first_column,
                                            int end_column, int row) {
     const std::ptrdiff_t step = sides.step;
     const std::ptrdiff_t end = sides.end;
     for (int side = 0; side < 2; ++side) {
         const int kind = task.sides[2 * sides.axis + side];
-        const float wall = field < DENSITY ? task.wall_velocity[2 * sides.axis + side][field] : 0;
+        const float wall = task.wall_velocity[2 * sides.axis + side][field];
         const bool is_normal = field == sides.axis && kind != SIDE_PERIODIC;
-        if (is_normal && kind == SIDE_OPEN && task.operands.extrapolate_open == 0) {
+        if (is_normal && kind == SIDE_OPEN && task.operands.open_faces == OpenFaces::keep) {
             continue;
         }
         const std::ptrdiff_t to = side == 1 ? end : is_normal ? 0 : -step;
         const std::ptrdiff_t from =
             kind == SIDE_PERIODIC ? (side == 1 ? 0 : end - step) : to + (side == 1 ? -step : step);
         // A wall fixes the normal velocity. A no-slip wall also mirrors the tangential velocity, so that its mean
-        // across the wall is the wall's own. Fluid that enters at an open side has no density or heat, and its speed is
-        // reduced in imitation of Bernoulli's law. In all other cases the value is copied.
-        const bool fixed = kind < SIDE_OPEN ? is_normal : kind == SIDE_OPEN && field >= DENSITY;
-        const bool mirrored = kind == SIDE_WALL && field < DENSITY;
+        // across the wall is the wall's own. In all other cases the value is copied.
+        const bool slows = is_normal && kind == SIDE_OPEN && task.operands.open_faces == OpenFaces::copy_slowing;
+        const bool fixed = kind < SIDE_OPEN && is_normal;
+        const bool mirrored = kind == SIDE_WALL;
         const float scale = fixed ? 0.0F : mirrored ? -1.0F : 1.0F;
         const float shift = fixed ? wall : mirrored ? 2 * wall : 0.0F;
         float* line = task.operands.to[field] + sides.start(first_column, row);
         for (int column = first_column; column < end_column; ++column, line += sides.column_stride) {
             const float value = line[from];
-            line[to] = is_normal && kind == SIDE_OPEN ? value / (1 + max(side == 0 ? value : -value, 0.0F))
-                                                      : value * scale + shift;
+            line[to] = slows ? value / (1 + max(side == 0 ? value : -value, 0.0F)) : value * scale + shift;
         }
     }
 }
@@ -92,16 +91,14 @@ MOTE_PORTABLE MOTE_INLINE void fill_node_ghosts(const FluidTask& task, const Sid
     }
 }
 
-/// Runs fill_node_ghosts, or fill_ghosts for every field in use, on some of the lines of one row.
+/// Runs fill_node_ghosts, or fill_ghosts for each velocity component, on some of the lines of one row.
 MOTE_PORTABLE MOTE_INLINE void fill_lines(FluidKernel kernel, const FluidTask& task, const SidePair& sides,
                                           int first_column, int end_column, int row) {
     for (int column = first_column; column < end_column && kernel == FluidKernel::fill_node_ghosts; ++column) {
         fill_node_ghosts(task, sides, column, row);
     }
-    for (int field = 0; field < task.operands.field_count && kernel == FluidKernel::fill_ghosts; ++field) {
-        if (field < task.dimensions || field >= DENSITY) {
-            fill_ghosts(task, sides, field, first_column, end_column, row);
-        }
+    for (int field = 0; field < task.dimensions && kernel == FluidKernel::fill_ghosts; ++field) {
+        fill_ghosts(task, sides, field, first_column, end_column, row);
     }
 }
 

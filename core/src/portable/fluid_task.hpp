@@ -4,16 +4,18 @@
 
 #include "portable/records.hpp"
 
-// Each kernel is a member function of Cells, in physics/cells.inc or physics/pressure.inc. FluidSolver launches the
-// step kernels, and Projection runs the projection kernels.
+// Each kernel is a member function of Cells, in physics/cells.inc, pressure.inc or transport.inc. FluidSolver launches
+// the step kernels, and Projection and Transport run their own.
 // clang-format off
 #define MOTE_STEP_KERNELS(X) \
     X(mark_obstacles) X(find_conductances) X(restrict_conductances) X(find_curl) X(find_forces) X(advect) \
-    X(correct_advection) X(diffuse) X(make_nodes) X(accumulate_shadow) X(make_looks) X(step_waves) X(make_normals)
+    X(correct_advection) X(initialize_scalars) X(diffuse) X(add_viscous_pressure) X(make_nodes) \
+    X(accumulate_shadow) X(make_looks) X(step_waves) X(make_normals)
 #define MOTE_PROJECTION_KERNELS(X) \
     X(find_divergence) X(find_residual) X(restrict_residual) X(prolong) X(smooth) X(find_dot_terms) X(combine) \
     X(clear_pressure) X(subtract_gradient)
-#define MOTE_CELL_KERNELS(X) MOTE_STEP_KERNELS(X) MOTE_PROJECTION_KERNELS(X)
+#define MOTE_TRANSPORT_KERNELS(X) X(find_drain) X(sweep_x) X(sweep_y) X(sweep_z) X(find_exits) X(evict)
+#define MOTE_CELL_KERNELS(X) MOTE_STEP_KERNELS(X) MOTE_PROJECTION_KERNELS(X) MOTE_TRANSPORT_KERNELS(X)
 // clang-format on
 
 namespace mote::records {
@@ -32,12 +34,13 @@ MOTE_PORTABLE constexpr bool fills_ghosts(FluidKernel kernel) {
 
 /// Whether a kernel returns a `MaxNorms`.
 MOTE_PORTABLE constexpr bool reports_norms(FluidKernel kernel) {
-    return kernel == FluidKernel::find_divergence || kernel == FluidKernel::find_residual;
+    return kernel == FluidKernel::find_divergence || kernel == FluidKernel::find_residual ||
+           kernel == FluidKernel::find_drain || kernel == FluidKernel::find_exits;
 }
 
 /// The largest magnitudes that a kernel found over the grid.
 struct MaxNorms {
-    float error;  // The largest divergence or residual.
+    float error;  // The largest divergence, residual or other value that the kernel looks for.
     float scale;  // The largest speed or pressure, whose rounding limits how small `error` can become.
 };
 
@@ -46,6 +49,11 @@ struct MaxNorms {
 inline constexpr int DENSITY = 3;
 inline constexpr int HEAT = 4;  // The temperature above the ambient.
 inline constexpr int FIELD_COUNT = 5;
+
+/// The limit on density and heat, which is that of an effect's numbers. Squeezed fluid could otherwise pass it.
+inline constexpr float max_scalar = 1e9F;
+/// The largest share of a cell's volume that one substep of the transport may drain from it.
+inline constexpr float max_drain = 0.9F;
 
 // The boundary conditions, with the values of mote::Side. The value 1 is a slip wall.
 inline constexpr int SIDE_WALL = 0;
@@ -99,15 +107,22 @@ struct SourceRecord {
     float blend_factors[3];  // How far velocity, density and heat move towards their targets at the centre, 0 to 1.
 };
 
+/// What fill_ghosts does to the faces on open sides.
+enum class OpenFaces : uint {
+    keep,
+    copy,          ///< Copies the neighbouring face.
+    copy_slowing,  ///< Also reduces the speed of fluid that enters, in imitation of Bernoulli's law.
+};
+
 /// The arguments that change from one launch to the next. Each kernel's comment says how it uses them.
 struct FluidOperands {
     float* from[FIELD_COUNT];
     float* to[FIELD_COUNT];
     float* limits[FIELD_COUNT];  // MacCormack's clamping limits, which the corrector replaces with its result.
     float weights[4];
-    int shifts[3][3];       // Three offsets towards the light, for accumulate_shadow.
-    int field_count;        // 3 for the velocity alone, or FIELD_COUNT with density and heat.
-    uint extrapolate_open;  // If nonzero, fill_ghosts resets the faces on open sides from their neighbours.
+    int shifts[3][3];  // Three offsets towards the light, for accumulate_shadow.
+    int field_count;   // 3 for the velocity alone, or FIELD_COUNT with density and heat.
+    OpenFaces open_faces;
 };
 
 /// Everything that one kernel launch reads. The pointers address the backend's memory.
@@ -128,6 +143,8 @@ struct FluidTask {
     int source_count;
 
     float* clearance;  // The distance to the nearest obstacle, negative in a solid cell. Null without obstacles.
+    float* barrier;    // Negative in the cells that are solid throughout the step. Null without obstacles.
+    uint evicts;       // Nonzero if solid cells may hold density or heat, because the obstacles have changed.
     float* solid_velocity[3];
     const uint* assets;
     const uint* colliders;  // The collider records, which start after `collider_padding_words` zeros.
