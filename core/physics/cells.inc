@@ -349,10 +349,9 @@ struct Cells : TransportCells<Dimensions> {
         }
         if (has_scalars) {
             // Sources do not act within obstacles. Density can fall below zero only by rounding.
-            put(task.operands.limits[DENSITY],
-                clamp(select(is_solid(), carried[0], values[DENSITY]), 0.0F, max_scalar));
-            put(task.operands.limits[HEAT],
-                clamp(select(is_solid(), carried[1], values[HEAT]), -max_scalar, max_scalar));
+            const Real limit = max_scalar;
+            put(task.operands.limits[DENSITY], clamp(select(is_solid(), carried[0], values[DENSITY]), 0.0F, limit));
+            put(task.operands.limits[HEAT], clamp(select(is_solid(), carried[1], values[HEAT]), -limit, limit));
         }
     }
 
