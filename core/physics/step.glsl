@@ -1,8 +1,8 @@
 // Takes one particle through one pass: its birth, motion, collisions, events and death.
 
 // Adds a local-space emitter's motion to a particle's trajectory, for the part of the step in which the particle moves.
-// The emitter's jump applies only to particles that were born before this pass.
-FN void move_with_emitter(INOUT(Trajectory) trajectory, Mask born_earlier) {
+// That part begins at the tick `since`. The emitter's jump applies only to particles that were born before this pass.
+FN void move_with_emitter(INOUT(Trajectory) trajectory, Mask born_earlier, Uint since) {
     Real3 from = Real3(emitter.path.from);
     Real3 jump = select(born_earlier, Real3(emitter.path.jump), zero3());
     trajectory.position = trajectory.position + jump;
@@ -12,7 +12,8 @@ FN void move_with_emitter(INOUT(Trajectory) trajectory, Mask born_earlier) {
     if (emitter.path.rotated != 0u) {
         Quaternion undo_old_rotation = inverse_of(emitter.path.rotation_from);
         Quaternion new_rotation = quaternion_of(emitter.path.rotation_to);
-        Real3 offset = trajectory.end - from - Real3(emitter.path.jump) - shift * (1.0f - share);
+        Real elapsed = to_real(since - force_set.start) * (1.0f / float(force_set.ticks));
+        Real3 offset = trajectory.end - from - Real3(emitter.path.jump) - shift * elapsed;
         shift = shift + rotate(new_rotation, rotate(undo_old_rotation, offset)) - offset;
         trajectory.end_velocity = lerp(trajectory.end_velocity,
                                        rotate(new_rotation, rotate(undo_old_rotation, trajectory.end_velocity)), share);
@@ -33,8 +34,10 @@ FN Real force_time_of(Real drift_before, Real seconds) { return has(IS_TRACER) ?
 
 // Moves p for `seconds` from the tick `since`, by drift-kick-drift, and resolves its collisions. `weights` must be for
 // that duration and the force set's constant drag. `born_earlier` marks particles that were born before this pass. The
-// new state is valid only in lanes that are `moving` and not out of range.
-FN Impact integrate(INOUT(Particle) p, Mask moving, Mask born_earlier, Uint since, Real seconds, Weights weights) {
+// new state is valid only in lanes that are `moving` and not out of range. `emitter_velocity` receives the velocity
+// that a local-space particle has from its emitter's motion, which its own velocity excludes.
+FN Impact integrate(INOUT(Particle) p, Mask moving, Mask born_earlier, Uint since, Real seconds, Weights weights,
+                    INOUT(Real3) emitter_velocity) {
     // Drift to the point where the forces are evaluated.
     Real drift_before = force_time_of(weights.drift_before, seconds);
     Particle midway = drifted(p, drift_before);
@@ -70,10 +73,9 @@ FN Impact integrate(INOUT(Particle) p, Mask moving, Mask born_earlier, Uint sinc
         used.decay = Real(1.0f);
     }
     // Colliders see a local particle's velocity in the world, which includes the emitter's motion.
-    Real3 emitter_velocity = zero3();
     if (has(IS_LOCAL)) {
         Real3 travel = trajectory.end - trajectory.position;
-        move_with_emitter(trajectory, born_earlier);
+        move_with_emitter(trajectory, born_earlier, since);
         emitter_velocity = (trajectory.end - trajectory.position - travel) * (1.0f / max(seconds, 1e-12f));
     }
     Impact impact = no_impact();
@@ -125,14 +127,19 @@ FN void clear_event(int stream, Mask is_new) {
 //   the position, and the count and time (see EVENT_TIME_BITS);
 //   the velocity, and a random key for the children;
 //   the colour, and `detail`: a packed normal or, for a path, the tick within the pass at which the path starts.
-FN void record_event(int stream, Mask where, Particle p, Uint tick, Uint detail) {
+// The velocity is the one in the world, which includes `emitter_velocity`.
+FN void record_event(int stream, Mask where, Particle p, Real3 emitter_velocity, Uint tick, Uint detail) {
     if (!any_lane(where)) {
         return;
     }
     Mask first = where && !has_event(stream);
     Uint count = (read_stream(stream).w >> EVENT_TIME_BITS) + 1u;
     Uint key = random_word(stream == STREAM_HIT ? p.key + count : p.key, CHANNEL_EVENT + uint(stream));
-    Real3 color = color_of(p, life_of(p, seconds_of(tick - p.birth)));
+    Particle as_drawn = p;
+    if (has(IS_LOCAL)) {
+        as_drawn.velocity = p.velocity - emitter_velocity;
+    }
+    Real3 color = color_of(as_drawn, life_of(p, seconds_of(tick - p.birth)));
     write_stream(stream, first,
                  make_stream_value(p.position, (count << EVENT_TIME_BITS) | (tick - force_set.start + 1u)));
     write_stream(stream + 1, first, make_stream_value(p.velocity, key));
@@ -140,23 +147,26 @@ FN void record_event(int stream, Mask where, Particle p, Uint tick, Uint detail)
 }
 
 // Records the hit, death and path events of a particle that moved from the tick `since` to the tick `until`.
-FN void record_events(Particle p, Mask living, Mask dies, Uint since, Uint until, Impact impact) {
+FN void record_events(Particle p, Mask living, Mask dies, Uint since, Uint until, Impact impact,
+                      Real3 emitter_velocity) {
+    Real3 world_velocity = has(IS_LOCAL) ? p.velocity + emitter_velocity : p.velocity;
     Particle at_event = p;
     at_event.position = impact.position;
     at_event.velocity = impact.velocity;
     Uint ticks_left = min_uint(to_uint(impact.seconds_left * (1.0f / force_set.tick_seconds) + 0.5f), until - since);
     if (has(RECORDS_HITS)) {
-        record_event(STREAM_HIT, impact.happened, at_event, until - ticks_left, pack_normal(impact.normal));
+        record_event(STREAM_HIT, impact.happened, at_event, emitter_velocity, until - ticks_left,
+                     pack_normal(impact.normal));
     }
     at_event.position = select(impact.fatal, impact.position, p.position);
-    at_event.velocity = select(impact.fatal, impact.velocity, p.velocity);
+    at_event.velocity = select(impact.fatal, impact.velocity, world_velocity);
     Uint last = select(impact.fatal, until - ticks_left, until);
     if (has(RECORDS_DEATHS)) {
-        Real3 normal = select(impact.fatal, impact.normal, unit_or(p.velocity, up3()));
-        record_event(STREAM_DEATH, dies, at_event, last, pack_normal(normal));
+        Real3 normal = select(impact.fatal, impact.normal, unit_or(world_velocity, up3()));
+        record_event(STREAM_DEATH, dies, at_event, emitter_velocity, last, pack_normal(normal));
     }
     if (has(RECORDS_PATH)) {
-        record_event(STREAM_PATH, living, at_event, last, since - force_set.start);
+        record_event(STREAM_PATH, living, at_event, emitter_velocity, last, since - force_set.start);
     }
 }
 
@@ -168,6 +178,7 @@ FN void advance_particle(INOUT(Particle) p, Mask living, Mask newborn) {
     // A particle that dies in this pass needs to move only if a sub-emitter will read its position.
     Mask moving = has(RECORDS_EVENTS) ? living : living && survives;
     Impact impact = no_impact();
+    Real3 emitter_velocity = zero3();
     if (force_set.ticks != 0u && any_lane(moving)) {
         Real seconds = seconds_of(until - since);
         Weights weights = whole_step_weights();
@@ -176,14 +187,14 @@ FN void advance_particle(INOUT(Particle) p, Mask living, Mask newborn) {
         }
         Particle moved = p;
         SAVE_TO_SHARED(HAS_SOLID_COLLIDERS, p);
-        impact = integrate(moved, moving, !newborn, since, seconds, weights);
+        impact = integrate(moved, moving, !newborn, since, seconds, weights, emitter_velocity);
         RESTORE_FROM_SHARED(HAS_SOLID_COLLIDERS, p);
         p.position = select(moving && !impact.out_of_range, moved.position, p.position);
         p.velocity = select(moving && !impact.out_of_range, moved.velocity, p.velocity);
     }
     Mask dies = living && (!survives || impact.fatal);
     if (has(RECORDS_EVENTS) && force_set.ticks != 0u) {
-        record_events(p, living, dies, since, until, impact);
+        record_events(p, living, dies, since, until, impact, emitter_velocity);
     }
     p.tag = select(dies || impact.out_of_range, p.tag & ~1u, p.tag);
 }
@@ -249,8 +260,9 @@ FN Mask step_fast_path(INOUT(Particle) p) {
         return deferred;
     }
     Particle moved = p;
+    Real3 emitter_velocity = zero3();
     Impact impact = integrate(moved, moving, all_lanes(), Uint(force_set.start), seconds_of(Uint(force_set.ticks)),
-                              whole_step_weights());
+                              whole_step_weights(), emitter_velocity);
     deferred = deferred || impact.out_of_range;
     if (has(HAS_COLLIDERS)) {
         deferred = deferred || impact.fatal;

@@ -69,6 +69,7 @@ void MotionBounds::add(const MotionBounds& other) {
     positions.add(other.positions);
     uniform_acceleration.add(other.uniform_acceleration);
     speed = std::max(speed, other.speed);
+    emitter_speed = std::max(emitter_speed, other.emitter_speed);
     acceleration = std::max(acceleration, other.acceleration);
     size = std::max(size, other.size);
 }
@@ -102,6 +103,10 @@ MotionBounds birth_bounds(const Plan& plan, std::size_t emitter, const EmitterRe
     }
     bounds.speed +=
         std::abs(record.launch.inherit_velocity) * (length_of(path.delta) + 4 * length_of(path.bend)) / step_seconds;
+    if (plan.effect.emitters[emitter].space == Space::local) {
+        const bool turns = widen(path.rotation_from.axis) != widen(path.rotation_to.axis);
+        bounds.emitter_speed = turns ? forever : length_of(path.delta) / step_seconds;
+    }
     return bounds;
 }
 
@@ -143,12 +148,13 @@ Box bounds_of(const Population& population, std::int64_t tick) {
         }
         const EmitterPlan& planned = plan.emitters[i];
         const Emitter& emitter = plan.effect.emitters[i];
-        MotionBounds& own = reached[i] = population.states[i].births.combined(tick, planned.max_lifetime);
+        MotionBounds& own = reached[i] = population.states[i].births.combined(tick, planned.family_lifetime);
         // A child is born relative to its parent particle, which may be anywhere that the parent can reach.
         if (planned.depth > 0) {
             own.positions = {own.positions.low + reached[planned.parent].positions.low,
                              own.positions.high + reached[planned.parent].positions.high};
-            own.speed += product_or_zero(std::abs(emitter.inherit_velocity), reached[planned.parent].speed);
+            own.speed += product_or_zero(std::abs(emitter.inherit_velocity),
+                                         reached[planned.parent].speed + reached[planned.parent].emitter_speed);
         }
         const double t = plan.time.seconds(std::min(planned.max_lifetime, tick) + plan.time.step_ticks);
         const bool collides = (planned.features & HAS_COLLIDERS) != 0;
