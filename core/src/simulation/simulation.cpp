@@ -170,6 +170,9 @@ void Simulation::run_until(std::int64_t tick, const Progress& progress) {
 }
 
 void Simulation::run_pending_passes(const Progress& progress) {
+    if (!started_ || pass_pending_ || now_ < plan().time.prewarm_ticks) {
+        backend_->check_usable();
+    }
     if (!started_) {
         inputs_.to = target_;
         run_pass(0, 1);
@@ -209,6 +212,7 @@ void Simulation::prepare_for_change() {
     if (!provisional_) {
         run_pending_passes();
     } else if (started_) {
+        backend_->check_usable();
         restart(true);
     }
 }
@@ -230,12 +234,14 @@ void Simulation::advance(double seconds) {
 
 void Simulation::step(std::int64_t steps) {
     check_time("step", static_cast<double>(steps) / plan().effect.step_rate);
+    backend_->check_usable();
     commit_start();
     run_until(now_ + steps * plan().time.step_ticks, {});
 }
 
 void Simulation::seek(double seconds, const Progress& progress) {
     check_time("seek", seconds);
+    backend_->check_usable();
     const std::int64_t prewarm = plan().time.prewarm_ticks;
     const std::int64_t tick = prewarm + std::llround(seconds * plan().effect.step_rate) * plan().time.step_ticks;
     if (tick < now_) {
@@ -252,6 +258,7 @@ void Simulation::seek(double seconds, const Progress& progress) {
 }
 
 void Simulation::reset() {
+    backend_->check_usable();
     forget_bursts();
     restart(false);
 }
