@@ -126,6 +126,23 @@ FN Mask child_may_spawn(ChildSlot child) {
     return (read_parent(emitter.link.stream, child.parent).w & EVENT_TIME_MASK) != Uint(0u);
 }
 
+// Adds to a slot's count of dropped births. `blocked` marks a birth that found the slot still in use. Only the first of
+// a parent's impacts in a step is recorded, so the parent's first child slot also counts the births of the others.
+FN void count_drops(Uint slot, ChildSlot child, Uint event_word, Mask blocked) {
+    StreamValue counts = read_stream(STREAM_DROPS);
+    Uint seen = select(is_new_slot(slot), Uint(1u), to_uint(counts.xyz.x));
+    Uint dropped = select(blocked, counts.w + 1u, counts.w);
+    if (emitter.link.stream == STREAM_HIT) {
+        Mask struck = (event_word & EVENT_TIME_MASK) != Uint(0u);
+        Uint impacts = event_word >> EVENT_TIME_BITS;
+        Uint missed = (impacts - seen) & (0xffffffffu >> EVENT_TIME_BITS);
+        Mask counts_missed = struck && seen != Uint(0u) && child.index == Uint(0u);
+        dropped = select(counts_missed, dropped + missed * emitter.link.burst, dropped);
+        seen = select(struck, impacts + 1u, seen);
+    }
+    write_stream(STREAM_DROPS, all_lanes(), make_stream_value(Real3(to_real(seen), 0.0f, 0.0f), dropped));
+}
+
 // A sub-emitter's slot reads the event that its parent slot recorded in this pass. A death or a hit fills the parent's
 // next group of child slots. A path event describes the parent's motion through the pass, and children are spaced along
 // it. In both cases, a slot whose particle is still alive does not spawn.
@@ -156,7 +173,11 @@ FN SpawnContext child_spawn_context(Particle p) {
         normal = unpack_normal(event_color.w);
     }
     Uint tick = time + force_set.start;
-    due = due && !(is_alive(p) && tick - p.birth < p.lifetime);
+    Mask blocked = due && is_alive(p) && tick - p.birth < p.lifetime;
+    if (has(COUNTS_DROPS)) {
+        count_drops(p.slot, child, force_set.ticks == 0u ? Uint(0u) : event_position.w, blocked);
+    }
+    due = due && !blocked;
     SpawnContext spawn = make_spawn_context(due, tick, (event_velocity.w << 8u) + (event_velocity.w >> 24u) + ordinal);
     spawn.position = event_position.xyz - event_velocity.xyz * seconds_of(event_time - time);
     spawn.velocity = event_velocity.xyz * emitter.launch.inherit_velocity;

@@ -28,10 +28,11 @@ CONSTANT uint HAS_FLUID_FORCE = 1u << 18u;   // A fluid force acts on it.
 CONSTANT uint IS_TRACER = 1u << 19u;         // Its particles have no inertia, and follow the fluid's velocity.
 CONSTANT uint USES_FLUID_COLOR = 1u << 20u;  // The fluid's temperature and light set each particle's tint.
 CONSTANT uint HAS_ORIENTATION = 1u << 21u;   // Each particle stores its emitter's rotation at its birth.
+CONSTANT uint COUNTS_DROPS = 1u << 22u;      // It descends from bounces, which can come faster than it has room for.
 CONSTANT uint RECORDS_EVENTS = RECORDS_DEATHS | RECORDS_HITS | RECORDS_PATH;
 // The features of the smallest kernel variant.
 CONSTANT uint LEAN_FEATURES = IS_COUNT | IS_RING | IS_IMMORTAL | IS_PLANAR;
-CONSTANT uint ALL_FEATURES = (1u << 22u) - 1u;
+CONSTANT uint ALL_FEATURES = (1u << 23u) - 1u;
 
 // A stream holds three floats and one word for each particle. core/src/device/attributes.hpp lists their contents. Each
 // kind of event fills three consecutive streams, as record_event() describes.
@@ -43,7 +44,8 @@ CONSTANT int STREAM_DEATH = 4;
 CONSTANT int STREAM_HIT = 7;
 CONSTANT int STREAM_PATH = 10;
 CONSTANT int STREAM_ORIENTATION = 13;
-CONSTANT int STREAM_COUNT = 14;
+CONSTANT int STREAM_DROPS = 14;
+CONSTANT int STREAM_COUNT = 15;
 
 // A block is a run of records that is the same for all of an emitter's particles. RECORD reads from a block.
 CONSTANT int EMITTER_BLOCK = 0;

@@ -146,6 +146,13 @@ FN void record_event(int stream, Mask where, Particle p, Real3 emitter_velocity,
     write_stream(stream + 2, first, make_stream_value(color, detail));
 }
 
+// Adds the impacts that get no event of their own to the slot's count, so that sub-emitters can report them.
+FN void count_further_impacts(Uint count) {
+    StreamValue event_position = read_stream(STREAM_HIT);
+    write_stream(STREAM_HIT, count != Uint(0u),
+                 make_stream_value(event_position.xyz, event_position.w + (count << EVENT_TIME_BITS)));
+}
+
 // Records the hit, death and path events of a particle that moved from the tick `since` to the tick `until`.
 FN void record_events(Particle p, Mask living, Mask dies, Uint since, Uint until, Impact impact,
                       Real3 emitter_velocity) {
@@ -155,8 +162,10 @@ FN void record_events(Particle p, Mask living, Mask dies, Uint since, Uint until
     at_event.velocity = impact.velocity;
     Uint ticks_left = min_uint(to_uint(impact.seconds_left * (1.0f / force_set.tick_seconds) + 0.5f), until - since);
     if (has(RECORDS_HITS)) {
+        Uint further = select(has_event(STREAM_HIT), impact.count, impact.count - 1u);
         record_event(STREAM_HIT, impact.happened, at_event, emitter_velocity, until - ticks_left,
                      pack_normal(impact.normal));
+        count_further_impacts(select(impact.happened, further, Uint(0u)));
     }
     at_event.position = select(impact.fatal, impact.position, p.position);
     at_event.velocity = select(impact.fatal, impact.velocity, world_velocity);

@@ -42,5 +42,64 @@ TEST_P(Conformance, ChildrenLeaveATurningLocalParentAlongTheTangent) {
     EXPECT_TRUE(near(position(all[0]) - velocity(all[0]) * 0.0475, {std::cos(0.81), std::sin(0.81), 10.125}, 1e-3));
 }
 
+// The parents cross a box one unit wide, and strike a wall at 0.05 s and then ten times a second.
+std::string bouncing_effect(const std::string& parent_keys, const std::string& child_keys, int step_rate = 60) {
+    return fmt::format(R"toml(step_rate = {}
+        emitter = [{{ name = 'p', velocity = [10, 0, 0], {} }}, {{ name = 'c', parent = 'p', on = 'collision', {} }}]
+        collider = [{{ type = 'box', keep = 'in', restitution = 1, emitters = ['p'] }}])toml",
+                       step_rate, parent_keys, child_keys);
+}
+
+TEST_P(Conformance, EveryBounceHasChildrenByDefault) {
+    System system = make(bouncing_effect("burst = 1, lifetime = 10", "burst = 1, lifetime = 5"));
+    system.seek(2);
+    EXPECT_THAT(of_emitter(system.read().particles, 1), SizeIs(20));
+    EXPECT_EQ(system.statistics()[1].dropped, 0);
+}
+
+TEST_P(Conformance, EveryChildOfABounceIsBornOrCounted) {
+    std::mt19937 random(13);
+    for (const int steps : {2, 5, 30}) {
+        const std::size_t burst = 1 + random() % 4;
+        System system = make(
+            bouncing_effect("burst = 3, lifetime = 10",
+                            fmt::format("burst = {}, overlap = {}, lifetime = 5", burst, 1 + random() % 5), steps));
+        const auto accounted = [&] {
+            return of_emitter(system.read().particles, 1).size() + system.statistics()[1].dropped;
+        };
+        system.seek(1);
+        EXPECT_GT(system.statistics()[1].dropped, 0);
+        EXPECT_EQ(accounted(), 3 * 10 * burst) << steps;
+        // The count lasts through a change of the layout, an edit that takes slots away, and loading.
+        system.emit("p", {.count = 5});
+        Effect edited = system.effect();
+        edited.emitters[1].overlap = 1;
+        system.set_effect(edited);
+        system.load(system.read());
+        system.seek(2);
+        EXPECT_EQ(accounted(), (3 * 20 + 5 * 10) * burst) << steps;
+        system.reset();
+        EXPECT_EQ(system.statistics()[1].dropped, 0);
+    }
+}
+
+TEST_P(Conformance, DropsAreCountedAfterTheirSlotsAreReused) {
+    // Each parent bounces five times, and only its first bounce finds room for its children.
+    Effect effect = parse_effect(
+        bouncing_effect("rate = 10, duration = 3, lifetime = 0.5", "burst = 2, overlap = 1, lifetime = 0.5", 20));
+    System system = make(effect);
+    for (const double seconds : {4.5, 4.55, 4.6}) {
+        system.seek(seconds);
+        EXPECT_EQ(system.statistics()[1].dropped, 30 * 4 * 2);
+    }
+}
+
+TEST(Family, RoomForBouncesShrinksWhenTheParentsMultiply) {
+    System system(parse_effect(bouncing_effect("burst = 1, lifetime = 10", "burst = 2, lifetime = 5")));
+    EXPECT_EQ(system.statistics()[1].capacity, 2 * 301);
+    system.emit("p", {.count = 99'999});
+    EXPECT_EQ(system.statistics()[1].capacity, 100'000 * 2 * 4);
+}
+
 }  // namespace
 }  // namespace mote::test

@@ -172,8 +172,9 @@ struct Emitter {
     /// The name of the emitter whose particles fire this one, or empty. Sub-emitters nest at most 8 deep.
     std::string parent;
     Trigger on = Trigger::death;
-    /// How many of one parent particle's bounces can have live children at once; 1 to 1000.
-    std::int64_t overlap = 4;
+    /// How many of one parent particle's bounces can have live children at once; 1 to 1000. If it is not set, there is
+    /// room for 60 bounces a second, or for as few as 4 bounces in all when the parents are very many.
+    std::optional<std::int64_t> overlap;
     /// Multiplies a sub-emitter's colour by the parent particle's.
     bool inherit_color = false;
 

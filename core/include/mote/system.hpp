@@ -53,12 +53,14 @@ struct View {
 };
 
 /// One emitter's counters. A ring emitter is one that has neither a count nor a parent. `born` and `dropped` count from
-/// the last reset, and are 0 for other emitters.
+/// the last reset.
 struct EmitterStatistics {
     std::int64_t capacity = 0;  ///< The slots that are allocated.
     std::int64_t active = 0;    ///< The slots that are stepped and drawn, which is at least the number alive.
-    std::uint64_t born = 0;     ///< The particles that a ring emitter has given birth to.
-    std::uint64_t dropped = 0;  ///< The births that were dropped because the ring was full.
+    std::uint64_t born = 0;     ///< The particles that a ring emitter has given birth to. Others give 0.
+    /// The births that were dropped: because a ring was full, because a parent particle bounced more often than
+    /// Emitter::overlap allows, or because it bounced more than once in a step.
+    std::uint64_t dropped = 0;
 };
 
 /// Views of one emitter's state on the `cpu` backend, as of the last step. The system owns the arrays, which are valid
@@ -187,7 +189,8 @@ public:
 
     /// Returns the effect's camera at the current time.
     [[nodiscard]] View view() const;
-    /// Returns each emitter's counters, in the effect's order, without reading any particle.
+    /// Returns each emitter's counters, in the effect's order. It waits for the backend only if a sub-emitter is fired
+    /// by bounces, whose drops are counted there.
     [[nodiscard]] std::vector<EmitterStatistics> statistics();
     /// Describes the backend that the system runs on.
     [[nodiscard]] BackendStatus backend() const;

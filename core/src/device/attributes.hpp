@@ -66,6 +66,10 @@ inline constexpr auto attributes = [] {
         {"death event", STREAM_DEATH, event, RECORDS_DEATHS, no},
         {"hit event", STREAM_HIT, event, RECORDS_HITS, no},
         {"path event", STREAM_PATH, event, RECORDS_PATH, no},
+        // In x, 1 + the parent slot's count of impacts when this slot last looked, or 0 if it has not.
+        {"impacts seen", STREAM_DROPS, xyz, COUNTS_DROPS, no},
+        // It belongs to the slot, and outlasts the slot's particles.
+        {"dropped births", STREAM_DROPS, w, COUNTS_DROPS, no},
         // A quaternion, as orientation_at_birth() gives it. Zero means the emitter's present rotation.
         {"orientation's axis", STREAM_ORIENTATION, xyz, HAS_ORIENTATION, yes},
         {"orientation's scalar part", STREAM_ORIENTATION, w, HAS_ORIENTATION, yes},

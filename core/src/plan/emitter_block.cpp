@@ -130,9 +130,7 @@ std::vector<std::uint32_t> make_emitter_block(const Plan& plan, std::size_t inde
     record.launch.inherit_velocity = narrow(e.inherit_velocity);
     record.launch.inherit_color = e.inherit_color ? 1 : 0;
     record.link.stream = e.on == Trigger::death ? STREAM_DEATH : e.on == Trigger::collision ? STREAM_HIT : STREAM_PATH;
-    record.link.slots_per_parent = static_cast<uint>(planned.slots_per_parent);
     record.link.burst = static_cast<uint>(e.burst.value_or(1));
-    record.link.groups = record.link.slots_per_parent / std::max(record.link.burst, 1U);
     record.look = append_look(block, e);
     record.sprite = {.alpha_blended = e.blend == Blend::alpha ? 1U : 0U,
                      .align = static_cast<int>(e.sprite.align),

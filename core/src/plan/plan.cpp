@@ -262,29 +262,53 @@ private:
         }
     }
 
-    // Returns how many slots a child needs for each slot of its parent, so that no event finds its slots still taken by
-    // the children of an earlier event.
-    [[nodiscard]] double slots_per_parent_of(const Emitter& e, const EmitterPlan& child) const {
+    // Returns how many slots a child that is born along a path needs for each slot of its parent. They are used in
+    // turn, and each at most once in a step. A child's id depends on their number, so that is the same at all step
+    // rates from 10 up.
+    [[nodiscard]] double path_slots(std::size_t i) const {
+        const EmitterPlan& child = plan_.emitters[i];
+        const Timebase& time = plan_.time;
+        const double step = std::max(time.seconds(time.step_ticks), 0.1);
+        double held = time.seconds(child.family_lifetime + time.ticks(1.0 / 60));
+        // A slot records one event of each kind in a step, so a particle with children must not share a step there.
+        if ((child.features & RECORDS_EVENTS) != 0) {
+            held = std::max(held, time.seconds(child.max_lifetime) + step);
+        }
+        if (!effect_.emitters[child.parent].count) {
+            held = std::min(held, time.seconds(plan_.emitters[child.parent].max_lifetime));
+        }
+        return std::ceil(effect_.emitters[i].rate->value * std::max(held, step) - 1e-6) + 2;
+    }
+
+    // Returns the least and the most slots that a child has for each slot of its parent. With the most, no event finds
+    // its slots still taken by the children of an earlier one. Marks the children for which that cannot be promised.
+    std::pair<double, double> count_child_slots(std::size_t i) {
+        const Emitter& e = effect_.emitters[i];
+        EmitterPlan& child = plan_.emitters[i];
         const Emitter& source = effect_.emitters[child.parent];
         const EmitterPlan& parent = plan_.emitters[child.parent];
-        const std::int64_t step = plan_.time.step_ticks;
+        child.features |= parent.features & COUNTS_DROPS;
         if (e.on == Trigger::path) {
-            const std::int64_t overlap_ticks = source.count
-                                                   ? child.family_lifetime + step
-                                                   : std::min(child.family_lifetime + step, parent.max_lifetime);
-            return std::ceil(e.rate->value * plan_.time.seconds(std::max(overlap_ticks, step))) + 2;
+            return {path_slots(i), path_slots(i)};
         }
         const std::vector<std::size_t>& colliders = plan_.force_sets[parent.force_set].colliders;
-        const bool kills = std::ranges::any_of(colliders, [&](std::size_t i) { return effect_.colliders[i].kill; });
-        const bool bounces = std::ranges::any_of(colliders, [&](std::size_t i) { return !effect_.colliders[i].kill; });
+        const bool kills = std::ranges::any_of(colliders, [&](std::size_t k) { return effect_.colliders[k].kill; });
+        const bool bounces = std::ranges::any_of(colliders, [&](std::size_t k) { return !effect_.colliders[k].kill; });
         // Only a count emitter refills a slot while the children of its last particle may live.
-        std::int64_t groups =
+        std::int64_t least =
             source.count ? divide_up(child.family_lifetime, plan_.time.ticks(source.lifetime.min)) + (kills ? 1 : 0)
                          : 1;
+        std::int64_t most = least;
         if (e.on == Trigger::collision && bounces) {
-            groups = std::max(groups, e.overlap);
+            const std::int64_t span =
+                source.count ? child.family_lifetime : std::min(child.family_lifetime, parent.max_lifetime);
+            least = std::max(least, e.overlap.value_or(4));
+            most = std::max(least, e.overlap.value_or(
+                                       std::min<std::int64_t>(divide_up(span, plan_.time.ticks(1.0 / 60)) + 1, 1000)));
+            child.features |= COUNTS_DROPS;
         }
-        return static_cast<double>(groups) * static_cast<double>(*e.burst);
+        const auto burst = static_cast<double>(*e.burst);
+        return {static_cast<double>(least) * burst, static_cast<double>(most) * burst};
     }
 
     // Works out everything that depends on the tree of parents and children.
@@ -313,18 +337,20 @@ private:
                                                           : RECORDS_PATH;
         }
         // From the roots down, count each child's slots.
+        std::vector<double> slots_per_root(all.size(), 1);
         for (const std::size_t i : plan_.order) {
             plan_.max_family_lifetime = std::max(plan_.max_family_lifetime, all[i].family_lifetime);
             if (all[i].depth > 0) {
-                const double slots_per_parent = slots_per_parent_of(effect_.emitters[i], all[i]);
-                if (slots_per_parent * static_cast<double>(all[all[i].parent].slots_per_root) > limits::particles) {
+                const auto [least, most] = count_child_slots(i);
+                slots_per_root[i] = least * slots_per_root[all[i].parent];
+                if (slots_per_root[i] > limits::particles) {
                     fail_at(
                         effect_, item_key("emitter", i),
                         fmt::format("it needs more than the limit of {} particles; lower its burst, rate or lifetime",
                                     limits::particles));
                 }
-                all[i].slots_per_parent = static_cast<std::int64_t>(slots_per_parent);
-                all[i].slots_per_root = all[i].slots_per_parent * all[all[i].parent].slots_per_root;
+                all[i].min_slots_per_parent = static_cast<std::int64_t>(least);
+                all[i].max_slots_per_parent = static_cast<std::int64_t>(most);
             }
         }
     }

@@ -51,10 +51,11 @@ struct EmitterPlan {
     std::size_t force_set = 0;  ///< An index into Plan::force_sets.
     std::size_t parent = 0;     ///< The index of its parent, or its own index if it has none.
     std::size_t root = 0;
-    int depth = 0;                      ///< The number of its ancestors.
-    std::int64_t slots_per_parent = 1;  ///< How many slots it has for each slot of its parent.
-    std::int64_t slots_per_root = 1;    ///< How many slots it has for each slot of its root.
-    std::int64_t max_lifetime = 0;      ///< In ticks. It is Timebase::never if the particles are immortal.
+    int depth = 0;  ///< The number of its ancestors.
+    /// How many slots it has for each slot of its parent. They differ only for the children of bounces.
+    std::int64_t min_slots_per_parent = 1;
+    std::int64_t max_slots_per_parent = 1;
+    std::int64_t max_lifetime = 0;  ///< In ticks. It is Timebase::never if the particles are immortal.
     /// The most ticks from a particle's birth until that particle and all its descendants are dead.
     std::int64_t family_lifetime = 0;
     PlacedAsset shape;  ///< The triangles of a mesh shape, or the pixels of an image shape.

@@ -54,8 +54,10 @@ void Simulation::set_effect(Effect effect) {
 // The new backend is made ready before anything is replaced, so a failure leaves the system as it was.
 void Simulation::set_backend(std::unique_ptr<Backend> backend) {
     std::unique_ptr<FluidSolver> fluid = make_fluid_solver(plan(), *backend);
-    migrate(*backend_, population_, *backend, population_, identity_remap(population_));
+    Population moved = population_;
+    migrate(*backend_, population_, *backend, moved, identity_remap(moved));
     backend->configure(plan().assets, plan().registers);
+    population_ = std::move(moved);
     fluid_ = std::move(fluid);
     backend_ = std::move(backend);
     revision_ = next_unique_id();

@@ -57,6 +57,9 @@ void PassBuilder::update_capacities(const Population& population) {
     for (std::size_t i = 0; i < emitters_.size(); ++i) {
         record(i).features = population.features(i);
         record(i).capacity = population.layout.emitters[i].capacity;
+        LinkRecord& link = record(i).link;
+        link.slots_per_parent = static_cast<uint>(population.states[i].slots_per_parent);
+        link.groups = link.slots_per_parent / std::max(link.burst, 1U);
     }
 }
 
@@ -145,7 +148,7 @@ void PassBuilder::allocate_births(Population& population, const PassInputs& inpu
         put_record(&table_[births_at + batches.size() + k * BIRTH_WORDS], births);
         ring.head += count;
         ring.born += count;
-        ring.dropped += required - count;
+        population.states[i].dropped += required - count;
         if (count != 0) {
             last_birth = tick_of(births.time + (count - 1) * births.spacing + (1U << (plan.time.time_shift - 1)));
         }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/limits.hpp"
 #include "effect/fail_at.hpp"
@@ -45,6 +46,47 @@ std::vector<StreamEntry> read_stream(Backend& source, const Population& from, st
     return entries;
 }
 
+// Gives the children of bounces as many slots as they can use, within a budget that the effect's roots share. Every
+// slot costs memory and time in each step, whether or not it holds a particle.
+void size_children(const Plan& plan, std::vector<EmitterState>& states) {
+    constexpr double budget = 1 << 20U;
+    // A root's children have up to this many times their least slots.
+    std::vector<std::int64_t> factors(states.size(), 1);
+    for (const EmitterPlan& planned : plan.emitters) {
+        if (planned.max_slots_per_parent > planned.min_slots_per_parent) {
+            factors[planned.root] = 256;
+        }
+    }
+    const double share = budget / static_cast<double>(std::max<std::ptrdiff_t>(std::ranges::count(factors, 256), 1));
+    for (bool fits = false; !fits;) {
+        std::vector<double> per_root(states.size(), 1);
+        std::vector<double> totals(states.size(), 0);
+        for (const std::size_t i : plan.order) {
+            const EmitterPlan& planned = plan.emitters[i];
+            states[i].slots_per_parent =
+                std::min(planned.min_slots_per_parent * factors[planned.root], planned.max_slots_per_parent);
+            per_root[i] = per_root[planned.parent] * static_cast<double>(states[i].slots_per_parent);
+            states[i].slots_per_root = static_cast<std::int64_t>(std::min(per_root[i], 1e18));
+            if ((planned.features & COUNTS_DROPS) != 0) {
+                totals[planned.root] +=
+                    per_root[i] * static_cast<double>(std::max<std::int64_t>(states[planned.root].capacity, 1));
+            }
+        }
+        fits = true;
+        for (std::size_t root = 0; root < states.size(); ++root) {
+            if (totals[root] > share && factors[root] > 1) {
+                factors[root] /= 2;
+                fits = false;
+            }
+        }
+    }
+}
+
+std::uint64_t sum_of(std::span<const StreamEntry> entries, uint mask = ~0U) {
+    return std::transform_reduce(entries.begin(), entries.end(), std::uint64_t{0}, std::plus(),
+                                 [&](const StreamEntry& entry) { return entry.w & mask; });
+}
+
 }  // namespace
 
 Population::Population(std::shared_ptr<const Plan> planned, std::span<const double> globals)
@@ -63,12 +105,13 @@ Population::Population(std::shared_ptr<const Plan> planned, std::span<const doub
 }
 
 void Population::update_layout() {
+    size_children(*plan, states);
     Layout fresh;
     double total = 0;
     for (std::size_t i = 0; i < states.size(); ++i) {
         const EmitterPlan& planned = plan->emitters[i];
         const double capacity =
-            static_cast<double>(states[planned.root].capacity) * static_cast<double>(planned.slots_per_root);
+            static_cast<double>(states[planned.root].capacity) * static_cast<double>(states[i].slots_per_root);
         total += capacity;
         if (total > limits::particles) {
             fail_at(plan->effect, item_key("emitter", i),
@@ -83,7 +126,7 @@ void Population::update_layout() {
 
 LiveRanges Population::slots(std::size_t i, std::uint64_t first, std::uint64_t end) const {
     const auto capacity = static_cast<std::uint64_t>(states[plan->emitters[i].root].capacity);
-    const auto slots_per_root = static_cast<std::uint64_t>(plan->emitters[i].slots_per_root);
+    const auto slots_per_root = static_cast<std::uint64_t>(states[i].slots_per_root);
     if (first >= end || capacity == 0) {
         return {};
     }
@@ -103,6 +146,16 @@ std::pair<std::uint64_t, std::uint64_t> Population::serials(std::size_t i) const
 LiveRanges Population::live(std::size_t i) const {
     const auto [first, end] = serials(i);
     return slots(i, first, end);
+}
+
+std::uint64_t drops_in_slots(Backend& backend, const Population& population, std::size_t i) {
+    const EmitterLayout& layout = population.layout.emitters[i];
+    if (!layout.has(STREAM_DROPS) || layout.capacity == 0) {
+        return 0;
+    }
+    std::vector<StreamEntry> entries(layout.capacity);
+    backend.read(i, STREAM_DROPS, 0, entries);
+    return sum_of(entries);
 }
 
 EmitterRemap identity_remap(const Population& population) {
@@ -157,12 +210,12 @@ EmitterRemap inherit_states(const Population& from, Population& to) {
     return remap;
 }
 
-void migrate(Backend& source, const Population& from, Backend& target, const Population& to,
-             const EmitterRemap& remap) {
+void migrate(Backend& source, const Population& from, Backend& target, Population& to, const EmitterRemap& remap) {
     // Read everything before allocating, because the source and the target may be the same backend.
     std::vector<StagedStream> staged;
     for (std::size_t i = 0; i < remap.size(); ++i) {
         const auto [first, end] = to.serials(i);
+        to.states[i].dropped += remap[i] ? drops_in_slots(source, from, *remap[i]) : 0;
         for (int stream = 0; stream < STREAM_COUNT && remap[i]; ++stream) {
             if (!to.layout.emitters[i].has(stream)) {
                 continue;
@@ -180,9 +233,8 @@ void migrate(Backend& source, const Population& from, Backend& target, const Pop
                 std::size_t old_stride = 1;
                 for (std::size_t e = i; to.plan->emitters[e].depth > 0 && old_slot < old.size();
                      e = to.plan->emitters[e].parent) {
-                    const auto slots_per_parent = static_cast<std::size_t>(to.plan->emitters[e].slots_per_parent);
-                    const auto old_slots_per_parent =
-                        static_cast<std::size_t>(from.plan->emitters[*remap[e]].slots_per_parent);
+                    const auto slots_per_parent = static_cast<std::size_t>(to.states[e].slots_per_parent);
+                    const auto old_slots_per_parent = static_cast<std::size_t>(from.states[*remap[e]].slots_per_parent);
                     old_slot += ancestor_slot % slots_per_parent < old_slots_per_parent
                                     ? ancestor_slot % slots_per_parent * old_stride
                                     : old.size();
@@ -191,6 +243,12 @@ void migrate(Backend& source, const Population& from, Backend& target, const Pop
                 }
                 old_slot += ancestor_slot * old_stride;
                 entries[slot] = old_slot < old.size() ? old[old_slot] : StreamEntry{};
+            }
+            // The slots keep their own counts, and a live child that is left without a slot counts as dropped.
+            if (stream == STREAM_DROPS) {
+                to.states[i].dropped -= sum_of(entries);
+            } else if (stream == STREAM_VELOCITY) {
+                to.states[i].dropped += sum_of(old, 1) - sum_of(entries, 1);
             }
         }
     }

@@ -9,13 +9,17 @@ namespace mote {
 
 /// The state of an emitter that lasts from pass to pass, and through edits.
 struct EmitterState {
-    std::uint32_t identity = 0;        ///< Seeds its random numbers. It starts as the index, and edits keep it.
-    std::uint32_t extra_features = 0;  ///< Features that the host's bursts or loaded particles have added.
-    std::int64_t capacity = 0;         ///< The number of slots. Only an emitter without a parent sets this.
-    std::int64_t filled = 0;           ///< How many of a count emitter's slots have had their first particle.
-    bool placed = false;               ///< Whether `pose` has been set.
-    Pose pose;                         ///< Where the last step left the emitter.
-    bool jumped = false;               ///< The host has since moved it by more than its teleport distance, in one call.
+    std::uint32_t identity = 0;         ///< Seeds its random numbers. It starts as the index, and edits keep it.
+    std::uint32_t extra_features = 0;   ///< Features that the host's bursts or loaded particles have added.
+    std::int64_t capacity = 0;          ///< The number of slots. Only an emitter without a parent sets this.
+    std::int64_t slots_per_parent = 1;  ///< update_layout() sets this and the next.
+    std::int64_t slots_per_root = 1;
+    /// The births that were dropped since the last reset, less the sum of any counts in the slots, modulo 2^64.
+    std::uint64_t dropped = 0;
+    std::int64_t filled = 0;  ///< How many of a count emitter's slots have had their first particle.
+    bool placed = false;      ///< Whether `pose` has been set.
+    Pose pose;                ///< Where the last step left the emitter.
+    bool jumped = false;      ///< The host has since moved it by more than its teleport distance, in one call.
     Ring ring;
     BirthSchedule schedule;
     RollingBounds births;             ///< Bounds on its recent births, for culling.
@@ -50,14 +54,17 @@ struct Population {
     [[nodiscard]] LiveRanges live(std::size_t i) const;
 };
 
+/// Returns the sum of the counts of dropped births in an emitter's slots. It waits for the backend if there are any.
+std::uint64_t drops_in_slots(Backend& backend, const Population& population, std::size_t i);
+
 /// For each emitter of a new population, the index of the old emitter whose particles it keeps, if there is one.
 using EmitterRemap = std::vector<std::optional<std::size_t>>;
 
 /// Matches the emitters of an edited effect to the running ones, and copies the matched states into `to`.
 EmitterRemap inherit_states(const Population& from, Population& to);
 /// Allocates the layout of `to` in `target`, and copies the particles there from `source`, which may be the same
-/// backend. If it throws, nothing has changed.
-void migrate(Backend& source, const Population& from, Backend& target, const Population& to, const EmitterRemap& remap);
+/// backend. It carries the counts of dropped births over into `to`. If it throws, nothing else has changed.
+void migrate(Backend& source, const Population& from, Backend& target, Population& to, const EmitterRemap& remap);
 /// Returns the remap in which every emitter keeps its own particles.
 EmitterRemap identity_remap(const Population& population);
 

@@ -36,7 +36,6 @@ public:
     std::uint64_t tail = 0;  ///< The serials from `tail` up to `head` may be alive.
     std::uint64_t head = 0;
     std::uint64_t born = 0;
-    std::uint64_t dropped = 0;
 
     /// Frees each cohort whose last birth was at least `family_lifetime` ticks before `tick`.
     void expire(std::int64_t tick, std::int64_t family_lifetime);

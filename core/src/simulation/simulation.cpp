@@ -270,6 +270,9 @@ void Simulation::restart(bool keep_stirs) {
         state = {.identity = static_cast<std::uint32_t>(i),
                  .extra_features = state.extra_features,
                  .capacity = state.capacity,
+                 .slots_per_parent = state.slots_per_parent,
+                 .slots_per_root = state.slots_per_root,
+                 .dropped = 0 - drops_in_slots(*backend_, population_, i),
                  .bursts = std::move(state.bursts)};
     }
     population_.forces = {};
@@ -345,9 +348,9 @@ std::vector<EmitterStatistics> Simulation::statistics() {
     run_pending_passes();
     std::vector<EmitterStatistics> all;
     for (std::size_t i = 0; i < population_.states.size(); ++i) {
-        const Ring& ring = population_.states[i].ring;
+        const EmitterState& state = population_.states[i];
         all.push_back({layout().emitters[i].capacity, static_cast<std::int64_t>(slot_count(population_.live(i))),
-                       ring.born, ring.dropped});
+                       state.ring.born, state.dropped + drops_in_slots(*backend_, population_, i)});
     }
     return all;
 }

@@ -162,8 +162,9 @@ private:
 // passed.
 class ParticleLoader {
 public:
-    ParticleLoader(Population population, std::int64_t now, const Particles& particles)
-        : next_(std::move(population)),
+    ParticleLoader(const Population& population, std::int64_t now, const Particles& particles)
+        : previous_(population),
+          next_(population),
           plan_(*next_.plan),
           now_(now),
           particles_(particles),
@@ -186,6 +187,9 @@ public:
         std::vector<Streams> streams;
         for (std::size_t i = 0; i < indices_by_emitter_.size(); ++i) {
             streams.push_back(build_streams(i, builder.bindings(next_, i)));
+        }
+        for (std::size_t i = 0; i < next_.states.size(); ++i) {
+            next_.states[i].dropped += drops_in_slots(backend, previous_, i);
         }
         next_.update_layout();
         backend.allocate(next_.layout);
@@ -244,8 +248,10 @@ private:
             root.ring.restart(ids.empty() ? root.ring.head : std::ranges::min(ids),
                               ids.empty() ? root.ring.head : std::ranges::max(ids) + 1);
             const std::uint64_t needed = root.ring.head - root.ring.tail;
-            if (!plan_.effect.emitters[i].capacity && needed <= limits::particles) {
-                root.capacity = std::max(root.capacity, static_cast<std::int64_t>(needed));
+            if (!plan_.effect.emitters[i].capacity && needed <= limits::particles &&
+                std::cmp_greater(needed, root.capacity)) {
+                root.capacity = static_cast<std::int64_t>(needed);
+                next_.update_layout();
             }
             if (needed > static_cast<std::uint64_t>(root.capacity)) {
                 throw InputError(
@@ -254,7 +260,7 @@ private:
                                 i, needed, root.capacity));
             }
         }
-        const std::int64_t capacity = root.capacity * planned.slots_per_root;
+        const std::int64_t capacity = root.capacity * next_.states[i].slots_per_root;
         if (std::ssize(ids) > capacity) {
             throw InputError(fmt::format(
                 "emitter {}: there are {} particles, and it has room for {}; load fewer, or make the emitter larger", i,
@@ -266,7 +272,7 @@ private:
                     "to 0");
             // The particle's root ancestor may be dead, but its slot must stay within the live ranges.
             const auto slots = static_cast<std::uint64_t>(root.capacity);
-            const std::uint64_t slot = (ids[k] >> 31U) / static_cast<std::uint64_t>(planned.slots_per_root);
+            const std::uint64_t slot = (ids[k] >> 31U) / static_cast<std::uint64_t>(next_.states[i].slots_per_root);
             root.ring.head = std::max(root.ring.head, slot + 1);
             root.ring.tail = std::min(root.ring.tail, root.ring.head - 1 - (root.ring.head - 1 - slot) % slots);
         }
@@ -343,6 +349,7 @@ private:
         return streams;
     }
 
+    const Population& previous_;
     Population next_;
     const Plan& plan_;
     std::int64_t now_;

@@ -36,13 +36,14 @@ void FeedbackBackend::allocate(const Layout& layout) {
         }
     }
     // Only the current buffer of each pair needs clearing, because a pass writes every slot of the other buffer that is
-    // later read.
+    // later read. The exception is the counts of dropped births, which are read from slots that are not live.
     const std::vector<StreamEntry> zeros(std::min<std::size_t>(layout.entries, 65536));
     for (EmitterState& emitter : emitters) {
-        for (auto& entry : emitter.buffers) {
-            const gl::Buffer& buffer = entry.second[0];
-            for (std::size_t at = 0; at < buffer.size(); at += std::span(zeros).size_bytes()) {
-                buffer.write(at, zeros.data(), std::min(std::span(zeros).size_bytes(), buffer.size() - at));
+        for (const auto& [stream, pair] : emitter.buffers) {
+            for (const gl::Buffer& buffer : std::span(pair).first(stream == records::STREAM_DROPS ? 2 : 1)) {
+                for (std::size_t at = 0; at < buffer.size(); at += std::span(zeros).size_bytes()) {
+                    buffer.write(at, zeros.data(), std::min(std::span(zeros).size_bytes(), buffer.size() - at));
+                }
             }
         }
     }
