@@ -42,6 +42,51 @@ TEST_P(Conformance, ChildrenLeaveATurningLocalParentAlongTheTangent) {
     EXPECT_TRUE(near(position(all[0]) - velocity(all[0]) * 0.0475, {std::cos(0.81), std::sin(0.81), 10.125}, 1e-3));
 }
 
+std::vector<std::uint64_t> ids_of(const std::vector<Particle>& particles) {
+    std::vector<std::uint64_t> ids;
+    std::ranges::transform(particles, std::back_inserter(ids), &Particle::id);
+    return ids;
+}
+
+// The ring of parents goes round several times within two seconds.
+std::string random_family(unsigned seed, int step_rate) {
+    std::mt19937 random(seed);
+    const auto lifetime = [&] { return 0.013 + static_cast<double>(random() % 30) / 100; };
+    const std::array values{lifetime(), lifetime(), lifetime(), static_cast<double>(5 + random() % 30)};
+    return fmt::format(R"toml(step_rate = {}
+        emitter = [{{ name = 'a', rate = 13, lifetime = {} }},
+                   {{ name = 'b', parent = 'a', on = 'path', lifetime = {}, rate = {} }},
+                   {{ parent = 'b', burst = 2, lifetime = {} }}])toml",
+                       step_rate, values[0] + 0.2, values[1], values[3], values[2]);
+}
+
+TEST_P(Conformance, ChildrensIdsDoNotDependOnTheStepRate) {
+    for (unsigned seed = 0; seed < (GetParam() == BackendKind::cpu ? 40U : 1U); ++seed) {
+        const std::vector<std::uint64_t> expected = ids_of(particles_at(2, random_family(seed, 10)));
+        ASSERT_FALSE(expected.empty());
+        for (const int steps : {30, 120}) {
+            EXPECT_EQ(ids_of(particles_at(2, random_family(seed, steps))), expected) << seed << " at " << steps;
+        }
+    }
+}
+
+TEST_P(Conformance, ALoadedFamilyKeepsItsIdsAndGoesOnAsBefore) {
+    for (unsigned seed = 0; seed < (GetParam() == BackendKind::cpu ? 40U : 1U); ++seed) {
+        System original = make(random_family(seed, 20));
+        System loaded = make(original.effect());
+        original.seek(2);
+        loaded.seek(2);
+        loaded.load(original.read());
+        EXPECT_EQ(loaded.read().particles, original.read().particles) << seed;
+        System fresh = make(original.effect());
+        fresh.load(original.read());
+        EXPECT_EQ(fresh.read().particles, original.read().particles) << seed;
+        original.step(3);
+        loaded.step(3);
+        EXPECT_EQ(loaded.read().particles, original.read().particles) << seed;
+    }
+}
+
 // The parents cross a box one unit wide, and strike a wall at 0.05 s and then ten times a second.
 std::string bouncing_effect(const std::string& parent_keys, const std::string& child_keys, int step_rate = 60) {
     return fmt::format(R"toml(step_rate = {}

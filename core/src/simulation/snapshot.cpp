@@ -9,14 +9,13 @@
 #include "base/memory.hpp"
 #include "plan/emitter_block.hpp"
 #include "portable/scalar.hpp"
+#include "simulation/particle_ids.hpp"
 
 namespace mote {
 namespace {
 
 using namespace records;  // NOLINT(google-build-using-namespace)
 
-// A slot's tag holds a 31-bit number above the bit that says whether the particle is alive.
-constexpr std::uint64_t number_mask = 0x7fffffffU;
 using Streams = std::array<std::vector<StreamEntry>, STREAM_COUNT>;
 
 // Lets the physics read one slot from copies of the streams in host memory.
@@ -31,18 +30,6 @@ struct HostStorage {
 };
 
 using HostPhysics = scalar::Physics<ALL_FEATURES, HostStorage>;
-
-// Returns a particle's public id, given the number in its tag. For a ring, the id is the full serial, of which the
-// number is the low 31 bits. For a count emitter, the number is the slot's generation. For a child, the id is the slot
-// followed by the number.
-std::uint64_t id_of(const Population& population, std::size_t i, uint slot, std::uint64_t number) {
-    if (population.is_ring(i)) {
-        const std::uint64_t newest = population.states[i].ring.head - 1;
-        return newest - ((newest - number) & number_mask);
-    }
-    return (population.features(i) & IS_COUNT) != 0 ? number * population.layout.emitters[i].capacity + slot
-                                                    : std::uint64_t{slot} << 31U | number;
-}
 
 // Reads the live particles in order of id, with a counting sort: one sweep counts them, and a second copies them.
 class ParticleReader {
@@ -178,10 +165,9 @@ public:
         for (std::size_t k = 0; k < particles_.particles.size(); ++k) {
             check(k);
             indices_by_emitter_[particles_.particles[k].emitter].push_back(k);
+            ids_[particles_.particles[k].emitter].push_back(particles_.particles[k].id);
         }
-        for (const std::size_t i : plan_.order) {
-            assign_ids(i);
-        }
+        slots_ = place_ids(next_, ids_);
         next_.update_layout();
         check_host_memory(next_.layout.entries * sizeof(StreamEntry));
         std::vector<Streams> streams;
@@ -232,52 +218,6 @@ private:
         }
     }
 
-    // Chooses the ids of an emitter's particles, and extends its root's live ranges to cover them.
-    void assign_ids(std::size_t i) {
-        std::vector<std::uint64_t>& ids = ids_[i];
-        std::ranges::transform(indices_by_emitter_[i], std::back_inserter(ids),
-                               [&](std::size_t k) { return particles_.particles[k].id; });
-        const EmitterPlan& planned = plan_.emitters[i];
-        if (std::ranges::all_of(ids, [](std::uint64_t id) { return id == 0; })) {
-            for (std::uint64_t k = 0; k < ids.size(); ++k) {
-                ids[k] = planned.depth > 0 ? k << 31U | k : k;
-            }
-        }
-        EmitterState& root = next_.states[planned.root];
-        if (next_.is_ring(i)) {
-            root.ring.restart(ids.empty() ? root.ring.head : std::ranges::min(ids),
-                              ids.empty() ? root.ring.head : std::ranges::max(ids) + 1);
-            const std::uint64_t needed = root.ring.head - root.ring.tail;
-            if (!plan_.effect.emitters[i].capacity && needed <= limits::particles &&
-                std::cmp_greater(needed, root.capacity)) {
-                root.capacity = static_cast<std::int64_t>(needed);
-                next_.update_layout();
-            }
-            if (needed > static_cast<std::uint64_t>(root.capacity)) {
-                throw InputError(
-                    fmt::format("emitter {}: the particles' ids span {}, and its ring holds {}; raise its capacity, or "
-                                "set every id to 0",
-                                i, needed, root.capacity));
-            }
-        }
-        const std::int64_t capacity = root.capacity * next_.states[i].slots_per_root;
-        if (std::ssize(ids) > capacity) {
-            throw InputError(fmt::format(
-                "emitter {}: there are {} particles, and it has room for {}; load fewer, or make the emitter larger", i,
-                ids.size(), capacity));
-        }
-        for (std::size_t k = 0; k < ids.size() && planned.depth > 0; ++k) {
-            require(ids[k] >> 31U < static_cast<std::uint64_t>(capacity), indices_by_emitter_[i][k],
-                    "its id is not one of this sub-emitter's; use ids that were read from this effect, or set every id "
-                    "to 0");
-            // The particle's root ancestor may be dead, but its slot must stay within the live ranges.
-            const auto slots = static_cast<std::uint64_t>(root.capacity);
-            const std::uint64_t slot = (ids[k] >> 31U) / static_cast<std::uint64_t>(next_.states[i].slots_per_root);
-            root.ring.head = std::max(root.ring.head, slot + 1);
-            root.ring.tail = std::min(root.ring.tail, root.ring.head - 1 - (root.ring.head - 1 - slot) % slots);
-        }
-    }
-
     // Returns the streams of emitter `i`, with each loaded particle in the slot that its id implies.
     Streams build_streams(std::size_t i, const Bindings& bindings) {
         const std::uint64_t capacity = next_.layout.emitters[i].capacity;
@@ -295,7 +235,7 @@ private:
             const std::size_t k = indices_by_emitter_[i][m];
             const Particle& p = particles_.particles[k];
             const std::uint64_t id = ids_[i][m];
-            const auto slot = static_cast<uint>((features & IS_CHILD) != 0 ? id >> 31U : id % capacity);
+            const uint slot = slots_[i][m];
             const std::uint64_t number = (features & IS_COUNT) != 0 ? id / capacity : id & number_mask;
             require(number <= number_mask && id >> 63U == 0, k,
                     "its id is too large; set every id to 0 to have them numbered");
@@ -356,6 +296,7 @@ private:
     const Particles& particles_;
     std::vector<std::vector<std::size_t>> indices_by_emitter_;
     std::vector<std::vector<std::uint64_t>> ids_;
+    std::vector<std::vector<std::uint32_t>> slots_;
 };
 
 }  // namespace
