@@ -9,7 +9,7 @@ struct Variables {
     Real age;
     Real lifetime;
     Real id;
-    Real time;
+    Real time;  // It counts from the end of the pass, and the program adds the rest.
     Uint key;
 };
 

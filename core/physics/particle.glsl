@@ -109,7 +109,7 @@ FN Variables variables_of(Particle p, Uint since, Real elapsed) {
     variables.age = age_at(p, since) + elapsed;
     variables.lifetime = seconds_of(min_uint(p.lifetime, Uint(MAX_AGE_TICKS)));
     variables.id = to_real((has(IS_COUNT) ? number * emitter.capacity + p.slot : number) & 0xffffffu);
-    variables.time = seconds_of(since - force_set.start) + elapsed + force_set.time;
+    variables.time = seconds_of(since - end_tick()) + elapsed;
     variables.key = p.key;
     return variables;
 }

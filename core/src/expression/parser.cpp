@@ -10,6 +10,7 @@
 #include "base/limits.hpp"
 #include "expression/expression.hpp"
 #include "expression/functions.hpp"
+#include "expression/precision.hpp"
 
 namespace mote {
 namespace {
@@ -32,7 +33,7 @@ constexpr std::array<Symbol, 7> variable_names{{{"position", 0, 3},
                                                 {"age", 9, 1},
                                                 {"lifetime", 10, 1},
                                                 {"id", 11, 1},
-                                                {"time", 12, 1}}};
+                                                {"time", records::time_variable, 1}}};
 // random(n) uses the channels below this number, and a bare `random` uses the rest.
 constexpr int numbered_channels = 1000;
 
@@ -309,7 +310,7 @@ ParsedExpression parse_expression(std::string_view text, const ExpressionContext
     if (text.size() > limits::expression_length) {
         throw InputError(fmt::format("an expression can be at most {} characters", limits::expression_length));
     }
-    return Parser(text, context).parse();
+    return keep_precision(Parser(text, context).parse());
 }
 
 bool is_valid_parameter_name(std::string_view name) {

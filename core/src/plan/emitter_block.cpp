@@ -172,7 +172,9 @@ void pack_launch(const Plan& plan, std::size_t index, PassInputs& inputs, std::u
     record.launch.velocity_change = narrow(last_velocity - first_velocity);
     record.launch.direction = narrow(first_direction);
     record.launch.direction_change = narrow(last_direction - first_direction);
+    // Birth expressions see the pointer in the middle of the pass, and count their time from its end.
     const Evaluator value = inputs.at(plan, 0.5).value;
+    inputs.globals[globals::time] = plan.time.seconds(inputs.start + inputs.ticks - plan.time.prewarm_ticks);
     record.birth_position = value.bind(programs[0], block, uniforms_at);
     record.birth_velocity = value.bind(programs[1], block, uniforms_at);
     record.birth_color = value.bind(programs[2], block, uniforms_at);

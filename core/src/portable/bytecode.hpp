@@ -56,6 +56,7 @@ enum class Op : std::uint8_t {
 };
 
 inline constexpr int variable_count = 13;
+inline constexpr int time_variable = 12;
 inline constexpr int max_registers = 64;
 
 struct Instruction {
