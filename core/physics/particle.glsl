@@ -31,7 +31,10 @@ struct Particle {
 FN Mask is_alive(Particle p) { return (p.tag & 1u) != Uint(0u); }
 FN Uint end_tick() { return Uint(force_set.start + force_set.ticks); }
 FN Real seconds_of(Uint ticks) { return to_real(ticks) * force_set.tick_seconds; }
-FN Real age_at(Particle p, Uint tick) { return seconds_of(min_uint(tick - p.birth, Uint(MAX_AGE_TICKS))); }
+// The age of a previewed particle at the last step is negative.
+FN Real age_at(Particle p, Uint tick) {
+    return min(to_real(tick - p.birth), float(MAX_AGE_TICKS)) * force_set.tick_seconds;
+}
 FN Real gather_real(int space, Uint at) { return from_bits(gather(space, at)); }
 
 FN Real3 gather_vector(int space, Uint at) {

@@ -365,6 +365,7 @@ struct EmitterRecord {
     uint births_at;         // In the table space: the index of each batch's first birth, then the BirthRecords.
     uint batch_count;       // The number of BirthRecords.
     uint births_have_pose;  // A flag: the batches are bursts fired by the host, each with its own pose.
+    uint previews;          // A flag: the pass only shows births early, and the next step makes them again.
     // The motion of a local emitter since the last step, which drawing applies to its particles.
     Rotation local_rotation;
     vec3 local_translation;

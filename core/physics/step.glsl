@@ -239,6 +239,10 @@ FN void step_slot(Uint slot) {
         }
         advance_particle(p, stage == 0 ? is_alive(p) && !outlives_pass(p) : is_alive(p), newborn);
     }
+    if (emitter.previews != 0u) {
+        // Drawing extrapolates from the last step, so store the position from which that arrives here.
+        p.position = p.position - p.velocity * seconds_of(Uint(force_set.ticks));
+    }
     if (has(IS_IMMORTAL)) {
         p.birth = select(end_tick() - p.birth > Uint(AGE_RESET_TICKS), end_tick() - MAX_AGE_TICKS, p.birth);
     }

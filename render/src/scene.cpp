@@ -171,7 +171,7 @@ std::vector<EmitterPointers> cuda_pointers(System& system) {
             "gl_buffers()");
     }
     std::vector<EmitterPointers> all(simulation.layout().emitters.size());
-    for (const Job& job : simulation.frame_snapshot().live.jobs) {
+    for (const Job& job : simulation.stepped_particles().jobs) {
         for (int stream = 0; stream < gl::host_stream_count; ++stream) {
             if (simulation.layout().emitters[job.emitter].has(stream)) {
                 all[job.emitter].streams.at(static_cast<std::size_t>(stream)) =

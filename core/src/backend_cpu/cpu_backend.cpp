@@ -26,12 +26,6 @@ void run_kernel(Kernel kernel, const Slice& slice) {
     }
 }
 
-// Returns the emitter's job, or null if it has none. The jobs must be in order of emitter.
-const Job* find_job(std::span<const Job> jobs, std::size_t emitter) {
-    const auto found = std::ranges::lower_bound(jobs, emitter, {}, &Job::emitter);
-    return found != jobs.end() && found->emitter == emitter ? &*found : nullptr;
-}
-
 }  // namespace
 
 std::unique_ptr<Backend> make_cpu_backend(int threads) { return std::make_unique<CpuBackend>(threads); }
@@ -135,18 +129,26 @@ void CpuBackend::defer(std::span<const std::uint32_t> table, const Phase& phase)
     ++deferred_count_;
 }
 
-void CpuBackend::run_deferred() {
-    const std::size_t count = std::exchange(deferred_count_, 0);
-    if (count == 0) {
-        return;
-    }
+std::uint32_t CpuBackend::take_deferred_slices() {
+    const auto count = static_cast<std::uint32_t>(std::exchange(deferred_count_, 0));
     slices_.clear();
     for (std::uint32_t i = 0; i < count; ++i) {
         add_slices({deferred_[i].table, deferred_[i].jobs}, &Job::changing, i);
     }
-    if (count > 1) {
-        // Bring each block's phases together, so that the block stays in the cache through all of them.
-        std::ranges::sort(slices_, {}, [](const Slice& slice) { return std::pair(block_of(slice), slice.phase); });
+    return count;
+}
+
+// Brings each block's phases together, so that the block stays in the cache through all of them.
+void CpuBackend::sort_slices() {
+    std::ranges::sort(slices_, {}, [](const Slice& slice) { return std::pair(block_of(slice), slice.phase); });
+}
+
+void CpuBackend::run_deferred() {
+    if (deferred_count_ == 0) {
+        return;
+    }
+    if (take_deferred_slices() > 1) {
+        sort_slices();
     }
     for_each_slice(group_slices() / task_slots, [&](const Slice& slice, std::size_t /*worker*/) {
         run_kernel(deferred_[slice.phase].kernel, slice);
@@ -156,7 +158,7 @@ void CpuBackend::run_deferred() {
 void CpuBackend::run(const Pass& pass) {
     // Finish the deferred phases first, unless this pass can join them.
     const bool can_run_ahead = large_ && pass.can_run_ahead();
-    if (!can_run_ahead || !running_ahead_ || deferred_count_ >= max_deferred_phases) {
+    if (!(pass.previews || (can_run_ahead && running_ahead_)) || deferred_count_ >= max_deferred_phases) {
         run_deferred();
     }
     // Defer this pass if it belongs to a run of passes, or if a splat is likely to follow and can be fused with it.
@@ -178,14 +180,6 @@ void CpuBackend::run(const Pass& pass) {
     }
 }
 
-// Fusing needs exactly one deferred phase, and that phase must cover all the slots to be splatted.
-bool CpuBackend::can_fuse_with_splat(const JobList& list) const {
-    return deferred_count_ == 1 && std::ranges::all_of(list.jobs, [&](const Job& job) {
-               const Job* deferred = find_job(deferred_[0].jobs, job.emitter);
-               return deferred != nullptr && slot_count(deferred->changing) == slot_count(deferred->live);
-           });
-}
-
 unsigned CpuBackend::splat(const JobList& list, const records::ViewUniforms& view, SplatImage& image) {
     // Post-processing must read every accumulator in full, so a thread gets one only if it has enough particles to
     // repay that cost.
@@ -194,25 +188,23 @@ unsigned CpuBackend::splat(const JobList& list, const records::ViewUniforms& vie
     image.use_accumulators(accumulators);
     splatted_ = true;
     // A fused step would run only on the threads that have an accumulator, so fuse only if they all have one.
-    if (accumulators < workers_.size() || !can_fuse_with_splat(list)) {
+    if (accumulators < workers_.size()) {
         run_deferred();
-        make_slices(list, &Job::live);
-        for_each_slice(accumulators, [&](const Slice& slice, std::size_t worker) {
-            splat_slice(slice, view, image.accumulator(worker));
-        });
-        return 0;
     }
-    // Splat each slice right after its step, while the slice is in the cache.
-    const DeferredPhase& deferred = deferred_[0];
-    make_slices({deferred.table, deferred.jobs}, &Job::changing);
-    for_each_slice(accumulators, [&](Slice slice, std::size_t worker) {
-        run_kernel(deferred.kernel, slice);
-        if (const Job* job = find_job(list.jobs, slice.emitter)) {
-            slice.bindings = bindings_of(list.table, *job);
+    // Splat each block right after its deferred phases, while the block is in the cache.
+    const std::uint32_t splat_phase = take_deferred_slices();
+    add_slices(list, &Job::live, splat_phase);
+    if (splat_phase != 0) {
+        sort_slices();
+    }
+    group_slices();
+    for_each_slice(accumulators, [&](const Slice& slice, std::size_t worker) {
+        if (slice.phase == splat_phase) {
             splat_slice(slice, view, image.accumulator(worker));
+        } else {
+            run_kernel(deferred_[slice.phase].kernel, slice);
         }
     });
-    deferred_count_ = 0;
     return 0;
 }
 

@@ -45,7 +45,9 @@ private:
     void defer(std::span<const std::uint32_t> table, const Phase& phase);
     /// Runs all the deferred phases, one block of slots at a time.
     void run_deferred();
-    [[nodiscard]] bool can_fuse_with_splat(const JobList& list) const;
+    /// Replaces the slices with those of the deferred phases, which the caller must then run. Returns how many phases.
+    std::uint32_t take_deferred_slices();
+    void sort_slices();
     [[nodiscard]] records::Bindings bindings_of(std::span<const std::uint32_t> table, const Job& job) const;
     /// Appends the slices of the jobs' live or changing slots, cut where blocks of slots meet.
     void add_slices(const JobList& list, LiveRanges Job::*ranges, std::uint32_t phase);

@@ -59,6 +59,7 @@ struct Pass {
     std::span<const Phase> phases;
     records::FluidNodes fluid;
     bool more_follow = false;  ///< Another pass will be run before anything looks at the particles.
+    bool previews = false;     ///< It writes only slots that are not yet in use, and has the previous pass's fluid.
 
     [[nodiscard]] bool slots_are_independent() const { return std::ranges::none_of(phases, &Phase::reads_other_slots); }
     /// Whether a backend may take some slots through later passes while others have not had this one. A fluid rules

@@ -65,6 +65,10 @@ private:
     int splits_left_ = 400;  // It bounds the work on a path that is rough at every scale.
 };
 
+records::PathRecord at_rest(const Pose& pose) {
+    return {narrow(pose.position), {}, {}, {}, 0, 1, narrow(pose.rotation), narrow(pose.rotation)};
+}
+
 }  // namespace
 
 Pose emitter_pose(const Emitter& emitter, const Moment& moment) {
@@ -78,8 +82,7 @@ records::PathRecord trace_emitter_path(const Plan& plan, const Emitter& emitter,
     if (inputs.ticks == 0) {
         // Only a step moves local-space particles, so new ones are born at the pose where the last step left the
         // others.
-        const Pose pose = local ? last : emitter_pose(emitter, inputs.at(plan, 1));
-        return {narrow(pose.position), {}, {}, {}, 0, 1, narrow(pose.rotation), narrow(pose.rotation)};
+        return at_rest(local ? last : emitter_pose(emitter, inputs.at(plan, 1)));
     }
     // Sample the path at its start, middle and end, and separate any jump from the continuous motion.
     const Pose first = emitter_pose(emitter, inputs.at(plan, 0));
@@ -113,6 +116,10 @@ records::PathRecord trace_emitter_path(const Plan& plan, const Emitter& emitter,
         from = last.position;
         jump_at = 0;
         bend = dvec3(0);
+    }
+    if (local && inputs.previews) {
+        // Drawing moves these particles with the others, from the pose where the last step left the emitter.
+        return at_rest(last);
     }
     const dquat before = teleported && !local ? first.rotation : last.rotation;
     const dquat after = glm::dot(before, end.rotation) < 0 ? -end.rotation : end.rotation;

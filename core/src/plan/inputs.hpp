@@ -28,10 +28,14 @@ public:
     bool pointer_down = false;
     bool teleported = true;     ///< Emitters start this pass afresh, and do not continue from their previous poses.
     bool fires_bursts = false;  ///< The pass gives birth to the bursts that the host has fired.
+    bool previews = false;      ///< The pass is a BirthPreview's.
     double aspect = 1;
     std::int64_t start = 0;       ///< The tick at which the pass begins, counted from the start of any prewarm.
     std::int64_t ticks = 0;       ///< The pass's length. It is 0 for a pass that only gives birth.
     std::vector<double> globals;  ///< The values that expressions read: time, the pointer and the parameters.
+
+    /// Returns whether the pass moves the particles that were born before it.
+    [[nodiscard]] bool steps() const { return ticks != 0 && !previews; }
 
     /// Sets `globals` to their values at this fraction of the pass, from 0 to 1, and returns that moment.
     Moment at(const Plan& plan, double fraction) {

@@ -106,6 +106,9 @@ void Simulation::set_transform(const Transform& transform, bool teleport) {
     if (provisional_ ? pose != target_.pose : jumps) {
         prepare_for_change();
     }
+    if (pose != target_.pose) {
+        preview_.invalidate();
+    }
     target_.pose = pose;
     if (jumps) {
         inputs_.to.pose = pose;

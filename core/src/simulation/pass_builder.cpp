@@ -27,6 +27,11 @@ void advance_path_link(const Emitter& emitter, const Timebase& time, std::int64_
     link.span_per_tick = ticks == 0 ? 1 : (link.span << link.span_shift) / static_cast<uint>(ticks) + 1;
 }
 
+void set_next_serial(EmitterRecord& record, const Ring& ring) {
+    record.next_serial = static_cast<uint>(ring.head & 0x7fffffffU);
+    record.next_epoch = static_cast<uint>(ring.head >> 31U);
+}
+
 }  // namespace
 
 void PassBuilder::configure(const Population& population) {
@@ -73,8 +78,14 @@ bool PassBuilder::begin_pass(Population& population, PassInputs& inputs) {
         EmitterState& state = population.states[i];
         EmitterBlock& block = emitters_[i];
         double distance = 0;
+        if (inputs.previews) {
+            if (!population.is_ring(i)) {
+                continue;
+            }
+            record(i).previews = 1;
+        }
         // Update the path and the launch, unless they are the same as in the previous pass.
-        if (block.animated || block.moving || system_moved) {
+        if (block.animated || block.moving || system_moved || inputs.previews) {
             if (!std::exchange(state.placed, true)) {
                 state.pose = emitter_pose(emitter, inputs.at(plan, 0));
             }
@@ -140,7 +151,9 @@ void PassBuilder::allocate_births(Population& population, const PassInputs& inpu
     std::int64_t last_birth = inputs.start;
     for (std::size_t k = 0; k < batches.size(); ++k) {
         const BirthRecord& births = batches[k].record;
-        ring.expire(tick_of(births.time), family_lifetime);
+        if (!inputs.previews) {
+            ring.expire(tick_of(births.time), family_lifetime);
+        }
         const auto required = static_cast<std::uint64_t>(batches[k].count);
         const std::uint64_t count =
             std::min(required, static_cast<std::uint64_t>(population.states[i].capacity) - (ring.head - ring.tail));
@@ -160,8 +173,7 @@ void PassBuilder::allocate_births(Population& population, const PassInputs& inpu
     emitter.births_at = batches.empty() ? 0 : static_cast<uint>(births_at);
     emitter.batch_count = static_cast<uint>(batches.size());
     emitter.first_new_serial = static_cast<uint>(emitters_[i].first_new_serial);
-    emitter.next_serial = static_cast<uint>(ring.head & 0x7fffffffU);
-    emitter.next_epoch = static_cast<uint>(ring.head >> 31U);
+    set_next_serial(emitter, ring);
 }
 
 void PassBuilder::add_job(const Population& population, std::size_t i, const LiveRanges& live,
@@ -191,6 +203,9 @@ Pass PassBuilder::finish_pass(Population& population, PassInputs& inputs) {
     for (const std::size_t i : plan.order) {
         const EmitterPlan& planned = plan.emitters[i];
         EmitterState& state = population.states[i];
+        if (inputs.previews && !population.is_ring(i)) {
+            continue;
+        }
         if (planned.depth == 0) {
             std::tie(emitters_[i].first_serial, emitters_[i].first_new_serial) = population.serials(i);
             if (population.is_ring(i)) {
@@ -209,14 +224,14 @@ Pass PassBuilder::finish_pass(Population& population, PassInputs& inputs) {
             record(i).first_new_slot = fresh[0].first;
             record(i).new_slot_count = static_cast<uint>(slot_count(fresh));
         }
-        const LiveRanges& changing = inputs.ticks != 0 ? live : fresh;
+        const LiveRanges& changing = inputs.steps() ? live : fresh;
         if (slot_count(changing) != 0) {
             add_job(population, i, live, changing);
         }
         force_sets_[planned.force_set].used = force_sets_[planned.force_set].used || slot_count(live) != 0;
     }
     // Free the ring slots whose particles, and all their descendants, are dead by the end of this step.
-    for (std::size_t i = 0; i < emitters_.size() && inputs.ticks != 0; ++i) {
+    for (std::size_t i = 0; i < emitters_.size() && inputs.steps(); ++i) {
         if (population.is_ring(i)) {
             population.states[i].ring.expire(inputs.start + inputs.ticks, plan.emitters[i].family_lifetime);
         }
@@ -230,18 +245,22 @@ Pass PassBuilder::finish_pass(Population& population, PassInputs& inputs) {
         }
     }
     list_phases(plan);
-    return {table_, phases_};
+    return {.table = table_, .phases = phases_, .previews = inputs.previews};
 }
 
-JobList PassBuilder::frame_snapshot(const Population& population, PassInputs& now, bool with_clock) {
+JobList PassBuilder::frame_snapshot(const Population& population, const Population& shown, PassInputs& now,
+                                    bool with_clock) {
     const Plan& plan = *population.plan;
     jobs_.clear();
     for (std::size_t i = 0; i < emitters_.size(); ++i) {
-        const LiveRanges live = population.live(i);
+        const LiveRanges live = (population.is_ring(i) ? shown : population).live(i);
         if (slot_count(live) == 0) {
             continue;
         }
         add_job(population, i, live, live);
+        if (population.is_ring(i)) {
+            set_next_serial(record(i), shown.states[i].ring);
+        }
         if (with_clock) {
             record(i).now = static_cast<uint>(now.start);
             record(i).tick_seconds = narrow(plan.time.seconds(1));

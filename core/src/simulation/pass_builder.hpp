@@ -23,8 +23,9 @@ public:
     Pass finish_pass(Population& population, PassInputs& inputs);
 
     /// Lists every emitter's live ranges, for drawing at the end of `now`. `with_clock` also writes the time into each
-    /// emitter block, for a host's shader that reads no other block.
-    JobList frame_snapshot(const Population& population, PassInputs& now, bool with_clock);
+    /// emitter block, for a host's shader that reads no other block. The rings' ranges are those of `shown`, which is
+    /// `population` or a preview of it.
+    JobList frame_snapshot(const Population& population, const Population& shown, PassInputs& now, bool with_clock);
 
     /// Returns the addresses that the physics needs to evaluate emitter `i` on the host.
     [[nodiscard]] records::Bindings bindings(const Population& population, std::size_t i) const;

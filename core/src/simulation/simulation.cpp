@@ -127,6 +127,7 @@ void Simulation::grow() {
 // Runs one pass of `ticks` ticks, or one that only gives birth if `ticks` is 0. The pass moves the pose and the pointer
 // by `fraction` of the remaining way to `target_`.
 void Simulation::run_pass(std::int64_t ticks, double fraction) {
+    preview_.invalidate();
     inputs_.start = now_;
     inputs_.ticks = ticks;
     inputs_.from = inputs_.to;
@@ -209,6 +210,7 @@ void Simulation::forget_bursts() {
 // Whether or not a query has run the pending passes, the change must have the same result. So a provisional start is
 // undone, and otherwise the passes run first.
 void Simulation::prepare_for_change() {
+    preview_.invalidate();
     if (!provisional_) {
         run_pending_passes();
     } else if (started_) {
@@ -230,6 +232,7 @@ void Simulation::advance(double seconds) {
         run_pass(plan().time.step_ticks, due < 1 + step_tolerance ? 1 : 1 / due);
     }
     remainder_ = due;
+    preview_.invalidate();
 }
 
 void Simulation::step(std::int64_t steps) {
@@ -253,6 +256,7 @@ void Simulation::seek(double seconds, const Progress& progress) {
         return progress ? Progress([=](double done) { progress(from + fraction * done); }) : Progress();
     };
     remainder_ = 0;
+    preview_.invalidate();
     commit_start(partial_progress(0, prewarm_fraction));
     run_until(tick, partial_progress(prewarm_fraction, 1 - prewarm_fraction));
 }
@@ -361,7 +365,7 @@ Box Simulation::bounds() {
     if (has_water(plan().effect) || has_terrain(plan().effect)) {
         return {dvec3(-forever), dvec3(forever)};
     }
-    Box box = bounds_of(population_, now_);
+    Box box = bounds_of(preview_.schedule(population_, frame_inputs(), revision_), now_);
     // Local-space particles are drawn wherever the host has moved the system since the last step.
     if (std::ranges::count(plan().effect.emitters, Space::local, &Emitter::space) != 0 && box.low.x <= box.high.x) {
         const dvec3& pivot = inputs_.to.pose.position;
@@ -371,7 +375,7 @@ Box Simulation::bounds() {
 }
 
 void Simulation::move_state() {
-    if (const JobList live = frame_snapshot().live; !live.jobs.empty()) {
+    if (const JobList live = stepped_particles(); !live.jobs.empty()) {
         backend_->run({live.table, std::array{Phase{Kernel::move_state, live.jobs}}});
     }
 }
@@ -379,7 +383,14 @@ void Simulation::move_state() {
 FrameSnapshot Simulation::frame_snapshot(bool with_clock) {
     run_pending_passes();
     PassInputs& now = frame_inputs();
-    return {builder_.frame_snapshot(population_, now, with_clock), narrow(plan().time.seconds(now.ticks))};
+    const Population& shown = preview_.schedule(population_, now, revision_);
+    preview_.run(*backend_, fluid_ ? fluid_->nodes() : records::FluidNodes{});
+    return {builder_.frame_snapshot(population_, shown, now, with_clock), narrow(plan().time.seconds(now.ticks))};
+}
+
+JobList Simulation::stepped_particles() {
+    run_pending_passes();
+    return builder_.frame_snapshot(population_, population_, frame_inputs(), false);
 }
 
 }  // namespace mote

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fluid/solver.hpp"
-#include "simulation/pass_builder.hpp"
+#include "simulation/birth_preview.hpp"
 
 namespace mote {
 
@@ -53,6 +53,8 @@ public:
     /// Runs the pending passes, and lists the particles to draw. The result is valid until the next call of any kind.
     /// `with_clock` is as in PassBuilder::frame_snapshot().
     [[nodiscard]] FrameSnapshot frame_snapshot(bool with_clock = false);
+    /// Lists the particles as of the last step, without the births since then. It is valid for as long as a snapshot.
+    [[nodiscard]] JobList stepped_particles();
     [[nodiscard]] Box bounds();
     /// Runs Kernel::move_state over the live slots, as a memory floor to compare a step with.
     void move_state();
@@ -99,6 +101,7 @@ private:
     std::unique_ptr<Backend> backend_;
     std::unique_ptr<FluidSolver> fluid_;
     PassBuilder builder_;
+    BirthPreview preview_;
     PassInputs inputs_;
     mutable PassInputs frame_inputs_;
     std::vector<dvec3> positions_before_;  ///< Scratch memory for note_jumps().

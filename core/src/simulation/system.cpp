@@ -68,7 +68,7 @@ std::vector<EmitterArrays> System::arrays() {
     if (!backend.capabilities().host_streams) {
         throw InputError("only a system on the cpu backend has arrays; read() copies from any");
     }
-    const JobList live = simulation_->frame_snapshot().live;
+    const JobList live = simulation_->stepped_particles();
     std::vector<EmitterArrays> all(simulation_->layout().emitters.size());
     for (const Job& job : live.jobs) {
         using records::STREAM_POSITION, records::STREAM_VELOCITY;

@@ -12,6 +12,20 @@ using gl::Unit;
 constexpr std::size_t max_feedback_outputs = 4;
 constexpr std::array parent_units{Unit::parent_position, Unit::parent_velocity, Unit::parent_color};
 
+void copy_slots(GLuint from, GLuint to, const LiveRanges& ranges) {
+    glBindBuffer(GL_COPY_READ_BUFFER, from);
+    glBindBuffer(GL_COPY_WRITE_BUFFER, to);
+    for (const SlotRange& range : ranges) {
+        if (range.count != 0) {
+            const auto offset = static_cast<GLintptr>(range.first * sizeof(StreamEntry));
+            glCopyBufferSubData(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, offset, offset,
+                                static_cast<GLsizeiptr>(range.count * sizeof(StreamEntry)));
+        }
+    }
+    glBindBuffer(GL_COPY_READ_BUFFER, 0);
+    glBindBuffer(GL_COPY_WRITE_BUFFER, 0);
+}
+
 }  // namespace
 
 BackendStatus FeedbackBackend::status() const {
@@ -100,7 +114,8 @@ void FeedbackBackend::run(const Pass& pass) {
     glBindVertexArray(0);
 }
 
-// Steps one emitter from its current buffers into the others, and then swaps them.
+// Steps one emitter from its current buffers into the others. It then swaps them or, if only some of the live slots can
+// change, copies those back.
 void FeedbackBackend::run_job(std::span<const std::uint32_t> table, const Job& job, Kernel kernel) {
     EmitterState& emitter = emitters_[job.emitter];
     // Bind the inputs: the records, the emitter's streams and, for a sub-emitter, its parent's event streams.
@@ -116,7 +131,8 @@ void FeedbackBackend::run_job(std::span<const std::uint32_t> table, const Job& j
                                  emitters_[emitter.layout.parent].layout.capacity, "a sub-emitter's parents");
     }
 
-    // Run the kernel over the live ranges once for each group of outputs. Programs are compiled on first use.
+    // Run the kernel over the slots that can change, once for each group of outputs. Programs are compiled on first
+    // use.
     std::vector<const gl::Program*>& programs = emitter.programs[kernel];
     for (std::size_t group = 0; group * max_feedback_outputs < emitter.streams.size(); ++group) {
         const std::span remaining = std::span(emitter.streams).subspan(group * max_feedback_outputs);
@@ -126,7 +142,7 @@ void FeedbackBackend::run_job(std::span<const std::uint32_t> table, const Job& j
             programs.push_back(programs_.insert(gl_->programs.step(source)).first->get());
         }
         programs[group]->use();
-        for (const SlotRange& range : job.live) {
+        for (const SlotRange& range : job.changing) {
             for (GLuint i = 0; i < outputs.size() && range.count != 0; ++i) {
                 glBindBufferRange(GL_TRANSFORM_FEEDBACK_BUFFER, i, emitter.buffers[outputs[i]].at(1 - emitter.current),
                                   static_cast<GLintptr>(range.first * sizeof(StreamEntry)),
@@ -145,7 +161,13 @@ void FeedbackBackend::run_job(std::span<const std::uint32_t> table, const Job& j
     for (std::size_t part = 0; part < 3 && child; ++part) {
         gl_->unbind_buffer_texture(parent_units.at(part));
     }
-    emitter.current = 1 - emitter.current;
+    if (slot_count(job.changing) == slot_count(job.live)) {
+        emitter.current = 1 - emitter.current;
+        return;
+    }
+    for (const auto& [stream, pair] : emitter.buffers) {
+        copy_slots(pair.at(1 - emitter.current), pair.at(emitter.current), job.changing);
+    }
 }
 
 void FeedbackBackend::read(std::size_t emitter, int stream, std::uint32_t first, std::span<StreamEntry> entries) {
