@@ -230,6 +230,8 @@ private:
             resize_on_huge_pages(streams.at(static_cast<std::size_t>(stream)), contains(filled, stream) ? capacity : 0);
         }
         std::ranges::fill(streams[STREAM_POSITION], StreamEntry{{}, static_cast<uint>(now_)});
+        // Loading clears the parents' counts of impacts, so each child slot has seen all of them.
+        std::ranges::fill(streams[STREAM_DROPS], StreamEntry{{1, 0, 0}, 0});
         std::int64_t max_remaining_life = 0;
         for (std::size_t m = 0; m < indices_by_emitter_[i].size(); ++m) {
             const std::size_t k = indices_by_emitter_[i][m];
@@ -255,7 +257,7 @@ private:
             const std::int64_t age = std::min(plan_.time.ticks(p.age), lifetime - 1);
             const Style style = particles_.styles.empty() ? Style{} : particles_.styles[k];
             // Position and velocity come from every particle. The other streams start with their initial values.
-            for (StreamSet left = filled & ~streams_of(0); left != 0; left &= left - 1) {
+            for (StreamSet left = filled & ~streams_of(COUNTS_DROPS); left != 0; left &= left - 1) {
                 const int stream = std::countr_zero(left);
                 streams.at(static_cast<std::size_t>(stream))[slot] = initial_entry(stream, p.position);
             }
