@@ -19,6 +19,7 @@ VISIBLE: dict[str, list[str]] = {
     "cuda": ["core/physics", "core/src/portable", "core/src/base", "core/src/device"],
     "render": [
         *(f"core/src/{folder}" for folder in ("portable", "base", "device")),
+        "core/src/assets/textures.hpp",
         "core/src/backend_cpu/factories.hpp",
         "core/src/c_api/handles.hpp",
         "core/src/effect/queries.hpp",

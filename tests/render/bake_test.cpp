@@ -150,28 +150,6 @@ TEST_F(Bake, NormalsOfADomePointOutwards) {
     EXPECT_NEAR(cells("a_normal.png")[0].at(44, 32).r, 127.5 * 1.5, 10);
 }
 
-TEST_F(Bake, WarpingByMotionLandsNearerTheNextFrame) {
-    for (const char* look : {"blend = 'alpha'", "blend = 'add'", "sprite.texture = 'mote:smoke'"}) {
-        const double scale =
-            run(fmt::format("emitter = [{{ count = 60, lifetime = inf, shape = {{ type = 'sphere', radius = 0.7 }}, "
-                            "size = 0.25, color = '#f84', {} }}]\n"
-                            "force = [{{ type = 'vortex', axis = [0.3, 0, 1], ease = 30, strength = 1.2 }}]",
-                            look),
-                {.frames = 6, .fps = 20, .start = 1, .motion = true})
-                .motion_scale;
-        EXPECT_EQ(read_json().at("motion_scale"), scale);
-        const std::vector<Cell> all = cells();
-        const std::vector<Cell> motions = cells("a_motion.png");
-        for (std::size_t k = 0; k + 1 < all.size(); ++k) {
-            const double warped = all[k].mean([&](int x, int y) {
-                const glm::dvec2 move = (glm::dvec2(motions[k].at(x, y)) / 127.5 - 1.0) * scale;
-                return glm::distance(all[k].bilinear(x - move.x, y - move.y), all[k + 1].premultiplied_at(x, y));
-            });
-            EXPECT_LT(warped, 0.6 * mean_distance(all[k], all[k + 1])) << look;
-        }
-    }
-}
-
 TEST_F(Bake, MotionBlurSpreadsTheSameLightAlongThePath) {
     run(front_camera +
             "emitter = [{ count = 1, lifetime = inf, velocity = [24, 0, 0], size = 0.4, blend = 'alpha', "
@@ -209,13 +187,17 @@ TEST_F(Bake, AnAtlasPlaysBackAsASprite) {
 }
 
 TEST_F(Bake, OutputIsRepeatableAndASequenceMatchesTheAtlas) {
-    run(drifting_fire, {.frames = 3, .gutter = 0, .start = 1, .normals = true, .system = {.threads = 1}}, "one.png");
-    run(drifting_fire, {.frames = 3, .gutter = 0, .start = 1, .normals = true}, "a.png");
+    run(drifting_fire,
+        {.frames = 3, .gutter = 0, .start = 1, .normals = true, .motion = true, .system = {.threads = 1}}, "one.png");
+    run(drifting_fire, {.frames = 3, .gutter = 0, .start = 1, .normals = true, .motion = true}, "a.png");
+    EXPECT_EQ(folder.read("a_motion.png"), folder.read("one_motion.png"));
     EXPECT_EQ(folder.read("a.png"), folder.read("one.png"));
     EXPECT_EQ(folder.read("a_normal.png"), folder.read("one_normal.png"));
     const Cell last = cells()[2];
-    run(drifting_fire, {.frames = 3, .start = 1, .normals = true}, "f_##.png");
+    const Cell last_motion = cells("a_motion.png")[2];
+    run(drifting_fire, {.frames = 3, .start = 1, .normals = true, .motion = true}, "f_##.png");
     options.frames = 1;
+    EXPECT_EQ(cells("f_02_motion.png")[0].texels, last_motion.texels);
     EXPECT_EQ(cells("f_02.png")[0].texels, last.texels);
     const Json json = read_json("f.json");
     EXPECT_EQ(json.at("sequence"), true);

@@ -101,6 +101,16 @@ double value_at(const Plan& plan, const Scalar& field, double time) {
     return Evaluator(plan, globals_at(plan, time))(field);
 }
 
+Pose emitter_travel(const Plan& plan, const Emitter& emitter, double time, double seconds) {
+    const auto pose_at = [&](double moment) {
+        const std::vector<double> values = globals_at(plan, moment);
+        const Evaluator value(plan, values);
+        return Pose{value(emitter.position), from_degrees(value(emitter.rotation))};
+    };
+    const Pose from = pose_at(time);
+    return pose_at(time + seconds) * Pose{dvec3(0), glm::conjugate(from.rotation)} * Pose{-from.position};
+}
+
 void delay_animation(Effect& effect, double seconds) {
     constexpr std::string_view time = "time";
     const std::string delayed = fmt::format("(time - {})", seconds);

@@ -3,13 +3,17 @@
 
 #include <algorithm>
 #include <chrono>
+#include <numeric>
 
 #include "bake/empty_cause.hpp"
 #include "bake/flipbook.hpp"
 #include "bake/framing.hpp"
+#include "bake/motion.hpp"
+#include "bake/surface_motion.hpp"
 #include "effect/queries.hpp"
 #include "frame/compositor.hpp"
 #include "plan/camera.hpp"
+#include "simulation/simulation.hpp"
 
 namespace mote {
 namespace baking {
@@ -48,11 +52,50 @@ public:
           light_compositor_(renderer_options(), context),
           data_compositor_(renderer_options(), context) {
         view_.height *= (height_ + 2.0 * margin_) / height_;
+        if (options.motion) {
+            tracker_.emplace(
+                playback.systems()[0]->simulation().plan(),
+                FootprintView{view_, width_ + 2 * margin_, height_ + 2 * margin_, options.renderer, 1 / options.fps},
+                margin_, options.system.threads);
+        }
     }
 
-    // Draws one frame. Frames must be drawn in order. With motion blur the light is averaged over the time that the
-    // shutter is open, and the normals and motion come from the middle sample.
+    // Returns one frame. Frames must be asked for in order, from 0. A frame's motion leads to the frame after it, so
+    // that one is drawn ahead.
     Frame render(int number) {
+        if (number == 0) {
+            warm_up();
+        }
+        Frame frame = ahead_ ? std::move(*ahead_) : draw_frame(number);
+        if (tracker_) {
+            ahead_ = draw_frame(number + 1);
+            frame.motion = std::move(last_motion_);
+            if (has_surface()) {
+                timed(report_.drawing,
+                      [&] { add_surface_motion(frame, ahead_->light, has_water(effect_), options_.tile); });
+            }
+        }
+        return frame;
+    }
+
+private:
+    // The range of heights that can be drawn, as a multiple of the view's height.
+    static constexpr double height_range = 4;
+
+    // Builds up trails and ribbons, and their motion, through the frames that would come before the first.
+    void warm_up() {
+        for (auto number = static_cast<int>(playback_.time() * options_.fps); number < 0; ++number) {
+            advance_to((number + options_.motion_blur / 2) / options_.fps);
+            timed(report_.drawing, [&] {
+                light_compositor_.draw(playback_.systems(), view_, {});
+                track_motion();
+            });
+        }
+    }
+
+    // With motion blur the light is averaged over the time that the shutter is open, and the normals and motion come
+    // from the middle sample.
+    Frame draw_frame(int number) {
         const int samples = options_.motion_blur > 0 ? shutter_samples : 1;
         Frame frame{.light = {width_, height_}};
         for (int sample = 0; sample < samples; ++sample) {
@@ -60,7 +103,8 @@ public:
             timed(report_.drawing, [&] {
                 accumulate(light_compositor_, {}, 1.0F / static_cast<float>(samples), frame.light);
                 if (sample == samples / 2) {
-                    draw_data(frame);
+                    draw_relief(frame);
+                    track_motion();
                 }
             });
         }
@@ -70,10 +114,6 @@ public:
         }
         return frame;
     }
-
-private:
-    // The range of heights that can be drawn, as a multiple of the view's height.
-    static constexpr double height_range = 4;
 
     [[nodiscard]] RendererOptions renderer_options() const {
         return {.width = (width_ + 2 * margin_) * options_.supersample,
@@ -107,8 +147,14 @@ private:
         }
     }
 
-    // Draws the inputs of the normal and motion maps, if the options ask for them.
-    void draw_data(Frame& frame) {
+    void track_motion() {
+        if (tracker_) {
+            last_motion_ = tracker_->track(playback_.systems());
+        }
+    }
+
+    // Draws the input of the normal map, if the options ask for one.
+    void draw_relief(Frame& frame) {
         if (options_.normals) {
             const double distance = glm::distance(to_glm(view_.position), to_glm(view_.target));
             const double view_height = 2 * half_height_at_target(view_);
@@ -124,16 +170,6 @@ private:
             const glm::vec3 normal = 2.0F * glm::vec3(pixel) - pixel.a;
             pixel = glm::vec4(-glm::vec2(normal) / std::max(normal.z, 0.05F), 0, 0);
         }
-        if (options_.motion) {
-            // This factor converts clip-space units per second to pixels per frame.
-            const glm::dvec2 pixels = glm::dvec2(width_ + 2 * margin_, -height_ - 2 * margin_) / (2 * options_.fps);
-            const double scale = 0.5 * std::min(pixels.x, -pixels.y) / report_.motion_scale;
-            frame.motion = {width_, height_};
-            accumulate(data_compositor_, {records::OUTPUT_MOTION, narrow(scale), 0}, 1, frame.motion);
-            for (glm::vec4& pixel : frame.motion.pixels) {
-                pixel = glm::vec4((glm::vec2(pixel) - 0.5F * pixel.z) * glm::vec2(pixels / scale), 0, pixel.z);
-            }
-        }
     }
 
     const BakeOptions& options_;
@@ -146,6 +182,9 @@ private:
     View view_;
     Compositor light_compositor_;
     Compositor data_compositor_;
+    std::optional<MotionTracker> tracker_;
+    std::optional<Frame> ahead_;
+    Raster last_motion_;  // The motion that led to the frame that was drawn last.
 };
 
 }  // namespace
@@ -170,23 +209,24 @@ BakeReport bake(const Effect& effect, const BakeOptions& options, const std::fil
     }
     Flipbook flipbook(resolved, path, effect.render.tone_map, input_files(effect));
 
-    // Estimate the cost of the three stages (framing, seeking to the start, rendering) to report progress. Framing
-    // takes about half as long as simulating, and drawing takes about as long as simulating.
+    // Estimate the cost of the stages (framing, seeking to the start, rendering, encoding motion) to report progress.
+    // Framing takes about half as long as simulating, and drawing takes about as long as simulating.
     const bool fit_camera = !resolved.own_camera && !resolved.tile && !has_water(effect) && !has_terrain(effect);
     const int frames = resolved.frames + timeline.blend_frames;
     const double skipped_seconds = timeline.effect.prewarm + timeline.start;
-    const std::array<double, 3> costs{fit_camera || resolved.motion ? (skipped_seconds + frames / resolved.fps) / 2 : 0,
-                                      skipped_seconds, 2 * frames / resolved.fps};
-    const auto stage_progress = [&](std::size_t index) {
+    const std::array<double, 4> costs{fit_camera ? (skipped_seconds + frames / resolved.fps) / 2 : 0, skipped_seconds,
+                                      2 * frames / resolved.fps, resolved.motion ? 0.1 * frames / resolved.fps : 0};
+    const auto stage_progress = [&](int index) {
         return Progress([&, index](double done) {
             if (progress) {
-                progress(((index > 0 ? costs[0] : 0) + (index > 1 ? costs[1] : 0) + done * costs.at(index)) /
-                         (costs[0] + costs[1] + costs[2]));
+                const auto stage = costs.begin() + index;
+                progress((std::accumulate(costs.begin(), stage, 0.0) + done * *stage) /
+                         std::accumulate(costs.begin(), costs.end(), 0.0));
             }
         });
     };
 
-    // Choose the camera and the scale of the motion map, and seek to the start.
+    // Choose the camera, and seek to the start.
     BakeReport report;
     Framing framing;
     if (costs[0] > 0) {
@@ -196,12 +236,6 @@ BakeReport bake(const Effect& effect, const BakeOptions& options, const std::fil
     timed(report.simulating, [&] { playback.emplace(timeline, resolved.system, context, stage_progress(1)); });
     System& first = *playback->systems()[0];
     report.view = resolved.tile ? tile_view(first) : fit_camera ? framing.view : first.view();
-    if (resolved.motion) {
-        const double speed = framing.speed / half_height_at_target(report.view);
-        flipbook.settings.motion_scale = report.motion_scale =
-            std::clamp(std::ceil(1.25 * speed * resolved.height / 2 / resolved.fps), 1.0,
-                       1.0 * std::max(resolved.width, resolved.height));
-    }
     flipbook.settings.fade = fit_camera ? framing.margin : 0;
 
     // Render the frames. A blended loop holds back its first frames and cross-fades the last ones into them.
@@ -228,7 +262,8 @@ BakeReport bake(const Effect& effect, const BakeOptions& options, const std::fil
                                          stage_progress(2)((frames - 1.0) / frames);
                                      })));
     }
-    report.files = flipbook.finish(timeline.loop_kind(), progress);
+    report.files = flipbook.finish(timeline.loop_kind(), stage_progress(3));
+    report.motion_scale = resolved.motion ? flipbook.settings.motion_scale : 0;
     return report;
 }
 

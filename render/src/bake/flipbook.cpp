@@ -88,6 +88,9 @@ Flipbook::Flipbook(const BakeOptions& options, const fs::path& path, ToneMap ton
                          {width, height, std::vector<std::uint8_t>(settings.exr ? 0 : samples), kind == "color"},
                          {width, height, std::vector<float>(settings.exr ? samples : 0)}});
     }
+    if (options.motion) {
+        motion_.emplace(files_);
+    }
 }
 
 Flipbook::~Flipbook() {
@@ -124,6 +127,13 @@ void Flipbook::save(const Map& map, int frame) const {
     });
 }
 
+void Flipbook::store(Map& map, const Raster& texels, int frame) const {
+    write_cell(map, texels, frame);
+    if (options_.sequence) {
+        save(map, frame);
+    }
+}
+
 void Flipbook::wait_for_encoding() {
     if (encoding_.valid()) {
         encoding_.get();
@@ -133,15 +143,14 @@ void Flipbook::wait_for_encoding() {
 void Flipbook::add(Frame frame) {
     wait_for_encoding();
     encoding_ = std::async(std::launch::async, [this, drawn = std::move(frame), number = frames_added_++] {
-        for (Map& map : maps_) {
-            const Raster texels = map.kind == "color"    ? color_texels(drawn.light, options_, settings)
-                                  : map.kind == "normal" ? normal_texels(drawn.relief, options_)
-                                                         : motion_texels(drawn.motion, settings);
-            clear_ = clear_ && !(map.kind == "color" && shows_anything(texels, options_, settings));
-            write_cell(map, texels, number);
-            if (options_.sequence) {
-                save(map, number);
-            }
+        const Raster color = color_texels(drawn.light, options_, settings);
+        clear_ = clear_ && !shows_anything(color, options_, settings);
+        store(maps_[0], color, number);
+        if (options_.normals) {
+            store(maps_[1], normal_texels(drawn.relief, options_), number);
+        }
+        if (motion_) {
+            motion_->add(drawn);
         }
     });
 }
@@ -153,6 +162,13 @@ bool Flipbook::is_clear() {
 
 std::vector<fs::path> Flipbook::finish(std::string_view loop_kind, const Progress& progress) {
     wait_for_encoding();
+    for (int frame = 0; frame < options_.frames && motion_; ++frame) {
+        if (progress) {
+            progress(1.0 * frame / options_.frames);
+        }
+        settings.motion_scale = motion_->scale();
+        store(maps_.back(), motion_texels(motion_->read(frame), settings), frame);
+    }
     std::vector<std::future<void>> saving;
     for (std::size_t i = 0; i < maps_.size() && !options_.sequence; ++i) {
         saving.push_back(std::async(std::launch::async, [this, i] { save(maps_[i], 0); }));

@@ -4,7 +4,7 @@
 #include <future>
 
 #include "bake/flipbook_files.hpp"
-#include "bake/frame.hpp"
+#include "bake/motion_store.hpp"
 
 namespace mote::baking {
 
@@ -29,10 +29,10 @@ public:
     /// Returns whether the colour map would store nothing of the frames that have been added.
     [[nodiscard]] bool is_clear();
     /// Moves the files into place and returns their paths, as BakeReport::files lists them. `loop_kind` is the value of
-    /// "loop" in the JSON. `progress` is called just before the files appear, and may throw to cancel.
+    /// "loop" in the JSON. `progress` is called with 1 just before the files appear, and may throw to cancel.
     std::vector<std::filesystem::path> finish(std::string_view loop_kind, const Progress& progress);
 
-    /// These settings may be changed only before the first add().
+    /// These settings may be changed only before the first add(). finish() sets the motion's scale.
     EncodeSettings settings;
 
 private:
@@ -44,6 +44,7 @@ private:
     };
 
     void wait_for_encoding();
+    void store(Map& map, const Raster& texels, int frame) const;
     void write_cell(Map& map, const Raster& texels, int frame) const;
     void save(const Map& map, int frame) const;
 
@@ -53,6 +54,7 @@ private:
     int frames_added_ = 0;
     bool clear_ = true;
     std::vector<Map> maps_;
+    std::optional<MotionStore> motion_;
     std::future<void> encoding_;
 };
 

@@ -144,10 +144,8 @@ Raster normal_texels(const Raster& slopes, const BakeOptions& options) {
     return texels;
 }
 
-// A shader samples the motion where the particles are going to be, so it is extended under transparent texels as the
-// colour is.
 Raster motion_texels(const Raster& motion, const EncodeSettings& settings) {
-    Raster texels = normalize_and_fill(motion);
+    Raster texels = motion;
     for (glm::vec4& texel : texels.pixels) {
         texel = glm::vec4(
             glm::clamp(glm::vec2(texel) / static_cast<float>(2 * settings.motion_scale) + 0.5F, 0.0F, 1.0F), 0, 1);

@@ -14,7 +14,7 @@ struct Frame {
     /// The slopes to the right and upwards, in x and y. For particles, until compute_slopes() has run, x holds a
     /// weighted height and z holds its weight.
     Raster relief;
-    /// The motion in pixels to the right and downwards, in x and y, multiplied by the weight in w.
+    /// The travel to the next frame, in pixels to the right and downwards, in x and y, multiplied by the weight in w.
     Raster motion;
 };
 
@@ -34,6 +34,7 @@ void compute_slopes(Frame& frame, double height_scale, bool wraps);
 void cross_fade(Frame& frame, const Frame& other, float share);
 
 /// These return texels as the file will store them. Values are from 0 to 1, except for an EXR's colour.
+/// `motion` is from MotionStore::read().
 Raster color_texels(const Raster& light, const BakeOptions& options, const EncodeSettings& settings);
 Raster normal_texels(const Raster& slopes, const BakeOptions& options);
 Raster motion_texels(const Raster& motion, const EncodeSettings& settings);

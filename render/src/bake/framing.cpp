@@ -52,8 +52,6 @@ public:
             extents_.at(side) = std::max(extents_.at(side), trimmed_max(extent_samples_.at(side), 1e-3));
             extent_samples_.at(side).clear();
         }
-        speed_ = std::max(speed_, trimmed_max(speed_samples_, 5e-3));
-        speed_samples_.clear();
     }
 
     // Returns the tightest view that holds the particles inside the margin, or the original view if none was visible.
@@ -75,8 +73,6 @@ public:
         view.target = to_vec3(middle + axes_.forward * (weighted_depth_ / total_weight_));
         return view;
     }
-
-    [[nodiscard]] double speed() const { return speed_; }
 
 private:
     // Samples one particle, weighted by its brightness and area.
@@ -101,7 +97,6 @@ private:
             }
             extent_samples_.at(side).push_back({extent, weight});
         }
-        speed_samples_.push_back({speed, weight});
         weighted_depth_ += depth * weight;
         total_weight_ += weight;
     }
@@ -113,8 +108,6 @@ private:
     glm::dvec2 slopes_{};  // the reference view's half width and half height per unit of depth
     std::array<double, 4> extents_{-forever, -forever, -forever, -forever};  // right, left, top, bottom
     std::array<std::vector<WeightedSample>, 4> extent_samples_;
-    std::vector<WeightedSample> speed_samples_;
-    double speed_ = 0;
     double weighted_depth_ = 0;
     double total_weight_ = 0;
 };
@@ -139,7 +132,7 @@ Framing find_framing(Timeline timeline, const BakeOptions& options, const std::o
         fitter.end_frame();
         progress(seek_share + (1 - seek_share) * std::max(playback.time(), 0.0) / length);
     }
-    return {fitter.fitted_view(), margin, fitter.speed()};
+    return {fitter.fitted_view(), margin};
 }
 
 void check_tile(const Effect& effect, double aspect) {

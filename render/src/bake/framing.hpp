@@ -8,7 +8,6 @@ namespace mote::baking {
 struct Framing {
     View view;
     double margin = 0;  // This fraction of the picture is left empty at each edge.
-    double speed = 0;   // The top speed in world units per second, ignoring the fastest few particles.
 };
 
 /// Runs the timeline with fewer particles to see where they go. The camera keeps its direction and projection, and
