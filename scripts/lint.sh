@@ -6,7 +6,7 @@ source "$(dirname "$0")/common.sh"
 cd "$root"
 
 install_missing clang-format clang-tidy mypy python3-pyflakes shellcheck
-git ls-files '*.c' '*.cpp' '*.hpp' '*.h' '*.cu' '*.cuh' '*.inc' '*.glsl' '*.vert' '*.frag' | xargs clang-format --dry-run --Werror
+git ls-files '*.c' '*.cpp' '*.hpp' '*.h' '*.cu' '*.cuh' '*.inc' '*.glsl' '*.vert' '*.geom' '*.frag' | xargs clang-format --dry-run --Werror
 /usr/bin/python3 scripts/includes.py
 shellcheck --external-sources --source-path=SCRIPTDIR --source-path=. scripts/*.sh .ci/run
 /usr/bin/python3 -m pyflakes apps bench scripts

@@ -96,7 +96,7 @@ struct SplatContribution {
     Real right;   // The filter's weight for the right column.
     Real down;    // The filter's weight for the lower row.
     Real3 light;  // In levels, where white is SPLAT_WHITE.
-    Real dither;  // From -0.5 to 0.5. It makes rounding unbiased, however dim the light is.
+    Uint key;     // The particle's key, which seeds the dither.
 };
 
 FN SplatContribution splat_contribution(ViewUniforms view, Particle p) {
@@ -114,7 +114,7 @@ FN SplatContribution splat_contribution(ViewUniforms view, Particle p) {
     contribution.right = splat.x + shift - column;
     contribution.down = splat.y + shift - row;
     contribution.light = shaded.color * (shaded.alpha * splat.area * SPLAT_WHITE);
-    contribution.dither = to_real(p.key & 0xffffu) * (1.0f / 65536.0f) - 0.5f;
+    contribution.key = p.key;
     return contribution;
 }
 

@@ -18,11 +18,17 @@ struct PackedPixel {
 // Returns the row stride of a splat image, in pixels. It leaves room for the border and for whole SIMD vectors.
 FN uint splat_stride(uint width) { return (width + 2u + 31u) & ~31u; }
 
-// Clamps light so that dithering cannot take it beyond a channel's highest level.
-FN Real3 clamp_to_splat_range(Real3 light) {
-    Real full = Real(float(SPLAT_MAX - 1u));
-    return Real3(min(light.x, full), min(light.y, full), min(light.z, full));
-}
+FN Real brightest_channel(Real3 light) { return max(max(light.x, light.y), light.z); }
+
+// Returns whether dithering could take the light beyond a channel's highest level.
+FN Mask exceeds_splat_range(Real3 light) { return brightest_channel(light) > float(SPLAT_MAX - 1u); }
+
+// Returns a particle's dither, from -0.5 to 0.5. It makes rounding unbiased, however dim the light is.
+FN Real splat_dither(Uint key) { return to_real(key & 0xffffu) * (1.0f / 65536.0f) - 0.5f; }
+
+// Returns the dither at one pixel of a round dot. It follows the R2 low-discrepancy sequence, so that the rounding
+// errors of even a single dot cancel.
+FN Real dot_dither(Uint key, Uint column, Uint row) { return splat_dither(key + column * 49471u + row * 37345u); }
 
 // Rounds light to an integer level, in the low bits of the result. Adding 1.5 * 2^23 does the rounding.
 FN Uint splat_level(Real light, Real dither) { return bits_of((light + dither) + 12582912.0f); }
@@ -37,10 +43,25 @@ FN PackedPixel pack_light(Real3 light, Real dither) {
     return words;
 }
 
+// The number of a float's low bits that a bright pixel leaves out. It leaves out the sign too.
+CONSTANT uint BRIGHT_SHIFT = 31u - SPLAT_BITS;
+
+// Rounds a level to the precision of a bright pixel, and returns it as one of that pixel's channels.
+FN Uint bright_channel(Real level) { return (bits_of(level) + (1u << (BRIGHT_SHIFT - 1u))) >> BRIGHT_SHIFT; }
+FN Real bright_level(Uint channel) { return from_bits(channel << BRIGHT_SHIFT); }
+
 // Returns a pixel's three levels. White is SPLAT_WHITE.
 FN Real3 unpack_levels(Uint low, Uint high) {
-    return Real3(to_real(low & SPLAT_MAX), to_real(((low >> SPLAT_BITS) | (high << (32u - SPLAT_BITS))) & SPLAT_MAX),
-                 to_real(high >> (2u * SPLAT_BITS - 32u)));
+    uint channel = (1u << SPLAT_BITS) - 1u;
+    Uint red = low & channel;
+    Uint green = ((low >> SPLAT_BITS) | (high << (32u - SPLAT_BITS))) & channel;
+    Uint blue = high >> (2u * SPLAT_BITS - 32u);
+    Real3 levels = Real3(to_real(red), to_real(green), to_real(blue));
+    Mask bright = blue > Uint(channel);
+    if (any_lane(bright)) {
+        levels = select(bright, Real3(bright_level(red), bright_level(green), bright_level(blue & channel)), levels);
+    }
+    return levels;
 }
 
 // Tone-maps one channel over the background. Light up to `alpha` is a surface's colour, and passes unchanged. The rest

@@ -7,6 +7,7 @@
 #include "fluid_kernels.hpp"
 #include "portable/scalar.hpp"
 #include "scratch_buffer.hpp"
+#include "splat_buffers.hpp"
 #include "table.hpp"
 
 namespace mote {
@@ -103,24 +104,19 @@ public:
 
     unsigned splat(const JobList& list, const records::ViewUniforms& view, SplatImage& /*image*/) override {
         const DeviceGuard guard(device_);
-        // The splat image has a border of one pixel, so that a filter's taps need no bounds checks.
-        const uint count = scalar::splat_stride(view.width) * (view.height + 2);
-        allocator_.reserve(sums_, count * sizeof(std::uint64_t), Sharing::device_only);
-        allocator_.reserve(overflows_, count * sizeof(std::uint64_t), Sharing::device_only);
-        allocator_.reserve(resolved_, count * sizeof(std::uint64_t), Sharing::with_gl);
-        const SplatTarget target{sums_->data<unsigned long long>(), overflows_->data<unsigned long long>()};
+        const SplatMemory target = splats_.begin_frame(allocator_, view);
         launch_for_draw(list, [&](const LaunchParams& launch, const AnyTable& table) {
             check(launch_splat(launch, table, view, target, stream_), "to splat");
         });
-        check(launch_resolve(target, count, resolved_->data<unsigned long long>(), stream_), "to resolve splats");
-        return resolved_->gl_buffer();
+        check(launch_resolve(view, target, splats_.resolved->data<unsigned long long>(), stream_), "to resolve splats");
+        return splats_.resolved->gl_buffer();
     }
 
     void read_splats(SplatImage& image) override {
         const DeviceGuard guard(device_);
         image.use_accumulators(1);
-        copy_and_wait(image.accumulator(0), resolved_->data<void>(), image.pixels() * sizeof(std::uint64_t),
-                      cudaMemcpyDeviceToHost, stream_);
+        copy_and_wait(image.accumulator(0).pixels(), splats_.resolved->data<void>(),
+                      image.pixels() * sizeof(std::uint64_t), cudaMemcpyDeviceToHost, stream_);
     }
 
     unsigned sort_by_depth(const JobList& list, const records::ViewUniforms& view) override {
@@ -246,8 +242,7 @@ private:
     std::unique_ptr<DeviceBuffer> state_;  // Every emitter's streams.
     std::unique_ptr<DeviceBuffer> assets_;
     std::unique_ptr<DeviceBuffer> table_;  // A table that is too large for a kernel's arguments.
-    std::unique_ptr<DeviceBuffer> sums_, overflows_,
-        resolved_;                                // The SplatTarget, and the image that is resolved from it.
+    SplatBuffers splats_;
     std::unique_ptr<DeviceBuffer> keys_, order_;  // The depth sort's keys and values.
     std::map<std::size_t, std::unique_ptr<DeviceBuffer>> sort_storage_;
     int registers_ = 0;  // The most expression registers that any of the plan's programs needs.

@@ -18,7 +18,7 @@ TEST_F(GlTest, EveryShaderIsStrictGlsl) {
                        {{ count = 9, renderer = 'points' }}])toml",
                                                                blend)),
                                       {BackendKind::gl}, shared_context());
-        Renderer({.width = 64, .height = 64, .post = PostChain::gl}, shared_context()).draw(system);
+        Renderer({.width = 300, .height = 64, .post = PostChain::gl}, shared_context()).draw(system);
     }
     System pond = create_system(
         parse_effect(

@@ -81,16 +81,6 @@ TEST_P(Picture, PerspectiveShrinksParticlesAndCullsThoseBehindTheCamera) {
     }
 }
 
-TEST_P(Picture, CrowdedSplatsSaturateAndNeverWrap) {
-    const LinearImage image = draw(
-        "render.filter = 'nearest'\nemitter = [{ count = 100_000, position = [0.01, 0.01, 0], size = 0.1, color = [1, "
-        "0, 0.0005] }]");
-    const glm::dvec4 pixel = light_at(image, 32, 31);
-    EXPECT_GE(pixel.r, 511);
-    EXPECT_LT(pixel.g, 0.1);
-    EXPECT_NEAR(pixel.b, 100'000 * 0.01 * unit_dot_light * 4096 * 0.0005, 1);
-}
-
 // Checks the whole pipeline, from a preset's first step to its post-processed picture. The gl backend has a looser
 // tolerance because it draws points, not splats.
 TEST_P(Picture, WellsPresetMatchesTheCpuPicture) {

@@ -71,6 +71,20 @@ TEST(Cpu, BitsDependOnNeitherThreadsNorVectorWidth) {
     at_every_width([&] { return hash_and_picture(0) == expected; });
 }
 
+TEST(Cpu, OverflowingPixelsDependOnNeitherThreadsNorVectorWidth) {
+    const auto picture = [](int threads) {
+        System system(parse_effect("emitter = [{ count = 70_000, size = [0.05, 0.3], intensity = 3, palette = ['#f81', "
+                                   "'#08f'], shape = { type = 'sphere', radius = 0.5 } }]"),
+                      {.threads = threads});
+        Renderer renderer({.width = 33, .height = 33, .keep_light = true, .threads = threads});
+        renderer.draw(system);
+        return renderer.light().rgba;
+    };
+    const std::vector<float> expected = picture(1);
+    EXPECT_GT(std::ranges::max(expected), 600);
+    at_every_width([&] { return picture(0) == expected; });
+}
+
 TEST(Cpu, SpritesAndRibbonsAreTheSameAtAnyVectorWidth) {
     const auto picture = [] {
         System system(parse_effect(

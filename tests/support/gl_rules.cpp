@@ -128,7 +128,10 @@ void GLAPIENTRY checked_draw_instanced(GLenum mode, GLint first, GLsizei count, 
 void GLAPIENTRY recorded_shader_source(GLuint shader, GLsizei count, const GLchar* const* texts, const GLint* lengths) {
     GLint type = 0;
     glGetShaderiv(shader, GL_SHADER_TYPE, &type);
-    compiled_shaders.emplace_back(type == GL_VERTEX_SHADER ? "vert" : "frag", texts[0]);
+    compiled_shaders.emplace_back(type == GL_VERTEX_SHADER     ? "vert"
+                                  : type == GL_GEOMETRY_SHADER ? "geom"
+                                                               : "frag",
+                                  texts[0]);
     // Software GL computes quotients and square roots exactly, but a GPU need not. Add the error that GLSL allows to
     // the two functions in prelude.glsl that expressions use for them.
     std::string text = texts[0];

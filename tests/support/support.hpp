@@ -70,7 +70,7 @@ const std::optional<Context>& shared_context();
 /// Returns and clears the list of rules of the GL specification that have been broken.
 std::vector<std::string> take_gl_violations();
 
-/// The stage ("vert" or "frag") and source of every shader that has been compiled in the shared context.
+/// The stage ("vert", "geom" or "frag") and source of every shader that has been compiled in the shared context.
 inline std::vector<std::pair<std::string, std::string>> compiled_shaders;
 
 /// Returns the mean linear colour of a picture's pixels, where white is 1.

@@ -5,12 +5,14 @@
 
 namespace mote {
 
+class SplatAccumulator;
+
 /// Runs Kernel::step on the slice.
 void step_slice(const Slice& slice);
 /// Runs Kernel::move_state on the slice.
 void move_slice(const Slice& slice);
-/// Adds the slice's light to one accumulator of a splat image, whose layout physics/post.glsl describes.
-void splat_slice(const Slice& slice, const records::ViewUniforms& view, std::uint64_t* pixels);
+/// Adds the slice's light to one accumulator of a splat image.
+void splat_slice(const Slice& slice, const records::ViewUniforms& view, SplatAccumulator& accumulator);
 /// Writes each slot's sort key to keys[slot]. Keys ascend from far to near.
 void depth_slice(const Slice& slice, const records::ViewUniforms& view, std::uint32_t* keys);
 

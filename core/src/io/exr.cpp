@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdlib>
 #include <memory>
 #include <mote/error.hpp>
@@ -20,22 +21,23 @@ void save_exr(const LinearImage& image, const std::filesystem::path& path) {
     }
     // EXR stores each channel as a separate plane, in alphabetical order.
     constexpr std::string_view names = "ABGR";
-    constexpr float largest_half = 65504;
     std::array<std::vector<float>, 4> planes;
     std::array<unsigned char*, 4> pointers{};
     std::array<EXRChannelInfo, 4> channels{};
     for (std::size_t c = 0; c < 4; ++c) {
         resize_on_huge_pages(planes.at(c), image.rgba.size() / 4);
         for (std::size_t i = 0; i < planes.at(c).size(); ++i) {
-            planes.at(c)[i] = std::min(image.rgba[4 * i + 3 - c], largest_half);
+            planes.at(c)[i] = image.rgba[4 * i + 3 - c];
         }
         pointers.at(c) = reinterpret_cast<unsigned char*>(planes.at(c).data());
         channels.at(c).name[0] = names[c];
     }
-    std::array<int, 4> input_types{TINYEXR_PIXELTYPE_FLOAT, TINYEXR_PIXELTYPE_FLOAT, TINYEXR_PIXELTYPE_FLOAT,
-                                   TINYEXR_PIXELTYPE_FLOAT};
-    std::array<int, 4> stored_types{TINYEXR_PIXELTYPE_HALF, TINYEXR_PIXELTYPE_HALF, TINYEXR_PIXELTYPE_HALF,
-                                    TINYEXR_PIXELTYPE_HALF};
+    constexpr float largest_half = 65504;
+    const bool fits_half = std::ranges::none_of(image.rgba, [](float x) { return std::abs(x) > largest_half; });
+    std::array<int, 4> input_types{};
+    std::array<int, 4> stored_types{};
+    input_types.fill(TINYEXR_PIXELTYPE_FLOAT);
+    stored_types.fill(fits_half ? TINYEXR_PIXELTYPE_HALF : TINYEXR_PIXELTYPE_FLOAT);
     EXRHeader header;
     InitEXRHeader(&header);
     header.num_channels = 4;

@@ -64,7 +64,7 @@ void CpuPost::gather_light(SplatImage& splats, const float* drawn, std::ptrdiff_
     const auto row = static_cast<std::size_t>(y);
     std::array<std::uint64_t*, SplatImage::max_accumulators> accumulators{};
     for (std::size_t i = 0; i < splats.used_accumulators; ++i) {
-        accumulators.at(i) = splats.accumulator(i) + (row + 1) * splats.stride;
+        accumulators.at(i) = splats.accumulator(i).pixels() + (row + 1) * splats.stride;
     }
     kernels_.resolve(accumulators.data(), splats.used_accumulators, out, width_);
     if (drawn != nullptr) {
@@ -171,7 +171,7 @@ void CpuPost::run(const PostSettings& post_settings, SplatImage& splats, const f
             linear->rgba[4 * first + i] = light.at(i % 4) != nullptr ? light.at(i % 4)[i / 4] : 0;
         }
     });
-    splats.used_accumulators = 0;
+    splats.clear_border();
 }
 
 }  // namespace mote

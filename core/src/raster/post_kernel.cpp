@@ -23,10 +23,17 @@ void resolve(std::uint64_t* const* accumulators, std::size_t accumulator_count, 
             hn::LoadInterleaved2(UintTag(), words + lanes, pixels.low.high, pixels.high.high);
             sum = sum + unpack_levels(pixels.low, pixels.high);
         }
-        const Real full = static_cast<float>(SPLAT_MAX);
-        store_reals(out[0] + x, min(sum.x, full) * (1 / SPLAT_WHITE));
-        store_reals(out[1] + x, min(sum.y, full) * (1 / SPLAT_WHITE));
-        store_reals(out[2] + x, min(sum.z, full) * (1 / SPLAT_WHITE));
+        // A sum that would have overflowed one accumulator is rounded as it would have been then, so that the picture
+        // does not depend on the number of threads.
+        if (const Mask bright = brightest_channel(sum) > static_cast<float>(SPLAT_MAX); any_lane(bright)) {
+            sum = select(bright,
+                         Real3(bright_level(bright_channel(sum.x)), bright_level(bright_channel(sum.y)),
+                               bright_level(bright_channel(sum.z))),
+                         sum);
+        }
+        store_reals(out[0] + x, sum.x * (1 / SPLAT_WHITE));
+        store_reals(out[1] + x, sum.y * (1 / SPLAT_WHITE));
+        store_reals(out[2] + x, sum.z * (1 / SPLAT_WHITE));
     }
     for (std::size_t i = 0; i < accumulator_count; ++i) {
         std::memset(accumulators[i], 0, (width + 2) * sizeof(std::uint64_t));

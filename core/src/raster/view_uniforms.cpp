@@ -47,7 +47,7 @@ records::ViewUniforms make_view_uniforms(const View& view, std::size_t width, st
     uniforms.exposure = narrow(settings.exposure);
     uniforms.since_step = since_step;
     uniforms.filtered = settings.filter == Filter::bilinear ? 1 : 0;
-    uniforms.min_round_diameter = uniforms.filtered != 0 ? narrow(std::max(rows / 120, 3.0)) : 1e30F;
+    uniforms.min_round_diameter = narrow(std::max(rows / 120, 3.0));
     uniforms.max_round_diameter = narrow(std::max(rows / 8, 3.0));
     uniforms.width = static_cast<std::uint32_t>(width);
     uniforms.height = static_cast<std::uint32_t>(height);

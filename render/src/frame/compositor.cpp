@@ -81,6 +81,7 @@ void Compositor::draw(std::span<System* const> systems, const View& view, const 
     // Draw the light by each route that the plan uses. A draw that failed may have left its splats behind.
     splats_.clear();
     const GLuint splat_buffer = frame_.splat(splats_);
+    splats_.finish();
     std::optional<GlContext::StateGuard> guard;
     if (plan.uses(Route::gl) || plan.post_on_gl) {
         guard.emplace(*gl_);

@@ -75,7 +75,7 @@ void GlPost::add_splats(const gl::RenderTarget& light, GLuint buffer) {
 void GlPost::add_splats(const gl::RenderTarget& light, SplatImage& image) {
     for (std::size_t accumulator = 0; accumulator < image.used_accumulators; ++accumulator) {
         bind_splats();
-        resolve(light, image.accumulator(accumulator));
+        resolve(light, image.accumulator(accumulator).pixels());
     }
     image.clear();
 }

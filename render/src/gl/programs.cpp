@@ -55,6 +55,9 @@ void erase_oldest(Map& entries, std::size_t limit, Test test) {
 
 Program::Program(const ProgramSource& source) {
     compile_and_attach(name_, GL_VERTEX_SHADER, expand("#define VERTEX_SHADER\n" + source.vertex));
+    if (!source.geometry.empty()) {
+        compile_and_attach(name_, GL_GEOMETRY_SHADER, expand(source.geometry));
+    }
     if (!source.fragment.empty()) {
         compile_and_attach(name_, GL_FRAGMENT_SHADER, expand(source.fragment));
     }

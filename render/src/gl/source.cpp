@@ -130,7 +130,10 @@ std::string prefix_names(std::string_view text) {
     for (std::size_t at = 0; at < text.size(); at = text.find('\n', at) + 1) {
         names.insert(declared_name(text.substr(at, text.find('\n', at) - at)));
     }
-    names.erase("main");
+    // The last two are the ends of a geometry shader's layout declarations.
+    for (const std::string_view keyword : {"main", "in", "out"}) {
+        names.erase(keyword);
+    }
     std::string prefixed;
     for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
         end = static_cast<std::size_t>(

@@ -15,6 +15,7 @@ struct ProgramSource {
     std::vector<std::string> captured;  ///< The outputs that transform feedback captures, with their `mote_` prefix.
     bool interleaved = false;           ///< The outputs go into one buffer, instead of one each.
     std::string host_fragment;  ///< The host's shading code, which is compiled as a separate shader, unexpanded.
+    std::string geometry;       ///< It is empty if there is no geometry shader.
     auto operator<=>(const ProgramSource&) const = default;
 };
 

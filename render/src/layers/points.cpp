@@ -7,23 +7,31 @@
 namespace mote {
 namespace {
 
-void draw_points(const GlDraw& draw, records::ViewUniforms view) {
-    static const gl::ProgramSource source{gl::include({"points.glsl"}), gl::include({"points.glsl"})};
-    // A driver's largest point may be as small as one pixel, so fall back to the footprints that it can draw.
-    const float max_size = draw.gl.max_point_size;
-    view.filtered = max_size >= 2 ? view.filtered : 0;
-    view.min_round_diameter = max_size >= 3 ? view.min_round_diameter : 1e30F;
-    view.max_round_diameter = std::min(view.max_round_diameter, std::floor(max_size));
-    draw.gl.set_draw_block(&view, sizeof view);
+void draw_pass(const GlDraw& draw, const gl::ProgramSource& source, bool always_adds) {
     std::array<float, 4> viewport{};
     glGetFloatv(GL_VIEWPORT, viewport.data());
-    glEnable(GL_PROGRAM_POINT_SIZE);
     for (const Job& job : draw.list.jobs) {
         const gl::Program& program = draw.use(source, job.features);
-        glUniform2f(program.uniform("viewport_corner"), viewport[0], viewport[1]);
+        glUniform4fv(program.uniform("viewport"), 1, viewport.data());
+        glUniform1i(program.uniform("always_adds"), always_adds ? 1 : 0);
         draw.particles.for_each_range(job, program, 0, [](const SlotRange& range) {
             glDrawArrays(GL_POINTS, 0, static_cast<GLsizei>(range.count));
         });
+    }
+}
+
+void draw_points(const GlDraw& draw, records::ViewUniforms view, bool always_adds) {
+    static const std::string shader = gl::include({"points.glsl"});
+    static const gl::ProgramSource points{shader, shader};
+    static const gl::ProgramSource wide_dots{
+        .vertex = "#define WIDE_DOTS\n" + shader, .fragment = shader, .geometry = gl::include({"wide_dots.geom"})};
+    view.max_round_diameter = std::floor(draw.gl.max_point_size);
+    draw.gl.set_draw_block(&view, sizeof view);
+    glEnable(GL_PROGRAM_POINT_SIZE);
+    draw_pass(draw, points, always_adds);
+    // No point needs to be more than a pixel wider than the view.
+    if (view.max_round_diameter < static_cast<float>(std::max(view.width, view.height) + 1)) {
+        draw_pass(draw, wide_dots, always_adds);
     }
 }
 
@@ -33,18 +41,14 @@ public:
     void draw(const GlDraw& draw) override {
         records::ViewUniforms view = draw.view;
         view.min_round_diameter = 3;
-        view.max_round_diameter = static_cast<float>(view.height);
-        draw_points(draw, view);
+        draw_points(draw, view, false);
     }
 };
 
 // Draws splats as additive points, which give the same picture, when the backend does not splat them.
 class GlSplats final : public GlLayer {
 public:
-    void draw(const GlDraw& draw) override {
-        glBlendFuncSeparate(GL_ONE, GL_ONE, GL_ZERO, GL_ONE);
-        draw_points(draw, draw.view);
-    }
+    void draw(const GlDraw& draw) override { draw_points(draw, draw.view, true); }
 };
 
 // Draws splats as untextured sprites, when other things must be able to hide them.
