@@ -64,22 +64,26 @@ FN Real3 unpack_levels(Uint low, Uint high) {
     return levels;
 }
 
-// Tone-maps one channel over the background. Light up to `alpha` is a surface's colour, and passes unchanged. The rest
-// is glow, which approaches white exponentially, as on film.
-FN Real tone_channel(Real light, Real spill, Real alpha, Real background) {
-    Real surface = min(light, alpha);
-    return 1.0f - (1.0f - surface - background * (1.0f - alpha)) * exponential(surface - light - spill);
+// Composites light over the background. The part of it that is the colour of surfaces, such as smoke, is at most
+// `surface` and at most `alpha`. With `soft`, that part and the background pass unchanged, and the rest is glow, which
+// approaches white exponentially, as on film. Very bright glow spills into the other channels, so that even a pure hue
+// has a white core.
+FN Real3 tone_map(Real3 light, Real3 surface, Real alpha, Real3 background, bool soft) {
+    Real3 behind = background * (1.0f - alpha);
+    if (!soft) {
+        return light + behind;
+    }
+    Real3 base = Real3(min(min(light.x, surface.x), alpha), min(min(light.y, surface.y), alpha),
+                       min(min(light.z, surface.z), alpha));
+    Real3 glow = light - base;
+    Real spill = max(brightest_channel(glow) - 1.0f, 0.0f) * -0.04f;
+    return one3() - (one3() - base - behind) *
+                        Real3(exponential(spill - glow.x), exponential(spill - glow.y), exponential(spill - glow.z));
 }
 
-// Composites light over the background. With `soft`, very bright light spills into the other channels, so that even a
-// pure hue has a white core.
+// Does the same with no separate surface colour, so that all the light up to `alpha` counts as one.
 FN Real3 tone_map(Real3 light, Real alpha, Real3 background, bool soft) {
-    if (!soft) {
-        return light + background * (1.0f - alpha);
-    }
-    Real spill = max(max(max(light.x, light.y), light.z) - 1.0f, 0.0f) * 0.04f;
-    return Real3(tone_channel(light.x, spill, alpha, background.x), tone_channel(light.y, spill, alpha, background.y),
-                 tone_channel(light.z, spill, alpha, background.z));
+    return tone_map(light, light, alpha, background, soft);
 }
 
 // Applies the sRGB curve. x^(1/2.4) is a polynomial in the fourth root of x, and is within 0.03 of an 8-bit level.
@@ -91,13 +95,13 @@ FN Real encode_srgb(Real linear) {
 }
 
 // Returns the final 8-bit RGBA pixel, with red in the lowest byte. `pixel` seeds the dither.
-FN Uint tone_map_and_encode(ToneMapRecord tone_mapping, Real3 light, Real coverage, Uint pixel) {
+FN Uint tone_map_and_encode(ToneMapRecord tone_mapping, Real3 light, Real3 surface, Real coverage, Uint pixel) {
     Real alpha = saturate(coverage);
-    Real3 color = tone_map(light, alpha, Real3(tone_mapping.background), tone_mapping.soft != 0u);
+    Real3 color = tone_map(light, surface, alpha, Real3(tone_mapping.background), tone_mapping.soft != 0u);
     Real opacity = Real(1.0f);
     if (tone_mapping.transparent != 0u) {
         // Straight alpha cannot add light, so glow is given the least opacity that can show it.
-        opacity = saturate(max(max(color.x, color.y), max(color.z, alpha)));
+        opacity = saturate(max(brightest_channel(color), alpha));
         color = color * (1.0f / max(opacity, 1e-6f));
     }
     Real offset = Real(0.5f);

@@ -3,6 +3,8 @@
 uniform sampler2D source;
 uniform sampler2D bloom;
 uniform usampler2D splats;
+uniform sampler2D surface_color;  // It has been through all the filters.
+uniform bool has_surface_color;
 uniform ivec2 target_size;
 uniform ivec2 blur_axis;   // (1, 0) or (0, 1).
 uniform int taps;          // The number of blur weights in the draw block, from the centre outwards.
@@ -53,8 +55,9 @@ void main() {
         result += upsample(bloom, at) * mix_weights.y;
     }
 #ifdef TONE_MAP
-    uint rgba =
-        tone_map_and_encode(load_ToneMapRecord(DRAW_BLOCK, 0), result.rgb, result.a, uint(at.y * target_size.x + at.x));
+    vec3 surface = has_surface_color ? fetch(surface_color, at).rgb : result.rgb;
+    uint rgba = tone_map_and_encode(load_ToneMapRecord(DRAW_BLOCK, 0), result.rgb, surface, result.a,
+                                    uint(at.y * target_size.x + at.x));
     result = vec4((uvec4(rgba) >> uvec4(0u, 8u, 16u, 24u)) & 255u) / 255.0;
 #endif
 #endif

@@ -24,6 +24,8 @@ struct Band {
     int width;
     int top;
     int end;
+    /// The distance in floats from a pixel to its surface colour, which has the same layout, or 0 if that is not kept.
+    std::size_t surface_offset = 0;
 
     /// Returns the band's pixels whose centres lie within these bounds.
     [[nodiscard]] PixelBox box(float left, float right, float upper, float lower) const {

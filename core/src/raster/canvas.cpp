@@ -32,7 +32,7 @@ void Canvas::reserve_scratch() {
     for (Scratch& scratch : scratch_) {
         scratch.sprites.reserve(count);
         scratch.sort.reserve(count);
-        scratch.pixels.reserve(stride() * (Band::rows + 1));
+        scratch.pixels.reserve(2 * stride() * (Band::rows + 1));
     }
 }
 
@@ -110,7 +110,7 @@ std::span<const std::uint32_t> Canvas::sort_band(std::size_t band, Scratch& scra
     });
 }
 
-void Canvas::draw(float* rgba, bool clear_first) {
+void Canvas::draw(const DrawnLight& drawn, bool clear_first) {
     for (std::size_t band = 0; band < band_count_; ++band) {
         std::size_t count = 0;
         for (const Batch& batch : std::span(batches_).first(batches_used_)) {
@@ -124,23 +124,29 @@ void Canvas::draw(float* rgba, bool clear_first) {
         const std::size_t top = band * Band::rows;
         const std::size_t rows = std::min<std::size_t>(Band::rows, height_ - top);
         const std::size_t stride = this->stride();
-        const auto row_of = [&](std::size_t y) { return rgba + 4 * width_ * (height_ - 1 - top - y); };
+        const std::size_t surface_offset = drawn.surface != nullptr ? stride * (Band::rows + 1) : 0;
+        const auto for_each_row = [&](const auto& copy) {
+            for (std::size_t y = 0; y < rows; ++y) {
+                const std::size_t first = 4 * width_ * (height_ - 1 - top - y);
+                copy(drawn.light + first, &scratch.pixels[y * stride]);
+                if (drawn.surface != nullptr) {
+                    copy(drawn.surface + first, &scratch.pixels[surface_offset + y * stride]);
+                }
+            }
+        };
         const std::span<const std::uint32_t> order = sort_band(band, scratch);
         // Copy the band's rows into the scratch memory, blend there, and copy them back.
-        scratch.pixels.resize(stride * (Band::rows + 1));
-        for (std::size_t y = 0; y < rows; ++y) {
-            float* const row = &scratch.pixels[y * stride];
-            clear_first ? std::fill_n(row, 4 * width_, 0.0F) : std::copy_n(row_of(y), 4 * width_, row);
-        }
-        const Band pixels{scratch.pixels.data(), stride, static_cast<int>(width_), static_cast<int>(top),
-                          static_cast<int>(top + rows)};
+        scratch.pixels.resize(surface_offset + stride * (Band::rows + 1));
+        for_each_row([&](const float* in_picture, float* in_band) {
+            clear_first ? std::fill_n(in_band, 4 * width_, 0.0F) : std::copy_n(in_picture, 4 * width_, in_band);
+        });
+        const Band pixels{scratch.pixels.data(),        stride,        static_cast<int>(width_), static_cast<int>(top),
+                          static_cast<int>(top + rows), surface_offset};
         for (const BandBins<ScreenRibbon>& ribbons : std::span(ribbons_).first(ribbons_used_)) {
             blend_ribbons(pixels, ribbons.in_band(band));
         }
         blend_sprites(pixels, scratch.sprites.data(), order, atlases_.data());
-        for (std::size_t y = 0; y < rows; ++y) {
-            std::copy_n(&scratch.pixels[y * stride], 4 * width_, row_of(y));
-        }
+        for_each_row([&](float* in_picture, const float* in_band) { std::copy_n(in_band, 4 * width_, in_picture); });
     });
 }
 

@@ -5,6 +5,7 @@
 #include "base/cache.hpp"
 #include "base/workers.hpp"
 #include "plan/plan.hpp"
+#include "raster/drawn_light.hpp"
 #include "raster/radix_sort.hpp"
 #include "raster/ribbons.hpp"
 #include "raster/sprites.hpp"
@@ -26,9 +27,8 @@ public:
                      std::map<std::size_t, RibbonHistory>& histories, const records::ViewUniforms& view);
     /// Removes all the ribbons and sprites, and keeps the memory.
     void clear();
-    /// Blends everything that was added over `rgba`, which is linear light in rows from the bottom. With `clear_first`,
-    /// the previous contents of `rgba` are taken to be zero.
-    void draw(float* rgba, bool clear_first);
+    /// Blends everything that was added over `drawn`. With `clear_first`, its previous contents are taken to be zero.
+    void draw(const DrawnLight& drawn, bool clear_first);
 
 private:
     /// The sprites of one slice.

@@ -9,6 +9,10 @@ namespace {
 constexpr std::size_t margin = PostSettings::max_taps + 32;
 constexpr std::size_t band_rows = 16;
 
+std::size_t channel_count_of(const DrawnLight& drawn) {
+    return drawn.surface != nullptr ? 7 : drawn.light != nullptr ? 4 : 3;
+}
+
 // The input rows and the weights of the blur. row_at(offset) returns the input at that offset from the centre.
 struct Taps {
     template <class RowAt>
@@ -32,18 +36,24 @@ CpuPost::Planes::Planes(std::size_t columns, std::size_t rows)
     : width(columns),
       height(rows),
       stride_((columns + 31) / 32 * 32 + (rows <= 2 ? 2 * margin : 0) + 16),
-      memory_((4 * rows * stride_ + margin) * sizeof(float)) {}
+      light_((4 * rows * stride_ + margin) * sizeof(float)) {}
+
+void CpuPost::Planes::reserve(std::size_t channel_count) {
+    if (channel_count > 4 && surface_.as<float>() == nullptr) {
+        surface_ = PageBuffer((3 * height * stride_ + margin) * sizeof(float));
+    }
+}
 
 float* CpuPost::Planes::row(std::ptrdiff_t y, std::size_t channel) const {
     const auto clamped =
         static_cast<std::size_t>(std::clamp<std::ptrdiff_t>(y, 0, static_cast<std::ptrdiff_t>(height) - 1));
-    return memory_.as<float>() + margin + (channel * height + clamped) * stride_;
+    return (channel < 4 ? light_ : surface_).as<float>() + margin + (channel % 4 * height + clamped) * stride_;
 }
 
 CpuPost::CpuPost(std::size_t width, std::size_t height, int threads)
     : width_(width), height_(height), workers_(threads) {
     for (std::size_t i = 0; i < workers_.size(); ++i) {
-        scratch_.emplace_back(width, 2);
+        scratch_.emplace_back(width, 2).reserve(std::tuple_size_v<Channels>);
     }
 }
 
@@ -57,27 +67,37 @@ void CpuPost::for_each_row(std::size_t rows, const Work& work) {
 }
 
 Channels CpuPost::channels(const Planes& planes, std::ptrdiff_t y) const {
-    return {planes.row(y, 0), planes.row(y, 1), planes.row(y, 2), channel_count_ == 4 ? planes.row(y, 3) : nullptr};
+    Channels rows{};
+    for (std::size_t channel = 0; channel < channel_count_; ++channel) {
+        rows.at(channel) = planes.row(y, channel);
+    }
+    return rows;
 }
 
-void CpuPost::gather_light(SplatImage& splats, const float* drawn, std::ptrdiff_t y, const Channels& out) const {
+void CpuPost::gather_light(SplatImage& splats, const DrawnLight& drawn, std::ptrdiff_t y, const Channels& out) const {
     const auto row = static_cast<std::size_t>(y);
     std::array<std::uint64_t*, SplatImage::max_accumulators> accumulators{};
     for (std::size_t i = 0; i < splats.used_accumulators; ++i) {
         accumulators.at(i) = splats.accumulator(i).pixels() + (row + 1) * splats.stride;
     }
     kernels_.resolve(accumulators.data(), splats.used_accumulators, out, width_);
-    if (drawn != nullptr) {
-        kernels_.add_rgba(drawn + 4 * width_ * (height_ - 1 - row), out, width_);
-    } else if (out[3] != nullptr) {
-        std::fill_n(out[3], width_, 0.0F);
+    const std::size_t first = 4 * width_ * (height_ - 1 - row);
+    if (drawn.light != nullptr) {
+        kernels_.add_rgba(drawn.light + first, out, width_);
+    }
+    if (drawn.surface != nullptr) {
+        kernels_.set_surface(drawn.surface + first, out, width_);
+    }
+    for (std::size_t channel = channel_count_of(drawn); channel < channel_count_; ++channel) {
+        std::fill_n(out.at(channel), width_, 0.0F);
     }
 }
 
-void CpuPost::accumulate(const PostSettings& post_settings, SplatImage& splats, const float* drawn) {
+void CpuPost::accumulate(const PostSettings& post_settings, SplatImage& splats, const DrawnLight& drawn) {
     if (light_.height == 0) {
         light_ = Planes(width_, height_);
     }
+    light_.reserve(channel_count_);
     for_each_row(height_, [&](std::ptrdiff_t y, const Planes& scratch) {
         const bool direct = !post_settings.blurs() && post_settings.persistence == 0;
         gather_light(splats, drawn, y, direct ? channels(light_, y) : channels(scratch, 0));
@@ -114,6 +134,7 @@ void CpuPost::bloom(const PostSettings& post_settings) {
             const Planes& last = level == 0 ? light_ : levels_.back();
             levels_.push_back(Planes(halved(last.width), halved(last.height)));
         }
+        levels_[level].reserve(channel_count_);
         const Planes& fine = level == 0 ? light_ : levels_[level - 1];
         for_each_row(levels_[level].height, [&](std::ptrdiff_t y, const Planes& scratch) {
             static constexpr std::array weights{0.125F, 0.375F, 0.375F, 0.125F};
@@ -137,11 +158,14 @@ void CpuPost::bloom(const PostSettings& post_settings) {
     }
 }
 
-void CpuPost::run(const PostSettings& post_settings, SplatImage& splats, const float* drawn, Image& image,
+void CpuPost::run(const PostSettings& post_settings, SplatImage& splats, const DrawnLight& drawn, Image& image,
                   LinearImage* linear) {
     kernels_ = row_kernels();
-    // Only `drawn` brings alpha, but trails keep the alpha of earlier frames.
-    channel_count_ = drawn != nullptr || (post_settings.persistence > 0 && channel_count_ == 4) ? 4 : 3;
+    // Trails keep the channels of earlier frames.
+    channel_count_ = std::max(channel_count_of(drawn), post_settings.persistence > 0 ? channel_count_ : 0);
+    if (linear != nullptr) {
+        linear->surface.resize(channel_count_ > 4 ? linear->rgba.size() : 0);
+    }
     // Without trails, blur or bloom, each row goes straight from the splats to tone mapping.
     const bool staged = post_settings.trails || post_settings.blurs() || post_settings.blooms();
     if (staged) {
@@ -169,6 +193,9 @@ void CpuPost::run(const PostSettings& post_settings, SplatImage& splats, const f
                                      reinterpret_cast<std::uint32_t*>(image.rgba.data()) + first, width_);
         for (std::size_t i = 0; linear != nullptr && i < 4 * width_; ++i) {
             linear->rgba[4 * first + i] = light.at(i % 4) != nullptr ? light.at(i % 4)[i / 4] : 0;
+        }
+        for (std::size_t i = 0; linear != nullptr && channel_count_ > 4 && i < 4 * width_; ++i) {
+            linear->surface[4 * first + i] = light.at(i % 4 == 3 ? 3 : 4 + i % 4)[i / 4];
         }
     });
     splats.clear_border();

@@ -53,6 +53,17 @@ void add_rgba(const float* HWY_RESTRICT rgba, const Channels& out, std::size_t w
     }
 }
 
+void set_surface(const float* HWY_RESTRICT rgba, const Channels& out, std::size_t width) {
+    float* HWY_RESTRICT red = out[4];
+    float* HWY_RESTRICT green = out[5];
+    float* HWY_RESTRICT blue = out[6];
+    for (std::size_t x = 0; x < width; ++x) {
+        red[x] = rgba[4 * x];
+        green[x] = rgba[4 * x + 1];
+        blue[x] = rgba[4 * x + 2];
+    }
+}
+
 void weighted_sum(const float* const* rows, const float* weights, std::size_t count, float* out, std::size_t width) {
     for (std::size_t x = 0; x < width; x += lanes) {
         Real sum = load_reals(rows[0] + x) * weights[0];
@@ -86,9 +97,13 @@ void upsample(float* HWY_RESTRICT row, std::size_t out_width, float out_weight, 
 void tone_map_and_encode_row(const ToneMapRecord& tone_mapping, const Channels& light, uint first_pixel, uint* out,
                              std::size_t width) {
     for (uint x = 0; x < width; x += lanes) {
-        const Uint pixels = tone_map_and_encode(
-            tone_mapping, Real3(load_reals(light[0] + x), load_reals(light[1] + x), load_reals(light[2] + x)),
-            light[3] != nullptr ? load_reals(light[3] + x) : Real(0.0F), lane_numbers() + (first_pixel + x));
+        const Real3 color(load_reals(light[0] + x), load_reals(light[1] + x), load_reals(light[2] + x));
+        const Real3 surface = light[4] != nullptr
+                                  ? Real3(load_reals(light[4] + x), load_reals(light[5] + x), load_reals(light[6] + x))
+                                  : color;
+        const Uint pixels = tone_map_and_encode(tone_mapping, color, surface,
+                                                light[3] != nullptr ? load_reals(light[3] + x) : Real(0.0F),
+                                                lane_numbers() + (first_pixel + x));
         if (x + lanes <= width) {
             store_words(out + x, pixels);
         } else {
@@ -102,7 +117,7 @@ void tone_map_and_encode_row(const ToneMapRecord& tone_mapping, const Channels& 
 }  // namespace
 
 RowKernels target_row_kernels() {
-    return {resolve, add_rgba, weighted_sum, downsample, upsample, tone_map_and_encode_row};
+    return {resolve, add_rgba, set_surface, weighted_sum, downsample, upsample, tone_map_and_encode_row};
 }
 
 }  // namespace mote::HWY_NAMESPACE

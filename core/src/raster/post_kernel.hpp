@@ -10,8 +10,9 @@
 
 namespace mote {
 
-/// A row's red, green, blue and alpha planes. The alpha plane is null if the picture has no coverage.
-using Channels = std::array<float*, 4>;
+/// A row's planes: the light's red, green, blue and alpha, and then the red, green and blue of its surface colour. The
+/// last three are null if they are not kept, and so is the alpha if the picture has no coverage.
+using Channels = std::array<float*, 7>;
 
 /// The row operations, compiled for one instruction set. Widths are in pixels.
 struct RowKernels {
@@ -20,6 +21,8 @@ struct RowKernels {
                     std::size_t width);
     /// Adds the colour of a row of interleaved RGBA to the channels, and replaces their alpha with its alpha.
     void (*add_rgba)(const float* rgba, const Channels& out, std::size_t width);
+    /// Sets the surface colour's channels from a row of interleaved RGBA.
+    void (*set_surface)(const float* rgba, const Channels& out, std::size_t width);
     /// Sets `out` to the sum of weights[i] * rows[i]. `out` may be one of the rows.
     void (*weighted_sum)(const float* const* rows, const float* weights, std::size_t count, float* out,
                          std::size_t width);

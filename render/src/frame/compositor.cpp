@@ -6,6 +6,7 @@
 
 #include "base/memory.hpp"
 #include "effect/queries.hpp"
+#include "frame/surface_color.hpp"
 #include "plan/camera.hpp"
 #include "raster/view_uniforms.hpp"
 
@@ -87,11 +88,14 @@ void Compositor::draw(std::span<System* const> systems, const View& view, const 
         guard.emplace(*gl_);
     }
     frame_.prepare();
+    const bool with_surface = data.output_kind == records::OUTPUT_LIGHT && needs_surface_color(systems, settings);
+    const bool on_host = plan.uses(Route::cpu) || (plan.uses(Route::gl) && !plan.post_on_gl);
+    const DrawnLight drawn = on_host ? host_images(with_surface) : DrawnLight{};
     if (guard) {
-        draw_with_gl(plan, settings);
+        draw_with_gl(plan, settings, with_surface);
     }
     if (plan.uses(Route::cpu)) {
-        draw_with_cpu(plan);
+        draw_with_cpu(plan, drawn);
     }
 
     // Run the post chain, which fades the trails by the time since the last picture.
@@ -104,37 +108,46 @@ void Compositor::draw(std::span<System* const> systems, const View& view, const 
     const PostSettings post(data.output_kind == records::OUTPUT_LIGHT ? settings : RenderSettings{}, splats_.height,
                             options.transparent, seconds);
     if (plan.post_on_gl) {
-        post_.run_on_gl(post, splats_, splat_buffer, light_->target);
+        post_.run_on_gl(post, splats_, splat_buffer, *light_);
     } else {
-        post_.run_on_cpu(post, splats_, plan.uses(Route::gl) || plan.uses(Route::cpu) ? host_light_.data() : nullptr);
+        post_.run_on_cpu(post, splats_, drawn);
     }
 }
 
+// Returns images of the picture's size in the host's memory. Their contents are left from an earlier frame.
+DrawnLight Compositor::host_images(bool with_surface) {
+    resize_on_huge_pages(host_light_, 4 * splats_.width * splats_.height);
+    resize_on_huge_pages(host_surface_, with_surface ? host_light_.size() : 0);
+    return {host_light_.data(), with_surface ? host_surface_.data() : nullptr};
+}
+
 // Clears the light buffer and draws the GL steps into it. Reads back whatever the CPU needs afterwards.
-void Compositor::draw_with_gl(const FramePlan& plan, const RenderSettings& daylight) {
+void Compositor::draw_with_gl(const FramePlan& plan, const RenderSettings& daylight, bool with_surface) {
     LightBuffer& light = light_ ? *light_ : light_.emplace(splats_.width, splats_.height);
-    light.begin(plan.has_opaque);
+    light.begin(plan.has_opaque, with_surface);
     FrameExecutor::GlSettings settings{*gl_, {}, &daylight, options.exact_order};
     frame_.draw_with_gl(LayerGroup::opaque, settings);
     settings.scene.depth_texture = plan.has_opaque ? light.copy_depth() : 0;
     frame_.draw_with_gl(LayerGroup::surface, settings);
     frame_.draw_with_gl(LayerGroup::particles, settings);
-    glDisable(GL_DEPTH_TEST);
+    light.end();
     if (plan.has_opaque && plan.uses(Route::cpu)) {
         light.read_depth(host_depths_);
     }
     if (!plan.post_on_gl) {
         light.target.read(host_light_, false);
+        if (with_surface) {
+            light.surface()->read(host_surface_, false);
+        }
     }
 }
 
-// Rasterises the CPU steps into `host_light_`, over anything that GL has drawn.
-void Compositor::draw_with_cpu(const FramePlan& plan) {
+// Rasterises the CPU steps into `drawn`, over anything that GL has drawn.
+void Compositor::draw_with_cpu(const FramePlan& plan, const DrawnLight& drawn) {
     Canvas& canvas = canvas_ ? *canvas_ : canvas_.emplace(splats_.width, splats_.height, options.threads);
     canvas.clear();
     frame_.draw_with_cpu(canvas, plan.has_opaque ? host_depths_.data() : nullptr);
-    resize_on_huge_pages(host_light_, 4 * splats_.width * splats_.height);
-    canvas.draw(host_light_.data(), !plan.uses(Route::gl));
+    canvas.draw(drawn, !plan.uses(Route::gl));
 }
 
 void Compositor::wait() const {

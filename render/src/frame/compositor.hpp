@@ -32,8 +32,9 @@ public:
 
 private:
     const FramePlan& plan(std::span<System* const> systems, const View& view, const DataOutput& data);
-    void draw_with_gl(const FramePlan& plan, const RenderSettings& daylight);
-    void draw_with_cpu(const FramePlan& plan);
+    void draw_with_gl(const FramePlan& plan, const RenderSettings& daylight, bool with_surface);
+    void draw_with_cpu(const FramePlan& plan, const DrawnLight& drawn);
+    DrawnLight host_images(bool with_surface);
 
     std::shared_ptr<GlContext> gl_;
     std::vector<std::unique_ptr<SystemLayers>> systems_;  // In the order of draw()'s list.
@@ -41,8 +42,9 @@ private:
     SplatImage splats_;
     std::optional<LightBuffer> light_;
     std::optional<Canvas> canvas_;
-    std::vector<float> host_light_;   // What GL and the canvas have drawn, for the CPU's post chain.
-    std::vector<float> host_depths_;  // The opaque layers' depth, for the canvas.
+    std::vector<float> host_light_;    // What GL and the canvas have drawn, for the CPU's post chain.
+    std::vector<float> host_surface_;  // The surface colour of that, if the picture keeps it.
+    std::vector<float> host_depths_;   // The opaque layers' depth, for the canvas.
     TrailClock trails_;
     PostProcessor post_;
 };

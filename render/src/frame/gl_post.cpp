@@ -93,60 +93,78 @@ const gl::RenderTarget& GlPost::blur(const PostSettings& post_settings, const gl
 
 // Downsamples the light into ever smaller levels, and then upsamples and adds them, which leaves the weighted sum of
 // all levels in level 0.
-void GlPost::bloom(const PostSettings& post_settings, const gl::RenderTarget& light) {
+void GlPost::bloom(const PostSettings& post_settings, const gl::RenderTarget& light,
+                   std::vector<gl::RenderTarget>& levels) {
     for (std::size_t level = 0; level < post_settings.levels; ++level) {
-        if (bloom_levels_.size() == level) {
-            const gl::RenderTarget& last = level == 0 ? light : bloom_levels_.back();
-            bloom_levels_.push_back(gl::RenderTarget(halved(static_cast<std::size_t>(last.width)),
-                                                     halved(static_cast<std::size_t>(last.height)), GL_RGBA32F));
+        if (levels.size() == level) {
+            const gl::RenderTarget& last = level == 0 ? light : levels.back();
+            levels.push_back(gl::RenderTarget(halved(static_cast<std::size_t>(last.width)),
+                                              halved(static_cast<std::size_t>(last.height)), GL_RGBA32F));
         }
-        begin(Filter::downsample, bloom_levels_[level]);
-        gl::bind_texture(Unit::source, GL_TEXTURE_2D, (level == 0 ? light : bloom_levels_[level - 1]).texture);
+        begin(Filter::downsample, levels[level]);
+        gl::bind_texture(Unit::source, GL_TEXTURE_2D, (level == 0 ? light : levels[level - 1]).texture);
         draw_fullscreen();
     }
     for (std::size_t level = post_settings.levels - 1; level-- > 0;) {
-        const gl::Program& program = begin(Filter::upsample, bloom_levels_[level]);
-        gl::bind_texture(Unit::bloom, GL_TEXTURE_2D, bloom_levels_[level + 1].texture);
+        const gl::Program& program = begin(Filter::upsample, levels[level]);
+        gl::bind_texture(Unit::bloom, GL_TEXTURE_2D, levels[level + 1].texture);
         glUniform2f(program.uniform("mix_weights"), 0, post_settings.weight_below(level + 1));
         draw_fullscreen(1, post_settings.bloom.at(level));
     }
 }
 
-void GlPost::run(const PostSettings& post_settings, const gl::RenderTarget& light, const gl::RenderTarget& picture,
-                 const gl::RenderTarget* linear) {
-    const gl::RenderTarget* sharp = &light;
+// Applies horizontal blur, trails, bloom and vertical blur, in that order. Returns the full-size result, and leaves the
+// bloom in the chain's first level.
+const gl::RenderTarget& GlPost::filter(const PostSettings& post_settings, const gl::RenderTarget& image, Chain& chain) {
+    const gl::RenderTarget* sharp = &image;
     gl_->set_draw_block(nullptr, 0);
-    // The order is horizontal blur, trails, bloom and vertical blur. `sharp` points at the latest full-size result.
     if (post_settings.blurs()) {
-        sharp = &blur(post_settings, light,
-                      blur_target_ ? *blur_target_ : blur_target_.emplace(width_, height_, GL_RGBA32F), true);
+        sharp = &blur(post_settings, image, full_size(chain.blurred), true);
     }
     if (post_settings.trails) {
-        const gl::RenderTarget* current =
-            std::exchange(sharp, trail_target_ ? &*trail_target_ : &trail_target_.emplace(width_, height_, GL_RGBA32F));
+        const gl::RenderTarget* current = std::exchange(sharp, &full_size(chain.trails));
         glUniform2f(begin(Filter::composite, *sharp).uniform("mix_weights"), 1, 0);
         gl::bind_texture(Unit::source, GL_TEXTURE_2D, current->texture);
         draw_fullscreen(1 - post_settings.persistence, post_settings.persistence);
     }
     if (post_settings.blooms()) {
-        bloom(post_settings, *sharp);
+        bloom(post_settings, *sharp, chain.bloom_levels);
     }
-    if (post_settings.blurs()) {
-        sharp = &blur(post_settings, *sharp, light, false);
+    return post_settings.blurs() ? blur(post_settings, *sharp, image, false) : *sharp;
+}
+
+// Runs the program in use, which is one of the two that mix a result of filter() with its bloom.
+void GlPost::mix_in_bloom(const gl::Program& program, const PostSettings& post_settings, const gl::RenderTarget& sharp,
+                          const Chain& chain) {
+    gl::bind_texture(Unit::source, GL_TEXTURE_2D, sharp.texture);
+    gl::bind_texture(Unit::bloom, GL_TEXTURE_2D, (post_settings.blooms() ? chain.bloom_levels[0] : sharp).texture);
+    glUniform2f(program.uniform("mix_weights"), post_settings.sharp_weight,
+                post_settings.blooms() ? post_settings.weight_below(0) : 0);
+    draw_fullscreen();
+}
+
+const gl::RenderTarget& GlPost::full_size(std::optional<gl::RenderTarget>& cached) const {
+    return cached ? *cached : cached.emplace(width_, height_, GL_RGBA32F);
+}
+
+void GlPost::run(const PostSettings& post_settings, const LightBuffer& light, const gl::RenderTarget& picture,
+                 const gl::RenderTarget* linear) {
+    filtered_surface_ = light.surface() != nullptr ? &filter(post_settings, *light.surface(), surface_chain_) : nullptr;
+    if (filtered_surface_ != nullptr && post_settings.blooms()) {
+        const gl::RenderTarget& sharp = *std::exchange(filtered_surface_, &full_size(bloomed_surface_));
+        mix_in_bloom(begin(Filter::composite, *filtered_surface_), post_settings, sharp, surface_chain_);
     }
-    // Mix in the bloom, with tone mapping for the picture and without it for `linear`.
+    const gl::RenderTarget& sharp = filter(post_settings, light.target, light_chain_);
+    if (linear != nullptr) {
+        mix_in_bloom(begin(Filter::composite, *linear), post_settings, sharp, light_chain_);
+    }
     gl_->set_draw_block(&post_settings.tone_mapping, sizeof post_settings.tone_mapping);
-    for (const gl::RenderTarget* target : {&picture, linear}) {
-        if (target != nullptr) {
-            const gl::Program& program =
-                begin(target == linear ? Filter::composite : Filter::tone_map_and_encode, *target);
-            gl::bind_texture(Unit::source, GL_TEXTURE_2D, sharp->texture);
-            gl::bind_texture(Unit::bloom, GL_TEXTURE_2D, (post_settings.blooms() ? bloom_levels_[0] : *sharp).texture);
-            glUniform2f(program.uniform("mix_weights"), post_settings.sharp_weight,
-                        post_settings.blooms() ? post_settings.weight_below(0) : 0);
-            draw_fullscreen();
-        }
-    }
+    const gl::Program& program = begin(Filter::tone_map_and_encode, picture);
+    glUniform1i(program.uniform("has_surface_color"), filtered_surface_ != nullptr ? 1 : 0);
+    gl::bind_texture(Unit::surface_color, GL_TEXTURE_2D,
+                     (filtered_surface_ != nullptr ? *filtered_surface_ : sharp).texture);
+    mix_in_bloom(program, post_settings, sharp, light_chain_);
+    gl::bind_texture(Unit::surface_color, GL_TEXTURE_2D, 0);
     glBindVertexArray(0);
 }
 

@@ -3,6 +3,18 @@
 #include <algorithm>
 
 namespace mote {
+namespace {
+
+void composite_over(const records::vec3& background, std::vector<float>& rgba) {
+    for (std::size_t i = 0; i < rgba.size(); i += 4) {
+        const float uncovered = 1 - std::exchange(rgba[i + 3], 1.0F);
+        rgba[i] += background.x * uncovered;
+        rgba[i + 1] += background.y * uncovered;
+        rgba[i + 2] += background.z * uncovered;
+    }
+}
+
+}  // namespace
 
 PostProcessor::PostProcessor(const RendererOptions& options, std::shared_ptr<GlContext> gl)
     : options_(options),
@@ -19,7 +31,7 @@ void PostProcessor::record_new_picture(const PostSettings& settings, bool on_gl)
     image_is_current_ = light_is_current_ = false;
 }
 
-void PostProcessor::run_on_cpu(const PostSettings& settings, SplatImage& splats, const float* drawn) {
+void PostProcessor::run_on_cpu(const PostSettings& settings, SplatImage& splats, const DrawnLight& drawn) {
     record_new_picture(settings, false);
     image_.rgba.resize(4 * width_ * height_);
     resize_on_huge_pages(linear_.rgba, options_.keep_light ? image_.rgba.size() : 0);
@@ -28,9 +40,9 @@ void PostProcessor::run_on_cpu(const PostSettings& settings, SplatImage& splats,
 }
 
 void PostProcessor::run_on_gl(const PostSettings& settings, SplatImage& splats, GLuint splat_buffer,
-                              const gl::RenderTarget& light) {
+                              const LightBuffer& light) {
     GlPost& post = gl_post_ ? *gl_post_ : gl_post_.emplace(gl_, width_, height_);
-    splat_buffer != 0 ? post.add_splats(light, splat_buffer) : post.add_splats(light, splats);
+    splat_buffer != 0 ? post.add_splats(light.target, splat_buffer) : post.add_splats(light.target, splats);
     post.run(settings, light, target(picture_, GL_RGBA8),
              options_.keep_light ? &target(linear_target_, GL_RGBA32F) : nullptr);
     record_new_picture(settings, true);
@@ -56,13 +68,11 @@ const LinearImage& PostProcessor::light() {
     if (on_gl_) {
         const GlContext::StateGuard guard(*gl_);
         linear_target_->read(linear_.rgba, true);
+        gl_post_->surface() != nullptr ? gl_post_->surface()->read(linear_.surface, true) : linear_.surface.clear();
     }
-    // Composite the light over the background, unless the picture is transparent.
-    for (std::size_t i = 0; i < linear_.rgba.size() && !options_.transparent; i += 4) {
-        const float uncovered = 1 - std::exchange(linear_.rgba[i + 3], 1.0F);
-        linear_.rgba[i] += background_.x * uncovered;
-        linear_.rgba[i + 1] += background_.y * uncovered;
-        linear_.rgba[i + 2] += background_.z * uncovered;
+    if (!options_.transparent) {
+        composite_over(background_, linear_.rgba);
+        composite_over(background_, linear_.surface);
     }
     return linear_;
 }

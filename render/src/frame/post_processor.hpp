@@ -13,13 +13,11 @@ public:
     /// `gl` may be null if the GL chain and present() are never used.
     PostProcessor(const RendererOptions& options, std::shared_ptr<GlContext> gl);
 
-    /// Adds the splats, which are then cleared, to the `drawn` light, and runs the CPU's post chain. `drawn` is RGBA in
-    /// rows from the bottom, or null.
-    void run_on_cpu(const PostSettings& settings, SplatImage& splats, const float* drawn);
+    /// Adds the splats, which are then cleared, to the `drawn` light, and runs the CPU's post chain.
+    void run_on_cpu(const PostSettings& settings, SplatImage& splats, const DrawnLight& drawn);
     /// Adds the splats to `light`, which may be overwritten, and runs GL's post chain. The splats are taken from
     /// `splat_buffer`, or from `splats` if that is 0.
-    void run_on_gl(const PostSettings& settings, SplatImage& splats, GLuint splat_buffer,
-                   const gl::RenderTarget& light);
+    void run_on_gl(const PostSettings& settings, SplatImage& splats, GLuint splat_buffer, const LightBuffer& light);
 
     // These implement the functions of the same names in Renderer.
     const Image& image();

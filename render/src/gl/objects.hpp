@@ -34,7 +34,9 @@ enum class Unit {
     host3,
     // The simulation's shaders draw nothing, so they can reuse these two units.
     fluid_node_buffer = sprite_instances,
-    fluid_look_buffer = ribbon_history
+    fluid_look_buffer = ribbon_history,
+    // The post chain needs no depth.
+    surface_color = scene_depth
 };
 
 /// Mote takes the highest of the 48 texture units and 36 uniform-buffer bindings that GL 3.3 guarantees, since hosts

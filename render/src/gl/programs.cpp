@@ -17,6 +17,11 @@ constexpr std::array sampler_names{"assets",          "table",
                                    "bloom",           "splats",
                                    "host0",           "host1",
                                    "host2",           "host3"};
+// The samplers that share a unit with one of those.
+constexpr std::array<std::pair<std::string_view, Unit>, 3> shared_samplers{
+    {{"fluid_node_buffer", Unit::fluid_node_buffer},
+     {"fluid_look_buffer", Unit::fluid_look_buffer},
+     {"surface_color", Unit::surface_color}}};
 // The shaders' uniform blocks, in the order of EMITTER_BLOCK, FORCE_SET_BLOCK and DRAW_BLOCK.
 constexpr std::array block_names{"mote_EmitterBlock", "mote_ForceSetBlock", "mote_DrawBlock"};
 
@@ -68,6 +73,8 @@ Program::Program(const ProgramSource& source) {
     std::ranges::transform(source.captured, std::back_inserter(captured), &std::string::c_str);
     glTransformFeedbackVaryings(name_, static_cast<GLsizei>(captured.size()), captured.data(),
                                 source.interleaved ? GL_INTERLEAVED_ATTRIBS : GL_SEPARATE_ATTRIBS);
+    glBindFragDataLocation(name_, 0, "mote_frag_color");
+    glBindFragDataLocation(name_, 1, "mote_frag_surface");
     glLinkProgram(name_);
     GLint linked = 0;
     glGetProgramiv(name_, GL_LINK_STATUS, &linked);
@@ -81,10 +88,9 @@ Program::Program(const ProgramSource& source) {
     for (std::size_t unit = 0; unit < sampler_names.size(); ++unit) {
         glUniform1i(uniform(sampler_names.at(unit)), static_cast<GLint>(first_unit + unit));
     }
-    glUniform1i(uniform("fluid_node_buffer"),
-                static_cast<GLint>(first_unit) + static_cast<GLint>(Unit::fluid_node_buffer));
-    glUniform1i(uniform("fluid_look_buffer"),
-                static_cast<GLint>(first_unit) + static_cast<GLint>(Unit::fluid_look_buffer));
+    for (const auto& [name, unit] : shared_samplers) {
+        glUniform1i(uniform(name), static_cast<GLint>(first_unit) + static_cast<GLint>(unit));
+    }
     for (GLuint binding = 0; binding < block_names.size(); ++binding) {
         if (const GLuint index = glGetUniformBlockIndex(name_, block_names.at(binding)); index != GL_INVALID_INDEX) {
             glUniformBlockBinding(name_, index, first_block_binding + binding);
@@ -120,7 +126,8 @@ const Program& ProgramCache::draw(const ProgramSource& body, std::uint32_t featu
     source.vertex = particle_vertex_source(features) + body.vertex;
     if (!body.fragment.empty()) {
         source.fragment =
-            (host_glsl.empty() ? "" : "#define SHADED\n") + include({"host_shading.glsl"}) + body.fragment;
+            fmt::format("{}{}#define main mote_layer_main\n{}{}", host_glsl.empty() ? "" : "#define SHADED\n",
+                        include({"host_shading.glsl"}), body.fragment, include({"surface_color.frag"}));
         source.host_fragment = host_glsl;
     }
     return programs->try_emplace(key, source).first->second;

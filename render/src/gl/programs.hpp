@@ -40,8 +40,9 @@ public:
     /// Returns the program for one of Mote's own shaders, which is compiled the first time and never deleted.
     const Program& fixed(const ProgramSource& source);
     /// Returns a layer's program for an emitter with these features, linked with `host_glsl` unless that is empty. It
-    /// puts particle_vertex_source() before the body's vertex shader, and host_shading.glsl before any fragment shader.
-    /// The cache is keyed by the address of `body`, which must therefore be static. The result is valid until trim().
+    /// puts particle_vertex_source() before the body's vertex shader, and host_shading.glsl and surface_color.frag
+    /// around any fragment shader, whose output must be `frag_color`. The cache is keyed by the address of `body`,
+    /// which must therefore be static. The result is valid until trim().
     const Program& draw(const ProgramSource& body, std::uint32_t features, std::string_view host_glsl);
     /// Returns the program for a source from step_source(). It lives at least as long as the pointer.
     std::shared_ptr<const Program> step(const ProgramSource& source);
