@@ -8,8 +8,19 @@
 
 namespace mote {
 
-/// Returns "; did you mean 'x'?" for the candidate nearest to `word`, or an empty string if there are no candidates.
+/// Returns "; did you mean 'x'?" for the candidate nearest to `word`, or an empty string if none is within a slip
+/// of it: one wrong, missing, extra or swapped letter, or one for every four letters of a long word.
 std::string suggestion(std::string_view word, std::span<const std::string_view> candidates);
+
+/// Returns what `parse` returns, and puts a file's name before the message of any InputError that it throws.
+template <class Parse>
+auto naming_file(const std::string& name, Parse parse) {
+    try {
+        return parse();
+    } catch (const InputError& error) {
+        throw InputError(name + ": " + error.what());
+    }
+}
 
 /// Returns the key of an item in a list, such as "emitter[3]".
 std::string item_key(std::string_view list, std::size_t index);

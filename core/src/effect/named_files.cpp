@@ -37,12 +37,20 @@ std::vector<std::string*> file_names_in(Effect& effect) {
 }
 
 std::filesystem::path resolve_file_name(const std::string& name, const std::filesystem::path& directory) {
-    std::string portable = name;
-    if (std::error_code missing;
-        name.find('\\') != std::string::npos && !std::filesystem::exists(directory / text_path(name), missing)) {
-        std::ranges::replace(portable, '\\', '/');
+    // In double quotes, TOML has already turned the "\t" of "tex\t.png" into a tab, and so on.
+    constexpr std::string_view escaped = "\b\f\n\r\t";
+    constexpr std::string_view letters = "bfnrt";
+    std::string portable;
+    for (const char letter : name) {
+        if (const std::size_t escape = escaped.find(letter); escape != std::string_view::npos) {
+            portable += {'/', letters[escape]};
+        } else {
+            portable += letter == '\\' ? '/' : letter;
+        }
     }
-    return directory / text_path(portable);
+    std::error_code missing;
+    const bool literal = portable == name || std::filesystem::exists(directory / text_path(name), missing);
+    return directory / text_path(literal ? name : portable);
 }
 
 std::vector<std::filesystem::path> effect_files(const Effect& effect) {

@@ -9,7 +9,7 @@ namespace mote {
 std::vector<std::string*> file_names_in(Effect& effect);
 
 /// Returns the path that a name in an effect leads to from `directory`. A backslash separates folders on every system,
-/// unless a file has one in its name.
+/// even one that TOML has taken for an escape, unless a file has exactly that name.
 std::filesystem::path resolve_file_name(const std::string& name, const std::filesystem::path& directory);
 
 }  // namespace mote

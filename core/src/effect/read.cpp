@@ -8,8 +8,10 @@
 #include "base/limits.hpp"
 #include "effect/color.hpp"
 #include "effect/fail_at.hpp"
+#include "effect/misplaced_key.hpp"
 #include "effect/validate.hpp"
 #include "io/file.hpp"
+#include "io/text.hpp"
 
 namespace mote {
 namespace {
@@ -82,7 +84,7 @@ private:
             set_current_key(join_key(path, key), value);
             const auto field = std::ranges::find(fields, key, &Field::key);
             if (field == fields.end() && std::ranges::find(extra_keys, key) == extra_keys.end()) {
-                fail("unknown key" + suggestion(key, keys));
+                fail(fmt::format("unknown key{}{}", where_key_belongs(key), suggestion(key, keys)));
             }
             if (field != fields.end() && key != "type") {
                 std::visit(Overloaded{[&](auto* target) { this->read(value, *target); },
@@ -291,12 +293,23 @@ void check_key_depth(std::string_view text, const std::string& name) {
     }
 }
 
+// Returns advice for the syntax errors whose cause the parser's description does not make plain.
+std::string_view syntax_advice(std::string_view description) {
+    const auto mentions = [&](std::string_view words) { return description.find(words) != std::string_view::npos; };
+    if (mentions("escape sequence") || mentions("unicode scalar")) {
+        return "; a backslash starts an escape in double quotes, so write a path with forward slashes or in single "
+               "quotes";
+    }
+    return mentions("utf-8") ? "; save the file as UTF-8" : "";
+}
+
 }  // namespace
 
 Effect parse_effect(std::string_view text, const std::string& name, const std::filesystem::path& directory) {
     if (text.size() > limits::effect_bytes) {
         throw InputError(fmt::format("{}: an effect can be at most {} MiB", name, limits::effect_bytes >> 20U));
     }
+    text = naming_file(name, [&] { return utf8_text(text); });
     check_key_depth(text, name);
     Effect effect;
     effect.origin.name = name;
@@ -305,7 +318,8 @@ Effect parse_effect(std::string_view text, const std::string& name, const std::f
         Reader(effect).read_effect(toml::parse(text));
     } catch (const toml::parse_error& error) {
         const toml::source_position& at = error.source().begin;
-        throw InputError(fmt::format("{}:{}:{}: {}", name, at.line, at.column, error.description()));
+        throw InputError(fmt::format("{}:{}:{}: {}{}", name, at.line, at.column, error.description(),
+                                     syntax_advice(error.description())));
     }
     validate(effect);
     return effect;

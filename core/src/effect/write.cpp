@@ -116,8 +116,9 @@ std::string format_value(const Field& field) {
     return std::visit(Overloaded{[](const auto* value) { return to_toml(*value); },
                                  [](const Choice& choice) {
                                      const int i = choice.get();
-                                     return i < 0 ? ""
-                                                  : to_toml(std::string(choice.names[static_cast<std::size_t>(i)]));
+                                     return i < 0 || i >= std::ssize(choice.names)
+                                                ? ""
+                                                : to_toml(std::string(choice.names[static_cast<std::size_t>(i)]));
                                  },
                                  [](const Group& /*group*/) { return std::string(); }},
                       field.target);
