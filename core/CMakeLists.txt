@@ -7,6 +7,8 @@ find_package(tinyexr REQUIRED)
 find_package(tinyobjloader REQUIRED)
 find_package(tomlplusplus REQUIRED)
 include(../cmake/spng.cmake)
+# stb_image is one header, with no CMake package on Debian. A cross build may use the build machine's copy.
+find_path(MOTE_STB_DIR stb_image.h PATH_SUFFIXES stb REQUIRED CMAKE_FIND_ROOT_PATH_BOTH)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 mote_library(mote_core core ${sources})
@@ -25,6 +27,7 @@ else()
 endif()
 target_link_libraries(mote_core PRIVATE $<BUILD_INTERFACE:mote_internal> $<BUILD_INTERFACE:FastFloat::fast_float> fmt::fmt
                       hwy::hwy TBB::tbb tinyobjloader::tinyobjloader ${tinyexr} tomlplusplus::tomlplusplus mote::spng)
+target_include_directories(mote_core SYSTEM PRIVATE ${MOTE_STB_DIR})
 
 file(GLOB_RECURSE simd_sources CONFIGURE_DEPENDS src/*_kernel.cpp)
 mote_precompile_headers(mote_core)

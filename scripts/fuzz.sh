@@ -8,9 +8,10 @@ install_missing "${build_packages[@]}" clang libclang-rt-dev
 seconds=${1:-600}
 work=$root/build/fuzz
 mkdir -p "$work"/corpus/{expression,fga,npy}
-flags=(-std=c++20 -O1 -g -fno-sanitize-recover=all -Icore/include -Icore/src -Icore)
+flags=(-std=c++20 -O1 -g -fno-sanitize-recover=all -Icore/include -Icore/src -Icore -isystem /usr/include/stb)
 objects=()
-for source in core/src/expression/*.cpp core/src/effect/diagnostics.cpp core/src/io/{dump,file,grids,npy,png}.cpp; do
+for source in core/src/expression/*.cpp core/src/base/{diagnostics,machine,memory,workers}.cpp \
+  core/src/io/{dump,file,grids,jpeg_tga,npy,output_file,picture,png,text}.cpp; do
   objects+=("$work/$(basename "$source").o")
   clang++ "${flags[@]}" -fsanitize=fuzzer-no-link,address,undefined -c "$source" -o "${objects[-1]}"
 done

@@ -94,6 +94,16 @@ TEST_P(Conformance, MeshIsUniformByAreaAndLaunchesAlongItsNormals) {
     EXPECT_TRUE(near(velocity(parts[1].at(0)), {0, 1, 0}, 1e-5));
 }
 
+TEST_P(Conformance, AConcaveFaceIsUniform) {
+    // The face is a T: a stem of two unit squares, under a bar of three.
+    folder.write("t.obj", "v 1 0 0\nv 2 0 0\nv 2 2 0\nv 3 2 0\nv 3 3 0\nv 0 3 0\nv 0 2 0\nv 1 2 0\nf 1 2 3 4 5 6 7 8");
+    const auto all = particles_at(0, emitter_with_shape("type = 'mesh', file = 't.obj'"));
+    EXPECT_LT(
+        max_of(all, [](const Particle& p) { return std::min(2 - position(p).y, std::abs(position(p).x - 1.5) - 0.5); }),
+        1e-5);
+    EXPECT_TRUE(uniform(all, [](const Particle& p) { return std::max(position(p).y, 3 * position(p).y - 4) / 5; }));
+}
+
 TEST_P(Conformance, ImageGivesDensityAndColour) {
     save_png({2, 2, {255, 0, 0, 255, 0, 0, 0, 0, 9, 9, 9, 0, 0, 128, 255, 85}}, folder / "i.png");
     const Particles all = make(emitter_with_shape("type = 'image', file = 'i.png', width = 4")).read({.looks = true});

@@ -43,7 +43,7 @@ TEST(Dump, NpyFromNumpyLoadsWithAnyColumnsInAnyOrder) {
                     load_particles(folder.write(
                         "q.npy", npy_file("{'descr': [('vel_x', '<f4')], 'shape': (1,)}", std::vector<float>{1})));
                 }),
-                HasSubstr("q.npy: it has an unknown column 'vel_x'"));
+                HasSubstr("q.npy: it needs the columns x, y and z, and has vel_x"));
 }
 
 TEST(Dump, PlyHasAHeaderAndFixedRows) {
@@ -109,7 +109,7 @@ TEST(Grid, NpyAcceptsFortranOrderAndRejectsEveryTruncation) {
     const auto error_of = [](const char* header) {
         return input_error([&] { parse_npy_vectors(npy_file(header, std::vector<float>(6, NAN))); });
     };
-    EXPECT_THAT(error_of("{'descr': '>f4', 'shape': (1, 2, 3)}"), HasSubstr("'>f4'"));
+    EXPECT_THAT(error_of("{'descr': '<c8', 'shape': (1, 1, 3)}"), HasSubstr("'<c8'"));
     EXPECT_THAT(error_of("{'descr': '<f4', 'shape': (2, 3)}"), HasSubstr("its shape is (2, 3)"));
     EXPECT_THAT(error_of("{'descr': '<f4', 'shape': (1, 2, 3)}"), HasSubstr("it holds nan"));
     EXPECT_THAT(error_of("{'descr': '<f4', 'shape': (4294967296, 4294967296, 3)}"), HasSubstr("shorter than"));

@@ -30,8 +30,8 @@ void save_png(const Image& image, const std::filesystem::path& path);
 /// Writes an OpenEXR file atomically, of half floats, or of full floats if any value is above 65504. Throws InputError
 /// if `rgba` does not match the size, and Error if the file cannot be written.
 void save_exr(const LinearImage& image, const std::filesystem::path& path);
-/// Reads any PNG file as 8-bit RGBA. Throws InputError if the file cannot be read, is damaged, or has more than
-/// 16,777,216 pixels.
+/// Reads any PNG, JPEG or TGA file as 8-bit RGBA. Throws InputError if the file cannot be read, is damaged, or has more
+/// than 16,777,216 pixels.
 Image load_png(const std::filesystem::path& path);
 
 }  // namespace mote

@@ -62,8 +62,9 @@ void save_particles(const Particles& particles, const std::filesystem::path& pat
 /// Passes the bytes that save_particles() would write in this format to `write`, in order.
 void write_particles(const Particles& particles, DumpFormat format, const std::function<void(std::string_view)>& write,
                      const Progress& progress = {});
-/// Reads an NPY file with named columns, as save_particles() writes. Only x, y and z are required. Throws InputError if
-/// the file cannot be read or has a column of another name.
+/// Reads an NPY file with named columns, as save_particles() writes. Only x, y and z are required, and columns of other
+/// names are ignored. The file may instead hold a plain array, whose rows are (x, y), (x, y, z) or
+/// (x, y, z, vx, vy, vz). Throws InputError if the file cannot be read.
 Particles load_particles(const std::filesystem::path& path);
 
 }  // namespace mote

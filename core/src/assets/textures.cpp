@@ -7,7 +7,7 @@
 
 #include "base/diagnostics.hpp"
 #include "base/workers.hpp"
-#include "io/png.hpp"
+#include "io/picture.hpp"
 #include "portable/scalar.hpp"
 
 namespace mote {
@@ -82,9 +82,10 @@ std::uint16_t to_unorm16(double x) { return static_cast<std::uint16_t>(std::lrou
 
 }  // namespace
 
-Texture decode_texture(std::string_view png) {
-    const Image16 image = decode_png(png);
+Texture decode_texture(std::string_view bytes) {
+    const Image16 image = decode_picture(bytes);
     Texture texture{image.width, image.height};
+    texture.texels.reserve(image.width * image.height);
     for (std::size_t i = 0; i < image.rgba.size(); i += 4) {
         const auto channel = [&](std::size_t c) {
             return to_unorm16(linear_from_srgb(image.rgba[i + c] / 65535.0) * image.rgba[i + 3] / 65535);

@@ -1,6 +1,7 @@
 // The key, unit, bounds and help text of every field of an effect. A test compares them with the tables in
 // docs/effects.md and docs/fluids.md, so change both together.
 #include <array>
+#include <limits>
 #include <mote/fields.hpp>
 
 #include "base/limits.hpp"
@@ -21,15 +22,21 @@ constexpr Bounds light{0, 1e6};
 constexpr std::array spaces{"world"sv, "local"sv};
 constexpr std::array keeps{"out"sv, "in"sv};
 
+// Returns an enumerator's index. A negative value becomes one that is too large, so that it is not taken for "unset".
+template <class Enum>
+int index_of(Enum value) {
+    return static_cast<int>(value) >= 0 ? static_cast<int>(value) : std::numeric_limits<int>::max();
+}
+
 // Makes a Choice for an enumeration or a variant. `names` must be in the order of the enumerators or alternatives.
 template <class Enum>
 Choice choice(Enum& value, std::span<const std::string_view> names) {
-    return {names, [&value] { return static_cast<int>(value); }, [&value](int i) { value = static_cast<Enum>(i); }};
+    return {names, [&value] { return index_of(value); }, [&value](int i) { value = static_cast<Enum>(i); }};
 }
 
 template <class Enum>
 Choice choice(std::optional<Enum>& value, std::span<const std::string_view> names) {
-    return {names, [&value] { return value ? static_cast<int>(*value) : -1; },
+    return {names, [&value] { return value ? index_of(*value) : -1; },
             [&value](int i) { value = static_cast<Enum>(i); }};
 }
 
@@ -80,7 +87,7 @@ Fields own_fields(MeshShape& mesh) {
             {"scale", &mesh.scale, "", positive, "Multiplies its size."}};
 }
 Fields own_fields(ImageShape& image) {
-    return {{"file", &image.file, "", any, "A PNG file: alpha gives density, and the pixel gives colour."},
+    return {{"file", &image.file, "", any, "A picture: alpha gives density, and the pixel gives colour."},
             {"width", &image.width, "units", positive, "Along X; the height follows from the picture."},
             {"depth", &image.depth, "units", non_negative, "Its thickness along Z."}};
 }
@@ -150,9 +157,10 @@ Fields own_fields(BoxCollider& box) {
 }
 Fields own_fields(ViewCollider& /*view*/) { return {}; }
 Fields own_fields(HeightField& field) {
-    return {{"file", &field.file, "", any, "A grey PNG (0 to 1) or a 2D NPY array; rows run from -Z to +Z."},
-            {"size", &field.size, "units", positive, "Its extent in X and Z, and the height of a sample of 1."},
-            rotation(&field.rotation)};
+    return {
+        {"file", &field.file, "", any, "A picture's brightness (0 to 1) or a 2D NPY array; rows run from -Z to +Z."},
+        {"size", &field.size, "units", positive, "Its extent in X and Z, and the height of a sample of 1."},
+        rotation(&field.rotation)};
 }
 
 Fields own_fields(Terrain& terrain) {
@@ -210,7 +218,7 @@ Fields own_fields(Sprite& sprite) {
     static constexpr std::array aligns{"camera"sv, "velocity"sv, "fixed"sv};
     constexpr Bounds cells{1, 256};
     return {
-        {"texture", &sprite.texture, "", any, "A PNG file, a built-in texture, or `host:0` to `host:3`."},
+        {"texture", &sprite.texture, "", any, "A picture, a built-in texture, or `host:0` to `host:3`."},
         {"columns", &sprite.columns, "", cells, "Of a flipbook; else 1, or a built-in texture's own."},
         {"rows", &sprite.rows, "", cells, "Of a flipbook, which runs row by row from the top left."},
         {"frames", &sprite.frames, "", {1, 65536}, "How many cells are used; else all."},

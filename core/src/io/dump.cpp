@@ -109,48 +109,74 @@ void append_row(fmt::memory_buffer& out, const Particles& all, std::size_t i, Du
     }
 }
 
-Particles particles_of(const NpyArray& array) {
-    if (array.shape.size() != 1 || array.columns.front().name.empty()) {
-        throw InputError("particles are a one-dimensional array with named columns, as `mote dump` writes");
-    }
-    std::array<const Column*, column_names.size()> columns{};
-    for (const Column& column : array.columns) {
-        const auto name = std::ranges::find(column_names, column.name);
-        if (name == column_names.end()) {
+// Where one of a particle's values lies in an array. Particle i has it in item `i * stride + offset`.
+struct Source {
+    const Column* column = nullptr;  // It is null if the array lacks the value.
+    std::size_t stride = 1;
+    std::size_t offset = 0;
+};
+
+// Finds each of `column_names` in an array, by its name or, in a plain array, by its place in the row.
+std::array<Source, column_names.size()> sources_in(const NpyArray& array) {
+    std::array<Source, column_names.size()> sources{};
+    if (array.columns.front().name.empty()) {
+        const std::size_t width = array.shape.size() == 2 ? array.shape[1] : 0;
+        if (width != 2 && width != 3 && width != 6) {
             throw InputError(
-                fmt::format("it has an unknown column '{}'{}", column.name, suggestion(column.name, column_names)));
+                fmt::format("its shape is ({}); give (N, 2) or (N, 3) for positions, (N, 6) for positions "
+                            "and velocities, or named columns as `mote dump` writes",
+                            fmt::join(array.shape, ", ")));
         }
-        columns.at(static_cast<std::size_t>(name - column_names.begin())) = &column;
+        for (std::size_t k = 0; k < width; ++k) {
+            sources.at(first_float + k) = {array.columns.data(), width, k};
+        }
+        return sources;
     }
-    const auto has = [](const Column* column) { return column != nullptr; };
-    if (!std::all_of(&columns[first_float], &columns[first_float + 3], has)) {
-        throw InputError("it needs the columns x, y and z");
+    std::vector<std::string_view> names;
+    for (const Column& column : array.columns) {
+        names.push_back(column.name);
+        if (const auto name = std::ranges::find(column_names, column.name); name != column_names.end()) {
+            sources.at(static_cast<std::size_t>(name - column_names.begin())).column = &column;
+        }
     }
+    for (std::size_t k = first_float; k < first_float + 3; ++k) {
+        if (sources.at(k).column == nullptr) {
+            throw InputError(fmt::format("it needs the columns x, y and z, and has {}", fmt::join(names, ", ")));
+        }
+    }
+    return sources;
+}
+
+Particles particles_of(const NpyArray& array) {
+    const auto sources = sources_in(array);
+    const auto has = [](const Source& source) { return source.column != nullptr; };
+    const std::size_t count = array.count / sources[first_float].stride;
     Particles all;
-    resize_on_huge_pages(all.particles, array.count);
-    all.styles.resize(std::ranges::any_of(std::span(columns).subspan(first_style), has) ? array.count : 0);
+    resize_on_huge_pages(all.particles, count);
+    all.styles.resize(std::ranges::any_of(std::span(sources).subspan(first_style), has) ? count : 0);
     const auto read_row = [&](std::size_t i) {
         const auto fill = [&](const auto& floats, std::size_t first) {
             for (std::size_t k = 0; k < floats.size(); ++k) {
-                if (const Column* column = columns.at(first + k)) {
-                    const double value = array.as_double(i, *column);
+                if (const Source& source = sources.at(first + k); has(source)) {
+                    const double value = array.as_double(i * source.stride + source.offset, *source.column);
                     // A huge value becomes an infinity explicitly, because converting it to float could overflow.
                     *floats.at(k) = static_cast<float>(std::abs(value) > 1e30 ? value * forever : value);
                 }
             }
         };
         Particle& p = all.particles[i];
-        p.emitter = has(columns[0])
-                        ? static_cast<std::uint32_t>(std::min<std::uint64_t>(array.as_unsigned(i, *columns[0]), ~0U))
-                        : 0;
-        p.id = has(columns[1]) ? array.as_unsigned(i, *columns[1]) : 0;
+        p.emitter =
+            has(sources[0])
+                ? static_cast<std::uint32_t>(std::min<std::uint64_t>(array.as_unsigned(i, *sources[0].column), ~0U))
+                : 0;
+        p.id = has(sources[1]) ? array.as_unsigned(i, *sources[1].column) : 0;
         fill(floats_of(p), first_float);
         if (!all.styles.empty()) {
             fill(style_floats_of(all.styles[i]), first_style);
         }
     };
-    parallel_for((array.count + rows_per_chunk - 1) / rows_per_chunk, [&](std::size_t chunk) {
-        for (std::size_t i = chunk * rows_per_chunk; i < std::min((chunk + 1) * rows_per_chunk, array.count); ++i) {
+    parallel_for((count + rows_per_chunk - 1) / rows_per_chunk, [&](std::size_t chunk) {
+        for (std::size_t i = chunk * rows_per_chunk; i < std::min((chunk + 1) * rows_per_chunk, count); ++i) {
             read_row(i);
         }
     });
@@ -208,11 +234,7 @@ Particles parse_particles(std::string_view bytes) { return particles_of(parse_np
 Particles load_particles(const std::filesystem::path& path) {
     constexpr std::size_t max_bytes = std::size_t{16} << 30U;
     const std::string bytes = read_file(path, max_bytes);
-    try {
-        return parse_particles(bytes);
-    } catch (const InputError& error) {
-        throw InputError(fmt::format("{}: {}", path_text(path), error.what()));
-    }
+    return naming_file(path_text(path), [&] { return parse_particles(bytes); });
 }
 
 }  // namespace mote

@@ -1,6 +1,5 @@
 #include "io/grids.hpp"
 
-#include <fast_float/fast_float.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -9,7 +8,8 @@
 
 #include "base/limits.hpp"
 #include "io/npy.hpp"
-#include "io/png.hpp"
+#include "io/picture.hpp"
+#include "io/text.hpp"
 
 namespace mote {
 namespace {
@@ -31,10 +31,10 @@ Grid sized_grid(std::size_t columns, std::size_t rows, std::size_t layers, doubl
     return grid;
 }
 
-// Reads the numbers of an FGA file in turn, after any UTF-8 byte order mark. Commas and white space separate them.
+// Reads the numbers of an FGA file in turn. Commas and white space separate them.
 class FgaReader {
 public:
-    explicit FgaReader(std::string_view text) : text_(text), at_(text.starts_with("\xef\xbb\xbf") ? 3 : 0) {}
+    explicit FgaReader(std::string_view text) : text_(utf8_text(text)) {}
 
     bool has_more() {
         at_ = std::min(text_.find_first_not_of(separators, at_), text_.size());
@@ -46,10 +46,8 @@ public:
             fail("it ends before its grid is full; check the size on its first line");
         }
         const std::size_t end = std::min(text_.find_first_of(separators, at_), text_.size());
-        double value = 0;
-        const auto result =
-            fast_float::from_chars(text_.data() + at_ + (text_[at_] == '+' ? 1 : 0), text_.data() + end, value);
-        if (result.ec != std::errc() || result.ptr != text_.data() + end || !(std::abs(value) <= 1e9)) {
+        const double value = parse_number(text_.substr(at_, end - at_)).value_or(NAN);
+        if (!(std::abs(value) <= 1e9)) {
             fail(fmt::format("'{}' is not a number from -1e9 to 1e9",
                              text_.substr(at_, std::min<std::size_t>(end - at_, 40))));
         }
@@ -66,7 +64,7 @@ public:
 private:
     static constexpr std::string_view separators = ", \t\r\n";
     std::string_view text_;
-    std::size_t at_;
+    std::size_t at_ = 0;
 };
 
 }  // namespace
@@ -171,11 +169,13 @@ Grid parse_npy_heights(std::string_view bytes) {
     return grid;
 }
 
-Grid parse_png_heights(std::string_view bytes) {
-    const Image16 image = decode_png(bytes);
+Grid parse_picture_heights(std::string_view bytes) {
+    const Image16 image = decode_picture(bytes);
     Grid grid = sized_grid(image.width, image.height, 1, 2);
     for (std::size_t i = 0; i < image.rgba.size(); i += 4) {
-        grid.samples.push_back(static_cast<float>(image.rgba[i]) / 65535);
+        // The weights are whole numbers, so that a grey pixel keeps its exact value.
+        const double luma = (2126.0 * image.rgba[i] + 7152.0 * image.rgba[i + 1] + 722.0 * image.rgba[i + 2]) / 10000;
+        grid.samples.push_back(static_cast<float>(luma) / 65535);
     }
     return grid;
 }

@@ -25,8 +25,8 @@ Grid parse_npy_vectors(std::string_view bytes);
 Grid in_mote_axes(Grid field, Axes axes);
 /// Parses an array of shape (rows, columns).
 Grid parse_npy_heights(std::string_view bytes);
-/// Takes the heights from a PNG's red channel, scaled to the range 0 to 1.
-Grid parse_png_heights(std::string_view bytes);
+/// Takes the heights from a picture's brightness, from 0 to 1. That is the Rec. 709 luma of its stored values.
+Grid parse_picture_heights(std::string_view bytes);
 
 /// Converts a sample to float. Throws InputError unless it is from -1e9 to 1e9.
 float checked_sample(double value);

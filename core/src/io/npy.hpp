@@ -9,13 +9,16 @@
 
 namespace mote {
 
-/// A view of a plain or structured array of little-endian numbers. It borrows the file's bytes, which must outlive it.
+/// A view of a plain or structured array. It borrows the file's bytes, which must outlive it.
 struct NpyArray {
     struct Column {
         std::string name;        ///< Empty in a plain array.
         char kind = 'f';         ///< 'f' for a float, 'i' for a signed integer, 'u' for an unsigned one.
         std::size_t size = 4;    ///< In bytes.
         std::size_t offset = 0;  ///< In bytes, from the start of an item.
+        bool big_endian = false;
+        std::string
+            other_type;  ///< What the column holds if that is not one real number, in which case it cannot be read.
     };
 
     std::vector<Column> columns;
@@ -25,13 +28,17 @@ struct NpyArray {
     bool fortran_order = false;
     std::string_view data;
 
-    /// Returns one column of an item. `index` counts items in C order, whatever order they are stored in.
+    /// Returns one column of an item. `index` counts items in C order, whatever order they are stored in. Throws
+    /// InputError if the column does not hold real numbers.
     [[nodiscard]] double as_double(std::size_t index, const Column& column) const;
     /// Returns one column of an item exactly. Throws InputError unless the value is a non-negative whole number.
     [[nodiscard]] std::uint64_t as_unsigned(std::size_t index, const Column& column) const;
 };
 
-/// Throws InputError if the bytes are not an NPY file of a supported type, or are fewer than the header claims.
+/// Returns whether the bytes begin as an NPY file or an NPZ archive does.
+bool is_from_numpy(std::string_view bytes);
+
+/// Throws InputError if the bytes are not an NPY file, or are fewer than the header claims.
 NpyArray parse_npy(std::string_view bytes);
 
 /// Returns the bytes that precede the data of a structured array with these columns and this shape.

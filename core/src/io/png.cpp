@@ -9,7 +9,6 @@
 #include <mote/error.hpp>
 #include <mote/image.hpp>
 
-#include "base/limits.hpp"
 #include "io/file.hpp"
 
 namespace mote {
@@ -30,23 +29,9 @@ Image16 decode_png(std::string_view bytes) {
     check_decoding(spng_set_png_buffer(codec.get(), bytes.data(), bytes.size()));
     spng_ihdr header{};
     check_decoding(spng_get_ihdr(codec.get(), &header));
-    Image16 image{header.width, header.height, {}};
-    if (image.width * image.height > limits::asset_samples) {
-        throw InputError(fmt::format("it is {} x {}, and the limit is {} pixels; scale it down", image.width,
-                                     image.height, limits::asset_samples));
-    }
-    image.rgba.resize(4 * image.width * image.height);
+    Image16 image(header.width, header.height);
     check_decoding(
         spng_decode_image(codec.get(), image.rgba.data(), 2 * image.rgba.size(), SPNG_FMT_RGBA16, SPNG_DECODE_TRNS));
-    return image;
-}
-
-Image load_png(const std::filesystem::path& path) {
-    const Image16 deep = decode_png(read_file(path, limits::asset_bytes));
-    Image image{static_cast<int>(deep.width), static_cast<int>(deep.height),
-                std::vector<std::uint8_t>(deep.rgba.size())};
-    std::ranges::transform(deep.rgba, image.rgba.begin(),
-                           [](std::uint16_t x) { return static_cast<std::uint8_t>((x + 128) / 257); });
     return image;
 }
 
