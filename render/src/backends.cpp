@@ -74,7 +74,7 @@ std::unique_ptr<Backend> make_backend(const SystemOptions& options, const std::o
 }  // namespace
 
 System create_system(Effect effect, const SystemOptions& options, const std::optional<Context>& context) {
-    return create_system(PreparedEffect(std::move(effect)), options, context);
+    return create_system(PreparedEffect(std::move(effect), options.threads), options, context);
 }
 
 System create_system(const PreparedEffect& effect, const SystemOptions& options,
