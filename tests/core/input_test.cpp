@@ -121,6 +121,14 @@ TEST(EffectText, OtherEncodingsAreExplained) {
     EXPECT_THAT(error_of(emitter + "# caf\xe9 au lait\n"), EndsWith("save the file as UTF-8"));
 }
 
+TEST(EffectText, SlipsOfPastingAndTypingAreExplained) {
+    EXPECT_THAT(error_of("seed = 1\rprewarm = 1\r"), EndsWith("Unix or Windows line ends"));
+    EXPECT_THAT(error_of("```toml\n" + emitter + "```\n"), HasSubstr("remove the lines of backticks"));
+    EXPECT_THAT(error_of(emitter + "size =\xc2\xa0 1"), HasSubstr("no-break space"));
+    EXPECT_THAT(error_of(emitter + "name = “sparks”"), HasSubstr("straight quotes"));
+    EXPECT_THAT(error_of(emitter + "size = 0,5"), HasSubstr("write a point for decimals"));
+}
+
 TEST(EffectText, AGuessIsMadeOnlyIfItIsClose) {
     for (const char* line : {"temperature = 1", "renderer = 'mesh'", "mass = 1", "height = 1", "density = 1",
                              "sprite.texture = 'mote:fog'", "position = 'vec3(wind)'", "position = 'vec3(tint(1))'",

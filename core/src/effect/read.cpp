@@ -295,12 +295,23 @@ void check_key_depth(std::string_view text, const std::string& name) {
 
 // Returns advice for the syntax errors whose cause the parser's description does not make plain.
 std::string_view syntax_advice(std::string_view description) {
-    const auto mentions = [&](std::string_view words) { return description.find(words) != std::string_view::npos; };
-    if (mentions("escape sequence") || mentions("unicode scalar")) {
-        return "; a backslash starts an escape in double quotes, so write a path with forward slashes or in single "
-               "quotes";
-    }
-    return mentions("utf-8") ? "; save the file as UTF-8" : "";
+    constexpr std::string_view backslash =
+        "; a backslash starts an escape in double quotes, so write a path with forward slashes or in single quotes";
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 9> advice{{
+        {"escape sequence", backslash},
+        {"unicode scalar", backslash},
+        {"utf-8", "; save the file as UTF-8"},
+        {R"(after '\r')", "; save the file with Unix or Windows line ends"},
+        {"saw '`'", "; remove the lines of backticks that surround code in Markdown"},
+        {R"(saw '\u)", "; retype that character, which may be a no-break space from pasted text"},
+        {"determine value type", R"(; put text in "straight quotes", and write a number like -1.5)"},
+        {"value, saw '#'", R"(; put a colour in quotes, like "#ff8040")"},
+        {"whitespace, saw ','",
+         "; write a point for decimals, a list in [brackets], and no comma at the end of a line"},
+    }};
+    const auto found = std::ranges::find_if(
+        advice, [&](const auto& entry) { return description.find(entry.first) != std::string_view::npos; });
+    return found != advice.end() ? found->second : "";
 }
 
 }  // namespace
