@@ -108,6 +108,17 @@ TEST(Expression, ErrorsPointAtTheColumn) {
     EXPECT_THAT(error_of("random(age)", 1, Scope::birth), HasSubstr("whole number"));
 }
 
+TEST(Expression, AnEffectUsesThePointerOnlyIfAnExpressionReadsIt) {
+    EXPECT_FALSE(uses_pointer(
+        parse_effect("parameters.pointer_size = 1\nemitter = [{ name = 'pointer', rate = 'pointer_size * time' }]")));
+    for (const std::string text :
+         {"rate = 'pointer_down ? 9 : 0'", "birth.size = 'pointer.x'", "[camera]\ntarget = 'pointer'",
+          "[[force]]\ntype = 'custom'\nacceleration = 'pointer - position'",
+          "[[collider]]\ntype = 'sphere'\nposition = 'pointer'", "[[fluid.source]]\nvelocity = 'pointer_velocity'"}) {
+        EXPECT_TRUE(uses_pointer(parse_effect("[[emitter]]\ncapacity = 1\n" + text))) << text;
+    }
+}
+
 TEST(Expression, UniformSubexpressionsAreHoisted) {
     const ParsedExpression parsed =
         parse_expression("position.x * sin(k * time + length(wind)) + position.x * sin(k * time + length(wind))",

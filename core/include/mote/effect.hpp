@@ -115,6 +115,10 @@ std::vector<std::filesystem::path> effect_files(const Effect& effect);
 /// of them, and 64 MiB of terrain. This frees those that no system or PreparedEffect is using.
 void clear_asset_cache();
 
+/// Returns whether any of the effect's expressions reads `pointer`, `pointer_velocity` or `pointer_down`, and so
+/// whether System::set_pointer() can matter. Throws InputError if an expression is not valid.
+bool uses_pointer(const Effect& effect);
+
 /// Changes the value of a declared parameter. Throws InputError if the effect has no parameter of that name and type,
 /// or if the value is out of range.
 void set_parameter(Effect& effect, const std::string& name, const Parameter& value);
