@@ -1,13 +1,13 @@
 #include "arguments.hpp"
 
-#include <fast_float/fast_float.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
+#include <locale>
 #define CXXOPTS_NO_REGEX
 #include <cxxopts.hpp>
 
+#include "numbers.hpp"
 #include "setup.hpp"
 
 namespace mote::app {
@@ -20,13 +20,14 @@ constexpr std::string_view usage =
   mote run EFFECT --benchmark              time frames, with no vsync and one step a frame
   mote render EFFECT --time T -o out.png   draw one frame, as .png or .exr
   mote render EFFECT --duration S -o F     draw a video (.mp4 .mkv .mov .webm .gif) or numbered pictures
-  mote dump EFFECT --time T -o out.csv     write the live particles, as .csv, .npy or .ply
+  mote dump EFFECT --time T -o out.csv     write the live particles, as .csv, .npy or .ply; -o - prints CSV
   mote bake EFFECT --frames N -o F         write a flipbook, as .png or .exr, and its .json
   mote check EFFECT                        validate, and print capacity and memory
   mote list | show PRESET | info           presets | a preset's file | backends
 )";
 
-constexpr std::array<std::string_view, 8> commands{"run", "render", "dump", "bake", "check", "list", "show", "info"};
+constexpr std::array<std::string_view, 10> commands{"run",  "render", "dump", "bake", "check",
+                                                    "list", "show",   "info", "help", "version"};
 
 // One row of the table of flags, from which both the parser and the help text are built.
 struct Flag {
@@ -50,7 +51,7 @@ constexpr std::array<Flag, 32> flags{{
     {"time", "T", "The moment in seconds (2 for a picture, else 0)", "run render dump"},
     {"o,output", "FILE", "Where to write", "run render dump bake"},
     {"duration", "S", "Render this many seconds", "render"},
-    {"fps", "N", "Frames per second to render (60) or bake (30)", "render bake"},
+    {"fps", "N", "Frames per second to render (60) or bake (30): 24, 30000/1001", "render bake"},
     {"transparent", "", "Leave out the background", "render"},
     {"styles", "", "Add each particle's own colour and size to a dump", "dump"},
     {"grid", "", "Dump the fluid's cells, as .npy, and not the particles", "dump"},
@@ -77,6 +78,11 @@ std::string_view long_name(const Flag& flag) {
     return names.substr(names.find(',') + 1);
 }
 
+std::string lower_case(std::string text) {
+    std::ranges::transform(text, text.begin(), [](char c) { return std::tolower(c, std::locale::classic()); });
+    return text;
+}
+
 // The text given for one flag. Each parsing method throws an InputError that names the flag if the text is invalid.
 struct FlagValue {
     std::string flag;
@@ -86,63 +92,50 @@ struct FlagValue {
         throw InputError(fmt::format("--{} needs {}, not '{}'", flag, what, text));
     }
 
-    // Parses `part`, multiplies it by `scale`, and checks that the result is in [low, high]. `what` describes a valid
-    // value in the error message.
-    [[nodiscard]] double number(std::string_view part, double low, double high, std::string_view what,
-                                double scale = 1) const {
-        double value = 0;
-        const auto [end, error] = fast_float::from_chars(part.data(), part.data() + part.size(), value);
-        if (error != std::errc() || end != part.data() + part.size() ||
-            !(value * scale >= low && value * scale <= high)) {
+    // Checks that a number was parsed, and that it is in [low, high]. `what` describes a valid value in the error
+    // message.
+    [[nodiscard]] double checked(std::optional<double> value, double low, double high, std::string_view what) const {
+        if (!value || *value < low || *value > high) {
             throw_expected(what);
         }
-        return value * scale;
+        return *value;
     }
 
-    [[nodiscard]] std::int64_t integer(std::string_view part, double low, double high, std::string_view what,
-                                       double scale = 1) const {
-        const double value = number(part, low, high, what, scale);
-        if (std::abs(value - std::round(value)) > 1e-6) {
-            throw_expected(what);
-        }
-        return std::llround(value);
+    [[nodiscard]] double number(std::string_view part, double low, double high, std::string_view what) const {
+        return checked(parse_number(part), low, high, what);
     }
 
-    // Parses a particle count, which may end in k for thousands or M for millions.
-    [[nodiscard]] std::int64_t count() const {
-        const std::string_view all = text;
-        const double scale = all.ends_with('k') || all.ends_with('K')   ? 1e3
-                             : all.ends_with('M') || all.ends_with('m') ? 1e6
-                                                                        : 1;
-        return integer(all.substr(0, all.size() - (scale == 1 ? 0 : 1)), 1, 1e9,
-                       "a count from 1 to 1000M, like 1000, 250k or 1.5M", scale);
+    [[nodiscard]] std::int64_t integer(std::string_view part, double low, double high, std::string_view what) const {
+        return static_cast<std::int64_t>(checked(parse_whole_number(part), low, high, what));
     }
 
-    // Returns the enumerator whose value is the text's index in `names`.
+    // Returns the enumerator whose value is the text's index in `names`. The text may be in any case.
     template <class Enum>
     [[nodiscard]] Enum choice(std::span<const std::string_view> names) const {
-        const auto found = std::ranges::find(names, text);
+        const auto found = std::ranges::find(names, lower_case(text));
         if (found == names.end()) {
             throw_expected(fmt::format("one of {}", fmt::join(names, ", ")));
         }
         return static_cast<Enum>(found - names.begin());
     }
 
-    // Parses "name=number" or "name=x,y,z". Brackets and spaces after the equals sign are ignored.
+    // Parses "name=number" or "name=x,y,z". Brackets round the value, and spaces round each part, are ignored.
     [[nodiscard]] std::pair<std::string, Parameter> assignment() const {
         constexpr std::string_view what = "name=number or name=x,y,z";
         const std::size_t equals = text.find('=');
         std::vector<double> numbers;
-        std::string rest = equals == std::string::npos ? "" : text.substr(equals + 1);
-        std::erase_if(rest, [](char c) { return c == '[' || c == ']' || c == ' '; });
+        std::string_view rest = equals == std::string::npos ? "" : trim(std::string_view(text).substr(equals + 1));
+        if ((rest.starts_with('[') && rest.ends_with(']')) || (rest.starts_with('(') && rest.ends_with(')'))) {
+            rest = rest.substr(1, rest.size() - 2);
+        }
         for (std::size_t at = 0, end = 0; at <= rest.size(); at = end + 1) {
             end = std::min(rest.find(',', at), rest.size());
-            numbers.push_back(number(std::string_view(rest).substr(at, end - at), -1e9, 1e9, what));
+            numbers.push_back(number(rest.substr(at, end - at), -1e9, 1e9, what));
         }
         if (numbers.size() != 1 && numbers.size() != 3) {
             throw_expected(what);
         }
-        return {text.substr(0, equals),
+        return {std::string(trim(std::string_view(text).substr(0, equals))),
                 numbers.size() == 1 ? Parameter(numbers[0]) : Parameter(Vec3{numbers[0], numbers[1], numbers[2]})};
     }
 };
@@ -150,10 +143,16 @@ struct FlagValue {
 void read_size(const FlagValue& value, Arguments& arguments) {
     constexpr std::string_view what = "a size like 1280x720, at most 16384 a side";
     const std::string_view text = value.text;
-    const std::size_t separator = std::min(text.find('x'), text.size());
+    constexpr std::string_view times_sign = "\xc3\x97";
+    const std::size_t separator = std::min({text.find_first_of("xX*"), text.find(times_sign), text.size()});
+    // In a size, "4K" could mean 4000, 4096 or 3840.
+    if (text.find_first_of("kK") != std::string_view::npos) {
+        value.throw_expected(what);
+    }
+    const std::size_t after = separator + (text.substr(separator).starts_with(times_sign) ? times_sign.size() : 1);
     arguments.picture.width = static_cast<int>(value.integer(text.substr(0, separator), 1, 16384, what));
     arguments.picture.height =
-        static_cast<int>(value.integer(text.substr(std::min(separator + 1, text.size())), 1, 16384, what));
+        static_cast<int>(value.integer(text.substr(std::min(after, text.size())), 1, 16384, what));
     arguments.bake.width = arguments.picture.width;
     arguments.bake.height = arguments.picture.height;
     arguments.system.aspect = 1.0 * arguments.picture.width / arguments.picture.height;
@@ -202,7 +201,7 @@ void apply_flag(const FlagValue& value, Arguments& arguments) {
     if (bool* const on = find_switch(flag, arguments)) {
         *on = text == "true" || (text != "false" && (value.throw_expected("no value"), false));
     } else if (flag == "particles") {
-        arguments.particles = value.count();
+        arguments.particles = value.integer(text, 1, 1e9, "a count from 1 to 1000M, like 1000, 250k or 1.5M");
     } else if (flag == "backend") {
         arguments.system.backend = value.choice<BackendKind>(backend_names);
     } else if (flag == "renderer") {
@@ -243,7 +242,7 @@ PlacedEffect parse_placed_effect(const std::string& word) {
     }
     try {
         return {word.substr(0, at), std::get<Vec3>(FlagValue{"", "=" + word.substr(at + 1)}.assignment().second)};
-    } catch (const InputError&) {
+    } catch (const std::exception&) {
         throw InputError(fmt::format("'{}' is not a file; to position an effect, write EFFECT@x,y,z", word));
     }
 }
@@ -251,7 +250,7 @@ PlacedEffect parse_placed_effect(const std::string& word) {
 // Reads the arguments that are not flags: an optional subcommand, followed by the effects.
 void read_positionals(std::vector<std::string> words, Arguments& arguments) {
     const bool has_command = !words.empty() && std::ranges::count(commands, words[0]) != 0;
-    if (!has_command && words.size() > 1 && !effect_exists(parse_placed_effect(words[0]).effect)) {
+    if (!has_command && words.size() > 1 && !effect_exists(parse_placed_effect(words[0]).name)) {
         throw InputError(fmt::format("unknown command '{}'; the commands are {}", words[0], fmt::join(commands, ", ")));
     }
     arguments.command = has_command ? words[0] : "run";
@@ -264,12 +263,8 @@ void read_positionals(std::vector<std::string> words, Arguments& arguments) {
     if (words.size() < max_effects && arguments.command != "run") {
         throw InputError(fmt::format("'{}' needs an effect; `mote list` shows the presets", arguments.command));
     }
-    const PlacedEffect first = parse_placed_effect(words.empty() ? "wells" : words[0]);
-    arguments.effect = first.effect;
-    arguments.position = first.position;
-    for (std::size_t i = 1; i < words.size(); ++i) {
-        arguments.extra_effects.push_back(parse_placed_effect(words[i]));
-    }
+    words.resize(std::max<std::size_t>(words.size(), 1), "wells");
+    std::ranges::transform(words, std::back_inserter(arguments.effects), parse_placed_effect);
 }
 
 }  // namespace
@@ -285,10 +280,12 @@ std::optional<Arguments> parse_arguments(int argc, const char* const* argv) {
     options.add_options()("h,help", "Print this")("version", "Print the version");
     try {
         const cxxopts::ParseResult result = options.parse(argc, argv);
-        if (result.count("help") != 0 || result.count("version") != 0) {
-            fmt::print("{}", result.count("help") != 0
-                                 ? std::string(usage) + options.help({}, false).substr(usage.size() + 1)
-                                 : fmt::format("mote {}\n", version()));
+        const auto asks_for = [&](const std::string& word) {
+            return result.count(word) != 0 || (!result.unmatched().empty() && result.unmatched()[0] == word);
+        };
+        if (asks_for("help") || asks_for("version")) {
+            fmt::print("{}", asks_for("help") ? std::string(usage) + options.help({}, false).substr(usage.size() + 1)
+                                              : fmt::format("mote {}\n", version()));
             return std::nullopt;
         }
         Arguments arguments;

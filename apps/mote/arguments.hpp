@@ -7,16 +7,14 @@ namespace mote::app {
 
 /// An EFFECT or EFFECT@x,y,z argument: a preset's name or a file's path, and its position in the scene.
 struct PlacedEffect {
-    std::string effect;
+    std::string name;
     Vec3 position;
 };
 
 /// The parsed command line. An empty optional means that its flag was not given.
 struct Arguments {
-    std::string command;  ///< The subcommand, which is "run" if none was given.
-    std::string effect;
-    Vec3 position;
-    std::vector<PlacedEffect> extra_effects;  ///< The effects after the first, which share its scene.
+    std::string command;                ///< The subcommand, which is "run" if none was given.
+    std::vector<PlacedEffect> effects;  ///< The effects of the scene. There is always at least one.
     std::optional<std::int64_t> particles;
     std::optional<std::int64_t> seed;
     std::vector<std::pair<std::string, Parameter>> parameters;

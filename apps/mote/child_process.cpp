@@ -2,8 +2,58 @@
 
 #include <algorithm>
 #include <array>
+#include <mutex>
+#include <set>
 #include <system_error>
 #include <utility>
+
+namespace mote::app {
+namespace {
+
+struct Children {
+    std::mutex mutex;
+    std::set<std::intptr_t> running;
+};
+
+// The list is never destroyed, because another thread may use it while the program exits.
+Children& children() {
+    static Children& instance = *new Children;
+    return instance;
+}
+
+}  // namespace
+
+ChildProcess::ChildProcess(std::vector<std::string> command) {
+    const std::scoped_lock lock(children().mutex);
+    start(std::move(command));
+    children().running.insert(process_);
+}
+
+ChildProcess::~ChildProcess() {
+    if (input_ != nullptr) {
+        kill(process_);
+        finish();
+    }
+}
+
+bool ChildProcess::finish() {
+    close_input();
+    const bool succeeded = wait(process_);
+    const std::scoped_lock lock(children().mutex);
+    children().running.erase(process_);
+    release(process_);
+    return succeeded;
+}
+
+void ChildProcess::kill_all() {
+    children().mutex.lock();
+    for (const std::intptr_t process : children().running) {
+        kill(process);
+        wait(process);
+    }
+}
+
+}  // namespace mote::app
 
 #ifdef _WIN32
 
@@ -13,7 +63,7 @@ namespace mote::app {
 
 // Arguments are quoted but not escaped. That is enough because none ends in a backslash or contains a quotation mark,
 // which Windows forbids in paths.
-ChildProcess::ChildProcess(std::vector<std::string> command) {
+void ChildProcess::start(std::vector<std::string> command) {
     std::string line;
     for (const std::string& word : command) {
         line += '"' + word + "\" ";
@@ -39,25 +89,19 @@ ChildProcess::ChildProcess(std::vector<std::string> command) {
     process_ = reinterpret_cast<std::intptr_t>(child.hProcess);
 }
 
-ChildProcess::~ChildProcess() {
-    if (input_ != nullptr) {
-        TerminateProcess(reinterpret_cast<HANDLE>(process_), 1);
-        finish();
-    }
-}
+void ChildProcess::close_input() { CloseHandle(std::exchange(input_, nullptr)); }
+void ChildProcess::kill(std::intptr_t process) { TerminateProcess(reinterpret_cast<HANDLE>(process), 1); }
+void ChildProcess::release(std::intptr_t process) { CloseHandle(reinterpret_cast<HANDLE>(process)); }
 
 bool ChildProcess::write(std::span<const std::uint8_t> bytes) const {
     DWORD written = 0;
     return WriteFile(input_, bytes.data(), static_cast<DWORD>(bytes.size()), &written, nullptr) != 0;
 }
 
-bool ChildProcess::finish() {
-    auto* const process = reinterpret_cast<HANDLE>(process_);
-    CloseHandle(std::exchange(input_, nullptr));
-    WaitForSingleObject(process, INFINITE);
+bool ChildProcess::wait(std::intptr_t process) {
+    WaitForSingleObject(reinterpret_cast<HANDLE>(process), INFINITE);
     DWORD status = 1;
-    GetExitCodeProcess(process, &status);
-    CloseHandle(process);
+    GetExitCodeProcess(reinterpret_cast<HANDLE>(process), &status);
     return status == 0;
 }
 
@@ -76,7 +120,7 @@ extern char** environ;  // NOLINT(readability-redundant-declaration): only glibc
 
 namespace mote::app {
 
-ChildProcess::ChildProcess(std::vector<std::string> command) {
+void ChildProcess::start(std::vector<std::string> command) {
     std::vector<char*> argv;
     std::ranges::transform(command, std::back_inserter(argv), [](std::string& word) { return word.data(); });
     argv.push_back(nullptr);
@@ -102,21 +146,17 @@ ChildProcess::ChildProcess(std::vector<std::string> command) {
     input_ = fdopen(pipe_ends[1], "wb");
 }
 
-ChildProcess::~ChildProcess() {
-    if (input_ != nullptr) {
-        kill(static_cast<pid_t>(process_), SIGKILL);
-        finish();
-    }
-}
+void ChildProcess::close_input() { std::fclose(static_cast<std::FILE*>(std::exchange(input_, nullptr))); }
+void ChildProcess::kill(std::intptr_t process) { ::kill(static_cast<pid_t>(process), SIGKILL); }
+void ChildProcess::release(std::intptr_t /*process*/) {}
 
 bool ChildProcess::write(std::span<const std::uint8_t> bytes) const {
     return std::fwrite(bytes.data(), 1, bytes.size(), static_cast<std::FILE*>(input_)) == bytes.size();
 }
 
-bool ChildProcess::finish() {
-    std::fclose(static_cast<std::FILE*>(std::exchange(input_, nullptr)));
+bool ChildProcess::wait(std::intptr_t process) {
     int status = 0;
-    return waitpid(static_cast<pid_t>(process_), &status, 0) == process_ && status == 0;
+    return waitpid(static_cast<pid_t>(process), &status, 0) == process && status == 0;
 }
 
 }  // namespace mote::app

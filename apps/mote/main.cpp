@@ -1,9 +1,10 @@
 // The entry point of `mote`. The exit status is 0 for success, 2 for bad usage or input, and 1 for any other failure.
 #include <fmt/format.h>
 
-#include <csignal>
+#include <mote/threads.hpp>
 
 #include "commands.hpp"
+#include "signals.hpp"
 #include "terminal.hpp"
 
 #ifdef _WIN32
@@ -31,13 +32,15 @@ void dispatch(const mote::app::Arguments& arguments) {
     } else if (command == "list") {
         list_command();
     } else if (command == "show") {
-        fmt::print("{}", mote::find_preset(arguments.effect).text);
+        fmt::print("{}", mote::find_preset(arguments.effects[0].name).text);
     } else {
         info_command(arguments);
     }
 }
 
+// A failure that follows a signal is only a result of it, such as an encoder that has stopped, so it is not printed.
 int fail(const char* message, int status) {
+    mote::app::end_if_interrupted();
     std::fprintf(stderr, "mote: %s\n", message);
     return status;
 }
@@ -47,13 +50,16 @@ int fail(const char* message, int status) {
 int main(int argc, char** argv) {
     try {
         mote::app::prepare_terminal();
+        mote::app::handle_signals();
         if (const auto arguments = mote::app::parse_arguments(argc, argv)) {
+            mote::set_thread_limit(arguments->system.threads);
             dispatch(*arguments);
         }
-        return std::fflush(stdout) == 0 ? 0 : fail("cannot write to the standard output", 1);
-    } catch (const mote::app::Interrupted& interruption) {
-        // The default handler is back in place, so the parent process sees that the signal ended the program.
-        return std::raise(interruption.signal);
+        if (std::fflush(stdout) != 0) {
+            return fail("cannot write to the standard output", 1);
+        }
+        mote::app::end_if_interrupted();
+        return 0;
     } catch (const mote::InputError& error) {
         return fail(error.what(), 2);
     } catch (const std::bad_alloc&) {

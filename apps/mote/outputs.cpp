@@ -6,6 +6,7 @@
 #include <future>
 
 #include "commands.hpp"
+#include "dropped_births.hpp"
 #include "setup.hpp"
 #include "terminal.hpp"
 #include "video.hpp"
@@ -73,25 +74,28 @@ void render_command(const Arguments& arguments) {
     if (is_video && !arguments.duration) {
         throw InputError("a video needs a length in seconds, such as --duration 5");
     }
-    const Effect effect = prepare_effect(arguments);
-    const auto frame_path = [&](std::int64_t frame) { return arguments.duration ? numbered_path(path, frame) : path; };
+    const std::vector<Effect> effects = prepare_effects(arguments);
+    const std::int64_t frames = std::max(std::llround(arguments.duration.value_or(0) * arguments.fps), 1LL);
+    const bool numbered = arguments.duration && !is_video;
+    numbered ? check_numbered_outputs(path, frames, input_files(arguments, effects), is_mote_picture)
+             : check_output(path, input_files(arguments, effects));
     std::optional<VideoWriter> video;
-    is_video ? static_cast<void>(video.emplace(path, arguments.picture, arguments.fps)) : check_writable(frame_path(0));
+    if (is_video) {
+        video.emplace(path, arguments.picture, arguments.fps);
+    }
 
-    const std::optional<Context> context = context_for_drawing(effect, arguments);
+    const std::optional<Context> context = context_for_drawing(effects, arguments);
     // Set the cap on one advance() to a whole frame, so that a low frame rate loses no simulated time.
     Arguments uncapped = arguments;
     uncapped.system.max_advance = 1 / arguments.fps;
     uncapped.picture.keep_light = extension == ".exr";
     Renderer renderer(uncapped.picture, context);
-    System system = start_system(effect, uncapped, context);
-    std::vector<System> extra_systems = start_extra_systems(uncapped, context);
-    const std::vector<System*> scene = make_scene(system, extra_systems);
+    std::vector<System> systems = start_systems(effects, uncapped, context);
+    const std::vector<System*> scene = make_scene(systems);
     {
         ProgressBar bar("Simulating");
         renderer.draw_at(scene, arguments.time.value_or(arguments.duration || !arguments.load.empty() ? 0 : 2), bar);
     }
-    const std::int64_t frames = std::max(std::llround(arguments.duration.value_or(0) * arguments.fps), 1LL);
     ProgressBar bar("Rendering");
     AsyncImageWriter image_writer;
     for (std::int64_t frame = 0; frame < frames; ++frame) {
@@ -99,22 +103,27 @@ void render_command(const Arguments& arguments) {
             advance_frame(scene, renderer, 1 / arguments.fps);
         }
         bar.update(static_cast<double>(frame) / static_cast<double>(frames));
-        video ? video->add(renderer.image()) : image_writer.save(renderer, frame_path(frame));
+        video ? video->add(renderer.image())
+              : image_writer.save(renderer, numbered ? numbered_path(path, frame) : path);
     }
     video ? video->finish() : image_writer.finish();
+    erase_progress_bar();
+    report_dropped_births(arguments, scene);
 }
 
 void bake_command(const Arguments& arguments) {
     const fs::path path = required_output_path(arguments, "atlas.png");
-    const Effect effect = prepare_effect(arguments);
+    const std::vector<Effect> effects = prepare_effects(arguments);
+    const Effect& effect = effects[0];
     BakeOptions options = arguments.bake;
     options.system = arguments.system;
     options.renderer = arguments.picture.renderer;
-    const std::optional<Context> context = context_for_drawing(effect, arguments);
+    const std::optional<Context> context = context_for_drawing(effects, arguments);
     const BakeReport report = [&] {
         ProgressBar bar("Baking");
         return bake(effect, options, path, context, bar);
     }();
+    report_dropped_births(arguments.effects[0].name, effect, report.dropped);
     for (const fs::path& file : report.files) {
         fmt::print("Wrote {}\n", path_text(file));
     }
@@ -122,30 +131,29 @@ void bake_command(const Arguments& arguments) {
 
 void dump_command(const Arguments& arguments) {
     const fs::path path = required_output_path(arguments, "out.csv");
-    const bool ply = dump_format(path) == DumpFormat::ply;
-    const Effect effect = prepare_effect(arguments);
-    if (arguments.grid && (!effect.fluid || dump_format(path) != DumpFormat::npy)) {
+    const bool to_stdout = path == "-";
+    const DumpFormat format = to_stdout ? DumpFormat::csv : dump_format(path);
+    const std::vector<Effect> effects = prepare_effects(arguments);
+    if (arguments.grid && (!effects[0].fluid || format != DumpFormat::npy)) {
         throw InputError("--grid needs an effect with a [fluid], and a file that ends in .npy");
     }
-    check_writable(path);
-    System system = start_system(effect, arguments, context_for_simulation(arguments));
+    if (!to_stdout) {
+        check_output(path, input_files(arguments, effects));
+    }
+    std::vector<System> systems = start_systems(effects, arguments, context_for_simulation(arguments));
+    System& system = systems[0];
     {
         ProgressBar bar("Simulating");
         system.seek(arguments.time.value_or(0), bar);
     }
+    report_dropped_births(arguments, make_scene(systems));
     if (arguments.grid) {
         save_grid(system.read_fluid(), path);
         return;
     }
+    const Particles particles = system.read({.styles = arguments.styles, .looks = format == DumpFormat::ply});
     ProgressBar bar("Writing");
-    save_particles(system.read({.styles = arguments.styles, .looks = ply}), path, bar);
-    const std::vector<EmitterStatistics> statistics = system.statistics();
-    for (std::size_t i = 0; i < statistics.size(); ++i) {
-        if (statistics[i].dropped != 0) {
-            fmt::print(stderr, "mote: emitter {} was full, and dropped {} births; raise its capacity\n", i,
-                       statistics[i].dropped);
-        }
-    }
+    to_stdout ? write_particles(particles, format, write_to_stdout) : save_particles(particles, path, bar);
 }
 
 }  // namespace mote::app

@@ -7,14 +7,14 @@
 namespace mote::app {
 
 void check_command(const Arguments& arguments) {
-    const Effect effect = prepare_effect(arguments);
+    const Effect effect = prepare_effects(arguments)[0];
     const std::vector<EmitterNeeds> emitter_needs = check_effect(effect);
     const auto print = [](std::string_view name, const EmitterNeeds& needs) {
         fmt::print("{:<20} {:>14} {:>14} {:>10.1f} MB\n", name, format_count(needs.particles),
                    format_count(needs.capacity), static_cast<double>(needs.bytes) / 1e6);
     };
-    fmt::print("{} is valid.\n{:<20} {:>14} {:>14} {:>13}\n", arguments.effect, "emitter", "particles", "capacity",
-               "memory");
+    fmt::print("{} is valid.\n{:<20} {:>14} {:>14} {:>13}\n", arguments.effects[0].name, "emitter", "particles",
+               "capacity", "memory");
     EmitterNeeds total;
     for (std::size_t i = 0; i < emitter_needs.size(); ++i) {
         print(effect.emitters[i].name.empty() ? std::to_string(i) : effect.emitters[i].name, emitter_needs[i]);
@@ -55,9 +55,13 @@ void info_command(const Arguments& arguments) {
             fmt::print("{:<5} available: {} ({}){}{}\n", name, status.device, status.detail,
                        status.note.empty() ? "" : "; ", status.note);
         } catch (const Error& error) {
-            const std::string_view message = error.what();
-            fmt::print("{:<5} unavailable: {}\n", name,
-                       kind == BackendKind::gl ? gl_error : message.substr(message.find(": ") + 2));
+            // The message starts by naming the backend, which the line has already done.
+            std::string_view reason = error.what();
+            if (const std::string prefix = fmt::format("the {} backend cannot run: ", name);
+                reason.starts_with(prefix)) {
+                reason.remove_prefix(prefix.size());
+            }
+            fmt::print("{:<5} unavailable: {}\n", name, kind == BackendKind::gl && !context ? gl_error : reason);
         }
     }
     options.backend = BackendKind::automatic;

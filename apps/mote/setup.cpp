@@ -50,18 +50,58 @@ Effect with_flag_overrides(Effect effect, const Arguments& arguments) {
     effect.render.filter = arguments.filter.value_or(effect.render.filter);
     for (const auto& [name, value] : arguments.parameters) {
         const auto has_parameter = [&, key = name](const PlacedEffect& other) {
-            return read_effect(other.effect).parameters.contains(key);
+            return read_effect(other.name).parameters.contains(key);
         };
-        if (effect.parameters.contains(name) || std::ranges::none_of(arguments.extra_effects, has_parameter)) {
+        if (effect.parameters.contains(name) || std::ranges::none_of(arguments.effects, has_parameter)) {
             set_parameter(effect, name, value);
         }
     }
     return effect;
 }
 
-Effect prepare_effect(const Arguments& arguments) {
-    const Effect effect = with_flag_overrides(read_effect(arguments.effect), arguments);
-    return arguments.particles ? scale_effect(effect, *arguments.particles) : effect;
+std::vector<Effect> read_effects(const Arguments& arguments) {
+    std::vector<Effect> effects;
+    for (const PlacedEffect& placed : arguments.effects) {
+        effects.push_back(with_flag_overrides(read_effect(placed.name), arguments));
+    }
+    return effects;
+}
+
+std::size_t effect_to_scale(std::span<const Effect> effects) {
+    for (std::size_t i = 0; i < effects.size() && effects.size() > 1; ++i) {
+        if (steady_particle_count(effects[i]) != 0) {
+            return i;
+        }
+    }
+    return 0;
+}
+
+std::vector<Effect> with_requested_count(std::vector<Effect> effects, const Arguments& arguments) {
+    if (arguments.particles) {
+        Effect& effect = effects[effect_to_scale(effects)];
+        effect = scale_effect(effect, *arguments.particles);
+    }
+    return effects;
+}
+
+std::vector<Effect> prepare_effects(const Arguments& arguments) {
+    return with_requested_count(read_effects(arguments), arguments);
+}
+
+std::vector<std::filesystem::path> input_files(const Arguments& arguments, std::span<const Effect> effects) {
+    std::vector<std::filesystem::path> files;
+    for (const PlacedEffect& placed : arguments.effects) {
+        if (refers_to_file(placed.name)) {
+            files.push_back(text_path(placed.name));
+        }
+    }
+    for (const Effect& effect : effects) {
+        std::ranges::copy(effect_files(effect), std::back_inserter(files));
+    }
+    if (!arguments.load.empty()) {
+        files.push_back(text_path(arguments.load));
+    }
+    return files;
 }
 
 std::optional<Context> context_for_simulation(const Arguments& arguments) {
@@ -71,20 +111,17 @@ std::optional<Context> context_for_simulation(const Arguments& arguments) {
                                                : std::nullopt;
 }
 
-std::optional<Context> context_for_drawing(const Effect& first, const Arguments& arguments) {
+std::optional<Context> context_for_drawing(std::span<const Effect> effects, const Arguments& arguments) {
     const auto needed_on = [&](BackendKind backend) {
-        return needs_gl(first, arguments.picture.renderer, backend) ||
-               std::ranges::any_of(arguments.extra_effects, [&](const PlacedEffect& placed) {
-                   return needs_gl(read_effect(placed.effect), arguments.picture.renderer, backend);
-               });
+        return std::ranges::any_of(
+            effects, [&](const Effect& effect) { return needs_gl(effect, arguments.picture.renderer, backend); });
     };
     const BackendKind backend = arguments.system.backend;
     if (backend != BackendKind::gl && (needed_on(backend == BackendKind::cuda ? backend : BackendKind::cpu) ||
-                                       (backend == BackendKind::cuda && !arguments.extra_effects.empty()))) {
+                                       (backend == BackendKind::cuda && effects.size() > 1))) {
         return required_context("this picture needs OpenGL; --renderer splat draws its particles without it");
     }
-    if (backend == BackendKind::automatic &&
-        (needed_on(backend) || !arguments.extra_effects.empty() || arguments.bake.loop)) {
+    if (backend == BackendKind::automatic && (needed_on(backend) || effects.size() > 1 || arguments.bake.loop)) {
         return optional_context(Context::Driver::any);
     }
     return backend == BackendKind::cuda
@@ -92,42 +129,49 @@ std::optional<Context> context_for_drawing(const Effect& first, const Arguments&
                : context_for_simulation(arguments);
 }
 
-System start_system(Effect effect, const Arguments& arguments, const std::optional<Context>& context) {
-    const Particles particles = arguments.load.empty() ? Particles{} : load_particles(text_path(arguments.load));
-    System system = create_system(std::move(effect), arguments.system, context);
-    if (const std::string note = system.backend().note; !note.empty()) {
-        fmt::print(stderr, "mote: {}\n", note);
-    }
-    system.teleport({arguments.position});
-    ProgressBar bar("Prewarming");
-    system.seek(0, bar);
-    if (!arguments.load.empty()) {
-        try {
-            system.load(particles);
-        } catch (const InputError& error) {
-            throw InputError(fmt::format("{}: {}", arguments.load, error.what()));
-        }
-    }
-    return system;
-}
-
-std::vector<System> start_extra_systems(const Arguments& arguments, const std::optional<Context>& context) {
+std::vector<System> create_systems(std::span<const Effect> effects, const Arguments& arguments,
+                                   const std::optional<Context>& context) {
     std::vector<System> systems;
-    for (const PlacedEffect& placed : arguments.extra_effects) {
-        Arguments extra_arguments = arguments;
-        // List the first effect too, so that with_flag_overrides() skips a parameter that only the first declares.
-        extra_arguments.extra_effects.push_back({arguments.effect, {}});
-        extra_arguments.position = placed.position;
-        extra_arguments.load.clear();
-        systems.push_back(
-            start_system(with_flag_overrides(read_effect(placed.effect), extra_arguments), extra_arguments, context));
+    for (std::size_t i = 0; i < effects.size(); ++i) {
+        System& system = systems.emplace_back(create_system(effects[i], arguments.system, context));
+        if (const std::string note = system.backend().note; !note.empty()) {
+            fmt::print(stderr, "mote: {}\n", note);
+        }
+        system.teleport({arguments.effects[i].position});
     }
     return systems;
 }
 
-std::vector<System*> make_scene(System& first, std::vector<System>& extra_systems) {
-    std::vector<System*> scene{&first};
-    std::ranges::transform(extra_systems, std::back_inserter(scene), [](System& system) { return &system; });
+std::function<void(System&)> particle_loader(const Arguments& arguments) {
+    if (arguments.load.empty()) {
+        return {};
+    }
+    return [name = arguments.load, particles = load_particles(text_path(arguments.load))](System& system) {
+        try {
+            system.load(particles);
+        } catch (const InputError& error) {
+            throw InputError(fmt::format("{}: {}", name, error.what()));
+        }
+    };
+}
+
+std::vector<System> start_systems(std::span<const Effect> effects, const Arguments& arguments,
+                                  const std::optional<Context>& context) {
+    const std::function<void(System&)> load = particle_loader(arguments);
+    std::vector<System> systems = create_systems(effects, arguments, context);
+    for (System& system : systems) {
+        ProgressBar bar("Prewarming");
+        system.seek(0, bar);
+    }
+    if (load) {
+        load(systems[0]);
+    }
+    return systems;
+}
+
+std::vector<System*> make_scene(std::vector<System>& systems) {
+    std::vector<System*> scene;
+    std::ranges::transform(systems, std::back_inserter(scene), [](System& system) { return &system; });
     return scene;
 }
 

@@ -2,9 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <csignal>
+#include <atomic>
+#include <cerrno>
+#include <mote/error.hpp>
+#include <system_error>
 
 #ifdef _WIN32
+#include <fcntl.h>
 #include <io.h>
 #include <windows.h>
 #else
@@ -16,51 +20,39 @@ namespace {
 
 constexpr int line_width = 72;
 
-volatile std::sig_atomic_t received_signal = 0;
-
-// Records the signal and restores its default handler, so that a second one ends the program at once.
-void on_signal(int signal) {
-    received_signal = signal;
-    std::signal(signal, SIG_DFL);
-}
+std::atomic<bool> bar_is_showing = false;
 
 }  // namespace
 
 void prepare_terminal() {
-    std::signal(SIGINT, on_signal);
-    std::signal(SIGTERM, on_signal);
-
 #ifdef _WIN32
     SetConsoleOutputCP(CP_UTF8);
-#else
-    // Exceeding the file size limit must cause a write error instead of killing the program.
-    std::signal(SIGXFSZ, SIG_IGN);
 #endif
 }
 
-bool interrupted() { return received_signal != 0; }
-
-void throw_if_interrupted() {
-    if (interrupted()) {
-        throw Interrupted{received_signal};
+void write_to_stdout(std::string_view bytes) {
+#ifdef _WIN32
+    _setmode(_fileno(stdout), _O_BINARY);
+#endif
+    if (std::fwrite(bytes.data(), 1, bytes.size(), stdout) != bytes.size()) {
+        throw Error(fmt::format("cannot write to the standard output: {}", std::generic_category().message(errno)));
     }
 }
 
-ProgressBar::~ProgressBar() {
-    if (shown_) {
+void erase_progress_bar() {
+    if (bar_is_showing.exchange(false)) {
         std::fprintf(stderr, "\r%*s\r", line_width, "");
     }
 }
 
 void ProgressBar::update(double done) {
-    throw_if_interrupted();
     const Clock::time_point now = Clock::now();
     if (now < next_redraw_ || done <= 0) {
         return;
     }
     next_redraw_ = now + std::chrono::milliseconds(100);
-    shown_ = isatty(fileno(stderr)) != 0;
-    if (shown_) {
+    if (isatty(fileno(stderr)) != 0) {
+        bar_is_showing = true;
         const double left = std::chrono::duration<double>(now - start_).count() * (1 - done) / done;
         const std::string line = fmt::format("{} [{:<30}] {:3.0f}%, {:.0f} s left", label_,
                                              std::string(static_cast<std::size_t>(done * 30), '#'), done * 100, left);

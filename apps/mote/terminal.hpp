@@ -1,20 +1,19 @@
-// Terminal support: Ctrl-C handling, a progress bar and a stopwatch.
+// Terminal support: a progress bar and a stopwatch.
 #pragma once
 
 #include <chrono>
-#include <mote/mote.hpp>
+#include <mote/particles.hpp>
+#include <string>
+#include <utility>
 
 namespace mote::app {
 
-/// Thrown from long work after SIGINT or SIGTERM, so that destructors remove any unfinished files.
-struct Interrupted {
-    int signal;
-};
-
-/// Installs the signal handlers, and switches a Windows console to UTF-8.
+/// Switches a Windows console to UTF-8.
 void prepare_terminal();
-bool interrupted();
-void throw_if_interrupted();
+/// Writes bytes to the standard output as they are, with no change of line endings. Throws Error on failure.
+void write_to_stdout(std::string_view bytes);
+/// Erases the progress bar, if one is showing. Any thread may call it.
+void erase_progress_bar();
 
 /// A progress bar on stderr. It appears only if stderr is a terminal and the work has taken half a second.
 class ProgressBar {
@@ -22,9 +21,9 @@ public:
     explicit ProgressBar(std::string label) : label_(std::move(label)) {}
     ProgressBar(const ProgressBar&) = delete;
     ProgressBar& operator=(const ProgressBar&) = delete;
-    ~ProgressBar();
+    ~ProgressBar() { erase_progress_bar(); }
 
-    /// Reports the fraction of the work that is done, from 0 to 1. Throws Interrupted after Ctrl-C.
+    /// Reports the fraction of the work that is done, from 0 to 1.
     void update(double done);
     operator Progress() {
         return [this](double done) { update(done); };
@@ -35,7 +34,6 @@ private:
     std::string label_;
     Clock::time_point start_ = Clock::now();
     Clock::time_point next_redraw_ = start_ + std::chrono::milliseconds(500);
-    bool shown_ = false;
 };
 
 class Stopwatch {

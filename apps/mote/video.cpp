@@ -6,7 +6,7 @@
 #include <iterator>
 #include <sstream>
 
-#include "terminal.hpp"
+#include "signals.hpp"
 
 namespace mote::app {
 namespace {
@@ -67,14 +67,13 @@ VideoWriter::VideoWriter(const std::filesystem::path& path, const RendererOption
 
 void VideoWriter::add(const Image& frame) {
     if (!ffmpeg_->write(frame.rgba)) {
-        throw_if_interrupted();
         throw Error("ffmpeg stopped before the last frame; see its messages above");
     }
 }
 
 void VideoWriter::finish() {
     const bool succeeded = ffmpeg_->finish();
-    throw_if_interrupted();
+    end_if_interrupted();
     if (!succeeded) {
         throw Error("ffmpeg could not finish the video; see its messages above");
     }

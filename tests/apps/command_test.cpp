@@ -4,7 +4,7 @@
 #include <csignal>
 #include <cstring>
 
-#include "apps/process.hpp"
+#include "apps/command.hpp"
 
 namespace mote::test {
 namespace {
@@ -12,32 +12,6 @@ namespace {
 using ::testing::AllOf;
 using ::testing::ContainsRegex;
 using ::testing::ElementsAre;
-
-const std::string no_display = "env -u DISPLAY -u WAYLAND_DISPLAY ";
-const std::string no_driver = "__EGL_VENDOR_LIBRARY_FILENAMES=/none ";
-
-class Command : public ::testing::Test {
-protected:
-    // Runs a command in `folder`, stores its output in `out` and `err`, and returns its exit status.
-    int shell(const std::string& command) {
-        Process process(folder, command);
-        const int status = process.wait();
-        out = process.out();
-        err = process.err();
-        return status;
-    }
-    int mote(const std::string& arguments, const std::string& variables = "") {
-        return shell(no_display + variables + "'" MOTE_PROGRAM "' " + arguments);
-    }
-
-    TempFolder folder;
-    const fs::path effect = folder.write(
-        "e.toml",
-        "parameters = { k = 1, v = [0, 0, 0] }\nrender.trails = 0.02\n"
-        "emitter = [{ rate = '100 * k', velocity = 'v', spread = 90, speed = 1, size = 0.3, color = '#f80' }]");
-    std::string out;
-    std::string err;
-};
 
 TEST_F(Command, ListShowCheckInfoAndHelpPrintTheirReports) {
     ASSERT_EQ(mote("list"), 0);
@@ -72,6 +46,12 @@ TEST_F(Command, BadUsageExitsWithTwoAndSaysWhy) {
         {"list --frames 3", "--frames does not go with 'list'"},
         {"check e.toml --set kk=1", "did you mean 'k'"},
         {"check e.toml --set k=1,2,3", "one number"},
+        {"check e.toml --set k=3,5", "--set needs"},
+        {"check e.toml --set 'k=3 5'", "--set needs"},
+        {"check e.toml --set k=+-1", "--set needs"},
+        {"check e.toml -n 1,5k", "--particles needs"},
+        {"check e.toml --size 4Kx2K", "--size needs"},
+        {"render e.toml --fps 30/0 -o a.png", "--fps needs"},
         {"check bad.toml", "bad.toml:2: emitter[0].cuont"},
         {"check missing.toml", "No such file"},
         {"check wels", "did you mean 'wells'"},
@@ -111,6 +91,58 @@ TEST_F(Command, DumpFollowsItsFlagsAndLoadsBack) {
     EXPECT_EQ(load_particles(folder / "a.npy").particles, system.read().particles);
     ASSERT_EQ(mote("dump e.toml --load a.npy -o b.npy"), 0) << err;
     EXPECT_EQ(folder.read("b.npy"), folder.read("a.npy"));
+}
+
+TEST_F(Command, OtherSpellingsOfAFlagMeanTheSame) {
+    const std::vector<std::pair<std::string, std::string>> cases{{"--backend CPU", "--backend cpu"},
+                                                                 {"--set k=+2", "--set k=2"},
+                                                                 {"--set 'v = (1, +2, 1/4)'", "--set v=1,2,0.25"},
+                                                                 {"--time 3/4", "--time 0.75"},
+                                                                 {"-n 1,500", "-n 1.5k"},
+                                                                 {"--seed 1_000", "--seed 1000"}};
+    for (const auto& [spelling, plain] : cases) {
+        ASSERT_EQ(mote("dump e.toml --backend cpu --time 0.5 -o a.csv " + plain), 0) << err;
+        ASSERT_EQ(mote("dump e.toml --backend cpu --time 0.5 -o - " + spelling), 0) << err;
+        EXPECT_EQ(out, folder.read("a.csv")) << spelling;
+    }
+    for (const std::string size : {"24X16", "24*16", "24 \xc3\x97 16"}) {
+        ASSERT_EQ(mote(fmt::format("render e.toml --backend cpu --size '{}' -o 'fire #2.png'", size)), 0) << err;
+        const Image image = load_png(folder / "fire #2.png");
+        EXPECT_EQ(std::pair(image.width, image.height), std::pair(24, 16));
+    }
+    ASSERT_EQ(mote("bake e.toml --backend cpu --size 16x16 --frames 4 -o 'fire #2.png'"), 0) << err;
+    EXPECT_THAT(folder.names(), ElementsAre("a.csv", "e.toml", "fire #2.json", "fire #2.png"));
+    for (const std::string words : {"help", "help render"}) {
+        ASSERT_EQ(mote(words), 0);
+        EXPECT_THAT(out, HasSubstr("mote render EFFECT"));
+    }
+}
+
+TEST_F(Command, ADumpToAClosedPipeEndsQuietlyAndOneToAFullDeviceFails) {
+    const std::string dump = "'" MOTE_PROGRAM "' dump e.toml --backend cpu --time 1 -n 20k -o -";
+    EXPECT_EQ(shell(fmt::format("sh -c \"{} | head -n 1\"", dump)), 0);
+    EXPECT_EQ(out + err, "emitter,id,x,y,z,vx,vy,vz,age,lifetime\n");
+    EXPECT_EQ(shell(dump + " >/dev/full"), 1);
+    EXPECT_THAT(err, HasSubstr("cannot write to the standard output"));
+}
+
+TEST_F(Command, EveryCommandThatSimulatesReportsDroppedBirths) {
+    folder.write("full.toml", "prewarm = 0.5\nemitter = [{ name = 'rain', rate = 1000, capacity = 100, size = 0.1 }]");
+    for (const std::string command :
+         {"dump full.toml -o a.csv", "render e.toml full.toml -o a.png", "run full.toml --frames 2",
+          "bake full.toml --frames 2 -o b.png", "run full.toml --benchmark --frames 2"}) {
+        ASSERT_EQ(mote(command + " --backend cpu --size 16x16"), 0) << err;
+        EXPECT_THAT(err, ContainsRegex("full.toml: emitter 'rain' was full, and dropped [0-9,]+ births")) << command;
+    }
+    ASSERT_EQ(mote("render e.toml --backend cpu --size 16x16 -o a.png"), 0);
+    EXPECT_EQ(err, "");
+}
+
+TEST_F(Command, TheCountScalesTheFirstEffectThatHasParticles) {
+    folder.write("set.toml", "emitter = [{ capacity = 10 }]");
+    ASSERT_EQ(mote("run set.toml e.toml -n 5k --benchmark --frames 1 --backend cpu --size 16x16"), 0) << err;
+    EXPECT_THAT(out, HasSubstr("particles 5,000"));
+    EXPECT_EQ(mote("render set.toml set.toml -n 5k -o a.png"), 2);
 }
 
 TEST_F(Command, DumpsAFluidsGrid) {

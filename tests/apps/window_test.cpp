@@ -1,6 +1,8 @@
 // Tests of the demo window, which run it under a private X server and send it real key and mouse events.
 #include <fmt/format.h>
 
+#include <csignal>
+
 #include "apps/screen.hpp"
 
 namespace mote::test {
@@ -39,6 +41,19 @@ protected:
 
     void click(int x, int y) {
         xdotool(fmt::format("mousemove {} {} sleep 0.2 mousedown 1 sleep 0.2 mouseup 1 sleep 0.2", x, y));
+    }
+
+    // Ctrl-clicking a number turns it into a text box. The first parameter's is at this height.
+    void type_number(const std::string& text, int y = 230) {
+        xdotool("keydown ctrl");
+        click(240, y);
+        xdotool(fmt::format("keyup ctrl sleep 0.2 type --delay 80 '{}'", text));
+    }
+
+    void press_enter() { xdotool("sleep 0.2 keydown Return sleep 0.2 keyup Return sleep 0.2"); }
+
+    bool wait_for_error(const std::string& part) {
+        return eventually([&] { return demo->err().find(part) != std::string::npos; });
     }
 
     std::optional<Process> demo;
@@ -123,7 +138,7 @@ TEST_F(Window, ReloadsItsFileAndKeepsRunningWhenTheFileIsInvalid) {
     folder.write("e.toml", dust + "speed = 2\ndirection = [0, -1, 0]");
     EXPECT_TRUE(eventually([&] { return find_patch().y > 340; }));
     folder.write("e.toml", dust + "sped = 2");
-    EXPECT_TRUE(eventually([&] { return demo->err().find("e.toml:12: emitter[0].sped") != std::string::npos; }));
+    EXPECT_TRUE(wait_for_error("e.toml:12: emitter[0].sped"));
     EXPECT_TRUE(eventually([&] { return find_patch().y > 340; }));
     folder.write("e.toml", dust);
     EXPECT_TRUE(wait_for_patch_at(580, 300));
@@ -131,11 +146,8 @@ TEST_F(Window, ReloadsItsFileAndKeepsRunningWhenTheFileIsInvalid) {
 
 TEST_F(Window, PanelEditsApplyAtOnceAndQuitAndSaveAskFirst) {
     open();
-    // Ctrl-clicking the parameter's drag box turns it into a text box.
-    xdotool("keydown ctrl");
-    click(240, 230);
-    xdotool("keyup ctrl sleep 0.2 type --delay 80 0.5");
-    xdotool("sleep 0.2 keydown Return sleep 0.2 keyup Return sleep 0.2");
+    type_number("0.5");
+    press_enter();
     ASSERT_TRUE(wait_for_title("e.toml*"));
     EXPECT_TRUE(wait_for_patch_at(580, 150));
     xdotool("key q sleep 0.3 key n sleep 0.3 key ctrl+s sleep 0.3 key n space");
@@ -146,6 +158,93 @@ TEST_F(Window, PanelEditsApplyAtOnceAndQuitAndSaveAskFirst) {
     EXPECT_TRUE(load_effect(folder / "e.toml").parameters.at("shift") == Parameter(0.5));
     xdotool("key q");
     EXPECT_EQ(demo->wait(), 0);
+}
+
+TEST_F(Window, SavingKeepsTheFilesValuesInPlaceOfTheFlags) {
+    folder.write("e.toml", "seed = 7\nparameters = { a = 0.4, b = 1 }\nemitter = [{ count = 9 }]");
+    Effect expected = load_effect(folder / "e.toml");
+    open("e.toml --seed 99 --set a=5 --set b=6 --filter nearest -n 50");
+    xdotool("key ctrl+s");
+    ASSERT_TRUE(eventually([&] { return folder.read("e.toml").starts_with("version"); }));
+    EXPECT_TRUE(load_effect(folder / "e.toml") == expected);
+    // An edit is saved, even to a key that a flag has set, and even while it is still being typed.
+    type_number("+1/4");
+    xdotool("key ctrl+s");
+    expected.parameters["a"] = 0.25;
+    EXPECT_TRUE(eventually([&] { return load_effect(folder / "e.toml") == expected; })) << folder.read("e.toml");
+}
+
+TEST_F(Window, TextThatIsNotANumberIsRefused) {
+    open();
+    type_number("3,5");
+    press_enter();
+    EXPECT_TRUE(wait_for_error("'3,5' is not a number"));
+    type_number("1.5k", 92);
+    press_enter();
+    EXPECT_TRUE(wait_for_title("e.toml - 1,500 particles"));
+}
+
+TEST_F(Window, AnUnsavedRecordingIsAskedAbout) {
+    open();
+    xdotool("key v");
+    ASSERT_TRUE(wait_for_title("recording 64 frames"));
+    xdotool("key v v n q n space");
+    ASSERT_TRUE(wait_for_title("paused"));
+    xdotool("key b q");
+    EXPECT_EQ(demo->wait(), 0);
+    EXPECT_THAT(folder.read("e-flipbook.json"), HasSubstr(R"("frames": 64)"));
+}
+
+// This prewarm takes hours, so the test finishes only if the window answers during it.
+TEST_F(Window, KeysReloadsAndSignalsAreAnsweredDuringAPrewarm) {
+    const std::string slow = "prewarm = 3600\nstep_rate = 10_000\n" + dust;
+    folder.write("e.toml", slow);
+    open("e.toml --backend cpu");
+    EXPECT_TRUE(wait_for_title("prewarming"));
+    folder.write("e.toml", dust);
+    EXPECT_TRUE(wait_for_patch_at(580, 300));
+    folder.write("e.toml", slow);
+    EXPECT_TRUE(wait_for_title("prewarming"));
+    xdotool("mousemove 600 400 click 1 key space");
+    EXPECT_TRUE(wait_for_title("prewarming - paused"));
+    demo->signal(SIGTERM);
+    ASSERT_TRUE(eventually([&] { return !demo->running(); }));
+    EXPECT_EQ(demo->wait(), 128 + SIGTERM);
+}
+
+TEST_F(Window, ReloadsTheTexturesAndMeshesOfEveryEffect) {
+    const auto write_mesh = [&](double y) {
+        folder.write("m.obj", fmt::format("v 0.55 {0} 0\nv 0.65 {0} 0\nv 0.6 {1} 0\nf 1 2 3\n", y, y + 0.01));
+    };
+    const std::string camera = "camera = { projection = 'orthographic', height = 2 }\n";
+    const std::string textured = camera +
+                                 "emitter = [{ count = 1, size = 0.2, lifetime = inf, position = [0.6, -0.5, 0], "
+                                 "sprite.texture = 't.png' }]";
+    folder.write("e.toml", camera + "emitter = [{ capacity = 1 }]");
+    folder.write("f.toml",
+                 "emitter = [{ count = 300, lifetime = 0.2, size = 0.04, color = '#f00', shape = { type = 'mesh', file "
+                 "= 'm.obj' } }]");
+    write_mesh(0);
+    open("e.toml f.toml");
+    EXPECT_TRUE(wait_for_patch_at(580, 300));
+    write_mesh(0.5);
+    EXPECT_TRUE(wait_for_patch_at(580, 150));
+    // The effect is saved before its texture exists, and is loaded once it does.
+    folder.write("e.toml", textured);
+    EXPECT_TRUE(wait_for_error("t.png"));
+    save_png({1, 1, {0, 255, 0, 255}}, folder / "t.png");
+    EXPECT_TRUE(wait_for_patch_at(580, 450, 1));
+    save_png({1, 1, {0, 0, 255, 255}}, folder / "t.png");
+    EXPECT_TRUE(wait_for_patch_at(580, 450, 0));
+}
+
+TEST_F(Window, TheTitleAndTheExitReportDroppedBirths) {
+    folder.write("e.toml", "emitter = [{ rate = 1000, capacity = 10 }]");
+    open();
+    EXPECT_TRUE(wait_for_title("births dropped"));
+    xdotool("key q");
+    EXPECT_EQ(demo->wait(), 0);
+    EXPECT_THAT(demo->err(), HasSubstr("e.toml: emitter 0 was full"));
 }
 
 TEST_F(Window, PanelSwitchesBackendCountAndPreset) {

@@ -7,8 +7,9 @@
 #include "commands.hpp"
 #include "demo/orbit.hpp"
 #include "demo/panel.hpp"
-#include "demo/recorder.hpp"
+#include "dropped_births.hpp"
 #include "setup.hpp"
+#include "signals.hpp"
 #include "terminal.hpp"
 
 namespace mote::app {
@@ -17,6 +18,8 @@ namespace {
 // After a frame slower than this, the next frame waits for its simulation and its drawing separately. That gives the
 // true cost of a step on a GPU, which limits how many steps a frame takes.
 constexpr double slow_frame_ms = 50;
+// After a signal, the window has this long to finish its frame and close in good order.
+constexpr std::chrono::milliseconds time_to_close(100);
 
 // Returns the first of NAME.png, NAME-2.png, NAME-3.png and so on that does not exist, where NAME is the effect's stem
 // followed by `suffix`. A suffix marks a flipbook, whose .json file must not exist either.
@@ -63,25 +66,30 @@ private:
 // Runs the main loop, which connects the window's input to the DemoState and draws the scene and the panel.
 class Demo {
 public:
-    Demo(Window& window, const Arguments& arguments, Effect effect)
+    Demo(Window& window, const Arguments& arguments, const std::vector<Effect>& effects)
         : window_(window),
           context_(Context::current()),
           picture_(arguments.picture),
-          state_(arguments, std::move(effect), context_),
+          state_(arguments, effects, context_),
           keys_(window),
           panel_(window) {
         picture_.exact_order = false;
     }
 
-    void run(std::optional<std::int64_t> max_frames) {
+    // Runs until the user quits or a signal comes, and then saves the last picture if `output` names a file.
+    void run(std::optional<std::int64_t> max_frames, const std::string& output) {
+        const SignalDelay closing(output.empty() ? time_to_close : time_to_save);
         Stopwatch watch;
-        double frame_ms = 1000 / state_.system.effect().step_rate;
+        double frame_ms = 1000 / scene_.first().effect().step_rate;
         while (!state_.quitting && frames_ != max_frames && !interrupted()) {
             const glm::ivec2 pixels = window_.framebuffer_size();
             const bool minimised = pixels.x == 0 || pixels.y == 0;
             window_.poll(minimised ? 0.1 : 0);
             if (window_.take_close_request()) {
-                state_.ask_to_quit();
+                panel_.after_typing([this] { state_.ask_to_quit(); });
+                if (minimised && !state_.quitting) {
+                    window_.restore();
+                }
             }
             if (!minimised) {
                 frame(pixels, frame_ms);
@@ -91,31 +99,33 @@ public:
                 record_frame_time(frame_ms);
             }
         }
-        recorder_.poll_save(true);
+        const SignalDelay saving(time_to_save);
+        state_.recorder.poll_save(true);
+        if (!output.empty() && has_picture_) {
+            save_png(renderer_->image(), text_path(output));
+        }
+        if (scene_.ready()) {
+            report_dropped_births(state_.arguments(), scene_.systems());
+        }
         fmt::print("backend {} ({}): {} frames, {:.2f} ms/frame\n", state_.backend.name, state_.backend.device, frames_,
                    total_ms_ / static_cast<double>(std::max<std::int64_t>(frames_, 1)));
+        std::fflush(stdout);
     }
-
-    [[nodiscard]] const Image& picture() { return renderer_->image(); }
-    [[nodiscard]] bool has_picture() const { return renderer_.has_value(); }
 
 private:
     void frame(glm::ivec2 pixels, double last_ms) {
-        // Handle input. Keyboard shortcuts are ignored while a text box has the focus.
-        const bool typing = ImGui::GetIO().WantTextInput;
-        panel_.update(state_);
+        panel_.update(state_, has_picture_);
         for (const KeyQueue::Press& press : keys_.take()) {
-            if (!typing) {
-                on_key(press);
-            }
+            on_key(press);
         }
         if (!renderer_ || pixels != glm::ivec2(picture_.width, picture_.height)) {
             picture_.width = pixels.x;
             picture_.height = pixels.y;
             renderer_.emplace(picture_, context_);
+            has_picture_ = false;
         }
         const double aspect = 1.0 * pixels.x / pixels.y;
-        for (System* system : state_.scene()) {
+        for (System* system : scene_.systems()) {
             system->set_aspect(aspect);
         }
         on_mouse(aspect);
@@ -124,33 +134,40 @@ private:
         const bool measure = panel_.shows_timing || last_ms > slow_frame_ms;
         Stopwatch watch;
         try {
-            state_.advance(last_ms / 1000, measure);
+            scene_.advance(last_ms / 1000, measure);
             panel_.step_times.add(watch.lap());
-            renderer_->draw(state_.scene(), view());
-            recorder_.capture(state_.scene(), view());
-            if (const auto saved = recorder_.poll_save(false)) {
-                state_.notice = "Saved " + *saved;
+            if (scene_.ready()) {
+                renderer_->draw(scene_.systems(), view());
+                has_picture_ = true;
+                state_.recorder.capture(scene_.systems(), view());
             }
         } catch (const Error& error) {
+            // Until there has been a picture the user has nothing to lose, and bad input ends the program as usual.
+            if (frames_ == 0 && !scene_.ready() && !state_.document.has_edits()) {
+                throw;
+            }
             state_.report_error(error);
         }
-        if (measure) {
+        state_.poll_recording(false);
+        if (measure && has_picture_) {
             renderer_->wait();
         }
         panel_.draw_times.add(watch.lap());
-        if (std::exchange(panel_.wants_screenshot, false)) {
+        if (has_picture_ && std::exchange(panel_.wants_screenshot, false)) {
             state_.try_action([&] {
                 const std::string name = unused_picture_name(state_.document.name());
                 save_png(renderer_->image(), text_path(name));
                 state_.notice = "Saved " + name;
             });
         }
-        renderer_->present(pixels.x, pixels.y);
+        if (has_picture_) {
+            renderer_->present(pixels.x, pixels.y);
+        }
         panel_.draw();
         window_.swap_buffers();
     }
 
-    View view() { return orbit_.apply(scene_view(state_.scene())); }
+    View view() { return orbit_.apply(scene_view(scene_.systems())); }
 
     void on_key(const KeyQueue::Press& press) {
         if (state_.confirmation) {
@@ -159,24 +176,26 @@ private:
             }
             return;
         }
+        if (press.key == GLFW_KEY_S && (press.modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_SUPER)) != 0) {
+            panel_.after_typing([this] { state_.save(panel_.path()); });
+        }
+        // The other keys belong to a text box while it has the focus.
+        if (panel_.typing()) {
+            return;
+        }
         switch (press.key) {
-            case GLFW_KEY_SPACE: state_.toggle_pause(); break;
-            case GLFW_KEY_PERIOD: state_.single_step(); break;
-            case GLFW_KEY_R: state_.seek(0); break;
+            case GLFW_KEY_SPACE: scene_.toggle_pause(); break;
+            case GLFW_KEY_PERIOD: scene_.single_step(); break;
+            case GLFW_KEY_R: scene_.seek(0); break;
             case GLFW_KEY_C: orbit_ = {}; break;
             case GLFW_KEY_H: panel_.visible = !panel_.visible; break;
             case GLFW_KEY_P: panel_.wants_screenshot = true; break;
-            case GLFW_KEY_V: recorder_.toggle(picture_, context_); break;
+            case GLFW_KEY_V: state_.toggle_recording(picture_); break;
             case GLFW_KEY_B:
                 state_.try_action([&] {
-                    recorder_.save(unused_picture_name(state_.document.name(), "-flipbook"),
-                                   state_.system.effect().render.tone_map);
+                    state_.recorder.save(unused_picture_name(state_.document.name(), "-flipbook"),
+                                         scene_.first().effect().render.tone_map);
                 });
-                break;
-            case GLFW_KEY_S:
-                if ((press.modifiers & (GLFW_MOD_CONTROL | GLFW_MOD_SUPER)) != 0) {
-                    state_.save(panel_.path());
-                }
                 break;
             case GLFW_KEY_Q:
             case GLFW_KEY_ESCAPE: state_.ask_to_quit(); break;
@@ -189,7 +208,7 @@ private:
         const ImGuiIO& io = ImGui::GetIO();
         const bool mouse_in_scene = !io.WantCaptureMouse;
         const bool orbiting = mouse_in_scene && (io.MouseDown[1] || (io.MouseDown[0] && io.KeyShift));
-        const bool pressing = mouse_in_scene && io.MouseDown[0] && !orbiting;
+        const bool pressing = mouse_in_scene && io.MouseDown[0] && !orbiting && scene_.ready();
         if (orbiting && was_orbiting_) {
             orbit_.rotate(glm::dvec2(io.MouseDelta.x, io.MouseDelta.y) / double{io.DisplaySize.y});
         }
@@ -203,25 +222,32 @@ private:
             pointer_ = {view(), {2 * io.MousePos.x / io.DisplaySize.x - 1, 1 - 2 * io.MousePos.y / io.DisplaySize.y}};
         }
         if (pointer_) {
-            state_.set_pointer(pointer_->first, pointer_->second, aspect, pressing);
+            scene_.set_pointer(pointer_->first, pointer_->second, aspect, pressing);
         }
     }
 
-    // Adds a frame to the statistics. A few times a second, it also updates the title and polls the effect's file.
+    // Adds a frame to the statistics, unless it was spent on a prewarm. A few times a second, it also updates the title
+    // and polls the effects' files.
     void record_frame_time(double frame_ms) {
-        ++frames_;
+        if (!scene_.prewarm_progress()) {
+            ++frames_;
+            total_ms_ += frame_ms;
+        }
         ++recent_frames_;
-        total_ms_ += frame_ms;
         recent_ms_ += frame_ms;
         if (recent_ms_ < 150 && frames_ != 1) {
             return;
         }
-        window_.set_title(
-            fmt::format("Mote - {}{} - {} particles - {} - {:.1f} ms/frame{}{}", state_.document.name(),
-                        state_.document.has_edits() ? "*" : "", format_count(state_.particle_count),
-                        state_.backend.name, std::exchange(recent_ms_, 0) / std::exchange(recent_frames_, 0),
-                        state_.system.paused() ? fmt::format(" - paused at {:.3f} s", state_.system.time()) : "",
-                        recorder_.recording() ? fmt::format(" - recording {} frames", recorder_.frames()) : ""));
+        const System& system = scene_.first();
+        const std::int64_t dropped = scene_.dropped_births();
+        window_.set_title(fmt::format(
+            "Mote - {}{} - {} particles - {} - {:.1f} ms/frame{}{}{}{}", state_.document.name(),
+            state_.document.has_edits() ? "*" : "", format_count(state_.particle_count()), state_.backend.name,
+            std::exchange(recent_ms_, 0) / std::exchange(recent_frames_, 0),
+            scene_.prewarm_progress() ? " - prewarming" : "",
+            system.paused() ? fmt::format(" - paused at {:.3f} s", system.time()) : "",
+            state_.recorder.recording() ? fmt::format(" - recording {} frames", state_.recorder.frames()) : "",
+            dropped != 0 ? fmt::format(" - {} births dropped", format_count(dropped)) : ""));
         state_.reload_if_changed();
     }
 
@@ -229,10 +255,11 @@ private:
     Context context_;
     RendererOptions picture_;
     DemoState state_;
+    LiveScene& scene_ = state_.scene;
     KeyQueue keys_;  // Must be constructed before the panel, because ImGui chains to the key callback set earlier.
     Panel panel_;
     std::optional<Renderer> renderer_;
-    FlipbookRecorder recorder_;
+    bool has_picture_ = false;  // Whether the renderer has drawn since it was made.
     OrbitCamera orbit_;
     std::optional<std::pair<View, glm::dvec2>> pointer_;  // The view and NDC position of the last hover on the scene.
     bool was_orbiting_ = false;
@@ -246,7 +273,8 @@ private:
 // Renders one picture to a file, as the fallback for when no window can be opened.
 void render_without_window(const Arguments& arguments, const Effect& effect, const char* reason) {
     Arguments render_arguments = arguments;
-    render_arguments.output = arguments.output.empty() ? unused_picture_name(arguments.effect) : arguments.output;
+    render_arguments.output =
+        arguments.output.empty() ? unused_picture_name(arguments.effects[0].name) : arguments.output;
     if (arguments.frames) {
         render_arguments.time = arguments.time.value_or(0) + static_cast<double>(*arguments.frames) / effect.step_rate;
     }
@@ -258,25 +286,21 @@ void render_without_window(const Arguments& arguments, const Effect& effect, con
 }  // namespace
 
 void run_command(const Arguments& arguments) {
-    Effect effect = with_flag_overrides(read_effect(arguments.effect), arguments);
+    const std::vector<Effect> effects = read_effects(arguments);
     if (!arguments.output.empty()) {
         if (extension_of(text_path(arguments.output)) != ".png") {
             throw InputError("'run' can save its last frame only as a .png; use 'render' for other formats");
         }
-        check_writable(text_path(arguments.output));
+        check_output(text_path(arguments.output), input_files(arguments, effects));
     }
     std::optional<Window> window;
     try {
         window.emplace(arguments.picture.width, arguments.picture.height, Window::Purpose::demo);
     } catch (const WindowError& error) {
-        render_without_window(arguments, effect, error.what());
+        render_without_window(arguments, effects[0], error.what());
         return;
     }
-    Demo demo(*window, arguments, std::move(effect));
-    demo.run(arguments.frames);
-    if (!arguments.output.empty() && demo.has_picture()) {
-        save_png(demo.picture(), text_path(arguments.output));
-    }
+    Demo(*window, arguments, effects).run(arguments.frames, arguments.output);
 }
 
 }  // namespace mote::app

@@ -3,41 +3,54 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "demo/orbit.hpp"
 #include "setup.hpp"
-#include "terminal.hpp"
 
 namespace mote::app {
 namespace {
 
-// The longest that a frame spends simulating. A frame may always take one step, even if that takes longer.
-constexpr double step_budget_ms = 20;
-
-Effect with_requested_count(const Effect& effect, const Arguments& arguments) {
-    return arguments.particles ? scale_effect(effect, *arguments.particles) : effect;
+void add_mouse_force(Effect& effect, const View& view) {
+    if (effect.fluid) {
+        effect.fluid->sources.push_back({.position = Vector("pointer"),
+                                         .radius = std::max(effect.fluid->size.x, effect.fluid->size.y) / 10,
+                                         .ease = Scalar("30 * pointer_down"),
+                                         .velocity = Vector("pointer_velocity")});
+    } else {
+        const double radius = std::min(view_half_height(view), 500.0);
+        effect.forces.push_back(
+            {.type = Well{Scalar(fmt::format("pointer_down ? {} : 0", radius * radius * radius)), radius / 5},
+             .position = Vector("pointer")});
+    }
 }
 
 }  // namespace
 
-DemoState::DemoState(const Arguments& arguments, Effect effect, const Context& context)
-    : document(arguments.effect, std::move(effect)),
-      system(start_system(with_requested_count(document.effect, arguments), arguments, context)),
-      extra_systems(start_extra_systems(arguments, context)),
-      particle_count(steady_particle_count(system.effect())),
+DemoState::DemoState(const Arguments& arguments, const std::vector<Effect>& effects, const Context& context)
+    : document(arguments.effects[0].name, read_effect(arguments.effects[0].name), effects[0]),
+      scene(with_requested_count(effects, arguments), arguments, context),
       arguments_(arguments),
       context_(context),
-      scene_(make_scene(system, extra_systems)),
-      seek_target_(arguments.time) {}
+      scaled_(effect_to_scale(effects)) {
+    for (const Effect& effect : std::span(effects).subspan(1)) {
+        others_.push_back({effect, {}});
+    }
+    watch_files();
+}
 
-void DemoState::try_action(const std::function<void()>& action) {
+void DemoState::show_errors_of(const std::function<void()>& action) {
     try {
         action();
-        error.clear();
     } catch (const Error& failure) {
         report_error(failure);
     }
+}
+
+void DemoState::try_action(const std::function<void()>& action) {
+    show_errors_of([&] {
+        action();
+        error.clear();
+    });
 }
 
 void DemoState::report_error(const Error& failure) {
@@ -54,47 +67,29 @@ void DemoState::answer(bool yes) {
     }
 }
 
-void DemoState::set_running_effect(const Effect& effect) {
-    Effect running = with_requested_count(effect, arguments_);
-    if (has_mouse_force_ && running.fluid) {
-        running.fluid->sources.push_back({.position = Vector("pointer"),
-                                          .radius = std::max(running.fluid->size.x, running.fluid->size.y) / 10,
-                                          .ease = Scalar("30 * pointer_down"),
-                                          .velocity = Vector("pointer_velocity")});
-    } else if (has_mouse_force_) {
-        const double radius = std::min(view_half_height(system.view()), 500.0);
-        running.forces.push_back(
-            {.type = Well{Scalar(fmt::format("pointer_down ? {} : 0", radius * radius * radius)), radius / 5},
-             .position = Vector("pointer")});
+void DemoState::set_running_effect(std::size_t index, const Effect& effect) {
+    Effect running = index == scaled_ && arguments_.particles ? scale_effect(effect, *arguments_.particles) : effect;
+    if (index == 0 && has_mouse_force_) {
+        // The check comes first, because its errors name the key.
+        check_effect(running);
+        if (!uses_pointer(running)) {
+            add_mouse_force(running, scene.first().view());
+        }
     }
-    system.set_effect(std::move(running));
-    particle_count = steady_particle_count(system.effect());
+    scene.set_effect(index, std::move(running));
 }
 
 void DemoState::apply_edits() {
     // After an edit the file's line numbers may be wrong, so errors must not cite them.
     document.effect.origin.lines = nullptr;
-    try_action([&] { set_running_effect(document.effect); });
+    watch_files();
+    try_action([&] { set_running_effect(0, document.effect); });
 }
 
 void DemoState::ensure_mouse_force() {
-    if (!has_mouse_force_ && format_effect(system.effect()).find("pointer") == std::string::npos && error.empty()) {
+    if (!has_mouse_force_ && error.empty() && !uses_pointer(scene.first().effect())) {
         has_mouse_force_ = true;
-        try_action([&] { set_running_effect(document.effect); });
-    }
-}
-
-// The pointer lies in the plane of a 2D fluid, or else in the plane through the view's target that faces the camera.
-// Each system receives the point relative to its own position in the scene.
-void DemoState::set_pointer(const View& view, glm::dvec2 ndc, double aspect, bool down) {
-    for (std::size_t i = 0; i <= extra_systems.size(); ++i) {
-        System& each = i == 0 ? system : extra_systems[i - 1];
-        const Vec3& origin = i == 0 ? arguments_.position : arguments_.extra_effects[i - 1].position;
-        const std::optional<Fluid>& fluid = each.effect().fluid;
-        const Vec3 at = unproject(view, ndc, aspect,
-                                  fluid && fluid->size.z == 0 ? std::optional(each.fluid_transform()) : std::nullopt);
-        const auto local = [](double x, double from) { return std::clamp(x - from, -1e9, 1e9); };
-        each.set_pointer({local(at.x, origin.x), local(at.y, origin.y), local(at.z, origin.z)}, down);
+        try_action([&] { set_running_effect(0, document.effect); });
     }
 }
 
@@ -109,25 +104,23 @@ void DemoState::confirm_if_edited(const std::string& prompt, const std::function
 void DemoState::open_preset(std::string_view name) {
     confirm_if_edited("Discard them?", [this, preset = std::string(name)] {
         try_action([&] {
-            Effect effect = load_preset(preset);
-            system = create_system(effect, arguments_.system, context_);
-            particle_count = steady_particle_count(effect);
-            document = Document(preset, std::move(effect));
-            extra_systems.clear();
-            scene_ = {&system};
-            arguments_.extra_effects.clear();
-            arguments_.position = {};
-            arguments_.particles.reset();
-            arguments_.parameters.clear();
-            seek_target_.reset();
+            const Effect effect = load_preset(preset);
+            Arguments arguments{.effects = {{preset, {}}}, .system = arguments_.system};
+            scene = LiveScene({&effect, 1}, arguments, context_);
+            document = Document(preset, effect, effect);
+            arguments_ = std::move(arguments);
+            scaled_ = 0;
+            others_.clear();
+            failed_reload_.reset();
             has_mouse_force_ = false;
+            watch_files();
         });
     });
 }
 
 void DemoState::set_particles(std::optional<std::int64_t> count) {
     const std::optional<std::int64_t> before = std::exchange(arguments_.particles, count);
-    try_action([&] { set_running_effect(document.effect); });
+    try_action([&] { set_running_effect(scaled_, scaled_ == 0 ? document.effect : others_[scaled_ - 1].effect); });
     arguments_.particles = error.empty() ? count : before;
 }
 
@@ -135,81 +128,122 @@ void DemoState::set_backend(BackendKind kind) {
     try_action([&] {
         SystemOptions options = arguments_.system;
         options.backend = kind;
-        std::ranges::for_each(scene(), [&](System* each) { switch_backend(*each, options, context_); });
+        std::ranges::for_each(scene.systems(), [&](System* each) { switch_backend(*each, options, context_); });
         arguments_.system = options;
-        backend = system.backend();
+        backend = scene.first().backend();
         notice = backend.note;
     });
 }
 
 void DemoState::save(const std::string& path) {
     const auto write = [this, path] {
-        try_action([&] {
-            check_effect(document.effect);
-            document.save(text_path(path));
-            notice = "Saved " + path;
-        });
+        check_effect(document.effect);
+        document.save(text_path(path));
+        failed_reload_.reset();
+        notice = "Saved " + path;
     };
-    if (const std::string warning = document.overwrite_warning(text_path(path)); !warning.empty()) {
-        confirmation = {warning, write};
-    } else {
-        write();
+    try_action([&] {
+        if (path.empty()) {
+            throw InputError("there is no file to save to; type its name in the panel's file box");
+        }
+        // An effect's own file may be replaced, but not one that an effect reads.
+        std::vector<Effect> effects{document.effect};
+        std::ranges::transform(others_, std::back_inserter(effects), &OtherEffect::effect);
+        check_output(text_path(path), input_files({.load = arguments_.load}, effects));
+        if (const std::string warning = document.overwrite_warning(text_path(path)); !warning.empty()) {
+            confirmation = {warning, [this, write] { try_action(write); }};
+        } else {
+            write();
+        }
+    });
+}
+
+void DemoState::watch_files() {
+    std::vector<std::filesystem::path> files = effect_files(document.effect);
+    if (failed_reload_) {
+        files.insert(files.end(), failed_reload_->begin(), failed_reload_->end());
+    }
+    named_files_.watch(files);
+    for (std::size_t i = 0; i < others_.size(); ++i) {
+        others_[i].files.watch(input_files({.effects = {arguments_.effects[i + 1]}}, {&others_[i].effect, 1}));
     }
 }
 
+void DemoState::reload_document() {
+    try_action([&] {
+        const std::filesystem::path path = text_path(document.name());
+        const FileStamp version = stamp_of(path);
+        failed_reload_.emplace();
+        Effect stored = load_effect(path);
+        failed_reload_ = effect_files(stored);
+        watch_files();
+        Effect shown = with_flag_overrides(stored, arguments_);
+        has_mouse_force_ = false;
+        set_running_effect(0, shown);
+        document.replace(std::move(stored), std::move(shown), version);
+        failed_reload_.reset();
+        watch_files();
+        notice = "Reloaded " + document.name();
+    });
+}
+
 void DemoState::reload_if_changed() {
-    if (confirmation || !document.poll_file_change()) {
+    if (confirmation) {
         return;
     }
-    confirm_if_edited("Its file has changed: reload it, and discard them?", [this] {
+    for (std::size_t i = 0; i < others_.size(); ++i) {
+        if (others_[i].files.poll()) {
+            try_action([&] {
+                const std::string& name = arguments_.effects[i + 1].name;
+                others_[i].effect = with_flag_overrides(read_effect(name), arguments_);
+                watch_files();
+                set_running_effect(i + 1, others_[i].effect);
+                notice = "Reloaded " + name;
+            });
+        }
+    }
+    // Setting the effect again loads the files that have changed, and keeps any unsaved edits.
+    if (named_files_.poll()) {
         try_action([&] {
-            Effect effect = with_flag_overrides(load_effect(text_path(document.name())), arguments_);
-            has_mouse_force_ = false;
-            set_running_effect(effect);
-            document.replace(std::move(effect));
-            notice = "Reloaded " + document.name();
+            set_running_effect(0, document.effect);
+            notice = "Reloaded the files of " + document.name();
         });
+        if (failed_reload_ && !document.has_edits()) {
+            reload_document();
+        }
+    }
+    if (document.poll_file_change()) {
+        confirm_if_edited("Its file has changed: reload it, and discard them?", [this] { reload_document(); });
+    }
+}
+
+void DemoState::toggle_recording(const RendererOptions& picture) {
+    const auto toggle = [this, picture] { show_errors_of([&] { recorder.toggle(picture, context_); }); };
+    poll_recording(true);
+    if (!recorder.recording() && recorder.has_unsaved_frames()) {
+        confirmation = {"The last recording has not been saved. Discard it, and record again?", toggle};
+    } else {
+        toggle();
+    }
+}
+
+void DemoState::poll_recording(bool wait) {
+    show_errors_of([&] {
+        if (const std::optional<std::string> saved = recorder.poll_save(wait)) {
+            notice = "Saved " + *saved;
+        }
     });
 }
 
 void DemoState::ask_to_quit() {
-    confirm_if_edited("Quit without saving?", [this] { quitting = true; });
-}
-
-void DemoState::single_step() {
-    system.set_paused(true);
-    seek(displayed_time() + 1 / system.effect().step_rate);
-}
-
-void DemoState::seek(double seconds) { seek_target_ = seconds; }
-
-void DemoState::advance(double seconds, bool measure) {
-    const double rate = system.effect().step_rate;
-    const double max_seconds = std::clamp(std::floor(step_budget_ms / (step_cost_ms_ + 1e-3)), 1.0, 2000.0) / rate;
-    // The simulation only runs forwards, so a seek to an earlier time restarts from 0.
-    if (seek_target_ && *seek_target_ < system.time() - 0.5 / rate) {
-        system.seek(0);
-    }
-    const double before = system.time();
-    Stopwatch watch;
-    if (seek_target_) {
-        system.seek(std::min(*seek_target_, before + max_seconds));
-        seek_target_ = system.time() >= *seek_target_ - 0.5 / rate ? std::nullopt : seek_target_;
+    const auto quit = [this] { quitting = true; };
+    poll_recording(true);
+    const std::string prompt = recorder.has_unsaved_frames() ? "The recording has not been saved. Quit without saving?"
+                                                             : "Quit without saving?";
+    if (recorder.has_unsaved_frames() && !document.has_edits()) {
+        confirmation = {prompt, quit};
     } else {
-        system.advance(std::min(seconds, max_seconds));
-    }
-    // Bring the other systems to the same time: advance over a small gap, and seek over a large or backward one.
-    for (System& extra : extra_systems) {
-        const double lag = system.time() - extra.time();
-        const bool small_gap = (std::abs(lag) < 0.2) && (lag > -0.5 / rate);
-        small_gap ? extra.advance(std::max(lag, 0.0)) : extra.seek(system.time());
-    }
-    // A GPU runs steps asynchronously, so the stopwatch sees their cost only after a wait.
-    if (measure || seek_target_) {
-        system.wait();
-    }
-    if (const double steps = std::floor(system.time() * rate + 1e-6) - std::floor(before * rate + 1e-6); steps > 0) {
-        step_cost_ms_ += (watch.lap() / steps - step_cost_ms_) / 2;
+        confirm_if_edited(prompt, quit);
     }
 }
 

@@ -1,10 +1,9 @@
 // The demo's state and the actions on it, kept apart from the window, the panel and input handling.
 #pragma once
 
-#include <glm/vec2.hpp>
-
-#include "arguments.hpp"
 #include "demo/document.hpp"
+#include "demo/live_scene.hpp"
+#include "demo/recorder.hpp"
 
 namespace mote::app {
 
@@ -14,10 +13,11 @@ struct Confirmation {
     std::function<void()> on_confirm;
 };
 
-/// Owns the effect being edited and the systems that are running.
+/// Owns the effect being edited, the systems that are running, and the recording.
 class DemoState {
 public:
-    DemoState(const Arguments& arguments, Effect effect, const Context& context);
+    /// `effects` are those of read_effects().
+    DemoState(const Arguments& arguments, const std::vector<Effect>& effects, const Context& context);
     DemoState(const DemoState&) = delete;
     DemoState& operator=(const DemoState&) = delete;
 
@@ -32,52 +32,63 @@ public:
     void apply_edits();
     /// Replaces the whole scene with a preset, after asking about any unsaved edits.
     void open_preset(std::string_view name);
-    /// Scales the running effect to a particle count, as --particles does. The document is not changed.
+    /// Scales the first effect that has particles to a particle count, as --particles does. The document is not
+    /// changed.
     void set_particles(std::optional<std::int64_t> count);
     void set_backend(BackendKind kind);
     void save(const std::string& path);
-    /// Reloads the effect if another program has changed its file, after asking about any unsaved edits.
+    /// Reloads any effect whose file, or a file that it names, another program has changed. It asks before discarding
+    /// unsaved edits.
     void reload_if_changed();
+    /// Starts or stops recording. It asks before a new recording replaces one that has not been saved.
+    void toggle_recording(const RendererOptions& picture);
+    /// Shows the result of saving a recording, if that has finished. With `wait`, it first waits for it to finish.
+    void poll_recording(bool wait);
+    /// Sets `quitting`, after asking about any unsaved edits or recording.
     void ask_to_quit();
     /// Makes the mouse act on an effect that does not use the pointer itself, by adding a gravity well, or a source
     /// that stirs the fluid if there is one. The document is not changed.
     void ensure_mouse_force();
 
-    /// Moves every system's pointer to the point under `ndc`, a screen position from -1 to 1 with y up.
-    void set_pointer(const View& view, glm::dvec2 ndc, double aspect, bool down);
-    [[nodiscard]] std::span<System* const> scene() const { return scene_; }
-
-    void toggle_pause() { system.set_paused(!system.paused()); }
-    void single_step();
-    /// Starts seeking to a time. advance() spreads the work over as many frames as it needs.
-    void seek(double seconds);
-    /// Simulates up to `seconds`, or continues a seek, taking few enough steps to keep the window responsive. With
-    /// `measure`, it waits for the backend, so that the time taken includes a GPU's work.
-    void advance(double seconds, bool measure);
-    [[nodiscard]] double displayed_time() const { return seek_target_.value_or(system.time()); }
+    /// Returns the steady-state count of the system that set_particles() scales.
+    [[nodiscard]] std::int64_t particle_count() const { return scene.particle_count(scaled_); }
+    /// Returns the command line, with the changes that the panel has made to it.
+    [[nodiscard]] const Arguments& arguments() const { return arguments_; }
 
     Document document;
-    System system;
-    std::vector<System> extra_systems;  ///< The scene's other systems, which follow the clock of `system`.
-    BackendStatus backend = system.backend();
-    std::int64_t particle_count = 0;  ///< The steady-state count of `system`.
-    std::string error;                ///< The error being shown, or empty.
-    std::string notice;               ///< The panel's status line, such as "Saved fire.toml".
+    LiveScene scene;
+    FlipbookRecorder recorder;
+    BackendStatus backend = scene.first().backend();
+    std::string error;   ///< The error being shown, or empty.
+    std::string notice;  ///< The panel's status line, such as "Saved fire.toml".
     std::optional<Confirmation> confirmation;
     bool quitting = false;
 
 private:
+    /// One of the scene's effects after the first, which the panel does not edit.
+    struct OtherEffect {
+        Effect effect;  // As it was last read, with the flags applied.
+        FileWatch files;
+    };
+
+    /// Runs an action and shows any Error that it throws, but does not clear an earlier error.
+    void show_errors_of(const std::function<void()>& action);
     /// Runs the action at once if there are no unsaved edits, and otherwise asks the user first.
     void confirm_if_edited(const std::string& prompt, const std::function<void()>& action);
-    /// Gives `system` this effect, scaled to the requested count and with the mouse force if that is enabled.
-    void set_running_effect(const Effect& effect);
+    /// Gives a system this effect, scaled to the requested count and with the mouse force, where those apply to it.
+    void set_running_effect(std::size_t index, const Effect& effect);
+    void reload_document();
+    /// Brings the lists of watched files up to date with the effects.
+    void watch_files();
 
     Arguments arguments_;
     Context context_;
-    std::vector<System*> scene_;  // Points to `system` and each of `extra_systems`.
+    std::size_t scaled_;  // The index of the effect that --particles applies to.
+    std::vector<OtherEffect> others_;
+    FileWatch named_files_;  // The textures, meshes and fields of the document.
+    // If the document's file could not be reloaded, this holds the files that it names, one of which may be the cause.
+    std::optional<std::vector<std::filesystem::path>> failed_reload_;
     bool has_mouse_force_ = false;
-    std::optional<double> seek_target_;  // The time in seconds that a seek in progress is heading for.
-    double step_cost_ms_ = 0;            // A moving average of the time that one step takes.
 };
 
 }  // namespace mote::app

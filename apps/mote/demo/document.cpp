@@ -26,18 +26,19 @@ bool has_comments(const fs::path& path) {
 
 }  // namespace
 
-Document::Document(const std::string& name, Effect opened)
-    : effect(std::move(opened)),
+Document::Document(const std::string& name, Effect stored, Effect shown)
+    : effect(std::move(shown)),
       name_(name),
       path_(text_path(refers_to_file(name) ? name : "")),
-      saved_(effect),
-      handled_stamp_(stamp()),
-      polled_stamp_(handled_stamp_),
-      saved_stamp_(handled_stamp_) {}
+      stored_(std::move(stored)),
+      saved_(effect) {
+    adopt_file();
+}
 
-Document::FileStamp Document::stamp() const {
-    std::error_code missing;
-    return {fs::last_write_time(path_, missing), fs::file_size(path_, missing)};
+void Document::adopt_file() {
+    saved_stamp_ = stamp_of(path_);
+    watch_ = {};
+    watch_.watch({&path_, 1});
 }
 
 std::string Document::suggested_path() const { return path_.empty() ? name_ + ".toml" : path_text(path_); }
@@ -47,29 +48,35 @@ std::string Document::overwrite_warning(const fs::path& path) const {
     if (!fs::exists(path, ignored)) {
         return "";
     }
-    if (!fs::equivalent(path, path_, ignored) || stamp() != saved_stamp_) {
+    if (!fs::equivalent(path, path_, ignored) || stamp_of(path_) != saved_stamp_) {
         return path_text(path) + " exists and is not the version being edited. Replace it?";
     }
     return has_comments(path) ? path_text(path) + " has comments, which saving removes. Save anyway?" : "";
 }
 
 void Document::save(const fs::path& path) {
-    save_effect(effect, path);
+    Effect written = effect;
+    const auto keep_stored = [](auto& value, const auto& shown, const auto& stored) {
+        value = value == shown ? stored : value;
+    };
+    keep_stored(written.seed, saved_.seed, stored_.seed);
+    keep_stored(written.render.filter, saved_.render.filter, stored_.render.filter);
+    for (const auto& [name, stored] : stored_.parameters) {
+        keep_stored(written.parameters.at(name), saved_.parameters.at(name), stored);
+    }
+    save_effect(written, path);
     path_ = path;
     name_ = path_text(path);
+    stored_ = std::move(written);
     saved_ = effect;
-    saved_stamp_ = handled_stamp_ = polled_stamp_ = stamp();
+    adopt_file();
 }
 
-void Document::replace(Effect reloaded) {
-    saved_ = effect = std::move(reloaded);
-    saved_stamp_ = handled_stamp_;
-}
-
-// A text editor may truncate a file before writing it, so a change counts only once two polls in a row agree.
-bool Document::poll_file_change() {
-    const FileStamp now = stamp();
-    return std::exchange(polled_stamp_, now) == now && std::exchange(handled_stamp_, now) != now;
+// The watch is kept, so that a change made while the file was being reloaded is still reported.
+void Document::replace(Effect stored, Effect shown, const FileStamp& version) {
+    stored_ = std::move(stored);
+    saved_ = effect = std::move(shown);
+    saved_stamp_ = version;
 }
 
 }  // namespace mote::app

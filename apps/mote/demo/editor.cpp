@@ -7,6 +7,7 @@
 #include <cmath>
 #include <mote/fields.hpp>
 
+#include "demo/typed_input.hpp"
 #include "demo/widgets.hpp"
 
 namespace mote::app {
@@ -25,11 +26,9 @@ public:
     bool operator()(std::string& value) const { return input_text("##value", value); }
 
     bool operator()(std::int64_t& value) const {
-        const auto low = static_cast<std::int64_t>(field_.bounds.min);
-        const auto high = static_cast<std::int64_t>(field_.bounds.max);
-        const float speed = std::max(0.05F, static_cast<float>(value) / 200);
-        return ImGui::DragScalar("##value", ImGuiDataType_S64, &value, speed, &low, &high, nullptr,
-                                 ImGuiSliderFlags_AlwaysClamp);
+        auto number = static_cast<double>(value);
+        const NumberRules rules{.low = field_.bounds.min, .high = field_.bounds.max, .format = "%.0f", .whole = true};
+        return drag_numbers({&number, 1}, rules, std::max(0.05, number / 200)) && (value = std::llround(number), true);
     }
 
     bool operator()(Vec3& value) const {
@@ -81,11 +80,10 @@ public:
 
     template <class Value>
     bool operator()(Key<Value>& key) const {
-        constexpr double zero = 0;
-        constexpr double one = 1;
         ImGui::SetNextItemWidth(ImGui::GetFontSize() * 2.8F);
-        const bool moved = ImGui::DragScalar("##at", ImGuiDataType_Double, &key.at, 0.005F, &zero, &one, "%.2f",
-                                             ImGuiSliderFlags_AlwaysClamp);
+        ImGui::PushID("at");
+        const bool moved = drag_numbers({&key.at, 1}, {.low = 0, .high = 1, .format = "%.2f"}, 0.005);
+        ImGui::PopID();
         ImGui::SameLine();
         ImGui::SetNextItemWidth(-1);
         return (*this)(key.value) || moved;
@@ -162,13 +160,7 @@ private:
             largest = std::max(largest, number == forever ? 0 : std::abs(number));
         }
         const double high = field_.bounds.endless ? forever : field_.bounds.max;
-        const bool changed =
-            ImGui::DragScalarN("##value", ImGuiDataType_Double, numbers.data(), static_cast<int>(numbers.size()),
-                               static_cast<float>(largest == 0 ? 0.005 : largest / 200), nullptr, nullptr, "%.4g");
-        for (double& number : numbers) {
-            number = changed ? std::clamp(std::isnan(number) ? 0 : number, field_.bounds.min, high) : number;
-        }
-        return changed;
+        return drag_numbers(numbers, {.low = field_.bounds.min, .high = high}, largest == 0 ? 0.005 : largest / 200);
     }
 
     template <class Item>

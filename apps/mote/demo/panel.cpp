@@ -6,9 +6,11 @@
 #include <imgui_impl_opengl3.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "demo/editor.hpp"
+#include "demo/typed_input.hpp"
 #include "demo/widgets.hpp"
 
 namespace mote::app {
@@ -53,18 +55,19 @@ void show_confirmation(DemoState& state) {
     ImGui::End();
 }
 
-// Shows an error in an overlay of its own, so that the error is visible even when the panel is hidden.
-void show_error(const std::string& error) {
-    if (error.empty()) {
+// Shows text in an overlay of its own at the right, so that it is visible even when the panel is hidden. `edge` is 0
+// for the top of the window and 1 for the bottom.
+void show_overlay(const char* id, const std::string& text, float edge, ImVec4 color) {
+    if (text.empty()) {
         return;
     }
     const ImVec2 size = ImGui::GetIO().DisplaySize;
-    ImGui::SetNextWindowPos({size.x - 10, size.y - 10}, ImGuiCond_Always, {1, 1});
-    ImGui::Begin("##error", nullptr,
+    ImGui::SetNextWindowPos({size.x - 10, 10 + edge * (size.y - 20)}, ImGuiCond_Always, {1, edge});
+    ImGui::Begin(id, nullptr,
                  ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoInputs |
                      ImGuiWindowFlags_NoFocusOnAppearing);
     ImGui::PushTextWrapPos(size.x * 0.6F);
-    ImGui::TextColored({1, 0.4F, 0.35F, 1}, "%s", error.c_str());
+    ImGui::TextColored(color, "%s", text.c_str());
     ImGui::PopTextWrapPos();
     ImGui::End();
 }
@@ -95,16 +98,14 @@ void show_choices(DemoState& state) {
     });
     row("particles", [&] {
         // Resizing a system is expensive, so the new count is applied only when the slider is released.
-        static std::int64_t dragged = 0;
-        constexpr std::int64_t min_count = 100;
-        constexpr std::int64_t max_count = 16'000'000;
-        std::int64_t count = state.particle_count;
-        if (ImGui::SliderScalar("##particles", ImGuiDataType_S64, &count, &min_count, &max_count, nullptr,
-                                ImGuiSliderFlags_Logarithmic)) {
-            dragged = count;
+        static std::optional<double> chosen;
+        auto count = static_cast<double>(state.particle_count());
+        if (slide_number("##particles", count, {.low = 1, .high = 1e9, .format = "%.0f", .whole = true}, 100, 16e6,
+                         /*logarithmic=*/true)) {
+            chosen = count;
         }
-        if (ImGui::IsItemDeactivatedAfterEdit()) {
-            state.set_particles(dragged);
+        if (chosen && !ImGui::IsItemActive()) {
+            state.set_particles(std::llround(*std::exchange(chosen, std::nullopt)));
         }
     });
 }
@@ -127,23 +128,21 @@ Panel::~Panel() {
 
 void Panel::show_playback(DemoState& state) {
     row("time", [&] {
-        constexpr double zero = 0;
-        double time = state.displayed_time();
-        if (ImGui::SliderScalar("##time", ImGuiDataType_Double, &time, &zero, &time_range_, "%.2f s",
-                                ImGuiSliderFlags_AlwaysClamp)) {
-            state.seek(time);
+        double time = state.scene.displayed_time();
+        if (slide_number("##time", time, {.low = 0, .high = 1e9, .format = "%.2f s"}, 0, time_range_)) {
+            state.scene.seek(time);
         }
         time_range_ = ImGui::IsItemActive() ? time_range_ : std::max(10.0, 10 * std::ceil(time / 10 + 0.1));
-        if (ImGui::Button(state.system.paused() ? "Play ###pause" : "Pause###pause")) {
-            state.toggle_pause();
+        if (ImGui::Button(state.scene.first().paused() ? "Play ###pause" : "Pause###pause")) {
+            state.scene.toggle_pause();
         }
         ImGui::SameLine();
         if (ImGui::Button("Step")) {
-            state.single_step();
+            state.scene.single_step();
         }
         ImGui::SameLine();
         if (ImGui::Button("Restart")) {
-            state.seek(0);
+            state.scene.seek(0);
         }
     });
 }
@@ -185,15 +184,32 @@ void Panel::show_controls(DemoState& state) {
     ImGui::PopTextWrapPos();
 }
 
-void Panel::update(DemoState& state) {
+bool Panel::typing() const { return ImGui::GetIO().WantTextInput; }
+
+void Panel::after_typing(std::function<void()> action) {
+    if (!typing()) {
+        action();
+    } else if (!refused_) {
+        end_typing();
+        after_typing_ = std::move(action);
+    }
+}
+
+void Panel::update(DemoState& state, bool has_picture) {
     if (document_name_ != state.document.name()) {
         document_name_ = state.document.name();
         path_ = state.document.suggested_path();
     }
     ImGui_ImplOpenGL3_NewFrame();
     ImGui_ImplGlfw_NewFrame();
+    // ImGui ignores characters while Ctrl is down. Any that have come were typed before it, in the same slow frame.
+    ImGuiIO& io = ImGui::GetIO();
+    io.KeyCtrl = io.KeyCtrl && io.InputQueueCharacters.empty();
     ImGui::NewFrame();
-    wheel = ImGui::GetIO().MouseWheel;
+    if (!has_picture) {
+        ImGui::GetBackgroundDrawList()->AddRectFilled({0, 0}, io.DisplaySize, IM_COL32_BLACK);
+    }
+    wheel = io.MouseWheel;
     shows_timing = false;
     if (visible) {
         const float width = ImGui::GetFontSize() * 26;
@@ -204,8 +220,24 @@ void Panel::update(DemoState& state) {
         }
         ImGui::End();
     }
+    const std::optional<std::string> refusal = take_refusal();
+    refusal_ = refusal.value_or(ImGui::IsMouseClicked(ImGuiMouseButton_Left) ? "" : refusal_);
+    refused_ = refusal.has_value();
+    const std::function<void()> action = std::exchange(after_typing_, {});
+    if (refusal) {
+        fmt::print(stderr, "mote: {}\n", *refusal);
+    } else if (action) {
+        action();
+    }
     show_confirmation(state);
-    show_error(state.error);
+    show_overlay(
+        "##prewarm",
+        state.scene.prewarm_progress() ? fmt::format("Prewarming: {:.0f}%", 100 * *state.scene.prewarm_progress()) : "",
+        0, {1, 1, 1, 1});
+    show_overlay(
+        "##error",
+        state.error.empty() || refusal_.empty() ? state.error + refusal_ : fmt::format("{}\n{}", state.error, refusal_),
+        1, {1, 0.4F, 0.35F, 1});
     ImGui::Render();
 }
 

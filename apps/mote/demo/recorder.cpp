@@ -1,5 +1,7 @@
 #include "demo/recorder.hpp"
 
+#include "signals.hpp"
+
 namespace mote::app {
 namespace {
 
@@ -39,6 +41,7 @@ void FlipbookRecorder::capture(std::span<System* const> scene, const View& view)
             frames_.pop_front();
         }
         frames_.push_back(renderer_->light());
+        saved_ = false;
     }
 }
 
@@ -48,7 +51,9 @@ void FlipbookRecorder::save(const std::string& name, ToneMap tone_map) {
                                          : "the last recording is still being saved; try again in a moment");
     }
     renderer_.reset();
+    saved_ = true;
     saving_ = std::async(std::launch::async, [=, frames = std::vector(frames_.begin(), frames_.end())] {
+        const SignalDelay delay(time_to_save);
         save_flipbook(frames, tone_map, flipbook_options, text_path(name));
         return name;
     });
@@ -57,7 +62,12 @@ void FlipbookRecorder::save(const std::string& name, ToneMap tone_map) {
 std::optional<std::string> FlipbookRecorder::poll_save(bool wait) {
     const bool ready =
         saving_.valid() && (wait || saving_.wait_for(std::chrono::seconds(0)) == std::future_status::ready);
-    return ready ? std::optional(saving_.get()) : std::nullopt;
+    try {
+        return ready ? std::optional(saving_.get()) : std::nullopt;
+    } catch (const std::exception&) {
+        saved_ = false;
+        throw;
+    }
 }
 
 }  // namespace mote::app

@@ -21,11 +21,14 @@ public:
     std::optional<std::string> poll_save(bool wait);
 
     [[nodiscard]] bool recording() const { return renderer_.has_value(); }
+    /// Returns whether any recorded frame is neither saved nor being saved.
+    [[nodiscard]] bool has_unsaved_frames() const { return !frames_.empty() && !saved_; }
     [[nodiscard]] std::size_t frames() const { return frames_.size(); }
 
 private:
     std::optional<Renderer> renderer_;
     std::deque<LinearImage> frames_;
+    bool saved_ = false;
     std::optional<double> next_frame_time_;
     std::future<std::string> saving_;
 };

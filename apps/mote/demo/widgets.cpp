@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <map>
+
+#include "demo/typed_input.hpp"
 
 namespace mote::app {
 namespace {
@@ -60,22 +61,6 @@ bool prefix_button(const char* label, const char* tooltip) {
     return pressed;
 }
 
-// Half-typed text is seldom a valid expression or name, so it is kept as a draft until the box loses the focus.
-bool input_text(const char* id, std::string& text) {
-    static std::map<ImGuiID, std::string> drafts;
-    const ImGuiID key = ImGui::GetID(id);
-    std::string buffer = drafts.contains(key) ? drafts[key] : text;
-    buffer.resize(buffer.size() + 4096);
-    if (ImGui::InputText(id, buffer.data(), buffer.size())) {
-        drafts[key] = buffer.substr(0, buffer.find('\0'));
-    }
-    if (ImGui::IsItemActive() || !drafts.contains(key)) {
-        return false;
-    }
-    text = std::move(drafts.extract(key).mapped());
-    return true;
-}
-
 int combo_box(const char* id, int current, std::span<const std::string_view> names) {
     int chosen = -1;
     if (ImGui::BeginCombo(id, current < 0 ? "" : std::string(names[static_cast<std::size_t>(current)]).c_str(),
@@ -95,8 +80,19 @@ int combo_box(const char* id, int current, std::span<const std::string_view> nam
 bool edit_color(Color& color) {
     const ImVec4 before = to_srgb(color);
     std::array channels{before.x, before.y, before.z};
-    if (!ImGui::ColorEdit3("##color", channels.data(), ImGuiColorEditFlags_DisplayHex)) {
-        return false;
+    ImGui::SetNextItemWidth(ImGui::CalcItemWidth() - ImGui::GetFrameHeightWithSpacing());
+    const bool typed = input_color("##hex", color);
+    ImGui::SameLine();
+    if (ImGui::ColorButton("##swatch", before)) {
+        ImGui::OpenPopup("picker");
+    }
+    bool picked = false;
+    if (ImGui::BeginPopup("picker")) {
+        picked = ImGui::ColorPicker3("##picker", channels.data(), ImGuiColorEditFlags_NoInputs);
+        ImGui::EndPopup();
+    }
+    if (!picked) {
+        return typed;
     }
     const auto decode = [](float x) { return linear_from_srgb(std::round(x * 255) / 255.0); };
     color = {decode(channels[0]), decode(channels[1]), decode(channels[2])};

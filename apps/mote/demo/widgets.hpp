@@ -11,8 +11,6 @@ namespace mote::app {
 void begin_row(const std::string& label, const std::string& tooltip);
 /// Draws a button and leaves the rest of the line to the next widget. Returns whether the button was pressed.
 bool prefix_button(const char* label, const char* tooltip);
-/// Draws a text box. Updates `text` and returns true only when the user finishes an edit.
-bool input_text(const char* id, std::string& text);
 /// Draws a drop-down list. Returns the index that the user has just picked, or -1 if the selection has not changed.
 int combo_box(const char* id, int current, std::span<const std::string_view> names);
 /// Draws an sRGB colour picker for a linear colour. Returns whether the colour changed.

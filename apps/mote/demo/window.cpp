@@ -57,6 +57,7 @@ float Window::content_scale() const {
 }
 
 void Window::set_title(const std::string& title) { glfwSetWindowTitle(handle_, title.c_str()); }
+void Window::restore() { glfwRestoreWindow(handle_); }
 void Window::swap_buffers() { glfwSwapBuffers(handle_); }
 void Window::poll(double seconds) { seconds > 0 ? glfwWaitEventsTimeout(seconds) : glfwPollEvents(); }
 

@@ -32,6 +32,8 @@ public:
     [[nodiscard]] GLFWwindow* handle() const { return handle_; }
 
     void set_title(const std::string& title);
+    /// Shows a minimised window again.
+    void restore();
     void swap_buffers();
     /// Processes pending events. If there are none, it waits up to `seconds` for one.
     void poll(double seconds = 0);
