@@ -301,12 +301,11 @@ TEST_F(Bake, AClearBakeIsAnErrorThatNamesItsCause) {
           {"count = 10, color = '#000'", "adds black"},
           {"count = 10, position = [50, 0, 0]", "out of the camera's view"},
           {"count = 10, size = 1e-7", "too small or too faint"}}) {
+        const std::string toml = fmt::format("emitter = [{{ {} }}]", keys);
         for (const char* name : {"a.png", "b_#.exr"}) {
-            EXPECT_THAT(input_error([&] {
-                            run(fmt::format("emitter = [{{ {} }}]", keys),
-                                {.frames = 4, .width = 16, .own_camera = true, .normals = true}, name);
-                        }),
-                        HasSubstr(cause));
+            EXPECT_THAT(
+                input_error([&] { run(toml, {.frames = 4, .width = 16, .own_camera = true, .normals = true}, name); }),
+                HasSubstr(cause));
         }
     }
     const std::vector<LinearImage> clear(2, {8, 8, std::vector<float>(256)});

@@ -83,9 +83,12 @@ private:
             turns_ ? physics_.world_quad(view_, p, shaded) : physics_.upright_quad(physics_.world_space(view_, shaded));
         const bool covers = emitter_.blend == Blend::alpha && kind_ != RendererKind::splat;
         const float alpha = shaded.alpha * quad.fade / narrow(sampled_share_);
-        // A ring's slots move when it grows, so only a count emitter's particles are known by theirs.
+        // A ring's tag is a serial number. A count emitter's is a generation of the slot, and a child's is only a hash.
+        const std::uint32_t qualifier = physics_.has(records::IS_COUNT)   ? p.slot
+                                        : physics_.has(records::IS_CHILD) ? p.birth
+                                                                          : 0;
         Footprint footprint{
-            .id = std::uint64_t{physics_.has(records::IS_COUNT) ? p.slot : p.birth} << 32U | p.tag,
+            .id = std::uint64_t{qualifier} << 32U | p.tag,
             .quad = {project(to_vector(quad.across) * (quad.width / 2), 0),
                      project(to_vector(quad.along) * (quad.height / 2), 0), project(to_vector(shaded.position), 1)},
             .depth = kind_ == RendererKind::splat ? -scalar::MAX_MAGNITUDE : scalar::depth_of(view_, shaded.position),
