@@ -126,6 +126,7 @@ TEST(EffectText, SlipsOfPastingAndTypingAreExplained) {
     EXPECT_THAT(error_of("```toml\n" + emitter + "```\n"), HasSubstr("remove the lines of backticks"));
     EXPECT_THAT(error_of(emitter + "size =\xc2\xa0 1"), HasSubstr("no-break space"));
     EXPECT_THAT(error_of(emitter + "name = “sparks”"), HasSubstr("straight quotes"));
+    EXPECT_THAT(error_of(emitter + "position = 'vec3(−1)'"), HasSubstr("retype this character"));
     EXPECT_THAT(error_of(emitter + "size = 0,5"), HasSubstr("write a point for decimals"));
 }
 
@@ -135,6 +136,7 @@ TEST(EffectText, AGuessIsMadeOnlyIfItIsClose) {
                              "name = 'a'\n[[emitter]]\nburst = 1\nparent = 'b'"}) {
         EXPECT_THAT(error_of(emitter + line), testing::AllOf(HasSubstr("e.toml:"), Not(HasSubstr("did you mean"))));
     }
+    EXPECT_THAT(input_error([] { load_preset("snow"); }), HasSubstr("; the presets are attractor, "));
     EXPECT_THAT(error_of(emitter + "szie = 1"), EndsWith("unknown key; did you mean 'size'?"));
     EXPECT_THAT(error_of(emitter + "colour = 1"), EndsWith("unknown key; did you mean 'color'?"));
     EXPECT_THAT(error_of(emitter + "InheritVelocity = 1"), EndsWith("did you mean 'inherit_velocity'?"));

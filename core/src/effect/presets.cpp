@@ -1,5 +1,5 @@
 // The built-in effects, whose TOML files are embedded in the library.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <mote/effect.hpp>
@@ -30,7 +30,10 @@ const Preset& find_preset(std::string_view name) {
     if (found == presets().end()) {
         std::vector<std::string_view> names;
         std::ranges::transform(presets(), std::back_inserter(names), &Preset::name);
-        throw InputError(fmt::format("there is no preset named '{}'{}", name, suggestion(name, names)));
+        const std::string guess = suggestion(name, names);
+        throw InputError(
+            fmt::format("there is no preset named '{}'{}", name,
+                        guess.empty() ? fmt::format("; the presets are {}", fmt::join(names, ", ")) : guess));
     }
     return *found;
 }

@@ -91,7 +91,9 @@ private:
         const std::size_t column = at - line_start;
         const std::size_t shown = std::min(column, context);
         const std::string_view line = text_.substr(at - shown, 2 * context);
-        throw InputError(fmt::format("column {}: {}\n    {}\n    {:>{}}", column + 1, message,
+        const bool foreign = at < text_.size() && static_cast<unsigned char>(text_[at]) > 127;
+        throw InputError(fmt::format("column {}: {}{}\n    {}\n    {:>{}}", column + 1, message,
+                                     foreign ? "; retype this character, which is not ASCII" : "",
                                      line.substr(0, line.find('\n')), '^', shown + 1));
     }
 

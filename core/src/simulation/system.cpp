@@ -34,7 +34,10 @@ double System::time() const { return simulation_->time(); }
 bool System::finished() const { return simulation_->finished(); }
 void System::wait() { simulation_->backend().wait(); }
 const Effect& System::effect() const { return simulation_->plan().effect; }
-void System::set_effect(Effect effect) { simulation_->set_effect(std::move(effect)); }
+void System::set_effect(Effect effect) {
+    const ScopedThreadLimit limit(static_cast<int>(simulation_->backend().capabilities().threads));
+    simulation_->set_effect(std::move(effect));
+}
 void System::set_parameter(const std::string& name, const Parameter& value) { simulation_->set_parameter(name, value); }
 void System::set_pointer(Vec3 position, bool down) { simulation_->set_pointer(position, down); }
 void System::set_transform(const Transform& transform) { simulation_->set_transform(transform, false); }
