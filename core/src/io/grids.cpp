@@ -163,6 +163,7 @@ Grid parse_npy_heights(std::string_view bytes) {
                                      fmt::join(array.shape, ", ")));
     }
     Grid grid = sized_grid(array.shape[1], array.shape[0], 1, 2);
+    grid.samples.reserve(array.count);
     for (std::size_t i = 0; i < array.count; ++i) {
         grid.samples.push_back(checked_sample(array.as_double(i, array.columns[0])));
     }
@@ -172,6 +173,7 @@ Grid parse_npy_heights(std::string_view bytes) {
 Grid parse_picture_heights(std::string_view bytes) {
     const Image16 image = decode_picture(bytes);
     Grid grid = sized_grid(image.width, image.height, 1, 2);
+    grid.samples.reserve(image.width * image.height);
     for (std::size_t i = 0; i < image.rgba.size(); i += 4) {
         // The weights are whole numbers, so that a grey pixel keeps its exact value.
         const double luma = (2126.0 * image.rgba[i] + 7152.0 * image.rgba[i + 1] + 722.0 * image.rgba[i + 2]) / 10000;

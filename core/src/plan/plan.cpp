@@ -42,8 +42,7 @@ public:
                 compile_formulas(fields_of(effect_.fluid->sources[i]), item_key("fluid.source", i));
             }
         }
-        // Pad the assets, because the physics may read four words starting at the last one.
-        plan_.assets.resize(plan_.assets.size() + 3);
+        gather_assets();
         group_force_sets();
         link_sub_emitters();
     }
@@ -91,14 +90,23 @@ private:
         }
     }
 
-    // Appends words to the plan's assets, and returns their offset.
-    std::uint32_t append_to_assets(const std::vector<std::uint32_t>& words) {
-        const std::size_t at = plan_.assets.size();
-        if (at + words.size() > std::size_t{1} << 30U) {
+    // Gives words their place among the plan's assets, and returns its offset. They must last until gather_assets().
+    std::uint32_t append_to_assets(std::span<const std::uint32_t> words) {
+        if (asset_words_ + words.size() > std::size_t{1} << 30U) {
             throw InputError("the effect's files come to more than 4 GiB in memory; use fewer or smaller files");
         }
-        plan_.assets.insert(plan_.assets.end(), words.begin(), words.end());
-        return static_cast<std::uint32_t>(at);
+        asset_parts_.push_back(words);
+        return static_cast<std::uint32_t>(std::exchange(asset_words_, asset_words_ + words.size()));
+    }
+
+    // Allocates the assets once, since growing them would take twice their memory. They are padded, because the physics
+    // may read four words starting at the last one.
+    void gather_assets() {
+        plan_.assets.reserve(asset_words_ + 3);
+        for (const std::span<const std::uint32_t> part : asset_parts_) {
+            plan_.assets.insert(plan_.assets.end(), part.begin(), part.end());
+        }
+        plan_.assets.resize(asset_words_ + 3);
     }
 
     // Compiles a per-particle expression. Programs that have the same bytecode share one copy of it.
@@ -106,7 +114,7 @@ private:
         return with_error_location(key, [&] {
             Program program = compile_program(parse_expression(text, context));
             const auto [entry, added] = placed_code_.emplace(program.code, 0);
-            entry->second = added ? append_to_assets(program.code) : entry->second;
+            entry->second = added ? append_to_assets(entry->first) : entry->second;
             plan_.registers = std::max(plan_.registers, program.registers);
             return PlacedProgram{std::move(program), entry->second};
         });
@@ -362,6 +370,8 @@ private:
     std::map<std::vector<std::uint32_t>, std::uint32_t> placed_code_;
     std::map<std::string, std::size_t> texture_indices_;
     std::map<std::shared_ptr<const Asset>, std::uint32_t> placed_assets_;
+    std::vector<std::span<const std::uint32_t>> asset_parts_;
+    std::size_t asset_words_ = 0;
 };
 
 }  // namespace
