@@ -145,7 +145,7 @@ struct EmitterNeeds {
 };
 
 /// Checks the effect, its expressions and the files that it names, without allocating particles. Returns one entry per
-/// emitter, or throws InputError.
+/// emitter, or throws InputError. estimate_memory(), in <mote/memory.hpp>, also counts what files and drawing take.
 std::vector<EmitterNeeds> check_effect(const Effect& effect);
 
 /// Returns the bytes that the effect's fluid needs, or 0 if the effect has no fluid.

@@ -67,7 +67,7 @@ struct MeshShape {
 
 /// A picture centred in the XY plane. A pixel's alpha gives the density of births, and its colour tints them.
 struct ImageShape {
-    std::string file;  ///< A PNG file, found through the effect's Origin. Required.
+    std::string file;  ///< A PNG, JPEG or TGA file, found through the effect's Origin. Required.
     double width = 1;  ///< The extent along X, in units; 1e-6 or more. The height follows from the picture.
     double depth = 0;  ///< The thickness along Z, in units; 0 or more.
     bool operator==(const ImageShape&) const = default;
@@ -96,7 +96,7 @@ enum class Align { camera, velocity, fixed };
 
 /// How an emitter's particles look when they are drawn as textured quads.
 struct Sprite {
-    /// A PNG file (sRGB, straight alpha); one of the host's textures, "host:0" to "host:3"; or a built-in texture:
+    /// A picture (sRGB, straight alpha); one of the host's textures, "host:0" to "host:3"; or a built-in texture:
     /// "mote:" followed by "dot", "disc", "ring", "spark", "smoke" or "flame".
     std::string texture = "mote:dot";
     /// The flipbook's columns; 1 to 256. The default is 1, or a built-in texture's own number.

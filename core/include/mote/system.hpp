@@ -212,9 +212,9 @@ private:
 /// during the call. Throws InputError if a pointer is null or is listed twice.
 void advance_all(std::span<System* const> systems, double seconds);
 
-/// Receives a message that says why Mote took a slower path, or why a ring could not grow. It is called on the thread
-/// where that happened, which may be one of Mote's workers. Calls are made one at a time under a lock, so it must not
-/// call back into Mote, and it should not throw. The string is valid only during the call.
+/// Receives a message that says why Mote took a slower path, or why a ring could not grow. It hears one message at a
+/// time, on any thread that is in a call to Mote, or on a worker. It may call Mote, but not on a system that is in use,
+/// and messages that its own calls cause are dropped. It should not throw. The string is valid only during the call.
 using Log = std::function<void(const std::string&)>;
 /// Sets the one log callback of the process, or removes it if `log` is empty. Mote prints nothing itself. The callback
 /// is kept until the next call, so whatever it refers to must live that long. Any thread may call this, and once it
