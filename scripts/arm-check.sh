@@ -37,4 +37,4 @@ run=(env -u DISPLAY __EGL_VENDOR_LIBRARY_FILENAMES=/none qemu-aarch64 -L "$sysro
 # These tests are skipped because each takes many minutes under emulation.
 long='*.TracersStayEvenlySpreadForAMinute:*.ASteadyFrameAllocatesNothing:*.SavingThenLoadingIsTheIdentity'
 "${run[@]}" "$work/bin/mote-tests" --gtest_brief=1 \
-  "--gtest_filter=-Command.*:Window.*:Installed.*:Host.*:GlTest.*:*/gl:*/cuda:*Picture.*:$long"
+  "--gtest_filter=-Command.*:Window.*:Installed.*:PeakMemory.*:Host.*:GlTest.*:*/gl:*/cuda:*Picture.*:$long"

@@ -20,6 +20,6 @@ echo 'int dlclose(void* library) { return 0; }' | clang -shared -fPIC -x c - -o 
 echo leak:argz_add_sep >"$work/leaks.txt"
 export LD_PRELOAD=$work/keep.so LSAN_OPTIONS=suppressions=$work/leaks.txt:print_suppressions=0
 # The installed library's hosts are built without the sanitizers, so they cannot load it. One test caps the address
-# space, which the sanitizer needs.
+# space, which the sanitizer needs, and others measure memory, which it multiplies.
 ctest --test-dir "$work" --parallel "$(nproc)" --output-on-failure --no-tests=error \
-  --exclude-regex '^Installed|FailuresExitWithOne' "$@"
+  --exclude-regex '^Installed|^PeakMemory|FailuresExitWithOne' "$@"

@@ -1,14 +1,34 @@
 // The subcommands that print a report: check, list and info.
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <mote/memory.hpp>
+
 #include "commands.hpp"
 #include "setup.hpp"
 
 namespace mote::app {
+namespace {
+
+// Returns the memory of the program's own code and of the OpenGL driver, as measured with Mesa's llvmpipe. The driver
+// takes some to be loaded, more to draw at all, and up to a limit for the shapes that it has queued.
+double program_bytes(const Effect& effect, const Arguments& arguments, std::int64_t particles) {
+    const BackendKind backend = arguments.system.backend;
+    const auto needed_on = [&](BackendKind kind) { return needs_gl(effect, arguments.picture.renderer, kind); };
+    constexpr double code = 14e6;
+    if (backend == BackendKind::gl || needed_on(backend == BackendKind::automatic ? BackendKind::cpu : backend)) {
+        return code + 105e6 + std::min(300 * static_cast<double>(particles), 120e6);
+    }
+    return code + (needed_on(backend) ? 60e6 : 0);
+}
+
+}  // namespace
 
 void check_command(const Arguments& arguments) {
     const Effect effect = prepare_effects(arguments)[0];
-    const std::vector<EmitterNeeds> emitter_needs = check_effect(effect);
+    const BackendKind backend = arguments.system.backend;
+    const MemoryNeeds memory = estimate_memory(effect, backend, arguments.picture);
+    const std::vector<EmitterNeeds>& emitter_needs = memory.emitters;
     const auto print = [](std::string_view name, const EmitterNeeds& needs) {
         fmt::print("{:<20} {:>14} {:>14} {:>10.1f} MB\n", name, format_count(needs.particles),
                    format_count(needs.capacity), static_cast<double>(needs.bytes) / 1e6);
@@ -21,14 +41,19 @@ void check_command(const Arguments& arguments) {
         total = {total.particles + emitter_needs[i].particles, total.capacity + emitter_needs[i].capacity,
                  total.bytes + emitter_needs[i].bytes};
     }
-    if (const std::int64_t bytes = fluid_bytes(effect); bytes != 0) {
-        fmt::print("{:<50} {:>10.1f} MB\n", "fluid", static_cast<double>(bytes) / 1e6);
+    for (const auto& [name, bytes] :
+         {std::pair("fluid", memory.fluid), std::pair("files", memory.files), std::pair("drawing", memory.drawing)}) {
+        if (bytes >= 50'000) {
+            fmt::print("{:<50} {:>10.1f} MB\n", name, static_cast<double>(bytes) / 1e6);
+        }
     }
-    const std::int64_t particle_bytes = std::exchange(total.bytes, total.bytes + fluid_bytes(effect));
+    total.bytes = memory.total() - memory.picture;
     print("total", total);
-    // The gl backend double-buffers the particles, so it needs their memory twice.
-    fmt::print("That is {} bytes on cpu and cuda, and {} on gl.\n", format_count(total.bytes),
-               format_count(total.bytes + particle_bytes));
+    const double program = program_bytes(effect, arguments, total.particles);
+    fmt::print(
+        "With the program and a {}x{} picture, that is about {:.0f} MB on {}.\n", arguments.picture.width,
+        arguments.picture.height, (static_cast<double>(memory.total()) + program) / 1e6,
+        backend_names.at(static_cast<std::size_t>(backend == BackendKind::automatic ? BackendKind::cpu : backend)));
 }
 
 void list_command() {

@@ -5,9 +5,11 @@
 #include <mote/context.hpp>
 #include <mote/fields.hpp>
 #include <mote/files.hpp>
+#include <mote/memory.hpp>
 #include <mote/renderer.hpp>
 #include <mote/scene.hpp>
 #include <mote/system.hpp>
+#include <mote/threads.hpp>
 
 namespace mote {
 
