@@ -26,7 +26,7 @@ VISIBLE: dict[str, list[str]] = {
         "core/src/io/file.hpp",
         *(f"core/src/plan/{name}.hpp" for name in ("camera", "plan")),
         *(f"core/src/raster/{name}.hpp" for name in ("canvas", "cpu_post", "post_settings", "radix_sort")),
-        *(f"core/src/raster/{name}.hpp" for name in ("ribbon_clock", "view_uniforms")),
+        *(f"core/src/raster/{name}.hpp" for name in ("mipmaps", "ribbon_clock", "view_uniforms")),
         *(f"core/src/simulation/{name}.hpp" for name in ("scaling", "simulation")),
         "cuda/backend.hpp",
     ],

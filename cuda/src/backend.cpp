@@ -35,12 +35,8 @@ public:
     }
 
     [[nodiscard]] Capabilities capabilities() const override {
-        using DepthOrder = Capabilities::DepthOrder;
         const bool shared = state_buffer() != 0;
-        return {.gl_streams = shared,
-                .device_streams = true,
-                .splats = true,
-                .depth_order = shared ? DepthOrder::sorted : DepthOrder::none};
+        return {.gl_streams = shared, .device_streams = true, .splats = true, .sorts = shared};
     }
 
     void check_usable() const override {
@@ -121,8 +117,12 @@ public:
 
     unsigned sort_by_depth(const JobList& list, const records::ViewUniforms& view) override {
         const DeviceGuard guard(device_);
-        allocator_.reserve(keys_, packer_.layout.slots * sizeof(uint), Sharing::device_only);
-        allocator_.reserve(order_, packer_.layout.slots * sizeof(uint), Sharing::with_gl);
+        sort_capacity_ = 0;
+        for (const Job& job : list.jobs) {
+            sort_capacity_ += packer_.layout.emitters[job.emitter].capacity;
+        }
+        allocator_.reserve(keys_, sort_capacity_ * sizeof(uint), Sharing::device_only);
+        allocator_.reserve(order_, sort_capacity_ * sizeof(uint), Sharing::with_gl);
         launch_for_draw(list, [&](const LaunchParams& launch, const AnyTable& table) {
             check(launch_depths(launch, table, view, keys_->data<uint>(), order_->data<uint>(), stream_),
                   "to find depths");
@@ -175,7 +175,7 @@ private:
     // Thrust's first allocation holds a second copy of the keys and values, and a little more. Reserving enough for a
     // full system from the start means that a system that is filling up never waits for a smaller buffer to be freed.
     char* temporary_storage(std::size_t index, std::size_t bytes) override {
-        const std::size_t bytes_when_full = index == 0 ? 3 * sizeof(uint) * packer_.layout.slots + (256U << 10U) : 0;
+        const std::size_t bytes_when_full = index == 0 ? 3 * sizeof(uint) * sort_capacity_ + (256U << 10U) : 0;
         allocator_.reserve(sort_storage_[index], std::max(bytes, bytes_when_full), Sharing::device_only);
         return sort_storage_[index]->data<char>();
     }
@@ -245,7 +245,8 @@ private:
     SplatBuffers splats_;
     std::unique_ptr<DeviceBuffer> keys_, order_;  // The depth sort's keys and values.
     std::map<std::size_t, std::unique_ptr<DeviceBuffer>> sort_storage_;
-    int registers_ = 0;  // The most expression registers that any of the plan's programs needs.
+    std::size_t sort_capacity_ = 0;  // The slots that the sorted emitters have when they are full.
+    int registers_ = 0;              // The most expression registers that any of the plan's programs needs.
     // The jobs being launched. The lists are members to avoid allocation, and draws reuse the first.
     std::array<std::vector<const Job*>, std::size(step_variants)> jobs_by_variant_;
     InlineConstants arguments_{};

@@ -7,7 +7,7 @@ namespace {
 using records::ALL_FEATURES;
 using records::ViewUniforms;
 
-// Writes each live slot's depth key, and its number across all emitters. Both arrays are densely packed.
+// Writes each live slot's depth key, and its number among the live slots. Both arrays are densely packed.
 template <class Table>
 __global__ void __launch_bounds__(block_threads)
     depths(const LaunchParams launch, const __grid_constant__ Table table, const __grid_constant__ ViewUniforms view,
@@ -17,7 +17,7 @@ __global__ void __launch_bounds__(block_threads)
         const LaunchRange& range = *physics.storage.range;
         const uint at = range.slots_before + (slot - range.first_slot);
         keys[at] = physics.depth_key(view, physics.load_particle(slot));
-        indices[at] = range.base + slot;
+        indices[at] = at;
     });
 }
 

@@ -28,7 +28,6 @@ struct LaunchRange {
     uint first_slot;
     uint count;
     uint slots_before;  ///< The slots in all earlier ranges, including those of earlier launches for the same jobs.
-    uint base;          ///< As in EmitterLayout.
     uint emitter_at;    ///< Where the emitter's records start in the table, in words.
     uint force_set_at;  ///< Where its force set starts in the table, in words.
     StreamLayout own;

@@ -101,8 +101,8 @@ void TablePacker::add(const Job& job) {
     };
     for (const SlotRange& slots : purpose_ == Purpose::step ? job.changing : job.live) {
         if (slots.count != 0) {
-            ranges_.push_back({table.blocks, slots.first, slots.count, packed_slots_, job.base, emitter_at,
-                               force_set_at, layout_of(job.emitter), layout_of(layout.emitters[job.emitter].parent)});
+            ranges_.push_back({table.blocks, slots.first, slots.count, packed_slots_, emitter_at, force_set_at,
+                               layout_of(job.emitter), layout_of(layout.emitters[job.emitter].parent)});
             table.blocks += blocks_for(slots.count);
             packed_slots_ += slots.count;
         }

@@ -86,7 +86,10 @@ HostCamera camera_of(const SceneView& scene, const gl::HostState& host) {
                               : host.depth_function == GL_GREATER || host.depth_function == GL_GEQUAL;
     uniforms.right = narrow(glm::normalize(dvec3(camera[0])));
     uniforms.up = narrow(glm::normalize(dvec3(camera[1])));
-    uniforms.forward = narrow(unit_or(w_gradient, unit_or(reversed ? -z_gradient : z_gradient, {0, 0, -1})));
+    // An oblique near plane tilts the gradient of Z, so an orthographic view takes only its sign from there.
+    const dvec3 eye_axis(camera[2]);
+    const dvec3 away = (glm::dot(z_gradient, eye_axis) > 0) != reversed ? eye_axis : -eye_axis;
+    uniforms.forward = narrow(unit_or(w_gradient, unit_or(away, {0, 0, -1})));
     uniforms.eye = narrow(dvec3(camera[3]));
     uniforms.pixels_per_unit =
         narrow(std::abs(glm::dot(dvec3(glm::row(clip, 1)), glm::normalize(dvec3(camera[1])))) * uniforms.height / 2);

@@ -140,7 +140,7 @@ TEST_P(Picture, AlphaAndAdditiveSpritesAreSortedAcrossEmitters) {
     EXPECT_LT(glm::distance(light_at(image, 32, 32), {0.5, 0.25, 0.25, 0.75}), 1e-3);
 }
 
-TEST_P(Picture, ManySpritesAreInOrderEvenWhenTheOrderIsAFrameOld) {
+TEST_P(Picture, ManySpritesAreInOrderInEveryFrame) {
     // A particle's red channel grows with z, so the middle pixel shows whether the nearest sprite was drawn last.
     System system = make(orthographic_camera + R"toml([[emitter]]
         rate = 3000
@@ -149,20 +149,12 @@ TEST_P(Picture, ManySpritesAreInOrderEvenWhenTheOrderIsAFrameOld) {
         blend = 'alpha'
         sprite.texture = 'mote:disc'
         birth = { position = 'vec3(0, 0, 6 * random - 3)', color = 'vec3(position.z + 3)' })toml");
-    RendererOptions lagging = square_options();
-    lagging.exact_order = false;
-    Renderer exact(square_options(), shared_context());
-    Renderer late(lagging, shared_context());
+    Renderer renderer(square_options(), shared_context());
     for (int frame = 0; frame < 5; ++frame) {
         system.step(9);
         const double nearest = max_of(system.read().particles, [](const Particle& p) { return p.position[2] + 3; });
-        exact.draw(system);
-        EXPECT_NEAR(light_at(exact.light(), 32, 32).r, nearest, 1e-3);
-        for (int i = 0; i < 2; ++i) {
-            late.draw(system);
-            late.wait();
-        }
-        EXPECT_NEAR(light_at(late.light(), 32, 32).r, nearest, 1e-3);
+        renderer.draw(system);
+        EXPECT_NEAR(light_at(renderer.light(), 32, 32).r, nearest, 1e-3);
     }
 }
 

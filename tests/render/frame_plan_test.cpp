@@ -24,14 +24,14 @@ const std::string water = "[fluid]\nsize = [1, 1, 0]\nsurface.enabled = true\n";
 class FramePlanTest : public ::testing::Test {
 protected:
     /// Describes a system of this effect, with all its emitters alive.
-    SystemSummary on(BackendKind backend, const std::string& toml, double depth = 0) {
+    SystemSummary on(BackendKind backend, const std::string& toml) {
         const Effect effect = parse_effect(toml);
         uses.push_back(layer_uses(types, effect, choose_renderers(effect, request.renderer)));
-        return {uses.back(), backend == BackendKind::cpu, backend != BackendKind::gl, depth};
+        return {uses.back(), backend == BackendKind::cpu, backend != BackendKind::gl};
     }
-    SystemSummary cpu(const std::string& toml, double depth = 0) { return on(BackendKind::cpu, toml, depth); }
-    SystemSummary cuda(const std::string& toml, double depth = 0) { return on(BackendKind::cuda, toml, depth); }
-    SystemSummary gl(const std::string& toml, double depth = 0) { return on(BackendKind::gl, toml, depth); }
+    SystemSummary cpu(const std::string& toml) { return on(BackendKind::cpu, toml); }
+    SystemSummary cuda(const std::string& toml) { return on(BackendKind::cuda, toml); }
+    SystemSummary gl(const std::string& toml) { return on(BackendKind::gl, toml); }
 
     /// Plans the frame, and lists its steps as "<system> <layer> <route>".
     std::string steps(const std::vector<SystemSummary>& systems) {
@@ -42,6 +42,14 @@ protected:
             texts.push_back(fmt::format("{} {} {}", step.system, types[step.layer]->name, route));
         }
         return fmt::format("{}", fmt::join(texts, ", "));
+    }
+
+    /// Plans the frame, and lists how each of its steps is ordered.
+    std::vector<Ordering> orderings(const std::vector<SystemSummary>& systems) {
+        steps(systems);
+        std::vector<Ordering> all;
+        std::ranges::transform(plan.steps, std::back_inserter(all), &DrawStep::ordering);
+        return all;
     }
 
     bool post_on_gl(const std::vector<SystemSummary>& systems) {
@@ -111,14 +119,34 @@ TEST_F(FramePlanTest, ThePostChainStaysWhereTheLightIs) {
     EXPECT_TRUE(post_on_gl({cpu(splats)}));
 }
 
-TEST_F(FramePlanTest, APictureGoesFromFarToNearAfterWhatFloatsOnWater) {
-    EXPECT_EQ(steps({gl(smoke, 1), gl(points + water, 0), gl(smoke + ribbons + terrain, 5), gl(smoke, 1)}),
-              "2 terrain gl, 1 water gl, 1 points gl, 2 ribbons gl, 2 sprites gl, 0 sprites gl, 3 sprites gl");
+TEST_F(FramePlanTest, AllParticlesAreSortedIfAnyHidesOthers) {
+    using enum Ordering;
+    EXPECT_EQ(orderings({gl(glow + ribbons), gl(points)}), (std::vector{none, none, none}));
+    EXPECT_EQ(orderings({gl(smoke + ribbons), gl(points + splats)}), (std::vector{sorted, sorted, sorted, sorted}));
+    EXPECT_EQ(orderings({cpu(splats), cpu(ribbons + "blend = 'alpha'")}), (std::vector{sorted, sorted}));
+    EXPECT_EQ(plan.slices, 0);
+    // An effect that asks for splats has them over all its other particles, as on the backends that splat.
+    EXPECT_EQ(orderings({gl(smoke + splats + "renderer = 'splat'")}), (std::vector{sorted, none}));
+}
+
+TEST_F(FramePlanTest, PointsThatAreTooManyToSortAreSliced) {
+    using enum Ordering;
+    const auto crowd = [&](const std::string& toml, std::size_t slots) {
+        const SystemSummary system = gl(toml);
+        std::ranges::for_each(uses.back(), [&](LayerUse& use) { use.slots = slots; });
+        return system;
+    };
+    EXPECT_EQ(orderings({gl(smoke), crowd(splats, 200'000), crowd(points, 200'000)}),
+              (std::vector{sorted, sorted, sliced}));
+    EXPECT_EQ(plan.slices, 16);
+    EXPECT_EQ(orderings({crowd(smoke, 5'000'000), crowd(points, 30'000'000)}), (std::vector{sorted, sliced}));
+    EXPECT_EQ(plan.slices, 2);
+    EXPECT_EQ(orderings({crowd(points + "blend = 'alpha'", 1'000'000)}), std::vector{sorted});
 }
 
 TEST_F(FramePlanTest, AHostsSceneIsAllGlInTheHostsOrder) {
     request = {.target = FrameRequest::Target::host_scene};
-    EXPECT_EQ(steps({cpu(splats, 1), cpu(smoke + water, 5), cpu(terrain)}),
+    EXPECT_EQ(steps({cpu(splats), cpu(smoke + water), cpu(terrain)}),
               "2 terrain gl, 1 water gl, 0 splats gl, 1 sprites gl");
     EXPECT_FALSE(plan.post_on_gl);
     EXPECT_EQ(steps({cpu(splats)}), "0 splats gl");

@@ -8,7 +8,7 @@
 
 namespace mote {
 
-/// The coarsest mipmap level in use. At coarser levels, a flipbook's frames would bleed into each other.
+/// The coarsest mipmap level in use. A flipbook's cells are padded to a whole number of its texels.
 inline constexpr int max_mip_level = 5;
 
 /// Texels in linear, premultiplied RGBA, in rows from the top.

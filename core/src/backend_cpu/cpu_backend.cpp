@@ -38,10 +38,7 @@ BackendStatus CpuBackend::status() const {
 }
 
 Capabilities CpuBackend::capabilities() const {
-    return {.host_streams = true,
-            .splats = true,
-            .depth_order = Capabilities::DepthOrder::keys,
-            .threads = workers_.size()};
+    return {.host_streams = true, .splats = true, .threads = workers_.size()};
 }
 
 void CpuBackend::allocate(const Layout& layout) {
@@ -77,7 +74,6 @@ void CpuBackend::add_slices(const JobList& list, LiveRanges Job::*ranges, std::u
                                    &arrays_[job.emitter],
                                    &arrays_[parents_[job.emitter]],
                                    job.features,
-                                   job.base,
                                    {first, end - first},
                                    static_cast<std::uint32_t>(job.emitter),
                                    phase});
@@ -212,12 +208,6 @@ std::span<const Slice> CpuBackend::host_slices(const JobList& list) {
     run_deferred();
     make_slices(list, &Job::live);
     return slices_;
-}
-
-void CpuBackend::depth_keys(const JobList& list, const records::ViewUniforms& view, std::span<std::uint32_t> keys) {
-    run_deferred();
-    for_each_slice(make_slices(list, &Job::live) / task_slots,
-                   [&](const Slice& slice, std::size_t /*worker*/) { depth_slice(slice, view, &keys[slice.base]); });
 }
 
 void CpuBackend::read(std::size_t emitter, int stream, std::uint32_t first, std::span<StreamEntry> entries) {

@@ -32,7 +32,6 @@ public:
 
     std::span<const Slice> host_slices(const JobList& list) override;
     unsigned splat(const JobList& list, const records::ViewUniforms& view, SplatImage& image) override;
-    void depth_keys(const JobList& list, const records::ViewUniforms& view, std::span<std::uint32_t> keys) override;
 
 private:
     /// A copy of a phase, which outlives the pass that it came from.

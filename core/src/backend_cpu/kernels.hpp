@@ -13,8 +13,6 @@ void step_slice(const Slice& slice);
 void move_slice(const Slice& slice);
 /// Adds the slice's light to one accumulator of a splat image.
 void splat_slice(const Slice& slice, const records::ViewUniforms& view, SplatAccumulator& accumulator);
-/// Writes each slot's sort key to keys[slot]. Keys ascend from far to near.
-void depth_slice(const Slice& slice, const records::ViewUniforms& view, std::uint32_t* keys);
 
 /// Returns the name of the instruction set that the kernels use.
 std::string instruction_set();

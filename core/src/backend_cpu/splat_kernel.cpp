@@ -1,4 +1,4 @@
-// Splatting and depth keys on the CPU. Vector code computes each particle's pixel and light. A scalar loop adds the
+// Splatting on the CPU. Vector code computes each particle's pixel and light. A scalar loop adds the
 // light to the image a few vectors later, which gives the pixels time to be prefetched.
 #include <cstring>
 
@@ -198,18 +198,6 @@ void splat_slice(const Slice& slice, const ViewUniforms& view, SplatAccumulator&
     (view.filtered != 0 ? splat<2> : splat<1>)(slice, view, PixelSink(accumulator));
 }
 
-void depth_slice(const Slice& slice, const ViewUniforms& view, uint* keys) {
-    Physics<ALL_FEATURES, ConsecutiveSlots> physics(slice.bindings, {&slice, 0});
-    const uint end = slice.slots.first + slice.slots.count;
-    for (uint slot = slice.slots.first / lanes * lanes; slot < end; slot += lanes) {
-        physics.storage.first = slot;
-        uint lane_keys[lanes];
-        store_words(lane_keys, physics.depth_key(view, physics.load_particle(lane_numbers() + slot)));
-        const uint from = std::max(slot, slice.slots.first);
-        std::copy(lane_keys + (from - slot), lane_keys + std::min(lanes, end - slot), keys + from);
-    }
-}
-
 }  // namespace mote::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -217,11 +205,6 @@ HWY_AFTER_NAMESPACE();
 namespace mote {
 
 HWY_EXPORT(splat_slice);
-HWY_EXPORT(depth_slice);
-
-void depth_slice(const Slice& slice, const records::ViewUniforms& view, std::uint32_t* keys) {
-    HWY_DYNAMIC_DISPATCH(depth_slice)(slice, view, keys);
-}
 
 void splat_slice(const Slice& slice, const records::ViewUniforms& view, SplatAccumulator& accumulator) {
     HWY_DYNAMIC_DISPATCH(splat_slice)(slice, view, accumulator);

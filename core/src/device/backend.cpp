@@ -34,11 +34,6 @@ unsigned Backend::splat(const JobList& /*list*/, const records::ViewUniforms& /*
     unsupported(*this, "splat");
 }
 
-void Backend::depth_keys(const JobList& /*list*/, const records::ViewUniforms& /*view*/,
-                         std::span<std::uint32_t> /*keys*/) {
-    unsupported(*this, "give depth keys");
-}
-
 unsigned Backend::sort_by_depth(const JobList& /*list*/, const records::ViewUniforms& /*view*/) {
     unsupported(*this, "sort by depth");
 }

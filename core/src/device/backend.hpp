@@ -24,8 +24,8 @@ struct Capabilities {
     bool device_streams = false;
     /// splat() works. Several systems can splat into one picture only if they all have host streams.
     bool splats = false;
-    /// Says whether depth_keys(), sort_by_depth() or neither works.
-    enum class DepthOrder { none, keys, sorted } depth_order = DepthOrder::none;
+    /// sort_by_depth() works.
+    bool sorts = false;
     /// If this is not null, it identifies the only GL context that can draw the streams.
     const void* gl_context = nullptr;
     /// The most host threads that a step uses. It is 0 if steps run on a device.
@@ -91,9 +91,7 @@ public:
     virtual unsigned splat(const JobList& list, const records::ViewUniforms& view, SplatImage& image);
     /// Copies the last splat into `image`, unless it is there already.
     virtual void read_splats(SplatImage& /*image*/) {}
-    /// Writes a key for each live slot, indexed by its number across all emitters. Keys ascend from far to near.
-    virtual void depth_keys(const JobList& list, const records::ViewUniforms& view, std::span<std::uint32_t> keys);
-    /// Returns a GL buffer that holds those numbers, sorted from far to near.
+    /// Numbers the jobs' live slots in order, and returns a GL buffer that holds those numbers sorted from far to near.
     virtual unsigned sort_by_depth(const JobList& list, const records::ViewUniforms& view);
 };
 

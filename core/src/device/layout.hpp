@@ -17,7 +17,6 @@ struct EmitterLayout {
     std::uint32_t stride = 0;  ///< The distance from one of the emitter's streams to the next.
     std::size_t offset = 0;    ///< Where its first stream starts.
     std::size_t parent = 0;    ///< The index of its parent emitter, or its own index if it has none.
-    std::uint32_t base = 0;    ///< The total capacity of the emitters before it, which numbers slots across them all.
 
     [[nodiscard]] bool has(int stream) const { return contains(streams, stream); }
     [[nodiscard]] std::size_t stream_offset(int stream) const {

@@ -14,9 +14,8 @@ struct Job {
     std::uint32_t emitter_at = 0;  ///< Where its emitter block starts.
     std::uint32_t force_set_at = 0;
     std::uint32_t features = 0;
-    LiveRanges live;         ///< The slots that may be alive.
-    LiveRanges changing;     ///< Those of them that the phase can change.
-    std::uint32_t base = 0;  ///< As in EmitterLayout.
+    LiveRanges live;      ///< The slots that may be alive.
+    LiveRanges changing;  ///< Those of them that the phase can change.
     std::uint32_t emitter_words = 0;
     std::uint32_t force_set_words = 0;
 };

@@ -23,7 +23,6 @@ struct Slice {
     const StreamArrays* arrays;
     const StreamArrays* parent;
     std::uint32_t features;
-    std::uint32_t base;  ///< As in EmitterLayout.
     SlotRange slots;
     std::uint32_t emitter;
     std::uint32_t phase = 0;  ///< Its place among the phases that are run together.

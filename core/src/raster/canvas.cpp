@@ -1,6 +1,7 @@
 #include "raster/canvas.hpp"
 
 #include "effect/queries.hpp"
+#include "simulation/simulation.hpp"
 
 namespace mote {
 
@@ -14,9 +15,9 @@ Canvas::Canvas(std::size_t width, std::size_t height, int threads)
 int Canvas::atlas_index_of(const Plan& plan, std::size_t emitter, bool colored) {
     const EmitterPlan& planned = plan.emitters[emitter];
     const std::shared_ptr<const Texture>& texture = plan.textures[planned.texture];
+    auto& by_grid = mipmaps_.get({&texture, 1}, [] { return MipmapsByGrid(); });
     const SpriteAtlas atlas{
-        &mipmaps_.get({&texture, 1}, [&] { return Mipmaps(*texture); }), static_cast<int>(planned.columns),
-        static_cast<int>(planned.rows),
+        &by_grid.try_emplace({planned.columns, planned.rows}, *texture, planned.columns, planned.rows).first->second,
         static_cast<int>(plan.effect.emitters[emitter].sprite.frames.value_or(planned.columns * planned.rows)),
         colored};
     if (atlases_.empty() || atlases_.back() != atlas) {
@@ -31,37 +32,48 @@ void Canvas::reserve_scratch() {
     const std::size_t count = std::min(std::bit_ceil(2 * max_task_sprites_), std::size_t{1} << 18U);
     for (Scratch& scratch : scratch_) {
         scratch.sprites.reserve(count);
-        scratch.sort.reserve(count);
+        scratch.order.reserve(sorted_ ? count : 0);
         scratch.pixels.reserve(2 * stride() * (Band::rows + 1));
     }
 }
 
-void Canvas::add_sprites(const Plan& plan, std::span<const Slice> slices, bool untextured,
+std::span<Canvas::Batch> Canvas::add_batches(std::size_t count, bool has_ribbons) {
+    batches_.resize(std::max(batches_.size(), batches_used_ + count));
+    const std::span added = std::span(batches_).subspan(std::exchange(batches_used_, batches_used_ + count), count);
+    for (Batch& batch : added) {
+        batch.has_ribbons = has_ribbons;
+    }
+    return added;
+}
+
+void Canvas::add_sprites(const Plan& plan, std::span<const Slice> slices, bool as_splats,
                          const records::ViewUniforms& view, const float* depths) {
-    batches_.resize(std::max(batches_.size(), batches_used_ + slices.size()));
+    const std::span<Batch> batches = add_batches(slices.size(), false);
     for (std::size_t i = 0; i < slices.size(); ++i) {
         max_task_sprites_ = std::max<std::size_t>(max_task_sprites_, slices[i].slots.count + 64);
-        const std::size_t emitter = slices[i].emitter;
-        batches_[batches_used_ + i].atlas_index =
-            untextured || has_plain_dot_sprite(plan.effect.emitters[emitter])
-                ? -1
-                : atlas_index_of(plan, emitter, view.output_kind == records::OUTPUT_LIGHT);
+        const Emitter& emitter = plan.effect.emitters[slices[i].emitter];
+        sorted_ = sorted_ || (!as_splats && emitter.blend == Blend::alpha);
+        batches[i].atlas_index =
+            as_splats ? splat_dots
+            : has_plain_dot_sprite(emitter)
+                ? plain_dots
+                : atlas_index_of(plan, slices[i].emitter, view.output_kind == records::OUTPUT_LIGHT);
     }
     reserve_scratch();
     workers_.run(slices.size(), slices.size(), [&](std::size_t i, std::size_t worker) {
         std::vector<ScreenSprite>& projected = scratch_[worker].sprites;
-        Batch& batch = batches_[batches_used_ + i];
+        Batch& batch = batches[i];
         grow_to_fit(projected, slices[i].slots.count + 64);
         batch.sprites.fill(
             {projected.data(), project_sprites(slices[i], view, depths, batch.atlas_index, projected.data())}, height_);
     });
-    batches_used_ += slices.size();
 }
 
 void Canvas::add_ribbons(const Simulation& simulation, std::span<const Slice> slices,
                          std::map<std::size_t, RibbonHistory>& histories, const records::ViewUniforms& view) {
-    ribbons_.resize(std::max(ribbons_.size(), ribbons_used_ + slices.size()));
+    const std::span<Batch> batches = add_batches(slices.size(), true);
     for (std::size_t i = 0; i < slices.size(); ++i) {
+        sorted_ = sorted_ || simulation.plan().effect.emitters[slices[i].emitter].blend == Blend::alpha;
         if (i == 0 || slices[i].emitter != slices[i - 1].emitter) {
             histories[slices[i].emitter].advance(simulation, slices[i].emitter, view.since_step);
         }
@@ -74,51 +86,50 @@ void Canvas::add_ribbons(const Simulation& simulation, std::span<const Slice> sl
     workers_.run(slices.size(), slices.size(), [&](std::size_t i, std::size_t worker) {
         std::vector<ScreenRibbon>& projected = scratch_[worker].ribbons;
         const std::size_t count = project_ribbons(slices[i], view, histories.at(slices[i].emitter), projected);
-        ribbons_[ribbons_used_ + i].fill({projected.data(), count}, height_);
+        batches[i].ribbons.fill({projected.data(), count}, height_);
     });
-    ribbons_used_ += slices.size();
 }
 
 void Canvas::clear() {
-    batches_used_ = ribbons_used_ = 0;
+    batches_used_ = 0;
+    sorted_ = false;
     atlases_.clear();
     mipmaps_.purge();
 }
 
-// Gathers the band's sprites into `scratch`, and returns their indices from far to near. Only the top 22 bits of the
-// band's range of depth keys are sorted on, which takes two radix passes.
-std::span<const std::uint32_t> Canvas::sort_band(std::size_t band, Scratch& scratch) const {
-    std::size_t count = 0;
-    for (const Batch& batch : std::span(batches_).first(batches_used_)) {
-        const std::span<const ScreenSprite> binned = batch.sprites.in_band(band);
-        grow_to_fit(scratch.sprites, count + binned.size());
-        std::ranges::copy(binned, scratch.sprites.data() + std::exchange(count, count + binned.size()));
-    }
-    std::uint32_t min_key = ~0U;
-    std::uint32_t max_key = 0;
-    for (const ScreenSprite& sprite : std::span(scratch.sprites).first(count)) {
-        min_key = std::min(min_key, sprite.depth_key);
-        max_key = std::max(max_key, sprite.depth_key);
-    }
-    constexpr unsigned digits = 2;
-    constexpr int kept_bits = digits * RadixSort::digit_bits;
-    const int dropped_bits = std::max(static_cast<int>(std::bit_width(max_key - min_key)) - kept_bits, 0);
-    return scratch.sort.sort<digits>(count, [&](const auto& add) {
-        for (std::uint32_t i = 0; i < count; ++i) {
-            add((scratch.sprites[i].depth_key - min_key) >> dropped_bits, i);
+void Canvas::blend_band(std::size_t index, const Band& band, BandOrder& order) const {
+    const std::span batches = std::span(batches_).first(batches_used_);
+    if (sorted_) {
+        order.clear();
+        for (const Batch& batch : batches) {
+            batch.has_ribbons ? order.add(batch.ribbons.in_band(index), band) : order.add(batch.sprites.in_band(index));
         }
-    });
+        order.blend(band, atlases_.data());
+        return;
+    }
+    for (const Batch& batch : batches) {
+        if (batch.has_ribbons) {
+            blend_ribbons(band, batch.ribbons.in_band(index));
+        } else {
+            const std::span<const ScreenSprite> sprites = batch.sprites.in_band(index);
+            blend_sprites(band, sprites.data(), std::span(stored_order_).first(sprites.size()), atlases_.data());
+        }
+    }
 }
 
 void Canvas::draw(const DrawnLight& drawn, bool clear_first) {
     for (std::size_t band = 0; band < band_count_; ++band) {
         std::size_t count = 0;
         for (const Batch& batch : std::span(batches_).first(batches_used_)) {
-            count += batch.sprites.in_band(band).size();
+            count += batch.has_ribbons ? 0 : batch.sprites.in_band(band).size();
         }
         max_task_sprites_ = std::max(max_task_sprites_, count);
     }
     reserve_scratch();
+    if (!sorted_ && stored_order_.size() < max_task_sprites_) {
+        grow_to_fit(stored_order_, max_task_sprites_);
+        std::iota(stored_order_.begin(), stored_order_.end(), 0U);
+    }
     workers_.run(band_count_, band_count_ / 4, [&](std::size_t band, std::size_t worker) {
         Scratch& scratch = scratch_[worker];
         const std::size_t top = band * Band::rows;
@@ -134,7 +145,6 @@ void Canvas::draw(const DrawnLight& drawn, bool clear_first) {
                 }
             }
         };
-        const std::span<const std::uint32_t> order = sort_band(band, scratch);
         // Copy the band's rows into the scratch memory, blend there, and copy them back.
         scratch.pixels.resize(surface_offset + stride * (Band::rows + 1));
         for_each_row([&](const float* in_picture, float* in_band) {
@@ -142,10 +152,7 @@ void Canvas::draw(const DrawnLight& drawn, bool clear_first) {
         });
         const Band pixels{scratch.pixels.data(),        stride,        static_cast<int>(width_), static_cast<int>(top),
                           static_cast<int>(top + rows), surface_offset};
-        for (const BandBins<ScreenRibbon>& ribbons : std::span(ribbons_).first(ribbons_used_)) {
-            blend_ribbons(pixels, ribbons.in_band(band));
-        }
-        blend_sprites(pixels, scratch.sprites.data(), order, atlases_.data());
+        blend_band(band, pixels, scratch.order);
         for_each_row([&](float* in_picture, const float* in_band) { std::copy_n(in_band, 4 * width_, in_picture); });
     });
 }

@@ -15,7 +15,8 @@ namespace mote::HWY_NAMESPACE {
 namespace {
 
 // One joint of each lane's ribbon, as two rows with four floats to a lane. The first row has x, y, radius and alpha.
-// The second has the direction from the previous joint (x and y), the distance from it, and 1 if the joint is visible.
+// The second has the direction from the previous joint (x and y), the distance from it, and the bits of the
+// depth key. The distance is negative if the joint is invisible.
 using StagedJoints = float[2][4 * lanes];
 
 // Copies one lane's joints to `next`, and returns the end of what it kept. `at` is four times the lane. A joint that
@@ -28,14 +29,15 @@ HWY_INLINE Joint* gather_joints(std::span<const StagedJoints> staged, std::size_
     for (const StagedJoints& joint : staged) {
         const float* const point = &joint[0][at];
         const float* const direction = &joint[1][at];
-        if (direction[3] == 0) {
+        if (direction[2] < 0) {
             finish();
         } else if (next == first || direction[2] > 1e-3F) {
             if (next != first) {
                 next[-1].direction_x = direction[0];
                 next[-1].direction_y = direction[1];
             }
-            *next++ = {point[0], point[1], point[2], point[3], direction[0], direction[1]};
+            *next++ = {
+                point[0], point[1], point[2], point[3], direction[0], direction[1], std::bit_cast<uint>(direction[3])};
         }
     }
     finish();
@@ -119,8 +121,12 @@ private:
     float slope_;
 };
 
-// A mitre's corner is at most this many radii from its joint.
-constexpr float max_mitre_ratio = 1.5F;
+HWY_INLINE void blend_segment(const Band& band, const RibbonSegment& segment) {
+    const std::array<float, 4> color = segment.ribbon->color;
+    const Joint* const to = &segment.ribbon->joints[segment.joint];
+    const SegmentShader shader(to[segment.joint > 1 ? -2 : -1], to[-1], *to);
+    blend_box(band, shader.box(band), color, shader);
+}
 
 }  // namespace
 
@@ -143,6 +149,7 @@ std::size_t project_ribbons(const Slice& slice, const ViewUniforms& view, const 
         // Project the joints of all the lanes' ribbons, from head to tail.
         auto shaded = head;
         Real3 before = zero3();
+        Real depth_before = 0.0F;
         for (std::size_t i = 0; i <= snapshots.size(); ++i) {
             // The first joint is the particle itself.
             const auto snapshot =
@@ -169,8 +176,10 @@ std::size_t project_ribbons(const Slice& slice, const ViewUniforms& view, const 
             const Real3 direction = (here - before) * (1.0F / max(distance, 1e-9F));
             const Mask joint_visible = splat.visible && max(max(abs(splat.x), abs(splat.y)), splat.diameter) < 1e5F;
             store_quads(staged[i][0], splat.x, splat.y, 0.5F * splat.diameter, joint.fade);
-            store_quads(staged[i][1], direction.x, direction.y, distance,
-                        select(joint_visible, Real(1.0F), Real(0.0F)));
+            const Real depth = depth_of(view, joint.position);
+            store_quads(staged[i][1], direction.x, direction.y, select(joint_visible, distance, Real(-1.0F)),
+                        from_bits(physics.key_of_depth(0.5F * (depth_before + depth))));
+            depth_before = depth;
             before = here;
         }
         // Gather each visible lane's joints into ribbons, and keep those that overlap the picture's rows.
@@ -209,18 +218,19 @@ void blend_ribbons(const Band& shared_band, std::span<const ScreenRibbon> ribbon
         hwy::Prefetch(upcoming);
         hwy::Prefetch(&upcoming->x + 16);
         hwy::Prefetch(&upcoming->x + 32);
-        const std::array<float, 4> color = ribbons[i].color;
-        const std::span<const Joint> joints = ribbons[i].joints;
-        for (std::size_t j = 1; j < joints.size(); ++j) {
-            const Joint& from = joints[j - 1];
-            const Joint& to = joints[j];
-            const float corner = max_mitre_ratio * std::max(from.radius, to.radius);
-            if (std::max(from.y, to.y) + corner > static_cast<float>(band.top) &&
-                std::min(from.y, to.y) - corner < static_cast<float>(band.end)) {
-                const SegmentShader shader(joints[j > 1 ? j - 2 : 0], from, to);
-                blend_box(band, shader.box(band), color, shader);
+        for (RibbonSegment segment{&ribbons[i], 1}; segment.joint < ribbons[i].joints.size(); ++segment.joint) {
+            if (segment.touches_rows(band.top, band.end)) {
+                blend_segment(band, segment);
             }
         }
+    }
+}
+
+void blend_segments(const Band& shared_band, const RibbonSegment* segments, std::span<const std::uint32_t> order,
+                    std::uint32_t first_index) {
+    const Band band = shared_band;
+    for (const std::uint32_t index : order) {
+        blend_segment(band, segments[index - first_index]);
     }
 }
 
@@ -232,6 +242,7 @@ namespace mote {
 
 HWY_EXPORT(project_ribbons);
 HWY_EXPORT(blend_ribbons);
+HWY_EXPORT(blend_segments);
 
 std::size_t project_ribbons(const Slice& slice, const records::ViewUniforms& view, const RibbonHistory& history,
                             std::vector<ScreenRibbon>& ribbons) {
@@ -240,6 +251,11 @@ std::size_t project_ribbons(const Slice& slice, const records::ViewUniforms& vie
 
 void blend_ribbons(const Band& band, std::span<const ScreenRibbon> ribbons) {
     HWY_DYNAMIC_DISPATCH(blend_ribbons)(band, ribbons);
+}
+
+void blend_segments(const Band& band, const RibbonSegment* segments, std::span<const std::uint32_t> order,
+                    std::uint32_t first_index) {
+    HWY_DYNAMIC_DISPATCH(blend_segments)(band, segments, order, first_index);
 }
 
 }  // namespace mote

@@ -13,6 +13,7 @@ struct Joint {
     float radius;  ///< Half the ribbon's width, in pixels.
     float alpha;
     float direction_x, direction_y;  ///< The unit direction to the next joint. The last joint repeats the one before.
+    std::uint32_t depth_key;         ///< The sort key of the middle of the segment that ends here.
 };
 
 /// An unbroken run of one ribbon's joints.
@@ -21,6 +22,25 @@ struct ScreenRibbon {
     float half_height;              ///< Half of its vertical extent, in pixels.
     std::array<float, 4> color;     ///< Premultiplied RGBA.
     std::span<const Joint> joints;  ///< They lie in the emitter's RibbonHistory.
+};
+
+/// A mitre's corner is at most this many radii from its joint.
+inline constexpr float max_mitre_ratio = 1.5F;
+
+/// The part of a ribbon that ends at one of its joints.
+struct RibbonSegment {
+    const ScreenRibbon* ribbon;
+    std::uint32_t joint;  ///< It is 1 or more.
+
+    [[nodiscard]] std::uint32_t depth_key() const { return ribbon->joints[joint].depth_key; }
+    /// Returns whether the segment may cover any of the rows from `top` up to `end`.
+    [[nodiscard]] bool touches_rows(int top, int end) const {
+        const Joint& from = ribbon->joints[joint - 1];
+        const Joint& to = ribbon->joints[joint];
+        const float corner = max_mitre_ratio * std::max(from.radius, to.radius);
+        return std::max(from.y, to.y) + corner > static_cast<float>(top) &&
+               std::min(from.y, to.y) - corner < static_cast<float>(end);
+    }
 };
 
 /// One emitter's recorded positions, which last between draws, and the memory for its projected joints.
@@ -55,5 +75,8 @@ std::size_t project_ribbons(const Slice& slice, const records::ViewUniforms& vie
                             std::vector<ScreenRibbon>& ribbons);
 /// Blends the ribbons into the band, in the order given.
 void blend_ribbons(const Band& band, std::span<const ScreenRibbon> ribbons);
+/// Blends single segments into the band. `order` lists their indices from far to near, each raised by `first_index`.
+void blend_segments(const Band& band, const RibbonSegment* segments, std::span<const std::uint32_t> order,
+                    std::uint32_t first_index);
 
 }  // namespace mote

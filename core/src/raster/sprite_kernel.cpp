@@ -44,7 +44,7 @@ std::size_t project_sprites(const Slice& slice, const ViewUniforms& view, const 
             extent = Real3(physics.frame_of(particle, shaded), half_extent, half_extent);
             axis = quad.across * (0.5F * inverse_radius);
             inverse_radius = static_cast<float>(-1 - atlas_index);
-        } else if (physics.emitter.sprite.stretch > 0) {
+        } else if (atlas_index == plain_dots && physics.emitter.sprite.stretch > 0) {
             // The dot becomes the ellipse that fills its quad.
             quad = physics.stretched_quad(
                 space, physics.clip_velocity(view, shaded, physics.turn_since_step(particle.velocity)) *
@@ -72,7 +72,7 @@ std::size_t project_sprites(const Slice& slice, const ViewUniforms& view, const 
         HWY_ALIGN float staged[3][4 * lanes];
         store_quads(staged[0], splat.x, splat.y, extent.y, from_bits(physics.key_of_depth(depth)));
         store_quads(staged[1], shaded.color.x * alpha, shaded.color.y * alpha, shaded.color.z * alpha,
-                    physics.coverage_of(alpha));
+                    atlas_index == splat_dots ? Real(0.0F) : physics.coverage_of(alpha));
         store_quads(staged[2], extent.x, inverse_radius, axis.x, axis.y);
         for (uint remaining = lane_bits(visible && alpha > 0.0F); remaining != 0; remaining &= remaining - 1, ++count) {
             const std::size_t at = 4 * static_cast<std::size_t>(std::countr_zero(remaining));
@@ -118,15 +118,13 @@ class TextureShader {
 public:
     HWY_INLINE TextureShader(const ScreenSprite& sprite, const SpriteAtlas& atlas)
         : sprite_(sprite), colored_(atlas.colored) {
-        const std::vector<Mipmaps::Level>& levels = atlas.mipmaps->levels;
-        const auto cell_width = static_cast<float>(levels[0].width) / static_cast<float>(atlas.columns);
-        const auto cell_height = static_cast<float>(levels[0].height) / static_cast<float>(atlas.rows);
+        const CellGrid& grid = atlas.mipmaps->grid;
         // The number of texels that one pixel spans chooses the mip level.
         const float footprint = std::sqrt(sprite.axis_x * sprite.axis_x + sprite.axis_y * sprite.axis_y) *
-                                std::max(cell_width, cell_height);
-        const float lod = std::clamp(hn::GetLane(log_two(footprint).low), 0.0F, static_cast<float>(levels.size() - 1));
+                                static_cast<float>(std::max(grid.cell.x, grid.cell.y));
+        const float lod = std::clamp(hn::GetLane(log_two(footprint).low), 0.0F, static_cast<float>(grid.max_level));
         const int frame = std::min(static_cast<int>(sprite.half_width), atlas.frames - 1);
-        const auto fine_level = static_cast<std::size_t>(lod);
+        const auto fine_level = static_cast<int>(lod);
         const float frame_blend = atlas.frames > 1 ? sprite.half_width - static_cast<float>(frame) : 0;
         const float level_blend = lod - static_cast<float>(fine_level);
         // List the combinations of frame and mip level that have any weight.
@@ -135,22 +133,21 @@ public:
                     (i % 2 == 0 ? 1 - frame_blend : frame_blend) * (i < 2 ? 1 - level_blend : level_blend);
                 weight > 0) {
                 const int cell = i % 2 == 0 ? frame : frame + 1 == atlas.frames ? 0 : frame + 1;
-                const int row = cell / atlas.columns;
-                const Mipmaps::Level& level = levels[fine_level + i / 2];
-                const float width = static_cast<float>(level.width) / static_cast<float>(atlas.columns);
-                const float height = static_cast<float>(level.height) / static_cast<float>(atlas.rows);
-                taps_[count_++] = {reinterpret_cast<const uint*>(level.texels.data()),
-                                   4 * static_cast<uint>(level.width + 2),
-                                   width,
-                                   height,
-                                   (static_cast<float>(cell % atlas.columns) + 0.5F) * width + 0.5F,
-                                   (static_cast<float>(row) + 0.5F) * height + 0.5F,
+                const int level = fine_level + static_cast<int>(i / 2);
+                const int row_texels = grid.counts.x * grid.stride.x >> level;
+                const int corner = (cell / grid.counts.x * grid.stride.y >> level) * row_texels +
+                                   (cell % grid.counts.x * grid.stride.x >> level);
+                const float scale = 1 / static_cast<float>(1 << level);
+                taps_[count_++] = {reinterpret_cast<const uint*>(
+                                       atlas.mipmaps->levels[static_cast<std::size_t>(level)].data() + corner),
+                                   4 * static_cast<uint>(row_texels),
+                                   static_cast<float>(grid.cell.x) * scale,
+                                   static_cast<float>(grid.cell.y) * scale,
+                                   static_cast<float>((grid.cell.x - 1) >> level),
+                                   static_cast<float>((grid.cell.y - 1) >> level),
                                    weight};
             }
         }
-        // Sample no nearer than half a texel to the cell's edge, so that neighbouring frames do not bleed in.
-        max_u_ = std::max(0.5F - 0.5F / cell_width, 0.0F);
-        max_v_ = std::max(0.5F - 0.5F / cell_height, 0.0F);
     }
 
     [[nodiscard]] HWY_INLINE Real shade(const Real& x, const Real& y, int channel, Real& coverage) const {
@@ -174,10 +171,10 @@ public:
 private:
     // One frame at one mip level.
     struct Tap {
-        const uint* words;
-        uint row_stride;      // In words.
-        float width, height;  // The size of the frame's cell, in texels.
-        float centre_x, centre_y;
+        const uint* words;     // They start at the cell's top left texel.
+        uint row_stride;       // In words.
+        float width, height;   // The size of the frame's cell, in texels.
+        float last_x, last_y;  // The cell's last column and row. Sampling stops there, so that no other cell bleeds in.
         float weight;
     };
 
@@ -195,8 +192,8 @@ private:
         Real sum = 0.0F;
         for (std::size_t i = 0; i < count_; ++i) {
             const Tap& tap = taps_[i];
-            const Real x = clamp(u, -max_u_, max_u_) * tap.width + tap.centre_x;
-            const Real y = clamp(v, -max_v_, max_v_) * tap.height + tap.centre_y;
+            const Real x = clamp((u + 0.5F) * tap.width - 0.5F, 0.0F, tap.last_x);
+            const Real y = clamp((v + 0.5F) * tap.height - 0.5F, 0.0F, tap.last_y);
             HWY_ALIGN uint offsets[lanes];
             spill_words(offsets, to_uint(y) * tap.row_stride + (to_uint(x) << 2U));
             const uint* upper = tap.words + channel;
@@ -213,8 +210,6 @@ private:
     bool colored_;
     std::array<Tap, 4> taps_;
     std::size_t count_ = 0;
-    float max_u_;
-    float max_v_;
 };
 
 HWY_NOINLINE void blend_textured(const Band band, const ScreenSprite sprite, const SpriteAtlas& atlas) {

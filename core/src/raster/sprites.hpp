@@ -28,16 +28,18 @@ struct ScreenSprite {
 /// A texture, divided into a grid of flipbook frames.
 struct SpriteAtlas {
     const Mipmaps* mipmaps;
-    int columns;
-    int rows;
     int frames;
     bool colored;  ///< If this is false, only the texture's alpha is used.
     bool operator==(const SpriteAtlas&) const = default;
 };
 
+/// The `atlas_index` of sprites that are plain dots, and that of splats, which are round dots that only add light.
+inline constexpr int plain_dots = -1;
+inline constexpr int splat_dots = -2;
+
 /// Writes the slice's visible sprites to `sprites`, and returns their number. `sprites` must have room for the slice's
 /// slots and one more vector. `depths` is the scene's depth buffer in rows from the bottom, or null; sprites fade as
-/// they near it. `atlas_index` is negative for plain dots.
+/// they near it. `atlas_index` is that of the texture's SpriteAtlas, or one of the two above.
 std::size_t project_sprites(const Slice& slice, const records::ViewUniforms& view, const float* depths, int atlas_index,
                             ScreenSprite* sprites);
 

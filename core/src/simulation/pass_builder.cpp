@@ -180,8 +180,7 @@ void PassBuilder::add_job(const Population& population, std::size_t i, const Liv
                           const LiveRanges& changing) {
     const EmitterPlan& planned = population.plan->emitters[i];
     jobs_.push_back({i, emitters_[i].at, force_sets_[planned.force_set].at, population.features(i), live, changing,
-                     population.layout.emitters[i].base, emitters_[i].words,
-                     static_cast<uint>(force_sets_[planned.force_set].needs.words())});
+                     emitters_[i].words, static_cast<uint>(force_sets_[planned.force_set].needs.words())});
 }
 
 // Each generation of emitters is a phase, because children read the events that their parents have just recorded.

@@ -23,8 +23,8 @@ struct RendererOptions {
     bool transparent = false;
     /// Keeps the linear light for Renderer::light(), at 16 bytes per pixel.
     bool keep_light = false;
-    /// On the `gl` backend, waits for this frame's depths before it sorts alpha-blended sprites. If it is false, they
-    /// are sorted by the depths of an earlier frame, which avoids the wait.
+    /// This has no effect, since the order is always exact and no GPU is waited for. It remains so that programs that
+    /// set it still compile.
     bool exact_order = true;
     /// The most threads that rasterising and post-processing on the CPU use; 0 or more. 0 is every core.
     int threads = 0;
@@ -54,7 +54,7 @@ public:
     void draw_at(System& system, double seconds, const Progress& progress = {});
     /// Draws several systems in one picture. There must be at least one, and none may be null. The camera and render
     /// settings come from the first that has a terrain, or else from the first; each system keeps its own exposure.
-    /// Ribbons are tracked by position in the list, so keep the order the same from frame to frame.
+    /// All their particles are in one depth order, and the list's order decides between those of equal depth.
     void draw(std::span<System* const> systems, const std::optional<View>& view = {});
     /// Seeks all the systems to `seconds` and draws them in one picture, as the two functions above describe.
     void draw_at(std::span<System* const> systems, double seconds, const Progress& progress = {});

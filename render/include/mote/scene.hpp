@@ -48,13 +48,13 @@ struct SceneView {
 /// Draws into the first draw buffer of the bound framebuffer, in its viewport and under its depth, with no tone mapping
 /// or post-processing. The host's scissor test, stencil test and colour mask apply, as they do to its own draws.
 /// Colour is written as linear to a float target, through GL's conversion to an sRGB one, and
-/// gamma-encoded to any other. Terrain comes first and alone writes depth, then water, then the systems in the order
-/// given, each sorted within itself. GL's state is saved once for each call, so pass all systems together.
-/// `context` must be current, and a `gl` system must have been made with it. Each system keeps the buffers that it
-/// needs, and a reference to the context, until the system is destroyed; the context must be current then too. The
-/// sprite and terrain textures that Mote uploads stay for as long as any system or PreparedEffect uses them.
-/// Throws InputError for a null system, a missing or singular matrix, an incomplete framebuffer or a missing host
-/// texture, and Error if the driver fails.
+/// gamma-encoded to any other. Terrain comes first and alone writes depth, then water, then all the systems' particles
+/// in one depth order. The list's order decides between equal depths. GL's state is saved once for each call, so pass
+/// all systems together. `context` must be current, and a `gl` system must have been made with it. Each system keeps
+/// the buffers that it needs, and a reference to the context, until the system is destroyed; the context must be
+/// current then too. The sprite and terrain textures that Mote uploads stay for as long as any system or PreparedEffect
+/// uses them. Throws InputError for a null system, a missing or singular matrix, an incomplete framebuffer or a missing
+/// host texture, and Error if the driver fails.
 void draw(const Context& context, std::span<System* const> systems, const SceneView& scene);
 /// Draws one system in the same way.
 void draw(const Context& context, System& system, const SceneView& scene);

@@ -7,7 +7,6 @@
 #include "base/memory.hpp"
 #include "effect/queries.hpp"
 #include "frame/surface_color.hpp"
-#include "plan/camera.hpp"
 #include "raster/view_uniforms.hpp"
 
 namespace mote {
@@ -45,11 +44,27 @@ Compositor::Compositor(const RendererOptions& requested, const std::optional<Con
       splats_(static_cast<std::size_t>(options.width), static_cast<std::size_t>(options.height)),
       post_(options, gl_) {}
 
+// Moves the layers that last drew each system to its place in the list, so that it keeps its ribbons when other systems
+// come and go.
+void Compositor::match_layers(std::span<System* const> systems) {
+    systems_.resize(std::max(systems_.size(), systems.size()));
+    for (std::size_t i = 0; i < systems.size(); ++i) {
+        const auto follows_it = [&](const std::unique_ptr<SystemLayers>& layers) {
+            return layers && layers->follows(systems[i]->simulation());
+        };
+        if (!follows_it(systems_[i])) {
+            if (const auto found = std::ranges::find_if(systems_, follows_it); found != systems_.end()) {
+                std::swap(systems_[i], *found);
+            }
+        }
+    }
+    systems_.resize(systems.size());
+}
+
 // Brings each system's layers up to date, and plans the frame.
 const FramePlan& Compositor::plan(std::span<System* const> systems, const View& view, const DataOutput& data) {
-    systems_.resize(systems.size());
+    match_layers(systems);
     frame_.clear();
-    const dvec3 forward = ViewAxes(view).forward;
     for (std::size_t i = 0; i < systems.size(); ++i) {
         Simulation& simulation = systems[i]->simulation();
         records::ViewUniforms uniforms =
@@ -61,7 +76,7 @@ const FramePlan& Compositor::plan(std::span<System* const> systems, const View& 
             systems_[i] = std::make_unique<SystemLayers>(gl_);
         }
         systems_[i]->update(simulation, uniforms, options.renderer);
-        frame_.add(*systems_[i], systems.size() > 1 ? glm::dot(simulation.moment().pose.position, forward) : 0);
+        frame_.add(*systems_[i]);
     }
     using Driver = FrameRequest::Driver;
     const Driver driver = !gl_ ? Driver::none : gl_->info.software ? Driver::software : Driver::hardware;
@@ -125,7 +140,7 @@ DrawnLight Compositor::host_images(bool with_surface) {
 void Compositor::draw_with_gl(const FramePlan& plan, const RenderSettings& daylight, bool with_surface) {
     LightBuffer& light = light_ ? *light_ : light_.emplace(splats_.width, splats_.height);
     light.begin(plan.has_opaque, with_surface);
-    FrameExecutor::GlSettings settings{*gl_, {}, &daylight, options.exact_order};
+    FrameExecutor::GlSettings settings{*gl_, {}, &daylight};
     frame_.draw_with_gl(LayerGroup::opaque, settings);
     settings.scene.depth_texture = plan.has_opaque ? light.copy_depth() : 0;
     frame_.draw_with_gl(LayerGroup::surface, settings);

@@ -31,6 +31,7 @@ public:
     const RendererOptions options;
 
 private:
+    void match_layers(std::span<System* const> systems);
     const FramePlan& plan(std::span<System* const> systems, const View& view, const DataOutput& data);
     void draw_with_gl(const FramePlan& plan, const RenderSettings& daylight, bool with_surface);
     void draw_with_cpu(const FramePlan& plan, const DrawnLight& drawn);

@@ -25,8 +25,9 @@ void check_renderer(RendererKind kind) {
 // Splats cannot be sorted by depth. If any emitter is blended by alpha, every automatic emitter therefore uses sprites.
 std::vector<RendererKind> choose_renderers(const Effect& effect, RendererKind override_with) {
     check_renderer(override_with);
-    const bool any_alpha_blended = std::ranges::any_of(
-        effect.emitters, [](const Emitter& e) { return e.blend == Blend::alpha && e.renderer != RendererKind::none; });
+    const bool any_alpha_blended = std::ranges::any_of(effect.emitters, [](const Emitter& e) {
+        return e.blend == Blend::alpha && (e.renderer != RendererKind::none || e.ribbon.duration > 0);
+    });
     std::vector<RendererKind> kinds;
     for (const Emitter& e : effect.emitters) {
         check_renderer(e.renderer);

@@ -28,6 +28,7 @@ public:
             }
         }
         std::ranges::sort(plan.steps, {}, [&](const DrawStep& step) { return order_of(step); });
+        choose_orderings(plan);
     }
 
 private:
@@ -59,17 +60,21 @@ private:
         return is_wanted(type, use) && use.live && (type.outputs >> request_.output_kind) % 2 != 0;
     }
 
+    // Returns whether any particle hides what is behind it. If none does, the order of drawing makes no difference.
+    [[nodiscard]] bool any_particle_hides() const {
+        return any([&](const LayerType& type, const LayerUse& use) {
+            return is_drawn(type, use) && use.blended_by_alpha && !type.splatted;
+        });
+    }
+
     // Returns whether the backends draw the splats. Splats are added over everything, so they cannot be used where
-    // terrain or another system's alpha-blended sprites should hide them. Only systems in the host's memory can share a
-    // splat image.
+    // terrain or another system's alpha-blended particles should hide them. Only systems in the host's memory can share
+    // a splat image.
     [[nodiscard]] bool backends_splat(bool has_opaque) const {
         if (!is_picture() || has_opaque || !std::ranges::all_of(systems_, &SystemSummary::splats)) {
             return false;
         }
-        const auto hides = [](const LayerType& type, const LayerUse& use) {
-            return type.sorts_by_depth && use.blended_by_alpha;
-        };
-        return systems_.size() == 1 || (all_on_host() && !any(hides));
+        return systems_.size() == 1 || (all_on_host() && !any_particle_hides());
     }
 
     // Returns whether the CPU rasterises the particles, which it does many times faster than software GL. Particle
@@ -97,21 +102,43 @@ private:
     }
 
     // Returns a step's sort key. The opaque and surface groups are drawn a layer at a time, and particles a system at a
-    // time. In a picture, GL takes the systems from far to near, after any whose particles float on a surface. A host
-    // orders its own systems, and the CPU sorts sprites across all of them.
-    [[nodiscard]] std::tuple<LayerGroup, bool, double, std::size_t, std::size_t> order_of(const DrawStep& step) const {
+    // time, which decides between particles of equal depth.
+    [[nodiscard]] std::tuple<LayerGroup, std::size_t, std::size_t> order_of(const DrawStep& step) const {
         const LayerGroup group = types_[step.layer]->group;
-        if (group != LayerGroup::particles) {
-            return {group, false, 0, step.layer, step.system};
+        return group == LayerGroup::particles ? std::tuple(group, step.system, step.layer)
+                                              : std::tuple(group, step.layer, step.system);
+    }
+
+    // Decides how each GL step takes part in the scene's depth order.
+    void choose_orderings(FramePlan& plan) const {
+        plan.slices = 0;
+        if (!any_particle_hides()) {
+            return;
         }
-        if (!is_picture() || step.route != Route::gl) {
-            return {group, false, 0, step.system, step.layer};
+        // A lone system's splats go over everything, as they do when its backend draws them.
+        const bool splats_on_top = systems_.size() == 1 && !plan.has_opaque;
+        std::array<std::size_t, 2> room{max_sorted_additive_points, max_sorted_blended_points};
+        std::size_t sliced_slots = 0;
+        for (DrawStep& step : plan.steps) {
+            const LayerType& type = *types_[step.layer];
+            const LayerUse& use = systems_[step.system].layers[step.layer];
+            if (step.route != Route::gl || type.sorting == Sorting::never || (type.splatted && splats_on_top)) {
+                continue;
+            }
+            step.ordering = Ordering::sorted;
+            if (type.sorting == Sorting::by_particle_or_slice) {
+                std::size_t& left = room.at(use.blended_by_alpha && !type.splatted ? 1 : 0);
+                if (use.slots <= left) {
+                    left -= use.slots;
+                } else {
+                    step.ordering = Ordering::sliced;
+                    sliced_slots += use.slots;
+                }
+            }
         }
-        const SystemSummary& system = systems_[step.system];
-        const bool floats = any_in(system, [](const LayerType& type, const LayerUse& use) {
-            return type.group == LayerGroup::surface && use.in_effect;
-        });
-        return {group, !floats, -system.depth, step.system, step.layer};
+        // Each slice takes a pass over all the sliced points, so the more of them there are, the fewer the slices.
+        constexpr std::size_t vertex_budget = std::size_t{1} << 23U;
+        plan.slices = sliced_slots == 0 ? 0 : std::clamp<std::size_t>(vertex_budget / sliced_slots, 2, 16);
     }
 
     std::span<const LayerType* const> types_;

@@ -27,6 +27,7 @@ struct LayerUse {
 
     bool live = false;              ///< There is something to draw now.
     bool blended_by_alpha = false;  ///< Some of that is blended by alpha.
+    std::size_t slots = 0;          ///< The number of live slots that it has.
 };
 
 /// All that the plan needs to know of one system.
@@ -34,7 +35,6 @@ struct SystemSummary {
     std::span<const LayerUse> layers;  ///< One for each layer type.
     bool host_streams = false;         ///< As in Capabilities.
     bool splats = false;               ///< As in Capabilities.
-    double depth = 0;                  ///< The distance of its origin along the view's axis.
 };
 
 enum class Route {
@@ -43,18 +43,33 @@ enum class Route {
     cpu,
 };
 
+/// How a GL step's particles are ordered among all the others of the scene. The CPU's canvas sorts all that it draws.
+enum class Ordering {
+    none,    ///< They are drawn as they are stored, after all that is sorted or sliced.
+    sorted,  ///< They are sorted one by one.
+    sliced,  ///< They are too many for that, and are drawn a slice of depth at a time between those that are sorted.
+};
+
 /// One layer of one system, each given by its index.
 struct DrawStep {
     std::size_t system;
     std::size_t layer;
     Route route;
+    Ordering ordering = Ordering::none;
     bool operator==(const DrawStep&) const = default;
 };
+
+/// The most additive points and splats that a scene sorts. Any more would cost too much time and memory, and are
+/// sliced.
+inline constexpr std::size_t max_sorted_additive_points = std::size_t{1} << 18U;
+/// The same for points that are blended by alpha, whose order among themselves matters.
+inline constexpr std::size_t max_sorted_blended_points = std::size_t{1} << 22U;
 
 struct FramePlan {
     /// Each route's steps are in the order that they are drawn. The CPU draws over what GL has drawn, and splats are
     /// added last.
     std::vector<DrawStep> steps;
+    std::size_t slices = 0;   ///< The number of slices of depth, or 0 if no step is sliced.
     bool has_opaque = false;  ///< Some step writes depth.
     bool post_on_gl = false;
 

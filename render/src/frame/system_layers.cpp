@@ -32,6 +32,7 @@ void SystemLayers::update(Simulation& simulation, const records::ViewUniforms& v
                 return type.draws_emitter(effect.emitters[job.emitter], kinds_[job.emitter]);
             });
             uses_[i].live = !jobs.empty();
+            uses_[i].slots = JobList{table_, jobs}.live_slots();
             uses_[i].blended_by_alpha = any_blended_by_alpha(effect, {table_, jobs});
         }
     }

@@ -20,6 +20,8 @@ public:
     void update(Simulation& simulation, const records::ViewUniforms& view, RendererKind renderer);
 
     [[nodiscard]] Simulation& simulation() const { return *simulation_; }
+    /// Returns whether the last update() was of this simulation.
+    [[nodiscard]] bool follows(const Simulation& simulation) const { return simulation_ == &simulation; }
     [[nodiscard]] SystemSummary summary() const;
     [[nodiscard]] LayerInput input(std::size_t layer) const {
         return {*simulation_, {table_, layers_[layer].jobs}, view_};
@@ -30,6 +32,9 @@ public:
     ParticleBindings& particles() { return particles_ ? *particles_ : particles_.emplace(); }
     /// Uploads particles() for the GL steps among `steps`, which must all be this system's.
     void upload_particles(std::span<const DrawStep> steps);
+
+    /// Systems that are sorted together share this, so it lasts until the last of them is gone.
+    [[nodiscard]] std::shared_ptr<SortedQuads>& sorted_quads() { return sorted_quads_; }
 
 private:
     struct Layer {
@@ -48,6 +53,7 @@ private:
     std::vector<Layer> layers_;
     std::optional<ParticleBindings> particles_;
     std::vector<Job> uploaded_jobs_;
+    std::shared_ptr<SortedQuads> sorted_quads_;
 };
 
 }  // namespace mote

@@ -149,7 +149,7 @@ void GlContext::set_draw_block(const void* record, std::size_t bytes) {
 }
 
 void GlContext::purge_textures() {
-    texture_arrays.purge();
+    sprite_textures.purge();
     asset_textures.purge();
 }
 

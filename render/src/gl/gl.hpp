@@ -112,7 +112,7 @@ public:
     float max_point_size = 1;  ///< In pixels.
     /// These keep an effect's uploaded sprite and terrain textures for as long as any system or PreparedEffect uses
     /// them.
-    DerivedCache<Texture, gl::TextureArray> texture_arrays;
+    gl::TextureArray sprite_textures;
     DerivedCache<Asset, gl::Texture> asset_textures;
     gl::ProgramCache programs;  ///< It is trimmed whenever the host's state is restored.
 

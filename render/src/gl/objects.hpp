@@ -35,6 +35,8 @@ enum class Unit {
     // The simulation's shaders draw nothing, so they can reuse these two units.
     fluid_node_buffer = sprite_instances,
     fluid_look_buffer = ribbon_history,
+    // The shaders that draw read no parent's events.
+    depth_order = parent_position,
     // The post chain needs no depth.
     surface_color = scene_depth
 };

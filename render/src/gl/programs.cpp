@@ -18,9 +18,10 @@ constexpr std::array sampler_names{"assets",          "table",
                                    "host0",           "host1",
                                    "host2",           "host3"};
 // The samplers that share a unit with one of those.
-constexpr std::array<std::pair<std::string_view, Unit>, 3> shared_samplers{
+constexpr std::array<std::pair<std::string_view, Unit>, 4> shared_samplers{
     {{"fluid_node_buffer", Unit::fluid_node_buffer},
      {"fluid_look_buffer", Unit::fluid_look_buffer},
+     {"depth_order", Unit::depth_order},
      {"surface_color", Unit::surface_color}}};
 // The shaders' uniform blocks, in the order of EMITTER_BLOCK, FORCE_SET_BLOCK and DRAW_BLOCK.
 constexpr std::array block_names{"mote_EmitterBlock", "mote_ForceSetBlock", "mote_DrawBlock"};

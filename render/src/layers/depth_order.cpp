@@ -1,76 +1,49 @@
 #include "layers/depth_order.hpp"
 
+#include <algorithm>
+
 namespace mote {
 
-void DepthOrder::prepare(const LayerInput& input) {
-    Backend& backend = input.simulation.backend();
-    const Capabilities::DepthOrder offered = backend.capabilities().depth_order;
-    backend_order_ = offered == Capabilities::DepthOrder::sorted ? backend.sort_by_depth(input.list, input.view) : 0;
-    if (backend_order_ == 0 && keys_.size() != input.simulation.layout().slots) {
-        keys_.assign(input.simulation.layout().slots, 0);
-        fence_.reset();
-    }
-    has_keys_ = offered == Capabilities::DepthOrder::keys;
-    if (has_keys_) {
-        backend.depth_keys(input.list, input.view, keys_);
-    }
+GLuint DepthOrder::sort(const GlDraw& draw, std::size_t count) {
+    static const gl::ProgramSource keys{
+        .vertex = gl::include({"sprite_instance.glsl", "captured_instances.glsl", "depth_keys.vert"}),
+        .captured = {"mote_order_entry"}};
+    entries_.reserve(count * sizeof(Entry), GL_DYNAMIC_COPY);
+    glBindVertexArray(draw.gl.empty_vertex_array);
+    draw.use(keys);
+    gl::capture_into(entries_, 0, count, sizeof(Entry));
+    glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, 0, 0);
+    // Software GL has no pipeline to stall, and runs the merges many times slower than the host sorts.
+    draw.gl.info.software ? sort_on_host(count) : merge_on_gpu(draw.gl, count);
+    return entries_;
 }
 
-GLuint DepthOrder::finish(const GlDraw& draw) {
-    if (backend_order_ != 0) {
-        return backend_order_;
+void DepthOrder::merge_on_gpu(GlContext& gl, std::size_t count) {
+    static const gl::ProgramSource source{.vertex = gl::include({"merge_runs.vert"}), .captured = {"mote_order_entry"}};
+    spare_.reserve(count * sizeof(Entry), GL_DYNAMIC_COPY);
+    const gl::Program& program = gl.program(source);
+    program.use();
+    glUniform1i(program.uniform("entry_count"), static_cast<GLint>(count));
+    for (std::size_t run = 1; run < count; run *= 2) {
+        gl.bind_buffer_texture(gl::Unit::depth_order, GL_RG32UI, entries_, count, "the sorted particles");
+        glUniform1i(program.uniform("run_length"), static_cast<GLint>(run));
+        gl::capture_into(spare_, 0, count, sizeof(Entry));
+        std::swap(entries_, spare_);
     }
-    if (!has_keys_) {
-        read_back_keys(draw);
-    }
-    const std::span<const std::uint32_t> order = sort_.sort<3>(draw.list.live_slots(), [&](const auto& add) {
-        for (const Job& job : draw.list.jobs) {
-            for (const SlotRange& range : job.live) {
-                const std::uint32_t first = job.base + range.first;
-                for (std::uint32_t number = first; number < first + range.count; ++number) {
-                    add(keys_[number], number);
-                }
-            }
+    gl.unbind_buffer_texture(gl::Unit::depth_order);
+}
+
+void DepthOrder::sort_on_host(std::size_t count) {
+    unsorted_.resize(count);
+    sorted_.resize(count);
+    entries_.read(0, unsorted_.data(), count * sizeof(Entry));
+    const std::span<const std::uint32_t> order = radix_sort_.sort<3>(count, [&](const auto& add) {
+        for (const Entry& entry : unsorted_) {
+            add(entry.key, entry.index);
         }
     });
-    order_.replace(order.data(), order.size_bytes());
-    return order_;
-}
-
-// Reads the pending keys from GL, waiting for them if they are not finished.
-void DepthOrder::collect_keys() {
-    for (const SlotRange& range : pending_) {
-        key_buffer_.read(range.first * sizeof(std::uint32_t), &keys_[range.first], range.count * sizeof(std::uint32_t));
-    }
-    fence_.reset();
-}
-
-// Computes the keys with a shader. The first draw waits for them, and so does every draw that needs an exact order.
-// Other draws sort by the latest keys that GL has finished, and do not wait.
-void DepthOrder::read_back_keys(const GlDraw& draw) {
-    static const gl::ProgramSource source{.vertex = gl::include({"depth_keys.vert"}), .captured = {"mote_key"}};
-    const bool must_wait = !fence_;
-    if (fence_ && glClientWaitSync(fence_.get(), GL_SYNC_FLUSH_COMMANDS_BIT, 0) == GL_TIMEOUT_EXPIRED) {
-        return;
-    }
-    if (fence_) {
-        collect_keys();
-    }
-    key_buffer_.reserve(keys_.size() * sizeof(std::uint32_t), GL_STREAM_READ);
-    pending_.clear();
-    for (const Job& job : draw.list.jobs) {
-        draw.particles.for_each_range(job, draw.use(source, job.features), 0, [&](const SlotRange& range) {
-            gl::capture_into(key_buffer_, job.base + range.first, range.count, sizeof(std::uint32_t));
-            pending_.push_back({job.base + range.first, range.count});
-        });
-    }
-    glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, 0, 0);
-    if (must_wait) {
-        collect_keys();
-    }
-    if (!draw.exact_order) {
-        fence_.reset(glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0));
-    }
+    std::ranges::transform(order, sorted_.begin(), [&](std::uint32_t index) { return unsorted_[index]; });
+    entries_.write(0, sorted_.data(), count * sizeof(Entry));
 }
 
 }  // namespace mote

@@ -5,30 +5,28 @@
 
 namespace mote {
 
-/// Sorts a layer's live slots from far to near, into a GL buffer of slot numbers that count across all emitters. The
-/// backend sorts them if it can. Otherwise the CPU sorts keys that come from the backend or from a shader.
+/// Sorts captured quads from far to near. Quads of equal depth stay in the order of their capture.
 class DepthOrder {
 public:
-    /// Has the backend sort the slots or compute their keys, if it can. Call it from GlLayer::prepare().
-    void prepare(const LayerInput& input);
-    /// Completes the sort, and returns the buffer. Rasterisation must be off, since this may run transform feedback.
-    GLuint finish(const GlDraw& draw);
+    /// One entry of the result.
+    struct Entry {
+        std::uint32_t index;
+        std::uint32_t key;  ///< As from key_of_depth().
+    };
+
+    /// Returns a buffer that holds an Entry for each of the `count` quads in Unit::sprite_instances. Rasterisation must
+    /// be off. A GPU sorts them itself, so nothing waits for it.
+    GLuint sort(const GlDraw& draw, std::size_t count);
 
 private:
-    void read_back_keys(const GlDraw& draw);
-    void collect_keys();
+    void merge_on_gpu(GlContext& gl, std::size_t count);
+    void sort_on_host(std::size_t count);
 
-    GLuint backend_order_ = 0;         // The buffer that the backend has sorted, if it can sort.
-    bool has_keys_ = false;            // The backend has filled `keys_`.
-    std::vector<std::uint32_t> keys_;  // Indexed by a slot's number across all emitters.
-    RadixSort sort_;
-    gl::Buffer order_;
-
-    // These track the keys that a shader has been asked for, and that have not been read back yet.
-    gl::Buffer key_buffer_;
-    std::vector<SlotRange> pending_;
-    std::unique_ptr<std::remove_pointer_t<GLsync>, void (*)(GLsync)> fence_{nullptr,
-                                                                            [](GLsync fence) { glDeleteSync(fence); }};
+    gl::Buffer entries_;
+    gl::Buffer spare_;
+    std::vector<Entry> unsorted_;
+    std::vector<Entry> sorted_;
+    RadixSort radix_sort_;
 };
 
 }  // namespace mote

@@ -6,10 +6,15 @@ const gl::Program& GlDraw::use(const gl::ProgramSource& body, std::uint32_t feat
     const bool shaded = !body.fragment.empty() && scene.shading != nullptr && !scene.shading->glsl.empty();
     const gl::Program& program = gl.draw_program(body, features, shaded ? std::string_view(scene.shading->glsl) : "");
     program.use();
+    glUniform3iv(program.uniform("depth_slice"), 1, depth_slice.data());
     if (shaded && scene.shading->set_uniforms) {
         scene.shading->set_uniforms(program.name());
     }
     return program;
+}
+
+void GlLayer::capture(const GlDraw& /*draw*/, SortedQuads& /*quads*/) {
+    throw std::logic_error("a layer that says it can be sorted must capture its quads");
 }
 
 bool any_blended_by_alpha(const Effect& effect, const JobList& list) {

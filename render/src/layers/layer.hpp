@@ -7,6 +7,7 @@
 namespace mote {
 
 class Canvas;
+class SortedQuads;
 
 /// What one system has for one layer in this frame.
 struct LayerInput {
@@ -21,7 +22,8 @@ struct GlDraw : LayerInput {
     const ParticleBindings& particles;  ///< It is valid only for layers of the particles group.
     const SceneView& scene;
     const RenderSettings& daylight;  ///< The settings whose sun, sky and haze light the surfaces.
-    bool exact_order;                ///< As in RendererOptions.
+    /// The slice of depth that is drawn, as particle_vertex.glsl describes it. Zeros mean every depth.
+    std::array<GLint, 3> depth_slice{};
 
     /// Puts GlContext::draw_program() in use, with the host's shading, and lets the host set its uniforms.
     const gl::Program& use(const gl::ProgramSource& body, std::uint32_t features = 0) const;
@@ -41,6 +43,14 @@ public:
     /// Draws premultiplied linear light into the bound framebuffer. Blending, the depth mask, the view's uniform block
     /// and a vertex array are set for the layer's group, and the layer may change them.
     virtual void draw(const GlDraw& draw) = 0;
+
+    // If the layer is sorted in this frame, these two are called in place of draw(). Every sorted layer begins before
+    // any captures.
+
+    /// Returns the number of quads that capture() will add.
+    virtual std::size_t begin_capture(const GlDraw& draw) { return draw.list.live_slots(); }
+    /// Adds the layer's quads to those of the scene. The state is as for draw(), but rasterisation is off.
+    virtual void capture(const GlDraw& draw, SortedQuads& quads);
 };
 
 /// Draws one layer of one system on the CPU. It lasts from frame to frame.

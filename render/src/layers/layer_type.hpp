@@ -16,7 +16,16 @@ class GlLayer;
 enum class LayerGroup {
     opaque,     ///< These layers write depth, which the later groups test and fade against.
     surface,    ///< These are transparent, and lie behind all particles.
-    particles,  ///< These are drawn one system at a time.
+    particles,  ///< If any of these is blended by alpha, all are drawn from far to near.
+};
+
+/// How a layer takes part in a scene's depth order.
+enum class Sorting {
+    never,
+    by_particle,  ///< Each particle is one quad, at the particle's depth.
+    by_segment,   ///< Each particle has several quads, at depths of their own.
+    /// As `by_particle`, but the layer is meant for millions of particles, and is drawn in slices if it has too many.
+    by_particle_or_slice,
 };
 
 /// A set of the OUTPUT_ kinds of records.glsl, with a bit for each.
@@ -38,9 +47,8 @@ struct LayerType {
 
     /// A backend can draw the layer with Backend::splat(), which adds light over everything else, in no order.
     bool splatted = false;
-    /// The layer sorts its particles by depth when any are blended by alpha, so other systems' splats must not be added
-    /// over it.
-    bool sorts_by_depth = false;
+    /// A layer of particles that can be sorted implements GlLayer::capture().
+    Sorting sorting = Sorting::never;
     /// Says whether the CPU's rasteriser can draw this emitter's part of the layer. Null means that it never can.
     bool (*cpu_can_draw)(const Emitter& emitter) = nullptr;
     /// The CPU's rasteriser tests the layer against the opaque layers' depth.

@@ -18,7 +18,15 @@ void ParticleBindings::upload(const GlContext& gl, Simulation& simulation, const
 // Has the backend write the jobs' live ranges directly into the mapped staging buffer.
 void ParticleBindings::copy_streams(const JobList& list) {
     const Layout& layout = simulation_->layout();
-    staging_.reserve(layout.entries * sizeof(StreamEntry), GL_STREAM_DRAW);
+    staged_.assign(layout.emitters.size(), {});
+    std::size_t total = 0;
+    for (const Job& job : list.jobs) {
+        EmitterLayout& emitter = staged_[job.emitter] = layout.emitters[job.emitter];
+        emitter.streams &= drawn_streams;
+        emitter.offset = total;
+        total += emitter.entries();
+    }
+    staging_.reserve(total * sizeof(StreamEntry), GL_STREAM_DRAW);
     glBindBuffer(GL_COPY_WRITE_BUFFER, staging_);
     const auto unmap = [](StreamEntry* /*mapped*/) { glUnmapBuffer(GL_COPY_WRITE_BUFFER); };
     const std::unique_ptr<StreamEntry, decltype(unmap)> entries(
@@ -30,8 +38,7 @@ void ParticleBindings::copy_streams(const JobList& list) {
     for (const Job& job : list.jobs) {
         for (int stream = 0; stream < records::STREAM_COUNT; ++stream) {
             for (const SlotRange& range : job.live) {
-                if (const EmitterLayout& emitter = layout.emitters[job.emitter];
-                    contains(emitter.streams & drawn_streams, stream)) {
+                if (const EmitterLayout& emitter = staged_[job.emitter]; emitter.has(stream)) {
                     simulation_->backend().read(
                         job.emitter, stream, range.first,
                         {entries.get() + emitter.stream_offset(stream) + range.first, range.count});
@@ -45,7 +52,7 @@ BufferPlace ParticleBindings::stream_place(std::size_t emitter, int stream) cons
     if (!copied_) {
         return simulation_->backend().gl_stream(emitter, stream);
     }
-    const EmitterLayout& layout = simulation_->layout().emitters[emitter];
+    const EmitterLayout& layout = staged_[emitter];
     return {layout.has(stream) ? GLuint{staging_} : 0, layout.stream_offset(stream) * sizeof(StreamEntry)};
 }
 

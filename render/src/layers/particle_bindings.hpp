@@ -36,6 +36,8 @@ private:
     Simulation* simulation_ = nullptr;
     bool copied_ = false;  // The streams are in `staging_`, not in the backend's own buffers.
     gl::Buffer staging_;
+    std::vector<EmitterLayout>
+        staged_;  // Where they lie in it. It has room only for the drawn streams of the emitters that were copied.
     gl::Table table_;
 };
 

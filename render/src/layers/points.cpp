@@ -1,7 +1,7 @@
 // The two layers that draw each particle as a soft dot: points, and splats.
 #include <algorithm>
 
-#include "layers/layer.hpp"
+#include "layers/sorted_quads.hpp"
 #include "raster/canvas.hpp"
 
 namespace mote {
@@ -35,9 +35,21 @@ void draw_points(const GlDraw& draw, records::ViewUniforms view, bool always_add
     }
 }
 
+void capture_dots(const GlDraw& draw, SortedQuads& quads, bool always_adds) {
+    static const gl::ProgramSource source =
+        SortedQuads::capture_source({"make_sprite_instance.glsl", "capture_dots.vert"});
+    quads.require(with_untextured_shapes);
+    for (const Job& job : draw.list.jobs) {
+        const gl::Program& program = draw.use(source, job.features);
+        glUniform1i(program.uniform("always_adds"), always_adds ? 1 : 0);
+        draw.particles.for_each_range(job, program, 0, [&](const SlotRange& range) { quads.capture(range.count); });
+    }
+}
+
 // Points are drawn at their true size from three pixels up, and can be blended by alpha.
 class GlPoints final : public GlLayer {
 public:
+    void capture(const GlDraw& draw, SortedQuads& quads) override { capture_dots(draw, quads, false); }
     void draw(const GlDraw& draw) override {
         records::ViewUniforms view = draw.view;
         view.min_round_diameter = 3;
@@ -48,6 +60,7 @@ public:
 // Draws splats as additive points, which give the same picture, when the backend does not splat them.
 class GlSplats final : public GlLayer {
 public:
+    void capture(const GlDraw& draw, SortedQuads& quads) override { capture_dots(draw, quads, true); }
     void draw(const GlDraw& draw) override { draw_points(draw, draw.view, true); }
 };
 
@@ -65,6 +78,7 @@ public:
 extern const LayerType points_layer{
     .name = "points",
     .draws_emitter = [](const Emitter& /*emitter*/, RendererKind kind) { return kind == RendererKind::points; },
+    .sorting = Sorting::by_particle_or_slice,
     .make_gl = make_layer<GlPoints>,
 };
 
@@ -72,6 +86,7 @@ extern const LayerType splats_layer{
     .name = "splats",
     .draws_emitter = [](const Emitter& /*emitter*/, RendererKind kind) { return kind == RendererKind::splat; },
     .splatted = true,
+    .sorting = Sorting::by_particle_or_slice,
     .cpu_can_draw = [](const Emitter& /*emitter*/) { return true; },
     .cpu_tests_depth = true,
     .make_gl = make_layer<GlSplats>,

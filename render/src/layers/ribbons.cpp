@@ -1,5 +1,5 @@
 // Ribbons are strips that follow particles, through copies of their positions that are taken as frames are drawn.
-#include "layers/layer.hpp"
+#include "layers/sorted_quads.hpp"
 #include "raster/canvas.hpp"
 #include "raster/ribbon_clock.hpp"
 
@@ -26,29 +26,70 @@ public:
     void draw(const GlDraw& draw) override {
         static const gl::ProgramSource source{gl::include({"ribbon_section.glsl", "ribbons.glsl"}),
                                               gl::include({"ribbons.glsl"})};
+        record(draw);
+        for_each_range(draw, source, [](const SlotRange& range, std::size_t segments) {
+            glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, static_cast<GLsizei>(2 * segments + 2),
+                                  static_cast<GLsizei>(range.count));
+        });
+    }
+
+    std::size_t begin_capture(const GlDraw& draw) override {
+        record(draw);
+        std::size_t segments = 0;
+        for (const Job& job : draw.list.jobs) {
+            segments += slot_count(job.live) * histories_.at(job.emitter).clock.snapshots().size();
+        }
+        return segments;
+    }
+
+    void capture(const GlDraw& draw, SortedQuads& quads) override {
+        static const gl::ProgramSource source =
+            SortedQuads::capture_source({"ribbon_section.glsl", "capture_ribbons.vert"});
+        quads.require(with_untextured_shapes);
+        for_each_range(draw, source, [&](const SlotRange& range, std::size_t segments) {
+            quads.capture_instanced(range.count, segments);
+        });
+    }
+
+private:
+    static std::size_t capacity_of(const GlDraw& draw, const Job& job) {
+        return draw.simulation.layout().emitters[job.emitter].capacity;
+    }
+
+    static std::size_t history_entries(const GlDraw& draw, const Job& job) {
+        return RibbonClock::history_length(draw.simulation, job.emitter) * capacity_of(draw, job);
+    }
+
+    // Advances each job's clock, and copies its positions if a recording is due.
+    void record(const GlDraw& draw) {
         for (const Job& job : draw.list.jobs) {
             auto& [clock, positions] = histories_[job.emitter];
-            const std::size_t capacity = draw.simulation.layout().emitters[job.emitter].capacity;
-            const std::size_t entries = RibbonClock::history_length(draw.simulation, job.emitter) * capacity;
-            positions.reserve(entries * sizeof(StreamEntry), GL_DYNAMIC_COPY);
+            positions.reserve(history_entries(draw, job) * sizeof(StreamEntry), GL_DYNAMIC_COPY);
             if (const std::optional<std::size_t> history_index =
                     clock.advance(draw.simulation, job.emitter, draw.view.since_step)) {
-                copy_positions(draw.particles, job, positions, *history_index * capacity);
+                copy_positions(draw.particles, job, positions, *history_index * capacity_of(draw, job));
             }
-            const auto count = static_cast<GLsizei>(clock.snapshots().size());
+        }
+    }
+
+    // Calls run(range, segments in each ribbon) for each live range, with one instance for each particle.
+    template <class Run>
+    void for_each_range(const GlDraw& draw, const gl::ProgramSource& source, Run run) const {
+        for (const Job& job : draw.list.jobs) {
+            const auto& [clock, positions] = histories_.at(job.emitter);
+            const std::size_t segments = clock.snapshots().size();
             const gl::Program& program = draw.use(source, job.features);
-            draw.gl.bind_buffer_texture(gl::Unit::ribbon_history, GL_RGBA32UI, positions, entries, "the ribbons");
-            glUniform1i(program.uniform("snapshot_count"), count);
-            glUniform3fv(program.uniform("snapshots"), count, &clock.snapshots()[0].history_index);
+            draw.gl.bind_buffer_texture(gl::Unit::ribbon_history, GL_RGBA32UI, positions, history_entries(draw, job),
+                                        "the ribbons");
+            glUniform1i(program.uniform("snapshot_count"), static_cast<GLint>(segments));
+            glUniform3fv(program.uniform("snapshots"), static_cast<GLsizei>(segments),
+                         &clock.snapshots()[0].history_index);
             glUniform1f(program.uniform("duration"), clock.duration());
-            draw.particles.for_each_range(job, program, 1, [&](const SlotRange& range) {
-                glDrawArraysInstanced(GL_TRIANGLE_STRIP, 0, 2 * count + 2, static_cast<GLsizei>(range.count));
-            });
+            draw.particles.for_each_range(job, program, 1, [&](const SlotRange& range) { run(range, segments); });
         }
         draw.gl.unbind_buffer_texture(gl::Unit::ribbon_history);
     }
 
-private:
     struct History {
         RibbonClock clock;
         gl::Buffer positions;
@@ -73,6 +114,7 @@ private:
 extern const LayerType ribbons_layer{
     .name = "ribbons",
     .draws_emitter = [](const Emitter& emitter, RendererKind /*kind*/) { return emitter.ribbon.duration > 0; },
+    .sorting = Sorting::by_segment,
     .cpu_can_draw = [](const Emitter& /*emitter*/) { return true; },
     .make_gl = make_layer<GlRibbons>,
     .make_cpu = make_layer<CpuRibbons>,
