@@ -22,6 +22,11 @@ FN void init_attributes(Particle p, Mask born, Real3 tint, Real size, Quaternion
     if (has(HAS_ORIGIN)) {
         write_stream(STREAM_ORIGIN, born, make_stream_value(p.position, Uint(0u)));
     }
+    if (has(HAS_OWN_VELOCITY)) {
+        // What a child inherits already includes the flow that carried its parent.
+        Real share_of_flow = Real(has(IS_CHILD) ? emitter.launch.inherit_velocity : 0.0f);
+        write_stream(STREAM_OWN_VELOCITY, born, make_stream_value(p.velocity, bits_of(share_of_flow)));
+    }
     if (has(HAS_ORIENTATION)) {
         Quaternion orientation = orientation_at_birth(rotation);
         write_stream(STREAM_ORIENTATION, born, make_stream_value(orientation.axis, bits_of(orientation.w)));
@@ -32,6 +37,7 @@ FN void init_attributes(Particle p, Mask born, Real3 tint, Real size, Quaternion
 // attribute that is written here must name the feature in its `stepped_by`.
 FN void update_attributes(Particle p, Mask alive) {
     if (has(USES_FLUID_COLOR)) {
-        write_stream(STREAM_STYLE, alive, make_stream_value(fluid_tint(p.position), read_stream(STREAM_STYLE).w));
+        StreamValue style = read_stream(STREAM_STYLE);
+        write_stream(STREAM_STYLE, alive, make_stream_value(fluid_tint(p, style.xyz), style.w));
     }
 }

@@ -133,10 +133,16 @@ FN Real3 row_heat_and_light(FluidLookup lookup, uint shift) {
                 Real3(first_of_pair(pair.second), second_of_pair(pair.second), 0.0f), lookup.fraction.x);
 }
 
-// Returns the tint that the fluid's temperature and shadow give a particle at this position.
-FN Real3 fluid_tint(Real3 position) {
+// Returns whether a coordinate in cells lies beyond an open side. Bits 0 and 1 of `open_sides` describe this axis.
+FN Mask beyond_open_side(Real x, float cells, uint open_sides) {
+    return x < ((open_sides & 1u) != 0u ? 0.0f : -MAX_MAGNITUDE) ||
+           x > ((open_sides & 2u) != 0u ? cells : MAX_MAGNITUDE);
+}
+
+// Returns the tint that the fluid's temperature and shadow give p, whose tint so far is `previous`.
+FN Real3 fluid_tint(Particle p, Real3 previous) {
     RECORD(FluidRecord, fluid, FORCE_SET_BLOCK, force_set.fluid_at);
-    FluidLookup lookup = fluid_lookup(fluid, position);
+    FluidLookup lookup = fluid_lookup(fluid, p.position);
     Real3 heat_and_light =
         lerp(row_heat_and_light(lookup, 0u), row_heat_and_light(lookup, fluid.row), lookup.fraction.y);
     if (fluid.layer != 0u) {
@@ -145,6 +151,18 @@ FN Real3 fluid_tint(Real3 position) {
                                    row_heat_and_light(lookup, fluid.layer + fluid.row), lookup.fraction.y),
                               lookup.fraction.z);
     }
-    return gradient_at(emitter.look.heat, heat_and_light.x) *
-           lerp(Real3(emitter.look.shadow), one3(), heat_and_light.y);
+    // The grid knows nothing of the smoke that has left it, so a particle beyond an open side keeps the tint that it
+    // left with, which fades as that smoke would cool or thin. A new or loaded particle has no such tint.
+    Real3 at = fluid_coordinates(fluid, p.position);
+    Mask has_left = (beyond_open_side(at.x, fluid.cells.x, fluid.open_sides) ||
+                     beyond_open_side(at.y, fluid.cells.y, fluid.open_sides >> 2u) ||
+                     beyond_open_side(at.z, fluid.cells.z, fluid.open_sides >> 4u)) &&
+                    end_tick() - p.birth > Uint(force_set.ticks) && dot(previous - one3(), previous - one3()) > 0.0f;
+    Real3 tint = gradient_at(emitter.look.heat, select(has_left, Real(fluid.ambient), heat_and_light.x)) *
+                 lerp(Real3(emitter.look.shadow), one3(), heat_and_light.y);
+    if (any_lane(has_left)) {
+        float rate = emitter.look.heat.key_count > 1 ? fluid.cooling : fluid.dissipation;
+        tint = select(has_left, lerp(tint, previous, exponential(seconds_of(Uint(force_set.ticks)) * -rate)), tint);
+    }
+    return tint;
 }

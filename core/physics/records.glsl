@@ -25,14 +25,15 @@ CONSTANT uint RECORDS_DEATHS = 1u << 15u;       // This and the next two record 
 CONSTANT uint RECORDS_HITS = 1u << 16u;
 CONSTANT uint RECORDS_PATH = 1u << 17u;
 CONSTANT uint HAS_FLUID_FORCE = 1u << 18u;   // A fluid force acts on it.
-CONSTANT uint IS_TRACER = 1u << 19u;         // Its particles have no inertia, and follow the fluid's velocity.
+CONSTANT uint IS_TRACER = 1u << 19u;         // The fluid carries its particles along, with no lag.
 CONSTANT uint USES_FLUID_COLOR = 1u << 20u;  // The fluid's temperature and light set each particle's tint.
 CONSTANT uint HAS_ORIENTATION = 1u << 21u;   // Each particle stores its emitter's rotation at its birth.
 CONSTANT uint COUNTS_DROPS = 1u << 22u;      // It descends from bounces, which can come faster than it has room for.
+CONSTANT uint HAS_OWN_VELOCITY = 1u << 24u;  // Each tracer stores its velocity relative to the fluid.
 CONSTANT uint RECORDS_EVENTS = RECORDS_DEATHS | RECORDS_HITS | RECORDS_PATH;
 // The features of the smallest kernel variant.
 CONSTANT uint LEAN_FEATURES = IS_COUNT | IS_RING | IS_IMMORTAL | IS_PLANAR;
-CONSTANT uint ALL_FEATURES = (1u << 23u) - 1u;
+CONSTANT uint ALL_FEATURES = (1u << 25u) - 1u;
 
 // A stream holds three floats and one word for each particle. core/src/device/attributes.hpp lists their contents. Each
 // kind of event fills three consecutive streams, as record_event() describes.
@@ -45,7 +46,8 @@ CONSTANT int STREAM_HIT = 7;
 CONSTANT int STREAM_PATH = 10;
 CONSTANT int STREAM_ORIENTATION = 13;
 CONSTANT int STREAM_DROPS = 14;
-CONSTANT int STREAM_COUNT = 15;
+CONSTANT int STREAM_OWN_VELOCITY = 15;
+CONSTANT int STREAM_COUNT = 16;
 
 // A block is a run of records that is the same for all of an emitter's particles. RECORD reads from a block.
 CONSTANT int EMITTER_BLOCK = 0;
@@ -178,8 +180,12 @@ struct FluidRecord {
     uint layer;         // The stride between layers, in nodes. It is 0 in 2D.
     uint wraps;         // A bit for each periodic axis.
     uint walls;         // A bit for each side that is a wall, in the order -x, +x, -y, +y, -z, +z.
+    uint open_sides;    // Likewise, a bit for each side that is open.
     float cell_area;    // The square of a cell's width, in units^2.
     float speed_scale;  // `cell_area` times the steps per second.
+    float ambient;      // The temperature that the fluid cools to.
+    float cooling;      // This and the next are rates, in 1/s.
+    float dissipation;
 };
 
 // A compiled expression, and the values of its uniforms in this pass.

@@ -32,22 +32,47 @@ FN Particle drifted(Particle p, Real seconds) {
 // finds the midpoint with its previous velocity.
 FN Real force_time_of(Real drift_before, Real seconds) { return has(IS_TRACER) ? 0.5f * seconds : drift_before; }
 
+FN Real3 limit_speed(Real3 velocity) {
+    if (!has(HAS_SPEED_LIMIT)) {
+        return velocity;
+    }
+    Real speed = max(magnitude(velocity), TINY);
+    return velocity * (min(speed, force_set.speed_limit) / speed);
+}
+
+// Returns the velocity that p's forces and drag act on. For a tracer that has one of its own, it is relative to `flow`.
+FN Real3 own_velocity_of(Particle p, Real3 flow) {
+    if (!has(HAS_OWN_VELOCITY)) {
+        return p.velocity;
+    }
+    StreamValue stored = read_stream(STREAM_OWN_VELOCITY);
+    return stored.xyz - flow * from_bits(stored.w);
+}
+
+FN void store_own_velocity(Mask where, Real3 own_velocity) {
+    if (has(HAS_OWN_VELOCITY)) {
+        write_stream(STREAM_OWN_VELOCITY, where, make_stream_value(own_velocity, Uint(0u)));
+    }
+}
+
 // Moves p for `seconds` from the tick `since`, by drift-kick-drift, and resolves its collisions. `weights` must be for
 // that duration and the force set's constant drag. `born_earlier` marks particles that were born before this pass. The
 // new state is valid only in lanes that are `moving` and not out of range. `emitter_velocity` receives the velocity
-// that a local-space particle has from its emitter's motion, which its own velocity excludes.
+// that a local-space particle has from its emitter's motion, which its stored velocity excludes. `own_velocity`
+// receives what to pass to store_own_velocity().
 FN Impact integrate(INOUT(Particle) p, Mask moving, Mask born_earlier, Uint since, Real seconds, Weights weights,
-                    INOUT(Real3) emitter_velocity) {
+                    INOUT(Real3) emitter_velocity, INOUT(Real3) own_velocity) {
     // Drift to the point where the forces are evaluated.
     Real drift_before = force_time_of(weights.drift_before, seconds);
     Particle midway = drifted(p, drift_before);
     ForceSum forces = accumulate_forces(midway, since, drift_before);
     Weights used = weights;
+    Real3 own_before = own_velocity_of(p, forces.flow);
     if (has(HAS_VARYING_DRAG)) {
         // Quadratic drag is treated as linear drag at the mid-step speed, which is estimated implicitly.
         Real half_step = 0.5f * seconds;
-        Real slowing = 1.0f + (forces.drag + forces.quadratic_drag * magnitude(p.velocity)) * half_step;
-        Real speed = magnitude(p.velocity + forces.acceleration * half_step) / slowing;
+        Real slowing = 1.0f + (forces.drag + forces.quadratic_drag * magnitude(own_before)) * half_step;
+        Real speed = magnitude(own_before + forces.acceleration * half_step) / slowing;
         used = step_weights(forces.drag + forces.quadratic_drag * speed, seconds);
         midway = drifted(p, used.drift_before);
     }
@@ -56,18 +81,22 @@ FN Impact integrate(INOUT(Particle) p, Mask moving, Mask born_earlier, Uint sinc
     trajectory.position = p.position;
     trajectory.velocity = p.velocity;
     trajectory.seconds = seconds;
-    trajectory.end_velocity = flatten_if_planar(p.velocity * used.decay + forces.acceleration * used.gain);
-    if (has(IS_TRACER)) {
-        // A tracer has no inertia, so it moves relative to the fluid at its terminal velocity.
+    trajectory.end_velocity = flatten_if_planar(own_before * used.decay + forces.acceleration * used.gain);
+    if (has(HAS_OWN_VELOCITY)) {
+        // Such a tracer moves as it would in still air, and the flow is added to that.
+        own_velocity = limit_speed(trajectory.end_velocity);
+        trajectory.velocity = limit_speed(flatten_if_planar(forces.flow + own_before));
+        trajectory.end_velocity = flatten_if_planar(forces.flow + own_velocity);
+        midway.position = p.position + trajectory.velocity * used.drift_before;
+    } else if (has(IS_TRACER)) {
+        // Any other tracer moves relative to the fluid at its terminal velocity.
         Real slip = select(forces.drag > 1e-6f, 1.0f / max(forces.drag, 1e-6f), Real(0.0f));
         trajectory.end_velocity = flatten_if_planar(forces.flow + forces.acceleration * slip);
     }
-    if (has(HAS_SPEED_LIMIT)) {
-        Real speed = max(magnitude(trajectory.end_velocity), TINY);
-        trajectory.end_velocity = trajectory.end_velocity * (min(speed, force_set.speed_limit) / speed);
-    }
+    trajectory.end_velocity = limit_speed(trajectory.end_velocity);
     trajectory.end = midway.position + trajectory.end_velocity * used.drift_after;
-    if (has(IS_TRACER)) {
+    Real3 free_velocity = trajectory.end_velocity;
+    if (has(IS_TRACER) && !has(HAS_OWN_VELOCITY)) {
         trajectory.velocity = trajectory.end_velocity;
         trajectory.end = p.position + trajectory.end_velocity * seconds;
         used.decay = Real(1.0f);
@@ -89,6 +118,12 @@ FN Impact integrate(INOUT(Particle) p, Mask moving, Mask born_earlier, Uint sinc
         if (has(IS_LOCAL)) {
             trajectory.end_velocity = trajectory.end_velocity - emitter_velocity;
         }
+    }
+    if (has(HAS_OWN_VELOCITY)) {
+        // What colliders and the fluid's walls do to the velocity, they do to the tracer's own part of it.
+        Real3 after_impacts = own_velocity + (trajectory.end_velocity - free_velocity);
+        own_velocity = stop_at_fluid_walls(p.position, trajectory.end, after_impacts);
+        trajectory.end_velocity = trajectory.end_velocity + (own_velocity - after_impacts);
     }
     if (has(HAS_FLUID_FORCE)) {
         trajectory.end = confine_to_fluid(p.position, trajectory.end);
@@ -195,11 +230,13 @@ FN void advance_particle(INOUT(Particle) p, Mask living, Mask newborn) {
             weights = step_weights(force_set.drag, seconds);
         }
         Particle moved = p;
+        Real3 own_velocity = zero3();
         SAVE_TO_SHARED(HAS_SOLID_COLLIDERS, p);
-        impact = integrate(moved, moving, !newborn, since, seconds, weights, emitter_velocity);
+        impact = integrate(moved, moving, !newborn, since, seconds, weights, emitter_velocity, own_velocity);
         RESTORE_FROM_SHARED(HAS_SOLID_COLLIDERS, p);
         p.position = select(moving && !impact.out_of_range, moved.position, p.position);
         p.velocity = select(moving && !impact.out_of_range, moved.velocity, p.velocity);
+        store_own_velocity(moving && !impact.out_of_range, own_velocity);
     }
     Mask dies = living && (!survives || impact.fatal);
     if (has(RECORDS_EVENTS) && force_set.ticks != 0u) {
@@ -274,8 +311,9 @@ FN Mask step_fast_path(INOUT(Particle) p) {
     }
     Particle moved = p;
     Real3 emitter_velocity = zero3();
+    Real3 own_velocity = zero3();
     Impact impact = integrate(moved, moving, all_lanes(), Uint(force_set.start), seconds_of(Uint(force_set.ticks)),
-                              whole_step_weights(), emitter_velocity);
+                              whole_step_weights(), emitter_velocity, own_velocity);
     deferred = deferred || impact.out_of_range;
     if (has(HAS_COLLIDERS)) {
         deferred = deferred || impact.fatal;
@@ -291,6 +329,7 @@ FN Mask step_fast_path(INOUT(Particle) p) {
     }
     p.position = select(moving && !deferred, moved.position, p.position);
     p.velocity = select(moving && !deferred, moved.velocity, p.velocity);
+    store_own_velocity(moving && !deferred, own_velocity);
     update_attributes(p, moving && !deferred);
     return deferred;
 }

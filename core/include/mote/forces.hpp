@@ -110,8 +110,8 @@ struct CustomForce {
     bool operator==(const CustomForce&) const = default;
 };
 
-/// Couples particles to the effect's fluid. Without Force::ease they are carried with no inertia, and with it they are
-/// dragged towards the flow. If an effect has no FluidForce, its fluid carries every particle.
+/// Couples particles to the effect's fluid. Without Force::ease the flow is added to their own motion, and with it they
+/// are dragged towards the flow. If an effect has no FluidForce, its fluid carries every particle.
 struct FluidForce {
     Scalar strength = 1;  ///< Multiplies the fluid's velocity.
     bool operator==(const FluidForce&) const = default;

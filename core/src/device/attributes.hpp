@@ -63,6 +63,9 @@ inline constexpr auto attributes = [] {
         {"birth position", STREAM_ORIGIN, xyz, HAS_ORIGIN, yes, 0, 0, true},
         // In ticks. Zero means the lifetime that the emitter draws at random.
         {"lifetime", STREAM_ORIGIN, w, HAS_ORIGIN, yes},
+        // A tracer's velocity relative to the fluid. It may still include a share of the flow, which a step removes.
+        {"own velocity", STREAM_OWN_VELOCITY, xyz, HAS_OWN_VELOCITY, no, HAS_OWN_VELOCITY},
+        {"share of the flow", STREAM_OWN_VELOCITY, w, HAS_OWN_VELOCITY, no, HAS_OWN_VELOCITY},
         {"death event", STREAM_DEATH, event, RECORDS_DEATHS, no},
         {"hit event", STREAM_HIT, event, RECORDS_HITS, no},
         {"path event", STREAM_PATH, event, RECORDS_PATH, no},

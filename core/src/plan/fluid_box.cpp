@@ -36,11 +36,16 @@ FluidRecord fluid_record(const Plan& plan, const Moment& moment) {
                        static_cast<uint>(level.stride[2]),
                        0,
                        0,
+                       0,
                        narrow(frame.cell * frame.cell),
-                       narrow(frame.cell * frame.cell * plan.effect.step_rate)};
+                       narrow(frame.cell * frame.cell * plan.effect.step_rate),
+                       narrow(fluid.ambient),
+                       narrow(moment.value(fluid.cooling)),
+                       narrow(moment.value(fluid.dissipation))};
     for (std::size_t side = 0; side < 2 * static_cast<std::size_t>(dimensions); ++side) {
         record.wraps |= fluid.sides.at(side) == Side::periodic ? 1U << side / 2 : 0;
         record.walls |= fluid.sides.at(side) < Side::open ? 1U << side : 0;
+        record.open_sides |= fluid.sides.at(side) == Side::open ? 1U << side : 0;
     }
     return record;
 }

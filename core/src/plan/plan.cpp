@@ -267,6 +267,10 @@ private:
             }
             plan_.emitters[i].force_set = entry->second;
             plan_.emitters[i].features |= plan_.force_sets[entry->second].features;
+            if ((plan_.emitters[i].features & IS_TRACER) != 0 &&
+                has_own_motion(plan_, effect_.emitters[i], per_emitter[i])) {
+                plan_.emitters[i].features |= HAS_OWN_VELOCITY;
+            }
         }
     }
 

@@ -143,10 +143,14 @@ void Simulation::emit(const std::string& emitter, const Burst& burst) {
         throw InputError(
             "a burst needs a count from 0 to 1e9, a scale above 0 and up to 1e6, and a tint that is not negative");
     }
-    if ((burst.scale != 1 || burst.tint != Color{}) && (population_.features(i) & HAS_STYLE) == 0) {
-        Population styled = population_;
-        styled.states[i].extra_features |= HAS_STYLE;
-        resize(std::move(styled));
+    const uint features = population_.features(i);
+    const uint needed =
+        (burst.scale != 1 || burst.tint != Color{} ? HAS_STYLE : 0) |
+        (burst.velocity != Vec3{} && (features & records::IS_TRACER) != 0 ? records::HAS_OWN_VELOCITY : 0);
+    if ((needed & ~features) != 0) {
+        Population extended = population_;
+        extended.states[i].extra_features |= needed;
+        resize(std::move(extended));
     }
     const Emitter& description = plan().effect.emitters[i];
     const Evaluator value = moment().value;

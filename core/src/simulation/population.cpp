@@ -198,6 +198,7 @@ EmitterRemap inherit_states(const Population& from, Population& to) {
         remap[i] = old;
         const std::int64_t needed = state.capacity;
         state = from.states[old];
+        state.extra_features &= (planned.features & IS_TRACER) != 0 ? ALL_FEATURES : ~HAS_OWN_VELOCITY;
         // A ring without a fixed capacity never shrinks. One with a fixed capacity keeps its newest particles.
         state.capacity = to.is_ring(i) && !after[i].capacity && needed > state.capacity ? needed + needed / 4
                          : to.is_ring(i) && !after[i].capacity                          ? state.capacity

@@ -265,6 +265,10 @@ private:
             streams[STREAM_VELOCITY][slot] = {p.velocity, static_cast<uint>(number * 2 + 1)};
             streams[STREAM_STYLE][slot] = {style.color, std::bit_cast<uint>(style.size < 0 ? -1.0F : style.size)};
             streams[STREAM_ORIGIN][slot].w = has_default_lifetime ? 0 : static_cast<uint>(lifetime);
+            // A loaded velocity includes the flow. A tracer with none starts at rest in the fluid, as a newborn does.
+            if ((features & HAS_OWN_VELOCITY) != 0 && p.velocity != std::array<float, 3>{}) {
+                streams[STREAM_OWN_VELOCITY][slot] = {p.velocity, std::bit_cast<uint>(1.0F)};
+            }
             next_.states[i].extra_features |=
                 (particles_.styles.empty() ? 0 : HAS_STYLE) | (has_default_lifetime ? 0 : HAS_ORIGIN);
             MotionBounds loaded{.speed = glm::length(dvec3(p.velocity[0], p.velocity[1], p.velocity[2])),
