@@ -63,8 +63,9 @@ struct Cells : TransportCells<Dimensions> {
         for (int i = 0; i < task.collider_count; ++i) {
             const auto& collider =
                 record_at<ColliderRecord>(task.colliders + collider_padding_words + std::ptrdiff_t{i} * COLLIDER_WORDS);
-            const Real gap = clearance_of(collider, centre - Real3(collider.position));
-            velocity = select(gap < nearest, Real3(collider.velocity) - Real3(task.box_velocity), velocity);
+            const Real3 offset = centre - Real3(collider.position);
+            const Real gap = clearance_of(collider, offset);
+            velocity = select(gap < nearest, Real3(collider.velocity) + cross(Real3(collider.spin), offset), velocity);
             nearest = min(nearest, gap);
         }
         const Real per_unit = reciprocal_sqrt(dot(Real3(task.cell_edges[0]), Real3(task.cell_edges[0])));

@@ -29,6 +29,8 @@ CONSTANT uint IS_TRACER = 1u << 19u;         // The fluid carries its particles 
 CONSTANT uint USES_FLUID_COLOR = 1u << 20u;  // The fluid's temperature and light set each particle's tint.
 CONSTANT uint HAS_ORIENTATION = 1u << 21u;   // Each particle stores its emitter's rotation at its birth.
 CONSTANT uint COUNTS_DROPS = 1u << 22u;      // It descends from bounces, which can come faster than it has room for.
+// A collider turns, resizes or moves unsteadily. The host sets this for each pass.
+CONSTANT uint HAS_CHANGING_COLLIDERS = 1u << 23u;
 CONSTANT uint HAS_OWN_VELOCITY = 1u << 24u;  // Each tracer stores its velocity relative to the fluid.
 CONSTANT uint RECORDS_EVENTS = RECORDS_DEATHS | RECORDS_HITS | RECORDS_PATH;
 // The features of the smallest kernel variant.
@@ -91,10 +93,13 @@ struct ForceSet {
     int well_count;       // The number of wells without falloff. They come first among the forces.
     int force_count;      // The number of ForceRecords, including those wells.
     int collider_count;   // The number of ColliderRecords.
-    int colliders_at;     // The first ColliderRecord, in this block.
+    int colliders_at;     // The first ColliderRecord of the last segment of the pass, in this block.
+    int segment_count;    // The number of segments, in each of which the colliders move steadily.
+    int segments_at;      // The SegmentRecord of the first segment, in this block. The last segment has none.
+    uint colliders_move;  // A flag: some collider moves, turns or resizes in this pass.
     int fluid_at;         // The FluidRecord, in this block, if the effect has a fluid.
 };
-CONSTANT int FORCES_AT = 20;  // The first ForceRecord, in a force set's block.
+CONSTANT int FORCES_AT = 24;  // The first ForceRecord, in a force set's block.
 
 CONSTANT int FORCE_WELL = 0;
 CONSTANT int FORCE_CURL = 1;
@@ -115,7 +120,7 @@ struct ForceRecord {
     float quadratic_drag;  // In 1/units.
 };
 CONSTANT int FORCE_TERMS_AT = 8;
-CONSTANT int FORCE_WORDS = 28;  // The stride from one force to the next.
+CONSTANT int FORCE_WORDS = 24;  // The stride from one force to the next.
 
 struct UniformTerms {
     vec3 acceleration;  // In units/s^2.
@@ -213,13 +218,21 @@ struct ColliderRecord {
     float friction;          // The coefficient of Coulomb friction.
     float coordinate_scale;  // The magnitude of the collider's coordinates, which sets their rounding error.
     float top;               // The height of a terrain's highest point above `position`.
-    vec3 position;           // The position at the end of the step.
+    vec3 position;           // The position at the end of the segment, which `extent` and `rotation` describe too.
     vec3 velocity;           // In units/s.
     vec3 extent;             // A plane's normal, a sphere's radius, a box's half size, or a terrain's size.
     Rotation rotation;       // From a box's or terrain's axes to the world's.
     GridRecord grid;         // A terrain's heights, in multiples of `extent.y`.
+    vec3 spin;               // The axis times 2 tan(angle / 2) / the segment's seconds, which is close to radians/s.
+    vec3 growth;             // The change in a sphere's or box's `extent`, in units/s.
 };
-CONSTANT int COLLIDER_WORDS = 24;  // The stride from one collider to the next.
+CONSTANT int COLLIDER_WORDS = 28;  // The stride from one collider to the next.
+
+// The header of a segment of the pass. Its ColliderRecords follow at SEGMENT_COLLIDERS_AT, and then the next segment.
+struct SegmentRecord {
+    float pass_left;  // The seconds from the segment's end to the end of the pass.
+};
+CONSTANT int SEGMENT_COLLIDERS_AT = 1;
 
 // The emitter's motion during the pass. At the fraction f of the pass, its position is
 // from + f delta + 4 f (1 - f) bend, plus `jump` once f reaches `jump_at`.

@@ -114,7 +114,7 @@ FN Impact integrate(INOUT(Particle) p, Mask moving, Mask born_earlier, Uint sinc
             trajectory.velocity = trajectory.velocity + emitter_velocity;
             trajectory.end_velocity = trajectory.end_velocity + emitter_velocity;
         }
-        impact = collide(trajectory, moving);
+        impact = collide(trajectory, moving, since);
         if (has(IS_LOCAL)) {
             trajectory.end_velocity = trajectory.end_velocity - emitter_velocity;
         }
@@ -198,16 +198,15 @@ FN void record_events(Particle p, Mask living, Mask dies, Uint since, Uint until
     Uint ticks_left = min_uint(to_uint(impact.seconds_left * (1.0f / force_set.tick_seconds) + 0.5f), until - since);
     if (has(RECORDS_HITS)) {
         Uint further = select(has_event(STREAM_HIT), impact.count, impact.count - 1u);
-        record_event(STREAM_HIT, impact.happened, at_event, emitter_velocity, until - ticks_left,
-                     pack_normal(impact.normal));
+        record_event(STREAM_HIT, impact.happened, at_event, emitter_velocity, until - ticks_left, impact.normal);
         count_further_impacts(select(impact.happened, further, Uint(0u)));
     }
     at_event.position = select(impact.fatal, impact.position, p.position);
     at_event.velocity = select(impact.fatal, impact.velocity, world_velocity);
     Uint last = select(impact.fatal, until - ticks_left, until);
     if (has(RECORDS_DEATHS)) {
-        Real3 normal = select(impact.fatal, impact.normal, unit_or(world_velocity, up3()));
-        record_event(STREAM_DEATH, dies, at_event, emitter_velocity, last, pack_normal(normal));
+        Uint normal = select(impact.fatal, impact.normal, pack_normal(unit_or(world_velocity, up3())));
+        record_event(STREAM_DEATH, dies, at_event, emitter_velocity, last, normal);
     }
     if (has(RECORDS_PATH)) {
         record_event(STREAM_PATH, living, at_event, emitter_velocity, last, since - force_set.start);

@@ -7,9 +7,11 @@
 namespace mote::cuda {
 namespace {
 
-// Six resident blocks per multiprocessor leave each thread 80 registers. The variant with every feature needs more.
+// Six resident blocks per multiprocessor leave each thread 80 registers. The two widest variants need more.
 template <uint Features>
-constexpr int resident_blocks = Features == records::ALL_FEATURES ? 4 : 6;
+constexpr int resident_blocks = Features == records::ALL_FEATURES ? 3
+                                : Features == planned_features    ? 4
+                                                                  : 6;
 
 template <uint Features, class Table>
 __global__ void __launch_bounds__(block_threads, resident_blocks<Features>)
@@ -48,10 +50,13 @@ auto step_kernel(std::size_t variant, const InlineConstants& /*table*/, std::ind
     return std::array{step<step_variants[Variant], InlineConstants>...}[variant];
 }
 
-// Few effects need a table in device memory, so only the lean and the full variant are compiled for one.
+// Few effects need a table in device memory, so only the lean and the two widest variants are compiled for one.
 template <class All>
 auto step_kernel(std::size_t variant, const DeviceTable& /*table*/, All /*all*/) {
-    return variant == 0 ? step<step_variants[0], DeviceTable> : step<records::ALL_FEATURES, DeviceTable>;
+    const bool widest = step_variants[variant] == records::ALL_FEATURES;
+    return variant == 0 ? step<step_variants[0], DeviceTable>
+           : widest     ? step<records::ALL_FEATURES, DeviceTable>
+                        : step<planned_features, DeviceTable>;
 }
 
 }  // namespace

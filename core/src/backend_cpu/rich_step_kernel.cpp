@@ -52,6 +52,8 @@ void run_rich_fast_path(const Slice& slice, uint features, uint first, uint end,
     constexpr uint any_force = simple_features | HAS_RICH_FORCES | HAS_SPEED_LIMIT | HAS_EXPRESSIONS;
     if ((features & ~any_force) == 0) {
         run_fast_path<any_force>(slice, first, end, queue);
+    } else if ((features & HAS_CHANGING_COLLIDERS) == 0) {
+        run_fast_path<ALL_FEATURES & ~HAS_CHANGING_COLLIDERS>(slice, first, end, queue);
     } else {
         run_fast_path<ALL_FEATURES>(slice, first, end, queue);
     }

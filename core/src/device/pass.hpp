@@ -22,6 +22,13 @@ struct Job {
 
 /// Blocks of a table start at multiples of this many words, as GL's uniform buffers need.
 inline constexpr std::size_t block_alignment = 64;
+/// The length of the longest block. OpenGL promises no larger uniform block.
+inline constexpr std::size_t max_block_words = 4096;
+
+/// Rounds an offset in a table up to where a block may start.
+constexpr std::size_t aligned_for_block(std::size_t words) {
+    return (words + block_alignment - 1) / block_alignment * block_alignment;
+}
 
 /// Some jobs, and the table of records that they refer to.
 struct JobList {

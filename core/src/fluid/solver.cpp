@@ -114,20 +114,18 @@ void FluidSolver::set_boundary_conditions(const Fluid& fluid, const FluidFrame& 
 // Packs the obstacles as they are at the end of the step. Marks the solid cells and rebuilds the conductances only if
 // the obstacles or the box have changed, or the solver was reconfigured.
 void FluidSolver::update_obstacles(const Plan& plan, PassInputs& inputs) {
-    const dvec3 previous = FluidFrame(*plan.effect.fluid, inputs.at(plan, 0)).world.position;
     const FluidFrame frame(*plan.effect.fluid, inputs.at(plan, 1));
     const glm::dmat3 edges = glm::mat3_cast(frame.world.rotation) * frame.cell;
     task_.first_centre = narrow(frame.world * dvec3(frame.cell / 2));
-    task_.box_velocity = narrow((frame.world.position - previous) / step_seconds_);
     task_.step_seconds = narrow(step_seconds_);
     for (int axis = 0; axis < 3; ++axis) {
         task_.cell_edges[axis] = narrow(edges[axis]);
     }
-    const std::array box_placement{task_.first_centre, task_.box_velocity, task_.cell_edges[0], task_.cell_edges[1]};
+    const std::array box_placement{task_.first_centre, task_.cell_edges[0], task_.cell_edges[1]};
     colliders_.resize(shape.obstacles * COLLIDER_WORDS + word_count<decltype(box_placement)>);
     std::uint32_t* words = colliders_.data();
     for (std::size_t i = 0; i < plan.colliders.size(); ++i) {
-        words = is_obstacle(plan.effect.colliders[i]) ? pack_collider(plan, i, inputs, words) : words;
+        words = is_obstacle(plan.effect.colliders[i]) ? pack_obstacle(plan, i, inputs, words) : words;
     }
     put_record(words, box_placement);
     task_.barrier = arrays_.clearance;

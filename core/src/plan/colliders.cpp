@@ -1,6 +1,9 @@
-// Converts colliders to the surfaces that the physics sweeps particles against. A box that keeps particles in becomes
-// six planes, and a view collider becomes four.
-#include "plan/camera.hpp"
+// Packs the colliders' surfaces, with their motion through each segment of a pass.
+#include <algorithm>
+
+#include "base/limits.hpp"
+#include "device/pass.hpp"
+#include "plan/collider_motion.hpp"
 #include "plan/force_set.hpp"
 
 namespace mote {
@@ -8,93 +11,50 @@ namespace {
 
 using namespace records;  // NOLINT(google-build-using-namespace)
 
-// A collider that moves farther than this in one step counts as teleported, and is given no velocity.
-constexpr double max_sweep_distance = 100;
+static_assert(FORCES_AT + limits::force_terms * FORCE_WORDS + limits::collider_surfaces * COLLIDER_WORDS +
+                      limits::uniforms + word_count<FluidRecord> <=
+                  max_block_words,
+              "the largest force set must fit in a block");
 
-struct Surface {
-    int type = COLLIDER_PLANE;
-    Pose pose;
-    dvec3 extent{0};  // As in ColliderRecord: a normal, a radius, a half size or a terrain's size.
-    const PlacedAsset* terrain = nullptr;
-};
-
-// The surfaces of one collider at one moment, in world space.
-class ColliderSurfaces {
-public:
-    ColliderSurfaces(const Plan& plan, std::size_t index, const Moment& moment, double aspect)
-        : plan_(plan),
-          collider_(plan.effect.colliders[index]),
-          heights_(plan.colliders[index].heights),
-          value_(moment.value),
-          aspect_(aspect),
-          frame_(collider_.space == Space::local ? moment.pose : Pose{}),
-          position_(value_(collider_.position)) {
-        std::visit([this](const auto& type) { this->add(type); }, collider_.type);
+// Returns the record of a surface that goes steadily from `first` to `last` in `seconds`.
+ColliderRecord surface_record(const Collider& collider, const Surface& first, const Surface& last, double seconds) {
+    const dvec3 move = last.pose.position - first.pose.position;
+    const dvec3 growth = last.type == COLLIDER_PLANE ? dvec3(0) : last.extent - first.extent;
+    const dvec3 magnitudes = glm::abs(last.pose.position) + glm::abs(last.extent) + glm::abs(move) + glm::abs(growth);
+    ColliderRecord record{};
+    record.type = last.type;
+    record.restitution = collider.kill ? -1 : narrow(collider.restitution);
+    record.friction = narrow(collider.friction);
+    record.coordinate_scale = narrow(magnitudes.x + magnitudes.y + magnitudes.z);
+    record.position = narrow(last.pose.position);
+    record.extent = narrow(last.extent);
+    record.rotation = narrow(last.pose.rotation);
+    if (seconds > 0 && first != last) {
+        const dquat turn = turn_between(first, last);
+        record.velocity = narrow(move / seconds);
+        record.growth = narrow(growth / seconds);
+        record.spin = narrow(dvec3(turn.x, turn.y, turn.z) * (2 / (std::max(turn.w, 1e-4) * seconds)));
     }
+    return record;
+}
 
-    std::array<Surface, 6> list;
-    std::size_t count = 0;
-
-private:
-    [[nodiscard]] Pose world_pose(const Vector& rotation) const {
-        return frame_ * Pose{position_, from_degrees(value_(rotation))};
-    }
-    void add_plane(const dvec3& point, const dvec3& normal) { list.at(count++) = {COLLIDER_PLANE, {point}, normal}; }
-
-    void add(const PlaneCollider& plane) {
-        add_plane(frame_ * position_, frame_.rotation * unit_or(value_(plane.normal), dvec3(0)));
-    }
-
-    void add(const SphereCollider& sphere) {
-        list.at(count++) = {sphere.keep == Keep::out ? COLLIDER_SPHERE : COLLIDER_INVERTED_SPHERE,
-                            {frame_ * position_},
-                            dvec3(value_(sphere.radius))};
-    }
-
-    void add(const BoxCollider& box) {
-        const Pose pose = world_pose(box.rotation);
-        const dvec3 half = value_(box.size) / 2.0;
-        if (box.keep == Keep::out) {
-            list.at(count++) = {COLLIDER_BOX, pose, half};
-            return;
+std::uint32_t* pack_span(const Plan& plan, std::size_t index, const ColliderSpan& span, std::int64_t pass_ticks,
+                         std::uint32_t* words) {
+    const double seconds = (span.to - span.from) * plan.time.seconds(pass_ticks);
+    for (std::size_t i = 0; i < span.last.count; ++i, words += COLLIDER_WORDS) {
+        ColliderRecord record =
+            surface_record(plan.effect.colliders[index], span.first.list.at(i), span.last.list.at(i), seconds);
+        if (record.type == COLLIDER_TERRAIN) {
+            const PlacedAsset& heights = plan.colliders[index].heights;
+            record.top = heights.asset->max_sample * record.extent.y;
+            record.grid = grid_record(heights);
         }
-        for (int face = 0; face < 6; ++face) {
-            dvec3 inward(0);
-            inward[face / 2] = face % 2 == 0 ? 1 : -1;
-            add_plane(pose * (-inward * half), pose.rotation * inward);
-        }
+        put_record(words, record);
     }
+    return words;
+}
 
-    void add(const ViewCollider& /*edges*/) {
-        const View view = view_of(plan_.effect.camera, value_);
-        const ViewAxes axes(view);
-        for (int edge = 0; edge < 4; ++edge) {
-            const dvec3 inward = (edge < 2 ? axes.right : axes.up) * (edge % 2 == 0 ? 1.0 : -1.0);
-            const double half = axes.half_height * (edge < 2 ? aspect_ : 1);
-            if (view.projection == Projection::perspective) {
-                add_plane(to_glm(view.position), glm::normalize(inward + axes.forward * half));
-            } else {
-                add_plane(to_glm(view.position) - inward * half, inward);
-            }
-        }
-    }
-
-    void add(const HeightField& field) {
-        list.at(count++) = {COLLIDER_TERRAIN, world_pose(field.rotation), to_glm(field.size), &heights_};
-    }
-
-    void add(const Terrain& terrain) {
-        list.at(count++) = {COLLIDER_TERRAIN, world_pose({}), to_glm(terrain.size), &heights_};
-    }
-
-    const Plan& plan_;
-    const Collider& collider_;
-    const PlacedAsset& heights_;
-    Evaluator value_;
-    double aspect_;
-    Pose frame_;
-    dvec3 position_;
-};
+bool is_zero(const vec3& v) { return v.x == 0 && v.y == 0 && v.z == 0; }
 
 }  // namespace
 
@@ -108,32 +68,61 @@ void add_collider_needs(const Collider& collider, ForceSetNeeds& needs) {
         HAS_COLLIDERS | (walls != 0 || std::holds_alternative<PlaneCollider>(collider.type) ? 0 : HAS_SOLID_COLLIDERS);
 }
 
-std::uint32_t* pack_collider(const Plan& plan, std::size_t index, PassInputs& inputs, std::uint32_t* words) {
-    const Collider& collider = plan.effect.colliders[index];
-    const ColliderSurfaces before(plan, index, inputs.at(plan, 0), inputs.aspect);
-    const ColliderSurfaces after(plan, index, inputs.at(plan, 1), inputs.aspect);
-    for (std::size_t i = 0; i < after.count; ++i, words += COLLIDER_WORDS) {
-        const Surface& surface = after.list.at(i);
-        const dvec3 move = surface.pose.position - before.list.at(i).pose.position;
-        const dvec3 magnitudes = glm::abs(surface.pose.position) + glm::abs(surface.extent);
-        ColliderRecord record{};
-        record.type = surface.type;
-        record.restitution = collider.kill ? -1 : narrow(collider.restitution);
-        record.friction = narrow(collider.friction);
-        record.coordinate_scale = narrow(magnitudes.x + magnitudes.y + magnitudes.z);
-        record.position = narrow(surface.pose.position);
-        if (inputs.ticks != 0 && glm::length(move) <= max_sweep_distance) {
-            record.velocity = narrow(move / plan.time.seconds(inputs.ticks));
-        }
-        record.extent = narrow(surface.extent);
-        record.rotation = narrow(surface.pose.rotation);
-        if (surface.terrain != nullptr) {
-            record.top = surface.terrain->asset->max_sample * record.extent.y;
-            record.grid = grid_record(*surface.terrain);
-        }
-        put_record(words, record);
+std::uint32_t* pack_obstacle(const Plan& plan, std::size_t index, PassInputs& inputs, std::uint32_t* words) {
+    return pack_span(plan, index, ColliderMotion(plan, index, inputs, &*plan.effect.fluid).sweep(0, 1), inputs.ticks,
+                     words);
+}
+
+PackedForceSet pack_colliders(const Plan& plan, const ForceSetPlan& force_set, const ForceSetNeeds& needs,
+                              PassInputs& inputs, std::vector<std::uint32_t>& table, std::size_t at) {
+    const std::size_t segment_words = SEGMENT_COLLIDERS_AT + needs.surfaces * COLLIDER_WORDS;
+    const std::size_t segments_at = needs.words();
+    SegmentCuts cuts;
+    cuts.intervals = std::min(1 + (max_block_words - segments_at) / segment_words, SegmentCuts::max_intervals);
+    for (const std::size_t index : force_set.colliders) {
+        ColliderMotion(plan, index, inputs).add_cuts(cuts);
     }
-    return words;
+    PackedForceSet packed{at, segments_at + (cuts.count() - 1) * segment_words};
+    // The block has room for only the last segment, so a longer copy of it goes at the end of the table.
+    if (cuts.count() > 1) {
+        packed.at = aligned_for_block(table.size());
+        table.resize(packed.at + packed.words);
+        std::copy_n(&table[at], segments_at, &table[packed.at]);
+    }
+    std::uint32_t* const block = &table[packed.at];
+    auto& header = writable_record_at<ForceSet>(block);
+    header.segment_count = static_cast<int>(cuts.count());
+    header.segments_at = static_cast<int>(segments_at);
+
+    std::size_t surface_at = 0;
+    for (const std::size_t index : force_set.colliders) {
+        const ColliderMotion motion(plan, index, inputs);
+        std::uint32_t* segment = block + segments_at;
+        double from = 0;
+        for (std::size_t cut = 1; cut < cuts.intervals && cuts.starts.any(); ++cut) {
+            if (cuts.starts[cut]) {
+                const double to = cuts.fraction(cut);
+                put_record(segment, SegmentRecord{narrow((1 - to) * plan.time.seconds(inputs.ticks))});
+                pack_span(plan, index, motion.sweep(from, to), inputs.ticks,
+                          segment + SEGMENT_COLLIDERS_AT + surface_at);
+                segment += segment_words;
+                from = to;
+            }
+        }
+        const ColliderSpan last = motion.sweep(from, 1);
+        pack_span(plan, index, last, inputs.ticks, block + needs.colliders_at() + surface_at);
+        surface_at += last.last.count * COLLIDER_WORDS;
+    }
+
+    packed.moves = packed.changes = cuts.count() > 1;
+    for (std::size_t i = 0; i < needs.surfaces; ++i) {
+        const auto& record = record_at<ColliderRecord>(block + needs.colliders_at() + i * COLLIDER_WORDS);
+        packed.changes = packed.changes || !is_zero(record.spin) || !is_zero(record.growth) ||
+                         (plan.effect.planar && record.velocity.z != 0);
+        packed.moves = packed.moves || packed.changes || !is_zero(record.velocity);
+    }
+    header.colliders_move = packed.moves ? 1 : 0;
+    return packed;
 }
 
 }  // namespace mote

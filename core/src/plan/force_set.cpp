@@ -236,8 +236,9 @@ bool has_own_motion(const Plan& plan, const Emitter& emitter, const ForceSetPlan
     return launched || falls || (pushed && !damped);
 }
 
-void pack_force_set(const Plan& plan, const ForceSetPlan& force_set, const ForceSetNeeds& needs, PassInputs& inputs,
-                    std::uint32_t* block) {
+PackedForceSet pack_force_set(const Plan& plan, const ForceSetPlan& force_set, const ForceSetNeeds& needs,
+                              PassInputs& inputs, std::vector<std::uint32_t>& table, std::size_t at) {
+    std::uint32_t* const block = &table[at];
     ForceSet record{};
     record.start = static_cast<uint>(inputs.start);
     record.ticks = static_cast<uint>(inputs.ticks);
@@ -266,10 +267,7 @@ void pack_force_set(const Plan& plan, const ForceSetPlan& force_set, const Force
     if (needs.fluid) {
         put_record(block + needs.fluid_at(), fluid_record(plan, middle));
     }
-    std::uint32_t* words = block + needs.colliders_at();
-    for (const std::size_t index : force_set.colliders) {
-        words = pack_collider(plan, index, inputs, words);
-    }
+    return pack_colliders(plan, force_set, needs, inputs, table, at);
 }
 
 }  // namespace mote

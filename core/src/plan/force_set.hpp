@@ -1,5 +1,5 @@
 // Packs forces and colliders into a force set block: a ForceSet record, then the forces, the collider surfaces, the
-// custom forces' uniforms and any FluidRecord.
+// custom forces' uniforms, any FluidRecord, and the surfaces in any earlier segments of the pass.
 #pragma once
 
 #include "plan/inputs.hpp"
@@ -22,17 +22,37 @@ struct ForceSetNeeds {
     }
 };
 
+/// Where a force set's block lies in one pass's table, and what its colliders do in that pass.
+struct PackedForceSet {
+    std::size_t at = 0;
+    std::size_t words = 0;
+    bool moves = false;    ///< A collider moves in any way.
+    bool changes = false;  ///< A collider does more than move in a straight line.
+
+    /// Returns the features of an emitter's job in this pass. Only the physics for changing colliders knows where a
+    /// collider is when a particle dies, and only an emitter that records events moves its dying particles.
+    [[nodiscard]] std::uint32_t job_features(std::uint32_t features) const {
+        const bool needed = changes || (moves && (features & records::RECORDS_EVENTS) != 0);
+        return features | (needed ? records::HAS_CHANGING_COLLIDERS : 0);
+    }
+};
+
 ForceSetNeeds force_set_needs(const Plan& plan, const ForceSetPlan& force_set);
 /// Returns whether an emitter's tracers need a velocity of their own, for its launch velocity and these forces to act.
 bool has_own_motion(const Plan& plan, const Emitter& emitter, const ForceSetPlan& force_set);
-/// Fills a block of `needs.words()` words with the force set's values for this pass.
-void pack_force_set(const Plan& plan, const ForceSetPlan& force_set, const ForceSetNeeds& needs, PassInputs& inputs,
-                    std::uint32_t* block);
+/// Fills the block of `needs.words()` words at `at` with the force set's values for this pass. If the pass has several
+/// segments, the block that jobs must use is a longer one, which this appends to the table.
+PackedForceSet pack_force_set(const Plan& plan, const ForceSetPlan& force_set, const ForceSetNeeds& needs,
+                              PassInputs& inputs, std::vector<std::uint32_t>& table, std::size_t at);
 
 /// Adds one collider's surfaces and features to `needs`.
 void add_collider_needs(const Collider& collider, ForceSetNeeds& needs);
-/// Writes a record for each of the collider's surfaces, and returns the address after the last one.
-std::uint32_t* pack_collider(const Plan& plan, std::size_t index, PassInputs& inputs, std::uint32_t* words);
+/// Does the colliders' part of pack_force_set(), once the rest of the block is filled.
+PackedForceSet pack_colliders(const Plan& plan, const ForceSetPlan& force_set, const ForceSetNeeds& needs,
+                              PassInputs& inputs, std::vector<std::uint32_t>& table, std::size_t at);
+/// Writes a record for each of the collider's surfaces, with its mean motion over the pass relative to the fluid's box.
+/// Returns the address after the last record.
+std::uint32_t* pack_obstacle(const Plan& plan, std::size_t index, PassInputs& inputs, std::uint32_t* words);
 
 inline records::GridRecord grid_record(const PlacedAsset& placed) {
     const Grid& grid = placed.asset->grid;

@@ -52,6 +52,23 @@ public:
         globals[globals::pointer_down] = pointer_down ? 1 : 0;
         return {Evaluator(plan, globals), interpolate(from.pose, to.pose, fraction), elapsed};
     }
+
+    /// Remembers the globals at the end of this pass, which must be a step.
+    void finish_step(const Plan& plan) {
+        at(plan, 1);
+        last_globals_ = globals;
+    }
+
+    /// Returns the start of this pass, with the parameters as the last step had them. There is no such moment if the
+    /// pass is `teleported`.
+    Moment end_of_last_step(const Plan& plan) {
+        // A button has no positions between up and down, so whatever depends on it jumps.
+        last_globals_[globals::pointer_down] = pointer_down ? 1 : 0;
+        return {Evaluator(plan, last_globals_), from.pose, plan.time.seconds(start)};
+    }
+
+private:
+    std::vector<double> last_globals_;
 };
 
 /// Evaluates an effect's camera.

@@ -151,7 +151,6 @@ struct FluidTask {
     int collider_count;
     vec3 first_centre;   // The first cell's centre, in world units.
     vec3 cell_edges[3];  // A cell's three edges, as vectors in the world.
-    vec3 box_velocity;   // In world units per second.
     float step_seconds;
     uint noise_key;  // Seeds the gusts on the surface.
 };

@@ -64,10 +64,10 @@ static_assert(word_count<FieldTerms> <= FORCE_WORDS - FORCE_TERMS_AT && word_cou
 static_assert(word_count<CurveKey> == KEY_WORDS && word_count<BirthRecord> == BIRTH_WORDS);
 static_assert(offsetof(BirthRecord, rotation) == sizeof(uint) * BIRTH_ROTATION);
 
-/// Returns whether a kernel with the `allowed` features saves a value that is marked with `features`. The kernel with
-/// every feature never does: it is allowed more registers, and may need all its shared memory for expressions.
+/// Returns whether a kernel with the `allowed` features saves a value that is marked with `features`. The two widest
+/// kernels never do: they are allowed more registers, and may need all their shared memory for expressions.
 MOTE_PORTABLE constexpr bool saves_to_shared(uint allowed, uint features) {
-    return allowed != ALL_FEATURES && (allowed & features) != 0;
+    return (allowed | HAS_CHANGING_COLLIDERS) != ALL_FEATURES && (allowed & features) != 0;
 }
 
 /// Returns the record that starts at these words of a table.

@@ -130,8 +130,9 @@ MotionBounds force_set_bounds(const Plan& plan, const uint* block) {
         const auto& collider =
             record_at<ColliderRecord>(block + force_set.colliders_at + std::ptrdiff_t{i} * COLLIDER_WORDS);
         bounds.positions.add(widen(collider.position), length_of(collider.extent) + std::abs(collider.top));
-        bounds.speed = std::max(bounds.speed, length_of(collider.velocity));
     }
+    // A moving collider can add any speed.
+    bounds.speed = force_set.colliders_move != 0 ? forever : 0;
     return bounds;
 }
 
@@ -162,14 +163,13 @@ Box bounds_of(const Population& population, std::int64_t tick) {
             glm::max(glm::abs(forces.uniform_acceleration.low), glm::abs(forces.uniform_acceleration.high)));
         double reach = own.speed * t + forces.acceleration * t * t / 2;
         if (collides || emitter.space == Space::local || plan.effect.planar) {
-            // The particle may be deflected in any direction, or pushed out of a solid. A moving collider can add any
-            // speed.
+            // The particle may be deflected in any direction, or pushed out of a solid.
             own.positions.add(collides ? forces.positions : Box{});
             own.positions.add(plan.effect.planar
                                   ? Box{own.positions.low * dvec3(1, 1, 0), own.positions.high * dvec3(1, 1, 0)}
                                   : Box{});
             reach += max_uniform * t * t / 2 + glm::distance(own.positions.low, own.positions.high) +
-                     (collides ? product_or_zero(forces.speed, forever) : 0);
+                     (collides ? forces.speed : 0);
         } else {
             own.positions.low += glm::min(forces.uniform_acceleration.low, 0.0) * (t * t / 2);
             own.positions.high += glm::max(forces.uniform_acceleration.high, 0.0) * (t * t / 2);

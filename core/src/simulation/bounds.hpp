@@ -22,7 +22,7 @@ struct Box {
 struct MotionBounds {
     Box positions;             ///< Where particles were born, or where colliders were.
     Box uniform_acceleration;  ///< The range of the acceleration that is the same everywhere.
-    double speed = 0;          ///< The highest launch speed, or the highest speed of a collider.
+    double speed = 0;          ///< The highest launch speed, or the most that colliders can add.
     double emitter_speed = 0;  ///< The highest speed at which a local-space emitter carries its particles.
     double acceleration = 0;   ///< The largest total magnitude of all other accelerations.
     double size = 0;           ///< The largest size of a particle.

@@ -11,8 +11,6 @@ namespace {
 
 using namespace records;  // NOLINT(google-build-using-namespace)
 
-std::size_t aligned(std::size_t words) { return (words + block_alignment - 1) / block_alignment * block_alignment; }
-
 // Advances a child that is born along its parent's path by one pass. `progress` counts births per parent with 32
 // fractional bits, of which the physics sees 16.
 void advance_path_link(const Emitter& emitter, const Timebase& time, std::int64_t ticks, std::uint64_t& progress,
@@ -41,7 +39,7 @@ void PassBuilder::configure(const Population& population) {
     emitters_.assign(plan.emitters.size(), {});
     for (const ForceSetPlan& force_set : plan.force_sets) {
         force_sets_.push_back({static_cast<uint>(table_.size()), force_set_needs(plan, force_set)});
-        table_.resize(aligned(table_.size() + force_sets_.back().needs.words()));
+        table_.resize(aligned_for_block(table_.size() + force_sets_.back().needs.words()));
     }
     for (std::size_t i = 0; i < emitters_.size(); ++i) {
         const std::vector<uint> block = make_emitter_block(plan, i, emitters_[i].uniforms_at);
@@ -49,7 +47,7 @@ void PassBuilder::configure(const Population& population) {
         emitters_[i].words = static_cast<uint>(block.size());
         emitters_[i].animated = is_animated(plan.effect.emitters[i]);
         table_.insert(table_.end(), block.begin(), block.end());
-        table_.resize(aligned(table_.size()));
+        table_.resize(aligned_for_block(table_.size()));
         const uint key = scalar::identity_key(population.states[i].identity, static_cast<uint>(plan.effect.seed), 0, 0);
         record(i).hash_seed_a = scalar::random_word(key, 1);
         record(i).hash_seed_b = scalar::random_word(key, 2);
@@ -183,6 +181,28 @@ void PassBuilder::add_job(const Population& population, std::size_t i, const Liv
                      emitters_[i].words, static_cast<uint>(force_sets_[planned.force_set].needs.words())});
 }
 
+// Packs the force sets that act on live slots, and fits each job to what its colliders do in this pass.
+void PassBuilder::pack_force_sets(Population& population, PassInputs& inputs) {
+    const Plan& plan = *population.plan;
+    population.forces.rotate(inputs.start, plan.max_family_lifetime);
+    for (std::size_t i = 0; i < force_sets_.size(); ++i) {
+        if (ForceSetBlock& block = force_sets_[i]; std::exchange(block.used, false)) {
+            block.packed = pack_force_set(plan, plan.force_sets[i], block.needs, inputs, table_, block.at);
+            population.forces.add_once(force_set_bounds(plan, &table_[block.packed.at]));
+        }
+    }
+    for (Job& job : jobs_) {
+        const PackedForceSet& packed = force_sets_[plan.emitters[job.emitter].force_set].packed;
+        job.force_set_at = static_cast<uint>(packed.at);
+        job.force_set_words = static_cast<uint>(packed.words);
+        job.features = packed.job_features(job.features);
+        // Skip a write that changes nothing, so that the record stays in the other cores' caches.
+        if (record(job.emitter).features != job.features) {
+            record(job.emitter).features = job.features;
+        }
+    }
+}
+
 // Each generation of emitters is a phase, because children read the events that their parents have just recorded.
 void PassBuilder::list_phases(const Plan& plan) {
     const auto depth_of = [&](const Job& job) { return plan.emitters[job.emitter].depth; };
@@ -235,14 +255,7 @@ Pass PassBuilder::finish_pass(Population& population, PassInputs& inputs) {
             population.states[i].ring.expire(inputs.start + inputs.ticks, plan.emitters[i].family_lifetime);
         }
     }
-    // Pack only the force sets that act on live slots.
-    population.forces.rotate(inputs.start, plan.max_family_lifetime);
-    for (std::size_t i = 0; i < force_sets_.size(); ++i) {
-        if (std::exchange(force_sets_[i].used, false)) {
-            pack_force_set(plan, plan.force_sets[i], force_sets_[i].needs, inputs, &table_[force_sets_[i].at]);
-            population.forces.add_once(force_set_bounds(plan, &table_[force_sets_[i].at]));
-        }
-    }
+    pack_force_sets(population, inputs);
     list_phases(plan);
     return {.table = table_, .phases = phases_, .previews = inputs.previews};
 }

@@ -48,12 +48,14 @@ private:
         std::uint32_t at = 0;
         ForceSetNeeds needs;
         bool used = false;  ///< An emitter that has live slots needs the block in this pass.
+        PackedForceSet packed;
     };
 
     records::EmitterRecord& record(std::size_t i) {
         return records::writable_record_at<records::EmitterRecord>(&table_[emitters_[i].at]);
     }
     void allocate_births(Population& population, const PassInputs& inputs, std::size_t i);
+    void pack_force_sets(Population& population, PassInputs& inputs);
     void list_phases(const Plan& plan);
     void add_job(const Population& population, std::size_t i, const LiveRanges& live, const LiveRanges& changing);
 

@@ -145,6 +145,9 @@ void Simulation::run_pass(std::int64_t ticks, double fraction) {
         fluid_->run(plan(), inputs_);
         pass.fluid = fluid_->nodes();
     }
+    if (ticks != 0) {
+        inputs_.finish_step(plan());
+    }
     now_ += ticks;
     inputs_.teleported = inputs_.teleported && ticks == 0;
     if (!pass.phases.empty()) {

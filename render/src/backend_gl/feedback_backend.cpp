@@ -133,7 +133,7 @@ void FeedbackBackend::run_job(std::span<const std::uint32_t> table, const Job& j
 
     // Run the kernel over the slots that can change, once for each group of outputs. Programs are compiled on first
     // use.
-    std::vector<const gl::Program*>& programs = emitter.programs[kernel];
+    std::vector<const gl::Program*>& programs = emitter.programs[{kernel, job.features}];
     for (std::size_t group = 0; group * max_feedback_outputs < emitter.streams.size(); ++group) {
         const std::span remaining = std::span(emitter.streams).subspan(group * max_feedback_outputs);
         const std::span outputs = remaining.first(std::min(remaining.size(), max_feedback_outputs));

@@ -38,7 +38,8 @@ private:
         std::vector<int> streams;                          // The streams that the emitter has, in ascending order.
         std::map<int, std::array<gl::Buffer, 2>> buffers;  // By stream.
         std::size_t current = 0;                           // The buffer of each pair that was last written.
-        std::map<Kernel, std::vector<const gl::Program*>> programs;  // One for each group of four streams.
+        // For each kernel and set of features, a program for each group of four streams.
+        std::map<std::pair<Kernel, std::uint32_t>, std::vector<const gl::Program*>> programs;
     };
 
     void run_job(std::span<const std::uint32_t> table, const Job& job, Kernel kernel);

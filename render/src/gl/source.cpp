@@ -215,9 +215,10 @@ ProgramSource step_source(std::span<const std::uint32_t> table, const Job& job, 
         source.vertex += fmt::format("flat out uvec4 out{};\n", stream);
         stores += fmt::format(" out{0} = state[{0}];", stream);
     }
-    source.vertex += "void store_state() {" + stores + " }\n" +
-                     include({"particle.glsl", "look.glsl", "shapes.glsl", "fluid.glsl", "attributes.glsl",
-                              "births.glsl", "forces.glsl", "colliders.glsl", "step.glsl", "step.vert"});
+    source.vertex +=
+        "void store_state() {" + stores + " }\n" +
+        include({"particle.glsl", "look.glsl", "shapes.glsl", "fluid.glsl", "attributes.glsl", "births.glsl",
+                 "forces.glsl", "sweeps.glsl", "contacts.glsl", "colliders.glsl", "step.glsl", "step.vert"});
     return source;
 }
 
