@@ -273,6 +273,12 @@ JobList PassBuilder::frame_snapshot(const Population& population, const Populati
         if (population.is_ring(i)) {
             set_next_serial(record(i), shown.states[i].ring);
         }
+        // Drawing reads the clock from the force set, which the last pass did not pack if no slot was live.
+        if (slot_count(population.live(i)) == 0) {
+            auto& clock = writable_record_at<ForceSet>(&table_[jobs_.back().force_set_at]);
+            clock.start = static_cast<uint>(now.start) - clock.ticks;
+            clock.tick_seconds = narrow(plan.time.seconds(1));
+        }
         if (with_clock) {
             record(i).now = static_cast<uint>(now.start);
             record(i).tick_seconds = narrow(plan.time.seconds(1));
