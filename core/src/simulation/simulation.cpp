@@ -272,6 +272,10 @@ void Simulation::reset() {
 
 // Returns to the moment before the first births. The host's bursts stay queued.
 void Simulation::restart(bool keep_stirs) {
+    // Counts of dropped births outlast the particles in their slots, so they need fresh memory.
+    if (std::ranges::any_of(layout().emitters, [](const EmitterLayout& e) { return e.has(records::STREAM_DROPS); })) {
+        backend_->allocate(layout());
+    }
     for (std::size_t i = 0; i < population_.states.size(); ++i) {
         EmitterState& state = population_.states[i];
         state = {.identity = static_cast<std::uint32_t>(i),
@@ -279,7 +283,6 @@ void Simulation::restart(bool keep_stirs) {
                  .capacity = state.capacity,
                  .slots_per_parent = state.slots_per_parent,
                  .slots_per_root = state.slots_per_root,
-                 .dropped = 0 - drops_in_slots(*backend_, population_, i),
                  .bursts = std::move(state.bursts)};
     }
     population_.forces = {};
