@@ -31,17 +31,13 @@ FN Real3 clip_velocity(ViewUniforms view, ShadedParticle shaded, Real3 velocity)
            inverse;
 }
 
-// Returns the colour that encodes a particle's motion or height. It is weighted by how strongly the particle shows, and
-// blue holds the weight.
-FN Real3 data_output(ViewUniforms view, ShadedParticle shaded, Real3 velocity) {
-    Real3 data = Real3(view.output_depth - depth_of(view, shaded.position), 0.0f, 0.0f);
-    if (view.output_kind == OUTPUT_MOTION) {
-        data = clip_velocity(view, shaded, velocity);
-    }
+// Returns the colour that encodes a particle's height. It is weighted by how strongly the particle shows, and blue
+// holds the weight.
+FN Real3 height_output(ViewUniforms view, ShadedParticle shaded) {
+    Real height = view.output_depth - depth_of(view, shaded.position);
     Real weight =
         emitter.sprite.alpha_blended != 0u ? Real(1.0f) : max(max(shaded.color.x, shaded.color.y), shaded.color.z);
-    return Real3(saturate(data.x * view.output_scale + 0.5f), saturate(data.y * view.output_scale + 0.5f), 1.0f) *
-           weight;
+    return Real3(saturate(height * view.output_scale + 0.5f), 0.0f, 1.0f) * weight;
 }
 
 FN ShadedParticle shade_particle(ViewUniforms view, Particle p) {
@@ -54,7 +50,7 @@ FN ShadedParticle shade_particle(ViewUniforms view, Particle p) {
     shaded.clip = clip_of(view, shaded.position, shaded.w);
     shaded.color = color_of(p, shaded.life) * (intensity_of(p, shaded.life) * view.exposure);
     if (view.output_kind != OUTPUT_LIGHT) {
-        shaded.color = data_output(view, shaded, p.velocity);
+        shaded.color = height_output(view, shaded);
     }
     shaded.alpha = alpha_of(p, shaded.life);
     shaded.size = size_of(p, shaded.life);

@@ -429,11 +429,10 @@ CONSTANT uint BIRTH_SCALE = 15u;
 CONSTANT uint EVENT_TIME_BITS = 17u;
 CONSTANT uint EVENT_TIME_MASK = (1u << EVENT_TIME_BITS) - 1u;
 
-// What a picture holds. In the motion and height outputs, blue is a weight by which the other channels are divided.
+// What a picture holds. In the height output, blue is a weight by which red is divided.
 CONSTANT int OUTPUT_LIGHT = 0;
-CONSTANT int OUTPUT_MOTION = 1;   // Red and green are the velocity across and up the picture, in clip space.
-CONSTANT int OUTPUT_HEIGHT = 2;   // Red is the height towards the eye, measured from `output_depth`.
-CONSTANT int OUTPUT_NORMALS = 3;  // The normals of terrain and water, in the view's axes.
+CONSTANT int OUTPUT_HEIGHT = 1;   // Red is the height towards the eye, measured from `output_depth`.
+CONSTANT int OUTPUT_NORMALS = 2;  // The normals of terrain and water, in the view's axes.
 
 // A camera, and the moment to draw.
 struct ViewUniforms {

@@ -156,7 +156,7 @@ TEST_F(FramePlanTest, ALayerIsLeftOutOfOutputsThatItCannotDraw) {
     const SystemSummary system = cpu(splats + terrain + water);
     request.output_kind = records::OUTPUT_NORMALS;
     EXPECT_EQ(steps({system}), "0 terrain gl, 0 water gl");
-    request.output_kind = records::OUTPUT_MOTION;
+    request.output_kind = records::OUTPUT_HEIGHT;
     EXPECT_EQ(steps({system}), "0 splats splat");
 }
 

@@ -14,8 +14,8 @@ class Compositor {
 public:
     Compositor(const RendererOptions& requested, const std::optional<Context>& context);
 
-    /// Selects a data output, such as motion or normals, in place of light. The fields are ViewUniforms' `output_kind`,
-    /// `output_scale` and `output_depth`. A data output is not post-processed.
+    /// Selects a data output, such as heights or normals, in place of light. The fields are ViewUniforms'
+    /// `output_kind`, `output_scale` and `output_depth`. A data output is not post-processed.
     struct DataOutput {
         int output_kind = records::OUTPUT_LIGHT;
         float scale = 0;

@@ -30,8 +30,7 @@ enum class Sorting {
 
 /// A set of the OUTPUT_ kinds of records.glsl, with a bit for each.
 using OutputSet = unsigned;
-inline constexpr OutputSet particle_outputs =
-    1U << records::OUTPUT_LIGHT | 1U << records::OUTPUT_MOTION | 1U << records::OUTPUT_HEIGHT;
+inline constexpr OutputSet particle_outputs = 1U << records::OUTPUT_LIGHT | 1U << records::OUTPUT_HEIGHT;
 inline constexpr OutputSet surface_outputs = 1U << records::OUTPUT_LIGHT | 1U << records::OUTPUT_NORMALS;
 
 /// A layer's needs. plan_frame() decides from these alone who draws the layer, and when.
