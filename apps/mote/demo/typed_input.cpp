@@ -85,7 +85,9 @@ bool input_color(const char* id, Color& color) {
     }
     std::string hex = fmt::format("{}{}", trim(text).starts_with('#') ? "" : "#", trim(text));
     try {
-        color = parse_effect(fmt::format("render.background = {}", format_value({.target = &hex}))).render.background;
+        const std::string toml =
+            fmt::format("emitter = [{{ count = 1 }}]\nrender.background = {}", format_value({.target = &hex}));
+        color = parse_effect(toml).render.background;
         return true;
     } catch (const InputError&) {
         refusal = fmt::format("'{}' is not a colour, like #ff8800 or #f80", text);
