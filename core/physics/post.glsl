@@ -81,11 +81,6 @@ FN Real3 tone_map(Real3 light, Real3 surface, Real alpha, Real3 background, bool
                         Real3(exponential(spill - glow.x), exponential(spill - glow.y), exponential(spill - glow.z));
 }
 
-// Does the same with no separate surface colour, so that all the light up to `alpha` counts as one.
-FN Real3 tone_map(Real3 light, Real alpha, Real3 background, bool soft) {
-    return tone_map(light, light, alpha, background, soft);
-}
-
 // Applies the sRGB curve. x^(1/2.4) is a polynomial in the fourth root of x, and is within 0.03 of an 8-bit level.
 FN Real encode_srgb(Real linear) {
     Real x = saturate(linear);

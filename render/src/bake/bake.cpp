@@ -101,7 +101,9 @@ private:
         for (int sample = 0; sample < samples; ++sample) {
             advance_to((number + options_.motion_blur * sample / samples) / options_.fps);
             timed(report_.drawing, [&] {
-                accumulate(light_compositor_, {}, 1.0F / static_cast<float>(samples), frame.light);
+                light_compositor_.draw(playback_.systems(), view_, {});
+                add_picture(light_compositor_.output().light(), options_.supersample, margin_,
+                            1.0F / static_cast<float>(samples), frame);
                 if (sample == samples / 2) {
                     draw_relief(frame);
                     track_motion();
@@ -125,12 +127,6 @@ private:
     }
 
     [[nodiscard]] bool has_surface() const { return has_water(effect_) || has_terrain(effect_); }
-
-    // Draws the systems, downsamples the picture and adds it to `sum` with the given weight.
-    void accumulate(Compositor& compositor, const Compositor::DataOutput& data, float weight, Raster& sum) const {
-        compositor.draw(playback_.systems(), view_, data);
-        add_downsampled(compositor.output().light(), options_.supersample, margin_, weight, sum);
-    }
 
     // Advances the playback. Trails and ribbons build up over draws, so an effect that has them is also drawn at every
     // simulation step on the way, as it would be in a window.
@@ -159,10 +155,10 @@ private:
             const double distance = glm::distance(to_glm(view_.position), to_glm(view_.target));
             const double view_height = 2 * half_height_at_target(view_);
             frame.relief = {width_, height_};
-            accumulate(data_compositor_,
-                       {has_surface() ? records::OUTPUT_NORMALS : records::OUTPUT_HEIGHT,
-                        narrow(1 / (height_range * view_height)), narrow(distance)},
-                       1, frame.relief);
+            data_compositor_.draw(playback_.systems(), view_,
+                                  {has_surface() ? records::OUTPUT_NORMALS : records::OUTPUT_HEIGHT,
+                                   narrow(1 / (height_range * view_height)), narrow(distance)});
+            add_downsampled(data_compositor_.output().light(), options_.supersample, margin_, 1, frame.relief);
         }
         // Water and terrain are drawn as normals, which are converted to slopes here.
         for (std::size_t i = 0; i < frame.relief.pixels.size() && has_surface(); ++i) {
@@ -271,7 +267,8 @@ void save_flipbook(std::span<const LinearImage> frames, ToneMap tone_map, const 
                    const std::filesystem::path& path) {
     const auto differs = [&](const LinearImage& frame) {
         return frame.width != frames[0].width || frame.height != frames[0].height ||
-               std::ssize(frame.rgba) != std::int64_t{4} * frame.width * frame.height;
+               std::ssize(frame.rgba) != std::int64_t{4} * frame.width * frame.height ||
+               (!frame.surface.empty() && frame.surface.size() != frame.rgba.size());
     };
     if (frames.empty() || std::ranges::any_of(frames, differs)) {
         throw InputError("a flipbook needs at least one frame, and all of one size, with four floats per pixel");
@@ -289,7 +286,7 @@ void save_flipbook(std::span<const LinearImage> frames, ToneMap tone_map, const 
                               path, tone_map, {});
     for (const LinearImage& light : frames) {
         baking::Frame frame{.light = {light.width, light.height}};
-        baking::add_downsampled(light, 1, 0, 1, frame.light);
+        baking::add_picture(light, 1, 0, 1, frame);
         flipbook.add(std::move(frame));
     }
     if (flipbook.is_clear()) {

@@ -143,7 +143,7 @@ void Flipbook::wait_for_encoding() {
 void Flipbook::add(Frame frame) {
     wait_for_encoding();
     encoding_ = std::async(std::launch::async, [this, drawn = std::move(frame), number = frames_added_++] {
-        const Raster color = color_texels(drawn.light, options_, settings);
+        const Raster color = color_texels(drawn, options_, settings);
         clear_ = clear_ && !shows_anything(color, options_, settings);
         store(maps_[0], color, number);
         if (options_.normals) {

@@ -11,10 +11,13 @@ namespace {
 
 float max_component(const glm::vec3& v) { return std::max({v.x, v.y, v.z}); }
 
+const Raster& surface_of(const Frame& frame) { return frame.surface.pixels.empty() ? frame.light : frame.surface; }
+
 // Returns the tone-mapped linear colour of `light` over a grey background.
-glm::vec3 tone_map_over(const glm::vec4& light, float background, ToneMap tone_map) {
-    const scalar::Real3 color = scalar::tone_map({light.r, light.g, light.b}, scalar::saturate(light.a),
-                                                 scalar::one3() * background, tone_map == ToneMap::soft);
+glm::vec3 tone_map_over(const glm::vec4& light, const glm::vec4& surface, float background, ToneMap tone_map) {
+    const scalar::Real3 color =
+        scalar::tone_map({light.r, light.g, light.b}, {surface.r, surface.g, surface.b}, scalar::saturate(light.a),
+                         scalar::one3() * background, tone_map == ToneMap::soft);
     return {color.x, color.y, color.z};
 }
 
@@ -32,6 +35,16 @@ float edge_fade(int at, int extent, double share) {
 
 }  // namespace
 
+void add_picture(const LinearImage& picture, int factor, int margin, float weight, Frame& frame) {
+    add_downsampled(picture, factor, margin, weight, frame.light);
+    if (!picture.surface.empty()) {
+        if (frame.surface.pixels.empty()) {
+            frame.surface = {frame.light.width, frame.light.height};
+        }
+        add_downsampled(picture, factor, margin, weight, frame.surface, &LinearImage::surface);
+    }
+}
+
 void compute_slopes(Frame& frame, double height_scale, bool wraps) {
     // Store the opacity-weighted height in x, and the opacity in y and z. Bright additive light counts as opaque.
     Raster& relief = frame.relief;
@@ -39,7 +52,8 @@ void compute_slopes(Frame& frame, double height_scale, bool wraps) {
         glm::vec4& pixel = relief.pixels[i];
         const glm::vec4& light = frame.light.pixels[i];
         const float opacity =
-            std::max(scalar::saturate(light.a), max_component(tone_map_over(light, 0, ToneMap::soft)));
+            std::max(scalar::saturate(light.a),
+                     max_component(tone_map_over(light, surface_of(frame).pixels[i], 0, ToneMap::soft)));
         pixel = pixel.z > 0 ? glm::vec4((pixel.x / pixel.z - 0.5F) * opacity, opacity, opacity, 0)
                             : glm::vec4(0, 0, opacity, 0);
     }
@@ -68,12 +82,15 @@ void compute_slopes(Frame& frame, double height_scale, bool wraps) {
 void cross_fade(Frame& frame, const Frame& other, float share) {
     // Light above white counts for less. Otherwise a small share of it would still look white, and it would appear and
     // vanish in one frame.
-    std::ranges::transform(frame.light.pixels, other.light.pixels, frame.light.pixels.begin(),
-                           [&](const glm::vec4& a, const glm::vec4& b) {
-                               const float kept = (1 - share) / std::max(max_component(a), 1.0F);
-                               const float added = share / std::max(max_component(b), 1.0F);
-                               return glm::mix(a, b, added / (kept + added));
-                           });
+    for (std::size_t i = 0; i < frame.light.pixels.size(); ++i) {
+        const float kept = (1 - share) / std::max(max_component(frame.light.pixels[i]), 1.0F);
+        const float added = share / std::max(max_component(other.light.pixels[i]), 1.0F);
+        const float mix = added / (kept + added);
+        frame.light.pixels[i] = glm::mix(frame.light.pixels[i], other.light.pixels[i], mix);
+        if (!frame.surface.pixels.empty()) {
+            frame.surface.pixels[i] = glm::mix(frame.surface.pixels[i], surface_of(other).pixels[i], mix);
+        }
+    }
     // Averaging different slopes partly cancels them, so the result is scaled back up to their original strength.
     const double power = std::lerp(sum_squared_slopes(frame.relief), sum_squared_slopes(other.relief), double{share});
     for (Raster Frame::*map : {&Frame::relief, &Frame::motion}) {
@@ -85,21 +102,24 @@ void cross_fade(Frame& frame, const Frame& other, float share) {
     std::ranges::for_each(frame.relief.pixels, [&](glm::vec4& pixel) { pixel *= gain; });
 }
 
-Raster color_texels(const Raster& light, const BakeOptions& options, const EncodeSettings& settings) {
+Raster color_texels(const Frame& frame, const BakeOptions& options, const EncodeSettings& settings) {
     // Fade the edges and, for a PNG, tone-map the colour and choose the alpha.
+    const Raster& light = frame.light;
     Raster texels = light;
     for (int y = 0; y < light.height; ++y) {
         for (int x = 0; x < light.width; ++x) {
             glm::vec4& texel = texels.at(x, y);
-            texel *= edge_fade(x, light.width, settings.fade) * edge_fade(y, light.height, settings.fade);
+            const float fade = edge_fade(x, light.width, settings.fade) * edge_fade(y, light.height, settings.fade);
+            const glm::vec4 surface = surface_of(frame).at(x, y) * fade;
+            texel *= fade;
             texel.a = scalar::saturate(texel.a);
             if (settings.exr || texel == glm::vec4(0)) {
                 continue;
             }
             // Alpha is the share of a white background that is hidden, in the channel where the background shows most.
             // Straight alpha cannot add light, so there a glow gets the lowest alpha that can show it.
-            const glm::vec3 color = tone_map_over(texel, 0, settings.tone_map);
-            const float alpha = 1 - max_component(tone_map_over(texel, 1, settings.tone_map) - color);
+            const glm::vec3 color = tone_map_over(texel, surface, 0, settings.tone_map);
+            const float alpha = 1 - max_component(tone_map_over(texel, surface, 1, settings.tone_map) - color);
             texel = glm::vec4(color,
                               scalar::saturate(options.premultiplied ? alpha : std::max(alpha, max_component(color))));
         }

@@ -11,6 +11,8 @@ namespace mote::baking {
 struct Frame {
     /// Linear, premultiplied colour.
     Raster light;
+    /// The part of `light` that is the colour of surfaces, as in LinearImage. It may be empty.
+    Raster surface;
     /// The slopes to the right and upwards, in x and y. For particles, until compute_slopes() has run, x holds a
     /// weighted height and z holds its weight.
     Raster relief;
@@ -26,6 +28,9 @@ struct EncodeSettings {
     double motion_scale = 1;  // A channel value of 1 stands for this many pixels per frame.
 };
 
+/// Adds a picture's light and surface colour to the frame's, with add_downsampled().
+void add_picture(const LinearImage& picture, int factor, int margin, float weight, Frame& frame);
+
 /// Replaces the heights in `frame.relief` with slopes, computed from the heights and from the light's opacity.
 /// `height_scale` is the number of pixels in a height of 1.
 void compute_slopes(Frame& frame, double height_scale, bool wraps);
@@ -35,7 +40,7 @@ void cross_fade(Frame& frame, const Frame& other, float share);
 
 /// These return texels as the file will store them. Values are from 0 to 1, except for an EXR's colour.
 /// `motion` is from MotionStore::read().
-Raster color_texels(const Raster& light, const BakeOptions& options, const EncodeSettings& settings);
+Raster color_texels(const Frame& frame, const BakeOptions& options, const EncodeSettings& settings);
 Raster normal_texels(const Raster& slopes, const BakeOptions& options);
 Raster motion_texels(const Raster& motion, const EncodeSettings& settings);
 

@@ -23,9 +23,10 @@ glm::vec4 Raster::sample(const glm::vec2& point, bool wraps) const {
     return glm::mix(row(first.y), row(first.y + 1), share.y);
 }
 
-void add_downsampled(const LinearImage& picture, int factor, int margin, float weight, Raster& sum) {
+void add_downsampled(const LinearImage& picture, int factor, int margin, float weight, Raster& sum,
+                     std::vector<float> LinearImage::*samples) {
     const float share = weight / static_cast<float>(factor * factor);
-    const float* sample = picture.rgba.data();
+    const float* sample = (picture.*samples).data();
     for (int y = 0; y < picture.height; ++y) {
         glm::vec4* const row = &sum.at(0, wrapped(y / factor - margin, sum.height));
         for (int x = 0; x < picture.width / factor; ++x) {

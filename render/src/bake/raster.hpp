@@ -33,8 +33,10 @@ private:
 };
 
 /// Averages blocks of `factor` x `factor` pixels, and adds `weight` times the result to `sum`. The picture has a margin
-/// of `margin` blocks on every side, which is wrapped around to the opposite side of `sum`.
-void add_downsampled(const LinearImage& picture, int factor, int margin, float weight, Raster& sum);
+/// of `margin` blocks on every side, which is wrapped around to the opposite side of `sum`. `samples` says which of the
+/// picture's two images is read.
+void add_downsampled(const LinearImage& picture, int factor, int margin, float weight, Raster& sum,
+                     std::vector<float> LinearImage::*samples = &LinearImage::rgba);
 
 /// Removes a border of `margin` pixels from every side, and adds it to the opposite side.
 Raster folded(const Raster& raster, int margin);
