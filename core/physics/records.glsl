@@ -456,7 +456,7 @@ struct ViewUniforms {
     uint width;        // The picture's size, in pixels.
     uint height;
     float min_round_diameter;  // A splat with a larger diameter than this, in pixels, is drawn as a round dot.
-    float max_round_diameter;  // The largest diameter at which a round dot is drawn, in pixels.
+    float max_round_diameter;  // A wider dot than this is too large for a GL point, or for one CUDA warp.
     // Three flags say how a host's framebuffer differs from Mote's own.
     uint gamma;            // The shader must gamma-encode its output.
     uint depth_from_zero;  // Clip-space depth runs from 0 to 1, instead of from -1 to 1.
@@ -468,9 +468,11 @@ struct ViewUniforms {
 };
 
 // A pixel of a splat image packs three integer channels into 64 bits. Each channel's top bit is kept clear, so that one
-// addition cannot carry into the next channel.
+// addition cannot carry into the next channel. What a channel cannot hold is counted apart, in carries of SPLAT_MAX + 1
+// levels. When the image is finished, a pixel with carries becomes a bright pixel: its top bit is set, and each channel
+// holds the upper bits of a float.
 CONSTANT uint SPLAT_BITS = 21u;
-CONSTANT uint SPLAT_MAX = (1u << (SPLAT_BITS - 1u)) - 1u;  // The level at which a channel saturates.
+CONSTANT uint SPLAT_MAX = (1u << (SPLAT_BITS - 1u)) - 1u;  // The highest level that a channel holds.
 CONSTANT float SPLAT_WHITE = 2048.0f;                      // The level of white.
 
 // The settings of the last stage of post-processing.

@@ -100,7 +100,7 @@ public:
 
     unsigned splat(const JobList& list, const records::ViewUniforms& view, SplatImage& /*image*/) override {
         const DeviceGuard guard(device_);
-        const SplatMemory target = splats_.begin_frame(allocator_, view);
+        const SplatTarget target = splats_.begin_frame(allocator_, view);
         launch_for_draw(list, [&](const LaunchParams& launch, const AnyTable& table) {
             check(launch_splat(launch, table, view, target, stream_), "to splat");
         });

@@ -91,12 +91,6 @@ constexpr std::size_t step_variant(uint features) {
     return variant;
 }
 
-/// The accumulation buffers for splatting. Each pixel packs three channels of SPLAT_BITS bits.
-struct SplatTarget {
-    unsigned long long* sums;
-    unsigned long long* overflows;  ///< Has the top bit set in each channel that has saturated.
-};
-
 // Each launch_ function enqueues work on the stream, and returns the launch's status.
 
 /// Steps the table's slots. `registers` is the number of expression registers that each thread needs in shared memory.
@@ -106,11 +100,6 @@ cudaError_t launch_step(const LaunchParams& launch, const AnyTable& table, std::
 cudaError_t launch_move(const LaunchParams& launch, const AnyTable& table, cudaStream_t stream);
 /// Copies the first `count` words of the table to device memory.
 cudaError_t launch_unpack(const InlineConstants& table, uint count, uint* destination, cudaStream_t stream);
-/// Adds the particles' light to the target.
-cudaError_t launch_splat(const LaunchParams& launch, const AnyTable& table, const records::ViewUniforms& view,
-                         SplatTarget target, cudaStream_t stream);
-/// Writes the saturated sums to `pixels`, and clears the target for the next frame.
-cudaError_t launch_resolve(SplatTarget target, uint count, unsigned long long* pixels, cudaStream_t stream);
 /// Writes each live slot's depth key, and its number across all emitters.
 cudaError_t launch_depths(const LaunchParams& launch, const AnyTable& table, const records::ViewUniforms& view,
                           uint* keys, uint* indices, cudaStream_t stream);

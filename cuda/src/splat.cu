@@ -29,7 +29,7 @@ constexpr uint has_carries = 1U << 3U;
 
 // Adds to a channel's count of carries. The thread that takes the count to its limit records that, because later
 // additions may wrap the count around.
-__device__ __forceinline__ void carry(const SplatMemory& target, uint pixel, uint channel, uint count) {
+__device__ __forceinline__ void carry(const SplatTarget& target, uint pixel, uint channel, uint count) {
     const uint before = atomicAdd(target.carries + 3 * pixel + channel, count);
     const bool saturates = before + count >= scalar::max_carries;
     if (before == 0 || saturates) {
@@ -38,7 +38,7 @@ __device__ __forceinline__ void carry(const SplatMemory& target, uint pixel, uin
 }
 
 // Makes tap number `i` hold this light, less the part that is carried at once.
-__device__ __forceinline__ void set_tap(const SplatMemory& target, Taps& taps, uint i, uint pixel, scalar::Real3 light,
+__device__ __forceinline__ void set_tap(const SplatTarget& target, Taps& taps, uint i, uint pixel, scalar::Real3 light,
                                         float dither) {
     taps.pixels[i] = pixel;
     taps.lights[i] =
@@ -49,7 +49,7 @@ __device__ __forceinline__ void set_tap(const SplatMemory& target, Taps& taps, u
 // result is used. The thread that wraps a channel around counts the two carries that this stands for, so the total is
 // the same in any order. A wrap also adds one level to the next channel, which is negligible beside the two million
 // levels that caused it.
-__device__ __forceinline__ void add_taps(const SplatMemory& target, const Taps& taps) {
+__device__ __forceinline__ void add_taps(const SplatTarget& target, const Taps& taps) {
     Pixel before[Taps::count] = {};
     MOTE_UNROLL
     for (uint i = 0; i < Taps::count; ++i) {
@@ -72,7 +72,7 @@ __device__ __forceinline__ void add_taps(const SplatMemory& target, const Taps& 
 }
 
 // Adds every `stride`th pixel of a dot's bounding square, starting at pixel number `first`.
-__device__ __forceinline__ void add_dot(const SplatMemory& target, const ViewUniforms& view, const RoundSplat& dot,
+__device__ __forceinline__ void add_dot(const SplatTarget& target, const ViewUniforms& view, const RoundSplat& dot,
                                         uint first, uint stride) {
     const uint columns = dot.right - dot.left;
     NOT_UNROLLED
@@ -107,7 +107,7 @@ __device__ __forceinline__ uint max_wide_dots(const ViewUniforms& view) {
 // Draws each thread's dot. A thread draws a small dot by itself. The whole warp draws each larger one, which balances
 // the work and coalesces the atomics. A wide dot is left to the resolve or, if that has too many, is drawn at an evenly
 // spaced sample of its pixels, which then get all its light. Every lane must call this.
-__device__ __forceinline__ void add_dots(const SplatMemory& target, const ViewUniforms& view, const RoundSplat& own) {
+__device__ __forceinline__ void add_dots(const SplatTarget& target, const ViewUniforms& view, const RoundSplat& own) {
     constexpr uint max_pixels_per_thread = 64;
     bool needs_warp = own.area() > max_pixels_per_thread;
     if (!needs_warp) {
@@ -156,7 +156,7 @@ public:
     }
 
     /// Returns this thread's entry as one tap, less the part that is carried at once.
-    __device__ __forceinline__ Taps take_own_entry(const SplatMemory& target) const {
+    __device__ __forceinline__ Taps take_own_entry(const SplatTarget& target) const {
         Taps taps{{pixels_[threadIdx.x]}, {}};
         MOTE_UNROLL
         for (uint channel = 0; channel < 3; ++channel) {
@@ -178,7 +178,7 @@ private:
 // Adds each thread's taps. Atomics on one pixel are serialised, so a block whose particles crowd together first sums
 // them in shared memory. If several threads hit the same pixel as the next lane, the block's particles probably cover a
 // few dozen pixels at most. Every thread of the block must call this.
-__device__ __forceinline__ void add_or_merge_taps(const SplatMemory& target, Taps taps, bool visible) {
+__device__ __forceinline__ void add_or_merge_taps(const SplatTarget& target, Taps taps, bool visible) {
     constexpr int min_matches_to_merge = 4;
     // A thread with nothing visible takes a value that matches no other thread's.
     const uint own = visible ? taps.pixels[0] : ~threadIdx.x;
@@ -202,7 +202,7 @@ __device__ __forceinline__ void add_or_merge_taps(const SplatMemory& target, Tap
 template <class Table>
 __global__ void __launch_bounds__(block_threads)
     splat(const LaunchParams launch, const __grid_constant__ Table table, const __grid_constant__ ViewUniforms view,
-          const SplatMemory target, uint first_block) {
+          const SplatTarget target, uint first_block) {
     Taps taps{};
     RoundSplat dot{};
     bool visible = false;
@@ -227,7 +227,7 @@ __global__ void __launch_bounds__(block_threads)
 }
 
 // Returns the levels that a pixel's carries stand for, and clears them.
-__device__ __forceinline__ scalar::Real3 take_carries(const SplatMemory& target, uint pixel, uint flags) {
+__device__ __forceinline__ scalar::Real3 take_carries(const SplatTarget& target, uint pixel, uint flags) {
     const auto take = [&](uint channel) {
         uint& count = target.carries[3 * pixel + channel];
         const uint taken = (flags >> channel) % 2 != 0 ? scalar::max_carries : count;
@@ -240,7 +240,7 @@ __device__ __forceinline__ scalar::Real3 take_carries(const SplatMemory& target,
 
 // Returns the levels that the first `count` wide dots add to a pixel. Each dot's are whole, as they are on the CPU, so
 // their sum is the same in any order unless the pixel is thousands of times brighter than white.
-__device__ __forceinline__ scalar::Real3 wide_dot_levels(const SplatMemory& target, uint count, uint column, uint row) {
+__device__ __forceinline__ scalar::Real3 wide_dot_levels(const SplatTarget& target, uint count, uint column, uint row) {
     scalar::Real3 sum = scalar::zero3();
     NOT_UNROLLED
     for (uint i = 0; i < count; ++i) {
@@ -257,7 +257,7 @@ __device__ __forceinline__ scalar::Real3 wide_dot_levels(const SplatMemory& targ
 }
 
 // Writes each finished pixel to `pixels`, and clears the target.
-__global__ void resolve(const __grid_constant__ ViewUniforms view, const SplatMemory target, Pixel* pixels) {
+__global__ void resolve(const __grid_constant__ ViewUniforms view, const SplatTarget target, Pixel* pixels) {
     const uint i = blockIdx.x * block_threads + threadIdx.x;
     if (i >= scalar::splat_pixel_count(view)) {
         return;
@@ -289,7 +289,7 @@ uint max_splat_blocks(const ViewUniforms& view) {
 }  // namespace
 
 cudaError_t launch_splat(const LaunchParams& launch, const AnyTable& table, const ViewUniforms& view,
-                         SplatMemory target, cudaStream_t stream) {
+                         SplatTarget target, cudaStream_t stream) {
     const uint max_blocks = max_splat_blocks(view);
     cudaError_t status = cudaSuccess;
     for (uint first = 0; first < launch.blocks && status == cudaSuccess; first += max_blocks) {
@@ -301,7 +301,7 @@ cudaError_t launch_splat(const LaunchParams& launch, const AnyTable& table, cons
     return status;
 }
 
-cudaError_t launch_resolve(const ViewUniforms& view, SplatMemory target, Pixel* pixels, cudaStream_t stream) {
+cudaError_t launch_resolve(const ViewUniforms& view, SplatTarget target, Pixel* pixels, cudaStream_t stream) {
     return enqueue(resolve, {blocks_for(scalar::splat_pixel_count(view))}, stream, view, target, pixels);
 }
 

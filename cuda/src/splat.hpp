@@ -7,7 +7,7 @@
 namespace mote::cuda {
 
 /// The accumulation buffers for splatting. All but `wide_dots` are zero between frames.
-struct SplatMemory {
+struct SplatTarget {
     /// Each pixel packs three channels of SPLAT_BITS bits, which wrap around.
     unsigned long long* sums;
     /// Three counts of carries for each pixel.
@@ -20,14 +20,14 @@ struct SplatMemory {
     uint* wide_count;
     uint* next_wide_count;
 };
-/// The room in SplatMemory::wide_dots.
+/// The room in SplatTarget::wide_dots.
 inline constexpr uint wide_dot_capacity = 16384;
 
 /// Enqueues kernels that add the particles' light to the target, and returns the launches' status.
 cudaError_t launch_splat(const LaunchParams& launch, const AnyTable& table, const records::ViewUniforms& view,
-                         SplatMemory target, cudaStream_t stream);
+                         SplatTarget target, cudaStream_t stream);
 /// Enqueues a kernel that writes the finished splat image to `pixels`, and clears the target for the next frame.
-cudaError_t launch_resolve(const records::ViewUniforms& view, SplatMemory target, unsigned long long* pixels,
+cudaError_t launch_resolve(const records::ViewUniforms& view, SplatTarget target, unsigned long long* pixels,
                            cudaStream_t stream);
 
 }  // namespace mote::cuda

@@ -2,7 +2,7 @@
 
 namespace mote::cuda {
 
-SplatMemory SplatBuffers::begin_frame(DeviceAllocator& allocator, const records::ViewUniforms& view) {
+SplatTarget SplatBuffers::begin_frame(DeviceAllocator& allocator, const records::ViewUniforms& view) {
     using Sharing = DeviceAllocator::Sharing;
     const std::size_t pixels = scalar::splat_pixel_count(view);
     allocator.reserve(sums_, pixels * sizeof(std::uint64_t), Sharing::device_only);

@@ -10,7 +10,7 @@ class SplatBuffers {
 public:
     /// Makes room for a picture of this view, and returns the target for its frame. The frame must end with
     /// launch_resolve() into `resolved`.
-    SplatMemory begin_frame(DeviceAllocator& allocator, const records::ViewUniforms& view);
+    SplatTarget begin_frame(DeviceAllocator& allocator, const records::ViewUniforms& view);
 
     std::unique_ptr<DeviceBuffer> resolved;  ///< The finished splat image, which GL can read.
 
