@@ -85,7 +85,6 @@ struct ForceSet {
     uint ticks;           // The length of the pass. It is 0 in a pass that only spawns particles.
     uint time_shift;      // The number of fractional bits in a BirthRecord's times.
     float tick_seconds;   // The length of a tick, in seconds.
-    float time;           // The time that expressions see at `start`, in seconds.
     vec3 acceleration;    // The sum of the accelerations that are the same everywhere, in units/s^2.
     float drag;           // The sum of the linear drags that are the same everywhere, in 1/s.
     float speed_limit;    // In units/s.

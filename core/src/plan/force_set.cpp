@@ -244,7 +244,6 @@ PackedForceSet pack_force_set(const Plan& plan, const ForceSetPlan& force_set, c
     record.ticks = static_cast<uint>(inputs.ticks);
     record.time_shift = plan.time.time_shift;
     record.tick_seconds = narrow(plan.time.seconds(1));
-    record.time = narrow(plan.time.seconds(inputs.start - plan.time.prewarm_ticks));
     const Moment middle = inputs.at(plan, 0.5);
     ForceSetPacker packer(plan, needs, middle, block);
     // Wells without falloff come first, because the physics has a faster loop for them.
