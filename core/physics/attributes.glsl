@@ -41,3 +41,11 @@ FN void update_attributes(Particle p, Mask alive) {
         write_stream(STREAM_STYLE, alive, make_stream_value(fluid_tint(p, style.xyz), style.w));
     }
 }
+
+// Moves the attributes that hold positions, when the emitter's origin moves. Events do not last that long.
+FN void shift_attributes(Real3 shift) {
+    if (has(HAS_ORIGIN)) {
+        StreamValue birthplace = read_stream(STREAM_ORIGIN);
+        write_stream(STREAM_ORIGIN, all_lanes(), make_stream_value(birthplace.xyz + shift, birthplace.w));
+    }
+}

@@ -3,7 +3,7 @@
 // A particle at the moment that is drawn.
 struct ShadedParticle {
     Mask visible;    // The particle is alive at that moment. It may still be outside the view.
-    Real3 position;  // In world space.
+    Real3 position;  // From the view's origin.
     Real3 color;     // Linear. It includes intensity and exposure, but not alpha.
     Real alpha;
     Real size;   // The diameter in the world.
@@ -13,13 +13,18 @@ struct ShadedParticle {
     Real w;
 };
 
+// Converts a position from an emitter's origin to the view's. Both are whole numbers, so their difference is exact.
+FN Real3 in_view_frame(ViewUniforms view, vec3 origin, Real3 stored) {
+    return stored + Real3(origin.x - view.origin.x, origin.y - view.origin.y, origin.z - view.origin.z);
+}
+
 // Extrapolates p in a straight line from the last step to the moment that is drawn.
 FN Real3 position_now(ViewUniforms view, Particle p) {
     Real3 position = p.position + p.velocity * view.since_step;
     if (has(IS_LOCAL)) {
         position = rotate(quaternion_of(emitter.local_rotation), position) + Real3(emitter.local_translation);
     }
-    return position;
+    return in_view_frame(view, emitter.origin, position);
 }
 
 // Returns the velocity across and up the picture, in normalized device coordinates per second.

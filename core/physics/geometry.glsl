@@ -145,6 +145,7 @@ struct RibbonSnapshot {
     float history_index;
     float age;
     float newer_age;
+    vec3 origin;
 };
 
 // Returns whether a ribbon has a joint for this snapshot. The first snapshot from before the particle's birth stands
@@ -154,10 +155,15 @@ FN Mask has_joint(ShadedParticle head, RibbonSnapshot snapshot) {
     return snapshot.history_index < 0.0f ? reached && !was_born(head, snapshot.age) : reached;
 }
 
-// Returns the point in the world that a ribbon passes through for this snapshot, given what the snapshot holds for the
+// Returns the point that a ribbon passes through for this snapshot, given what the snapshot holds for the
 // particle's slot. It is the one place where a ribbon reads stored positions.
-FN Real3 ribbon_point(ShadedParticle head, RibbonSnapshot snapshot, Real3 recorded) {
-    return has(HAS_ORIGIN) ? select(was_born(head, snapshot.age), recorded, read_stream(STREAM_ORIGIN).xyz) : recorded;
+FN Real3 ribbon_point(ViewUniforms view, ShadedParticle head, RibbonSnapshot snapshot, Real3 recorded) {
+    Real3 point = in_view_frame(view, snapshot.origin, recorded);
+    if (!has(HAS_ORIGIN)) {
+        return point;
+    }
+    return select(was_born(head, snapshot.age), point,
+                  in_view_frame(view, emitter.origin, read_stream(STREAM_ORIGIN).xyz));
 }
 
 // A point on a ribbon's centre line.

@@ -19,7 +19,7 @@
 
 // A particle's stored state, and the values that are derived from it.
 struct Particle {
-    Real3 position;  // In world space.
+    Real3 position;  // From the emitter's origin.
     Real3 velocity;  // In units/s.
     Uint birth;      // The tick of birth. Ticks wrap at 2^32, so only their differences have meaning.
     Uint tag;        // Twice the particle's number (see key_of), plus 1 while it is alive.

@@ -2,8 +2,8 @@
 // host fills them in C++, and render/ derives their GLSL loaders from this text, so each constant stays on one line and
 // each field is written as `type name;` on a line of its own.
 //
-// Lengths are in the effect's units and in world space, unless a comment says otherwise. Offsets named `_at` count
-// words. A flag is a `uint` that is 0 or 1.
+// Lengths are in the effect's units, along the world's axes. Positions count from the emitter's `origin`, or in
+// ViewUniforms from the view's. Offsets named `_at` count words. A flag is a `uint` that is 0 or 1.
 
 // An emitter's features. Code for a feature that a kernel variant or shader lacks is compiled out.
 CONSTANT uint IS_COUNT = 1u << 0u;           // It keeps a fixed number of particles, and respawns each as it dies.
@@ -384,6 +384,9 @@ struct EmitterRecord {
     uint batch_count;       // The number of BirthRecords.
     uint births_have_pose;  // A flag: the batches are bursts fired by the host, each with its own pose.
     uint previews;          // A flag: the pass only shows births early, and the next step makes them again.
+    vec3 origin;            // The point in the world from which positions count. See core/src/simulation/origins.hpp.
+    uint origin_moved;      // A flag: this pass begins by adding `origin_shift` to every stored position.
+    vec3 origin_shift;
     // The motion of a local emitter since the last step, which drawing applies to its particles.
     Rotation local_rotation;
     vec3 local_translation;
@@ -464,6 +467,7 @@ struct ViewUniforms {
     int output_kind;  // One of the OUTPUT_ kinds.
     float output_scale;
     float output_depth;  // The depth along `forward` at which the height is 0.
+    vec3 origin;         // The point in the world from which the view's positions count.
 };
 
 // A pixel of a splat image packs three integer channels into 64 bits. Each channel's top bit is kept clear, so that one

@@ -247,6 +247,10 @@ FN void advance_particle(INOUT(Particle) p, Mask living, Mask newborn) {
 // Runs the whole of a pass for one slot, whatever happens to its particle.
 FN void step_slot(Uint slot) {
     Particle p = load_particle(slot);
+    if (emitter.origin_moved != 0u) {
+        p.position = p.position + Real3(emitter.origin_shift);
+        shift_attributes(Real3(emitter.origin_shift));
+    }
     Mask is_new = no_lanes();
     if (emitter.new_slot_count != 0u) {
         is_new = is_new_slot(slot);

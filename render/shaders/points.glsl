@@ -13,7 +13,7 @@ out vec4 dot_color;
 out vec3 dot_footprint;
 out vec4 dot_box;  // The lower left and upper right corners in clip space. They are equal if there is nothing to draw.
 #else
-out vec3 world_position;
+out vec3 scene_position;
 flat out vec4 particle_color;
 // xy is the centre in framebuffer pixels. z is 1 / radius^2 for a dot, 0 for bilinear, and -1 for the nearest pixel.
 flat out vec3 footprint;
@@ -53,7 +53,7 @@ void main() {
     dot_box = shows && wide ? box : vec4(0.0);
     gl_Position = position;
 #else
-    world_position = shaded.position;
+    scene_position = shaded.position;
     particle_color = color;
     footprint = shape;
     gl_PointSize = side;
@@ -73,7 +73,7 @@ void main() {
     frag_color = particle_color * (footprint.z > 0.0    ? dot_profile(dot(offset, offset) * footprint.z)
                                    : footprint.z == 0.0 ? tent.x * tent.y
                                                         : 1.0);
-    frag_color = shade(frag_color / max(frag_color.a, 1.0), world_position);
+    frag_color = apply_shading(frag_color / max(frag_color.a, 1.0));
     // Some drivers let a point reach beyond the viewport, into whatever the host has drawn beside it.
     if (any(greaterThan(abs(gl_FragCoord.xy - viewport.xy - 0.5 * viewport.zw), 0.5 * viewport.zw))) {
         frag_color = vec4(0.0);

@@ -1,13 +1,13 @@
 // Finds the cross-sections of a particle's ribbon, from recorded copies of its position.
 uniform usamplerBuffer ribbon_history;  // The recorded position streams, one after another.
 uniform int snapshot_count;
-uniform vec3 snapshots[66];  // RibbonClock's snapshots, newest first.
-uniform float duration;      // The ribbon's length in seconds.
+uniform vec3 snapshots[132];  // RibbonClock's snapshots, newest first.
+uniform float duration;       // The ribbon's length in seconds.
 
 // Joint 0 is the particle itself, and joint i belongs to snapshot i - 1.
 RibbonSnapshot snapshot_of(int joint) {
-    vec3 words = joint <= 0 ? vec3(0.0) : snapshots[joint - 1];
-    return RibbonSnapshot(words.x, words.y, words.z);
+    vec3 words = joint <= 0 ? vec3(0.0) : snapshots[2 * joint - 2];
+    return RibbonSnapshot(words.x, words.y, words.z, snapshots[max(2 * joint - 1, 0)]);
 }
 
 vec3 point_of(Particle p, ShadedParticle shaded, int joint) {
@@ -16,7 +16,7 @@ vec3 point_of(Particle p, ShadedParticle shaded, int joint) {
     }
     RibbonSnapshot snapshot = snapshot_of(joint);
     int at = max(int(snapshot.history_index), 0) * int(emitter.capacity) + int(p.slot);
-    return ribbon_point(shaded, snapshot, from_bits(texelFetch(ribbon_history, at).xyz));
+    return ribbon_point(view, shaded, snapshot, from_bits(texelFetch(ribbon_history, at).xyz));
 }
 
 int last_joint_of(ShadedParticle shaded) {

@@ -1,7 +1,7 @@
 // Expands a SpriteInstance into the corners of its quad, and sets the inputs of sprites.frag.
 
 out vec2 uv;  // It runs from 0 to 1 across the cell, from the top left.
-out vec3 world_position;
+out vec3 scene_position;
 out float ribbon_fade;
 out vec2 ribbon_offset;  // As in ribbons.glsl.
 flat out vec4 particle_color;
@@ -13,13 +13,13 @@ flat out float softness;
 // `corner` runs from 0 to 3, in the order of a triangle strip.
 void emit_corner(SpriteInstance sprite, ViewUniforms view, int corner) {
     vec2 side = vec2(corner & 1, corner >> 1) * 2.0 - 1.0;
-    world_position = sprite.centre.xyz + sprite.x_axis.xyz * side.x + sprite.y_axis.xyz * side.y;
+    scene_position = sprite.centre.xyz + sprite.x_axis.xyz * side.x + sprite.y_axis.xyz * side.y;
     ribbon_fade = 1.0;
     ribbon_offset = vec2(0.0);
     if (sprite.y_axis.w == RIBBON_LAYER) {
         bool newer = corner < 2;
         vec3 to_edge = newer ? sprite.x_axis.xyz : sprite.y_axis.xyz;
-        world_position = (newer ? sprite.centre.xyz : from_bits(sprite.cells.xyz)) + to_edge * side.x;
+        scene_position = (newer ? sprite.centre.xyz : from_bits(sprite.cells.xyz)) + to_edge * side.x;
         ribbon_offset = vec2(side.x, 1.0) * length(to_edge);
         ribbon_fade = newer ? sprite.centre.w : sprite.x_axis.w;
     }
@@ -30,6 +30,6 @@ void emit_corner(SpriteInstance sprite, ViewUniforms view, int corner) {
     next_frame_weight = sprite.x_axis.w;
     softness = sprite.centre.w;
     float w = 1.0;
-    vec3 clip = clip_of(view, world_position, w);
+    vec3 clip = clip_of(view, scene_position, w);
     gl_Position = vec4(clip, w);
 }

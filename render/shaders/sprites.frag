@@ -30,4 +30,4 @@ vec4 shape_color() {
     return view.output_kind == OUTPUT_LIGHT ? texel : texel.aaaa;
 }
 
-void main() { frag_color = shade(particle_color * shape_color(), world_position); }
+void main() { frag_color = apply_shading(particle_color * shape_color()); }

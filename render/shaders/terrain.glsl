@@ -4,7 +4,7 @@
 uniform sampler2D source;   // The heights.
 uniform mat4 model_matrix;  // It takes (u, height, v) to the world.
 uniform vec3 local_sun;     // The direction of the sun in (u, height, v) space.
-out vec3 world_position;
+out vec3 scene_position;
 out vec2 uv;
 out vec2 visibility;  // How much of the sun's light (x) and the sky's (y) reaches the vertex.
 
@@ -27,9 +27,9 @@ void main() {
     float mean_height = 0.25 * (height_at(uv + vec2(0.015, 0.0)) + height_at(uv - vec2(0.015, 0.0)) +
                                 height_at(uv + vec2(0.0, 0.015)) + height_at(uv - vec2(0.0, 0.015)));
     visibility = vec2(smooth_ramp(sun_visibility), clamp(0.8 + 7.0 * (height - mean_height), 0.3, 1.15));
-    world_position = (model_matrix * vec4(uv.x, height, uv.y, 1.0)).xyz;
+    scene_position = (model_matrix * vec4(uv.x, height, uv.y, 1.0)).xyz;
     float w = 1.0;
-    vec3 clip = clip_of(load_ViewUniforms(DRAW_BLOCK, 0), world_position, w);
+    vec3 clip = clip_of(load_ViewUniforms(DRAW_BLOCK, 0), scene_position, w);
     gl_Position = vec4(clip, w);
 }
 
@@ -71,9 +71,8 @@ void main() {
     vec3 color = albedo * (sunlight * (2.2 * saturate(dot(normal, sun)) * visibility.x) +
                            sky * ((0.6 + 0.4 * normal.y) * visibility.y));
     ViewUniforms view = load_ViewUniforms(DRAW_BLOCK, 0);
-    frag_color = view.output_kind == OUTPUT_NORMALS
-                     ? normal_output(view, normal)
-                     : shade(vec4(apply_haze(view, color, world_position), 1.0), world_position);
+    frag_color = view.output_kind == OUTPUT_NORMALS ? normal_output(view, normal)
+                                                    : apply_shading(vec4(apply_haze(view, color, scene_position), 1.0));
 }
 
 #endif

@@ -2,14 +2,14 @@
 #ifdef VERTEX_SHADER
 
 uniform mat4 model_matrix;  // It takes the unit square to the world.
-out vec3 world_position;
+out vec3 scene_position;
 out vec2 uv;
 
 void main() {
     uv = vec2(gl_VertexID & 1, gl_VertexID >> 1);
-    world_position = (model_matrix * vec4(uv, 0.0, 1.0)).xyz;
+    scene_position = (model_matrix * vec4(uv, 0.0, 1.0)).xyz;
     float w = 1.0;
-    vec3 clip = clip_of(load_ViewUniforms(DRAW_BLOCK, 0), world_position, w);
+    vec3 clip = clip_of(load_ViewUniforms(DRAW_BLOCK, 0), scene_position, w);
     gl_Position = vec4(clip, w);
 }
 
@@ -24,7 +24,7 @@ out vec4 frag_color;
 
 void main() {
     ViewUniforms view = load_ViewUniforms(DRAW_BLOCK, 0);
-    vec3 to_eye = eye_direction(view, world_position);
+    vec3 to_eye = eye_direction(view, scene_position);
     // Decode the normal, on the side of the surface that faces the eye.
     vec3 up = model_matrix[2].xyz * sign_of(dot(model_matrix[2].xyz, to_eye));
     vec2 normal_xy = (texture(source, uv).xy * 65535.0 - 32768.0) / 32767.0;
@@ -49,11 +49,9 @@ void main() {
     float opacity = 1.0 - exp(-thickness * max(1.0 + 2.0 * dot(normal - up, to_eye), 0.2) / water.w);
     float alpha = mix(opacity, 1.0, fresnel);
     vec3 color = mix(scattered * opacity, sky_color, fresnel) / alpha;
-    frag_color =
-        view.output_kind == OUTPUT_NORMALS
-            ? normal_output(view, normal)
-            : shade(vec4(apply_haze(view, color, world_position), 1.0) * (alpha * saturate(40.0 * thickness / water.w)),
-                    world_position);
+    frag_color = view.output_kind == OUTPUT_NORMALS ? normal_output(view, normal)
+                                                    : apply_shading(vec4(apply_haze(view, color, scene_position), 1.0) *
+                                                                    (alpha * saturate(40.0 * thickness / water.w)));
 }
 
 #endif

@@ -6,7 +6,7 @@ in vec3 dot_position[];
 in vec4 dot_color[];
 in vec3 dot_footprint[];
 in vec4 dot_box[];
-out vec3 world_position;
+out vec3 scene_position;
 flat out vec4 particle_color;
 flat out vec3 footprint;
 
@@ -16,7 +16,7 @@ void main() {
         return;
     }
     for (int corner = 0; corner < 4; ++corner) {
-        world_position = dot_position[0];
+        scene_position = dot_position[0];
         particle_color = dot_color[0];
         footprint = dot_footprint[0];
         gl_Position = vec4(corner % 2 == 0 ? box.x : box.z, corner < 2 ? box.y : box.w, gl_in[0].gl_Position.zw);

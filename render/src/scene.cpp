@@ -68,9 +68,12 @@ HostCamera camera_of(const SceneView& scene, const gl::HostState& host) {
     }
     records::ViewUniforms uniforms = make_view_uniforms({}, static_cast<std::size_t>(std::max(host.viewport[2], 1)),
                                                         static_cast<std::size_t>(std::max(host.viewport[3], 1)), {}, 0);
+    const glm::dmat4 camera = glm::inverse(view);
+    const dvec3 origin = origin_near(dvec3(camera[3]));
+    uniforms.origin = narrow(origin);
     const auto set_row = [&](records::vec3& row, float& shift, int index) {
         row = narrow(dvec3(glm::row(clip, index)));
-        shift = narrow(clip[3][index]);
+        shift = narrow(glm::dot(glm::row(clip, index), glm::dvec4(origin, 1)));
     };
     set_row(uniforms.row_x, uniforms.shift_x, 0);
     set_row(uniforms.row_y, uniforms.shift_y, 1);
@@ -78,7 +81,6 @@ HostCamera camera_of(const SceneView& scene, const gl::HostState& host) {
     set_row(uniforms.row_w, uniforms.shift_w, 3);
     // A perspective matrix shows which way is forward, and so whether Z is reversed. An orthographic matrix does not,
     // so in that case the host's depth function decides.
-    const glm::dmat4 camera = glm::inverse(view);
     const dvec3 z_gradient(glm::row(clip, 2));
     const dvec3 w_gradient(glm::row(clip, 3));
     const bool reversed = w_gradient != dvec3(0)
@@ -90,7 +92,7 @@ HostCamera camera_of(const SceneView& scene, const gl::HostState& host) {
     const dvec3 eye_axis(camera[2]);
     const dvec3 away = (glm::dot(z_gradient, eye_axis) > 0) != reversed ? eye_axis : -eye_axis;
     uniforms.forward = narrow(unit_or(w_gradient, unit_or(away, {0, 0, -1})));
-    uniforms.eye = narrow(dvec3(camera[3]));
+    uniforms.eye = narrow(dvec3(camera[3]) - origin);
     uniforms.pixels_per_unit =
         narrow(std::abs(glm::dot(dvec3(glm::row(clip, 1)), glm::normalize(dvec3(camera[1])))) * uniforms.height / 2);
     uniforms.depth_from_zero = host.clip_depth == GL_ZERO_TO_ONE ? 1 : 0;

@@ -182,7 +182,7 @@ typedef struct mote_range {
 /* One emitter's arrays in a CPU system, indexed by slot. The system owns them, and they are valid until it is next
  * used. */
 typedef struct mote_arrays {
-    const float* position[3]; /* The x, y and z arrays, as of the last step. */
+    const float* position[3]; /* The x, y and z arrays at the last step; see mote_get_origins(). */
     const float* velocity[3]; /* The x, y and z arrays, in units/s. */
     const uint32_t* tag;      /* A slot holds a live particle while its tag is odd. */
     mote_range ranges[2];
@@ -191,6 +191,10 @@ typedef struct mote_arrays {
 /* Fills one entry for each of the first `count` emitters, without copying particles. The system must run on the CPU,
  * and `count` must not exceed its number of emitters. */
 mote_status mote_get_arrays(mote_system* system, mote_arrays* arrays, size_t count);
+/* Writes x, y and z for each of the first `count` emitters: the point in the world from which the positions in its
+ * arrays, GL buffers and CUDA pointers count. It is zero within 1024 units of the world's origin, and can change in any
+ * step. `count` must not exceed the number of emitters. */
+mote_status mote_get_origins(mote_system* system, double* origins, size_t count);
 
 /* ---- OpenGL: everything below needs mote::mote. The GL context must be current in every call on anything that was
  * created or drawn with it, including destruction. Mote restores the context's state before it returns. ---- */

@@ -66,7 +66,7 @@ struct EmitterStatistics {
 /// Views of one emitter's state on the `cpu` backend, as of the last step. The system owns the arrays, which are valid
 /// until it is next used. They are indexed by slot, and are empty if no slot may be alive.
 struct EmitterArrays {
-    std::array<std::span<const float>, 3> position;  ///< X, Y and Z in world space, in units.
+    std::array<std::span<const float>, 3> position;  ///< X, Y and Z in units, from System::origins().
     std::array<std::span<const float>, 3> velocity;  ///< X, Y and Z in units/s.
     std::span<const std::uint32_t> tag;              ///< A slot within `ranges` is alive if its tag is odd.
     LiveRanges ranges;                               ///< The slots that may be alive. Ignore all others.
@@ -82,6 +82,8 @@ struct WorldBox {
 struct ReadOptions {
     bool styles = false;  ///< Fills Particles::styles.
     bool looks = false;   ///< Fills Particles::looks.
+    /// Positions are given relative to this point in the world. Floats are precise only near it.
+    Vec3 origin;
 };
 
 /// A running effect. It owns its particles, and keeps no reference to the arguments of any call.
@@ -182,6 +184,10 @@ public:
     /// Returns views of each emitter's arrays, in the effect's order, without copying them. They are valid until the
     /// system is next used. Throws InputError unless the backend is `cpu`.
     [[nodiscard]] std::vector<EmitterArrays> arrays();
+    /// Returns, for each emitter in the effect's order, the point in the world from which the positions in arrays(),
+    /// gl_buffers() and cuda_pointers() count. It is zero until the emitter is more than 1024 units away along an axis,
+    /// and then follows the emitter, so that floats stay precise. It can change in any step.
+    [[nodiscard]] std::vector<Vec3> origins();
     /// Returns a box around all that can be drawn, for culling, without reading any particle. The box is infinite with
     /// water, terrain, a fluid, a custom force, a moving collider, or a birth expression for position, velocity or
     /// size.

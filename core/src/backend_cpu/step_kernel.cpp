@@ -23,10 +23,11 @@ void step_slice(const Slice& slice) {
     const uint first = slice.slots.first;
     const uint end = first + slice.slots.count;
     const auto& force_set = record_at<ForceSet>(slice.bindings.force_set_block);
-    const bool advances_time = force_set.ticks != 0;
+    const bool has_fast_path =
+        force_set.ticks != 0 && record_at<EmitterRecord>(slice.bindings.emitter_block).origin_moved == 0;
     // The fast path takes only whole vectors, so that it touches no slot outside the slice. The slots at either end are
-    // queued, as are all the slots in a pass of zero duration.
-    const uint first_whole = advances_time ? std::min((first + lanes - 1) / lanes * lanes, end) : end;
+    // queued, as are all the slots in a pass that has no duration or moves the origin.
+    const uint first_whole = has_fast_path ? std::min((first + lanes - 1) / lanes * lanes, end) : end;
     const uint end_whole = std::max(end / lanes * lanes, first_whole);
     for (uint slot = first; slot < first_whole; ++slot) {
         queue.push(slot);

@@ -49,4 +49,17 @@ inline dvec3 unit_or(const dvec3& v, const dvec3& fallback) {
     return length > 1e-100 ? v / length : fallback;
 }
 
+inline dvec3 widen(const records::vec3& v) { return {v.x, v.y, v.z}; }
+
+/// Floats lose too much beyond this distance along any axis, so positions are then counted from a nearer origin.
+inline constexpr double max_origin_distance = 1024;
+
+inline bool is_far(const dvec3& offset) {
+    return glm::any(glm::greaterThan(glm::abs(offset), dvec3(max_origin_distance)));
+}
+
+/// Returns an origin for positions near a point: the world's own if that is near enough, or else whole numbers that
+/// floats hold exactly.
+inline dvec3 origin_near(const dvec3& point) { return is_far(point) ? dvec3(glm::vec3(glm::round(point))) : dvec3(0); }
+
 }  // namespace mote

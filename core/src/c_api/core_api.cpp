@@ -220,6 +220,21 @@ mote_status mote_read(mote_system* system, mote_particle* particles, size_t capa
     });
 }
 
+mote_status mote_get_origins(mote_system* system, double* origins, size_t count) {
+    return catch_errors([&] {
+        const std::vector<Vec3> all = system_of(system).origins();
+        if (count > all.size() || (count != 0 && origins == nullptr)) {
+            throw InputError(
+                fmt::format("the effect has {} emitters, so `origins` needs room for 3 numbers for each of "
+                            "at most that many",
+                            all.size()));
+        }
+        for (std::size_t i = 0; i < count; ++i) {
+            std::ranges::copy(std::array{all[i].x, all[i].y, all[i].z}, origins + 3 * i);
+        }
+    });
+}
+
 mote_status mote_get_arrays(mote_system* system, mote_arrays* arrays, size_t count) {
     return catch_errors([&] {
         fill_per_emitter(system_of(system).arrays(), arrays, count, [](const EmitterArrays& from, mote_arrays& to) {

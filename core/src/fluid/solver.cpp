@@ -116,7 +116,8 @@ void FluidSolver::set_boundary_conditions(const Fluid& fluid, const FluidFrame& 
 void FluidSolver::update_obstacles(const Plan& plan, PassInputs& inputs) {
     const FluidFrame frame(*plan.effect.fluid, inputs.at(plan, 1));
     const glm::dmat3 edges = glm::mat3_cast(frame.world.rotation) * frame.cell;
-    task_.first_centre = narrow(frame.world * dvec3(frame.cell / 2));
+    inputs.origin = origin_near(frame.world.position);
+    task_.first_centre = narrow(frame.world * dvec3(frame.cell / 2) - inputs.origin);
     task_.step_seconds = narrow(step_seconds_);
     for (int axis = 0; axis < 3; ++axis) {
         task_.cell_edges[axis] = narrow(edges[axis]);

@@ -17,16 +17,23 @@ static_assert(FORCES_AT + limits::force_terms * FORCE_WORDS + limits::collider_s
               "the largest force set must fit in a block");
 
 // Returns the record of a surface that goes steadily from `first` to `last` in `seconds`.
-ColliderRecord surface_record(const Collider& collider, const Surface& first, const Surface& last, double seconds) {
+ColliderRecord surface_record(const Collider& collider, const Surface& first, const Surface& last, double seconds,
+                              const dvec3& origin) {
+    dvec3 position = last.pose.position - origin;
+    // A plane that does not turn is the same through any of its points, so take one that floats hold well.
+    if (last.type == COLLIDER_PLANE && is_far(position) && first.extent == last.extent &&
+        first.pose.rotation == last.pose.rotation) {
+        position = last.extent * glm::dot(last.extent, position);
+    }
     const dvec3 move = last.pose.position - first.pose.position;
     const dvec3 growth = last.type == COLLIDER_PLANE ? dvec3(0) : last.extent - first.extent;
-    const dvec3 magnitudes = glm::abs(last.pose.position) + glm::abs(last.extent) + glm::abs(move) + glm::abs(growth);
+    const dvec3 magnitudes = glm::abs(position) + glm::abs(last.extent) + glm::abs(move) + glm::abs(growth);
     ColliderRecord record{};
     record.type = last.type;
     record.restitution = collider.kill ? -1 : narrow(collider.restitution);
     record.friction = narrow(collider.friction);
     record.coordinate_scale = narrow(magnitudes.x + magnitudes.y + magnitudes.z);
-    record.position = narrow(last.pose.position);
+    record.position = narrow(position);
     record.extent = narrow(last.extent);
     record.rotation = narrow(last.pose.rotation);
     if (seconds > 0 && first != last) {
@@ -38,12 +45,12 @@ ColliderRecord surface_record(const Collider& collider, const Surface& first, co
     return record;
 }
 
-std::uint32_t* pack_span(const Plan& plan, std::size_t index, const ColliderSpan& span, std::int64_t pass_ticks,
+std::uint32_t* pack_span(const Plan& plan, std::size_t index, const ColliderSpan& span, const PassInputs& inputs,
                          std::uint32_t* words) {
-    const double seconds = (span.to - span.from) * plan.time.seconds(pass_ticks);
+    const double seconds = (span.to - span.from) * plan.time.seconds(inputs.ticks);
     for (std::size_t i = 0; i < span.last.count; ++i, words += COLLIDER_WORDS) {
-        ColliderRecord record =
-            surface_record(plan.effect.colliders[index], span.first.list.at(i), span.last.list.at(i), seconds);
+        ColliderRecord record = surface_record(plan.effect.colliders[index], span.first.list.at(i),
+                                               span.last.list.at(i), seconds, inputs.origin);
         if (record.type == COLLIDER_TERRAIN) {
             const PlacedAsset& heights = plan.colliders[index].heights;
             record.top = heights.asset->max_sample * record.extent.y;
@@ -69,8 +76,7 @@ void add_collider_needs(const Collider& collider, ForceSetNeeds& needs) {
 }
 
 std::uint32_t* pack_obstacle(const Plan& plan, std::size_t index, PassInputs& inputs, std::uint32_t* words) {
-    return pack_span(plan, index, ColliderMotion(plan, index, inputs, &*plan.effect.fluid).sweep(0, 1), inputs.ticks,
-                     words);
+    return pack_span(plan, index, ColliderMotion(plan, index, inputs, &*plan.effect.fluid).sweep(0, 1), inputs, words);
 }
 
 PackedForceSet pack_colliders(const Plan& plan, const ForceSetPlan& force_set, const ForceSetNeeds& needs,
@@ -103,14 +109,13 @@ PackedForceSet pack_colliders(const Plan& plan, const ForceSetPlan& force_set, c
             if (cuts.starts[cut]) {
                 const double to = cuts.fraction(cut);
                 put_record(segment, SegmentRecord{narrow((1 - to) * plan.time.seconds(inputs.ticks))});
-                pack_span(plan, index, motion.sweep(from, to), inputs.ticks,
-                          segment + SEGMENT_COLLIDERS_AT + surface_at);
+                pack_span(plan, index, motion.sweep(from, to), inputs, segment + SEGMENT_COLLIDERS_AT + surface_at);
                 segment += segment_words;
                 from = to;
             }
         }
         const ColliderSpan last = motion.sweep(from, 1);
-        pack_span(plan, index, last, inputs.ticks, block + needs.colliders_at() + surface_at);
+        pack_span(plan, index, last, inputs, block + needs.colliders_at() + surface_at);
         surface_at += last.last.count * COLLIDER_WORDS;
     }
 

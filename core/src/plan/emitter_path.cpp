@@ -65,8 +65,8 @@ private:
     int splits_left_ = 400;  // It bounds the work on a path that is rough at every scale.
 };
 
-records::PathRecord at_rest(const Pose& pose) {
-    return {narrow(pose.position), {}, {}, {}, 0, 1, narrow(pose.rotation), narrow(pose.rotation)};
+records::PathRecord at_rest(const Pose& pose, const dvec3& origin) {
+    return {narrow(pose.position - origin), {}, {}, {}, 0, 1, narrow(pose.rotation), narrow(pose.rotation)};
 }
 
 }  // namespace
@@ -82,7 +82,7 @@ records::PathRecord trace_emitter_path(const Plan& plan, const Emitter& emitter,
     if (inputs.ticks == 0) {
         // Only a step moves local-space particles, so new ones are born at the pose where the last step left the
         // others.
-        return at_rest(local ? last : emitter_pose(emitter, inputs.at(plan, 1)));
+        return at_rest(local ? last : emitter_pose(emitter, inputs.at(plan, 1)), inputs.origin);
     }
     // Sample the path at its start, middle and end, and separate any jump from the continuous motion.
     const Pose first = emitter_pose(emitter, inputs.at(plan, 0));
@@ -119,14 +119,19 @@ records::PathRecord trace_emitter_path(const Plan& plan, const Emitter& emitter,
     }
     if (local && inputs.previews) {
         // Drawing moves these particles with the others, from the pose where the last step left the emitter.
-        return at_rest(last);
+        return at_rest(last, inputs.origin);
     }
     const dquat before = teleported && !local ? first.rotation : last.rotation;
     const dquat after = glm::dot(before, end.rotation) < 0 ? -end.rotation : end.rotation;
     last = end;
-    return {narrow(from),   narrow(delta),   narrow(bend),
-            narrow(jump),   narrow(jump_at), before != Pose{}.rotation || after != Pose{}.rotation ? 1U : 0U,
-            narrow(before), narrow(after)};
+    return {narrow(from - inputs.origin),
+            narrow(delta),
+            narrow(bend),
+            narrow(jump),
+            narrow(jump_at),
+            before != Pose{}.rotation || after != Pose{}.rotation ? 1U : 0U,
+            narrow(before),
+            narrow(after)};
 }
 
 }  // namespace mote

@@ -21,13 +21,13 @@ FluidFrame::FluidFrame(const Fluid& fluid, const Moment& moment) : cell(cell_siz
     world = moment.pose * corner;
 }
 
-FluidRecord fluid_record(const Plan& plan, const Moment& moment) {
+FluidRecord fluid_record(const Plan& plan, const Moment& moment, const dvec3& origin) {
     const Fluid& fluid = *plan.effect.fluid;
     const FluidFrame frame(fluid, moment);
     const int dimensions = fluid.size.z == 0 ? 2 : 3;
     const FluidLevel level = make_fluid_level(cells_of(fluid), dimensions);
     const glm::dmat3 axes = glm::mat3_cast(frame.world.rotation) / frame.cell;
-    FluidRecord record{narrow(frame.world.position),
+    FluidRecord record{narrow(frame.world.position - origin),
                        narrow(axes[0]),
                        narrow(axes[1]),
                        narrow(axes[2]),

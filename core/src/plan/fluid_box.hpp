@@ -27,6 +27,6 @@ struct FluidFrame {
 };
 
 /// Returns the record through which particles sample the fluid.
-records::FluidRecord fluid_record(const Plan& plan, const Moment& moment);
+records::FluidRecord fluid_record(const Plan& plan, const Moment& moment, const dvec3& origin);
 
 }  // namespace mote

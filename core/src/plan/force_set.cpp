@@ -34,8 +34,14 @@ bool is_summed(const Force& force) {
 // finish() stores.
 class ForceSetPacker {
 public:
-    ForceSetPacker(const Plan& plan, const ForceSetNeeds& needs, const Moment& moment, std::uint32_t* block)
-        : plan_(plan), moment_(moment), value_(moment.value), block_(block), uniforms_at_(needs.uniforms_at()) {}
+    ForceSetPacker(const Plan& plan, const ForceSetNeeds& needs, const Moment& moment, const dvec3& origin,
+                   std::uint32_t* block)
+        : plan_(plan),
+          moment_(moment),
+          origin_(origin),
+          value_(moment.value),
+          block_(block),
+          uniforms_at_(needs.uniforms_at()) {}
 
     void add(std::size_t index) {
         index_ = index;
@@ -43,7 +49,8 @@ public:
         const Space space = force_->space.value_or(is<Gravity, Wind>(*force_) ? Space::world : Space::local);
         pose_ = space == Space::local ? moment_.pose : Pose{};
         header_ = {};
-        header_.position = narrow(pose_ * value_(force_->position));
+        centre_ = pose_ * value_(force_->position) - origin_;
+        header_.position = narrow(centre_);
         if (force_->falloff) {
             set_falloff(force_->falloff->min, force_->falloff->max);
         }
@@ -80,6 +87,16 @@ private:
         put_record(words, header_);
         put_record(words + FORCE_TERMS_AT, terms);
         header_.drag = 0;
+    }
+
+    // A pattern that fills all space may be centred far from the particles. This moves such a centre to the origin, and
+    // returns the offset that the pattern must take up instead.
+    dvec3 recentre() {
+        if (force_->falloff || !is_far(centre_)) {
+            return dvec3(0);
+        }
+        header_.position = {};
+        return -centre_;
     }
 
     [[nodiscard]] float scaled(const Scalar& strength) const { return narrow(value_(strength) * gain_); }
@@ -135,7 +152,8 @@ private:
             const uint key = scalar::identity_key(static_cast<uint>(index_), static_cast<uint>(octave),
                                                   static_cast<uint>(plan_.effect.seed), 0x6d6f7465U);
             const dvec3 heading = dvec3(0.267, 0.178, 0.947) * (octave % 2 == 0 ? 1.0 : -1.0);
-            const dvec3 drift_offset = heading * (curl.drift * moment_.elapsed);
+            const dvec3 drift_offset = heading * (curl.drift * moment_.elapsed) +
+                                       recentre() * double{narrow(std::ldexp(curl.frequency, octave))};
             const dvec3 start(scalar::random_unit(key, 1), scalar::random_unit(key, 2), scalar::random_unit(key, 3));
             const dvec3 skewed = start + drift_offset + (drift_offset.x + drift_offset.y + drift_offset.z) / 3;
             const dvec3 whole = glm::floor(skewed);
@@ -159,9 +177,11 @@ private:
             // A field with no thickness along an axis extends along the whole of that axis.
             scale[i] = size[i] == 0 || (i == grid.depth_axis && samples[i] == 1) ? 0 : samples[i] / size[i];
         }
+        const dquat rotation = pose_.rotation * from_degrees(value_(field.rotation));
+        const dvec3 tiles = field.tile ? glm::mod(glm::conjugate(rotation) * recentre() * scale, samples) : dvec3(0);
         append_force(FORCE_FIELD,
-                     FieldTerms{scaled(field.strength), narrow(pose_.rotation * from_degrees(value_(field.rotation))),
-                                narrow(-low * scale - 0.5), narrow(scale), field.tile ? 1U : 0U, grid_record(placed)});
+                     FieldTerms{scaled(field.strength), narrow(rotation), narrow(tiles - low * scale - 0.5),
+                                narrow(scale), field.tile ? 1U : 0U, grid_record(placed)});
     }
 
     void pack(const FluidForce& fluid) {
@@ -177,6 +197,7 @@ private:
 
     const Plan& plan_;
     const Moment& moment_;
+    dvec3 origin_;
     const Evaluator& value_;
     std::uint32_t* block_;
     std::size_t uniforms_at_;
@@ -189,6 +210,7 @@ private:
     std::size_t index_ = 0;
     const Force* force_ = nullptr;
     Pose pose_;
+    dvec3 centre_{0};  // From the origin.
     ForceRecord header_{};
     double gain_ = 1;
 };
@@ -245,7 +267,7 @@ PackedForceSet pack_force_set(const Plan& plan, const ForceSetPlan& force_set, c
     record.time_shift = plan.time.time_shift;
     record.tick_seconds = narrow(plan.time.seconds(1));
     const Moment middle = inputs.at(plan, 0.5);
-    ForceSetPacker packer(plan, needs, middle, block);
+    ForceSetPacker packer(plan, needs, middle, inputs.origin, block);
     // Wells without falloff come first, because the physics has a faster loop for them.
     for (const bool plain_wells : {true, false}) {
         for (const std::size_t index : force_set.forces) {
@@ -264,7 +286,7 @@ PackedForceSet pack_force_set(const Plan& plan, const ForceSetPlan& force_set, c
     record.fluid_at = static_cast<int>(needs.fluid_at());
     put_record(block, record);
     if (needs.fluid) {
-        put_record(block + needs.fluid_at(), fluid_record(plan, middle));
+        put_record(block + needs.fluid_at(), fluid_record(plan, middle, inputs.origin));
     }
     return pack_colliders(plan, force_set, needs, inputs, table, at);
 }

@@ -29,6 +29,7 @@ public:
     bool teleported = true;     ///< Emitters start this pass afresh, and do not continue from their previous poses.
     bool fires_bursts = false;  ///< The pass gives birth to the bursts that the host has fired.
     bool previews = false;      ///< The pass is a BirthPreview's.
+    dvec3 origin{0};            ///< The point in the world from which the positions in the next packed record count.
     double aspect = 1;
     std::int64_t start = 0;       ///< The tick at which the pass begins, counted from the start of any prewarm.
     std::int64_t ticks = 0;       ///< The pass's length. It is 0 for a pass that only gives birth.

@@ -29,6 +29,8 @@ std::optional<std::size_t> RibbonClock::advance(const Simulation& simulation, st
         now >= times_.at((recorded_count_ - 1) % length) + duration / static_cast<double>(length - 1) * (1 - 1e-6)) {
         due = recorded_count_++ % length;
         times_.at(*due) = now;
+        const glm::vec3 origin = simulation.origin(emitter);
+        origins_.at(*due) = {origin.x, origin.y, origin.z};
     }
     // List the recordings, newest first, until they span the duration.
     count_ = 0;
@@ -36,7 +38,8 @@ std::optional<std::size_t> RibbonClock::advance(const Simulation& simulation, st
     for (; count_ < std::min(recorded_count_, length) && newer_age < duration; ++count_) {
         const std::size_t history_index = (recorded_count_ - 1 - count_) % length;
         const double age = now - times_.at(history_index) + since_step;
-        snapshots_.at(count_) = {static_cast<float>(history_index), narrow(age), narrow(newer_age)};
+        snapshots_.at(count_) = {static_cast<float>(history_index), narrow(age), narrow(newer_age),
+                                 origins_.at(history_index)};
         newer_age = age;
     }
     if (newer_age < duration) {

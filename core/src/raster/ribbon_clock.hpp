@@ -14,13 +14,14 @@ class Simulation;
 /// caller keeps the recordings, in a circular buffer called the history.
 class RibbonClock {
 public:
-    /// One recording of the positions. The shaders read this as a vec3.
+    /// One recording of the positions. The shaders read this as two vec3s.
     struct Snapshot {
         /// Its index in the history. A last snapshot may have -1 and no positions. It lets the ribbons of particles
         /// that were born shortly before the first recording reach their birthplaces.
         float history_index;
-        float age;        ///< In seconds.
-        float newer_age;  ///< The age of the snapshot before it in the list, or 0.
+        float age;                    ///< In seconds.
+        float newer_age;              ///< The age of the snapshot before it in the list, or 0.
+        std::array<float, 3> origin;  ///< The emitter's origin at the time, from which the positions count.
     };
     static constexpr std::size_t max_history_length = 65;
     static constexpr std::size_t max_snapshots = max_history_length + 1;
@@ -40,6 +41,7 @@ private:
     // The simulation's run, the history's length and the emitter's capacity. A change in any empties the history.
     std::tuple<std::uint64_t, std::size_t, std::uint32_t> history_key_;
     std::array<double, max_history_length> times_{};  // The simulation's time at each recording, in seconds.
+    std::array<std::array<float, 3>, max_history_length> origins_{};
     std::size_t recorded_count_ = 0;
     std::array<Snapshot, max_snapshots> snapshots_{};
     std::size_t count_ = 0;  // The number of `snapshots_` in use.

@@ -160,7 +160,7 @@ std::size_t project_ribbons(const Slice& slice, const ViewUniforms& view, const 
                     return history.positions(static_cast<std::size_t>(std::max(snapshot.history_index, 0.0F)), index) +
                            slot;
                 };
-                point = physics.ribbon_point(head, snapshot,
+                point = physics.ribbon_point(view, head, snapshot,
                                              Real3(load_reals(axis(0)), load_reals(axis(1)), load_reals(axis(2))));
                 shaded.visible = physics.has_joint(head, snapshot);
             }

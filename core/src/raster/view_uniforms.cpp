@@ -21,12 +21,15 @@ void check_view(const View& view) {
 records::ViewUniforms make_view_uniforms(const View& view, std::size_t width, std::size_t height,
                                          const RenderSettings& settings, float since_step) {
     const ViewAxes axes(view);
-    const dvec3 eye = to_glm(view.position);
-    const double distance = std::max(glm::distance(eye, to_glm(view.target)), 1e-6);
+    const double distance = std::max(glm::distance(to_glm(view.position), to_glm(view.target)), 1e-6);
     const double near_plane = distance * 1e-3;
     const double far_plane = distance * 1e4;
     const bool perspective = view.projection == Projection::perspective;
+    // Precision matters most near a perspective view's eye, unless the view is narrow enough to show only far things.
+    const dvec3 origin = origin_near(to_glm(perspective && view.fov > 5 ? view.position : view.target));
+    const dvec3 eye = to_glm(view.position) - origin;
     records::ViewUniforms uniforms{};
+    uniforms.origin = narrow(origin);
     // Sets one row of the view-projection matrix, from its gradient in world space and its value at the eye.
     const auto set_row = [&](records::vec3& row, float& shift, const dvec3& gradient, double at_eye) {
         row = narrow(gradient);

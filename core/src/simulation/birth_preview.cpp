@@ -22,9 +22,9 @@ const Population& BirthPreview::schedule(const Population& population, const Pas
             return population;
         }
         population_ = population;
-        if (revision_ != revision) {
+        if (configured_ != std::pair(revision, population.origin_moves)) {
             builder_.configure(*population_);
-            revision_ = revision;
+            configured_ = {revision, population.origin_moves};
         }
         builder_.update_capacities(*population_);
         inputs_ = now;

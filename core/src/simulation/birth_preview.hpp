@@ -22,7 +22,7 @@ private:
     PassBuilder builder_;
     PassInputs inputs_;
     Pass pass_;
-    std::uint64_t revision_ = 0;  ///< The revision for which `builder_` is configured.
+    std::pair<std::uint64_t, std::uint64_t> configured_;  ///< The revision and origins that `builder_` was set up for.
     bool planned_ = false;
 };
 

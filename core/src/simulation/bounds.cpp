@@ -10,7 +10,6 @@ namespace {
 
 using namespace records;  // NOLINT(google-build-using-namespace)
 
-dvec3 widen(const vec3& v) { return {v.x, v.y, v.z}; }
 double length_of(const vec3& v) { return glm::length(widen(v)); }
 
 // Returns how far from its emitter a particle can be born.

@@ -28,6 +28,12 @@ struct MotionBounds {
     double size = 0;           ///< The largest size of a particle.
 
     void add(const MotionBounds& other);
+    /// Converts bounds whose positions count from an origin to the world.
+    [[nodiscard]] MotionBounds from_origin(const dvec3& origin) const {
+        MotionBounds moved = *this;
+        moved.positions = {positions.low + origin, positions.high + origin};
+        return moved;
+    }
 };
 
 /// Remembers bounds for at least `duration` ticks after they last applied. It adds to the current one of two buckets,

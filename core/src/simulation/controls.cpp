@@ -156,9 +156,10 @@ void Simulation::emit(const std::string& emitter, const Burst& burst) {
     const Evaluator value = moment().value;
     const Pose pose =
         frame * Pose{value(description.position) * burst.scale, from_degrees(value(description.rotation))};
-    population_.states[i].bursts.push_back({burst.count,
-                                            {0, 0, narrow(pose.position), narrow(to_glm(burst.velocity)), narrow(tint),
-                                             narrow(pose.rotation), narrow(burst.scale)}});
+    population_.states[i].bursts.push_back(
+        {{burst.count,
+          {0, 0, {}, narrow(to_glm(burst.velocity)), narrow(tint), narrow(pose.rotation), narrow(burst.scale)}},
+         pose.position});
     has_bursts_ = true;
     pass_pending_ = true;
 }

@@ -37,8 +37,18 @@ void PassBuilder::configure(const Population& population) {
     table_.clear();
     force_sets_.clear();
     emitters_.assign(plan.emitters.size(), {});
-    for (const ForceSetPlan& force_set : plan.force_sets) {
-        force_sets_.push_back({static_cast<uint>(table_.size()), force_set_needs(plan, force_set)});
+    std::map<std::tuple<std::size_t, double, double, double>, std::size_t> indices;
+    for (std::size_t i = 0; i < emitters_.size(); ++i) {
+        const std::size_t planned = plan.emitters[i].force_set;
+        const dvec3& origin = population.states[i].origin;
+        const auto [entry, added] =
+            indices.emplace(std::tuple(planned, origin.x, origin.y, origin.z), force_sets_.size());
+        emitters_[i].force_set = entry->second;
+        if (!added) {
+            continue;
+        }
+        force_sets_.push_back(
+            {planned, origin, static_cast<uint>(table_.size()), force_set_needs(plan, plan.force_sets[planned])});
         table_.resize(aligned_for_block(table_.size() + force_sets_.back().needs.words()));
     }
     for (std::size_t i = 0; i < emitters_.size(); ++i) {
@@ -49,6 +59,7 @@ void PassBuilder::configure(const Population& population) {
         table_.insert(table_.end(), block.begin(), block.end());
         table_.resize(aligned_for_block(table_.size()));
         const uint key = scalar::identity_key(population.states[i].identity, static_cast<uint>(plan.effect.seed), 0, 0);
+        record(i).origin = narrow(population.states[i].origin);
         record(i).hash_seed_a = scalar::random_word(key, 1);
         record(i).hash_seed_b = scalar::random_word(key, 2);
     }
@@ -82,6 +93,8 @@ bool PassBuilder::begin_pass(Population& population, PassInputs& inputs) {
             }
             record(i).previews = 1;
         }
+        // A child's position is relative to its parent particle.
+        inputs.origin = plan.emitters[i].depth == 0 ? state.origin : dvec3(0);
         // Update the path and the launch, unless they are the same as in the previous pass.
         if (block.animated || block.moving || system_moved || inputs.previews) {
             if (!std::exchange(state.placed, true)) {
@@ -91,21 +104,22 @@ bool PassBuilder::begin_pass(Population& population, PassInputs& inputs) {
                 trace_emitter_path(plan, emitter, inputs, inputs.teleported || state.jumped, state.pose, distance);
             state.jumped = state.jumped && inputs.ticks == 0;
             pack_launch(plan, i, inputs, &table_[block.at], block.uniforms_at);
-            state.births.set_ongoing(birth_bounds(plan, i, record(i), plan.time.seconds(plan.time.step_ticks)),
-                                     inputs.start, plan.emitters[i].family_lifetime);
+            state.births.set_ongoing(
+                birth_bounds(plan, i, record(i), plan.time.seconds(plan.time.step_ticks)).from_origin(inputs.origin),
+                inputs.start, plan.emitters[i].family_lifetime);
             block.moving = system_moved || inputs.ticks == 0;
         }
         // Collect a ring's births. The host's bursts run in a pass of no length, in place of the scheduled births.
         block.first_batch = batches_.size();
         if (population.is_ring(i)) {
             state.births.rotate(inputs.start, plan.emitters[i].family_lifetime);
-            const std::span bursts =
-                std::span(state.bursts).last(inputs.fires_bursts ? state.bursts.size() - state.bursts_fired : 0);
-            for (const BirthBatch& burst : bursts) {
-                state.births.add_once(burst_bounds(plan, i, record(i), burst.record));
+            const std::span bursts = inputs.fires_bursts ? state.waiting_bursts() : std::span<const HostBurst>();
+            for (const HostBurst& burst : bursts) {
+                BirthRecord& births = batches_.emplace_back(burst.batch).record;
+                births.position = narrow(burst.position - state.origin);
+                state.births.add_once(burst_bounds(plan, i, record(i), births).from_origin(state.origin));
             }
             record(i).births_have_pose = bursts.empty() ? 0 : 1;
-            batches_.insert(batches_.end(), bursts.begin(), bursts.end());
             if (bursts.empty()) {
                 const double rate = !emitter.rate                      ? 0
                                     : emitter.rate->expression.empty() ? emitter.rate->value
@@ -176,23 +190,23 @@ void PassBuilder::allocate_births(Population& population, const PassInputs& inpu
 
 void PassBuilder::add_job(const Population& population, std::size_t i, const LiveRanges& live,
                           const LiveRanges& changing) {
-    const EmitterPlan& planned = population.plan->emitters[i];
-    jobs_.push_back({i, emitters_[i].at, force_sets_[planned.force_set].at, population.features(i), live, changing,
-                     emitters_[i].words, static_cast<uint>(force_sets_[planned.force_set].needs.words())});
+    jobs_.push_back({i, emitters_[i].at, force_sets_[emitters_[i].force_set].at, population.features(i), live, changing,
+                     emitters_[i].words, static_cast<uint>(force_sets_[emitters_[i].force_set].needs.words())});
 }
 
 // Packs the force sets that act on live slots, and fits each job to what its colliders do in this pass.
 void PassBuilder::pack_force_sets(Population& population, PassInputs& inputs) {
     const Plan& plan = *population.plan;
     population.forces.rotate(inputs.start, plan.max_family_lifetime);
-    for (std::size_t i = 0; i < force_sets_.size(); ++i) {
-        if (ForceSetBlock& block = force_sets_[i]; std::exchange(block.used, false)) {
-            block.packed = pack_force_set(plan, plan.force_sets[i], block.needs, inputs, table_, block.at);
-            population.forces.add_once(force_set_bounds(plan, &table_[block.packed.at]));
+    for (ForceSetBlock& block : force_sets_) {
+        if (std::exchange(block.used, false)) {
+            inputs.origin = block.origin;
+            block.packed = pack_force_set(plan, plan.force_sets[block.planned], block.needs, inputs, table_, block.at);
+            population.forces.add_once(force_set_bounds(plan, &table_[block.packed.at]).from_origin(block.origin));
         }
     }
     for (Job& job : jobs_) {
-        const PackedForceSet& packed = force_sets_[plan.emitters[job.emitter].force_set].packed;
+        const PackedForceSet& packed = force_sets_[emitters_[job.emitter].force_set].packed;
         job.force_set_at = static_cast<uint>(packed.at);
         job.force_set_words = static_cast<uint>(packed.words);
         job.features = packed.job_features(job.features);
@@ -243,11 +257,16 @@ Pass PassBuilder::finish_pass(Population& population, PassInputs& inputs) {
             record(i).first_new_slot = fresh[0].first;
             record(i).new_slot_count = static_cast<uint>(slot_count(fresh));
         }
-        const LiveRanges& changing = inputs.steps() ? live : fresh;
+        const dvec3 shift = std::exchange(state.origin_shift, dvec3(0));
+        if (shift != dvec3(0) || record(i).origin_moved != 0) {
+            record(i).origin_moved = shift != dvec3(0) ? 1 : 0;
+            record(i).origin_shift = narrow(shift);
+        }
+        const LiveRanges& changing = inputs.steps() || shift != dvec3(0) ? live : fresh;
         if (slot_count(changing) != 0) {
             add_job(population, i, live, changing);
         }
-        force_sets_[planned.force_set].used = force_sets_[planned.force_set].used || slot_count(live) != 0;
+        force_sets_[emitters_[i].force_set].used = force_sets_[emitters_[i].force_set].used || slot_count(live) != 0;
     }
     // Free the ring slots whose particles, and all their descendants, are dead by the end of this step.
     for (std::size_t i = 0; i < emitters_.size() && inputs.steps(); ++i) {
@@ -289,7 +308,12 @@ JobList PassBuilder::frame_snapshot(const Population& population, const Populati
             const Pose pose = emitter_pose(plan.effect.emitters[i], now.at(plan, 1));
             const dquat rotation = pose.rotation * glm::conjugate(population.states[i].pose.rotation);
             record(i).local_rotation = narrow(rotation);
-            record(i).local_translation = narrow(pose.position - rotation * population.states[i].pose.position);
+            // The host may have teleported the system since then, so the result gets an origin of its own.
+            const EmitterState& state = population.states[i];
+            const dvec3 origin = is_far(pose.position - state.origin) ? origin_near(pose.position) : state.origin;
+            record(i).origin = narrow(origin);
+            record(i).local_translation =
+                narrow(pose.position - origin - rotation * (state.pose.position - state.origin));
         }
     }
     return {table_, jobs_};
@@ -297,7 +321,7 @@ JobList PassBuilder::frame_snapshot(const Population& population, const Populati
 
 Bindings PassBuilder::bindings(const Population& population, std::size_t i) const {
     const Plan& plan = *population.plan;
-    return {&table_[emitters_[i].at], &table_[force_sets_[plan.emitters[i].force_set].at], table_.data(),
+    return {&table_[emitters_[i].at], &table_[force_sets_[emitters_[i].force_set].at], table_.data(),
             plan.assets.data()};
 }
 

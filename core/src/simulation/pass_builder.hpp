@@ -10,7 +10,7 @@ namespace mote {
 /// force set blocks, then the emitter blocks, then the pass's births. Nothing is allocated in a steady state.
 class PassBuilder {
 public:
-    /// Lays out the table for a new plan or layout.
+    /// Lays out the table for a new plan, or after an origin has moved.
     void configure(const Population& population);
 
     /// Moves the emitters and collects their births. Returns whether any ring without a fixed capacity is too small for
@@ -37,6 +37,7 @@ private:
         std::uint32_t at = 0;
         std::uint32_t words = 0;
         std::size_t uniforms_at = 0;
+        std::size_t force_set = 0;  ///< An index into `force_sets_`.
         bool animated = false;
         bool moving = true;           ///< The block's path may be out of date, even if the system has not moved.
         std::size_t first_batch = 0;  ///< The emitter's births are the batches from here up to `end_batch`.
@@ -44,7 +45,10 @@ private:
         std::uint64_t first_serial = 0;      ///< The oldest serial that may be alive in this pass.
         std::uint64_t first_new_serial = 0;  ///< The first serial that is born in this pass.
     };
+    /// One of the plan's force sets, packed for the emitters that have one origin.
     struct ForceSetBlock {
+        std::size_t planned = 0;  ///< An index into Plan::force_sets.
+        dvec3 origin{0};
         std::uint32_t at = 0;
         ForceSetNeeds needs;
         bool used = false;  ///< An emitter that has live slots needs the block in this pass.

@@ -207,6 +207,9 @@ EmitterRemap inherit_states(const Population& from, Population& to) {
         state.ring.tail =
             state.ring.head - std::min(state.ring.head - state.ring.tail, static_cast<std::uint64_t>(state.capacity));
     }
+    for (std::size_t i = 0; i < after.size(); ++i) {
+        to.states[i].origin = to.states[to.plan->emitters[i].root].origin;
+    }
     to.update_layout();
     return remap;
 }

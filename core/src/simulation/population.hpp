@@ -7,6 +7,12 @@
 
 namespace mote {
 
+/// A burst that the host has fired.
+struct HostBurst {
+    BirthBatch batch;  ///< Its position is filled in when it is born.
+    dvec3 position;    ///< In the world.
+};
+
 /// The state of an emitter that lasts from pass to pass, and through edits.
 struct EmitterState {
     std::uint32_t identity = 0;         ///< Seeds its random numbers. It starts as the index, and edits keep it.
@@ -25,8 +31,13 @@ struct EmitterState {
     RollingBounds births;             ///< Bounds on its recent births, for culling.
     std::uint64_t path_progress = 0;  ///< A path child's births per parent, with 32 fractional bits.
     /// The host's bursts that are not yet born, or that would be born again if a provisional start were undone.
-    std::vector<BirthBatch> bursts;
-    std::size_t bursts_fired = 0;  ///< How many of them have been born.
+    std::vector<HostBurst> bursts;
+    std::size_t bursts_fired = 0;        ///< How many of them have been born.
+    dvec3 origin{0};                     ///< The point in the world from which its stored positions count.
+    dvec3 origin_shift{0};               ///< What the next pass must add to them, because the origin has moved.
+    std::int64_t origin_held_until = 0;  ///< The tick up to which the host's bursts near the origin may be alive.
+
+    [[nodiscard]] std::span<const HostBurst> waiting_bursts() const { return std::span(bursts).subspan(bursts_fired); }
 };
 
 /// A plan, its emitters' states and the layout that they need.
@@ -34,7 +45,8 @@ struct Population {
     std::shared_ptr<const Plan> plan;
     std::vector<EmitterState> states;
     Layout layout;
-    RollingBounds forces;  ///< Bounds on the recent forces and colliders, for culling.
+    RollingBounds forces;            ///< Bounds on the recent forces and colliders, for culling.
+    std::uint64_t origin_moves = 0;  ///< It changes whenever any emitter's origin does.
 
     /// Makes new states with default capacities. Throws InputError if they exceed the limit on particles.
     Population(std::shared_ptr<const Plan> planned, std::span<const double> globals);

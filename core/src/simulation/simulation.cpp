@@ -8,6 +8,8 @@
 #include "base/limits.hpp"
 #include "base/log.hpp"
 #include "effect/queries.hpp"
+#include "effect/validate.hpp"
+#include "simulation/origins.hpp"
 #include "simulation/snapshot.hpp"
 
 namespace mote {
@@ -134,6 +136,9 @@ void Simulation::run_pass(std::int64_t ticks, double fraction) {
     inputs_.to = fraction >= 1 ? target_
                                : HostControls{interpolate(inputs_.from.pose, target_.pose, fraction),
                                               glm::mix(inputs_.from.pointer, target_.pointer, fraction)};
+    if (follow_births(population_, inputs_)) {
+        builder_.configure(population_);
+    }
     if (builder_.begin_pass(population_, inputs_)) {
         grow();
     }
@@ -329,6 +334,7 @@ std::size_t Simulation::alive() {
 
 Particles Simulation::read(const ReadOptions& options) {
     const BackendBatch batch(*backend_);
+    check_argument("the origin to read from", options.origin);
     run_pending_passes();
     return read_particles(*backend_, population_, builder_, options);
 }
@@ -338,7 +344,7 @@ void Simulation::load(const Particles& particles) {
     commit_start();
     population_ = load_particles(*backend_, population_, builder_, now_, particles);
     run_id_ = next_unique_id();
-    builder_.update_capacities(population_);
+    builder_.configure(population_);
     pass_pending_ = true;
 }
 
@@ -362,6 +368,14 @@ std::vector<EmitterStatistics> Simulation::statistics() {
         all.push_back({layout().emitters[i].capacity, static_cast<std::int64_t>(slot_count(population_.live(i))),
                        state.ring.born, state.dropped + drops_in_slots(*backend_, population_, i)});
     }
+    return all;
+}
+
+std::vector<Vec3> Simulation::origins() {
+    run_pending_passes();
+    std::vector<Vec3> all;
+    std::ranges::transform(population_.states, std::back_inserter(all),
+                           [](const EmitterState& state) { return to_vec3(state.origin); });
     return all;
 }
 

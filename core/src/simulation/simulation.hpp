@@ -47,6 +47,9 @@ public:
     void load(const Particles& particles);
     [[nodiscard]] View view() const;
     [[nodiscard]] std::vector<EmitterStatistics> statistics();
+    [[nodiscard]] std::vector<Vec3> origins();
+    /// Returns the point in the world from which an emitter's stored positions count, as of the last pass.
+    [[nodiscard]] const dvec3& origin(std::size_t emitter) const { return population_.states[emitter].origin; }
 
     /// Runs the prewarm, and any births that are waiting, so that the particles are ready to be read or drawn.
     void run_pending_passes(const Progress& progress = {});

@@ -31,6 +31,10 @@ struct HostStorage {
 
 using HostPhysics = scalar::Physics<ALL_FEATURES, HostStorage>;
 
+std::array<float, 3> translated(const std::array<float, 3>& position, const dvec3& by) {
+    return {narrow(position[0] + by.x), narrow(position[1] + by.y), narrow(position[2] + by.z)};
+}
+
 // Reads the live particles in order of id, with a counting sort: one sweep counts them, and a second copies them.
 class ParticleReader {
 public:
@@ -113,7 +117,8 @@ private:
         const float age = narrow(plan.time.seconds(std::min(physics.end_tick() - p.birth, MAX_AGE_TICKS)));
         particles_.particles[at] = {id_of(population_, i, slot, p.tag >> 1U),
                                     static_cast<uint>(i),
-                                    streams_[STREAM_POSITION][physics.storage.index].xyz,
+                                    translated(streams_[STREAM_POSITION][physics.storage.index].xyz,
+                                               population_.states[i].origin - to_glm(options_.origin)),
                                     streams_[STREAM_VELOCITY][physics.storage.index].xyz,
                                     age,
                                     narrow(p.lifetime == IMMORTAL_TICKS ? forever : plan.time.seconds(p.lifetime))};
@@ -168,6 +173,7 @@ public:
             ids_[particles_.particles[k].emitter].push_back(particles_.particles[k].id);
         }
         slots_ = place_ids(next_, ids_);
+        choose_origins();
         next_.update_layout();
         check_host_memory(next_.layout.entries * sizeof(StreamEntry));
         std::vector<Streams> streams;
@@ -218,6 +224,29 @@ private:
         }
     }
 
+    // Moves the origin of a family to its first particle, if that is far away and its root has no births to come.
+    void choose_origins() {
+        std::vector<bool> chosen(next_.states.size());
+        for (const std::size_t i : plan_.order) {
+            const std::size_t root = plan_.emitters[i].root;
+            const Emitter& emitter = plan_.effect.emitters[root];
+            EmitterState& state = next_.states[root];
+            if (indices_by_emitter_[i].empty() || chosen[root] || emitter.space == Space::local || emitter.count ||
+                BirthSchedule::has_more(emitter, plan_.time, now_ - 1)) {
+                continue;
+            }
+            const auto [x, y, z] = particles_.particles[indices_by_emitter_[i].front()].position;
+            const dvec3 first(x, y, plan_.effect.planar ? 0 : z);
+            state.origin = is_far(first - state.origin) ? origin_near(first) : state.origin;
+            state.origin_held_until = now_ + plan_.emitters[root].family_lifetime;
+            chosen[root] = true;
+        }
+        for (std::size_t i = 0; i < chosen.size(); ++i) {
+            next_.states[i].origin = next_.states[plan_.emitters[i].root].origin;
+        }
+        ++next_.origin_moves;
+    }
+
     // Returns the streams of emitter `i`, with each loaded particle in the slot that its id implies.
     Streams build_streams(std::size_t i, const Bindings& bindings) {
         const std::uint64_t capacity = next_.layout.emitters[i].capacity;
@@ -256,12 +285,13 @@ private:
             const std::int64_t lifetime = has_default_lifetime ? default_lifetime : plan_.time.ticks(p.lifetime);
             const std::int64_t age = std::min(plan_.time.ticks(p.age), lifetime - 1);
             const Style style = particles_.styles.empty() ? Style{} : particles_.styles[k];
+            const std::array<float, 3> position = translated(p.position, -next_.states[i].origin);
             // Position and velocity come from every particle. The other streams start with their initial values.
             for (StreamSet left = filled & ~streams_of(COUNTS_DROPS); left != 0; left &= left - 1) {
                 const int stream = std::countr_zero(left);
-                streams.at(static_cast<std::size_t>(stream))[slot] = initial_entry(stream, p.position);
+                streams.at(static_cast<std::size_t>(stream))[slot] = initial_entry(stream, position);
             }
-            streams[STREAM_POSITION][slot] = {p.position, static_cast<uint>(now_ - age)};
+            streams[STREAM_POSITION][slot] = {position, static_cast<uint>(now_ - age)};
             streams[STREAM_VELOCITY][slot] = {p.velocity, static_cast<uint>(number * 2 + 1)};
             streams[STREAM_STYLE][slot] = {style.color, std::bit_cast<uint>(style.size < 0 ? -1.0F : style.size)};
             streams[STREAM_ORIGIN][slot].w = has_default_lifetime ? 0 : static_cast<uint>(lifetime);

@@ -59,6 +59,7 @@ Particles System::read(const ReadOptions& options) { return simulation_->read(op
 void System::load(const Particles& particles) { simulation_->load(particles); }
 View System::view() const { return simulation_->view(); }
 std::vector<EmitterStatistics> System::statistics() { return simulation_->statistics(); }
+std::vector<Vec3> System::origins() { return simulation_->origins(); }
 BackendStatus System::backend() const { return simulation_->backend().status(); }
 
 WorldBox System::bounds() {

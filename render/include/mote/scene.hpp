@@ -63,7 +63,8 @@ void draw(const Context& context, System& system, const SceneView& scene);
 /// are zero if the emitter has no live ranges.
 struct EmitterBuffers {
     /// Each stream has 16 bytes for each slot: three floats and a 32-bit word. They hold the state at the last step.
-    /// - Stream 0 has the position, in units, and the time of birth, in ticks.
+    /// - Stream 0 has the position, in units from System::origins(), and the time of birth, in ticks. A particle that
+    ///   was born since the last step has the position that its velocity would have given it then.
     /// - Stream 1 has the velocity, in units/s, and a tag that is odd while the particle is alive.
     /// - Stream 2 has the particle's own colour and size, if the emitter has them.
     /// - Stream 3 has the particle's position at birth and its own lifetime, if the emitter has them.
@@ -88,6 +89,9 @@ std::vector<EmitterBuffers> gl_buffers(const Context& context, System& system);
 /// - `color`, which is linear with straight alpha, and includes intensity but not exposure.
 /// - `size`, the diameter in units, and `angle`, in degrees.
 /// - `age`, in seconds, and `life`, the fraction of the lifetime that has passed, from 0 to 1.
+///
+/// `mote_vertex(slot, origin)` gives the position relative to a vec3, such as the camera's, which keeps it precise far
+/// from the world's origin.
 const std::string& vertex_glsl();
 
 /// Where one emitter's particles lie in CUDA's device memory, which Mote owns.

@@ -14,9 +14,10 @@ namespace {
 // What keeps a particle from showing. They are in order, and the particle that gets furthest gives the cause.
 enum class Obstacle { not_alive, not_drawn, transparent, no_size, no_light, out_of_view, faint };
 
+// The particle's position must count from the eye.
 bool is_in_view(const View& view, double aspect, const Particle& p, double radius) {
     const ViewAxes axes(view);
-    const dvec3 offset = dvec3(p.position[0], p.position[1], p.position[2]) - to_glm(view.position);
+    const dvec3 offset(p.position[0], p.position[1], p.position[2]);
     const double half_height =
         axes.half_height * (view.projection == Projection::perspective ? glm::dot(offset, axes.forward) : 1);
     return half_height > 0 && std::abs(glm::dot(offset, axes.right)) < half_height * aspect + radius &&
@@ -26,7 +27,7 @@ bool is_in_view(const View& view, double aspect, const Particle& p, double radiu
 Obstacle least_obstacle(System& system, const BakeOptions& options, const View& view) {
     const Effect& effect = system.effect();
     const std::vector<RendererKind> kinds = choose_renderers(effect, options.renderer);
-    const Particles all = system.read({.looks = true});
+    const Particles all = system.read({.looks = true, .origin = view.position});
     Obstacle least = Obstacle::not_alive;
     for (std::size_t i = 0; i < all.particles.size(); ++i) {
         const Particle& p = all.particles[i];

@@ -39,7 +39,9 @@ public:
 
     void add(System& system) {
         const Effect& effect = system.effect();
-        const Particles all = system.read({.looks = true});
+        const std::vector<Vec3> origins = system.origins();
+        origin_ = origins.empty() ? Vec3{} : origins.front();
+        const Particles all = system.read({.looks = true, .origin = origin_});
         for (std::size_t i = 0; i < all.particles.size(); ++i) {
             add(effect.emitters[all.particles[i].emitter], all.particles[i], all.looks[i], effect.render.exposure);
         }
@@ -83,7 +85,7 @@ private:
         if (!(weight > 0) || (e.renderer == RendererKind::none && e.ribbon.duration == 0)) {
             return;
         }
-        const dvec3 position(p.position[0], p.position[1], p.position[2]);
+        const dvec3 position = to_glm(origin_) + dvec3(p.position[0], p.position[1], p.position[2]);
         const double speed = glm::length(dvec3(p.velocity[0], p.velocity[1], p.velocity[2]));
         const double radius = look.size * std::max(has_plain_dot_sprite(e) ? 0.5 : 0.71, e.ribbon.width / 2) +
                               speed * e.sprite.stretch / 2;
@@ -102,6 +104,7 @@ private:
     }
 
     View view_;
+    Vec3 origin_;  // The point from which the positions of the current frame count.
     ViewAxes axes_;
     double inner_share_;
     double aspect_;

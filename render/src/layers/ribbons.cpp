@@ -82,7 +82,7 @@ private:
             draw.gl.bind_buffer_texture(gl::Unit::ribbon_history, GL_RGBA32UI, positions, history_entries(draw, job),
                                         "the ribbons");
             glUniform1i(program.uniform("snapshot_count"), static_cast<GLint>(segments));
-            glUniform3fv(program.uniform("snapshots"), static_cast<GLsizei>(segments),
+            glUniform3fv(program.uniform("snapshots"), static_cast<GLsizei>(2 * segments),
                          &clock.snapshots()[0].history_index);
             glUniform1f(program.uniform("duration"), clock.duration());
             draw.particles.for_each_range(job, program, 1, [&](const SlotRange& range) { run(range, segments); });

@@ -21,8 +21,9 @@ const gl::Program& use_surface_program(const GlDraw& draw, const gl::ProgramSour
                                        const dvec3& size) {
     const RenderSettings& daylight = draw.daylight;
     const gl::Program& program = draw.use(source);
-    const glm::dmat4 model_matrix =
-        glm::scale(glm::translate(glm::dmat4(1), corner.position) * glm::mat4_cast(corner.rotation), size);
+    const glm::dmat4 model_matrix = glm::scale(
+        glm::translate(glm::dmat4(1), corner.position - widen(draw.view.origin)) * glm::mat4_cast(corner.rotation),
+        size);
     glUniformMatrix4fv(program.uniform("model_matrix"), 1, GL_FALSE, glm::value_ptr(glm::mat4(model_matrix)));
     set_uniform(program, "sun", sun_direction(daylight));
     set_uniform(program, "sunlight", to_glm(daylight.sunlight));
