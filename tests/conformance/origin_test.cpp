@@ -44,7 +44,8 @@ const std::array<std::string_view, 6> surroundings{
     "collider = [{{ type = 'box', position = {0}, keep = 'in', size = [0.3, 0.3, 0.3] }}]",
     "collider = [{{ type = 'sphere', position = {0}, keep = 'in', radius = 0.2 }}]\n"
     "[[emitter]]\nparent = 'a'\non = 'path'\nrate = 10\nspeed = 0.1",
-    "[fluid]\nposition = {0}\nsize = [2, 2, 0]\nresolution = 8\nsource = [{{ radius = 0.5, velocity = [0, 1, 0] }}]"};
+    "[fluid]\nposition = {0}\nsize = [2, 2, 0]\nresolution = 8\nsource = [{{ position = {0}, radius = 0.5, velocity = "
+    "[0, 1, 0] }}]"};
 
 std::string effect_at(const dvec3& point, std::string_view rest, std::string_view keys) {
     const std::string tables = fmt::format(fmt::runtime(rest), as_toml(point));
