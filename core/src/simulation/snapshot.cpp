@@ -7,29 +7,14 @@
 
 #include "base/limits.hpp"
 #include "base/memory.hpp"
+#include "device/host_streams.hpp"
 #include "plan/emitter_block.hpp"
-#include "portable/scalar.hpp"
 #include "simulation/particle_ids.hpp"
 
 namespace mote {
 namespace {
 
 using namespace records;  // NOLINT(google-build-using-namespace)
-
-using Streams = std::array<std::vector<StreamEntry>, STREAM_COUNT>;
-
-// Lets the physics read one slot from copies of the streams in host memory.
-struct HostStorage {
-    const Streams* streams;
-    std::size_t index;
-
-    [[nodiscard]] scalar::StreamValue read(int stream) const {
-        const StreamEntry& entry = (*streams)[static_cast<std::size_t>(stream)][index];
-        return scalar::make_stream_value({entry.xyz[0], entry.xyz[1], entry.xyz[2]}, entry.w);
-    }
-};
-
-using HostPhysics = scalar::Physics<ALL_FEATURES, HostStorage>;
 
 std::array<float, 3> translated(const std::array<float, 3>& position, const dvec3& by) {
     return {narrow(position[0] + by.x), narrow(position[1] + by.y), narrow(position[2] + by.z)};
@@ -83,18 +68,12 @@ private:
     // visit(emitter, first slot) for each chunk.
     template <class Visit>
     void for_each_chunk(StreamSet streams, Visit visit) {
-        constexpr uint chunk = 65536;
         for (std::size_t i = 0; i < population_.states.size(); ++i) {
             index_cache_ = {};
             for (const SlotRange& range : population_.live(i)) {
-                for (uint first = range.first; first < range.first + range.count; first += chunk) {
-                    for (int stream = 0; stream < STREAM_COUNT; ++stream) {
-                        if (std::vector<StreamEntry>& entries = streams_.at(static_cast<std::size_t>(stream));
-                            contains(streams, stream) && population_.layout.emitters[i].has(stream)) {
-                            entries.resize(std::min(chunk, range.first + range.count - first));
-                            backend_.read(i, stream, first, entries);
-                        }
-                    }
+                for (uint first = range.first; first < range.first + range.count; first += host_chunk_slots) {
+                    read_host_streams(backend_, population_.layout, i, streams,
+                                      {first, std::min(host_chunk_slots, range.first + range.count - first)}, streams_);
                     visit(i, first);
                 }
             }
@@ -143,7 +122,7 @@ private:
     const Population& population_;
     const PassBuilder& builder_;
     ReadOptions options_;
-    Streams streams_;
+    HostStreams streams_;
     // For each emitter and run, this holds first the number of particles, and then the next index in the output.
     std::map<std::pair<std::size_t, uint>, std::size_t> output_indices_;
     std::array<std::pair<uint, std::size_t*>, 256> index_cache_{};
@@ -176,7 +155,7 @@ public:
         choose_origins();
         next_.update_layout();
         check_host_memory(next_.layout.entries * sizeof(StreamEntry));
-        std::vector<Streams> streams;
+        std::vector<HostStreams> streams;
         for (std::size_t i = 0; i < indices_by_emitter_.size(); ++i) {
             streams.push_back(build_streams(i, builder.bindings(next_, i)));
         }
@@ -248,11 +227,11 @@ private:
     }
 
     // Returns the streams of emitter `i`, with each loaded particle in the slot that its id implies.
-    Streams build_streams(std::size_t i, const Bindings& bindings) {
+    HostStreams build_streams(std::size_t i, const Bindings& bindings) {
         const std::uint64_t capacity = next_.layout.emitters[i].capacity;
         const uint features = next_.features(i);
         const auto& record = record_at<EmitterRecord>(bindings.emitter_block);
-        Streams streams;
+        HostStreams streams;
         // A loaded particle may bring a style or a lifetime of its own to any emitter.
         const StreamSet filled = streams_of(features | HAS_STYLE | HAS_ORIGIN) & ~event_streams;
         for (int stream = 0; stream < STREAM_COUNT; ++stream) {
