@@ -68,6 +68,18 @@ TEST_P(Picture, BakedMotionIncludesThatOfALocalEmitter) {
     }
 }
 
+TEST_P(Picture, BakedMotionIsTheSameFarFromTheOrigin) {
+    for (const char* keys : {"lifetime = inf, position = [1e7, 0, 0], velocity = [2, -1, 0]",
+                             "lifetime = 0.06, space = 'local', position = 'vec3(1e7 + 2 * time, -time, 0)'"}) {
+        const Movie movie =
+            bake_movie(fmt::format("camera = {{ projection = 'orthographic', height = 4, position = [1e7, 0, 4], "
+                                   "target = [1e7, 0, 0] }}\nemitter = [{{ count = 1, size = 0.5, {} }}]",
+                                   keys),
+                       GetParam(), {.frames = 1});
+        EXPECT_LT(movie.max_error(0, 1, [](dvec2 /*at*/) { return dvec2(3.2, -1.6); }), 0.01) << keys;
+    }
+}
+
 TEST_P(Picture, BakedMotionIsThatOfTheSpriteInFront) {
     const Movie movie = bake_movie(wide_camera + R"(emitter = [
         { burst = 1, size = 2, position = [0, 0, 1], velocity = [1, 0, 0], blend = 'alpha', sprite.texture = 'mote:disc' },
