@@ -72,7 +72,6 @@ private:
         if (setup.renderer_options) {
             RendererOptions options = *setup.renderer_options;
             options.threads = harness.threads;
-            options.exact_order = false;
             renderer_.emplace(options, harness.context);
         }
         iterate(setup);

@@ -102,9 +102,8 @@ void survey_benchmark(benchmark::State& state, const SurveyCase& survey_case) {
             continue;
         }
         for (const int rows : {720, 2160}) {
-            Renderer renderer(
-                {.width = rows * 16 / 9, .height = rows, .exact_order = false, .threads = survey_case.options.threads},
-                context);
+            Renderer renderer({.width = rows * 16 / 9, .height = rows, .threads = survey_case.options.threads},
+                              context);
             const auto frame = [&] {
                 system.step();
                 renderer.draw(system);
@@ -123,7 +122,7 @@ void pacing_benchmark(benchmark::State& state, std::string_view preset, int thre
                       const std::optional<Context>& context) {
     Effect effect = load_preset(preset);
     System system = create_system(effect, {.threads = threads}, context);
-    Renderer renderer({.exact_order = false, .threads = threads}, context);
+    Renderer renderer({.threads = threads}, context);
     renderer.draw_at(system, 4);
     std::vector<double> times;
     while (state.KeepRunning()) {

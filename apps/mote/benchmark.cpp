@@ -22,8 +22,7 @@ void benchmark_command(const Arguments& arguments) {
         fmt::print(stderr, "mote: {}, so frames are drawn but not shown\n", error.what());
     }
     const std::optional<Context> context = window ? Context::current() : context_for_drawing(effects, arguments);
-    RendererOptions picture = arguments.picture;
-    picture.exact_order = false;
+    const RendererOptions& picture = arguments.picture;
     Renderer renderer(picture, context);
     std::vector<System> systems = start_systems(effects, arguments, context);
     const std::vector<System*> scene = make_scene(systems);

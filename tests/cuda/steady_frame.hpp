@@ -13,8 +13,7 @@ inline cuda_double::Activity steady_frame(const Effect& effect, const Context& c
     System system(effect);
     system.seek(2);
     switch_backend(system, {BackendKind::cuda}, context);
-    Renderer renderer({.width = height * 16 / 9, .height = height, .exact_order = false, .post = PostChain::gl},
-                      context);
+    Renderer renderer({.width = height * 16 / 9, .height = height, .post = PostChain::gl}, context);
     for (int frame = 0; frame < 3; ++frame) {
         cuda_double::activity = {};
         system.step();

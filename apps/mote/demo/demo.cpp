@@ -72,9 +72,7 @@ public:
           picture_(arguments.picture),
           state_(arguments, effects, context_),
           keys_(window),
-          panel_(window) {
-        picture_.exact_order = false;
-    }
+          panel_(window) {}
 
     // Runs until the user quits or a signal comes, and then saves the last picture if `output` names a file.
     void run(std::optional<std::int64_t> max_frames, const std::string& output) {

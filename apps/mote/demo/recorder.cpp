@@ -20,7 +20,6 @@ void FlipbookRecorder::toggle(const RendererOptions& picture, const Context& con
                                       .renderer = picture.renderer,
                                       .transparent = true,
                                       .keep_light = true,
-                                      .exact_order = false,
                                       .threads = picture.threads},
                       context);
     frames_.clear();

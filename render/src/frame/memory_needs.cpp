@@ -39,7 +39,12 @@ public:
           options_(options),
           kinds_(choose_renderers(effect, options.renderer)),
           workers_(static_cast<double>(Workers(options.threads).size())) {
-        const std::vector<LayerUse> uses = layer_uses(layer_types(), effect, kinds_);
+        std::vector<LayerUse> uses = layer_uses(layer_types(), effect, kinds_);
+        for (std::size_t layer = 0; layer < uses.size(); ++layer) {
+            for (const std::size_t i : emitters_of(layer)) {
+                uses[layer].slots += static_cast<std::size_t>(emitters_[i].capacity);
+            }
+        }
         const SystemSummary system{.layers = uses, .host_streams = on_host_, .splats = !on_gl_};
         plan_frame(layer_types(), {.renderer = options.renderer}, {&system, 1}, frame_);
     }
@@ -118,7 +123,7 @@ private:
                 const LayerType& type = *layer_types()[step.layer];
                 const bool ribbons = type.name == "ribbons";
                 bytes += step.route == Route::cpu  ? canvas_bytes(i, ribbons)
-                         : step.route == Route::gl ? gl_bytes(i, ribbons, has_blending() && !type.splatted)
+                         : step.route == Route::gl ? gl_bytes(i, ribbons, step.ordering == Ordering::sorted)
                                                    : 0;
             }
         }
