@@ -3,6 +3,7 @@
 #include <glm/gtc/type_ptr.hpp>
 #include <mote/scene.hpp>
 
+#include "effect/validate.hpp"
 #include "frame/frame_executor.hpp"
 #include "raster/view_uniforms.hpp"
 
@@ -69,8 +70,10 @@ HostCamera camera_of(const SceneView& scene, const gl::HostState& host) {
     records::ViewUniforms uniforms = make_view_uniforms({}, static_cast<std::size_t>(std::max(host.viewport[2], 1)),
                                                         static_cast<std::size_t>(std::max(host.viewport[3], 1)), {}, 0);
     const glm::dmat4 camera = glm::inverse(view);
-    const dvec3 origin = origin_near(dvec3(camera[3]));
-    uniforms.origin = narrow(origin);
+    check_argument("the scene's origin", scene.origin);
+    uniforms.origin = narrow(origin_near(to_glm(scene.origin) + dvec3(camera[3])));
+    // This is the same point in the coordinates that the host's matrices take.
+    const dvec3 origin = widen(uniforms.origin) - to_glm(scene.origin);
     const auto set_row = [&](records::vec3& row, float& shift, int index) {
         row = narrow(dvec3(glm::row(clip, index)));
         shift = narrow(glm::dot(glm::row(clip, index), glm::dvec4(origin, 1)));

@@ -1,8 +1,9 @@
-// Tests that reading a system, or cancelling a seek, never changes what it does next.
+// Tests that reading a system, cancelling a seek or a failed call never changes what it does next.
 #include <fmt/format.h>
 
 #include <random>
 
+#include "simulation/simulation.hpp"
 #include "support/support.hpp"
 
 namespace mote::test {
@@ -113,6 +114,34 @@ TEST_P(Conformance, EachBurstHasTheParametersThatItWasFiredUnder) {
     const std::vector<Particle> all = system.read().particles;
     EXPECT_EQ(all.at(0).velocity[0], 1);
     EXPECT_EQ(all.at(1).velocity[0], 2);
+}
+
+// A backend that takes the particles, and then cannot be configured.
+class RefusingBackend final : public Backend {
+public:
+    [[nodiscard]] BackendStatus status() const override { return {}; }
+    [[nodiscard]] Capabilities capabilities() const override { return {}; }
+    void allocate(const Layout& /*layout*/) override {}
+    void read(std::size_t /*emitter*/, int /*stream*/, std::uint32_t /*first*/,
+              std::span<StreamEntry> /*entries*/) override {}
+    void write(std::size_t /*emitter*/, int /*stream*/, std::uint32_t /*first*/,
+               std::span<const StreamEntry> /*entries*/) override {}
+    std::unique_ptr<ScratchBuffer> make_scratch_buffer(std::size_t /*words*/) override { return nullptr; }
+    std::unique_ptr<FluidKernels> make_fluid_kernels() override { return nullptr; }
+    void configure(std::span<const std::uint32_t> /*assets*/, int /*registers*/) override { throw Error("refused"); }
+    void run(const Pass& /*pass*/) override {}
+    void wait() override {}
+};
+
+TEST_P(Conformance, AFailedChangeOfBackendChangesNothing) {
+    System plain = make(steered_effect(0));
+    System system = make(plain.effect());
+    system.step(3);
+    EXPECT_EQ(error_message([&] { system.simulation().set_backend(std::make_unique<RefusingBackend>()); }), "refused");
+    system.step(3);
+    plain.step(6);
+    EXPECT_EQ(system.backend().kind, GetParam());
+    EXPECT_EQ(system.read().particles, plain.read().particles);
 }
 
 }  // namespace

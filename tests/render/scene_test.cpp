@@ -349,6 +349,10 @@ TEST(CApi, RunsAnEffectFromMemoryWithTheHostsFiles) {
               MOTE_OK);
     EXPECT_EQ(std::tuple(alive, state.dropped, state.time, arrays.ranges[0].count), std::tuple(8, 2, 0.25, 8));
     EXPECT_NEAR(particles[1].position[2], 3, 1e-5);
+    std::array<double, 3> origin{1, 1, 1};
+    EXPECT_EQ(mote_get_origins(system, origin.data(), 1), MOTE_OK);
+    EXPECT_THAT(origin, ::testing::Each(0));
+    EXPECT_EQ(mote_get_origins(system, origin.data(), 2), MOTE_BAD_INPUT);
     EXPECT_EQ(arrays.position[0][1], particles[1].position[0]);
     EXPECT_THAT(particles[1].color, ::testing::ElementsAre(2, 0.5, 2, 1));
     mote_system_destroy(system);

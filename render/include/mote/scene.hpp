@@ -43,6 +43,9 @@ struct SceneView {
     std::array<unsigned, 4> textures{};
     /// The host's fragment shading, or null for none.
     const Shading* shading = nullptr;
+    /// The point in the world that `view` takes as zero. A host that draws relative to its camera, because floats are
+    /// too coarse for its world, gives the camera's position here.
+    Vec3 origin;
 };
 
 /// Draws into the first draw buffer of the bound framebuffer, in its viewport and under its depth, with no tone mapping
