@@ -65,7 +65,8 @@ struct AnyTable {
 
 // Each variant of the step kernel is compiled for a subset of the features, because more features take more registers.
 inline constexpr uint common_features = records::LEAN_FEATURES | records::IS_CHILD | records::HAS_STYLE |
-                                        records::HAS_ORIGIN | records::HAS_SAMPLED_SHAPE | records::HAS_SPEED_LIMIT | records::COUNTS_DROPS;
+                                        records::HAS_ORIGIN | records::HAS_SAMPLED_SHAPE | records::HAS_SPEED_LIMIT |
+                                        records::COUNTS_DROPS;
 inline constexpr uint force_features = records::HAS_RICH_FORCES | records::HAS_VARYING_DRAG;
 inline constexpr uint solid_features = records::HAS_COLLIDERS | records::HAS_SOLID_COLLIDERS;
 inline constexpr uint fluid_features = records::HAS_FLUID_FORCE | records::IS_TRACER | records::USES_FLUID_COLOR;

@@ -3,7 +3,6 @@
 #include <glm/gtc/type_ptr.hpp>
 #include <mote/scene.hpp>
 
-#include "effect/validate.hpp"
 #include "frame/frame_executor.hpp"
 #include "raster/view_uniforms.hpp"
 
@@ -70,7 +69,9 @@ HostCamera camera_of(const SceneView& scene, const gl::HostState& host) {
     records::ViewUniforms uniforms = make_view_uniforms({}, static_cast<std::size_t>(std::max(host.viewport[2], 1)),
                                                         static_cast<std::size_t>(std::max(host.viewport[3], 1)), {}, 0);
     const glm::dmat4 camera = glm::inverse(view);
-    check_argument("the scene's origin", scene.origin);
+    if (!(glm::all(glm::lessThanEqual(glm::abs(to_glm(scene.origin)), dvec3(1e9))))) {
+        throw InputError("the scene's origin must be finite, and within 1e9 units along each axis");
+    }
     uniforms.origin = narrow(origin_near(to_glm(scene.origin) + dvec3(camera[3])));
     // This is the same point in the coordinates that the host's matrices take.
     const dvec3 origin = widen(uniforms.origin) - to_glm(scene.origin);
