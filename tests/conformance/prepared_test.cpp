@@ -35,6 +35,7 @@ TEST_P(Conformance, InstancesReadNoFilesAndMatchASystemOfTheirOwn) {
 
 TEST_P(Picture, AContextKeepsTexturesForAsLongAsTheirPreparedEffect) {
     clear_asset_cache();
+    shared_context()->gl()->purge_textures();
     std::optional<PreparedEffect> prepared(parse_effect("emitter = [{ count = 1, sprite.texture = 'mote:ring' }]"));
     const auto draw_instance = [&] {
         System system = create_system(*prepared, {GetParam()}, shared_context());
