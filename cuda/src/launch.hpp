@@ -70,17 +70,14 @@ inline constexpr uint common_features = records::LEAN_FEATURES | records::IS_CHI
 inline constexpr uint force_features = records::HAS_RICH_FORCES | records::HAS_VARYING_DRAG;
 inline constexpr uint solid_features = records::HAS_COLLIDERS | records::HAS_SOLID_COLLIDERS;
 inline constexpr uint fluid_features = records::HAS_FLUID_FORCE | records::IS_TRACER | records::USES_FLUID_COLOR;
-/// Every feature that an emitter can have from its description alone.
-inline constexpr uint planned_features = records::ALL_FEATURES & ~records::HAS_CHANGING_COLLIDERS;
 inline constexpr uint step_variants[] = {
     records::LEAN_FEATURES,
-    common_features | force_features | records::IS_LOCAL | records::HAS_COLLIDERS,
+    common_features | records::HAS_VARYING_DRAG | records::IS_LOCAL | records::HAS_COLLIDERS,
     common_features | force_features | records::IS_LOCAL | records::HAS_EXPRESSIONS,
     common_features | force_features | records::IS_LOCAL | solid_features,
     common_features | force_features | records::RECORDS_EVENTS | solid_features,
     common_features | fluid_features | records::HAS_EXPRESSIONS,
     common_features | fluid_features | solid_features,
-    planned_features,
     records::ALL_FEATURES};
 
 /// Returns the index of the first variant that has all these features.

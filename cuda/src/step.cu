@@ -7,11 +7,9 @@
 namespace mote::cuda {
 namespace {
 
-// Six resident blocks per multiprocessor leave each thread 80 registers. The two widest variants need more.
+// Six resident blocks per multiprocessor leave each thread 80 registers. The variant with every feature needs more.
 template <uint Features>
-constexpr int resident_blocks = Features == records::ALL_FEATURES ? 3
-                                : Features == planned_features    ? 4
-                                                                  : 6;
+constexpr int resident_blocks = Features == records::ALL_FEATURES ? 3 : 6;
 
 template <uint Features, class Table>
 __global__ void __launch_bounds__(block_threads, resident_blocks<Features>)
@@ -50,13 +48,10 @@ auto step_kernel(std::size_t variant, const InlineConstants& /*table*/, std::ind
     return std::array{step<step_variants[Variant], InlineConstants>...}[variant];
 }
 
-// Few effects need a table in device memory, so only the lean and the two widest variants are compiled for one.
+// Few effects need a table in device memory, so only the lean and the widest variant are compiled for one.
 template <class All>
 auto step_kernel(std::size_t variant, const DeviceTable& /*table*/, All /*all*/) {
-    const bool widest = step_variants[variant] == records::ALL_FEATURES;
-    return variant == 0 ? step<step_variants[0], DeviceTable>
-           : widest     ? step<records::ALL_FEATURES, DeviceTable>
-                        : step<planned_features, DeviceTable>;
+    return variant == 0 ? step<step_variants[0], DeviceTable> : step<records::ALL_FEATURES, DeviceTable>;
 }
 
 }  // namespace

@@ -75,7 +75,7 @@ protected:
 TEST_F(CudaKernels, NoShippedEffectNeedsTheStepWithEveryFeature) {
     for (const auto& [name, effect] : shipped_effects()) {
         for (const EmitterPlan& emitter : Plan(effect).emitters) {
-            EXPECT_NE(cuda::step_variants[cuda::step_variant(emitter.features)], cuda::planned_features) << name;
+            EXPECT_NE(cuda::step_variants[cuda::step_variant(emitter.features)], records::ALL_FEATURES) << name;
         }
     }
 }

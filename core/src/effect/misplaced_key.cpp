@@ -45,15 +45,16 @@ void search_table(std::string_view key, const std::string& path, const std::stri
 
 std::string where_key_belongs(std::string_view key) {
     std::vector<std::string> places;
-    const auto search = [&](auto object, const std::string& path, const std::string& title) {
+    const auto search = [&](auto& object, const std::string& path, const std::string& title) {
         search_table(key, path, title, Group{[&] { return fields_of(object); }}, places);
     };
-    search(Effect{}, "", "the top level, above the first table");
-    search(Emitter{}, "emitter", "[[emitter]]");
-    search(Force{}, "force", "[[force]]");
-    search(Collider{}, "collider", "[[collider]]");
-    search(Fluid{}, "fluid", "[fluid]");
-    search(FluidSource{}, "fluid.source", "[[fluid.source]]");
+    Effect effect;
+    search(effect, "", "the top level, above the first table");
+    search(effect.emitters.emplace_back(), "emitter", "[[emitter]]");
+    search(effect.forces.emplace_back(), "force", "[[force]]");
+    search(effect.colliders.emplace_back(), "collider", "[[collider]]");
+    search(effect.fluid.emplace(), "fluid", "[fluid]");
+    search(effect.fluid->sources.emplace_back(), "fluid.source", "[[fluid.source]]");
     return places.empty() ? "" : fmt::format("; it belongs in {}", fmt::join(places, " or "));
 }
 
