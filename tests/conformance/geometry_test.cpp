@@ -86,6 +86,8 @@ TEST_P(Picture, AFixedSpriteTurnsWithItsBurstAndItsSystem) {
             renderer.draw(system);
             return mean_light(renderer.light()).r / face_on;
         };
+        // Before the first step, a transform would place the system instead of turning it.
+        system.step();
         system.emit("e", {.count = 1, .rotation = about_x(30)});
         EXPECT_NEAR(shown(), 0.5, 0.02) << space;
         system.set_transform({.rotation = about_x(60)});

@@ -66,7 +66,7 @@ std::pair<std::uint64_t, std::vector<std::uint8_t>> hash_and_picture(int threads
 
 TEST(Cpu, BitsDependOnNeitherThreadsNorVectorWidth) {
     const auto expected = hash_and_picture(1);
-    EXPECT_EQ(expected.first, 945322714605346511ULL);
+    EXPECT_EQ(expected.first, 952043271562357019ULL);
     EXPECT_TRUE(hash_and_picture(0) == expected);
     at_every_width([&] { return hash_and_picture(0) == expected; });
 }

@@ -18,8 +18,9 @@ const std::string flame =
 class BakedColor : public Bake {
 protected:
     // Composites a baked frame over a grey background, and returns its largest difference from the live picture with
-    // the same background, in 8-bit levels.
-    double max_composite_error(const std::string& emitters, bool premultiplied, double background) {
+    // the same background, in 8-bit levels. The first `lighter_channels` count only where the composite is darker.
+    double max_composite_error(const std::string& emitters, bool premultiplied, double background,
+                               std::size_t lighter_channels = 0) {
         const std::string toml = front_camera + "emitter = [" + emitters + "]";
         run(toml, {.frames = 1, .gutter = 0, .premultiplied = premultiplied, .supersample = 1, .own_camera = true});
         Effect effect = parse_effect(toml);
@@ -33,7 +34,8 @@ protected:
             const glm::dvec4 texel = cell.texels[i / 4] / 255.0;
             const double light = linear_from_srgb(texel[static_cast<int>(i % 4)]) * (premultiplied ? 1 : texel.a) +
                                  background * (1 - texel.a);
-            worst = std::max(worst, std::abs(255 * srgb_from_linear(std::min(light, 1.0)) - renderer.image().rgba[i]));
+            const double error = 255 * srgb_from_linear(std::min(light, 1.0)) - renderer.image().rgba[i];
+            worst = std::max(worst, i % 4 < lighter_channels ? -error : std::abs(error));
         }
         return worst;
     }
@@ -48,7 +50,9 @@ TEST_F(BakedColor, CompositesToTheLivePicture) {
     EXPECT_LT(max_composite_error(flame, false, 0), 2);
     EXPECT_LT(max_composite_error(smoke + flame, false, 0), 2);
     EXPECT_LT(max_composite_error(smoke + flame, true, 0), 2);
-    EXPECT_LT(max_composite_error(smoke + flame, true, 1), 2);
+    // Coloured glow over smoke hides more of the background in red and green than in blue. One alpha cannot say that,
+    // so the texel is exact in blue, and errs towards light in the others.
+    EXPECT_LT(max_composite_error(smoke + flame, true, 1, 2), 2);
     EXPECT_LT(max_composite_error(smoke + "{ count = 40, lifetime = inf, shape.type = 'sphere', size = 0.6 }", true, 1),
               2);
 }
