@@ -14,7 +14,7 @@ fi
 
 ptxas=$(dirname "$(sed -n 's/^CMAKE_CUDA_COMPILER:[A-Z]*=//p' "$root/build/CMakeCache.txt")")/ptxas
 printf '| Kernel | Registers on sm_90 | Bytes spilled |\n|---|---|---|\n'
-for file in "$root"/build/cuda/nvcc/{step,splat,depths,fluid,projection}.ptx; do
+for file in "$root"/build/cuda/nvcc/{step,splat,depths,fluid,transport,projection}.ptx; do
   "$ptxas" --verbose --gpu-name sm_90 "$file" --output-file /dev/null 2>&1 | c++filt |
     sed -E 's/\(anonymous namespace\):://; s/\w+:://g; s/\(FluidKernel\)//' |
     awk -F"[('] *(void )?" '/Compiling entry/ { name = $2 } { split($0, word, " ") } /spill stores/ { spilled = word[5] }

@@ -19,6 +19,7 @@ struct LaunchShape {
 template <class... Parameters, class... Arguments>
 cudaError_t enqueue(void (*kernel)(Parameters...), const LaunchShape& shape, cudaStream_t stream,
                     const Arguments&... arguments) {
+    static_assert((0 + ... + ((sizeof(Parameters) + 7) / 8 * 8)) <= 4096, "a kernel has at most 4 KB of arguments");
     cudaLaunchAttribute cooperative{};
     cooperative.id = cudaLaunchAttributeCooperative;
     cooperative.val.cooperative = 1;

@@ -48,7 +48,7 @@ struct LaunchParams {
 /// A table that is passed in a kernel's 4 KB of arguments. Arguments lie in the constant bank, and need no separate
 /// copy or synchronisation.
 struct InlineConstants {
-    static constexpr uint capacity = 960;
+    static constexpr uint capacity = 944;
     uint words[capacity];
 };
 
