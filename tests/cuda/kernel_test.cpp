@@ -82,9 +82,9 @@ TEST_F(CudaKernels, NoShippedEffectNeedsTheStepWithEveryFeature) {
 
 TEST_F(CudaKernels, ThreadsLoadNoRecordsFromGlobalMemory) {
     // A thread normally loads two streams. The effects named here have more, or read a grid, an image or their parents.
-    const std::map<std::string, double> max_loads{{"dissolve", 5}, {"fire", 20},    {"fireworks", 6},
-                                                  {"ink", 20},     {"rain", 12},    {"smoke", 20},
-                                                  {"snow", 18},    {"splashes", 8}, {"water", 6}};
+    const std::map<std::string, double> max_loads{{"dissolve", 5},  {"fire", 20},  {"fireworks", 6}, {"ink", 20},
+                                                  {"rain", 12},     {"smoke", 20}, {"snow", 18},     {"splashes", 8},
+                                                  {"streamers", 3}, {"water", 6}};
     for (const auto& [name, effect] : shipped_effects()) {
         cuda_double::Activity frame = steady_frame(effect, *shared_context(), 72);
         EXPECT_EQ(frame.host_waits, 0) << name;

@@ -1,4 +1,6 @@
 // The part of the C API that needs no OpenGL. The rest is in render/src/c_api.cpp.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstdio>
 
