@@ -62,12 +62,12 @@ TEST_F(Bake, AnAnimationThatDoesNotRepeatLoopsWithoutAJump) {
         "birth.position = 'position + 0.7 * vec3(cos({0} * time), sin({0} * time), 0)' }}]",
         "birth.position = 'position + 0.7 * vec3(cos({0} * id / 3000), sin({0} * id / 3000), 0)' }}]",
         "speed = 12, direction = 'vec3(cos({0} * time), sin({0} * time), 0)' }}]",
-        "spin = 0 }}]\nforce = [{{ type = 'wind', rate = 200, velocity = '12 * vec3(cos({0} * time), sin({0} * time), "
-        "0)' }}]",
-        "spin = 0 }}]\nforce = [{{ type = 'custom', acceleration = '400 * vec3(cos({0} * time), sin({0} * time), 0)' "
-        "}}]",
-        "spin = 0 }}]\ncollider = [{{ type = 'sphere', keep = 'in', radius = 0.1, restitution = 0, "
-        "position = '0.7 * vec3(cos({0} * time), sin({0} * time), 0)' }}]"};
+        R"toml(spin = 0 }}]
+            force = [{{ type = 'wind', rate = 200, velocity = '12 * vec3(cos({0} * time), sin({0} * time), 0)' }}])toml",
+        R"toml(spin = 0 }}]
+            force = [{{ type = 'custom', acceleration = '400 * vec3(cos({0} * time), sin({0} * time), 0)' }}])toml",
+        R"toml(spin = 0 }}]
+            collider = [{{ type = 'sphere', keep = 'in', radius = 0.1, restitution = 0, position = '0.7 * vec3(cos({0} * time), sin({0} * time), 0)' }}])toml"};
     std::mt19937 random(1);
     for (const std::string& animation : animations) {
         const double turn_rate = 2.5 + 1e-3 * static_cast<double>(random() % 1000);
